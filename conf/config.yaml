@@ -1,0 +1,10 @@
+# One file from each group. Every other key and its default: creditlab run --cfg job
+defaults:
+  - creditlab_schema
+  - data: german
+  - model: svm
+  - optional space: ${model}
+  - search: tpe
+  - balance: oversample
+  - executor: local
+  - _self_

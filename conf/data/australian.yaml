@@ -1,0 +1,4 @@
+name: australian
+builtin: australian
+target: class
+positive: ["+"]

@@ -1,0 +1,4 @@
+name: bank
+builtin: bank
+target: y
+positive: ["yes"]

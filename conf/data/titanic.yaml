@@ -1,0 +1,4 @@
+name: titanic
+builtin: titanic
+target: survived
+positive: ["1"]

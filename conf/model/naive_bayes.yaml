@@ -1,0 +1,1 @@
+name: naive_bayes

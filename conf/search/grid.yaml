@@ -1,0 +1,2 @@
+sampler: grid
+trials: null  # the whole grid

@@ -1,0 +1,1 @@
+leaves: {low: 2, high: 30, step: 1}

@@ -1,0 +1,18 @@
+"""Choose, validate and deploy credit-risk models. docs/python.md describes these functions."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import CreditlabError, Refused, UserError
+
+if TYPE_CHECKING:
+    from .api import compare, load_champion, promote, run
+
+__all__ = ["CreditlabError", "Refused", "UserError", "compare", "load_champion", "promote", "run"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that the command line and the workers start quickly.
+    if name in __all__:
+        return getattr(import_module(".api", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

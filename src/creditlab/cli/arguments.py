@@ -1,0 +1,129 @@
+"""The verbs and their flags."""
+
+import argparse
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+_TOUR = """\
+a first tour:
+  creditlab run model=all data=file data.path=loans.csv data.target=default
+  creditlab compare loans -o report.html
+  creditlab promote loans
+  creditlab predict loans applicants.csv -o scored.csv
+
+exit status: 0 done, 1 could not be done, 2 a mistake in the command or data, 3 a gate or limit failed"""
+
+_RUN_KEYS = """\
+main keys, default first:
+  model=      svm, all, baseline, logistic, tree, naive_bayes, knn, ann, rules, scorecard,
+              elastic_net, forest, boosting, ensemble, linear, cox, or a file in ./conf/model
+  data=       german, australian, bank, titanic, or file with data.path=FILE data.target=COLUMN
+  search=     tpe, grid, random, genetic; search.trials=40, search.sample=ROWS, search.fresh=true
+  space=      the model's own, or a grid such as svm_german; model.params.C=1 fixes a value
+  balance=    oversample, undersample, smote, weights, none
+  objective=  roc_auc, f1, accuracy, f1_accuracy, cost, or another logged metric
+  threshold=  native, f1, cost, or a probability
+  experiments=  german_study, australian_study, bank_study, titanic_rules, or a file in ./experiments
+  seed=0 folds=10 test_size=0.2 workers=CORES label=TEXT
+
+every key with its value: creditlab run --cfg job"""
+
+_READING_KEYS = "data.sheet, data.separator, data.encoding or data.decimal"
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    plain = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser(
+        "creditlab",
+        description="Which model should I use, how sure am I, and how do I put it to work?",
+        epilog=_TOUR,
+        formatter_class=plain,
+    )
+    verbs = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
+
+    def verb(name: str, does: str, named: bool = True, epilog: str | None = None) -> argparse.ArgumentParser:
+        one = verbs.add_parser(
+            name, help=does, description=does[0].upper() + does[1:] + ".", epilog=epilog, formatter_class=plain
+        )
+        if named:
+            one.add_argument("name", help="the data's name: data.name, or the file's stem")
+        return one
+
+    def keys(one: argparse.ArgumentParser, which: str, config_dir: bool = True) -> None:
+        one.add_argument("overrides", nargs="*", default=[], metavar="KEY=VALUE", help=which)
+        if config_dir:
+            one.add_argument(
+                "--config-dir", "-cd", metavar="FOLDER", help="your own configuration files (./conf is always read)"
+            )
+
+    def ranking(one: argparse.ArgumentParser) -> None:
+        one.add_argument(
+            "--by", metavar="METRIC", help="rank by this corrected metric (default: the searches' objective)"
+        )
+        one.add_argument("--split", metavar="ID", help="which data and split (default: that of the latest search)")
+
+    def address(one: argparse.ArgumentParser, port: int) -> None:
+        one.add_argument("--host", default="127.0.0.1", help="default: %(default)s, this machine only")
+        one.add_argument("--port", type=int, default=port, help="default: %(default)s")
+
+    run = verb("run", "search for the best model, with every trial in MLflow", named=False, epilog=_RUN_KEYS)
+    keys(run, "see below")
+    run.add_argument("--multirun", "-m", action="store_true", help="run every combination, as in model=svm,knn")
+    run.add_argument("--cfg", "-c", choices=["job"], help="print the configuration instead of running")
+    run.add_argument("--package", "-p", metavar="KEY", help="with --cfg: only this part")
+    run.add_argument("--resolve", action="store_true", help="with --cfg: accepted; values are always resolved")
+    topics = ["all", "config", "defaults", "defaults-tree", "plugins", "searchpath"]
+    run.add_argument("--info", "-i", nargs="?", const="all", choices=topics, help="print Hydra's view of the files")
+
+    keys(verb("check", "profile the data and look for traps, without fitting", named=False), "the data keys of run")
+
+    compare = verb("compare", "rank the searches, and say which differences are real")
+    ranking(compare)
+    compare.add_argument(
+        "--output", "-o", type=Path, metavar="FILE", help="write the report (.html) or the table (.csv, .json)"
+    )
+
+    promote = verb("promote", "make the leader the champion, if it passes the gates")
+    keys(promote, "limits, as in gates.max_calibration_error=0.05")
+    which = promote.add_mutually_exclusive_group()
+    which.add_argument("--model", metavar="FAMILY", help="the best search of this family or label")
+    which.add_argument("--run", metavar="ID", help="this search's run; the first characters will do")
+    ranking(promote)
+    promote.add_argument("--threshold", type=float, metavar="P", help="call a row positive from this probability")
+    promote.add_argument("--force", action="store_true", help="promote although a gate fails; needs --reason")
+    promote.add_argument("--reason", default="", metavar="TEXT", help="kept in the history")
+
+    verb("rollback", "restore the champion before").add_argument(
+        "--reason", default="", metavar="TEXT", help="kept in the history"
+    )
+    verb("history", "list promotions and rollbacks")
+
+    predict = verb("predict", "score a file with the champion")
+    predict.add_argument("file", type=Path, help="any file that run reads")
+    keys(predict, _READING_KEYS, config_dir=False)
+    predict.add_argument(
+        "--output", "-o", type=Path, required=True, metavar="FILE", help=".csv, .tsv, .parquet or .xlsx"
+    )
+    predict.add_argument("--strict", action="store_true", help="refuse unseen levels and unreadable values")
+    predict.add_argument(
+        "--reasons", type=int, default=0, metavar="N", help="the N columns behind each positive decision"
+    )
+    predict.add_argument("--explain", action="store_true", help="for a rules model: each class's nearest rule")
+    predict.add_argument("--times", type=float, nargs="+", default=[], metavar="T", help="for a survival model: when")
+
+    monitor = verb("monitor", "compare new rows with those the champion was trained on")
+    monitor.add_argument("file", type=Path, help="new rows, with outcomes if you have them")
+    keys(monitor, f"limits, as in monitor.max_psi=0.2; {_READING_KEYS}")
+    monitor.add_argument("--output", "-o", type=Path, metavar="FILE", help="write a page (.html)")
+
+    address(verb("serve", "serve the champion over REST"), 5001)
+    address(verb("ui", "open MLflow's UI on this store", named=False), 5000)
+
+    # argparse stops collecting keys at the first flag, so those after it come back as leftovers.
+    arguments, rest = parser.parse_known_args(argv or ["--help"])
+    if rest and (not hasattr(arguments, "overrides") or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    arguments.overrides = [*getattr(arguments, "overrides", []), *rest]
+    arguments.command = shlex.join(["creditlab", *argv])
+    return arguments

@@ -1,0 +1,20 @@
+"""creditlab compare"""
+
+from argparse import Namespace
+
+from ..tracking.store import open_store
+from ..workflow.compare import compare
+from ..workflow.output_files import check_destination
+from ..workflow.pages import COMPARISON_FORMATS, save_comparison
+from .terminal import say, show_comparison
+
+
+def main(arguments: Namespace) -> None:
+    if arguments.output:
+        check_destination(arguments.output, COMPARISON_FORMATS)
+    with open_store() as store:
+        comparison = compare(store, arguments.name, arguments.by, arguments.split)
+        show_comparison(comparison)
+        if arguments.output:
+            save_comparison(store, comparison, arguments.output)
+            say(f"Wrote {arguments.output}")

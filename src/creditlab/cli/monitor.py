@@ -1,0 +1,43 @@
+"""creditlab monitor"""
+
+from argparse import Namespace
+
+import pandas as pd
+
+from ..composition import Composer, parse_overrides
+from ..errors import Refused, listing
+from ..workflow.monitor import monitor
+from ..workflow.output_files import check_destination, whole_or_nothing
+from ..workflow.pages import log_monitoring, monitoring_page
+from .reading import champion_for
+from .terminal import say, show
+
+_SHOWN_COLUMNS = 12
+
+
+def main(arguments: Namespace) -> None:
+    overrides = parse_overrides(arguments.overrides)
+    reading = [one for one in overrides if one[0].startswith("data.")]
+    limits = Composer(arguments.config_dir).limits([one for one in overrides if one not in reading])
+    if arguments.output:
+        check_destination(arguments.output, [".html"], arguments.file)
+    with champion_for(arguments.name, reading) as champion:
+        result = monitor(champion, arguments.file, limits.monitor)
+        page = monitoring_page(champion, result, arguments.file)
+        run, summary = log_monitoring(champion, result, arguments.file, page), champion.search.summary
+    say(f"{arguments.file} against version {champion.version.number} ({summary.label}); run {run}", "bold")
+    show(result.columns.head(_SHOWN_COLUMNS))
+    if result.performance:
+        say(
+            f"{summary.task.headline} on {result.outcomes:,} rows with an outcome: {result.performance}; validated: {result.validated}"
+        )
+    if result.bands is not None:
+        show(result.bands)
+    if arguments.output:
+        with whole_or_nothing(arguments.output) as draft:
+            draft.write_text(page, encoding="utf-8")
+        say(f"Wrote {arguments.output}")
+    if result.failures:
+        show(pd.DataFrame(result.failures))
+        raise Refused(f"{result.verdict} Look at: {listing(dict.fromkeys(r.subject for r in result.failures), 8)}.")
+    say(result.verdict, "bold")

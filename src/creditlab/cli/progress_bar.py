@@ -1,0 +1,64 @@
+"""A run's progress in the terminal."""
+
+import math
+import time
+from typing import TYPE_CHECKING
+
+from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Bars
+
+from ..workflow.progress import Progress
+from . import terminal
+
+if TYPE_CHECKING:
+    from ..data.checks import Finding
+    from ..data.profile import Profile
+    from ..workflow.summary import Summary
+
+
+class ProgressBar(Progress):
+    def data_read(self, profile: "Profile", findings: "list[Finding]") -> None:
+        terminal.show_data(profile, findings)
+        terminal.say()
+
+    def say(self, text: str) -> None:
+        terminal.say(text)
+
+    def search_begun(self, label: str, objective: str, trials: int) -> None:
+        texts = [
+            TextColumn(field, markup=False)
+            for field in ("{task.description}", "{task.fields[best]}", "{task.fields[doing]}")
+        ]
+        columns = texts[0], BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn(), *texts[1:]
+        self._bars = Bars(
+            *columns,
+            console=terminal.console,
+            transient=True,
+            refresh_per_second=4,
+            disable=not terminal.console.is_terminal,
+        )
+        self._task = self._bars.add_task(label, total=trials, best="", doing="")
+        self._objective, self._best, self._started = objective, -math.inf, time.monotonic()
+        self._bars.start()
+
+    def stage(self, doing: str) -> None:
+        self._bars.update(self._task, doing=doing)
+
+    def trial_done(self, merit: float, value: float | None) -> None:
+        if merit > self._best:
+            self._best = merit
+            self._bars.update(self._task, best=f"best {self._objective} {value:.3f}")
+        self._bars.advance(self._task)
+
+    def search_ended(self, summary: "Summary | None") -> None:
+        if terminal.console.is_terminal:
+            self._bars.stop()
+        if summary:
+            best = f"best cv_{summary.objective} {summary.figures.cv[summary.objective]:.3f}"
+            terminal.say(
+                f"{summary.label}: {summary.trials} trial(s) in {time.monotonic() - self._started:.0f} s, {best}"
+            )
+            for note in summary.notes[:5]:
+                terminal.say(f"  {note}", "yellow")
+            if len(summary.notes) > 5:
+                terminal.say(f"  {len(summary.notes) - 5} more notes are in the run and the report.", "yellow")

@@ -1,0 +1,29 @@
+"""creditlab promote"""
+
+from argparse import Namespace
+
+import pandas as pd
+
+from ..composition import Composer, parse_overrides
+from ..tracking.store import open_store
+from ..workflow.promote import choose, promote
+from .terminal import say, show, suggest
+
+
+def main(arguments: Namespace) -> None:
+    limits, name = Composer(arguments.config_dir).limits(parse_overrides(arguments.overrides)), arguments.name
+    with open_store() as store:
+        candidate = choose(store, name, arguments.model, arguments.run, arguments.by, arguments.split)
+        promotion = promote(candidate, limits.gates, arguments.threshold, arguments.force, arguments.reason)
+    summary = promotion.summary
+    if promotion.already:
+        say(f"{summary.label} is already the champion of {name}, as version {promotion.version}. Nothing was changed.")
+        return
+    say(f"{summary.label}, run {summary.run_id}; {summary.split}", "bold")
+    show(pd.DataFrame(promotion.gates).rename(columns={"name": "gate"}))
+    promotion.raise_if_refused()
+    say(
+        f"Version {promotion.version} ({summary.label}) is now the champion of {name}{', by force' * arguments.force}.",
+        "bold",
+    )
+    suggest((["predict", name, "FILE", "-o", "scored.csv"], "score a file"), (["serve", name], "score over REST"))

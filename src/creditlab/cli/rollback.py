@@ -1,0 +1,15 @@
+"""creditlab rollback"""
+
+from argparse import Namespace
+
+from ..tracking.store import open_store
+from ..workflow.promote import rollback
+from .terminal import say
+
+
+def main(arguments: Namespace) -> None:
+    with open_store() as store:
+        entry = rollback(store, arguments.name, arguments.reason)
+    say(
+        f"Version {entry.version} ({entry.label}) is the champion of {arguments.name} again, in place of version {entry.previous}."
+    )

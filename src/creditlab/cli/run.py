@@ -1,0 +1,73 @@
+"""creditlab run"""
+
+from argparse import Namespace
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import yaml
+
+from ..composition import Composer, Job, make_job, parse_overrides, sweep
+from ..errors import require_choice
+from ..execution import make_executor
+from ..tracking.location import redact, work_folder
+
+if TYPE_CHECKING:
+    from ..workflow.run import Outcome
+
+
+def main(arguments: Namespace) -> None:
+    composer = Composer(arguments.config_dir)
+    variants = sweep(arguments.overrides) if arguments.multirun else [parse_overrides(arguments.overrides)]
+    if arguments.info:
+        composer.show_info(arguments.info, variants[0])
+        return
+    jobs = [make_job(composer, overrides) for overrides in variants]
+    if arguments.cfg:
+        _print_configs(jobs, arguments.package)
+        return
+    first = jobs[0].searches[0]
+    # The workers start up while this process does its own slow imports.
+    with make_executor(first.executor, first.workers, work_folder() / "folds") as executor:
+        from ..workflow.run import prepare_job, run_prepared
+        from .progress_bar import ProgressBar
+
+        progress = ProgressBar()
+        for job, ready in [(job, prepare_job(job)) for job in jobs]:
+            _report(job, run_prepared(job, ready, executor, arguments.command, progress))
+
+
+def _print_configs(jobs: list[Job], package: str | None) -> None:
+    parts: list[Any] = [asdict(config) for job in jobs for config in job.searches]
+    for name in package.split(".") if package else ():
+        require_choice("--package", name, parts[0] if isinstance(parts[0], dict) else ())
+        parts = [part.get(name) for part in parts]
+    print(redact(yaml.safe_dump_all(parts, sort_keys=False, allow_unicode=True)), end="")
+
+
+def _report(job: Job, outcome: "Outcome") -> None:
+    from ..workflow.compare import Comparison, rank
+    from ..workflow.describe import params_text
+    from ..workflow.tables import beside_published, search_table
+    from .terminal import say, show, show_comparison, suggest
+
+    summary = outcome.summaries[0]
+    say()
+    if job.published:
+        say("Our test figures, with the published ones in brackets. The published split differs from ours.", "bold")
+        show(beside_published(outcome.summaries, job.published))
+    if job.several:
+        for split in dict.fromkeys(one.split_id for one in outcome.summaries):
+            show_comparison(
+                Comparison(*rank([one for one in outcome.summaries if one.split_id == split]), outcome.failures)
+            )
+    else:
+        say(f"Winner: {summary.label} {params_text(summary.params)}", "bold")
+        if summary.columns:
+            say(f"Columns: {', '.join(summary.columns)}")
+        say(f"Run {summary.run_id}" + (f"; threshold {summary.threshold:.3f}" if summary.threshold is not None else ""))
+        show(search_table(summary))
+    suggest(
+        (["ui"], "every trial, with its picture and model"),
+        (["compare", summary.name, "-o", "report.html"], "the ranking, and a report"),
+        (["promote", summary.name], "make the leader the champion"),
+    )

@@ -1,0 +1,1 @@
+"""Sources, reading, column kinds, checks and splits."""

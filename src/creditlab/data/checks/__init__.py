@@ -1,0 +1,33 @@
+"""Traps in the data. Each check is one function with a stable code; docs/checks.md explains them."""
+
+from dataclasses import replace
+
+from ...errors import require_choice
+from ...scoring.values import name_key
+from ..dataset import Dataset
+from .columns import few_positives, missing_code, near_duplicate_columns, unreadable_values
+from .finding import SEVERE, Finding
+from .leaks import after_outcome, leak
+from .rows import drift, duplicate_rows, shared_customers
+
+__all__ = ["CHECKS", "SEVERE", "Finding", "run_checks"]
+
+_FUNCTIONS = (
+    *(leak, after_outcome, duplicate_rows, shared_customers, drift),
+    *(few_positives, missing_code, near_duplicate_columns, unreadable_values),
+)
+CHECKS = {check.__name__: check for check in _FUNCTIONS}
+
+
+def run_checks(dataset: Dataset) -> list[Finding]:
+    """The findings, severe ones first."""
+    accepted = dataset.table.data.accept
+    for entry in accepted:
+        require_choice("check in data.accept", entry.partition(":")[0], CHECKS)
+    keys = set(map(name_key, accepted))
+    findings = [
+        replace(finding, code=code, accepted=not keys.isdisjoint([code, name_key(f"{code}:{finding.column}")]))
+        for code, check in CHECKS.items()
+        for finding in check(dataset)
+    ]
+    return sorted(findings, key=lambda finding: finding.severity != SEVERE)

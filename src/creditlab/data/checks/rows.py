@@ -1,0 +1,77 @@
+"""Rows that are not independent draws from one population."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from ..dataset import Dataset
+from ..kinds import USUAL_MISSING
+from ..table import customer_codes
+from .finding import SEVERE, WARNING, Finding
+
+_SEVERE_SHARE = 0.1  # of the test rows
+_BLOCKS = 10
+
+
+def duplicate_rows(dataset: Dataset) -> Iterator[Finding]:
+    coded = np.vstack([dataset.train.coded, dataset.test_coded])
+    y = np.concatenate([dataset.train.y, dataset.y_test])
+    repeats = pd.DataFrame(np.column_stack([coded, y])).duplicated().to_numpy()
+    if not repeats.any():
+        return
+    # With few columns, different customers look alike; shuffling each column apart shows how often.
+    shuffled = np.random.default_rng(0).permuted(np.column_stack([coded, y]), axis=0)
+    by_chance = pd.DataFrame(shuffled).duplicated().mean()
+    if repeats.mean() <= 2 * by_chance:
+        return
+    in_test = repeats[len(dataset.train.y) :].mean()
+    severe = in_test >= _SEVERE_SHARE and by_chance < 0.001 and dataset.table.groups is None
+    message = (
+        f"{repeats.sum():,} rows repeat an earlier row in every column used, {in_test:.1%} of the test rows among them. "
+        "Copies on both sides of a split flatter a model: remove them, or name the customer with data.group."
+    )
+    yield Finding(SEVERE if severe else WARNING, "", message)
+
+
+def shared_customers(dataset: Dataset) -> Iterator[Finding]:
+    table = dataset.table
+    if table.groups is not None:
+        return
+    many_levels = {c.name for c in dataset.train.columns if len(c.levels) >= max(200, 0.1 * len(dataset.train.y))}
+    for kind in table.kinds:
+        cells = table.frame[kind.name]
+        if (kind.kind not in ("id", "identifier") and kind.name not in many_levels) or cells.is_unique:
+            continue
+        codes = customer_codes(cells, list(USUAL_MISSING))
+        shared = np.isin(codes[dataset.test_rows], codes[dataset.train_rows])
+        if shared.any():
+            # Out of time, meeting known customers again is what a model will really do.
+            severe = kind.kind == "id" and shared.mean() >= _SEVERE_SHARE and table.times is None
+            message = (
+                f"{shared.sum():,} test rows ({shared.mean():.0%}) share their '{kind.name}' with a training row. "
+                f"If it names a customer, keep its rows together with data.group='{kind.name}'."
+            )
+            yield Finding(SEVERE if severe else WARNING, kind.name, message)
+
+
+def drift(dataset: Dataset) -> Iterator[Finding]:
+    if dataset.table.times is not None or len(dataset.train.y) < 10 * _BLOCKS:
+        return
+    amounts = dataset.task.amounts(dataset.train.y)
+    if (np.diff(amounts, axis=0) != 0).any(axis=1).sum() < len(dataset.task.labels):
+        return  # sorted by class, which says nothing of time
+    blocks = np.array_split(amounts, _BLOCKS)
+    means, sizes = np.array([block.mean(axis=0) for block in blocks]), np.array([len(block) for block in blocks])
+    spread = np.maximum(amounts.std(axis=0), 1e-12)
+    statistic = sizes @ ((means - amounts.mean(axis=0)) / spread) ** 2
+    k = int(statistic.argmax())
+    if chdtrc(_BLOCKS - 1, statistic[k]) < 1e-6 and np.ptp(means[:, k]) > 0.25 * spread[k]:
+        what = "rate" if dataset.task.labels else "mean"
+        message = (
+            f"The target's {what} moves with the order of the rows, between {means[:, k].min():.3g} and "
+            f"{means[:, k].max():.3g} over tenths of them. If that order is time, a random split flatters every model: "
+            "set data.time to the date column, or to row_order."
+        )
+        yield Finding(WARNING, "", message)

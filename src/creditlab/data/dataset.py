@@ -1,0 +1,141 @@
+"""A table split into training and test rows, with its training side read."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..config import BalanceConfig, Config
+from ..errors import UserError, listing
+from ..prepare.sample import Rows
+from ..scoring.columns import read_columns
+from ..tasks import Task
+from .kinds import learn_levels
+from .splits import Plan, Structure, make_plan, split_test
+from .table import Table, load_table
+
+
+@dataclass(frozen=True)
+class Dataset:
+    table: Table
+    train_rows: np.ndarray  # positions in the table
+    test_rows: np.ndarray
+    train: Rows
+    structure: Structure  # of the training rows
+    plan: Plan
+
+    @property
+    def task(self) -> Task:
+        return self.table.task
+
+    @property
+    def test_frame(self) -> pd.DataFrame:
+        return self.table.frame.iloc[self.test_rows]
+
+    @property
+    def y_test(self) -> np.ndarray:
+        return self.table.y[self.test_rows]
+
+    @property
+    def test_groups(self) -> np.ndarray | None:
+        return None if self.table.groups is None else self.table.groups[self.test_rows]
+
+    @cached_property
+    def test_coded(self) -> np.ndarray:
+        return read_columns(self.train.columns, self.test_frame)[0]
+
+    @cached_property
+    def data_hash(self) -> str:
+        """Of the values that models see, so another spelling of the same table has the same hash."""
+        coded = np.empty((len(self.table.y), len(self.train.columns)))
+        coded[self.train_rows], coded[self.test_rows] = self.train.coded, self.test_coded
+        used = np.union1d(self.train_rows, self.test_rows)
+        layout = [(column.name, [level.casefold() for level in column.levels]) for column in self.train.columns]
+        return digest(repr(layout).encode(), canonical_bytes(coded[used]), canonical_bytes(self.table.y))
+
+    @cached_property
+    def split_id(self) -> str:
+        """Searches can be ranked together exactly when this is the same."""
+        folds = [fold.valid.astype(np.int64).tobytes() for fold in self.plan.folds]
+        return digest(
+            self.data_hash.encode(), self.task.name.encode(), self.train_rows.astype(np.int64).tobytes(), *folds
+        )[:8]
+
+
+def digest(*parts: bytes) -> str:
+    hashed = hashlib.sha256()
+    for part in parts:
+        hashed.update(len(part).to_bytes(8, "little"))
+        hashed.update(part)
+    return hashed.hexdigest()
+
+
+def canonical_bytes(values: np.ndarray) -> bytes:
+    """The same bytes for the same numbers, whatever the sign of a zero or the payload of a NaN."""
+    return np.where(np.isnan(values), np.inf, values + 0.0).astype("<f8").tobytes()
+
+
+def row_hashes(coded: np.ndarray) -> np.ndarray:
+    content, width = canonical_bytes(coded), 8 * coded.shape[1]
+    hashes = (hashlib.blake2b(content[at : at + width], digest_size=8).digest() for at in range(0, len(content), width))
+    return np.frombuffer(b"".join(hashes), dtype="<u8")
+
+
+def load_dataset(config: Config, frame: pd.DataFrame | None = None) -> Dataset:
+    table = load_table(config, frame)
+    structure = Structure(len(table.y), table.task.strata(table.y), table.groups, table.times)
+    _check_class_sizes(table.task, structure, config)
+    split = split_test(structure, config.test_size, config.seed)
+    if purged := len(table.y) - len(split.train) - len(split.valid):
+        table.notes.append(f"Left out {purged:,} earlier row(s) of customers who are in the test period.")
+    if structure.strata is not None and len(np.unique(structure.strata[split.valid])) < 2:
+        raise UserError("The test rows hold one class only, so nothing could be judged on them. Raise test_size.")
+    cells = table.frame[[column.name for column in table.columns]].iloc[split.train]
+    columns = [learn_levels(c.name, cells[c.name], c.missing) if c.nominal else c for c in table.columns]
+    coded, _ = read_columns(columns, cells)
+    train, inside = Rows(coded, table.y[split.train], columns, table.task.outcome), structure.take(split.train)
+    return Dataset(table, split.train, split.valid, train, inside, make_plan(inside, config.folds, config.seed))
+
+
+def _check_class_sizes(task: Task, structure: Structure, config: Config) -> None:
+    needed = int(np.ceil(config.folds / (1 - config.test_size) - 1e-9))
+    if structure.strata is None:
+        if structure.rows < 2 * needed:
+            raise UserError(
+                f"There are {structure.rows} rows, and {config.folds} folds need {2 * needed}. Lower folds, or add rows."
+            )
+        return
+    counts = np.bincount(structure.strata, minlength=len(task.labels))
+    if small := [f"'{label}' has {count}" for label, count in zip(task.labels, counts, strict=True) if count < needed]:
+        fix = "Lower folds, or add rows."
+        if "data.merge_classes" in task.keys:
+            fix = (
+                "Merge classes with data.merge_classes='{NEW: [OLD, OLD]}', leave them out with "
+                "data.drop_classes=[OLD], lower folds, or make two classes with data.positive=[LABEL,LABEL]."
+            )
+        raise UserError(
+            f"Each class needs {needed} rows for {config.folds} folds and the test set, but {listing(small)}. {fix}"
+        )
+
+
+def check_plan(dataset: Dataset, plan: Plan, balance: BalanceConfig) -> None:
+    """Refuse folds on which no candidate could be fitted."""
+    if (strata := dataset.structure.strata) is None:
+        return
+    smote = balance.method == "smote" and dataset.task.outcome.classes
+    needed = balance.neighbours + 1 if smote else 1
+    counts = np.min(
+        [np.bincount(strata[fold.train], minlength=len(dataset.task.labels)) for fold in plan.folds], axis=0
+    )
+    if counts.min() < needed:
+        who, fix = (
+            ("SMOTE", "Use balance=oversample, lower balance.neighbours,") if smote else ("A model", "Lower folds,")
+        )
+        raise UserError(
+            f"{who} needs {needed} rows of each class on the training side of every fold, but one fold has "
+            f"{counts.min()} of '{dataset.task.labels[counts.argmin()]}'. {fix} or use more rows (search.sample)."
+        )
+    if not all(len(fold.valid) for fold in plan.folds):
+        raise UserError("search.validation_sample leaves a fold with no rows. Raise it.")

@@ -1,0 +1,38 @@
+"""Which mark is the decimal one."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from ..errors import UserError
+from ..scoring.values import read_number
+
+_MARKS = (".", ",")
+
+
+def reads_as_number(value: object) -> bool:
+    return any(not math.isnan(read_number(value, mark)) for mark in _MARKS)
+
+
+def decimal_marks(samples: Mapping[str, Sequence[object]], separator: str | None) -> dict[str, str]:
+    """Each number column's mark: by its own values, else by the other columns', else there must be no doubt."""
+    settled, doubtful = {}, {}
+    for name, values in samples.items():
+        votes = dict.fromkeys(_MARKS, 0)
+        for value in values:
+            point, comma = (read_number(value, mark) for mark in _MARKS)
+            if math.isnan(point) != math.isnan(comma):
+                votes["," if math.isnan(point) else "."] += 1
+            elif point != comma and not math.isnan(point):
+                doubtful.setdefault(name, str(value))
+        if any(votes.values()):
+            settled[name] = max(votes, key=votes.__getitem__)
+    marks = set(settled.values())
+    for name, value in doubtful.items():
+        # Where commas part the fields, nobody writes thousands with a point.
+        if name not in settled and len(marks) != 1 and not ("." in value and separator in (",", None)):
+            raise UserError(
+                f"In '{name}', '{value.strip()}' may have a decimal mark or a thousands separator. "
+                "Set data.decimal=. or data.decimal=, to say which mark is the decimal one."
+            )
+    usual = marks.pop() if len(marks) == 1 else "."
+    return {name: settled.get(name, usual) for name in samples}

@@ -1,0 +1,33 @@
+"""Opening a text file."""
+
+from pathlib import Path
+from typing import TextIO
+
+from charset_normalizer import from_bytes
+
+from ...errors import UserError
+from ..limits import check_shape
+
+_JUDGED_BYTES = 2**26  # so that scoring a large file does not hold all of it
+
+
+def open_text(path: Path, encoding: str | None) -> TextIO:
+    with path.open("rb") as stream:
+        check_shape(rows=sum(block.count(b"\n") for block in iter(lambda: stream.read(2**22), b"")) - 1)
+        stream.seek(0)
+        head = stream.read(_JUDGED_BYTES)
+    if encoding is None:
+        head = head if len(head) < _JUDGED_BYTES else head[: head.rfind(b"\n") // 2 * 2]
+        match = from_bytes(head, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+        if match is None:
+            raise UserError(
+                "The file is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with data.encoding."
+            )
+        encoding = match.encoding
+    try:
+        stream_of_text = path.open(encoding=encoding, newline="")
+    except LookupError:
+        raise UserError(f"data.encoding={encoding} is no encoding. Try utf-8, cp1252, cp1250 or latin-1.") from None
+    if stream_of_text.read(1) != "\N{BYTE ORDER MARK}":
+        stream_of_text.seek(0)
+    return stream_of_text

@@ -1,0 +1,30 @@
+"""How much a model leans on each column."""
+
+import numpy as np
+
+from ..scoring import StoredModel
+from ..tasks import Task
+
+_ROWS = 1_000  # scored for each column: a small test set is shuffled several times, and a large one sampled
+
+
+def column_importance(model: StoredModel, task: Task, coded: np.ndarray, y: np.ndarray, seed: int) -> dict[str, float]:
+    """By how much the headline measure worsens on held-out rows when a column is shuffled; the largest first."""
+    rng, name = np.random.default_rng(seed), task.headline
+    kept = rng.permutation(len(y))[: 2 * _ROWS]
+    repeats = max(_ROWS // len(kept), 1)
+    coded, y = np.tile(coded[kept], (repeats, 1)), np.concatenate([y[kept]] * repeats)
+    shuffle = np.concatenate([rng.permutation(len(kept)) for _ in range(repeats)])
+
+    def merit(rows: np.ndarray) -> float:
+        return (
+            task.directions[name]
+            * task.measure_once(y, task.view(model.output, model.pipeline.score(rows)), [name])[name]
+        )
+
+    whole, losses = merit(coded), dict.fromkeys((column.name for column in model.columns), 0.0)
+    for source in {feature.source for feature in model.pipeline.features}:
+        shuffled = coded.copy()
+        shuffled[:, source] = coded[shuffle, source]
+        losses[model.columns[source].name] = whole - merit(shuffled)
+    return dict(sorted(losses.items(), key=lambda item: -item[1]))

@@ -1,0 +1,18 @@
+"""Where units of work run."""
+
+from pathlib import Path
+
+from ..config import ExecutorConfig
+from .executor import Executor, WorkerLost
+
+__all__ = ["Executor", "WorkerLost", "make_executor"]
+
+
+def make_executor(config: ExecutorConfig, workers: int | None, scratch: Path) -> Executor:
+    if config.kind == "dask":
+        from .cluster import DaskExecutor
+
+        return DaskExecutor(config.address)
+    from .local import LocalExecutor
+
+    return LocalExecutor(workers, scratch)

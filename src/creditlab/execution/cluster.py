@@ -1,0 +1,112 @@
+"""The same units of work on a Dask cluster."""
+
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from importlib.metadata import version
+from typing import Any
+
+from ..errors import CreditlabError, UserError
+from .executor import Executor, R, WorkerLost, quiet_single_threaded
+
+_CONNECT_SECONDS = 5
+_DESERTED_SECONDS = 60
+
+
+class DaskExecutor(Executor):
+    def __init__(self, address: str | None) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise UserError("executor=dask needs the dask extra: install creditlab again with [dask].") from None
+        if not address:
+            raise UserError("executor=dask needs the scheduler's address, as in executor.address=tcp://127.0.0.1:8786.")
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError):
+            raise UserError(
+                f"No Dask scheduler answers at {address}. Start one, or correct executor.address."
+            ) from None
+        try:
+            self._check_workers(address)
+        except UserError:
+            self._client.close()
+            raise
+        super().__init__(sum(self._client.nthreads().values()) + 1)
+
+    def _check_workers(self, address: str) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+        except TimeoutError:
+            raise UserError(
+                f"The scheduler at {address} has no workers. Start some with: dask worker {address}"
+            ) from None
+
+        # Defined here so that it travels by value, to processes that may not have creditlab.
+        def installed() -> str | None:
+            from importlib.metadata import version
+            from importlib.util import find_spec
+
+            return version("creditlab") if find_spec("creditlab") else None
+
+        found = self._client.run(installed) | {"The scheduler": self._client.run_on_scheduler(installed)}
+        for name, theirs in found.items():
+            if theirs != (ours := version("creditlab")):
+                raise UserError(
+                    f"{name} has {f'creditlab {theirs}' if theirs else 'no creditlab'}. Install creditlab {ours} there."
+                )
+
+    def share(self, value: Any) -> Any:
+        return self._client.scatter([value], broadcast=True, hash=False)[0]
+
+    def derive(self, function: Callable[..., Any], *args: Any) -> Any:
+        return self._client.submit(_within, None, function, *args, pure=False)
+
+    def call(self, function: Callable[..., R], *args: Any, timeout: float | None = None) -> R:
+        from distributed import KilledWorker
+
+        future = self._client.submit(_within, timeout, function, *args, pure=False)
+        try:
+            while True:
+                try:
+                    return future.result(_DESERTED_SECONDS)
+                except TimeoutError:
+                    if not self._client.nthreads():
+                        raise CancelledError from None
+        except KilledWorker:
+            raise WorkerLost("its worker died") from None
+        except (CancelledError, OSError):
+            raise CreditlabError(
+                "The Dask cluster went away or lost the data. Run the same command to go on."
+            ) from None
+
+    def close(self) -> None:
+        super().close()
+        self._client.close()
+
+
+_set_up = threading.Event()
+
+
+def _within(timeout: float | None, function: Callable[..., R], *args: Any) -> R:
+    """A thread cannot be killed, and the worker is not ours to kill, so work past its limit is only abandoned."""
+    if not _set_up.is_set():
+        quiet_single_threaded()
+        _set_up.set()
+    if timeout is None:
+        return function(*args)
+    result: Future[R] = Future()
+
+    def work() -> None:
+        try:
+            result.set_result(function(*args))
+        except BaseException as error:  # noqa: BLE001  (raised again by result.result)
+            result.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    try:
+        return result.result(timeout)
+    except TimeoutError:
+        raise WorkerLost(f"it passed search.trial_timeout={timeout} s") from None

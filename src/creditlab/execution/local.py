@@ -1,0 +1,155 @@
+"""Worker processes on this machine. Shared values are files that every worker maps into memory."""
+
+import os
+import shutil
+import signal
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from queue import LifoQueue
+from typing import Any
+
+import joblib
+import psutil
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+from .executor import Executor, R, WorkerLost, quiet_single_threaded
+
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+_MAPPED_FROM = 2**20  # bytes; smaller values are quicker as plain copies
+_ALWAYS_NEEDED = ("creditlab.search.units", "imblearn.over_sampling")
+_SLOW_IMPORTS = ("sklearn.ensemble", "sklearn.neural_network", "lightgbm", "optbinning", "mlxtend.frequent_patterns")
+
+
+@dataclass(frozen=True)
+class Shared:
+    path: Path
+
+
+class LocalExecutor(Executor):
+    def __init__(self, workers: int | None, scratch: Path) -> None:
+        count = workers or joblib.cpu_count()
+        super().__init__(count)
+        self._scratch, self._folder = scratch, _new_folder(scratch)
+        self._workers = [_Worker() for _ in range(count)]
+        self._idle: LifoQueue[_Worker] = LifoQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
+
+    def share(self, value: Any) -> Shared:
+        shared = self._new_handle()
+        joblib.dump(value, shared.path)
+        return shared
+
+    def derive(self, function: Callable[..., Any], *args: Any) -> Shared:
+        shared = self._new_handle()
+        self.call(_compute_into, shared.path, function, *args)
+        return shared
+
+    def call(self, function: Callable[..., R], *args: Any, timeout: float | None = None) -> R:
+        worker = self._idle.get()
+        try:
+            return worker.call(function, args, timeout)
+        finally:
+            self._idle.put(worker)
+
+    def release(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._folder = _new_folder(self._scratch)
+
+    def close(self) -> None:
+        super().close()
+        for worker in self._workers:
+            worker.close()
+        self.release()
+
+    def _new_handle(self) -> Shared:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        return Shared(self._folder / uuid.uuid4().hex)
+
+
+def _new_folder(scratch: Path) -> Path:
+    """A name for this process's files. Those of processes that were killed are cleared away."""
+    for folder in scratch.glob("*-*"):
+        owner = folder.name.partition("-")[0]
+        if owner.isdigit() and not psutil.pid_exists(int(owner)):
+            shutil.rmtree(folder, ignore_errors=True)
+    return scratch / f"{os.getpid()}-{uuid.uuid4().hex}"
+
+
+class _Worker:
+    """One process in a pool of its own, so that it can die or be killed without disturbing the others."""
+
+    def __init__(self) -> None:
+        self._closed, self._lock = False, threading.Lock()
+        self._start()
+
+    def _start(self) -> None:
+        self._pool = ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(),), env=_ONE_THREAD)
+        self._pool.submit(_import, _ALWAYS_NEEDED)
+
+    def call(self, function: Callable[..., R], args: tuple[Any, ...], timeout: float | None) -> R:
+        try:
+            if timeout is not None:
+                # A fresh worker's imports must not count against a candidate.
+                self._pool.submit(_import, _SLOW_IMPORTS).result()
+            return self._pool.submit(_run, function, args).result(timeout)
+        except (BrokenProcessPool, TimeoutError) as error:
+            with self._lock:
+                if not self._closed:
+                    self._pool.shutdown(kill_workers=True)
+                    self._start()
+            timed_out = isinstance(error, TimeoutError)
+            raise WorkerLost(
+                f"it passed search.trial_timeout={timeout} s" if timed_out else "its worker died"
+            ) from None
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._pool.shutdown(kill_workers=True)
+
+
+def _set_up(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+    quiet_single_threaded()
+
+
+def _die_with(pid: int) -> None:
+    with suppress(psutil.Error):
+        parent = psutil.Process(pid)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
+    os._exit(1)
+
+
+def _import(modules: tuple[str, ...]) -> None:
+    for module in modules:
+        import_module(module)
+
+
+_loaded: dict[Path, Any] = {}
+
+
+def _value(shared: Shared) -> Any:
+    if shared.path not in _loaded:
+        if any(path.parent != shared.path.parent for path in _loaded):
+            _loaded.clear()
+        _loaded[shared.path] = joblib.load(shared.path, "c" if shared.path.stat().st_size > _MAPPED_FROM else None)
+    return _loaded[shared.path]
+
+
+def _run(function: Callable[..., R], args: tuple[Any, ...]) -> R:
+    return function(*(_value(arg) if isinstance(arg, Shared) else arg for arg in args))
+
+
+def _compute_into(path: Path, function: Callable[..., Any], *args: Any) -> None:
+    joblib.dump(function(*args), path)

@@ -1,0 +1,104 @@
+"""Gradient boosting by LightGBM. A shorter model is the first trees of a longer one."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..errors import TrialFailed, UserError, require_choice
+from ..prepare.recipe import Needs
+from ..prepare.sample import Sample
+from ..scoring.scorers.common import State
+from .family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
+
+_PATIENCE = 50  # trees without improvement before stopping early
+
+
+class Boosting(Family):
+    settings: ClassVar = {
+        "trees": Setting(300, least=1, whole=True),
+        "learning_rate": Setting(0.03, above=0),
+        "leaves": Setting(15, least=2, whole=True),
+        "min_leaf": Setting(20, least=1, whole=True),
+        "column_share": Setting(0.5, above=0, most=1),
+        "row_share": Setting(0.8, above=0, most=1),
+        "l2": Setting(5.0, least=0),
+        "thresholds": Setting("best", choices=("best", "random")),
+        "early_stopping": Setting(0.0, least=0, most=0.5),
+        "monotone": Setting(None),
+    }
+    tasks = (*CLASSIFICATION, "regression")
+    needs = Needs(scale="none", impute=False, accepts_missing=True)
+    budget = Budget(sample=40_000)
+
+    def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
+        super().check_setup(params, columns, balance)
+        monotone = params.get("monotone") or {}
+        if not isinstance(monotone, dict) or any(direction not in (-1, 1) for direction in monotone.values()):
+            raise UserError("model.params.monotone maps columns to 1 (rising) or -1 (falling), as in {age: -1}.")
+        for name in monotone:
+            require_choice("column in model.params.monotone", name, columns)
+
+    def share_key(self, params: Params) -> Hashable:
+        return all_but(params, "trees")
+
+    def fit(self, train: Sample, params: Params) -> State:
+        return self.fit_many(train, [params])[0]
+
+    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[State]:
+        booster, losses = _train(train, group[0] | {"trees": max(params["trees"] for params in group)})
+        states = []
+        for params in group:
+            trees = int(np.argmin(losses[: params["trees"]])) + 1 if losses else params["trees"]
+            text = booster.model_to_string(num_iteration=trees)
+            states.append({"kind": "boosting", "text": text, "trees": trees, "requirements": ["lightgbm"]})
+        return states
+
+
+def _train(train: Sample, params: Params) -> tuple[Any, list[float]]:
+    """The booster and, with early stopping, its loss on held-back training rows after each tree."""
+    import lightgbm
+
+    def dataset(sample: Sample, reference: Any = None) -> Any:
+        nominal = [j for j, size in enumerate(sample.sizes) if size]
+        return lightgbm.Dataset(
+            sample.X, sample.y, weight=sample.weight, categorical_feature=nominal, reference=reference
+        )
+
+    options = _options(train, params)
+    if not params["early_stopping"]:
+        return lightgbm.train(options, dataset(train), params["trees"]), []
+    held = (np.random.default_rng(train.seed).random(len(train.y)) < params["early_stopping"]) & (train.origin >= 0)
+    if not held.any():
+        raise TrialFailed("early_stopping holds back no rows: raise it, or set it to 0")
+    fitted = dataset(train.take(~held))
+    history: dict[str, Any] = {}
+    callbacks = [lightgbm.early_stopping(_PATIENCE, verbose=False), lightgbm.record_evaluation(history)]
+    booster = lightgbm.train(options, fitted, params["trees"], [dataset(train.take(held), fitted)], callbacks=callbacks)
+    return booster, next(iter(history["valid_0"].values()))
+
+
+def _options(train: Sample, params: Params) -> Params:
+    monotone = params["monotone"] or {}
+    if nominal := [feature.name for feature in train.features if feature.levels and feature.term in monotone]:
+        raise TrialFailed(f"'{nominal[0]}' is nominal, and only a number can be monotone")
+    classes = train.outcome.classes
+    return {
+        "objective": "regression" if not classes else "binary" if classes == 2 else "multiclass",
+        "num_class": classes if classes > 2 else 1,
+        "learning_rate": params["learning_rate"],
+        "num_leaves": params["leaves"],
+        "min_data_in_leaf": params["min_leaf"],
+        "feature_fraction": params["column_share"],
+        "bagging_fraction": params["row_share"],
+        "bagging_freq": 1,
+        "lambda_l2": params["l2"],
+        "extra_trees": params["thresholds"] == "random",
+        "min_data_per_group": 20,  # LightGBM's 100 forbids most splits of levels in a small table
+        "monotone_constraints": [monotone.get(f.term, 0) * (f.kind == "number") for f in train.features],
+        "seed": train.seed,
+        "deterministic": True,
+        "force_col_wise": True,
+        "num_threads": 1,
+        "verbose": -1,
+    }

@@ -1,0 +1,19 @@
+"""The settings of a blend. `search.ensemble` builds it, from other searches' scores instead of from rows."""
+
+from typing import ClassVar
+
+from ..errors import TrialFailed
+from ..prepare.recipe import Needs
+from ..prepare.sample import Sample
+from ..scoring.scorers.common import State
+from .family import CLASSIFICATION, Budget, Family, Params, Setting
+
+
+class Ensemble(Family):
+    settings: ClassVar = {"shrinkage": Setting(40.0, above=0)}
+    tasks = (*CLASSIFICATION, "regression")
+    needs = Needs(accepts_missing=True, balanced=False)
+    budget = Budget(validation_sample=None)
+
+    def fit(self, train: Sample, params: Params) -> State:
+        raise TrialFailed("a blend is made from finished searches, not fitted on rows")

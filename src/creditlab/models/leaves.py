@@ -1,0 +1,30 @@
+"""What a group of rows says about the target. The baseline is one such group; a tree has one in each node."""
+
+import numpy as np
+
+from ..evaluation.survival import kaplan_meier
+from ..prepare.sample import Sample
+from ..scoring.scorers.common import State
+
+_MOST_KNOTS = 256
+
+
+def time_knots(times: np.ndarray, most: int = _MOST_KNOTS) -> np.ndarray:
+    """The distinct times, or `most` quantiles of them where there are more."""
+    distinct = np.unique(times)
+    if len(distinct) <= most:
+        return distinct
+    return np.unique(np.quantile(times, np.linspace(0, 1, most), method="lower"))
+
+
+def describe_groups(train: Sample, groups: list[np.ndarray]) -> State:
+    """Class shares, a mean or a Kaplan-Meier curve for each group of rows, as `leaf_scores` reads them."""
+    y, weight = train.y, train.weight
+    if classes := train.outcome.classes:
+        counts = np.array([np.bincount(y[rows], weight[rows], classes) for rows in groups])
+        return {"holds": "shares", "values": counts / counts.sum(axis=1, keepdims=True)}
+    if y.ndim == 1:
+        return {"holds": "mean", "values": np.array([[np.average(y[rows], weights=weight[rows])] for rows in groups])}
+    knots = time_knots(y[:, 0])
+    curves = np.array([kaplan_meier(y[rows, 0], y[rows, 1], knots) for rows in groups])
+    return {"holds": "curve", "values": curves, "knots": knots, "times": np.array(train.outcome.times)}

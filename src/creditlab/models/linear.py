@@ -1,0 +1,17 @@
+"""Ordinary least squares."""
+
+from ..prepare.sample import Sample
+from ..scoring.features import with_indicators
+from ..scoring.scorers.common import State
+from .family import Family, Params
+from .linear_state import linear_state
+
+
+class Linear(Family):
+    tasks = ("regression",)
+
+    def fit(self, train: Sample, params: Params) -> State:
+        from sklearn.linear_model import LinearRegression
+
+        fitted = LinearRegression().fit(with_indicators(train.X, train.sizes), train.y)
+        return linear_state(train, fitted.coef_, fitted.intercept_)

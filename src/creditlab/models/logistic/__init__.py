@@ -1,0 +1,57 @@
+"""Logistic regression as a statistician builds it: stepwise selection, then VIF, then Cook's distance."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from ...prepare.recipe import Needs
+from ...prepare.sample import Sample
+from ...scoring.scorers.common import State
+from ..family import Budget, Params, Setting
+from ..linear_state import linear_state
+from ..one_versus_all import TwoClassFamily
+from .design import Design, build_design
+from .influence import influence
+from .selection import Path, by_aic, by_p_value, drop_collinear
+
+
+class Logistic(TwoClassFamily):
+    settings: ClassVar = {
+        "selection": Setting("aic", choices=("aic", "p_value", "none")),
+        "alpha": Setting(0.05, above=0, most=1),
+        "max_vif": Setting(5.0, least=1, optional=True),
+        "max_cooks_distance": Setting(1.0, above=0, optional=True),
+    }
+    needs = Needs(scale="none", copies=True)
+    budget = Budget(sample=10_000, final_sample=100_000)
+
+    def fit(self, train: Sample, params: Params) -> State:
+        design = build_design(train)
+        path = Path(design)
+        if params["selection"] == "aic":
+            by_aic(path)
+        elif params["selection"] == "p_value":
+            by_p_value(path, params["alpha"])
+        if params["max_vif"] is not None:
+            drop_collinear(path, params["max_vif"])
+
+        final, fit, dropped = design, path.fit, np.array([], dtype=int)
+        if params["max_cooks_distance"] is not None:
+            influential = influence(design, fit)["cooks_distance"] > params["max_cooks_distance"]
+            if influential.any() and len(np.unique(train.y[~influential])) == 2:
+                dropped = np.flatnonzero(influential)
+                final = refit_design(train, fit.terms, dropped)
+                fit = final.full_fit
+        intercept, coefficients = final.in_input_units(fit)
+        return linear_state(train, coefficients, intercept) | {
+            "terms": list(fit.terms),
+            "steps": path.steps,
+            "dropped_rows": dropped,
+            "warnings": list(dict.fromkeys(design.warnings + final.warnings)),
+            "converged": fit.converged,
+        }
+
+
+def refit_design(train: Sample, terms: tuple[int, ...], dropped: np.ndarray) -> Design:
+    """Without some rows, new columns may be aliased or separate the classes, so the design is built again."""
+    return build_design(train.take(np.delete(np.arange(len(train.y)), dropped)), terms)

@@ -1,0 +1,133 @@
+"""A design matrix on which every submodel has a finite, unique fit."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...prepare.sample import Sample
+from ...scoring.features import indicator_owners, with_indicators
+from ..linear_state import design_names
+from .newton import Estimate, maximise
+
+INTERCEPT = -1
+_ALIASED = 1e-9  # share of a column's sum of squares that earlier columns leave unexplained
+_RUNAWAY_STEP = 0.01
+
+
+@dataclass(frozen=True)
+class Fit(Estimate):
+    terms: tuple[int, ...]  # positions of features
+    columns: np.ndarray  # of the design
+
+    @property
+    def aic(self) -> float:
+        return self.deviance + 2 * len(self.columns)
+
+
+@dataclass(frozen=True)
+class Design:
+    """Column 0 is the intercept, and numbers are z-scored. Rows after `rows` are the prior of separating columns."""
+
+    X: np.ndarray
+    y: np.ndarray
+    weight: np.ndarray
+    rows: int
+    owners: np.ndarray  # the feature behind each column
+    names: list[str]
+    term_names: list[str]
+    to_input: np.ndarray  # turns coefficients into an intercept and one for each column of `with_indicators`
+    warnings: list[str] = field(default_factory=list)
+
+    @cached_property
+    def terms(self) -> tuple[int, ...]:
+        return tuple(np.unique(self.owners[1:]).tolist())
+
+    @cached_property
+    def full_fit(self) -> Fit:
+        return self.fit(self.terms)
+
+    def fit(self, terms: Collection[int], near: Fit | None = None) -> Fit:
+        columns = np.flatnonzero(np.isin(self.owners, [INTERCEPT, *terms]))
+        start = np.zeros(len(self.owners)) if near is None else self._start(near, columns)
+        estimate = maximise(self.X[:, columns], self.y, self.weight, start[columns])
+        if not estimate.converged and near is not None:
+            return self.fit(terms)
+        return Fit(**vars(estimate), terms=tuple(sorted(terms)), columns=columns)
+
+    def _start(self, near: Fit, columns: np.ndarray) -> np.ndarray:
+        """The best point for `columns` on the quadratic approximation at a neighbouring fit."""
+        kept = np.isin(near.columns, columns)
+        start = np.zeros(len(self.owners))
+        start[near.columns[kept]] = np.linalg.solve(
+            near.information[np.ix_(kept, kept)], near.information[kept] @ near.beta
+        )
+        return start
+
+    def in_input_units(self, fit: Fit) -> tuple[float, np.ndarray]:
+        coefficients = self.to_input[:, fit.columns] @ fit.beta
+        return coefficients[0], coefficients[1:]
+
+
+def build_design(train: Sample, terms: Collection[int] | None = None) -> Design:
+    inputs = with_indicators(train.X, train.sizes)
+    owners = np.array([INTERCEPT, *indicator_owners(train.sizes)])
+    names = ["(intercept)", *design_names(train.features)]
+    numeric = np.array([train.features[owner].kind == "number" for owner in owners[1:]], dtype=bool)
+    centre = np.where(numeric, inputs.mean(axis=0), 0)
+    scale = np.where(numeric & (np.ptp(inputs, axis=0) > 0), inputs.std(axis=0), 1)
+    X = np.column_stack([np.ones(len(inputs)), (inputs - centre) / scale])
+    to_input = np.diag([1, *(1 / scale)])
+    to_input[0, 1:] = -centre / scale
+
+    wanted = np.arange(len(owners)) if terms is None else np.flatnonzero(np.isin(owners, [INTERCEPT, *terms]))
+    kept = wanted[_independent(X[:, wanted])]
+    design = Design(
+        np.asfortranarray(X[:, kept]),
+        train.y.astype(float),
+        np.asarray(train.weight),
+        len(X),
+        owners[kept],
+        [names[j] for j in kept],
+        [feature.name for feature in train.features],
+        to_input[:, kept],
+        [f"'{names[j]}' is aliased with other columns, so it is left out." for j in np.setdiff1d(wanted, kept)],
+    )
+    return _restrain(design)
+
+
+def _independent(X: np.ndarray) -> np.ndarray:
+    """Which columns are no combination of those before them."""
+    residual = X.T @ X
+    floor = _ALIASED * np.maximum(np.diag(residual), 1)
+    independent = np.zeros(len(residual), dtype=bool)
+    for j in range(len(residual)):
+        if residual[j, j] > floor[j]:
+            independent[j] = True
+            residual[j:, j:] -= np.outer(residual[j:, j], residual[j, j:]) / residual[j, j]
+    return independent
+
+
+def _restrain(design: Design) -> Design:
+    """Give each runaway coefficient a log-F(1, 1) prior, which is one added row with half an event."""
+    restrained = np.zeros(len(design.names), dtype=bool)
+    while not design.full_fit.converged:
+        step = np.abs(design.full_fit.last_step) * ~restrained
+        step[0] = 0
+        runaway = np.flatnonzero(step > _RUNAWAY_STEP * max(step.max(), 1))
+        if not len(runaway):
+            break
+        restrained[runaway] = True
+        design = replace(
+            design,
+            X=np.asfortranarray(np.vstack([design.X, np.eye(len(step))[runaway]])),
+            y=np.append(design.y, np.full(len(runaway), 0.5)),
+            weight=np.append(design.weight, np.ones(len(runaway))),
+        )
+    separating = [
+        f"'{design.names[j]}' separates the classes perfectly, so its coefficient is held finite by a weak prior."
+        for j in np.flatnonzero(restrained)
+    ]
+    design.warnings.extend(separating)
+    return design

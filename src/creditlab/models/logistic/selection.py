@@ -1,0 +1,111 @@
+"""Choosing whole terms: by AIC, by p-value, and by variance inflation."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import chdtrc, expit
+
+from .design import Design, Fit
+from .newton import information_matrix
+
+# A move is fitted only if it could be the best one with its Wald or score statistic wrong by this factor.
+SLACK = 3.0
+
+
+class Path:
+    """The current model and the steps that led to it."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.steps: list[dict[str, Any]] = []
+        self.move("start", "full model", design.full_fit)
+
+    def move(self, reason: str, step: str, fit: Fit) -> None:
+        self.fit = fit
+        self.steps.append(
+            {"reason": reason, "step": step, "parameters": len(fit.columns), "deviance": fit.deviance, "aic": fit.aic}
+        )
+
+    def toggled(self, term: int) -> Fit:
+        return self.design.fit(set(self.fit.terms) ^ {term}, near=self.fit)
+
+    def toggle(self, reason: str, term: int, fit: Fit) -> None:
+        self.move(reason, f"{'-' if term in self.fit.terms else '+'} {self.design.term_names[term]}", fit)
+
+
+def by_aic(path: Path, slack: float = SLACK) -> None:
+    """Stepwise in both directions."""
+    while True:
+        hopes = {term: wald / slack - 2 * df for term, (wald, df) in _wald_statistics(path).items()}
+        hopes |= {term: 2 * df - score * slack for term, (score, df) in _score_statistics(path).items()}
+        best, chosen = path.fit, None
+        for term in sorted(hopes, key=hopes.__getitem__):
+            if path.fit.aic + hopes[term] > best.aic:
+                break
+            if (fit := path.toggled(term)).aic < best.aic - 1e-7:
+                best, chosen = fit, term
+        if chosen is None:
+            return
+        path.toggle("aic", chosen, best)
+
+
+def by_p_value(path: Path, alpha: float) -> None:
+    """Backward elimination by the likelihood-ratio test."""
+    while True:
+        statistics = _wald_statistics(path)
+        hopes = {term: chdtrc(df, wald / SLACK) for term, (wald, df) in statistics.items()}
+        largest, best = alpha, None
+        for term in sorted(hopes, key=hopes.__getitem__, reverse=True):
+            if hopes[term] <= largest:
+                break
+            fit = path.toggled(term)
+            if (p := chdtrc(statistics[term][1], max(fit.deviance - path.fit.deviance, 0))) > largest:
+                largest, best = p, (term, fit)
+        if best is None:
+            return
+        path.toggle("p_value", *best)
+
+
+def drop_collinear(path: Path, limit: float) -> None:
+    while len(path.fit.terms) > 1:
+        inflation = {term: gvif ** (1 / df) for term, (gvif, df) in generalised_vif(path.design, path.fit).items()}
+        worst = max(inflation, key=inflation.__getitem__)
+        if inflation[worst] <= limit:
+            return
+        path.toggle("vif", worst, path.toggled(worst))
+
+
+def generalised_vif(design: Design, fit: Fit) -> dict[int, tuple[float, int]]:
+    """Fox and Monette's GVIF and the degrees of freedom of each term."""
+    covariance = np.linalg.inv(fit.information)[1:, 1:]
+    precision = np.linalg.inv(covariance)
+    found = {}
+    for term in fit.terms:
+        own = np.flatnonzero(design.owners[fit.columns[1:]] == term)
+        block = np.ix_(own, own)
+        found[term] = float(np.linalg.det(covariance[block] @ precision[block])), len(own)
+    return found
+
+
+def _wald_statistics(path: Path) -> dict[int, tuple[float, int]]:
+    fit, found = path.fit, {}
+    covariance = np.linalg.inv(fit.information)
+    for term in fit.terms:
+        own = np.flatnonzero(path.design.owners[fit.columns] == term)
+        found[term] = fit.beta[own] @ np.linalg.solve(covariance[np.ix_(own, own)], fit.beta[own]), len(own)
+    return found
+
+
+def _score_statistics(path: Path) -> dict[int, tuple[float, int]]:
+    design, fit, found = path.design, path.fit, {}
+    absent = set(design.terms) - set(fit.terms)
+    if not absent:
+        return {}
+    fitted = expit(design.X[:, fit.columns] @ fit.beta)
+    gradient = (design.weight * (design.y - fitted)) @ design.X
+    information = information_matrix(design.X, design.weight, fitted)
+    left = information - information[:, fit.columns] @ np.linalg.solve(fit.information, information[fit.columns])
+    for term in sorted(absent):
+        own = np.flatnonzero(design.owners == term)
+        found[term] = gradient[own] @ np.linalg.pinv(left[np.ix_(own, own)]) @ gradient[own], len(own)
+    return found

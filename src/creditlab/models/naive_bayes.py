@@ -1,0 +1,63 @@
+"""Naive Bayes on numbers and levels together. Columns are independent, so every subset shares one fit."""
+
+from collections.abc import Hashable, Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from ..prepare.fold import PreparedFold
+from ..prepare.recipe import Needs
+from ..prepare.sample import Sample
+from ..scoring.scorers.common import State
+from ..scoring.scorers.naive_bayes import evidence, tamed
+from .family import Family, Params, Setting
+
+_ZERO_PROBABILITY = 0.001  # as in R's e1071
+_LEAST_SD = 0.01  # of the column's own, for a class in which it never varies
+
+
+class NaiveBayes(Family):
+    settings: ClassVar = {"laplace": Setting(1.0, least=0)}
+    needs = Needs(scale="none", accepts_missing=True, copies=True)
+    selects_columns = True
+
+    def share_key(self, params: Params) -> Hashable:
+        return None
+
+    def fit(self, train: Sample, params: Params) -> State:
+        classes, parts = train.outcome.classes, []
+        for column, feature in zip(train.X.T, train.features, strict=True):
+            known = ~np.isnan(column)
+            rows = (
+                (column, train.y, train.weight) if known.all() else (column[known], train.y[known], train.weight[known])
+            )
+            size = 2 if feature.kind == "blank" else len(feature.levels)
+            parts.append(_table(*rows, classes, size, params["laplace"]) if size else _normal(*rows, classes))
+        totals = np.bincount(train.y, train.weight, classes)
+        return {"kind": "naive_bayes", "log_prior": np.log(totals / totals.sum()), "parts": parts}
+
+    def score_additions(
+        self, fold: PreparedFold, params: Params, chosen: Sequence[str], options: Sequence[str]
+    ) -> list[np.ndarray]:
+        train, key = fold.train, ("evidence", params["laplace"])
+        if key not in train.memo:
+            state = self.fit(train, params)
+            train.memo[key] = state["log_prior"], evidence(state, fold.X_valid)
+        log_prior, logs = train.memo[key]
+        base = log_prior + logs[train.positions(chosen)].sum(axis=0)
+        return [tamed(base + logs[train.positions([option])].sum(axis=0)) for option in options]
+
+
+def _table(codes: np.ndarray, y: np.ndarray, weight: np.ndarray, classes: int, size: int, laplace: float) -> State:
+    counts = np.bincount(codes.astype(int) * classes + y, weight, size * classes).reshape(size, classes) + laplace
+    shares = counts / np.maximum(counts.sum(axis=0), 1e-300)
+    return {"log_table": np.log(np.where(shares > 0, shares, _ZERO_PROBABILITY))}
+
+
+def _normal(values: np.ndarray, y: np.ndarray, weight: np.ndarray, classes: int) -> State:
+    totals = np.bincount(y, weight, classes)
+    if totals.min() <= 1 or np.ptp(values) == 0:
+        return {"mean": np.zeros(classes), "sd": np.ones(classes)}
+    mean = np.bincount(y, weight * values, classes) / totals
+    variance = np.bincount(y, weight * (values - mean[y]) ** 2, classes) / (totals - 1)
+    return {"mean": mean, "sd": np.maximum(np.sqrt(variance), _LEAST_SD * np.sqrt(variance.max() + mean.var()))}

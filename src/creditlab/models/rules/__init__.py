@@ -1,0 +1,80 @@
+"""Behaviour patterns: each class is described by its association rules, and a record by its distance to them."""
+
+from collections.abc import Hashable, Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from ...errors import TrialFailed, require_choice
+from ...prepare.recipe import Needs
+from ...prepare.sample import Sample
+from ...scoring.scorers.common import State
+from ..family import Budget, Family, Params, Setting
+from .items import learn_items
+from .mining import Mined, mine
+
+WEIGHT = "weight."
+_ANY_WEIGHT = Setting(1.0, least=0)
+
+
+class Rules(Family):
+    settings: ClassVar = {
+        "decision": Setting("nearest", choices=("nearest", "limit")),
+        "min_support": Setting(0.2, above=0, most=1),
+        "min_confidence": Setting(0.6, least=0, most=1),
+        "min_length": Setting(2, least=2, whole=True),
+        "limit": Setting(3.0, least=0),
+        "bins": Setting(3, least=2, whole=True),
+        "max_length": Setting(6, least=2, whole=True),
+        "max_rules": Setting(20_000, least=1, whole=True),
+    }
+    tasks = ("binary",)
+    needs = Needs(scale="none")
+    budget = Budget(sample=5_000, validation_sample=10_000, final_sample=20_000)
+
+    def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
+        for name in params:
+            require_choice("hyperparameter", name, [*self.settings, *(WEIGHT + column for column in columns)])
+
+    def complete(self, params: Params) -> Params:
+        for name in params:
+            if name.startswith(WEIGHT):
+                _ANY_WEIGHT.check(name, params[name])
+        return super().complete(params)
+
+    def share_key(self, params: Params) -> Hashable:
+        return params["bins"], params["max_length"], params["max_rules"]
+
+    def fit(self, train: Sample, params: Params) -> State:
+        items = learn_items(train, params["bins"])
+        return _state(train, items, _mine_classes(train, items, params), params)
+
+    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[State]:
+        """Rules at a higher support are among those at a lower one, so the lowest so far is mined once and kept."""
+        lowest, key = min(group, key=lambda params: params["min_support"]), ("rules", self.share_key(group[0]))
+        if key not in train.memo or train.memo[key][0] > lowest["min_support"]:
+            items = learn_items(train, lowest["bins"])
+            train.memo[key] = lowest["min_support"], items, _mine_classes(train, items, lowest)
+        return [_state(train, *train.memo[key][1:], params) for params in group]
+
+
+def _mine_classes(train: Sample, items: State, params: Params) -> list[Mined]:
+    limits = params["min_support"], params["max_length"], params["max_rules"]
+    return [mine(train.take(train.y == label).repeated().X, items, *limits) for label in (0, 1)]
+
+
+def _state(train: Sample, items: State, mined: list[Mined], params: Params) -> State:
+    patterns = []
+    for side, rules in zip(("negative", "positive"), mined, strict=True):
+        kept = (
+            (rules["support"] >= params["min_support"])
+            & (rules["confidence"] >= params["min_confidence"] - 1e-12)
+            & (rules["length"] >= params["min_length"])
+        )
+        if not kept.any():
+            raise TrialFailed(f"the {side} class has no rules: lower min_support, min_confidence or min_length")
+        patterns.append({name: values[kept] for name, values in rules.items()})
+    weights = np.array([params.get(WEIGHT + feature.term, 1.0) for feature in train.features], dtype=float)
+    return {"kind": "rules", **items, "patterns": patterns, "weights": weights} | {
+        name: params[name] for name in ("decision", "limit")
+    }

@@ -1,0 +1,44 @@
+"""Turning features into (column, value) items."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from ...prepare.sample import Sample
+from ...scoring.features import Feature
+from ...scoring.scorers.common import State
+
+_MOST_EXACT_VALUES = 12  # a number with no more values than this is not binned
+
+
+def learn_items(train: Sample, bins: int) -> State:
+    """Each feature's bin edges (None for levels) and number of items, and every item in words."""
+    # Balancing must not move the bins.
+    real = train.X[train.origin >= 0]
+    learnt = [_items(feature, column, bins) for feature, column in zip(train.features, real.T, strict=True)]
+    return {
+        "edges": [edges for edges, _ in learnt],
+        "sizes": [len(words) for _, words in learnt],
+        "words": [word for _, words in learnt for word in words],
+        "names": [feature.name for feature in train.features],
+    }
+
+
+def _items(feature: Feature, column: np.ndarray, bins: int) -> tuple[np.ndarray | None, list[str]]:
+    if feature.levels:
+        return None, [f"{feature.name}={level}" for level in feature.levels]
+    distinct = np.unique(column)
+    if len(distinct) <= _MOST_EXACT_VALUES:
+        # A bin one float wide around each value: anything else, such as 10 after 1, falls in a gap.
+        edges = np.column_stack([distinct, np.nextafter(distinct, np.inf)]).ravel()
+        gap = f"{feature.name}=other"
+        return edges, [
+            gap,
+            *(w for value in distinct for w in (f"{feature.name}={feature.in_user_units(value):g}", gap)),
+        ]
+    edges = np.unique(np.quantile(column, np.arange(1, bins) / bins, method="higher"))
+    if edges[0] == distinct[0]:
+        edges = np.unique([distinct[1], *edges[1:]])
+    cuts = [f"{feature.in_user_units(edge):g}" for edge in edges]
+    between = [f"{low}<={feature.name}<{high}" for low, high in pairwise(cuts)]
+    return edges, [f"{feature.name}<{cuts[0]}", *between, f"{feature.name}>={cuts[-1]}"]

@@ -1,0 +1,60 @@
+"""Apriori on one class's rows, within a cap."""
+
+from math import comb
+
+import numpy as np
+import pandas as pd
+
+from ...errors import TrialFailed
+from ...scoring.features import with_indicators
+from ...scoring.scorers.common import State
+from ...scoring.scorers.rules import item_codes
+
+Mined = dict[str, np.ndarray]
+
+
+def mine(X: np.ndarray, items: State, min_support: float, max_length: int, max_rules: int) -> Mined:
+    """The most confident rule of every frequent item set.
+
+    A distance depends only on which items a rule holds, so the set's other rules would change nothing.
+    """
+    table = with_indicators(item_codes(items["edges"], X), items["sizes"], drop_first=False).astype(bool)
+    support = _frequent_sets(table, min_support, max_length, max_rules)
+    sets = sorted((found for found in support if len(found) > 1), key=lambda found: (len(found), sorted(found)))
+    consequents = [min(sorted(found), key=lambda item: support[found - {item}]) for found in sets]
+    holds = np.zeros((len(sets), table.shape[1]), dtype=bool)
+    for rule, found in enumerate(sets):
+        holds[rule, list(found)] = True
+    confidence = np.array(
+        [support[found] / support[found - {item}] for found, item in zip(sets, consequents, strict=True)]
+    )
+    return {
+        "items": holds,
+        "consequent": np.array(consequents, dtype=int),
+        "length": holds.sum(axis=1),
+        "support": np.array([support[found] for found in sets]),
+        "confidence": confidence,
+        "lift": confidence / table.mean(axis=0)[consequents],
+    }
+
+
+def _frequent_sets(
+    table: np.ndarray, min_support: float, max_length: int, max_rules: int
+) -> dict[frozenset[int], float]:
+    from mlxtend.frequent_patterns import apriori
+
+    frequent = int((table.mean(axis=0) >= min_support).sum())
+    # mlxtend has no cap, so where the count could pass ours, go one item further at a time and look.
+    length = 2
+    while length < max_length and sum(comb(frequent, size) for size in range(2, length + 2)) <= max_rules:
+        length += 1
+    while True:
+        found = apriori(pd.DataFrame(table), min_support, max_len=length, low_memory=True)
+        if len(found) - frequent > max_rules:
+            raise TrialFailed(
+                f"more than max_rules={max_rules} rules at min_support={min_support:g}: raise min_support, "
+                "or lower max_length"
+            )
+        if length == max_length or max(map(len, found["itemsets"]), default=0) < length:
+            return dict(zip(found["itemsets"], found["support"], strict=True))
+        length += 1

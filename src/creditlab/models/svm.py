@@ -1,0 +1,65 @@
+"""C-support vector machines. Candidates that differ only in C share one kernel matrix."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..prepare.sample import Sample
+from ..scoring.features import with_indicators
+from ..scoring.scorers.common import State
+from ..scoring.scorers.svm import kernel_against
+from .family import Budget, Params, Setting, all_but
+from .one_versus_all import TwoClassFamily
+
+_LIBSVM_NAMES = {"radial": "rbf", "linear": "linear", "polynomial": "poly", "sigmoid": "sigmoid"}
+
+
+class Svm(TwoClassFamily):
+    settings: ClassVar = {
+        "kernel": Setting("radial", choices=tuple(_LIBSVM_NAMES)),
+        "C": Setting(1.0, above=0),
+        "gamma": Setting(0.02, least=0),
+        "degree": Setting(2, least=1, whole=True),
+        "coef0": Setting(0.0, least=-float("inf")),
+        "max_iterations": Setting(2_000_000, least=1, whole=True),
+    }
+    budget = Budget(sample=3_000, validation_sample=10_000, final_sample=8_000)
+
+    def share_key(self, params: Params) -> Hashable:
+        return all_but(params, "C")
+
+    def fit(self, train: Sample, params: Params) -> State:
+        kernel = _kernel(params) | {"kernel": _LIBSVM_NAMES[params["kernel"]]}
+        cache_mb = max(self.memory_bytes / 2**20, 1)
+        return _solve(with_indicators(train.X, train.sizes), train, params, cache_size=cache_mb, **kernel)
+
+    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[State]:
+        if 8 * len(train.y) ** 2 > self.memory_bytes:
+            return super().fit_many(train, group)
+        rows = with_indicators(train.X, train.sizes)
+        matrix = kernel_against(rows, _kernel(group[0]))(rows)
+        return [_solve(matrix, train, params, kernel="precomputed") for params in group]
+
+
+def _kernel(params: Params) -> Params:
+    kernel = {name: params[name] for name in ("kernel", "gamma", "degree", "coef0")}
+    return kernel | {"gamma": 1.0, "coef0": 0.0} if params["kernel"] == "linear" else kernel
+
+
+def _solve(inputs: np.ndarray, train: Sample, params: Params, **options: Any) -> State:
+    from sklearn import config_context
+    from sklearn.svm import SVC
+
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        machine = SVC(C=params["C"], max_iter=params["max_iterations"], **options)
+        machine.fit(inputs, train.y, sample_weight=np.array(train.weight))
+    return {
+        "kind": "svm",
+        **_kernel(params),
+        "sizes": train.sizes,
+        "support": train.X[machine.support_],
+        "dual": machine.dual_coef_[0],
+        "intercept": machine.intercept_[0],
+        "converged": machine.fit_status_ == 0,
+    }

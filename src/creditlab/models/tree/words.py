@@ -1,0 +1,46 @@
+"""A fitted tree in the user's column names and units."""
+
+from collections.abc import Sequence
+
+from ...errors import listing
+from ...scoring.features import Feature
+from ...scoring.scorers.common import State
+
+
+def branch_texts(split: State, features: Sequence[Feature], most_levels: int = 10_000) -> tuple[str, str]:
+    """The conditions for going left and right."""
+    feature = features[split["feature"]]
+    if feature.kind == "blank":
+        return f"{feature.term} is present", f"{feature.term} is missing"
+    if "threshold" in split:
+        cut = f"{feature.in_user_units(split['threshold']):.10g}"
+        return f"{feature.name} < {cut}", f"{feature.name} >= {cut}"
+    left, right = (listing((feature.levels[code] for code in side), most_levels) for side in split["levels"])
+    return f"{feature.name} in {{{left}}}", f"{feature.name} in {{{right}}}"
+
+
+def leaf_rules(state: State, features: Sequence[Feature]) -> dict[int, str]:
+    """Each leaf's conditions, from left to right."""
+    rules = {}
+
+    def visit(node: int, conditions: list[str]) -> None:
+        if (split := state["splits"][node]) is None:
+            rules[node] = " and ".join(conditions) or "always"
+            return
+        for child, text in zip(split["children"], branch_texts(split, features), strict=True):
+            visit(child, [*conditions, text])
+
+    visit(0, [])
+    return rules
+
+
+def node_text(state: State, node: int, labels: Sequence[object]) -> str:
+    value = state["values"][node]
+    if state["holds"] == "shares":
+        shown = 1 if len(value) == 2 else int(value.argmax())
+        says = f"{value[shown]:.0%} {labels[shown]}"
+    elif state["holds"] == "mean":
+        says = f"mean {value[0]:.4g}"
+    else:
+        says = f"{value[-1]:.0%} last to {state['knots'][-1]:g}"
+    return f"{says}, n={state['weights'][node]:,.0f}"

@@ -1,0 +1,1 @@
+"""Imputing, encoding, transforming and balancing, learnt from the training side of a split."""

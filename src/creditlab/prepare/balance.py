@@ -1,0 +1,54 @@
+"""Making the classes equal. imbalanced-learn picks the rows; a row drawn three times gets weight 3."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..config import BalanceConfig
+from .sample import Sample
+
+
+def balance(sample: Sample, config: BalanceConfig) -> Sample:
+    if config.method == "none" or not sample.outcome.classes:
+        return sample
+    if config.method == "weights":
+        counts = np.bincount(sample.y)
+        return replace(sample, weight=counts.max() / counts[sample.y])
+    if config.method == "smote":
+        return _smote(sample, config.neighbours)
+
+    from imblearn.over_sampling import RandomOverSampler
+    from imblearn.under_sampling import RandomUnderSampler
+
+    sampler = RandomOverSampler if config.method == "oversample" else RandomUnderSampler
+    drawn, _ = sampler(random_state=sample.seed).fit_resample(np.arange(len(sample.y))[:, None], sample.y)
+    weight = np.bincount(drawn.ravel(), minlength=len(sample.y)).astype(float)
+    return replace(sample, weight=weight).take(np.flatnonzero(weight))
+
+
+def _smote(sample: Sample, neighbours: int) -> Sample:
+    from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC
+
+    discrete = np.array([feature.kind != "number" for feature in sample.features])
+    if discrete.all():
+        sampler = SMOTEN(k_neighbors=neighbours, random_state=sample.seed)
+    elif discrete.any():
+        sampler = SMOTENC(np.flatnonzero(discrete).tolist(), k_neighbors=neighbours, random_state=sample.seed)
+    else:
+        sampler = SMOTE(k_neighbors=neighbours, random_state=sample.seed)
+
+    # SMOTE measures distances, so it gets z-scores with no gaps whatever the family itself takes.
+    centre = np.where(discrete, 0, np.nanmean(sample.X, axis=0))
+    spread = np.nanstd(sample.X, axis=0)
+    scale = np.where(discrete | (spread == 0), 1, spread)
+    scaled = np.where(np.isnan(sample.X), np.where(discrete, -1, 0), (sample.X - centre) / scale)
+    grown, y = sampler.fit_resample(scaled, sample.y)
+    new = grown[len(scaled) :].astype(float)
+    new[(new == -1) & discrete] = np.nan
+    return replace(
+        sample,
+        X=np.vstack([sample.X, new * scale + centre]),
+        y=y,
+        weight=np.ones(len(y)),
+        origin=np.concatenate([sample.origin, np.full(len(new), -1)]),
+    )

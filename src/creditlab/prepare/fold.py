@@ -1,0 +1,59 @@
+"""One round of cross-validation, prepared once for every candidate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..scoring.features import compute_features
+from .balance import balance
+from .learn import learn_features
+from .recipe import Recipe
+from .sample import Rows, Sample
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Positions of the training and the validation side."""
+
+    train: np.ndarray
+    valid: np.ndarray
+
+
+@dataclass(frozen=True)
+class PreparedFold:
+    train: Sample
+    X_valid: np.ndarray
+    y_valid: np.ndarray
+    counts_before: np.ndarray
+    _narrowed: dict[tuple[str, ...], "PreparedFold"] = field(default_factory=dict, init=False, compare=False)
+
+    @property
+    def counts_after(self) -> np.ndarray:
+        return self.train.class_weights.sum(axis=0)
+
+    def only(self, terms: Sequence[str] | None) -> "PreparedFold":
+        """This fold with the features of `terms` alone; None keeps all."""
+        if terms is None:
+            return self
+        key = tuple(terms)
+        if key not in self._narrowed:
+            kept = self.train.positions(terms)
+            self._narrowed[key] = PreparedFold(
+                self.train.keep(kept), self.X_valid[:, kept], self.y_valid, self.counts_before
+            )
+        return self._narrowed[key]
+
+
+def prepare_sample(rows: Rows, recipe: Recipe) -> Sample:
+    features = learn_features(rows, recipe)
+    X = compute_features(features, rows.coded)
+    sample = Sample(X, rows.y, np.ones(len(X)), np.arange(len(X)), features, rows.outcome, recipe.seed)
+    return balance(sample, recipe.balance)
+
+
+def prepare_fold(rows: Rows, fold: Fold, recipe: Recipe) -> PreparedFold:
+    train, valid = rows.take(fold.train), rows.take(fold.valid)
+    sample = prepare_sample(train, recipe)
+    before = np.array([(train.y == k).sum() for k in range(rows.outcome.classes)])
+    return PreparedFold(sample, compute_features(sample.features, valid.coded), valid.y, before)

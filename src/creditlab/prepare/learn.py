@@ -1,0 +1,122 @@
+"""Learning each feature from training rows."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from ..config import AUTO
+from ..scoring.columns import Column
+from ..scoring.features import Feature, yeo_johnson
+from .recipe import Recipe
+from .sample import Rows
+
+MISSING_LEVEL = "(missing)"
+POOLED_LEVEL = "(rare)"
+_SIGNAL_Z = 2.576  # two-sided 1%
+
+
+def copy_name(column: str) -> str:
+    return f"{column} (Yeo-Johnson)"
+
+
+def learn_features(rows: Rows, recipe: Recipe) -> list[Feature]:
+    features: list[Feature] = []
+    copies: list[Feature] = []
+    for source, column in enumerate(rows.columns):
+        raw = rows.coded[:, source]
+        blank = np.isnan(raw)
+        if column.nominal:
+            features.append(
+                _nominal(source, column, raw, _keeps_blank(recipe.missing_level, blank, rows, recipe), recipe)
+            )
+            continue
+        features.append(_number(source, column.name, raw, recipe.reshape, recipe))
+        if _keeps_blank(recipe.missing_indicator, blank, rows, recipe):
+            features.append(Feature(f"{column.name} (is missing)", source, column.name, "blank"))
+        wanted = column.name in recipe.copies if isinstance(recipe.copies, list) else recipe.copies
+        # With two values, or with the column already transformed, a copy would be the same thing again.
+        if wanted and recipe.reshape != "yeo_johnson" and len(np.unique(raw[~blank])) > 2:
+            copies.append(_number(source, copy_name(column.name), raw, "yeo_johnson", recipe))
+    return features + copies
+
+
+def typical_values(rows: Rows) -> np.ndarray:
+    """Each column's median or commonest level."""
+    typical = np.full(len(rows.columns), np.nan)
+    for j, column in enumerate(rows.columns):
+        if len(known := rows.coded[~np.isnan(rows.coded[:, j]), j]):
+            typical[j] = np.bincount(known.astype(int)).argmax() if column.nominal else np.median(known)
+    return typical
+
+
+def yeo_johnson_power(values: np.ndarray) -> float:
+    """The maximum-likelihood lambda."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) < 2:
+        return 1.0
+    shares = counts / counts.sum()
+    signed_log = shares @ (np.sign(distinct) * np.log1p(np.abs(distinct)))
+
+    def loss(power: float) -> float:
+        bent = yeo_johnson(distinct, power)
+        return 0.5 * np.log(max(shares @ (bent - shares @ bent) ** 2, 1e-300)) - (power - 1) * signed_log
+
+    # Further out, large values all round to one number.
+    reach = float(np.clip(20 / max(abs(signed_log), 1e-9), 1, 5))
+    return float(minimize_scalar(loss, bounds=(-reach, reach + 1), method="bounded", options={"xatol": 1e-6}).x)
+
+
+def _keeps_blank(setting: Any, blank: np.ndarray, rows: Rows, recipe: Recipe) -> bool:
+    if not blank.any() or blank.all():
+        return False
+    if setting != AUTO:
+        return bool(setting)
+    if not recipe.impute or blank.sum() < recipe.min_level_rows:
+        return False
+    classes = rows.outcome.classes
+    targets = rows.y[:, None] == np.arange(classes) if classes else rows.y.reshape(len(blank), -1)
+    gap = targets[blank].mean(axis=0) - targets[~blank].mean(axis=0)
+    error = targets.std(axis=0) * np.sqrt(1 / blank.sum() + 1 / (~blank).sum())
+    return bool((np.abs(gap) > _SIGNAL_Z * error).any())
+
+
+def _number(source: int, name: str, raw: np.ndarray, reshape: str, recipe: Recipe) -> Feature:
+    known = raw[~np.isnan(raw)]
+    if not len(known):
+        return Feature(name, source, name, "number", fill=0.0)
+    middle = np.median(known) if (known == np.rint(known)).all() else known.mean()
+    power = yeo_johnson_power(known) if reshape == "yeo_johnson" else 0.0 if reshape == "log" else None
+    feature = Feature(name, source, name, "number", fill=float(middle) if recipe.impute else np.nan, power=power)
+    if recipe.scale == "none":
+        return feature
+    values = feature.compute(raw if recipe.impute else known)
+    if (spread := np.ptp(values)) == 0:
+        return replace(feature, centre=float(values[0]))
+    centre, scale = (values.min(), spread) if recipe.scale == "minmax" else (values.mean(), values.std(ddof=1))
+    return replace(feature, centre=float(centre), scale=float(scale))
+
+
+def _nominal(source: int, column: Column, raw: np.ndarray, missing_level: bool, recipe: Recipe) -> Feature:
+    # The extra last count is for levels that training never met.
+    counts = np.bincount(raw[~np.isnan(raw)].astype(int), minlength=len(column.levels) + 1)
+    counts[-1] = 0
+    kept = counts >= recipe.min_level_rows
+    if kept.sum() > recipe.max_levels:
+        kept[np.argsort(-counts, kind="stable")[recipe.max_levels - 1 :]] = False
+    rare = ~kept & (counts > 0)
+    pooled = rare.sum() > 1
+    if not pooled:
+        kept |= rare
+    levels = [column.levels[code] for code in np.flatnonzero(kept)] + [POOLED_LEVEL] * int(pooled)
+    if not levels:
+        return Feature(
+            column.name, source, column.name, "nominal", 0.0, levels=[MISSING_LEVEL], recode=[0.0] * len(counts)
+        )
+    recode = np.cumsum(kept) - 1.0
+    usual = (recode[counts.argmax()] if kept[counts.argmax()] else len(levels) - 1.0) if recipe.impute else np.nan
+    recode[~kept] = len(levels) - 1 if pooled else usual
+    fill = float(len(levels) if missing_level else usual)
+    levels += [MISSING_LEVEL] * missing_level
+    return Feature(column.name, source, column.name, "nominal", fill, levels=levels, recode=recode.tolist())

@@ -1,0 +1,56 @@
+"""The user's preparation keys and a family's needs, settled into one recipe."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..config import AUTO, BalanceConfig, PrepareConfig
+
+
+@dataclass(frozen=True)
+class Needs:
+    """How a family likes its inputs, where the user leaves a key at `auto`."""
+
+    scale: str = "zscore"
+    impute: bool = True
+    accepts_missing: bool = False
+    copies: bool = False
+    balanced: bool = True
+    raw: bool = False  # it shows its inputs to people, so they must stay the user's own values
+
+
+@dataclass(frozen=True)
+class Recipe:
+    impute: bool = True
+    missing_level: Any = AUTO
+    missing_indicator: Any = AUTO
+    reshape: str = "none"
+    scale: str = "zscore"
+    copies: Any = False  # true, false or column names
+    min_level_rows: int = 1
+    max_levels: int = 10_000
+    balance: BalanceConfig = field(default_factory=lambda: BalanceConfig("none"))
+    seed: int = 0
+
+
+def unsuited_keys(needs: Needs, prepare: PrepareConfig) -> list[str]:
+    """The preparation keys that ask a family for something it cannot do."""
+    if needs.raw:
+        keys = ("impute", "missing_level", "missing_indicator", "transform", "copies")
+        return [key for key in keys if getattr(prepare, key) not in (AUTO, False, "none")]
+    return ["impute"] if prepare.impute is False and not needs.accepts_missing else []
+
+
+def settle(needs: Needs, prepare: PrepareConfig, balance: BalanceConfig, seed: int) -> Recipe:
+    reshapes = prepare.transform in ("log", "yeo_johnson")
+    return Recipe(
+        impute=needs.impute if prepare.impute == AUTO else prepare.impute,
+        missing_level=prepare.missing_level,
+        missing_indicator=prepare.missing_indicator,
+        reshape=prepare.transform if reshapes else "none",
+        scale=needs.scale if reshapes or prepare.transform == AUTO else prepare.transform,
+        copies=needs.copies if prepare.copies == AUTO else prepare.copies,
+        min_level_rows=prepare.min_level_rows,
+        max_levels=prepare.max_levels,
+        balance=balance if needs.balanced else BalanceConfig("none"),
+        seed=seed,
+    )

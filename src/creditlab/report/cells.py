@@ -1,0 +1,13 @@
+"""A table's values as people read them."""
+
+from typing import Any
+
+import pandas as pd
+
+
+def cell_text(value: Any) -> str:
+    if not isinstance(value, list | dict) and pd.isna(value):
+        return ""
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:.3f}" if value == 0 or 0.001 <= abs(value) < 1e6 else f"{value:.2e}"

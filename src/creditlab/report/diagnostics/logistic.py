@@ -1,0 +1,109 @@
+"""The logistic model's report."""
+
+import numpy as np
+import pandas as pd
+
+from ...models.logistic.summary import summarise
+from ..exhibit import Exhibit, table
+from ..plots import COLOURS, bars_png, dress, literal, new_figure, png
+from .fitted import Fitted
+
+_OPTIMISTIC = (
+    "Standard errors, intervals and p-values are optimistic: they ignore that the terms were selected on these rows, "
+    "and that balancing counts some rows several times. The intercept is that of the balanced rows."
+)
+
+
+def logistic_exhibits(fitted: Fitted) -> list[Exhibit]:
+    summary = summarise(fitted.sample(), fitted.state)
+    rows = summary.influence.assign(row=np.append(fitted.rows, -1)[summary.influence["row"]])
+    inflation = summary.vif.set_index("term")["gvif_per_df"].sort_values(ascending=False)
+    dropped = f"{rows['dropped'].sum()} row(s) were dropped for their Cook's distance. Row -1 is synthetic."
+    return [
+        table(
+            "coefficients",
+            "Coefficients and odds ratios",
+            summary.coefficients,
+            " ".join([_OPTIMISTIC, *fitted.state["warnings"]]),
+        ),
+        table("fit", "Deviance, AIC and likelihood-ratio tests against the selected model", summary.fit),
+        table("steps", "The step path", summary.steps),
+        table("vif", "Variance inflation", summary.vif),
+        table(
+            "influence",
+            "Residuals, leverage and Cook's distance",
+            rows.sort_values("cooks_distance", ascending=False),
+            dropped,
+        ),
+        Exhibit("odds_ratios.png", "Odds ratios", _odds_ratios(summary.coefficients.iloc[1:])),
+        Exhibit("steps.png", "AIC along the step path", _steps(summary.steps)),
+        Exhibit("vif.png", "Variance inflation", bars_png("Variance inflation", "GVIF^(1/df)", inflation)),
+        Exhibit("influence.png", "Residuals against leverage", _influence(rows, len(summary.coefficients))),
+        Exhibit("residuals.png", "Pearson and deviance residuals", _residuals(rows)),
+        Exhibit("README.txt", "How to read these figures", f"{_OPTIMISTIC}\n".encode()),
+    ]
+
+
+def _odds_ratios(coefficients: pd.DataFrame) -> bytes:
+    shown = coefficients.sort_values("p").head(30)[::-1]
+    figure = new_figure(6.2, 1.4 + 0.22 * len(shown))
+    axes = figure.subplots()
+    axes.errorbar(
+        shown["coefficient"],
+        range(len(shown)),
+        xerr=1.96 * shown["standard_error"],
+        fmt="o",
+        markersize=3,
+        color=COLOURS[0],
+    )
+    axes.set_yticks(range(len(shown)), [literal(term, 36) for term in shown["term"]], fontsize=8)
+    axes.axvline(0, color="0.5", linewidth=1)
+    dress(axes, "Terms with the smallest p", "Log odds ratio, with 95% interval")
+    return png(figure)
+
+
+def _steps(steps: pd.DataFrame) -> bytes:
+    figure = new_figure(6.2, min(1.4 + 0.22 * len(steps), 14))
+    axes = figure.subplots()
+    axes.plot(steps["aic"], range(len(steps)), "o-", markersize=3, color=COLOURS[0])
+    labels = [
+        literal(step, 36) + " (VIF)" * (reason == "vif")
+        for step, reason in zip(steps["step"], steps["reason"], strict=True)
+    ]
+    axes.set_yticks(range(len(steps)), labels, fontsize=8)
+    axes.invert_yaxis()
+    dress(axes, "The step path", "AIC")
+    return png(figure)
+
+
+def _influence(rows: pd.DataFrame, parameters: int) -> bytes:
+    figure, leverage = new_figure(5.6), rows["leverage"].clip(1e-12, 1 - 1e-6)
+    axes = figure.subplots()
+    standardised = rows["pearson_residual"] / np.sqrt(1 - leverage)
+    axes.plot(leverage, standardised, ".", markersize=3, alpha=0.5, color=COLOURS[0])
+    axes.plot(leverage[rows["dropped"]], standardised[rows["dropped"]], "x", color="red")
+    for at in rows["cooks_distance"].nlargest(3).index:
+        axes.annotate(f" row {rows['row'][at]}", (leverage[at], standardised[at]), fontsize=8)
+    axes.set_autoscale_on(False)
+    across = np.linspace(1e-4, 1, 400) * min(axes.get_xlim()[1], 1)
+    for distance, style in ((float(f"{rows['cooks_distance'].max() / 2:.1g}"), ":"), (1.0, "--")):
+        reach = np.sqrt(distance * parameters * (1 - across) / across)
+        axes.plot(
+            [*across, np.nan, *across],
+            [*reach, np.nan, *-reach],
+            style,
+            color="red",
+            linewidth=1,
+            label=f"Cook's distance {distance:g}",
+        )
+    axes.legend(fontsize=8, frameon=False)
+    dress(axes, "Residuals against leverage", "Leverage", "Standardised Pearson residual")
+    return png(figure)
+
+
+def _residuals(rows: pd.DataFrame) -> bytes:
+    figure = new_figure(6.2, 3.2)
+    for axes, kind in zip(figure.subplots(1, 2), ("Pearson", "Deviance"), strict=True):
+        axes.plot(rows["row"], rows[f"{kind.lower()}_residual"], ".", markersize=2, alpha=0.5, color=COLOURS[0])
+        dress(axes, f"{kind} residuals", "Row")
+    return png(figure)

@@ -1,0 +1,75 @@
+"""The drawn tree and its rules."""
+
+import textwrap
+
+import numpy as np
+import pandas as pd
+
+from ...evaluation.charts import Chart, line
+from ...models.tree.words import branch_texts, leaf_rules, node_text
+from ..exhibit import Exhibit, table
+from ..plots import chart_png, literal, new_figure, png
+from .fitted import Fitted
+
+_MOST_DRAWN = 200  # leaves
+
+
+def tree_exhibits(fitted: Fitted) -> list[Exhibit]:
+    state = fitted.state
+    rules = leaf_rules(state, fitted.model.pipeline.features)
+    text = "".join(
+        f"Leaf {n}: if {rule}\n    then {node_text(state, leaf, fitted.labels)}\n"
+        for n, (leaf, rule) in enumerate(rules.items(), 1)
+    )
+    note = (
+        "Shares and sizes count the training rows as balanced. Predicted probabilities are calibrated from them."
+        * bool(state["holds"] == "shares")
+    )
+    exhibits = [
+        Exhibit("tree.png", "The tree", _drawn(fitted, list(rules)), note),
+        Exhibit("rules.txt", "The tree's rules", text.encode()),
+        table("pruning_path", "The pruning path", pd.DataFrame(state["path"], columns=["leaves", "cost"])),
+    ]
+    if state["holds"] == "curve":
+        lines = [
+            line(f"leaf {n}", np.append(0, state["knots"]), np.append(1, state["values"][leaf]), "steps")
+            for n, leaf in enumerate(rules, 1)
+        ]
+        chart = Chart("leaves", "Kaplan-Meier curve of each leaf", "Time", "Share without the event", lines)
+        exhibits.append(Exhibit("leaf_curves.png", chart.title, chart_png(chart)))
+    return exhibits
+
+
+def _drawn(fitted: Fitted, leaves: list[int]) -> bytes:
+    """From left to right, so that long conditions have room and each leaf has a line of its own."""
+    state, features = fitted.state, fitted.model.pipeline.features
+    places: dict[int, tuple[int, float]] = {}
+    captions = {0: "all rows"}
+
+    def place(node: int, depth: int) -> float:
+        if split := state["splits"][node]:
+            captions.update(zip(split["children"], branch_texts(split, features, most_levels=6), strict=True))
+        height = np.mean([place(child, depth + 1) for child in split["children"]]) if split else -leaves.index(node)
+        places[node] = depth, float(height)
+        return float(height)
+
+    place(0, 0)
+    deepest = max(depth for depth, _ in places.values())
+    figure = new_figure(2.1 * (deepest + 1), 0.72 * min(len(leaves), _MOST_DRAWN) + 0.2)
+    figure.set_layout_engine("none")
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(-0.5, deepest + 0.5), ylim=(0.4 - len(leaves), 0.6))
+    axes.axis("off")
+    for node, (x, y) in places.items():
+        split = state["splits"][node]
+        for child in split["children"] if split else ():
+            axes.plot(
+                [x, x + 0.5, x + 0.5, x + 1], [y, y, places[child][1], places[child][1]], color="0.55", linewidth=1
+            )
+        says = ("" if split else f"leaf {leaves.index(node) + 1}: ") + node_text(state, node, fitted.labels)
+        lines = [
+            *textwrap.wrap(captions[node], 30, max_lines=2, placeholder="…"),
+            *textwrap.wrap(says, 32, max_lines=2, placeholder="…"),
+        ]
+        box = {"boxstyle": "round", "facecolor": "white" if split else "#e3eefa", "edgecolor": "0.55"}
+        axes.text(x, y, "\n".join(map(literal, lines)), ha="center", va="center", fontsize=7.5, bbox=box)
+    return png(figure)

@@ -1,0 +1,124 @@
+"""How the score moves over a search's hyperparameters and columns."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import MaxNLocator
+
+from .exhibit import Exhibit, table
+from .plots import COLOURS, dress, literal, new_figure, png
+
+_BEST = 10
+
+
+def search_exhibits(trials: pd.DataFrame, params: Sequence[str], directions: Mapping[str, int]) -> list[Exhibit]:
+    """`trials` has a row for each trial that succeeded. The first of `directions` is the objective."""
+    varied = [name for name in params if trials[name].astype(str).nunique() > 1]
+    shown, exhibits = ["trial", *varied, *(f"cv_{name}" for name in directions)], []
+    for name, direction in directions.items():
+        ranked = trials.sort_values(f"cv_{name}", ascending=direction < 0, kind="stable")
+        if varied:
+            exhibits.append(
+                Exhibit(
+                    f"search/{name}.png", f"Cross-validated {name}", _picture(ranked, varied, f"cv_{name}", direction)
+                )
+            )
+        exhibits.append(table(f"search/best_by_{name}", f"Best trials by {name}", ranked[shown].head(_BEST)))
+    return exhibits
+
+
+def _picture(ranked: pd.DataFrame, varied: list[str], metric: str, direction: int) -> bytes:
+    numeric = sorted(
+        (n for n in varied if pd.api.types.is_numeric_dtype(ranked[n]) and ranked[n].nunique() > 1),
+        key=lambda n: -ranked[n].nunique(),
+    )
+    kinds = [name for name in varied if name not in numeric]
+    figure = new_figure(5.6)
+    axes = figure.subplots()
+    # Of trials at one point of the picture, the best is shown.
+    plane = ranked.dropna(subset=numeric[:2]).drop_duplicates(numeric[:2] or None)
+    if len(numeric) > 1 and np.linalg.matrix_rank(np.cov(_coordinates(plane, numeric[:2])), 1e-9) == 2:
+        _contours(figure, axes, plane, numeric[:2], metric, direction)
+    elif numeric:
+        _curves(axes, ranked.dropna(subset=numeric[:1]), numeric[0], kinds, metric)
+    else:
+        top = ranked.head(20)[::-1]
+        axes.plot(top[metric], range(len(top)), "o", color=COLOURS[0])
+        axes.set_yticks(range(len(top)), [literal(", ".join(map(str, row)), 36) for row in top[varied].to_numpy()])
+        dress(axes, f"{metric} by {literal(', '.join(varied), 36)}", metric)
+    return png(figure)
+
+
+def _wants_log(values: pd.Series) -> bool:
+    distinct = np.unique(values)
+    return bool(distinct[0] > 0 and distinct[-1] > 15 * distinct[0] and np.median(distinct) < 0.35 * distinct[-1])
+
+
+def _coordinates(plane: pd.DataFrame, names: list[str]) -> np.ndarray:
+    """The points in the unit square, spaced as the axes show them."""
+    if len(plane) < 3:
+        return np.zeros((2, 2))
+    values = np.array([np.log(plane[name]) if _wants_log(plane[name]) else plane[name] for name in names], dtype=float)
+    return (values - values.min(axis=1, keepdims=True)) / np.maximum(np.ptp(values, axis=1, keepdims=True), 1e-300)
+
+
+def _contours(figure: Any, axes: Any, plane: pd.DataFrame, names: list[str], metric: str, direction: int) -> None:
+    from matplotlib.tri import Triangulation
+
+    x, y, values = plane[names[0]], plane[names[1]], plane[metric].fillna(plane[metric].median())
+    # A few hopeless trials would otherwise use up all the colours.
+    worst = values.quantile(0.15 if direction > 0 else 0.85)
+    levels = MaxNLocator(10).tick_values(*sorted((worst, values.iloc[0] + direction * 1e-6)))
+    triangles = Triangulation(*_coordinates(plane, names)).triangles
+    colours, beyond = ("viridis", "min") if direction > 0 else ("viridis_r", "max")
+    figure.colorbar(axes.tricontourf(x, y, triangles, values, levels=levels, cmap=colours, extend=beyond))
+    axes.plot(x, y, ".", color="black", markersize=2, alpha=0.5)
+    axes.plot(x.iloc[0], y.iloc[0], "*", color="red", markersize=12, clip_on=False)
+    axes.set(xscale="log" if _wants_log(x) else "linear", yscale="log" if _wants_log(y) else "linear")
+    dress(axes, f"{metric} (star: best)", literal(names[0]), literal(names[1]))
+
+
+def _curves(axes: Any, ranked: pd.DataFrame, name: str, kinds: list[str], metric: str) -> None:
+    labels = ranked[kinds].astype(str).fillna("").agg(", ".join, axis=1) if kinds else pd.Series("", ranked.index)
+    for position, (label, rows) in enumerate(ranked.groupby(labels)):
+        points = rows.drop_duplicates(name).sort_values(name)
+        axes.plot(
+            points[name],
+            points[metric],
+            "o-",
+            markersize=3,
+            color=COLOURS[position % len(COLOURS)],
+            label=literal(label, 30),
+        )
+    axes.plot(ranked[name].iloc[0], ranked[metric].iloc[0], "*", color="red", markersize=12)
+    axes.set_xscale("log" if _wants_log(ranked[name]) else "linear")
+    dress(axes, f"{metric} (star: best)", literal(name), metric)
+    if kinds:
+        axes.legend(fontsize=8, frameon=False)
+
+
+def column_exhibits(steps: pd.DataFrame, metric: str, kept: int) -> list[Exhibit]:
+    """`steps` has `setting`, `columns`, `added` and the metric."""
+    figure = new_figure(5.6)
+    axes = figure.subplots()
+    for position, (setting, path) in enumerate(steps.groupby("setting", sort=False)):
+        axes.plot(
+            path["columns"],
+            path[metric],
+            "o-",
+            markersize=3,
+            color=COLOURS[position % len(COLOURS)],
+            label=literal(setting, 30),
+        )
+    axes.axvline(kept, color="0.5", linestyle=":")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    dress(axes, f"Forward selection ({kept} kept)", "Number of columns", metric)
+    if steps["setting"].nunique() > 1:
+        axes.legend(fontsize=8, frameon=False)
+    note = "These scores chose the columns, so they flatter them. The corrected figure repeats the choice inside each fold."
+    return [
+        Exhibit("search/columns.png", "Forward selection", png(figure), note),
+        table("search/columns", "The path of forward selection", steps),
+    ]

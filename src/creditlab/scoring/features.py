@@ -1,0 +1,66 @@
+"""From read columns to a model's inputs, by what the training rows taught."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    source: int  # position of the raw column
+    term: str  # features of one term are selected together
+    kind: str  # number, nominal, or blank (1 where the source is missing)
+    fill: float = np.nan  # stands in for a missing value
+    power: float | None = None  # Yeo-Johnson lambda
+    centre: float = 0.0
+    scale: float = 1.0
+    levels: list[str] = field(default_factory=list)
+    recode: list[float] = field(default_factory=list)  # raw level code -> position in `levels`
+
+    def compute(self, raw: np.ndarray) -> np.ndarray:
+        blank = np.isnan(raw)
+        if self.kind == "blank":
+            return blank.astype(float)
+        if self.kind == "nominal":
+            return np.array([*self.recode, self.fill])[np.where(blank, -1, raw).astype(int)]
+        values = np.where(blank, self.fill, raw)
+        if self.power is not None:
+            values = yeo_johnson(values, self.power)
+        return (values - self.centre) / self.scale
+
+    def in_user_units(self, value: float) -> float:
+        value = value * self.scale + self.centre
+        if self.power is None:
+            return value
+        power = self.power if value >= 0 else 2 - self.power
+        size = np.log1p(abs(value) * power) / power if power else abs(value)
+        return float(np.sign(value) * np.expm1(size))
+
+
+def yeo_johnson(values: np.ndarray, power: float) -> np.ndarray:
+    """The Yeo-Johnson transform; power 0 is log(1 + x) for x >= 0."""
+    size = np.log1p(np.abs(values))
+    powers = np.where(values >= 0, power, 2 - power)
+    # The cap keeps a value far beyond the training range finite.
+    bent = np.expm1(np.minimum(size * powers, 200)) / np.where(powers == 0, 1, powers)
+    return np.sign(values) * np.where(powers == 0, size, bent)
+
+
+def compute_features(features: Sequence[Feature], coded: np.ndarray) -> np.ndarray:
+    matrix = np.empty((len(coded), len(features)), order="F")
+    for j, feature in enumerate(features):
+        matrix[:, j] = feature.compute(coded[:, feature.source])
+    return matrix
+
+
+def indicator_owners(sizes: Sequence[int], drop_first: bool = True) -> np.ndarray:
+    """For each column that `with_indicators` makes, the feature that it came from."""
+    return np.repeat(np.arange(len(sizes)), [size - drop_first if size else 1 for size in sizes])
+
+
+def with_indicators(X: np.ndarray, sizes: Sequence[int], drop_first: bool = True) -> np.ndarray:
+    """Numbers as they are, and indicators for each nominal feature (`sizes` counts levels; 0 marks a number)."""
+    blocks = [X[:, [j]] == np.arange(int(drop_first), size) if size else X[:, [j]] for j, size in enumerate(sizes)]
+    return np.hstack([np.empty((len(X), 0)), *blocks])

@@ -1,0 +1,15 @@
+"""A weighted mean of several models' calibrated scores. Its features are the read columns themselves."""
+
+import numpy as np
+
+from .common import State
+
+
+def score(state: State, X: np.ndarray) -> np.ndarray:
+    from ..pipeline import Pipeline
+
+    parts = (
+        member["weight"] * (member["slope"] * Pipeline.from_plain(member["pipeline"]).score(X) + member["offset"])
+        for member in state["members"]
+    )
+    return sum(parts, start=np.zeros(()))

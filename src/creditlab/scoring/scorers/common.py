@@ -1,0 +1,45 @@
+"""What the scorers share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+State = dict[str, Any]
+
+_BLOCK_CELLS = 250_000  # small enough to stay in the processor's cache
+_SHARE_FLOOR = 0.01  # keeps a unanimous vote or a pure leaf at a finite score, without changing any order
+
+
+def in_blocks(compute: Callable[[np.ndarray], np.ndarray], X: np.ndarray, width: int) -> np.ndarray:
+    """Apply `compute`, which needs `width` cells for each row, to a bounded number of rows at a time."""
+    step = max(32, _BLOCK_CELLS // max(width, 1))
+    return np.concatenate([compute(X[start : start + step]) for start in range(0, max(len(X), 1), step)])
+
+
+def margin(log_scores: np.ndarray) -> np.ndarray:
+    """Log-scores of the classes (last axis) as raw scores: one difference for two classes, centred for more."""
+    if log_scores.shape[-1] == 2:
+        return log_scores[..., 1] - log_scores[..., 0]
+    return log_scores - log_scores.mean(axis=-1, keepdims=True)
+
+
+def share_margin(shares: np.ndarray) -> np.ndarray:
+    return margin(np.log(shares + _SHARE_FLOOR))
+
+
+def step_values(knots: np.ndarray, values: np.ndarray, times: np.ndarray, start: float) -> np.ndarray:
+    """A right-continuous step function (along the last axis of `values`) at `times`."""
+    padded = np.concatenate([np.full((*values.shape[:-1], 1), start), values], axis=-1)
+    return padded[..., np.searchsorted(knots, times, side="right")]
+
+
+def leaf_scores(state: State, values: np.ndarray) -> np.ndarray:
+    """Raw scores from what a group of training rows says: class shares, a mean, or a survival curve."""
+    if state["holds"] == "shares":
+        return share_margin(values)
+    if state["holds"] == "mean":
+        return values[:, 0]
+    # Risk is the time expected to be lost to the event by the end of follow-up.
+    risk = ((1 - values[:, :-1]) * np.diff(state["knots"])).sum(axis=1)
+    return np.column_stack([risk, step_values(state["knots"], values, state["times"], 1.0)])

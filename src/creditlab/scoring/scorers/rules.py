@@ -1,0 +1,61 @@
+"""A record's distance to the association rules of each class."""
+
+from functools import partial
+
+import numpy as np
+
+from ..features import indicator_owners, with_indicators
+from ..outputs import Output
+from .common import State, in_blocks
+
+
+def item_codes(edges: list[np.ndarray | None], X: np.ndarray) -> np.ndarray:
+    """Each feature's level or bin."""
+    codes = [X[:, j] if cuts is None else np.searchsorted(cuts, X[:, j], side="right") for j, cuts in enumerate(edges)]
+    return np.column_stack(codes)
+
+
+def nearest_rules(state: State, X: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For the negative and the positive class: each row's distance to it, and which rule is nearest."""
+    weights = state["weights"]
+    items = with_indicators(item_codes(state["edges"], X), state["sizes"], drop_first=False)
+    items *= weights[indicator_owners(state["sizes"], drop_first=False)]
+
+    def nearest(block: np.ndarray, rules: np.ndarray) -> np.ndarray:
+        distances = (weights.sum() - block @ rules).round(9)
+        return np.column_stack([distances.min(axis=1), distances.argmin(axis=1)])
+
+    found = []
+    for pattern in state["patterns"]:
+        rules = pattern["items"].T.astype(float)
+        both = in_blocks(partial(nearest, rules=rules), items, rules.shape[1])
+        found.append((both[:, 0], both[:, 1].astype(int)))
+    return found
+
+
+def score(state: State, X: np.ndarray) -> np.ndarray:
+    (to_negative, _), (to_positive, _) = nearest_rules(state, X)
+    return ((state["limit"] if state["decision"] == "limit" else to_negative) - to_positive).round(9)
+
+
+def rule_text(state: State, pattern: State, rule: int) -> str:
+    words, then = state["words"], pattern["consequent"][rule]
+    given = [words[item] for item in np.flatnonzero(pattern["items"][rule]) if item != then]
+    return f"{' and '.join(given)} => {words[then]}"
+
+
+def explain(state: State, X: np.ndarray, output: Output) -> dict[str, np.ndarray]:
+    items = with_indicators(item_codes(state["edges"], X), state["sizes"], drop_first=False)
+    owned = indicator_owners(state["sizes"], drop_first=False)[:, None] == np.arange(X.shape[1])
+    names = np.array(state["names"])
+    columns = {}
+    for label, pattern, (distance, rules) in zip(
+        output["labels"], state["patterns"], nearest_rules(state, X), strict=True
+    ):
+        texts = {rule: rule_text(state, pattern, rule) for rule in np.unique(rules)}
+        differs = (items * pattern["items"][rules]) @ owned == 0
+        columns[f"rule_{label}"] = np.array([texts[rule] for rule in rules], dtype=object)
+        columns[f"distance_{label}"] = distance
+        columns[f"differs_{label}"] = np.array(["; ".join(names[row]) for row in differs], dtype=object)
+        columns[f"outlier_{label}"] = distance > state["limit"]
+    return columns

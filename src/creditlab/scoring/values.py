@@ -1,0 +1,65 @@
+"""How one cell becomes a number or a level, in training and in scoring alike."""
+
+import math
+import re
+import unicodedata
+from numbers import Real
+
+_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺]|EUR|USD|GBP|BRL|CHF|CAD|AUD|PLN|SEK|NOK|DKK|zł|kr\.?)"
+_DRESSING = re.compile(rf"^([-+]?)\s*{_CURRENCY}\s*|\s*(?:{_CURRENCY}|%)$")
+_PLAIN_NUMBER = re.compile(r"([-+]?)0*([0-9]+)(?:\.([0-9]*?)0*)?")
+
+
+def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands}\s'\u2019][0-9]{{2,3}})*[{thousands}\s'\u2019][0-9]{{3}}"
+    return re.compile(rf"([-+]?)({grouped}|[0-9]*)(?:[{decimal}]([0-9]*))?([eE][-+]?[0-9]+)?")
+
+
+_NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+
+
+def tidy(text: str) -> str:
+    """`text` without stray spaces, and with accents in one spelling."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def name_key(name: object) -> str:
+    """What two spellings of a column name have in common."""
+    return tidy(str(name)).casefold()
+
+
+def level_key(value: object) -> str:
+    """What two spellings of a level have in common: `Yes ` and `yes`; `1`, `01` and the float 1.0."""
+    key = name_key(value)
+    if number := _PLAIN_NUMBER.fullmatch(key):
+        sign, whole, fraction = number.groups()
+        return sign.strip("+") + whole + (f".{fraction}" if fraction else "")
+    return key
+
+
+def read_number(value: object, decimal: str) -> float:
+    """The finite number that `value` spells with this decimal mark, or NaN."""
+    if isinstance(value, Real):
+        number = float(value)
+    elif not isinstance(value, str):
+        # Decimals and the like print with a point, whatever the training file used.
+        return read_number(str(value), ".")
+    else:
+        try:
+            number = float(value) if decimal == "." and "_" not in value else _read_dressed(value, decimal)
+        except ValueError:
+            number = _read_dressed(value, decimal)
+    return number if math.isfinite(number) else math.nan
+
+
+def _read_dressed(text: str, decimal: str) -> float:
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    if text[:1] == "(" and text[-1:] == ")":
+        text = "-" + text[1:-1]
+    elif text[-1:] == "-":
+        text = "-" + text[:-1]
+    parts = _NUMBER[decimal].fullmatch(text) or _NUMBER[decimal].fullmatch(_DRESSING.sub(r"\1", text))
+    if not parts or not (parts[2] or parts[3]):
+        return math.nan
+    whole = parts[2] if parts[2].isdigit() else re.sub(r"\D", "", parts[2])
+    return float(f"{parts[1]}{whole or 0}.{parts[3] or 0}{parts[4] or ''}")

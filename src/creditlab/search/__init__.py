@@ -1,0 +1,1 @@
+"""Spaces, samplers, column selection, running folds, and the search loop."""

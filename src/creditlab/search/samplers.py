@@ -1,0 +1,143 @@
+"""Optuna, driven by ask and tell. Proposals depend only on the seed and the results so far, so a search can be replayed."""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import optuna
+from optuna.trial import TrialState
+
+from ..config import SearchConfig
+from ..models.family import Params
+from .space import Dimension, Space
+
+_GRID_BATCH = 48
+_MOST_SHARING = 256
+_REPEATS_BEFORE_RANDOM = 5
+_DIGITS = 4  # significant, so that run names can be read
+
+
+def key_of(params: Params) -> str:
+    return repr(sorted(params.items()))
+
+
+def planned_trials(space: Space, config: SearchConfig) -> int:
+    if config.sampler == "grid":
+        return len(space.grid()[: config.trials])
+    return space.size(int(config.trials or 0))
+
+
+class Sampler:
+    def __init__(self, space: Space, config: SearchConfig, seed: int, share_key: Callable[[Params], Hashable]) -> None:
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        self._space, self._config, self._share_key = space, config, share_key
+        self._study = optuna.create_study(direction="maximize", sampler=_optuna_sampler(config, seed))
+        self._rng = np.random.default_rng(seed)
+        self._seen: set[str] = set()
+        self._asked: list[tuple[optuna.Trial, int]] = []  # each with its number of candidates
+
+    def batches(self) -> Iterator[list[Params]]:
+        """Call `tell` after each batch."""
+        left = planned_trials(self._space, self._config)
+        for batch in self._grid_batches() if self._config.sampler == "grid" else self._drawn_batches(left):
+            yield batch[:left]
+            if (left := left - len(batch)) <= 0:
+                return
+
+    def tell(self, merits: Sequence[float]) -> None:
+        """Higher is better; NaN marks a failure."""
+        results = iter(merits)
+        for trial, count in self._asked:
+            known = [merit for _, merit in zip(range(count), results, strict=False) if not math.isnan(merit)]
+            if known:
+                self._study.tell(trial, max(known))
+            else:
+                self._study.tell(trial, state=TrialState.FAIL)
+        self._asked = []
+
+    def _grid_batches(self) -> Iterator[list[Params]]:
+        groups: dict[Hashable, list[Params]] = {}
+        for point in self._space.grid():
+            groups.setdefault(self._share_key(point), []).append(point)
+        batch: list[Params] = []
+        for group in groups.values():
+            for point in group:
+                # Optuna's own grid sampler is quadratic, and repeats the points of conditional spaces.
+                self._study.enqueue_trial(point)
+                self._asked.append((self._study.ask(), 1))
+                batch.append(point)
+                if len(batch) >= (_GRID_BATCH if point is group[-1] else _MOST_SHARING):
+                    yield batch
+                    batch = []
+        yield batch
+
+    def _drawn_batches(self, planned: int) -> Iterator[list[Params]]:
+        while True:
+            batch: list[Params] = []
+            while len(batch) < self._config.batch and len(self._seen) < planned:
+                if not (fresh := self._propose()):
+                    yield from [batch] if batch else []
+                    return
+                batch += fresh
+            yield batch
+
+    def _propose(self) -> list[Params]:
+        """New candidates. In a small space samplers repeat themselves, and then a random point is put forward."""
+        for attempt in range(10_000):
+            if attempt >= _REPEATS_BEFORE_RANDOM:
+                drawn: dict[str, Any] = {}
+                if self._seen.issuperset(map(key_of, self._candidates(optuna.trial.FixedTrial(drawn), drawn))):
+                    continue
+                self._study.enqueue_trial(drawn)
+            trial = self._study.ask()
+            if fresh := [params for params in self._candidates(trial) if key_of(params) not in self._seen]:
+                self._seen.update(map(key_of, fresh))
+                self._asked.append((trial, len(fresh)))
+                return fresh
+            self._study.tell(trial, state=TrialState.FAIL)
+        return []
+
+    def _candidates(self, trial: Any, drawn: dict[str, Any] | None = None) -> list[Params]:
+        """The candidates of an Optuna trial. With `drawn`, values are drawn at random into it instead."""
+
+        def values_of(position: int, dimension: Dimension) -> Sequence[Any]:
+            if dimension.sweep or (len(dimension.values) == 1 and dimension.bounds is None):
+                return dimension.values
+            name = f"{position}:{dimension.name}"
+            if drawn is not None:
+                drawn.setdefault(name, self._random(dimension))
+            return [_suggest(trial, name, dimension)]
+
+        return list(self._space.expand(values_of))
+
+    def _random(self, dimension: Dimension) -> Any:
+        if dimension.bounds is None:
+            return int(self._rng.integers(len(dimension.values)))
+        low, high = dimension.bounds
+        return (
+            int(self._rng.integers(int(low), int(high) + 1)) if dimension.whole else float(self._rng.uniform(low, high))
+        )
+
+
+def _suggest(trial: Any, name: str, dimension: Dimension) -> Any:
+    if dimension.bounds is None:
+        last = len(dimension.values) - 1
+        position = (
+            trial.suggest_int(name, 0, last) if dimension.ordered else trial.suggest_categorical(name, range(last + 1))
+        )
+        return dimension.values[position]
+    low, high = dimension.bounds
+    if dimension.whole:
+        return trial.suggest_int(name, low, high, log=dimension.log)
+    value = trial.suggest_float(name, low, high, log=dimension.log)
+    short = float(f"{value:.{_DIGITS}g}")
+    return short if low < short < high and high - low > 0.01 * abs(short) else value
+
+
+def _optuna_sampler(config: SearchConfig, seed: int) -> Any:
+    if config.sampler == "tpe":
+        return optuna.samplers.TPESampler(seed=seed, n_startup_trials=8, constant_liar=True)
+    if config.sampler == "genetic":
+        return optuna.samplers.NSGAIISampler(seed=seed, population_size=max(config.batch, 2))
+    return optuna.samplers.RandomSampler(seed=seed)

@@ -1,0 +1,131 @@
+"""One family's search, from columns to an honest figure for its winner."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..data.splits import Plan
+from ..errors import TrialFailed
+from ..evaluation.optimism import optimism
+from ..execution import Executor
+from ..models.family import Params
+from ..prepare.fold import Fold
+from .checkpoint import Checkpoint
+from .columns import Selector, Step, score_step, select_inside
+from .found import Contenders, Found
+from .samplers import Sampler, key_of
+from .setup import Setup
+from .trials import Judge, Listener, SearchFailed, Trial, best, run_trials, successes
+from .validator import Validator, persist
+
+
+class Search:
+    def __init__(self, setup: Setup, executor: Executor, checkpoint: Checkpoint, listener: Listener) -> None:
+        self.setup, self.executor, self.checkpoint, self.listener = setup, executor, checkpoint, listener
+        self.rows = executor.share(setup.dataset.train)
+        self.validator, self.judge = self._on("search", setup.search_plan)
+
+    def _on(self, name: str, plan: Plan) -> tuple[Validator, Judge]:
+        setup, timeout = self.setup, self.setup.config.search.trial_timeout
+        validator = Validator(
+            name, setup.family, self.rows, plan, setup.recipe, self.executor, self.checkpoint, timeout
+        )
+        return validator, Judge(setup.out_of_fold(plan), setup.objective, setup.family.calibrated)
+
+    def run(self) -> Found:
+        setup, config, selector = self.setup, self.setup.config, self.setup.selector
+        steps = self._select_columns(selector) if selector else []
+        columns = selector.best_terms(steps) if selector else config.selection.columns or None
+
+        self.listener.stage("searching")
+        sampler = Sampler(setup.space, config.search, config.seed, self.validator.share_key)
+        trials = run_trials(sampler, partial(self.validator.evaluate, terms=[columns]), self.judge, self.listener)
+        contenders = successes(trials)
+        chosen = contenders[best(contenders)]
+        if selector:
+            contenders = self._with_columns_chosen_inside(selector, contenders)
+
+        self.listener.stage("validating the winner on whole folds" if setup.sampled else "fitting the winner")
+        # The winner's own fits may be far larger than a trial's, so the limit on a trial does not bind them.
+        validator, judge = self._on("final", setup.final_plan) if setup.sampled else (self.validator, self.judge)
+        validator.timeout = None
+        [evaluation] = validator.evaluate([chosen.params], [True], [columns])
+        winner = judge.trial(chosen.number, chosen.params, evaluation)
+        if evaluation.pipeline is None or winner.judgement is None:
+            raise SearchFailed(f"The best trial could not be fitted again, because {winner.evaluation.error}.")
+
+        self.listener.stage("correcting for the choice of a winner")
+        return Found(
+            trials,
+            winner,
+            evaluation.pipeline,
+            setup.final_plan.rows,
+            **self._corrected(contenders, chosen, winner, judge),
+            class_counts=self.validator.descriptions[:-1],
+            columns=columns,
+            column_steps=steps,
+            notes=self._notes(),
+        )
+
+    def _select_columns(self, selector: Selector) -> list[Step]:
+        def step(params: Params, chosen: list[str], options: list[str]) -> Any:
+            self.listener.stage(f"choosing column {len(chosen) + 1}")
+            work = partial(self.validator.on_folds, "choosing columns", score_step, selector, params, chosen, options)
+            return self.checkpoint.remember(f"step|{key_of(params)}|{chosen}", work)
+
+        try:
+            return selector.paths(self.validator.descriptions[-1]["terms"], step)
+        except TrialFailed as error:
+            raise SearchFailed(f"Columns could not be chosen, because {error}.") from None
+
+    def _with_columns_chosen_inside(self, selector: Selector, trials: list[Trial]) -> list[Trial]:
+        """The trials again, each fold with columns that were chosen without its validation rows."""
+        self.listener.stage("choosing columns again inside each fold")
+        setup, terms = self.setup, self.validator.descriptions[-1]["terms"]
+
+        def select(fold: Fold) -> list[str]:
+            inside = fold.train, setup.dataset.structure.take(fold.train), setup.recipe
+            arguments = selector, self.rows, *inside, terms, setup.config.selection.inner_folds
+            return persist(lambda: self.executor.call(select_inside, *arguments), "choosing columns")
+
+        by_fold = self.checkpoint.remember("inside", lambda: self.executor.each(select, setup.search_plan.folds))
+        evaluations = self.validator.evaluate([trial.params for trial in trials], [False] * len(trials), by_fold)
+        return successes([self.judge.trial(t.number, t.params, e) for t, e in zip(trials, evaluations, strict=True)])
+
+    def _corrected(self, contenders: list[Trial], chosen: Trial, winner: Trial, final: Judge) -> dict[str, Any]:
+        setup, top = self.setup, best(contenders)
+        seed, names = setup.config.seed, setup.dataset.task.directions
+        luck = optimism(
+            self.judge.oof, lambda i: contenders[i].judged.view, len(contenders), top, setup.objective, seed
+        )
+        fair = contenders[top].judged
+        if setup.sampled:
+            flattery = {name: chosen.judged.mean(name) - fair.mean(name) + luck.amount(name) for name in names}
+            fair, pool = winner.judged, Contenders(winner.evaluation.scores[None], 0, flattery)
+            luck = optimism(final.oof, lambda _: winner.judged.view, 1, 0, setup.objective, seed)
+        else:
+            flattery = {name: luck.amount(name) for name in names}
+            own = next((i for i, trial in enumerate(contenders) if trial.number == chosen.number), top)
+            pool = Contenders(np.array([trial.evaluation.scores for trial in contenders]), own)
+        fair = replace(fair, folds={name: fair.folds[name] - flattery[name] for name in names})
+        corrected = {name: luck.estimate(name, fair.mean(name)) for name in names}
+        return {"corrected": corrected, "fair_folds": fair.folds, "contenders": pool}
+
+    def _notes(self) -> list[str]:
+        setup, notes = self.setup, []
+        rows, search, final = len(setup.dataset.train.y), setup.search_plan, setup.final_plan
+        if len(search.rows) < rows:
+            notes.append(
+                f"Trials were fitted on a sample of {len(search.rows):,} of the {rows:,} training rows (search.sample)."
+            )
+        if len(search.validated) < len(final.validated):
+            notes.append(
+                f"Trials were scored on {len(search.validated):,} validation rows (search.validation_sample), the winner on all."
+            )
+        if len(final.rows) < rows:
+            notes.append(
+                f"The final model was fitted on a sample of {len(final.rows):,} rows (search.final_sample=null uses all)."
+            )
+        return notes

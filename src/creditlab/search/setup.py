@@ -1,0 +1,130 @@
+"""A configuration checked against its data, so that every mistake shows before any work or any run."""
+
+from dataclasses import dataclass, replace
+
+from ..config import AUTO, Config
+from ..data.dataset import Dataset, check_plan
+from ..data.splits import Plan
+from ..errors import TrialFailed, UserError, require_choice
+from ..evaluation.out_of_fold import OutOfFold
+from ..models import make_family
+from ..models.family import Family
+from ..prepare.learn import copy_name
+from ..prepare.recipe import Recipe, settle, unsuited_keys
+from .columns import Selector
+from .samplers import planned_trials
+from .space import Space, parse_space
+
+_SMALL_TABLE = 2_000, 30  # rows and columns up to which forward selection follows the whole path
+_PATIENCE = 3
+
+
+@dataclass(frozen=True)
+class Setup:
+    config: Config
+    dataset: Dataset
+    family: Family
+    recipe: Recipe
+    space: Space
+    trials: int
+    objective: str
+    search_plan: Plan  # what trials are validated on
+    final_plan: Plan  # what the winner is validated on
+    selector: Selector | None
+
+    @property
+    def label(self) -> str:
+        return self.config.label or str(self.config.model.name)
+
+    @property
+    def sampled(self) -> bool:
+        search, final = self.search_plan, self.final_plan
+        return (len(search.rows), len(search.validated)) != (len(final.rows), len(final.validated))
+
+    def out_of_fold(self, plan: Plan) -> OutOfFold:
+        rows, groups = plan.validated, self.dataset.structure.groups
+        sizes = [len(fold.valid) for fold in plan.folds]
+        return OutOfFold(
+            self.dataset.task, self.dataset.train.y[rows], sizes, plan.forward, None if groups is None else groups[rows]
+        )
+
+
+def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
+    """With `lenient`, as among all families, this one ignores preparation keys that it cannot follow."""
+    task, columns = dataset.task, [column.name for column in dataset.train.columns]
+    family = make_family(config.model, task.name)
+    family.memory_bytes = config.search.memory_mb * 2**20
+    objective = _objective("objective", config.objective or task.headline, dataset)
+    if ignored := unsuited_keys(family.needs, config.prepare):
+        if not lenient:
+            raise UserError(f"model={config.model.name} cannot follow prepare.{ignored[0]}. Remove that key.")
+        config = replace(config, prepare=replace(config.prepare, **dict.fromkeys(ignored, AUTO)))  # type: ignore[arg-type]
+    recipe = settle(family.needs, config.prepare, config.balance, config.seed)
+    for name in recipe.copies if isinstance(recipe.copies, list) else ():
+        require_choice(
+            "number column in prepare.copies", name, [c.name for c in dataset.train.columns if not c.nominal]
+        )
+    for name in config.selection.columns:
+        require_choice(
+            "column in selection.columns", name, [*columns, *map(copy_name, columns if recipe.copies else ())]
+        )
+
+    spec = config.space or config.model.space
+    if not spec and not config.model.params and family.settings:
+        raise UserError("The space is empty. Give it a hyperparameter, or fix them with model.params.NAME=VALUE.")
+    space = parse_space(spec, config.model.params, columns)
+    family.check_setup({d.name: d.values[0] for d in space.dimensions} | space.fixed, columns, recipe.balance.method)
+
+    sizes = {
+        key: getattr(family.budget, key) if (given := getattr(config.search, key)) == AUTO else given
+        for key in ("sample", "validation_sample", "final_sample")
+    }
+    if config.search.final_sample == AUTO and sizes["final_sample"]:
+        sizes["final_sample"] = sizes["sample"] and max(sizes["sample"], sizes["final_sample"])
+    plans = [
+        dataset.plan.thinned(dataset.structure, train, valid, config.seed)
+        for train, valid in ((sizes["sample"], sizes["validation_sample"]), (sizes["final_sample"], None))
+    ]
+    for plan in plans:
+        check_plan(dataset, plan, recipe.balance)
+    trials = planned_trials(space, config.search)
+    return Setup(
+        config,
+        dataset,
+        family,
+        recipe,
+        space,
+        trials,
+        objective,
+        plans[0],
+        plans[1],
+        _selector(config, dataset, family, objective),
+    )
+
+
+def _objective(key: str, name: str, dataset: Dataset) -> str:
+    require_choice(f"{key} for a {dataset.task.name} target", name, dataset.task.directions)
+    return name
+
+
+def _selector(config: Config, dataset: Dataset, family: Family, objective: str) -> Selector | None:
+    selection, (rows, columns) = config.selection, dataset.train.coded.shape
+    if selection.columns or not (family.selects_columns if selection.enabled == AUTO else selection.enabled):
+        return None
+    names = [column.name for column in dataset.train.columns]
+    settings = [config.model.params | point for point in parse_space(selection.at, {}, names).grid()]
+    for params in settings:
+        family.check_setup(params, names, config.balance.method)
+        try:
+            family.complete(params)
+        except TrialFailed as error:
+            raise UserError(f"{error}.") from None
+    small = rows <= _SMALL_TABLE[0] and columns <= _SMALL_TABLE[1]
+    patience = (None if small else _PATIENCE) if selection.patience == AUTO else selection.patience
+    return Selector(
+        family,
+        dataset.task,
+        _objective("selection.objective", selection.objective or objective, dataset),
+        settings,
+        patience,
+    )

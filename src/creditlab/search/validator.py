@@ -1,0 +1,168 @@
+"""Cross-validating candidates on prepared folds, whatever happens to the workers."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..data.splits import Plan
+from ..errors import CreditlabError, TrialFailed
+from ..execution import Executor, WorkerLost
+from ..models.family import Family, Params
+from ..prepare.fold import Fold, prepare_fold
+from ..prepare.recipe import Recipe
+from ..scoring.pipeline import Pipeline
+from .checkpoint import Checkpoint
+from .samplers import key_of
+from .units import Result, describe_fold, run_unit
+
+R = TypeVar("R")
+Terms = Sequence[str] | None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One candidate on all folds."""
+
+    scores: np.ndarray = field(default_factory=lambda: np.empty(0))
+    fit_seconds: list[float] = field(default_factory=list)
+    predict_seconds: list[float] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    converged: bool = True
+    error: str | None = None
+    pipeline: Pipeline | None = None  # refitted on all the plan's rows, if asked for
+    refit_seconds: float = 0.0
+
+
+def persist(work: Callable[[], R], doing: str) -> R:
+    """For work that belongs to no single candidate: a lost worker gets two more tries."""
+    for _ in range(3):
+        try:
+            return work()
+        except WorkerLost as lost:
+            cause = lost
+    raise CreditlabError(
+        f"Three tries at {doing} failed: {cause}. If memory ran out, lower workers or set search.sample."
+    )
+
+
+@dataclass
+class Validator:
+    name: str  # tells this plan's results from others in the checkpoint
+    family: Family
+    rows: Any  # a handle
+    plan: Plan
+    recipe: Recipe
+    executor: Executor
+    checkpoint: Checkpoint
+    timeout: float | None = None
+
+    @cached_property
+    def folds(self) -> list[Any]:
+        """Handles of the prepared folds. The last one trains on all the plan's rows and validates on none."""
+
+        def prepare(fold: Fold) -> Any:
+            return persist(lambda: self.executor.derive(prepare_fold, self.rows, fold, self.recipe), "preparing a fold")
+
+        return self.executor.each(prepare, [*self.plan.folds, Fold(self.plan.rows, self.plan.rows[:0])])
+
+    def on_folds(self, doing: str, function: Callable[..., R], *args: Any, whole: bool = False) -> list[R]:
+        """`function(fold, *args)` for each prepared fold."""
+        folds = self.folds if whole else self.folds[:-1]
+        return self.executor.each(lambda fold: persist(lambda: self.executor.call(function, fold, *args), doing), folds)
+
+    @cached_property
+    def descriptions(self) -> list[dict[str, Any]]:
+        return self.on_folds("describing a fold", describe_fold, whole=True)
+
+    def share_key(self, params: Params) -> Hashable:
+        try:
+            return self.family.share_key(self.family.complete(params))
+        except TrialFailed:
+            return key_of(params)
+
+    def evaluate(
+        self, candidates: Sequence[Params], refit: Sequence[bool], terms: Sequence[Terms] = (None,)
+    ) -> list[Evaluation]:
+        """`terms` has the columns to use: one entry for all folds, or one for each."""
+        keys = [f"{self.name}|{terms}|{key_of(params)}" for params in candidates]
+        known = [Evaluation(**plain) if (plain := self.checkpoint.get(key)) else None for key in keys]
+        batch, last = _Batch(self, candidates), len(self.plan.folds)
+        batch.errors |= {i: found.error for i, found in enumerate(known) if found and found.error}
+        unknown = [i for i, found in enumerate(known) if found is None]
+        # The refit is the largest unit, so it starts first.
+        units = [(last, group) for group in batch.groups([i for i, wanted in enumerate(refit) if wanted])]
+        units += [(fold, group) for group in batch.groups(unknown) for fold in range(last)]
+        handles = self.folds if units else []
+        self.executor.each(
+            lambda unit: batch.run(unit[0], handles[unit[0]], terms[unit[0] % len(terms)], unit[1]), units
+        )
+
+        evaluations = [found or batch.evaluation(i) for i, found in enumerate(known)]
+        self.checkpoint.put({keys[i]: evaluations[i] for i in unknown})
+        for i, evaluation in enumerate(evaluations):
+            if (final := batch.results.get((i, last))) and not evaluation.error:
+                evaluations[i] = replace(
+                    evaluation, pipeline=final.pipeline, refit_seconds=final.fit_seconds, error=final.error
+                )
+        return evaluations
+
+
+class _Batch:
+    """The units of some candidates, and their results by (candidate, fold)."""
+
+    def __init__(self, validator: Validator, candidates: Sequence[Params]) -> None:
+        self._validator = validator
+        self._params: dict[int, Params] = {}
+        self.errors: dict[int, str] = {}  # candidates that are not worth another unit
+        self.results: dict[tuple[int, int], Result] = {}
+        for i, params in enumerate(candidates):
+            try:
+                self._params[i] = validator.family.complete(params)
+            except TrialFailed as error:
+                self.errors[i] = str(error)
+
+    def groups(self, candidates: Sequence[int]) -> list[list[int]]:
+        groups: dict[Hashable, list[int]] = {}
+        for i in candidates:
+            if i not in self.errors:
+                groups.setdefault(self._validator.family.share_key(self._params[i]), []).append(i)
+        return list(groups.values())
+
+    def run(self, fold: int, handle: Any, terms: Terms, group: list[int]) -> None:
+        """Try the unit twice, then its candidates singly. Only one that fails alone has failed."""
+        validator = self._validator
+        for _ in range(2):
+            if not (group := [i for i in group if i not in self.errors]):
+                return
+            try:
+                params = [self._params[i] for i in group]
+                results = validator.executor.call(
+                    run_unit, validator.family, handle, terms, params, timeout=validator.timeout
+                )
+            except WorkerLost as lost:
+                cause = str(lost)
+            else:
+                self.results |= {(i, fold): result for i, result in zip(group, results, strict=True)}
+                return
+        if len(group) == 1:
+            self.errors[group[0]] = cause
+            return
+        for i in group:
+            self.run(fold, handle, terms, [i])
+
+    def evaluation(self, i: int) -> Evaluation:
+        last = len(self._validator.plan.folds)
+        results = [self.results[i, fold] for fold in range(last + 1) if (i, fold) in self.results]
+        if error := self.errors.get(i) or next((result.error for result in results if result.error), None):
+            return Evaluation(error=error)
+        folds = results[:last]
+        return Evaluation(
+            np.concatenate([np.asarray(result.scores) for result in folds]),
+            [result.fit_seconds for result in folds],
+            [result.predict_seconds for result in folds],
+            list(dict.fromkeys(warning for result in results for warning in result.warnings)),
+            all(result.converged for result in results),
+        )

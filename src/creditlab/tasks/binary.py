@@ -1,0 +1,187 @@
+"""Two classes. Class 1 is the positive one."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.special import expit, logit
+
+from ..evaluation import measures
+from ..evaluation.calibration import fit_sigmoid, newton_step, score_bands
+from ..evaluation.charts import Chart, counts_above, line, roc_chart
+from ..evaluation.measures import Values
+from ..evaluation.significance import Estimate, delong_interval, delong_test
+from ..scoring.outputs import Output, log_odds
+from .task import HIGHER, LOWER, Task, View
+
+_OF_DECISIONS = (
+    *("accuracy", "precision", "recall", "f1", "f1_accuracy", "kappa"),
+    *("negative_precision", "negative_recall", "negative_f1"),
+)
+_COUNTED = {*_OF_DECISIONS, "fp_rate", "cost", "accuracy_se", "tp", "fn", "fp", "tn"}
+
+
+@dataclass(frozen=True)
+class Binary(Task):
+    name = "binary"
+    headline = "roc_auc"
+    directions: ClassVar = dict.fromkeys((*_OF_DECISIONS, "roc_auc", "gini", "ks", "average_precision"), HIGHER) | (
+        dict.fromkeys(("fp_rate", "brier", "log_loss", "cost"), LOWER)
+    )
+    shown = ("roc_auc", "accuracy", "f1", "precision", "recall", "kappa", "brier", "cost")
+    pictured = ("f1", "accuracy")
+    keys = ("balance", "threshold", "data.costs", "data.base_rate", "data.positive", "data.negative")
+
+    threshold: Any = "native"
+    miss_cost: float = 1.0
+    alarm_cost: float = 1.0
+    base_rate: float | None = None
+
+    @property
+    def needing_calibration(self) -> Collection[str]:
+        return {"brier", "log_loss", *(() if self.threshold == "native" else _COUNTED)}
+
+    def describe(self, y: np.ndarray) -> str:
+        return f"positive class '{self.labels[1]}': {y.sum():,} ({y.mean():.1%}); negative '{self.labels[0]}': {(1 - y).sum():,}"
+
+    def amounts(self, y: np.ndarray) -> np.ndarray:
+        return y[:, None].astype(float)
+
+    def fit_output(
+        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: Output | None = None
+    ) -> Output:
+        start = (near["slope"], near["intercept"]) if near else None
+        slope, intercept = (1.0, 0.0) if calibrated else fit_sigmoid(y, scores, start)
+        shift = logit(self.base_rate) - logit(y.mean()) if self.base_rate and y.any() and not y.all() else 0.0
+        output = {
+            "task": self.name,
+            "labels": self.labels,
+            "slope": slope,
+            "intercept": intercept,
+            "shift": float(shift),
+        }
+        return output | {"threshold": self._threshold(output, y, scores)}
+
+    def _threshold(self, output: Output, y: np.ndarray, scores: np.ndarray) -> float:
+        if self.threshold == "cost":
+            # Calling a row positive is cheaper exactly when its probability passes this.
+            return self.alarm_cost / (self.alarm_cost + self.miss_cost)
+        if not isinstance(self.threshold, str):
+            return self.threshold
+        boundary = 0.0
+        if self.threshold == "f1" and len(y):
+            distinct, tp, fp = measures.running_counts(y, scores, np.ones((1, len(y))))
+            best = np.argmax(tp / (tp + fp + y.sum()))
+            boundary = (distinct[best] + np.append(distinct, distinct[-1] - 1)[best + 1]) / 2
+        return float(expit(log_odds(output, np.array(boundary))))
+
+    def calibration_line(self, output: Output) -> tuple[float, Any]:
+        return output["slope"], output["intercept"]
+
+    def working_response(self, y: np.ndarray, blended: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return newton_step(y, blended, expit(blended))
+
+    def view(self, output: Output, scores: np.ndarray) -> View:
+        odds = log_odds(output, scores)
+        probability = expit(odds)
+        return {
+            "rank": scores,
+            # The rows at hand come from the sample, so their probabilities are judged at its rate.
+            "probability": expit(odds - output["shift"]) if output["shift"] else probability,
+            "called": (probability >= output["threshold"]).view(np.int8),
+        }
+
+    def quick_view(self, name: str, y: np.ndarray, scores: np.ndarray) -> View:
+        if name in self.needing_calibration:
+            return super().quick_view(name, y, scores)
+        return {"rank": scores, "called": (scores >= 0).view(np.int8)}
+
+    def measure_block(self, y: np.ndarray, view: View, W: np.ndarray, names: Collection[str]) -> Values:
+        values: Values = {}
+        if not _COUNTED.isdisjoint(names):
+            tp, fn, fp, tn = measures.confusion_counts(y, view["called"], W)
+            values |= measures.confusion_measures(tp, fn, fp, tn, self.miss_cost, self.alarm_cost)
+        if "roc_auc" in names or "gini" in names:
+            auc = measures.roc_auc(y, view["rank"], W)
+            values |= {"roc_auc": auc, "gini": 2 * auc - 1}
+        if "ks" in names or "average_precision" in names:
+            values |= measures.curve_measures(y, view["rank"], W)
+        if "brier" in names or "log_loss" in names:
+            missed = np.abs(y - view["probability"])
+            values |= {
+                "brier": measures.mean(missed**2, W),
+                "log_loss": measures.mean(measures.surprise(1 - missed), W),
+            }
+        return values
+
+    def intervals(self, y: np.ndarray, view: View, groups: np.ndarray | None, seed: int) -> dict[str, Estimate]:
+        found = super().intervals(y, view, groups, seed)
+        if _suits_delong(y, groups):
+            auc = delong_interval(y, view["rank"])
+            found |= {"roc_auc": auc, "gini": Estimate(2 * auc.value - 1, 2 * auc.low - 1, 2 * auc.high - 1)}
+        return found
+
+    def paired_z(self, y: np.ndarray, first: View, second: View, groups: np.ndarray | None) -> float:
+        if _suits_delong(y, groups):
+            return delong_test(y, first["rank"], second["rank"])[0]
+        return super().paired_z(y, first, second, groups)
+
+    def claims(self, y: np.ndarray, view: View) -> tuple[np.ndarray, np.ndarray]:
+        return y, view["probability"]
+
+    def guess(self, y_train: np.ndarray, y_test: np.ndarray) -> dict[str, float]:
+        tp, fn, fp, tn = np.outer([y_test.sum(), (1 - y_test).sum()], [y_train.mean(), 1 - y_train.mean()]).ravel()
+        expected = measures.confusion_measures(tp, fn, fp, tn, self.miss_cost, self.alarm_cost)
+        return {name: float(value) for name, value in expected.items()} | {"roc_auc": 0.5}
+
+    def trial_chart(self, y: np.ndarray, view: View) -> Chart:
+        return roc_chart({"": (y, view["rank"])})
+
+    def charts(self, y: np.ndarray, view: View, output: Output) -> list[Chart]:
+        tp, fp = counts_above(y, view["rank"])
+        recall, unit = tp / max(tp[-1], 1), (0, 1, 0, 1)
+        band = score_bands(view["probability"])
+        predicted, observed = (np.bincount(band, values) / np.bincount(band) for values in (view["probability"], y))
+        cuts, probability = np.linspace(0, 1, 101), expit(log_odds(output, view["rank"]))
+        missed, approved = (np.searchsorted(np.sort(probability[y == label]), cuts) for label in (1, 0))
+        cost = (self.miss_cost * missed + self.alarm_cost * (fp[-1] - approved)) / len(y)
+        precision = line("", recall, np.append(tp[1], tp[1:]) / np.append(tp[1] + fp[1], (tp + fp)[1:]))
+        gains = line("", (tp + fp) / len(y), recall)
+        return [
+            self.trial_chart(y, view),
+            Chart("precision_recall", "Precision and recall", "Recall", "Precision", [precision], False, unit),
+            Chart(
+                "calibration",
+                "Calibration",
+                "Predicted rate",
+                "Observed rate",
+                [line("", predicted, observed, "marked")],
+                True,
+                unit,
+            ),
+            Chart(
+                "gains",
+                "Cumulative gains",
+                "Share of rows, highest score first",
+                "Share of positives",
+                [gains],
+                True,
+                unit,
+            ),
+            Chart("cost", "Cost against the cut-off", "Cut-off probability", "Mean cost a row", [line("", cuts, cost)]),
+            Chart(
+                "approval",
+                "Approval rate against the cut-off",
+                "Cut-off probability",
+                "Share of rows below the cut-off",
+                [line("", cuts, (missed + approved) / len(y))],
+                False,
+                unit,
+            ),
+        ]
+
+
+def _suits_delong(y: np.ndarray, groups: np.ndarray | None) -> bool:
+    """DeLong's variance assumes independent rows, and needs two of each class."""
+    return groups is None and np.bincount(y, minlength=2).min() > 1

@@ -1,0 +1,73 @@
+"""More than two classes."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.special import softmax
+
+from ..evaluation import measures
+from ..evaluation.calibration import fit_softmax, newton_step
+from ..evaluation.charts import Chart, roc_chart
+from ..evaluation.measures import Values, ratio
+from ..scoring.outputs import Output, class_probabilities
+from .task import HIGHER, LOWER, Task, View
+
+
+@dataclass(frozen=True)
+class Multiclass(Task):
+    """`roc_auc` and `f1` are plain means over the classes that the rows hold."""
+
+    name = "multiclass"
+    headline = "roc_auc"
+    directions: ClassVar = {"roc_auc": HIGHER, "accuracy": HIGHER, "kappa": HIGHER, "f1": HIGHER, "log_loss": LOWER}
+    shown = tuple(directions)
+    pictured = ("f1", "accuracy")
+    keys = ("balance", "data.merge_classes", "data.drop_classes")
+
+    @property
+    def needing_calibration(self) -> Collection[str]:
+        return ("accuracy", "kappa", "f1", "log_loss")
+
+    def fit_output(
+        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: Output | None = None
+    ) -> Output:
+        slope, intercepts = (1.0, np.zeros(len(self.labels))) if calibrated else fit_softmax(y, scores)
+        return {"task": self.name, "labels": self.labels, "slope": slope, "intercepts": intercepts}
+
+    def calibration_line(self, output: Output) -> tuple[float, Any]:
+        return output["slope"], output["intercepts"]
+
+    def working_response(self, y: np.ndarray, blended: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return newton_step(self.amounts(y), blended, softmax(blended, axis=1))
+
+    def view(self, output: Output, scores: np.ndarray) -> View:
+        probability = class_probabilities(output, scores)
+        return {"rank": probability, "probability": probability, "called": probability.argmax(axis=1)}
+
+    def measure_block(self, y: np.ndarray, view: View, W: np.ndarray, names: Collection[str]) -> Values:
+        truth, called = self.amounts(y), self.amounts(view["called"])
+        actual, predicted, hits = W @ truth, W @ called, W @ (truth * called)
+        rows = W.sum(axis=1)
+        accuracy, chance = ratio(hits.sum(axis=1), rows, np.nan), ratio((actual * predicted).sum(axis=1), rows**2)
+        values = {
+            "accuracy": accuracy,
+            "kappa": ratio(accuracy - chance, 1 - chance),
+            "f1": _class_mean(ratio(2 * hits, actual + predicted, np.nan)),
+            "log_loss": measures.mean(measures.surprise(view["probability"][np.arange(len(y)), y]), W),
+        }
+        if "roc_auc" in names:
+            each = [measures.roc_auc(truth[:, k], view["rank"][:, k], W) for k in range(len(self.labels))]
+            values["roc_auc"] = _class_mean(np.column_stack(each))
+        return values
+
+    def claims(self, y: np.ndarray, view: View) -> tuple[np.ndarray, np.ndarray]:
+        return (view["called"] == y).astype(int), view["probability"].max(axis=1)
+
+    def trial_chart(self, y: np.ndarray, view: View) -> Chart:
+        return roc_chart({label: ((y == k) * 1, view["rank"][:, k]) for k, label in enumerate(self.labels)})
+
+
+def _class_mean(values: np.ndarray) -> np.ndarray:
+    return ratio(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1), np.nan)

@@ -1,0 +1,53 @@
+"""An amount."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ..evaluation.charts import Chart, line
+from ..evaluation.measures import Values, mean, ratio
+from ..scoring.outputs import Output
+from .task import HIGHER, LOWER, Task, View
+
+
+@dataclass(frozen=True)
+class Regression(Task):
+    name = "regression"
+    headline = "rmse"
+    directions: ClassVar = {"rmse": LOWER, "mae": LOWER, "r2": HIGHER}
+    shown = tuple(directions)
+
+    def strata(self, y: np.ndarray) -> None:
+        return None
+
+    def describe(self, y: np.ndarray) -> str:
+        return f"an amount from {y.min():g} to {y.max():g}, mean {y.mean():g}"
+
+    def actual(self, y: np.ndarray) -> dict[str, np.ndarray]:
+        return {"actual": y}
+
+    def amounts(self, y: np.ndarray) -> np.ndarray:
+        return y[:, None]
+
+    def view(self, output: Output, scores: np.ndarray) -> View:
+        return {"value": scores}
+
+    def measure_block(self, y: np.ndarray, view: View, W: np.ndarray, names: Collection[str]) -> Values:
+        errors, centred = view["value"] - y, y - y.mean()
+        squared, variance = mean(errors**2, W), mean(centred**2, W) - mean(centred, W) ** 2
+        return {"rmse": np.sqrt(squared), "mae": mean(np.abs(errors), W), "r2": 1 - ratio(squared, variance, np.nan)}
+
+    def trial_chart(self, y: np.ndarray, view: View) -> Chart:
+        low, high = float(y.min()), float(y.max())
+        dots = [line("", y, view["value"], "dots")]
+        return Chart(
+            "predicted_against_actual",
+            "Predicted against actual",
+            "Actual",
+            "Predicted",
+            dots,
+            True,
+            (low, high, low, high),
+        )

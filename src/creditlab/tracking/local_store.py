@@ -1,0 +1,65 @@
+"""Keeping the default SQLite store sound: made whole or not at all, and mended when its folder has moved."""
+
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+from filelock import FileLock
+
+ARTIFACTS = "mlruns"
+DATABASE_TAG = "creditlab.database_folder"  # on an experiment: where the store was when its paths were written
+# MLflow stores these paths absolute, and has no call that changes them.
+_PATH_COLUMNS = (
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("logged_models", "artifact_location"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+)
+
+
+def make_ready(file: Path) -> None:
+    (work := file.parent / ".creditlab").mkdir(parents=True, exist_ok=True)
+    with FileLock(work / "store.lock"):
+        if file.exists():
+            _follow_move(file)
+        else:
+            _create(file, work)
+
+
+def _create(file: Path, work: Path) -> None:
+    """MLflow builds its tables in many steps, and cannot go on from a kill between two of them."""
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+    with tempfile.TemporaryDirectory(dir=work) as folder:
+        draft = Path(folder) / file.name
+        SqlAlchemyStore(f"sqlite:///{draft.as_posix()}", str(file.parent / ARTIFACTS)).engine.dispose()
+        draft.replace(file)
+
+
+def _follow_move(file: Path) -> None:
+    here = str(file.parent)
+    with closing(sqlite3.connect(file, timeout=60)) as database, database:
+        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'experiment_tags'").fetchall():
+            return
+        moved = database.execute(
+            "SELECT DISTINCT value FROM experiment_tags WHERE key = ? AND value != ?", (DATABASE_TAG, here)
+        )
+        for (before,) in moved.fetchall():
+            # A database copied without its artifacts still needs the old ones.
+            if not (file.parent / ARTIFACTS).exists():
+                return
+            for table, column in _PATH_COLUMNS:
+                for row, uri in database.execute(
+                    f"SELECT rowid, {column} FROM {table} WHERE {column} NOT NULL"
+                ).fetchall():
+                    path = Path(url2pathname(urlparse(uri).path) if uri.startswith("file:") else uri)
+                    if path.is_relative_to(Path(before) / ARTIFACTS):
+                        mended = file.parent / path.relative_to(before)
+                        database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (mended.as_uri(), row))
+            database.execute(
+                "UPDATE experiment_tags SET value = ? WHERE key = ? AND value = ?", (here, DATABASE_TAG, before)
+            )

@@ -1,0 +1,181 @@
+"""The MLflow store, as creditlab uses it."""
+
+import hashlib
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import SQLAlchemyError
+
+from ..errors import CreditlabError, UserError, unknown
+from ..scoring.values import name_key
+from .local_store import ARTIFACTS, DATABASE_TAG, make_ready
+from .location import database_file, redact, tracking_uri
+
+STORE_ERRORS = (MlflowException, SQLAlchemyError, sqlite3.Error, OSError)
+_TARGET_TAG = "creditlab.target"
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    status: str
+    started: int
+    tags: dict[str, str]
+
+    def tag(self, name: str) -> str:
+        return self.tags.get(f"creditlab.{name}", "")
+
+
+class Store:
+    def __init__(self, uri: str) -> None:
+        self.uri, self.file = uri, database_file(uri)
+        if self.file:
+            make_ready(self.file)
+        self.client = MlflowClient(uri, uri)
+        self._downloads = tempfile.TemporaryDirectory(prefix="creditlab-")
+
+    def close(self) -> None:
+        self._downloads.cleanup()
+
+    def lock(self, *names: str) -> FileLock:
+        """Held against this user's other processes on this machine, from whichever folder they reach the store."""
+        from pooch import os_cache
+
+        folder = self.file.parent / ".creditlab" if self.file else Path(os_cache("creditlab"))
+        (folder / "locks").mkdir(parents=True, exist_ok=True)
+        return FileLock(folder / "locks" / hashlib.sha256(repr(names).encode()).hexdigest()[:32])
+
+    def experiment_for(self, name: str, target: str) -> str:
+        """The experiment of this name, made if need be. A name belongs to one target."""
+        with self.lock("experiment", name):
+            if (experiment := self.client.get_experiment_by_name(name)) is None:
+                folder = self.file and self.file.parent / ARTIFACTS / hashlib.sha256(name.encode()).hexdigest()[:12]
+                tags = {_TARGET_TAG: target, "mlflow.experimentKind": "custom_model_development"}
+                tags |= {DATABASE_TAG: str(self.file.parent)} if self.file else {}
+                return self.client.create_experiment(name, folder.as_uri() if folder else None, tags)
+        if experiment.lifecycle_stage != "active":
+            raise UserError(f"The experiment '{name}' was deleted in MLflow. Restore it, or choose another data.name.")
+        if _TARGET_TAG not in experiment.tags:
+            self.client.set_experiment_tag(experiment.experiment_id, _TARGET_TAG, target)
+        elif name_key(used := experiment.tags[_TARGET_TAG]) != name_key(target):
+            raise UserError(
+                f"The name '{name}' is in use for the target '{used}'. Give this one its own with data.name=NAME."
+            )
+        return experiment.experiment_id
+
+    def existing_experiment(self, name: str) -> str:
+        if experiment := self.client.get_experiment_by_name(name):
+            return experiment.experiment_id
+        if names := [found.name for found in self.client.search_experiments() if _TARGET_TAG in found.tags]:
+            raise unknown("name", name, names)
+        raise _nothing_here(self.uri)
+
+    def runs(self, experiment: str, **tags: str) -> list[Run]:
+        """The runs with these `creditlab.` tags, whose values are ours and never users' text; newest first."""
+        where = " and ".join(f"tags.`creditlab.{name}` = '{value}'" for name, value in tags.items())
+        found, token = [], None
+        while True:
+            page = self.client.search_runs([experiment], where, max_results=1_000, page_token=token)
+            found += [Run(run.info.run_id, run.info.status, run.info.start_time, run.data.tags) for run in page]
+            if not (token := page.token):
+                return found
+
+    def start_run(self, experiment: str, name: str, tags: Mapping[str, str]) -> str:
+        return self.client.create_run(
+            experiment, tags={"mlflow.user": user_name(), **tags}, run_name=name[:250]
+        ).info.run_id
+
+    def log(
+        self, run: str, params: Mapping[str, Any], metrics: Mapping[str, float], tags: Mapping[str, str] = {}
+    ) -> None:
+        from mlflow.entities import Metric, Param, RunTag
+        from mlflow.utils.time import get_current_time_millis
+
+        now = get_current_time_millis()
+        self.client.log_batch(
+            run,
+            [Metric(name, float(value), now, 0) for name, value in metrics.items() if abs(value) < float("inf")],
+            [Param(_param_name(name), redact(str(value))[:6_000]) for name, value in params.items()],
+            [RunTag(name, redact(value)[:5_000]) for name, value in tags.items()],
+        )
+
+    def put_files(self, run: str, files: Mapping[str, bytes]) -> None:
+        with tempfile.TemporaryDirectory(prefix="creditlab-") as folder:
+            for name, content in files.items():
+                (path := Path(folder) / name).parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+            self.client.log_artifacts(run, folder)
+
+    def end_run(self, run: str, status: str = "FINISHED") -> None:
+        self.client.set_terminated(run, status)
+
+    def file_of(self, run: str, name: str) -> Path:
+        """A local copy of an artifact, which lasts as long as the store is open."""
+        folder = Path(self._downloads.name) / run
+        if not (folder / name).exists():
+            folder.mkdir(exist_ok=True)
+            self.client.download_artifacts(run, name, str(folder))
+        return folder / name
+
+    def drop_launcher_run(self) -> None:
+        """`mlflow run` opens a run for us outside the data's experiment, where it would stay empty."""
+        with suppress(MlflowException):
+            if run := os.environ.get("MLFLOW_RUN_ID"):
+                data = self.client.get_run(run).data
+                if data.tags.get("mlflow.source.type") == "PROJECT" and not data.metrics:
+                    self.end_run(run)
+                    self.client.delete_run(run)
+
+
+@contextmanager
+def open_store(create: bool = False) -> Iterator[Store]:
+    """The store, with its failures as one message."""
+    uri = tracking_uri()
+    if not create and (file := database_file(uri)) and not file.exists():
+        raise _nothing_here(uri)
+    try:
+        try:
+            store = Store(uri)
+        except ImportError as error:
+            raise UserError(
+                f"MLFLOW_TRACKING_URI needs {error.name}. Install the postgres extra, and use postgresql+psycopg2://."
+            ) from None
+        try:
+            yield store
+        finally:
+            store.close()
+    except STORE_ERRORS as error:
+        cause = redact(str(error)).strip().partition("\n")[0][:400]
+        raise CreditlabError(
+            f"The store at {redact(uri)} or the disk could not be used: {cause}\n"
+            "Nothing finished is lost. Once that is mended, the same command goes on from where it was."
+        ) from None
+
+
+def user_name() -> str:
+    import getpass
+
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    return "unknown"
+
+
+def _nothing_here(uri: str) -> UserError:
+    return UserError(
+        f"There are no searches in {redact(uri)}. Run one first, change folder, or set MLFLOW_TRACKING_URI."
+    )
+
+
+def _param_name(name: str) -> str:
+    """MLflow takes few characters in a name, which may hold a user's column name. A digest keeps them distinct."""
+    safe = "".join(char if char.isalnum() or char in "_-. " else "_" for char in name)[:200]
+    return name if safe == name else f"{safe}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"
