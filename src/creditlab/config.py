@@ -162,7 +162,7 @@ class ExecutorConfig:
     address: str | None = None
 
     def __post_init__(self) -> None:
-        require_choice("executor", self.kind, ("local", "dask"))
+        require_choice("executor", self.kind, ("local", "dask", "serial"))
 
 
 @dataclass
@@ -198,6 +198,8 @@ class Config:
         _require_share("test_size", self.test_size)
         if self.workers is not None:
             _require_count("workers", self.workers, 1)
+        if self.executor.kind == "serial" and self.search.trial_timeout:
+            raise UserError("search.trial_timeout needs workers that can be stopped. Remove executor=serial.")
         probability = isinstance(self.threshold, float) and 0 < self.threshold < 1
         named = self.threshold in ("native", "f1", "cost")
         _require(

@@ -1,5 +1,6 @@
 """The `creditlab` command. A verb's module is imported only when it is used, which keeps `--help` quick."""
 
+import gc
 import logging
 import os
 import signal
@@ -18,6 +19,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     logging.getLogger().addHandler(logging.NullHandler())
     # This process mostly waits for the workers, and its idle BLAS threads would spin on their cores.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # Imports and MLflow make millions of objects; collecting every 700 takes a fifth of a short search.
+    gc.set_threshold(50_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         import_module(f"{__name__}.{arguments.verb}").main(arguments)

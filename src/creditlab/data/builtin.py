@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+from platformdirs import user_cache_path
 
 from ..errors import UserError, require_choice
 
@@ -80,9 +81,7 @@ def locate(source: Source) -> Path:
     """The checked file, downloaded if need be."""
     if not source.url:
         return Path(__file__).parent / source.file
-    import pooch
-
-    path = Path(os.environ.get("CREDITLAB_DATA") or pooch.os_cache("creditlab")) / source.file
+    path = Path(os.environ.get("CREDITLAB_DATA") or user_cache_path("creditlab")) / source.file
     if not path.exists():
         _download(source, path)
     if hashlib.sha256(path.read_bytes()).hexdigest() != source.sha256:

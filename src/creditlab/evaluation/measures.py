@@ -52,11 +52,17 @@ def roc_auc(y: np.ndarray, scores: np.ndarray, W: np.ndarray) -> np.ndarray:
     order = np.argsort(scores)
     positive = y[order] == 1
     positives, negatives = order[positive], order[~positive]
-    below = np.zeros((len(W), len(negatives) + 1))
+    below = np.zeros((len(W), len(negatives) + 1), order="F")
     np.cumsum(W[:, negatives], axis=1, out=below[:, 1:])
     ranked, own, weights = scores[negatives], scores[positives], W[:, positives]
     beaten = below[:, np.searchsorted(ranked, own, "left")] + below[:, np.searchsorted(ranked, own, "right")]
     return ratio(np.einsum("bi,bi->b", weights, beaten) / 2, weights.sum(axis=1) * below[:, -1], np.nan)
+
+
+def share_below(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each score, the share of `others` below it; a tie counts half."""
+    ranked = np.sort(others)
+    return (np.searchsorted(ranked, scores, "left") + np.searchsorted(ranked, scores, "right")) / (2 * len(others))
 
 
 def running_counts(y: np.ndarray, scores: np.ndarray, W: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

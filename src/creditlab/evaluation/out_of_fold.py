@@ -7,7 +7,7 @@ import numpy as np
 
 from ..scoring.outputs import Output
 from ..tasks.task import Task, View
-from .measures import Values
+from .measures import Values, share_below
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,8 @@ class OutOfFold:
 
     def pooled(self, view: View) -> View:
         """`view` with ranks within each fold, so that pooling the folds compares no scores of different fits."""
-        from scipy.stats import rankdata
-
         if "rank" not in view:
             return view
-        ranks = [
-            (rankdata(view["rank"][part], axis=0) - 0.5) / size
-            for part, size in zip(self.parts, self.sizes, strict=True)
-        ]
-        return view | {"rank": np.concatenate(ranks)}
+        columns = view["rank"].reshape(len(self.y), -1).T
+        ranks = [np.concatenate([share_below(scores[part], scores[part]) for part in self.parts]) for scores in columns]
+        return view | {"rank": np.column_stack(ranks).reshape(view["rank"].shape)}

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr
 
+from .measures import share_below
+
 Z95 = float(ndtri(0.975))
 
 
@@ -27,10 +29,6 @@ class Estimate:
 
 def _placements(y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each positive, the share of negatives below it; for each negative, the share of positives above it."""
-
-    def share_below(own: np.ndarray, others: np.ndarray) -> np.ndarray:
-        ranked = np.sort(others)
-        return (np.searchsorted(ranked, own, "left") + np.searchsorted(ranked, own, "right")) / (2 * len(others))
 
     return share_below(scores[y == 1], scores[y == 0]), 1 - share_below(scores[y == 0], scores[y == 1])
 

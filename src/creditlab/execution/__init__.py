@@ -13,6 +13,10 @@ def make_executor(config: ExecutorConfig, workers: int | None, scratch: Path) ->
         from .cluster import DaskExecutor
 
         return DaskExecutor(config.address)
+    if config.kind == "serial":
+        from .serial import SerialExecutor
+
+        return SerialExecutor()
     from .local import LocalExecutor
 
     return LocalExecutor(workers, scratch)

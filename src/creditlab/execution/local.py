@@ -1,5 +1,6 @@
 """Worker processes on this machine. Shared values are files that every worker maps into memory."""
 
+import gc
 import os
 import shutil
 import signal
@@ -118,6 +119,7 @@ class _Worker:
 
 
 def _set_up(parent: int) -> None:
+    gc.set_threshold(50_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
     quiet_single_threaded()

@@ -38,7 +38,9 @@ def learn_features(rows: Rows, recipe: Recipe) -> list[Feature]:
         wanted = column.name in recipe.copies if isinstance(recipe.copies, list) else recipe.copies
         # With two values, or with the column already transformed, a copy would be the same thing again.
         if wanted and recipe.reshape != "yeo_johnson" and len(np.unique(raw[~blank])) > 2:
-            copies.append(_number(source, copy_name(column.name), raw, "yeo_johnson", recipe))
+            # A copy has no units worth keeping, and unscaled its spread may be 1e-6.
+            scaled = replace(recipe, scale="zscore") if recipe.scale == "none" else recipe
+            copies.append(_number(source, copy_name(column.name), raw, "yeo_johnson", scaled))
     return features + copies
 
 

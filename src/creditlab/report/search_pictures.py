@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from .exhibit import Exhibit, table
 from .plots import COLOURS, dress, literal, new_figure, png
@@ -31,7 +31,7 @@ def search_exhibits(trials: pd.DataFrame, params: Sequence[str], directions: Map
 
 def _picture(ranked: pd.DataFrame, varied: list[str], metric: str, direction: int) -> bytes:
     numeric = sorted(
-        (n for n in varied if pd.api.types.is_numeric_dtype(ranked[n]) and ranked[n].nunique() > 1),
+        (n for n in varied if pd.api.types.is_numeric_dtype(ranked[n]) and ranked[n].nunique() > 1 and pd.notna(ranked[n].iloc[0])),
         key=lambda n: -ranked[n].nunique(),
     )
     kinds = [name for name in varied if name not in numeric]
@@ -41,12 +41,12 @@ def _picture(ranked: pd.DataFrame, varied: list[str], metric: str, direction: in
     plane = ranked.dropna(subset=numeric[:2]).drop_duplicates(numeric[:2] or None)
     if len(numeric) > 1 and np.linalg.matrix_rank(np.cov(_coordinates(plane, numeric[:2])), 1e-9) == 2:
         _contours(figure, axes, plane, numeric[:2], metric, direction)
-    elif numeric:
-        _curves(axes, ranked.dropna(subset=numeric[:1]), numeric[0], kinds, metric)
+    elif numeric and ranked[numeric[0]].notna().all():
+        _curves(axes, ranked, numeric[0], kinds, metric)
     else:
         top = ranked.head(20)[::-1]
         axes.plot(top[metric], range(len(top)), "o", color=COLOURS[0])
-        axes.set_yticks(range(len(top)), [literal(", ".join(map(str, row)), 36) for row in top[varied].to_numpy()])
+        axes.set_yticks(range(len(top)), [literal(", ".join(map(str, row.dropna())), 36) for _, row in top[varied].iterrows()])
         dress(axes, f"{metric} by {literal(', '.join(varied), 36)}", metric)
     return png(figure)
 
@@ -54,6 +54,13 @@ def _picture(ranked: pd.DataFrame, varied: list[str], metric: str, direction: in
 def _wants_log(values: pd.Series) -> bool:
     distinct = np.unique(values)
     return bool(distinct[0] > 0 and distinct[-1] > 15 * distinct[0] and np.median(distinct) < 0.35 * distinct[-1])
+
+
+def _scale(axes: Any, which: str, values: pd.Series) -> None:
+    if _wants_log(values):
+        axes.set(**{f"{which}scale": "log"})
+        ticks = LogLocator(subs=(1, 2, 5) if values.max() < 200 * values.min() else (1,))
+        getattr(axes, f"{which}axis").set(major_locator=ticks, major_formatter="{x:g}", minor_formatter=NullFormatter())
 
 
 def _coordinates(plane: pd.DataFrame, names: list[str]) -> np.ndarray:
@@ -76,7 +83,8 @@ def _contours(figure: Any, axes: Any, plane: pd.DataFrame, names: list[str], met
     figure.colorbar(axes.tricontourf(x, y, triangles, values, levels=levels, cmap=colours, extend=beyond))
     axes.plot(x, y, ".", color="black", markersize=2, alpha=0.5)
     axes.plot(x.iloc[0], y.iloc[0], "*", color="red", markersize=12, clip_on=False)
-    axes.set(xscale="log" if _wants_log(x) else "linear", yscale="log" if _wants_log(y) else "linear")
+    _scale(axes, "x", x)
+    _scale(axes, "y", y)
     dress(axes, f"{metric} (star: best)", literal(names[0]), literal(names[1]))
 
 
@@ -93,7 +101,7 @@ def _curves(axes: Any, ranked: pd.DataFrame, name: str, kinds: list[str], metric
             label=literal(label, 30),
         )
     axes.plot(ranked[name].iloc[0], ranked[metric].iloc[0], "*", color="red", markersize=12)
-    axes.set_xscale("log" if _wants_log(ranked[name]) else "linear")
+    _scale(axes, "x", ranked[name])
     dress(axes, f"{metric} (star: best)", literal(name), metric)
     if kinds:
         axes.legend(fontsize=8, frameon=False)

@@ -73,6 +73,10 @@ class Blend:
         slope, offset = self._line(member, trial)
         return slope * self.members[member].contenders.scores[trial] + offset
 
+    def _blended(self, scores: np.ndarray, trials: Sequence[int], weights: np.ndarray) -> np.ndarray:
+        """Without the offsets, 0 is the mean of the members' own boundaries, as `threshold=native` expects."""
+        return scores @ weights - np.stack([self._line(m, int(t))[1] for m, t in enumerate(trials)], axis=-1) @ weights
+
     def _stacked(self, trials: Sequence[int]) -> np.ndarray:
         """The calibrated scores of one trial of each member, with the members on the last axis."""
         return np.stack([self._calibrated(member, int(trial)) for member, trial in enumerate(trials)], axis=-1)
@@ -102,9 +106,8 @@ class Blend:
             return Evaluation(error=str(error))
         rows, parts = np.arange(len(self.oof.y)), []
         for part in self.oof.parts:
-            parts.append(
-                self.scores[part] @ self._weights(self.scores, np.isin(rows, self.oof.donors(rows, part)), shrinkage)[0]
-            )
+            [weights] = self._weights(self.scores, np.isin(rows, self.oof.donors(rows, part)), shrinkage)
+            parts.append(self._blended(self.scores[part], self.winners, weights))
         weights = self._weights(self.scores, np.ones(len(rows)), shrinkage)[0]
         used = [member for member, weight in zip(self.members, weights, strict=True) if weight]
         fit, predict = sum(member.fit_seconds for member in used), sum(member.predict_seconds for member in used)
@@ -112,8 +115,7 @@ class Blend:
 
     def _pipeline(self, weights: np.ndarray) -> Pipeline:
         members = [
-            {"label": member.label, "weight": weight, "pipeline": member.pipeline.plain()}
-            | dict(zip(("slope", "offset"), self._line(m, self.winners[m]), strict=True))
+            {"label": member.label, "weight": weight, "slope": self._line(m, self.winners[m])[0], "pipeline": member.pipeline.plain()}
             for m, (member, weight) in enumerate(zip(self.members, weights, strict=True))
             if weight
         ]
@@ -134,7 +136,7 @@ class Blend:
         afresh = []
         for counts, trials in zip(drawn, picks, strict=True):
             scores = self.scores if trials.tolist() == self.winners else self._stacked(trials)
-            views = [view(scores @ weights) for weights in self._weights(scores, counts, shrinkages)]
+            views = [view(self._blended(scores, trials, weights)) for weights in self._weights(scores, counts, shrinkages)]
             top = np.argmax([task.merit(objective, oof.y, one, counts[None])[0] for one in views])
             afresh.append(task.measure(oof.y, views[top], counts[None] == 0))
         of_draw_winner = {name: np.concatenate([values[name] for values in afresh]) for name in afresh[0]}

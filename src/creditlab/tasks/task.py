@@ -18,7 +18,7 @@ from ..scoring.outputs import Output
 # What measures need to know of each row's prediction. `rank`, where present, matters only by its order.
 View = dict[str, np.ndarray]
 HIGHER, LOWER = 1, -1
-_BLOCK_CELLS = 500_000
+_BLOCK_CELLS = 200_000
 
 
 @dataclass(frozen=True)
@@ -106,9 +106,9 @@ class Task(ABC):
         return self.view(self.fit_output(y, scores, name not in self.needing_calibration), scores)
 
     def measure(self, y: np.ndarray, view: View, W: np.ndarray, names: Collection[str] | None = None) -> Values:
-        step = max(_BLOCK_CELLS // len(y), 1)
+        step = max(_BLOCK_CELLS // len(y), 10)
         blocks = [
-            self.measure_block(y, view, W[start : start + step].astype(float), names or self.directions)
+            self.measure_block(y, view, W[start : start + step].astype(float, order="F"), names or self.directions)
             for start in range(0, len(W), step)
         ]
         return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}

@@ -2,12 +2,14 @@
 
 import sqlite3
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 from filelock import FileLock
+from sqlalchemy import Engine, event
 
 ARTIFACTS = "mlruns"
 DATABASE_TAG = "creditlab.database_folder"  # on an experiment: where the store was when its paths were written
@@ -19,6 +21,19 @@ _PATH_COLUMNS = (
     ("model_versions", "source"),
     ("model_versions", "storage_location"),
 )
+
+
+@event.listens_for(Engine, "connect")
+def _commit_without_waiting(connection: Any, _: Any) -> None:
+    """A trial is seven commits. With a write-ahead log they need not each wait for the disk, and stay whole."""
+    if isinstance(connection, sqlite3.Connection) and connection.execute("PRAGMA journal_mode").fetchone() == ("wal",):
+        connection.execute("PRAGMA synchronous = NORMAL")
+
+
+def flush(file: Path) -> None:
+    """Move the write-ahead log into the database, so that the one file can be copied."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(file, timeout=1)) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def make_ready(file: Path) -> None:
@@ -36,7 +51,13 @@ def _create(file: Path, work: Path) -> None:
 
     with tempfile.TemporaryDirectory(dir=work) as folder:
         draft = Path(folder) / file.name
+        with closing(sqlite3.connect(draft)) as database:
+            database.execute("PRAGMA journal_mode = WAL")
         SqlAlchemyStore(f"sqlite:///{draft.as_posix()}", str(file.parent / ARTIFACTS)).engine.dispose()
+        flush(draft)
+        # A deleted database may have left its log, which SQLite would apply to this one.
+        for leftover in ("-wal", "-shm"):
+            file.with_name(file.name + leftover).unlink(missing_ok=True)
         draft.replace(file)
 
 

@@ -1,9 +1,11 @@
 """The MLflow store, as creditlab uses it."""
 
+import getpass
 import hashlib
 import os
 import sqlite3
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -12,12 +14,15 @@ from typing import Any
 
 from filelock import FileLock
 from mlflow import MlflowClient
+from mlflow.entities import Metric, Param, RunTag
 from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+from platformdirs import user_cache_path
 from sqlalchemy.exc import SQLAlchemyError
 
 from ..errors import CreditlabError, UserError, unknown
 from ..scoring.values import name_key
-from .local_store import ARTIFACTS, DATABASE_TAG, make_ready
+from .local_store import ARTIFACTS, DATABASE_TAG, flush, make_ready
 from .location import database_file, redact, tracking_uri
 
 STORE_ERRORS = (MlflowException, SQLAlchemyError, sqlite3.Error, OSError)
@@ -42,15 +47,17 @@ class Store:
             make_ready(self.file)
         self.client = MlflowClient(uri, uri)
         self._downloads = tempfile.TemporaryDirectory(prefix="creditlab-")
+        self._artifact_uris: dict[str, str] = {}
+        self._fetched: dict[tuple[str, str], Path] = {}
 
     def close(self) -> None:
         self._downloads.cleanup()
+        if self.file:
+            flush(self.file)
 
     def lock(self, *names: str) -> FileLock:
         """Held against this user's other processes on this machine, from whichever folder they reach the store."""
-        from pooch import os_cache
-
-        folder = self.file.parent / ".creditlab" if self.file else Path(os_cache("creditlab"))
+        folder = self.file.parent / ".creditlab" if self.file else user_cache_path("creditlab")
         (folder / "locks").mkdir(parents=True, exist_ok=True)
         return FileLock(folder / "locks" / hashlib.sha256(repr(names).encode()).hexdigest()[:32])
 
@@ -90,17 +97,14 @@ class Store:
                 return found
 
     def start_run(self, experiment: str, name: str, tags: Mapping[str, str]) -> str:
-        return self.client.create_run(
-            experiment, tags={"mlflow.user": user_name(), **tags}, run_name=name[:250]
-        ).info.run_id
+        info = self.client.create_run(experiment, tags={"mlflow.user": user_name(), **tags}, run_name=name[:250]).info
+        self._artifact_uris[info.run_id] = info.artifact_uri
+        return info.run_id
 
     def log(
         self, run: str, params: Mapping[str, Any], metrics: Mapping[str, float], tags: Mapping[str, str] = {}
     ) -> None:
-        from mlflow.entities import Metric, Param, RunTag
-        from mlflow.utils.time import get_current_time_millis
-
-        now = get_current_time_millis()
+        now = int(time.time() * 1000)
         self.client.log_batch(
             run,
             [Metric(name, float(value), now, 0) for name, value in metrics.items() if abs(value) < float("inf")],
@@ -113,18 +117,19 @@ class Store:
             for name, content in files.items():
                 (path := Path(folder) / name).parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
-            self.client.log_artifacts(run, folder)
+            # The client's own call would first read the whole run back, which costs a fifth of a trial's tracking.
+            uri = self._artifact_uris.pop(run, None) or self.client.get_run(run).info.artifact_uri
+            get_artifact_repository(uri, self.uri).log_artifacts(folder)
 
     def end_run(self, run: str, status: str = "FINISHED") -> None:
         self.client.set_terminated(run, status)
 
     def file_of(self, run: str, name: str) -> Path:
         """A local copy of an artifact, which lasts as long as the store is open."""
-        folder = Path(self._downloads.name) / run
-        if not (folder / name).exists():
-            folder.mkdir(exist_ok=True)
-            self.client.download_artifacts(run, name, str(folder))
-        return folder / name
+        if (run, name) not in self._fetched:
+            folder = tempfile.mkdtemp(dir=self._downloads.name)
+            self._fetched[run, name] = Path(self.client.download_artifacts(run, name, folder))
+        return self._fetched[run, name]
 
     def drop_launcher_run(self) -> None:
         """`mlflow run` opens a run for us outside the data's experiment, where it would stay empty."""
@@ -162,8 +167,6 @@ def open_store(create: bool = False) -> Iterator[Store]:
 
 
 def user_name() -> str:
-    import getpass
-
     with suppress(KeyError, OSError):
         return getpass.getuser()
     return "unknown"

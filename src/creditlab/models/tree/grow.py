@@ -98,8 +98,9 @@ def _level_splits(
     if not criterion.ordering_is_exact and count <= _MOST_LEVELS_TO_ENUMERATE:
         members = (np.arange(1, 2 ** (count - 1))[:, None] >> np.arange(count) & 1).astype(bool)
     else:
-        places = criterion.orderings(sums).argsort(axis=0, kind="stable").argsort(axis=0)
-        members = np.concatenate([place <= np.arange(count - 1)[:, None] for place in places.T])
+        # Levels with equal keys stay together: nothing but their names could part them.
+        keys = criterion.orderings(sums).round(12).T
+        members = np.concatenate([key <= np.unique(key)[:-1, None] for key in keys])
 
     def describe(choice: int) -> dict[str, Any]:
         return {"levels": [levels[side].astype(int).tolist() for side in (members[choice], ~members[choice])]}

@@ -1,4 +1,4 @@
-"""A weighted mean of several models' calibrated scores. Its features are the read columns themselves."""
+"""A weighted mean of several models' scores, each at its calibrated slope. Its features are the read columns themselves."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ def score(state: State, X: np.ndarray) -> np.ndarray:
     from ..pipeline import Pipeline
 
     parts = (
-        member["weight"] * (member["slope"] * Pipeline.from_plain(member["pipeline"]).score(X) + member["offset"])
+        member["weight"] * member["slope"] * Pipeline.from_plain(member["pipeline"]).score(X)
         for member in state["members"]
     )
     return sum(parts, start=np.zeros(()))

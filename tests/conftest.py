@@ -1,0 +1,46 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import creditlab.tracking  # noqa: F401  (turns MLflow's telemetry off before any test imports it)
+from helpers import Folder, loans
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+os.environ.pop("MLFLOW_TRACKING_URI", None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):
+        yield
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """MLflow takes seconds to make a database, so most tests start from a copy of one."""
+    from creditlab.tracking.local_store import make_ready
+
+    file = tmp_path_factory.mktemp("empty") / "mlflow.db"
+    make_ready(file)
+    return file
+
+
+@pytest.fixture(scope="session")
+def new_folder(tmp_path_factory, empty_store):
+    def make():
+        folder = Folder(tmp_path_factory.mktemp("work"))
+        (folder.path / "mlflow.db").write_bytes(empty_store.read_bytes())
+        loans().to_csv(folder.path / "loans.csv", index=False)
+        return folder
+
+    return make
+
+
+@pytest.fixture
+def folder(new_folder):
+    """A working folder with an empty store and `loans.csv`."""
+    return new_folder()

@@ -1,0 +1,137 @@
+"""Our answers against R's, Weka's and a published study's."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from creditlab.data.kinds import learn_levels
+from creditlab.estimators import MixedNaiveBayes, MixedNeighbours, NominalTree, StepwiseLogistic
+from creditlab.evaluation.measures import confusion_measures
+from creditlab.evaluation.significance import delong_interval, delong_test
+from creditlab.models import family_class
+from creditlab.models.logistic.summary import summarise
+from creditlab.prepare.fold import prepare_sample
+from creditlab.prepare.learn import yeo_johnson_power
+from creditlab.prepare.recipe import Recipe
+from creditlab.prepare.sample import Outcome, Rows
+from creditlab.scoring import scorers
+from creditlab.scoring.columns import Column, read_columns
+from creditlab.scoring.features import compute_features
+from helpers import r_reference, reference_split, shared
+
+both = pytest.mark.parametrize("data", ["german", "bank"])
+PLAIN_LOGISTIC = {"max_vif": None, "max_cooks_distance": None}
+
+
+def fitted(data, name, scale="none", **params):
+    X, y, X_test, _ = reference_split(data)
+    columns = [Column(name, False) if cells.dtype.kind == "i" else learn_levels(name, cells, []) for name, cells in X.items()]
+    train = prepare_sample(Rows(read_columns(columns, X)[0], y, columns, Outcome()), Recipe(scale=scale))
+    family = family_class(name)()
+    return train, family.fit(train, family.complete(params)), compute_features(train.features, read_columns(columns, X_test)[0])
+
+
+def probabilities(estimator, data):
+    X, y, X_test, _ = reference_split(data)
+    return estimator.fit(X, y).predict_proba(X_test)[:, 1]
+
+
+def test_svm_decision_values():
+    expected = r_reference()["german"]["svm"]
+    train, state, X_test = fitted("german", "svm", "zscore", gamma=0.06, C=1.26)
+    family = family_class("svm")()
+    [shared_kernel] = family.fit_many(train, [family.complete({"gamma": 0.06, "C": 1.26})])
+    for one in (state, shared_kernel):
+        assert_allclose(scorers.score(one, X_test), expected["test_decision_values"], atol=0.01)
+
+
+def test_knn_probabilities():
+    expected = json.loads(shared("../reference/weka_knn_german.json").read_text())["test_probabilities"]
+    gaps = np.abs(probabilities(MixedNeighbours(k=8), "german") - expected)
+    assert (gaps <= 0.002).sum() >= 198
+    assert gaps.max() <= 0.01
+
+
+def test_measures_reproduce_the_published_table():
+    table = pd.read_csv(shared("../reference/published_results.csv")).set_index(["data", "model"])
+    # Two printed cells disagree with their own confusion matrix.
+    table.loc[("australian", "ann"), "accuracy_se"], table.loc[("bank", "svm"), "negative_recall"] = 0.027, 0.845
+    ours = confusion_measures(*table[["tp", "fn", "fp", "tn"]].to_numpy(float).T)
+    compared = table.columns.intersection(list(ours))
+    assert len(compared) == 14
+    for name in compared:
+        assert_allclose(ours[name], table[name], atol=0.0005 + 1e-9, err_msg=name)
+
+
+@both
+def test_logistic(data):
+    expected = r_reference()[data]["logistic"]
+    train, state, _ = fitted(data, "logistic", **PLAIN_LOGISTIC)
+    summary = summarise(train, state)
+    close = {"rtol": 0, "atol": 1e-5}
+    assert summary.steps["step"].tolist()[1:] == expected["steps"]
+    assert summary.vif["term"].tolist() == expected["terms"]
+    assert_allclose(summary.steps["aic"], expected["step_aic"], **close)
+
+    fit, test = summary.fit.set_index("model"), expected["lr_test_against_full"]
+    for name in ("aic", "deviance", "df_residual"):
+        assert_allclose(fit.loc[["selected", "full"], name], [expected[name], expected["full"][name]], **close)
+    assert_allclose(fit.loc["null", "deviance"], expected["full"]["null_deviance"], **close)
+    assert_allclose(fit.loc["full", ["lr_df", "lr_statistic", "lr_p"]], [test["df"], test["deviance"], test["p"]], **close)
+
+    names = summary.coefficients["term"].str.replace("=", "").replace("(intercept)", "(Intercept)")
+    assert_allclose(summary.coefficients["coefficient"], names.map(expected["coefficients"]), **close)
+    assert_allclose(summary.coefficients["standard_error"], names.map(expected["standard_errors"]), **close)
+    assert_allclose(summary.vif["gvif"], list(expected["gvif"].values()), **close)
+    for name, values in expected["first_200_train_rows"].items():
+        assert_allclose(summary.influence[name][:200], values, rtol=1e-5)
+    ours = probabilities(StepwiseLogistic(copies=False, **PLAIN_LOGISTIC), data)
+    assert_allclose(ours[:200], expected["first_200_test_probabilities"], **close)
+
+
+@both
+def test_tree(data):
+    expected = r_reference()[data]["tree"]
+    train, state, _ = fitted(data, "tree", leaves=7)
+    splits = [(train.features[split["feature"]].name, rows) for split, rows in zip(state["splits"], state["weights"], strict=True) if split]
+    assert sorted(splits) == sorted((split["column"], split["rows"]) for split in expected["splits"])
+    assert_allclose(probabilities(NominalTree(leaves=7), data)[:200], expected["first_200_test_probabilities"], atol=1e-6)
+    leaves, deviance = zip(*state["path"], strict=True)
+    assert list(leaves) == expected["prune_path"]["leaves"]
+    assert_allclose(deviance, expected["prune_path"]["deviance"], rtol=0, atol=1e-6)
+
+
+@both
+def test_naive_bayes(data):
+    expected = r_reference()[data]["naive_bayes"]["first_200_test_probabilities"]
+    assert_allclose(probabilities(MixedNaiveBayes(laplace=0), data)[:200], expected, atol=1e-6)
+
+
+def test_ann_reaches_the_objective_of_the_best_of_ten_starts():
+    expected = r_reference()["german"]["ann"]
+    train, state, _ = fitted("german", "ann", "zscore", size=10, decay=0.6)
+    margin = scorers.score(state, train.X)
+    weights = np.concatenate([state["hidden_weights"].ravel(), state["output_weights"].ravel()])
+    assert len(weights) + 11 == expected["weights"]
+    assert (np.logaddexp(0, margin) - train.y * margin).sum() + 0.6 * weights @ weights <= min(expected["objective_of_10_starts"])
+
+
+@both
+def test_yeo_johnson_lambda(data):
+    X = reference_split(data)[0]
+    many = {name: power for name, power in r_reference()[data]["yeo_johnson_lambda"].items() if X[name].nunique() > 10}
+    assert len(many) >= 3
+    assert {name: yeo_johnson_power(X[name].to_numpy(float)) for name in many} == pytest.approx(many, abs=0.01)
+
+
+@both
+def test_delong(data):
+    expected, y = r_reference()[data]["delong"], reference_split(data)[3]
+    logistic = probabilities(StepwiseLogistic(copies=False, **PLAIN_LOGISTIC), data)
+    bayes = probabilities(MixedNaiveBayes(laplace=0), data)
+    auc = delong_interval(y, logistic)
+    assert_allclose([auc.value, auc.low, auc.high], [expected["auc_logistic"], *expected["ci95_logistic"]], atol=1e-8)
+    assert_allclose(delong_test(y, logistic, bayes), [expected["z"], expected["p"]], rtol=1e-5)
