@@ -1,12 +1,19 @@
 import os
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import Phase, settings
 
 import creditlab.tracking  # noqa: F401  (turns MLflow's telemetry off before any test imports it)
 from helpers import Folder, loans
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=40,
+    phases=[Phase.generate],  # shrinking a table takes minutes suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 

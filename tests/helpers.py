@@ -78,6 +78,20 @@ def loans(rows=400, seed=0):
     return frame
 
 
+def for_task(task, rows=400):
+    """`loans` with a target of this kind, and the keys that it needs."""
+    frame, rng = loans(rows), np.random.default_rng(1)
+    risk = 5 * frame["debt"] + (frame["home"] == "rent") + rng.normal(0, 0.4, rows)
+    if task == "multiclass":
+        frame["default"] = pd.qcut(risk, [0, 0.5, 0.8, 1], ["A", "B", "C"]).astype(str)
+    elif task == "regression":
+        frame["default"] = (100 * risk).round(2)
+    elif task == "survival":
+        event, exit_ = rng.exponential(150 * np.exp(-risk)), rng.uniform(5, 60, rows)
+        frame = frame.assign(default=(event <= exit_) * 1, months=np.ceil(np.minimum(event, exit_)))
+    return frame, ["data.event_time=months"] * (task == "survival")
+
+
 def noise(rows, columns, seed):
     rng = np.random.default_rng(seed)
     frame = pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("x")
@@ -169,7 +183,14 @@ class Folder:
     def numbers(self):
         """Every figure that configuration, data and seed are meant to fix."""
         return sorted(
-            (run.data.tags["creditlab.role"], run.data.tags["creditlab.model"], int(run.data.tags.get("creditlab.trial", -1)), run.info.run_name, run.info.status, sorted((name, value) for name, value in run.data.metrics.items() if "seconds" not in name))
+            (
+                run.data.tags["creditlab.role"],
+                run.data.tags["creditlab.model"],
+                int(run.data.tags.get("creditlab.trial", -1)),
+                run.info.run_name,
+                run.info.status,
+                sorted((name, value) for name, value in run.data.metrics.items() if "seconds" not in name),
+            )
             for run in self.runs()
             if run.data.tags["creditlab.role"] != "superseded"
         )
@@ -202,7 +223,9 @@ def listening(port):
 
 
 def post(port, body):
-    request = urllib.request.Request(f"http://127.0.0.1:{port}/invocations", json.dumps(body).encode(), {"Content-Type": "application/json"})
+    request = urllib.request.Request(
+        f"http://127.0.0.1:{port}/invocations", json.dumps(body).encode(), {"Content-Type": "application/json"}
+    )
     try:
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
             return reply.status, json.load(reply)

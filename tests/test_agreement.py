@@ -28,10 +28,16 @@ PLAIN_LOGISTIC = {"max_vif": None, "max_cooks_distance": None}
 
 def fitted(data, name, scale="none", **params):
     X, y, X_test, _ = reference_split(data)
-    columns = [Column(name, False) if cells.dtype.kind == "i" else learn_levels(name, cells, []) for name, cells in X.items()]
+    columns = [
+        Column(name, False) if cells.dtype.kind == "i" else learn_levels(name, cells, []) for name, cells in X.items()
+    ]
     train = prepare_sample(Rows(read_columns(columns, X)[0], y, columns, Outcome()), Recipe(scale=scale))
     family = family_class(name)()
-    return train, family.fit(train, family.complete(params)), compute_features(train.features, read_columns(columns, X_test)[0])
+    return (
+        train,
+        family.fit(train, family.complete(params)),
+        compute_features(train.features, read_columns(columns, X_test)[0]),
+    )
 
 
 def probabilities(estimator, data):
@@ -80,7 +86,9 @@ def test_logistic(data):
     for name in ("aic", "deviance", "df_residual"):
         assert_allclose(fit.loc[["selected", "full"], name], [expected[name], expected["full"][name]], **close)
     assert_allclose(fit.loc["null", "deviance"], expected["full"]["null_deviance"], **close)
-    assert_allclose(fit.loc["full", ["lr_df", "lr_statistic", "lr_p"]], [test["df"], test["deviance"], test["p"]], **close)
+    assert_allclose(
+        fit.loc["full", ["lr_df", "lr_statistic", "lr_p"]], [test["df"], test["deviance"], test["p"]], **close
+    )
 
     names = summary.coefficients["term"].str.replace("=", "").replace("(intercept)", "(Intercept)")
     assert_allclose(summary.coefficients["coefficient"], names.map(expected["coefficients"]), **close)
@@ -96,9 +104,15 @@ def test_logistic(data):
 def test_tree(data):
     expected = r_reference()[data]["tree"]
     train, state, _ = fitted(data, "tree", leaves=7)
-    splits = [(train.features[split["feature"]].name, rows) for split, rows in zip(state["splits"], state["weights"], strict=True) if split]
+    splits = [
+        (train.features[split["feature"]].name, rows)
+        for split, rows in zip(state["splits"], state["weights"], strict=True)
+        if split
+    ]
     assert sorted(splits) == sorted((split["column"], split["rows"]) for split in expected["splits"])
-    assert_allclose(probabilities(NominalTree(leaves=7), data)[:200], expected["first_200_test_probabilities"], atol=1e-6)
+    assert_allclose(
+        probabilities(NominalTree(leaves=7), data)[:200], expected["first_200_test_probabilities"], atol=1e-6
+    )
     leaves, deviance = zip(*state["path"], strict=True)
     assert list(leaves) == expected["prune_path"]["leaves"]
     assert_allclose(deviance, expected["prune_path"]["deviance"], rtol=0, atol=1e-6)
@@ -116,7 +130,9 @@ def test_ann_reaches_the_objective_of_the_best_of_ten_starts():
     margin = scorers.score(state, train.X)
     weights = np.concatenate([state["hidden_weights"].ravel(), state["output_weights"].ravel()])
     assert len(weights) + 11 == expected["weights"]
-    assert (np.logaddexp(0, margin) - train.y * margin).sum() + 0.6 * weights @ weights <= min(expected["objective_of_10_starts"])
+    assert (np.logaddexp(0, margin) - train.y * margin).sum() + 0.6 * weights @ weights <= min(
+        expected["objective_of_10_starts"]
+    )
 
 
 @both

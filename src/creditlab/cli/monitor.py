@@ -29,7 +29,8 @@ def main(arguments: Namespace) -> None:
     show(result.columns.head(_SHOWN_COLUMNS))
     if result.performance:
         say(
-            f"{summary.task.headline} on {result.outcomes:,} rows with an outcome: {result.performance}; validated: {result.validated}"
+            f"{summary.task.headline} on {result.outcomes:,} rows with an outcome: {result.performance}; "
+            f"validated: {result.validated}"
         )
     if result.bands is not None:
         show(result.bands)

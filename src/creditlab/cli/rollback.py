@@ -11,5 +11,6 @@ def main(arguments: Namespace) -> None:
     with open_store() as store:
         entry = rollback(store, arguments.name, arguments.reason)
     say(
-        f"Version {entry.version} ({entry.label}) is the champion of {arguments.name} again, in place of version {entry.previous}."
+        f"Version {entry.version} ({entry.label}) is the champion of {arguments.name} again, in place of "
+        f"version {entry.previous}."
     )

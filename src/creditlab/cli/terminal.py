@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..report.cells import cell_text
+from ..report.cells import cell_text, columns_table
 
 if TYPE_CHECKING:
     from ..data.checks import Finding
@@ -53,7 +53,7 @@ def suggest(*steps: tuple[Iterable[str], str]) -> None:
 def show_data(profile: "Profile", findings: "list[Finding]", every_column: bool = False) -> None:
     say(f"{profile.name}: {profile.rows:,} rows; target '{profile.target}'; {profile.balance}", "bold")
     if every_column:
-        show(pd.DataFrame(profile.columns))
+        show(columns_table(profile.columns))
     else:
         kinds = [column["kind"] for column in profile.columns]
         say(f"Columns used: {kinds.count('number')} number, {kinds.count('nominal')} nominal.")
@@ -70,7 +70,8 @@ def show_data(profile: "Profile", findings: "list[Finding]", every_column: bool 
         )
     if blocking := [finding for finding in findings if finding.blocks]:
         say(
-            f"Severe findings stop a promotion. Mend them, or accept one as in {shlex.quote('data.accept=' + blocking[0].key)}",
+            "Severe findings stop a promotion. "
+            f"Mend them, or accept one as in {shlex.quote('data.accept=' + blocking[0].key)}",
             "red",
         )
 
@@ -83,7 +84,8 @@ def show_comparison(comparison: "Comparison") -> None:
     say(comparison.verdict, "bold")
     if comparison.other_splits:
         say(
-            f"This is split {comparison.leader.split_id}. Searches on other data or splits are not ranked with it; choose them with:"
+            f"This is split {comparison.leader.split_id}. "
+            "Searches on other data or splits are not ranked with it; choose them with:"
         )
     for split, words in comparison.other_splits.items():
         say(f"  --split {split}  # {words}")

@@ -73,7 +73,7 @@ class Composer:
                 composed = self._loader.load_configuration(name, list(choices), RunMode.RUN)
                 picked = composed.hydra.runtime.choices
                 plain: Any = OmegaConf.to_container(
-                    OmegaConf.masked_copy(composed, [k for k in composed if k != "hydra"]), resolve=True
+                    OmegaConf.masked_copy(composed, [str(k) for k in composed if k != "hydra"]), resolve=True
                 )
             if "model" in plain:
                 plain["model"]["name"] = plain["model"]["name"] or picked["model"]

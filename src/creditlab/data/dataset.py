@@ -104,7 +104,8 @@ def _check_class_sizes(task: Task, structure: Structure, config: Config) -> None
     if structure.strata is None:
         if structure.rows < 2 * needed:
             raise UserError(
-                f"There are {structure.rows} rows, and {config.folds} folds need {2 * needed}. Lower folds, or add rows."
+                f"There are {structure.rows} rows, and {config.folds} folds need {2 * needed}. "
+                "Lower folds, or add rows."
             )
         return
     counts = np.bincount(structure.strata, minlength=len(task.labels))

@@ -15,7 +15,8 @@ def reads_as_number(value: object) -> bool:
 
 def decimal_marks(samples: Mapping[str, Sequence[object]], separator: str | None) -> dict[str, str]:
     """Each number column's mark: by its own values, else by the other columns', else there must be no doubt."""
-    settled, doubtful = {}, {}
+    settled: dict[str, str] = {}
+    doubtful: dict[str, str] = {}
     for name, values in samples.items():
         votes = dict.fromkeys(_MARKS, 0)
         for value in values:

@@ -25,7 +25,8 @@ USED = ("number", "nominal")
 _SAMPLE = 2_000  # distinct values that a kind is judged on
 _MOSTLY = 0.9
 _ID_NAME = re.compile(
-    r"(?:^|[^A-Za-z])(?i:id|key|uuid|index)$|^(?i:id)[^A-Za-z]|[a-z]I[Dd]$|^Unnamed: \d+$|(?i:^(?:customer|client|account|loan|row|member)[ _]?(?:id|no|nr|number)$)"
+    r"(?:^|[^A-Za-z])(?i:id|key|uuid|index)$|^(?i:id)[^A-Za-z]|[a-z]I[Dd]$|^Unnamed: \d+$"
+    r"|(?i:^(?:customer|client|account|loan|row|member)[ _]?(?:id|no|nr|number)$)"
 )
 
 

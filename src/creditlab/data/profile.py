@@ -50,12 +50,18 @@ def make_profile(dataset: Dataset) -> Profile:
     position = {column.name: j for j, column in enumerate(train.columns)}
     columns = []
     for kind in table.kinds:
-        entry = {"column": kind.name, "kind": kind.kind, "missing": None, "values": "", "left_out_because": kind.reason}
+        entry: dict[str, Any] = {
+            "column": kind.name,
+            "kind": kind.kind,
+            "missing": None,
+            "values": "",
+            "left_out_because": kind.reason,
+        }
         if (j := position.get(kind.name)) is not None:
             known, levels = train.coded[~np.isnan(train.coded[:, j]), j], train.columns[j].levels
-            values = f"{len(levels)} levels" if levels else f"{known.min():g} to {known.max():g}" if len(known) else ""
+            span = f"{len(levels)} levels" if levels else f"{known.min():g} to {known.max():g}" if len(known) else ""
             blank = len(train.y) - len(known) + np.isnan(dataset.test_coded[:, j]).sum()
-            entry |= {"missing": float(blank / (len(train.y) + len(dataset.test_rows))), "values": values}
+            entry |= {"missing": float(blank / (len(train.y) + len(dataset.test_rows))), "values": span}
         columns.append(entry)
 
     numeric = [j for j, column in enumerate(train.columns) if not column.nominal]

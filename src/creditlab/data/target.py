@@ -56,7 +56,8 @@ def learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) -> 
     cells = survey(frame[data.target], data.missing, data.not_missing)
     if cells.distinct < 2:
         raise UserError(
-            f"The target '{cells.name}' has {'one value only' if cells.distinct else 'no values'}. Name another with data.target."
+            f"The target '{cells.name}' has {'one value only' if cells.distinct else 'no values'}. "
+            "Name another with data.target."
         )
     name = data.task or _infer_task(cells, data)
     require_choice("data.task", name, TASKS)
@@ -126,7 +127,8 @@ def _amount_column(frame: pd.DataFrame, cells: Cells, marks: dict[str, str]) -> 
     column = Column(cells.name, False, cells.missing, mark)
     if (odd := column.read(frame[cells.name])[1]).any():
         raise UserError(
-            f"'{cells.name}' must hold numbers, but has '{frame[cells.name][odd].iloc[0]}'. Mend it, or list it in data.missing."
+            f"'{cells.name}' must hold numbers, but has '{frame[cells.name][odd].iloc[0]}'. "
+            "Mend it, or list it in data.missing."
         )
     return column
 
@@ -148,7 +150,8 @@ def _two_classes(column: Column, counts: np.ndarray, data: DataConfig) -> tuple[
     if not positive and not negative:
         if len(levels) > 2:
             raise UserError(
-                f"'{column.name}' has {len(levels)} classes: {listing(levels)}. Name the positive ones with data.positive."
+                f"'{column.name}' has {len(levels)} classes: {listing(levels)}. "
+                "Name the positive ones with data.positive."
             )
         events = [i for i, level in enumerate(levels) if data.event_time and level_key(level) in _EVENT_WORDS]
         positive = events or [int(counts[1] <= counts[0])]

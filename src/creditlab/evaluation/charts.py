@@ -1,6 +1,6 @@
 """Line charts as plain data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,7 @@ class Chart:
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Chart":
-        return cls(**plain | {"lines": [Line(**item) for item in plain["lines"]]})
+        return replace(cls(**plain), lines=[Line(**item) for item in plain["lines"]])
 
 
 def line(label: object, x: np.ndarray, y: np.ndarray, style: str = "line") -> Line:

@@ -41,7 +41,7 @@ def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, W: np.nda
 
 
 def integrated_brier_losses(time: np.ndarray, event: np.ndarray, curves: np.ndarray, grid: np.ndarray) -> np.ndarray:
-    """Each row's Brier loss averaged over `grid`, weighted by its inverse chance of not being censored (Graf et al.)."""
+    """Each row's Brier loss averaged over `grid`, over its chance of not being censored (Graf et al.)."""
     until_event = np.maximum(kaplan_meier(time, 1 - event, np.nextafter(time, -np.inf)), 1e-12)
     until_grid = np.maximum(kaplan_meier(time, 1 - event, grid), 1e-12)
     ended = time[:, None] <= grid

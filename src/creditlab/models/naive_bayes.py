@@ -10,7 +10,7 @@ from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
 from ..scoring.scorers.common import State
 from ..scoring.scorers.naive_bayes import evidence, tamed
-from .family import Family, Params, Setting
+from .family import Budget, Family, Params, Setting
 
 _ZERO_PROBABILITY = 0.001  # as in R's e1071
 _LEAST_SD = 0.01  # of the column's own, for a class in which it never varies
@@ -19,6 +19,7 @@ _LEAST_SD = 0.01  # of the column's own, for a class in which it never varies
 class NaiveBayes(Family):
     settings: ClassVar = {"laplace": Setting(1.0, least=0)}
     needs = Needs(scale="none", accepts_missing=True, copies=True)
+    budget = Budget(sample=50_000)
     selects_columns = True
 
     def share_key(self, params: Params) -> Hashable:
@@ -28,9 +29,8 @@ class NaiveBayes(Family):
         classes, parts = train.outcome.classes, []
         for column, feature in zip(train.X.T, train.features, strict=True):
             known = ~np.isnan(column)
-            rows = (
-                (column, train.y, train.weight) if known.all() else (column[known], train.y[known], train.weight[known])
-            )
+            rows = (column, train.y, train.weight)
+            rows = rows if known.all() else (column[known], train.y[known], train.weight[known])
             size = 2 if feature.kind == "blank" else len(feature.levels)
             parts.append(_table(*rows, classes, size, params["laplace"]) if size else _normal(*rows, classes))
         totals = np.bincount(train.y, train.weight, classes)

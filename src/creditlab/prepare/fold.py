@@ -30,7 +30,7 @@ class PreparedFold:
 
     @property
     def counts_after(self) -> np.ndarray:
-        return self.train.class_weights.sum(axis=0)
+        return np.array([self.train.weight[self.train.y == k].sum() for k in range(self.train.outcome.classes)])
 
     def only(self, terms: Sequence[str] | None) -> "PreparedFold":
         """This fold with the features of `terms` alone; None keeps all."""

@@ -11,3 +11,9 @@ def cell_text(value: Any) -> str:
     if not isinstance(value, float):
         return str(value)
     return f"{value:.3f}" if value == 0 or 0.001 <= abs(value) < 1e6 else f"{value:.2e}"
+
+
+def columns_table(columns: list[dict[str, Any]]) -> pd.DataFrame:
+    """A profile's columns."""
+    table = pd.DataFrame(columns).rename(columns={"left_out_because": "left out because"})
+    return table.assign(missing=table["missing"].map("{:.1%}".format, na_action="ignore"))

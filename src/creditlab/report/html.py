@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from .cells import cell_text
+from .cells import cell_text, columns_table
 
 
 def render(template: str, **values: Any) -> str:
@@ -20,6 +20,7 @@ def render(template: str, **values: Any) -> str:
     )
     environment.filters |= {
         "cell": cell_text,
+        "columns_table": columns_table,
         "embedded": lambda content: "data:image/png;base64," + base64.b64encode(content).decode(),
         "from_csv": lambda content: pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""]),
         "frame": pd.DataFrame,

@@ -12,7 +12,7 @@ from PIL import Image
 
 from ..evaluation.charts import Chart, Line
 
-_PAIRS = colormaps["tab20"].colors
+_PAIRS = [colormaps["tab20"](position) for position in range(20)]
 COLOURS = [*_PAIRS[::2], *_PAIRS[1::2]]
 _STYLES: dict[str, dict[str, Any]] = {
     "line": {},

@@ -31,7 +31,11 @@ def search_exhibits(trials: pd.DataFrame, params: Sequence[str], directions: Map
 
 def _picture(ranked: pd.DataFrame, varied: list[str], metric: str, direction: int) -> bytes:
     numeric = sorted(
-        (n for n in varied if pd.api.types.is_numeric_dtype(ranked[n]) and ranked[n].nunique() > 1 and pd.notna(ranked[n].iloc[0])),
+        (
+            n
+            for n in varied
+            if pd.api.types.is_numeric_dtype(ranked[n]) and ranked[n].nunique() > 1 and pd.notna(ranked[n].iloc[0])
+        ),
         key=lambda n: -ranked[n].nunique(),
     )
     kinds = [name for name in varied if name not in numeric]
@@ -46,7 +50,9 @@ def _picture(ranked: pd.DataFrame, varied: list[str], metric: str, direction: in
     else:
         top = ranked.head(20)[::-1]
         axes.plot(top[metric], range(len(top)), "o", color=COLOURS[0])
-        axes.set_yticks(range(len(top)), [literal(", ".join(map(str, row.dropna())), 36) for _, row in top[varied].iterrows()])
+        axes.set_yticks(
+            range(len(top)), [literal(", ".join(map(str, row.dropna())), 36) for _, row in top[varied].iterrows()]
+        )
         dress(axes, f"{metric} by {literal(', '.join(varied), 36)}", metric)
     return png(figure)
 
@@ -125,7 +131,10 @@ def column_exhibits(steps: pd.DataFrame, metric: str, kept: int) -> list[Exhibit
     dress(axes, f"Forward selection ({kept} kept)", "Number of columns", metric)
     if steps["setting"].nunique() > 1:
         axes.legend(fontsize=8, frameon=False)
-    note = "These scores chose the columns, so they flatter them. The corrected figure repeats the choice inside each fold."
+    note = (
+        "These scores chose the columns, so they flatter them. "
+        "The corrected figure repeats the choice inside each fold."
+    )
     return [
         Exhibit("search/columns.png", "Forward selection", png(figure), note),
         table("search/columns", "The path of forward selection", steps),

@@ -85,7 +85,7 @@ class Blend:
         return self.setup.family.complete(params)["shrinkage"]
 
     def _weights(self, scores: np.ndarray, row_weights: np.ndarray, shrinkages: Sequence[float]) -> np.ndarray:
-        """For each shrinkage, weights that add up to 1. The ridge penalty spreads them over members that do about as well."""
+        """For each shrinkage, weights that add up to 1. The ridge spreads them over members that do as well."""
         flat = scores.reshape(-1, scores.shape[-1])
         weighted = flat * (self.curvature.T * row_weights).T.reshape(-1, 1)
         gram, moments = weighted.T @ flat, weighted.T @ self.response.ravel()
@@ -115,7 +115,12 @@ class Blend:
 
     def _pipeline(self, weights: np.ndarray) -> Pipeline:
         members = [
-            {"label": member.label, "weight": weight, "slope": self._line(m, self.winners[m])[0], "pipeline": member.pipeline.plain()}
+            {
+                "label": member.label,
+                "weight": weight,
+                "slope": self._line(m, self.winners[m])[0],
+                "pipeline": member.pipeline.plain(),
+            }
             for m, (member, weight) in enumerate(zip(self.members, weights, strict=True))
             if weight
         ]
@@ -136,7 +141,9 @@ class Blend:
         afresh = []
         for counts, trials in zip(drawn, picks, strict=True):
             scores = self.scores if trials.tolist() == self.winners else self._stacked(trials)
-            views = [view(self._blended(scores, trials, weights)) for weights in self._weights(scores, counts, shrinkages)]
+            views = [
+                view(self._blended(scores, trials, weights)) for weights in self._weights(scores, counts, shrinkages)
+            ]
             top = np.argmax([task.merit(objective, oof.y, one, counts[None])[0] for one in views])
             afresh.append(task.measure(oof.y, views[top], counts[None] == 0))
         of_draw_winner = {name: np.concatenate([values[name] for values in afresh]) for name in afresh[0]}

@@ -1,4 +1,4 @@
-"""Optuna, driven by ask and tell. Proposals depend only on the seed and the results so far, so a search can be replayed."""
+"""Optuna, driven by ask and tell. The seed and the results so far fix every proposal, so a search can be replayed."""
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -139,5 +139,9 @@ def _optuna_sampler(config: SearchConfig, seed: int) -> Any:
     if config.sampler == "tpe":
         return optuna.samplers.TPESampler(seed=seed, n_startup_trials=8, constant_liar=True)
     if config.sampler == "genetic":
-        return optuna.samplers.NSGAIISampler(seed=seed, population_size=max(config.batch, 2))
+        # Optuna's default crossover only swaps the parents' values, so it would never refine a number.
+        crossover = optuna.samplers.nsgaii.BLXAlphaCrossover()
+        return optuna.samplers.NSGAIISampler(
+            seed=seed, population_size=max(config.batch, 2), crossover=crossover, mutation_prob=0.15
+        )
     return optuna.samplers.RandomSampler(seed=seed)

@@ -36,7 +36,7 @@ class Search:
 
     def run(self) -> Found:
         setup, config, selector = self.setup, self.setup.config, self.setup.selector
-        steps = self._select_columns(selector) if selector else []
+        steps = self.select_columns(selector) if selector else []
         columns = selector.best_terms(steps) if selector else config.selection.columns or None
 
         self.listener.stage("searching")
@@ -69,7 +69,7 @@ class Search:
             notes=self._notes(),
         )
 
-    def _select_columns(self, selector: Selector) -> list[Step]:
+    def select_columns(self, selector: Selector) -> list[Step]:
         def step(params: Params, chosen: list[str], options: list[str]) -> Any:
             self.listener.stage(f"choosing column {len(chosen) + 1}")
             work = partial(self.validator.on_folds, "choosing columns", score_step, selector, params, chosen, options)
@@ -122,10 +122,12 @@ class Search:
             )
         if len(search.validated) < len(final.validated):
             notes.append(
-                f"Trials were scored on {len(search.validated):,} validation rows (search.validation_sample), the winner on all."
+                f"Trials were scored on {len(search.validated):,} validation rows (search.validation_sample), "
+                "the winner on all."
             )
         if len(final.rows) < rows:
             notes.append(
-                f"The final model was fitted on a sample of {len(final.rows):,} rows (search.final_sample=null uses all)."
+                f"The final model was fitted on a sample of {len(final.rows):,} rows "
+                "(search.final_sample=null uses all)."
             )
         return notes

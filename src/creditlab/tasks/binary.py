@@ -43,7 +43,10 @@ class Binary(Task):
         return {"brier", "log_loss", *(() if self.threshold == "native" else _COUNTED)}
 
     def describe(self, y: np.ndarray) -> str:
-        return f"positive class '{self.labels[1]}': {y.sum():,} ({y.mean():.1%}); negative '{self.labels[0]}': {(1 - y).sum():,}"
+        return (
+            f"positive class '{self.labels[1]}': {y.sum():,} ({y.mean():.1%}); negative '{self.labels[0]}': "
+            f"{(1 - y).sum():,}"
+        )
 
     def amounts(self, y: np.ndarray) -> np.ndarray:
         return y[:, None].astype(float)

@@ -45,6 +45,15 @@ def make_ready(file: Path) -> None:
             _create(file, work)
 
 
+def move_run(file: Path, run: str, experiment: str) -> None:
+    """Put a run with no artifacts yet into another experiment, for which MLflow has no call."""
+    with closing(sqlite3.connect(file, timeout=60)) as database, database:
+        query = "SELECT artifact_location FROM experiments WHERE experiment_id = ?"
+        [(location,)] = database.execute(query, (experiment,))
+        update = "UPDATE runs SET experiment_id = ?, artifact_uri = ? WHERE run_uuid = ?"
+        database.execute(update, (experiment, f"{location}/{run}/artifacts", run))
+
+
 def _create(file: Path, work: Path) -> None:
     """MLflow builds its tables in many steps, and cannot go on from a kill between two of them."""
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from .launcher import adopt_launcher_run
 from .store import Run, Store
 
 FORMAT_VERSION = "1"
@@ -48,7 +49,8 @@ class SearchRuns:
             own = tagged(
                 role="search", model=family, label=label, trials=planned, lineage=lineage, format_version=FORMAT_VERSION
             )
-            parent = store.start_run(experiment, label, {**tags, **own})
+            own |= tags
+            parent = adopt_launcher_run(store, experiment, label, own) or store.start_run(experiment, label, own)
         earlier = [run for run in usable if run.id != parent and lineage in (run.id, run.tag("lineage"))]
         runs = cls(store, experiment, parent, lineage or parent, family, superseded=[run.id for run in earlier])
         for run in earlier:

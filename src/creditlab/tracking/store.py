@@ -2,7 +2,6 @@
 
 import getpass
 import hashlib
-import os
 import sqlite3
 import tempfile
 import time
@@ -130,15 +129,6 @@ class Store:
             folder = tempfile.mkdtemp(dir=self._downloads.name)
             self._fetched[run, name] = Path(self.client.download_artifacts(run, name, folder))
         return self._fetched[run, name]
-
-    def drop_launcher_run(self) -> None:
-        """`mlflow run` opens a run for us outside the data's experiment, where it would stay empty."""
-        with suppress(MlflowException):
-            if run := os.environ.get("MLFLOW_RUN_ID"):
-                data = self.client.get_run(run).data
-                if data.tags.get("mlflow.source.type") == "PROJECT" and not data.metrics:
-                    self.end_run(run)
-                    self.client.delete_run(run)
 
 
 @contextmanager

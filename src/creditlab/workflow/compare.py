@@ -75,14 +75,19 @@ class Comparison:
         level = [row for row in self.rows if not row.p < ALPHA]
         lead = f"{first.label} leads on corrected {self.metric}, with {first.figures.corrected[self.metric]}"
         simplest = min(level, key=lambda row: complexity(row.family))
-        if simplest.family == "baseline":
+        estimate, floor = first.figures.corrected[self.metric], simplest.figures.corrected[self.metric].value
+        if simplest.family == "baseline" and first is not simplest and not estimate.low <= floor <= estimate.high:
+            said = (
+                f"{lead}. That interval is clear of the baseline, but the folds are too few or too uneven to show it."
+            )
+        elif simplest.family == "baseline":
             said = f"No model is shown to beat the baseline on {self.metric}. Use none of them on this evidence."
         elif len(level) == 1:
             said = f"{lead}, and beats every other model here beyond chance."
         else:
             others = [row.label for row in level[1:]]
             names = others[0] if len(others) == 1 else f"{', '.join(others[:-1])} and {others[-1]}"
-            said = f"{lead}, but {names} cannot be told apart from it. The simplest of these {len(level)} is {simplest.label}."
+            said = f"{lead}, but {names} cannot be told apart from it. The simplest of them all is {simplest.label}."
         if blocking := [finding.key for finding in self.leader.findings if finding.blocks]:
             said += f" Do not trust these figures yet: the data has severe findings ({listing(blocking, 5)})."
         return said
@@ -100,9 +105,7 @@ def rank(summaries: Sequence[Summary], by: str | None = None) -> tuple[str, list
         raise UserError(f"Test figures may confirm or veto, but never rank. Use --by {metric.removeprefix('test_')}.")
     require_choice("metric", metric, task.directions)
     if metric == "cost" and len({(s.task_settings["miss_cost"], s.task_settings["alarm_cost"]) for s in summaries}) > 1:
-        raise UserError(
-            "These searches used different data.costs, so their costs cannot be ranked. Choose another metric with --by."
-        )
+        raise UserError("These searches used different data.costs. Rank them by another metric, with --by.")
 
     taken = Counter(summary.label for summary in summaries)
     rows = [

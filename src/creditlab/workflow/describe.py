@@ -23,7 +23,7 @@ _LIBRARIES = (
 
 
 def flat_settings(config: Config) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in asdict(config).items():
         flat |= {f"{key}.{name}": item for name, item in value.items()} if isinstance(value, dict) else {key: value}
     return flat

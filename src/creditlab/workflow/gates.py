@@ -13,8 +13,9 @@ from ..errors import listing
 from ..evaluation.calibration import calibration_error
 from ..evaluation.significance import z_score
 from ..scoring.columns import BadInput, read_columns
+from ..tasks import Task
 from .stored_search import StoredSearch
-from .summary import Summary
+from .summary import Figures, Summary
 
 PASSED, FAILED, NOT_JUDGED = "passed", "FAILED", "not judged"
 
@@ -36,7 +37,7 @@ def judge(candidate: StoredSearch, champion: StoredSearch | None, limits: Gates)
     summary = candidate.summary
     return [
         clean_data(summary),
-        beats_baseline(summary, limits),
+        beats_baseline(summary.task, summary.figures, summary.baseline, limits),
         test_confirms(summary, limits),
         calibrated(candidate, limits),
         not_worse_than_champion(candidate, champion, limits),
@@ -53,11 +54,11 @@ def clean_data(summary: Summary) -> Gate:
     )
 
 
-def beats_baseline(summary: Summary, limits: Gates) -> Gate:
+def beats_baseline(task: Task, ours: Figures, theirs: Figures, limits: Gates) -> Gate:
     """The corrected and the test figure rest on different rows, so their evidence adds up."""
-    name, ours, theirs = summary.task.headline, summary.figures, summary.baseline
+    name = task.headline
     pairs = (ours.corrected[name], theirs.corrected[name]), (ours.test_intervals[name], theirs.test_intervals[name])
-    gains = np.array([summary.task.directions[name] * (model.value - baseline.value) for model, baseline in pairs])
+    gains = np.array([task.directions[name] * (model.value - baseline.value) for model, baseline in pairs])
     precision = 1 / np.maximum([model.error**2 + baseline.error**2 for model, baseline in pairs], 1e-24)
     gain, needed = gains @ precision / precision.sum(), -ndtri(limits.alpha) / np.sqrt(precision.sum())
     return _gate("beats the baseline", gain > needed, f"{name} better by {gain:.3f}", f"more than {needed:.3f}")

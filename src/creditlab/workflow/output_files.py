@@ -17,7 +17,8 @@ def check_destination(path: Path, extensions: Iterable[str], source: Path | None
     require_choice("extension for -o", path.suffix.lower(), extensions)
     if not path.parent.is_dir() or path.is_dir():
         raise UserError(
-            f"'{path}' cannot be written: {'it is a folder' if path.is_dir() else 'its folder does not exist'}. Change -o."
+            f"'{path}' cannot be written: "
+            f"{'it is a folder' if path.is_dir() else 'its folder does not exist'}. Change -o."
         )
     if source and source.exists() and path.exists() and path.samefile(source):
         raise UserError(f"-o '{path}' is the input file. Choose another name.")

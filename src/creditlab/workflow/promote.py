@@ -45,7 +45,7 @@ def choose(
         searches = [*store.runs(experiment, role="search"), *store.runs(experiment, role="superseded")]
         if len(found := [one for one in searches if one.id.startswith(run) and one.status == "FINISHED"]) != 1:
             raise UserError(
-                f"'{run}' does not name one finished search of '{name}'. Take a run id from: creditlab compare NAME -o table.csv"
+                f"'{run}' does not name one finished search of '{name}'. The table of `compare -o` has their ids."
             )
         return StoredSearch(store, found[0].id)
     summaries = compare(store, name, by, split).summaries
@@ -72,7 +72,7 @@ def promote(
         champion = registry.champion()
         if champion and (champion.run_id, champion.artifact) == (summary.run_id, artifact):
             return Promotion(summary, version=champion.number, already=True)
-        gates = judge(candidate, champion and StoredSearch(store, champion.run_id), limits)
+        gates = judge(candidate, StoredSearch(store, champion.run_id) if champion else None, limits)
         if not force and any(gate.result == FAILED for gate in gates):
             return Promotion(summary, [*gates, Gate("reloads alike", NOT_JUDGED, "the model was not registered")])
         if threshold is not None:
@@ -84,7 +84,7 @@ def promote(
                     reloads(load_as_served(registry.download(version, Path(folder))), candidate, threshold, limits)
                 )
             if force or gates[-1].result != FAILED:
-                previous, cut = champion and champion.number, threshold or summary.threshold
+                previous, cut = champion.number if champion else None, threshold or summary.threshold
                 registry.crown(
                     Entry(
                         "promote",
@@ -109,7 +109,8 @@ def rollback(store: Store, name: str, reason: str = "") -> Entry:
     _check_reason(reason, required=False)
     registry = Registry(store, name)
     with store.lock("registry", name):
-        champion, standing = registry.require_champion(), []
+        champion = registry.require_champion()
+        standing: list[Entry] = []
         for entry in registry.history():
             standing = [*standing, entry] if entry.action == "promote" else standing[:-1]
         if len(standing) < 2:

@@ -40,7 +40,6 @@ def run_prepared(
     outcome = Outcome()
     with open_store(create=True) as store:
         runners = [_Runner(store, executor, setup, examined, redact(command), progress) for setup, examined in ready]
-        store.drop_launcher_run()
         for examined in {one.dataset.split_id: one for _, one in ready}.values():
             progress.data_read(examined.profile, examined.findings)
         for runner in runners:

@@ -25,7 +25,7 @@ class Figures:
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> Self:
-        estimates = {
+        estimates: dict[str, Any] = {
             key: {name: Estimate(**one) for name, one in plain[key].items()} for key in ("corrected", "test_intervals")
         }
         return cls(**plain | estimates)

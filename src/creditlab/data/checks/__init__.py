@@ -7,7 +7,7 @@ from ...scoring.values import name_key
 from ..dataset import Dataset
 from .columns import few_positives, missing_code, near_duplicate_columns, unreadable_values
 from .finding import SEVERE, Finding
-from .leaks import after_outcome, leak
+from .leaks import after_outcome, escalated, leak
 from .rows import drift, duplicate_rows, shared_customers
 
 __all__ = ["CHECKS", "SEVERE", "Finding", "run_checks"]
@@ -30,4 +30,4 @@ def run_checks(dataset: Dataset) -> list[Finding]:
         for code, check in CHECKS.items()
         for finding in check(dataset)
     ]
-    return sorted(findings, key=lambda finding: finding.severity != SEVERE)
+    return sorted(escalated(findings), key=lambda finding: finding.severity != SEVERE)

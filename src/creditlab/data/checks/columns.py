@@ -21,7 +21,8 @@ def few_positives(dataset: Dataset) -> Iterator[Finding]:
     counts, columns = np.bincount(strata), len(dataset.train.columns)
     if counts.min() < _ROWS_PER_COLUMN * columns:
         message = (
-            f"{counts.min():,} training rows of '{dataset.task.labels[counts.argmin()]}' are few for {columns} columns; "
+            f"{counts.min():,} training rows of '{dataset.task.labels[counts.argmin()]}' are few for "
+            f"{columns} columns; "
             f"a common rule asks {_ROWS_PER_COLUMN} for each. Expect wide intervals, and prefer fewer columns."
         )
         yield Finding(WARNING, "", message)
@@ -82,7 +83,9 @@ def unreadable_values(dataset: Dataset) -> Iterator[Finding]:
         suspects = cells.iloc[np.sort(np.concatenate([dataset.train_rows[np.isnan(values)], dataset.test_rows]))]
         if len(odd := suspects[column.read(suspects)[1]]):
             message = (
-                f"{len(odd):,} cell(s) of '{column.name}' are no numbers and count as missing, such as '{odd.iloc[0]}' in "
-                f"data row {odd.index[0] + 1}. Mend them, list them in data.missing, or name the column in data.nominal."
+                f"{len(odd):,} cell(s) of '{column.name}' are no numbers and count as missing, such as "
+                f"'{odd.iloc[0]}' in "
+                f"data row {odd.index[0] + 1}. "
+                "Mend them, list them in data.missing, or name the column in data.nominal."
             )
             yield Finding(WARNING, column.name, message)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import bdtr
@@ -40,7 +41,10 @@ def leak(dataset: Dataset) -> Iterator[Finding]:
         for j, other, auc in _revealing_ratios(coded, innocent, np.asarray(strata)):
             causes.setdefault(j, f"its ratio to '{columns[other].name}' alone has AUC {auc:.2f}")
     for j, cause in causes.items():
-        message = f"'{columns[j].name}' gives the answer away: {cause}. Unless it is known when you decide, add it to data.drop."
+        message = (
+            f"'{columns[j].name}' gives the answer away: {cause}. "
+            "Unless it is known when you decide, add it to data.drop."
+        )
         yield Finding(SEVERE, columns[j].name, message)
 
 
@@ -58,6 +62,18 @@ def after_outcome(dataset: Dataset) -> Iterator[Finding]:
                 f"'{column.name}' is named like something recorded after the outcome. If it is, add it to data.drop."
             )
             yield Finding(WARNING, column.name, message)
+
+
+def escalated(findings: list[Finding]) -> list[Finding]:
+    """Once one column with such a name proves to leak, the file was taken after the outcome, and all are severe."""
+    proven = {finding.column for finding in findings if finding.code == "leak"}
+    if not any(_AFTER_OUTCOME.search(name) for name in proven):
+        return findings
+    return [
+        replace(finding, severity=SEVERE) if finding.code == "after_outcome" else finding
+        for finding in findings
+        if finding.code != "after_outcome" or finding.column not in proven
+    ]
 
 
 def _level_means(codes: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -89,7 +105,7 @@ def _reveals_classes(values: np.ndarray, nominal: bool, strata: np.ndarray, labe
         levels = (
             values if nominal else np.searchsorted(np.unique(np.nanquantile(values, np.linspace(0, 1, 50))), values)
         )
-        auc = np.mean([_auc(_level_means(levels, strata == k), (strata == k) * 1) for k in range(len(labels))])
+        auc = sum(_auc(_level_means(levels, strata == k), (strata == k) * 1) for k in range(len(labels))) / len(labels)
         return f"alone it has a mean AUC of {auc:.2f}" if auc >= _AUC else None
     blank = np.isnan(values)
     ranking = _level_means(values, strata) if nominal else values

@@ -18,7 +18,10 @@ _BLOCKS = 10
 def duplicate_rows(dataset: Dataset) -> Iterator[Finding]:
     coded = np.vstack([dataset.train.coded, dataset.test_coded])
     y = np.concatenate([dataset.train.y, dataset.y_test])
-    repeats = pd.DataFrame(np.column_stack([coded, y])).duplicated().to_numpy()
+    # A name tells two look-alikes apart. A row number does not, since copies get new ones.
+    order, table = np.concatenate([dataset.train_rows, dataset.test_rows]), dataset.table
+    texts = [pd.factorize(table.frame[kind.name])[0][order] for kind in table.kinds if kind.kind == "free text"]
+    repeats = pd.DataFrame(np.column_stack([coded, y, *texts])).duplicated().to_numpy()
     if not repeats.any():
         return
     # With few columns, different customers look alike; shuffling each column apart shows how often.
@@ -29,7 +32,8 @@ def duplicate_rows(dataset: Dataset) -> Iterator[Finding]:
     in_test = repeats[len(dataset.train.y) :].mean()
     severe = in_test >= _SEVERE_SHARE and by_chance < 0.001 and dataset.table.groups is None
     message = (
-        f"{repeats.sum():,} rows repeat an earlier row in every column used, {in_test:.1%} of the test rows among them. "
+        f"{repeats.sum():,} rows repeat an earlier row in every column used, {in_test:.1%} of the test rows "
+        "among them. "
         "Copies on both sides of a split flatter a model: remove them, or name the customer with data.group."
     )
     yield Finding(SEVERE if severe else WARNING, "", message)

@@ -8,6 +8,8 @@ from charset_normalizer import from_bytes
 from ...errors import UserError
 from ..limits import check_shape
 
+# Strictest first: almost any bytes pass as Windows-1252, and the library's own ranking can prefer it to valid UTF-8.
+_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 _JUDGED_BYTES = 2**26  # so that scoring a large file does not hold all of it
 
 
@@ -18,12 +20,12 @@ def open_text(path: Path, encoding: str | None) -> TextIO:
         head = stream.read(_JUDGED_BYTES)
     if encoding is None:
         head = head if len(head) < _JUDGED_BYTES else head[: head.rfind(b"\n") // 2 * 2]
-        match = from_bytes(head, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-        if match is None:
+        matches = from_bytes(head, cp_isolation=_ENCODINGS, threshold=1.0)
+        if not matches:
             raise UserError(
                 "The file is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with data.encoding."
             )
-        encoding = match.encoding
+        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
     try:
         stream_of_text = path.open(encoding=encoding, newline="")
     except LookupError:

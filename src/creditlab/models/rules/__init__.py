@@ -55,7 +55,8 @@ class Rules(Family):
         if key not in train.memo or train.memo[key][0] > lowest["min_support"]:
             items = learn_items(train, lowest["bins"])
             train.memo[key] = lowest["min_support"], items, _mine_classes(train, items, lowest)
-        return [_state(train, *train.memo[key][1:], params) for params in group]
+        _, items, mined = train.memo[key]
+        return [_state(train, items, mined, params) for params in group]
 
 
 def _mine_classes(train: Sample, items: State, params: Params) -> list[Mined]:

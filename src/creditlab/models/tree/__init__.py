@@ -6,7 +6,7 @@ from typing import ClassVar
 from ...prepare.recipe import Needs
 from ...prepare.sample import Sample
 from ...scoring.scorers.common import State
-from ..family import CLASSIFICATION, Family, Params, Setting, all_but
+from ..family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
 from ..leaves import describe_groups
 from .criteria import IMPURITIES, criterion_for
 from .grow import Limits, Node, grow
@@ -24,6 +24,7 @@ class Tree(Family):
     }
     tasks = (*CLASSIFICATION, "regression", "survival")
     needs = Needs(scale="none")
+    budget = Budget(sample=50_000)
 
     def share_key(self, params: Params) -> Hashable:
         return all_but(params, "leaves")
@@ -41,7 +42,8 @@ class Tree(Family):
             # The rows of every node would outweigh the fold itself.
             nodes = [Node(node.rows[:0], node.cost, node.gain, node.split) for node in nodes]
             train.memo[key] = nodes, pruning_path(nodes), described | {"weights": weights}
-        return [_pruned(*train.memo[key], params["leaves"]) for params in group]
+        nodes, path, described = train.memo[key]
+        return [_pruned(nodes, path, described, params["leaves"]) for params in group]
 
 
 def _pruned(nodes: list[Node], path: list[set[int]], described: State, leaves: int) -> State:

@@ -13,7 +13,8 @@ _PER_PICTURE = 12
 def scorecard_exhibits(fitted: Fitted) -> list[Exhibit]:
     state, points, values = fitted.state, points_frame(fitted.model), information_values(fitted.model)
     note = (
-        f"Add the base and one line for each column. {state['base_score']:g} points are odds of {state['base_odds']:g} to 1 "
+        "Add the base and one line for each column. "
+        f"{state['base_score']:g} points are odds of {state['base_odds']:g} to 1 "
         f"against '{fitted.labels[1]}', and every {state['points_to_double']:g} more double them."
     )
     pictures = [

@@ -1,4 +1,4 @@
-"""A weighted mean of several models' scores, each at its calibrated slope. Its features are the read columns themselves."""
+"""A weighted mean of several models' scores, each at its calibrated slope. Its features are the columns as read."""
 
 import numpy as np
 

@@ -29,7 +29,7 @@ def score(state: State, X: np.ndarray) -> np.ndarray:
 
 
 def points_table(state: State, output: Output) -> tuple[int, list[np.ndarray]]:
-    """The base points and each bin's points, for calibrated odds. More points mean the positive class is less likely."""
+    """The base points and each bin's points, for calibrated odds. With more points, positive is less likely."""
     factor = state["points_to_double"] / np.log(2)
     base = state["base_score"] - factor * (np.log(state["base_odds"]) + log_odds(output, state["intercept"]))
     bins = [-factor * output["slope"] * part["coefficient"] * part["woe"] for part in state["parts"]]

@@ -1,0 +1,28 @@
+import argparse
+import warnings
+from importlib import import_module
+
+MEASUREMENTS = {
+    "speed": "searches and scoring against the usual ways of doing them (the default)",
+    "studies": "time and memory of each study's one command",
+    "agreement": "the study's chosen settings over ten seeds, against R",
+    "rivals": "the leader of model=all against AutoGluon, and how often the gates refuse it",
+    "honesty": "the corrected figure and the gates on pure noise",
+    "scale": "model=all on 45,000 and 450,000 rows",
+    "files": "reading 150,000 and 1,500,000 rows, and scoring a million",
+    "drift": "bank out of time, and monitoring its last rows",
+    "patterns": "the default rules search on titanic over ten seeds",
+    "writer": "how many trials a second one process can track",
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(
+        "python -m benchmarks",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        epilog="\n".join(f"  {name:10} {does}" for name, does in MEASUREMENTS.items()),
+    )
+    parser.add_argument("name", nargs="?", default="speed", choices=MEASUREMENTS, metavar="NAME")
+    parser.add_argument("parts", nargs="*", metavar="PART", help="only these data sets, studies, sizes or rows")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    import_module(f"benchmarks.{arguments.name}").main(*arguments.parts)

@@ -1,0 +1,37 @@
+"""Trials tracked a second, with workers that have nothing to do. The part is a tracking address; by default, SQLite."""
+
+import os
+
+from creditlab.execution.serial import SerialExecutor
+from creditlab.search.checkpoint import Checkpoint
+from creditlab.search.search import Search
+from creditlab.search.trials import Listener
+from creditlab.tracking.search_runs import SearchRuns, tagged
+from creditlab.tracking.store import open_store
+from creditlab.workflow.progress import Progress
+from creditlab.workflow.recorder import Recorder
+
+from .common import empty_folder, setup_of, show, timed
+
+
+def main(uri: str = "") -> None:
+    os.environ["MLFLOW_TRACKING_URI"] = uri
+    setup = setup_of("model=svm", "data=german", "space=svm_german", "search=grid", "search.trials=96")
+    found = Search(setup, SerialExecutor(), Checkpoint(), Listener()).run()
+    with empty_folder(), open_store(create=True) as store:
+        runs = SearchRuns.open(
+            store, store.experiment_for("writer benchmark", "class"), "svm", "svm", tagged(fingerprint="none"), 96, True
+        )
+
+        def write() -> None:
+            with Recorder(setup, runs, Progress()) as recorder:
+                for trial in found.trials:
+                    recorder.trial_done(trial, found.pipeline)
+                recorder.wait()
+
+        seconds = timed(write)[0] / len(found.trials)
+        runs.interrupt()
+    work = sum(
+        10 * (trial.metrics["cv_fit_seconds"] + trial.metrics["cv_predict_seconds"]) for trial in found.trials
+    ) / len(found.trials)
+    show([{"ms to track a trial": 1000 * seconds, "trials a second": 1 / seconds, "ms to compute one": 1000 * work}])

@@ -1,0 +1,116 @@
+"""Traps in the data are found, and sound data passes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from creditlab.data.checks import CHECKS, run_checks
+from creditlab.data.dataset import load_dataset
+from helpers import ROOT, config_of, dataset_of, loans, shared
+
+BAD = (loans(1000)["default"] == "yes").to_numpy()
+RNG = np.random.default_rng(0)
+LENDING_CLUB = "data.positive=[Charged Off,Default,Late (31-120 days)]"
+
+
+def found(frame, *words):
+    return {finding.key: finding for finding in run_checks(dataset_of(frame, *words))}
+
+
+def of_file(name, target, *words):
+    return run_checks(
+        load_dataset(config_of("data=file", f"data.path={shared(name)}", f"data.target={target}", *words))
+    )
+
+
+def test_sound_data_has_no_findings():
+    assert found(loans(1000)) == {}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        BAD + RNG.normal(0, 0.2, 1000),
+        np.where(BAD & (RNG.random(1000) < 0.3), RNG.random(1000), np.nan),
+        np.where(BAD & (RNG.random(1000) < 0.5), RNG.random(1000), 0),
+        np.where(BAD & (RNG.random(1000) < 0.5), "legal", RNG.choice(["a", "b"], 1000)),
+        loans(1000)["income"] * np.where(BAD, 0.8, RNG.uniform(1, 1.1, 1000)),
+    ],
+    ids=["value", "blank", "tail", "level", "ratio"],
+)
+def test_a_leak_is_severe_until_accepted(cells):
+    frame = loans(1000).assign(tell=cells)
+    assert [key for key, finding in found(frame).items() if finding.blocks] == ["leak:tell"]
+    assert found(frame, "data.accept=leak:age")["leak:tell"].blocks
+    assert not found(frame, "data.accept=leak:tell")["leak:tell"].blocks
+
+
+def test_the_target_is_judged_on_training_rows_only():
+    frame = loans(1000)
+    in_test = frame.index.isin(dataset_of(frame, "test_size=0.6").test_rows)
+    assert "leak:tell" not in found(frame.assign(tell=np.where(in_test & BAD, 1.0, np.nan)), "test_size=0.6")
+
+
+def test_rows_and_customers_on_both_sides():
+    twice = pd.concat([loans(500).assign(customer=np.arange(500))] * 2)
+    findings = found(twice, "data.id=customer")
+    assert findings["duplicate_rows"].blocks
+    assert findings["shared_customers:customer"].blocks
+    assert not any(finding.blocks for finding in found(twice, "data.group=customer").values())
+
+
+def test_warnings():
+    frame = loans(150).assign(
+        twin=loans(150)["income"] * 2 + 1, months=np.where(np.arange(150) % 9, np.arange(150), 99999999)
+    )
+    frame["debt"] = frame["debt"].astype(object).where(frame.index != 3, "ask")
+    assert set(found(frame)) == {
+        "few_positives",
+        "near_duplicate_columns:twin",
+        "missing_code:months",
+        "unreadable_values:debt",
+    }
+
+
+def test_titanic_boat_and_body():
+    assert {finding.column for finding in of_file("titanic3.csv", "survived") if finding.blocks} == {"boat", "body"}
+
+
+@pytest.mark.parametrize("negative", [[], ["data.negative=Fully Paid"]])
+def test_lending_club_is_clean_once_the_flagged_columns_are_dropped(negative):
+    words = "as_published/lendingclub_sample_1000.csv", "loan_status", LENDING_CLUB, *negative
+    findings = of_file(*words)
+    flagged = {finding.column for finding in findings if finding.code in ("leak", "after_outcome")}
+    assert any(finding.blocks for finding in findings)
+    assert flagged >= {
+        "recoveries",
+        "collection_recovery_fee",
+        "total_rec_prncp",
+        "total_pymnt",
+        "last_pymnt_amnt",
+        "out_prncp",
+    }
+    assert not flagged & {"loan_amnt", "funded_amnt", "int_rate", "grade", "annual_inc", "installment"}
+    assert not any(finding.blocks for finding in of_file(*words, f"data.drop=[{','.join(flagged)}]"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", ["german", "australian", "bank", "titanic"])
+def test_built_in_data_has_nothing_severe(name, seed):
+    shared("bank-full.csv")
+    findings = run_checks(load_dataset(config_of(f"data={name}", f"seed={seed}")))
+    assert not any(finding.blocks for finding in findings)
+    assert name != "bank" or {"drift", "after_outcome:duration"} <= {finding.key for finding in findings}
+
+
+def test_a_telling_blank_is_no_leak():
+    assert not any(finding.blocks for finding in of_file("as_published/hmeq.csv", "BAD"))
+
+
+def test_every_check_and_key_is_in_the_docs():
+    from creditlab.config import Config, Limits
+    from creditlab.workflow.describe import flat_settings
+
+    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    names = [*CHECKS, *flat_settings(Config()), *flat_settings(Limits())]
+    assert [name for name in names if f"`{name}" not in manual] == []

@@ -1,0 +1,187 @@
+"""A Dask cluster, and an MLflow server on PostgreSQL, all real and all on loopback. `make test-team` runs these."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import pytest
+
+from helpers import LOANS, free_port, listening, wait_for
+
+pytestmark = pytest.mark.team
+PASSWORD = "s3cret-word"
+SEARCH = "run", *LOANS, "folds=3", "model=svm", "search.trials=45"
+
+
+@contextmanager
+def started(*command, port=None, **options):
+    process = subprocess.Popen(
+        [str(word) for word in command],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        **options,
+    )
+    try:
+        if port:
+            wait_for(lambda: listening(port))
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@pytest.fixture(scope="module")
+def local_numbers(new_folder):
+    folder = new_folder()
+    folder.process(*SEARCH)
+    return folder.numbers()
+
+
+@contextmanager
+def cluster(workers, python=(sys.executable,)):
+    from distributed import Client
+
+    port, dask = free_port(), ("-m", "dask")
+    address = f"tcp://127.0.0.1:{port}"
+    with ExitStack() as stack:
+        stack.enter_context(
+            started(
+                sys.executable,
+                *dask,
+                "scheduler",
+                "--host",
+                "127.0.0.1",
+                "--port",
+                port,
+                "--no-dashboard",
+                "--dashboard-address",
+                "127.0.0.1:0",
+                port=port,
+            )
+        )
+        options = (
+            "--host",
+            "127.0.0.1",
+            "--nthreads",
+            1,
+            "--no-nanny",
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        )
+        processes = [
+            stack.enter_context(started(*python, *(dask if len(python) == 1 else ()), "worker", address, *options))
+            for _ in range(workers)
+        ]
+        with Client(address) as client:
+            wait_for(lambda: len(client.nthreads()) == workers)
+        yield ("executor=dask", f"executor.address={address}"), processes
+
+
+@pytest.mark.parametrize("kill", [False, True])
+def test_a_cluster_gives_the_local_numbers(folder, local_numbers, kill):
+    with cluster(2) as (words, workers), folder.start(*SEARCH, *words) as child:
+        if kill:
+            wait_for(lambda: list(folder.path.glob("mlruns/*/*/artifacts/roc.png")))
+            workers[0].kill()
+            assert len(list(folder.path.glob("mlruns/*/*/artifacts/roc.png"))) < 20
+        out, err = child.communicate(timeout=300)
+    assert (child.returncode, err) == (0, ""), out
+    assert folder.numbers() == local_numbers
+
+
+def test_a_cluster_that_cannot_do_the_work_says_so(folder):
+    assert (
+        "No Dask scheduler answers"
+        in folder.process(*SEARCH, "executor=dask", f"executor.address=tcp://127.0.0.1:{free_port()}", status=2).err
+    )
+    without = (
+        sys.executable,
+        "-c",
+        "import sys; sys.modules['creditlab'] = None; from dask.__main__ import main; main()",
+    )
+    with cluster(1, without) as (words, _):
+        assert "has no creditlab" in folder.process(*SEARCH, *words, status=2).err
+    assert folder.runs() == []
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    initdb = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None) or shutil.which("initdb")
+    assert initdb, "make test-team needs PostgreSQL's server programs"
+    owner = {"user": "postgres"} if os.geteuid() == 0 else {}  # PostgreSQL will not run as root
+    with tempfile.TemporaryDirectory() as home:
+        (secret := Path(home) / "password").write_text(PASSWORD)
+        if owner:
+            shutil.chown(home, "postgres")
+        data, port, control = f"{home}/data", free_port(), Path(initdb).with_name("pg_ctl")
+
+        def run(*command):
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=home, **owner)
+
+        run(initdb, "-D", data, "-U", "team", f"--pwfile={secret}", "-A", "scram-sha-256", "-E", "UTF8")
+        run(control, "-D", data, "-w", "-o", f"-h 127.0.0.1 -p {port} -k {home}", "start")
+        yield f"postgresql+psycopg2://team:{PASSWORD}@127.0.0.1:{port}/postgres"
+        run(control, "-D", data, "-m", "immediate", "stop")
+
+
+def test_the_whole_flow_on_a_shared_server_that_goes_down(folder, postgres, tmp_path, local_numbers):
+    port, artifacts = free_port(), tmp_path / "artifacts"
+    options = (
+        "--backend-store-uri",
+        postgres,
+        "--artifacts-destination",
+        artifacts,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        port,
+        "--workers",
+        1,
+    )
+
+    @contextmanager
+    def server():
+        environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+        with started(sys.executable, "-m", "mlflow", "server", *options, port=port, cwd=tmp_path, env=environment):
+            yield
+
+    folder.env = {"MLFLOW_TRACKING_URI": f"http://team:{PASSWORD}@127.0.0.1:{port}", "NO_PROXY": "127.0.0.1"}
+    with server():
+        child = folder.start(*SEARCH)
+        wait_for(lambda: len(list(artifacts.glob("*/*/artifacts/roc.png"))) >= 5)
+    printed = list(child.communicate(timeout=300))
+    assert child.returncode == 1
+    assert "the same command goes on" in printed[1]
+
+    with server():
+        steps = [
+            SEARCH,
+            ("compare", "loans", "-o", "report.html"),
+            ("promote", "loans"),
+            ("predict", "loans", "loans.csv", "-o", "out.csv"),
+            ("history", "loans"),
+            ("ui",),
+        ]
+        printed += [text for words in steps for done in [folder.process(*words)] for text in (done.out, done.err)]
+        assert "going on from" in printed[2]
+        assert folder.numbers() == local_numbers
+        printed += [repr(run.data) for run in folder.runs()]
+    assert len(folder.csv("out.csv")) == 400
+    stored = [path.read_bytes() for path in [folder.path / "report.html", *artifacts.rglob("*")] if path.is_file()]
+    assert not any(PASSWORD in text for text in printed)
+    assert not any(PASSWORD.encode() in content for content in stored)
+
+
+def test_a_database_that_is_down_keeps_its_password(folder):
+    folder.env = {"MLFLOW_TRACKING_URI": f"postgresql+psycopg2://team:{PASSWORD}@127.0.0.1:{free_port()}/postgres"}
+    done = folder.process("history", "loans", status=1)
+    assert "team:***@" in done.err
+    assert PASSWORD not in done.out + done.err
