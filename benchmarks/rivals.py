@@ -13,6 +13,8 @@ from creditlab.data.builtin import load_builtin
 from .common import COMPOSER, empty_folder, reference, show
 
 SEEDS = {"german": range(20), "australian": range(10), "bank": range(1)}
+# The rivals have ten seeds. The other ten are for the gates alone, and get by with fewer families.
+QUICK_FAMILIES = ("scorecard", "logistic", "elastic_net", "naive_bayes", "ensemble")
 
 
 def leader(data: str, seed: int) -> tuple[dict[str, object], pd.Series]:
@@ -20,6 +22,7 @@ def leader(data: str, seed: int) -> tuple[dict[str, object], pd.Series]:
     config = COMPOSER.config([("data", data)]).data
     # Keeping only the winners' models changes no number.
     settings = {"seed": seed, "data.positive": config.positive, "tracking.models": "best", "executor": "serial"}
+    settings |= {"model.members": dict.fromkeys(QUICK_FAMILIES)} if seed >= 10 else {}
     with empty_folder():
         started = time.process_time()
         ranking = creditlab.run(load_builtin(data), config.target, name=data, settings=settings)

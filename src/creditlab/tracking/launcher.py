@@ -1,4 +1,4 @@
-"""`mlflow run` opens a run before it starts us, and fails if that run is gone afterwards. So it becomes the search's."""
+"""`mlflow run` opens a run for us, and fails if that run is gone afterwards. So it becomes the search run."""
 
 import os
 from collections.abc import Mapping
