@@ -323,6 +323,10 @@ class TestSplits:
             assert days[train].max() < days[held].min()
         assert len(dataset.plan.folds) == 10
 
+    def test_a_sample_keeps_rows_of_a_rare_class(self):
+        setup = setup_of(noise(10_000, 2, 0).assign(default=np.arange(10_000) % 400 == 0), "search.sample=400")
+        assert setup.dataset.train.y[setup.search_plan.rows].sum() >= 18
+
     def test_a_sample_thins_only_the_training_side(self):
         setup = setup_of(loans(1000), "model=svm", "search.sample=200")
         assert (len(setup.search_plan.rows), len(setup.final_plan.rows)) == (200, 800)

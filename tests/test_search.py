@@ -12,14 +12,14 @@ from sklearn.linear_model import LogisticRegression
 from creditlab.composition import make_job
 from creditlab.composition.compose import BUNDLED
 from creditlab.config import SAMPLERS, SearchConfig
-from creditlab.errors import UserError
+from creditlab.errors import SearchFailed, UserError
 from creditlab.evaluation.significance import corrected_t_test
 from creditlab.execution.local import LocalExecutor
 from creditlab.models import FAMILIES, family_class
 from creditlab.search.ensemble import Blend, Member
 from creditlab.search.samplers import Sampler, key_of, planned_trials
 from creditlab.search.space import parse_space
-from creditlab.search.trials import Listener, SearchFailed
+from creditlab.search.trials import Listener
 from helpers import COMPOSER, config_of, loans, noise, search, setup_of
 
 

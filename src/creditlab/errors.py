@@ -22,8 +22,17 @@ class Refused(CreditlabError):
     exit_status = 3
 
 
+class SearchFailed(CreditlabError):
+    """A search gave no model."""
+
+
 class TrialFailed(Exception):
     """One candidate cannot be fitted. The search records the cause and goes on."""
+
+
+def cause_of(error: Exception) -> str:
+    """Our own failures explain themselves; a library's need their type."""
+    return str(error) if isinstance(error, TrialFailed | CreditlabError) else f"{type(error).__name__}: {error}"
 
 
 def listing(values: Iterable[object], most: int = 30) -> str:

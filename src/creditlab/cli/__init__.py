@@ -1,6 +1,7 @@
 """The `creditlab` command. A verb's module is imported only when it is used, which keeps `--help` quick."""
 
 import gc
+import io
 import logging
 import os
 import signal
@@ -15,6 +16,8 @@ from .arguments import parse
 
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = parse(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     warnings.simplefilter("ignore")
     logging.getLogger().addHandler(logging.NullHandler())
     # This process mostly waits for the workers, and its idle BLAS threads would spin on their cores.

@@ -9,6 +9,8 @@ from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
 from ..errors import UserError
 from ..prepare.fold import Fold
 
+_LEAST_SHARE = 0.05
+
 
 @dataclass(frozen=True)
 class Structure:
@@ -53,20 +55,21 @@ class Plan:
 
     def thinned(self, structure: Structure, train: int | None, valid: int | None, seed: int) -> "Plan":
         """Training sides within one sample of `train` rows, and validation sides within one of `valid` rows."""
-        in_train, in_valid = (_sample(structure, size, seed) for size in (train, valid))
+        # A model needs rows of a rare class; validation needs the true rates.
+        in_train, in_valid = _sample(structure, train, seed, _LEAST_SHARE), _sample(structure, valid, seed, 0)
         folds = [Fold(fold.train[in_train[fold.train]], fold.valid[in_valid[fold.valid]]) for fold in self.folds]
         return replace(self, folds=folds, rows=self.rows[in_train[self.rows]])
 
 
-def _sample(structure: Structure, size: int | None, seed: int) -> np.ndarray:
-    """A mask of `size` rows with the strata in proportion. A larger sample contains a smaller one."""
+def _sample(structure: Structure, size: int | None, seed: int, least_share: float) -> np.ndarray:
+    """A mask of `size` rows with the strata in proportion, or at about `least_share`. Larger samples hold smaller."""
     if size is None or size >= structure.rows:
         return np.ones(structure.rows, dtype=bool)
     strata = np.zeros(structure.rows, dtype=int) if structure.strata is None else structure.strata
     place, rng = np.empty(structure.rows), np.random.default_rng(seed)
     for stratum in np.unique(strata):
         members = np.flatnonzero(strata == stratum)
-        place[members] = (rng.permutation(len(members)) + 0.5) / len(members)
+        place[members] = (rng.permutation(len(members)) + 0.5) / max(len(members), least_share * structure.rows)
     mask = np.zeros(structure.rows, dtype=bool)
     mask[np.argsort(place, kind="stable")[:size]] = True
     return mask

@@ -7,6 +7,7 @@ from numbers import Real
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺]|EUR|USD|GBP|BRL|CHF|CAD|AUD|PLN|SEK|NOK|DKK|zł|kr\.?)"
 _DRESSING = re.compile(rf"^([-+]?)\s*{_CURRENCY}\s*|\s*(?:{_CURRENCY}|%)$")
+_INVISIBLE = re.compile("[\0\N{ZERO WIDTH SPACE}\N{BYTE ORDER MARK}]")
 _PLAIN_NUMBER = re.compile(r"([-+]?)0*([0-9]+)(?:\.([0-9]*?)0*)?")
 
 
@@ -20,12 +21,12 @@ _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 
 def tidy(text: str) -> str:
     """`text` without stray spaces, and with accents in one spelling."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def name_key(name: object) -> str:
     """What two spellings of a column name have in common."""
-    return tidy(str(name)).casefold()
+    return tidy(unicodedata.normalize("NFKC", str(name))).casefold()
 
 
 def level_key(value: object) -> str:
@@ -53,7 +54,9 @@ def read_number(value: object, decimal: str) -> float:
 
 
 def _read_dressed(text: str, decimal: str) -> float:
-    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    if not text.isascii():
+        text = tidy(unicodedata.normalize("NFKC", text)).replace("\N{MINUS SIGN}", "-")
+    text = text.strip()
     if text[:1] == "(" and text[-1:] == ")":
         text = "-" + text[1:-1]
     elif text[-1:] == "-":

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..data.splits import Plan
-from ..errors import TrialFailed
+from ..errors import SearchFailed, TrialFailed
 from ..evaluation.optimism import optimism
 from ..execution import Executor
 from ..models.family import Params
@@ -17,7 +17,7 @@ from .columns import Selector, Step, score_step, select_inside
 from .found import Contenders, Found
 from .samplers import Sampler, key_of
 from .setup import Setup
-from .trials import Judge, Listener, SearchFailed, Trial, best, run_trials, successes
+from .trials import Judge, Listener, Trial, best, run_trials, successes
 from .validator import Validator, persist
 
 
@@ -48,10 +48,8 @@ class Search:
             contenders = self._with_columns_chosen_inside(selector, contenders)
 
         self.listener.stage("validating the winner on whole folds" if setup.sampled else "fitting the winner")
-        # The winner's own fits may be far larger than a trial's, so the limit on a trial does not bind them.
         validator, judge = self._on("final", setup.final_plan) if setup.sampled else (self.validator, self.judge)
-        validator.timeout = None
-        [evaluation] = validator.evaluate([chosen.params], [True], [columns])
+        [evaluation] = validator.evaluate([chosen.params], [True], [columns], winner=True)
         winner = judge.trial(chosen.number, chosen.params, evaluation)
         if evaluation.pipeline is None or winner.judgement is None:
             raise SearchFailed(f"The best trial could not be fitted again, because {winner.evaluation.error}.")

@@ -7,16 +7,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..errors import CreditlabError
+from ..errors import SearchFailed
 from ..evaluation.out_of_fold import Judgement, OutOfFold
 from ..models.family import Params
 from ..scoring.pipeline import Pipeline
 from .samplers import Sampler
 from .validator import Evaluation
-
-
-class SearchFailed(CreditlabError):
-    """No trial gave a model."""
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from ..errors import TrialFailed
+from ..errors import TrialFailed, cause_of
 from ..models.family import Family, Params
 from ..prepare.fold import PreparedFold
 from ..scoring.pipeline import Pipeline
@@ -26,13 +26,17 @@ class Result:
     error: str | None = None
 
 
-def run_unit(family: Family, fold: PreparedFold, terms: Sequence[str] | None, group: Sequence[Params]) -> list[Result]:
+def run_unit(
+    family: Family, fold: PreparedFold, terms: Sequence[str] | None, group: Sequence[Params], afresh: bool = False
+) -> list[Result]:
     try:
-        return _run(family, fold.only(terms), group)
+        narrowed = fold.only(terms)
+        # A copy of a sample starts with an empty memo.
+        return _run(family, replace(narrowed, train=replace(narrowed.train)) if afresh else narrowed, group)
     except Exception as error:  # noqa: BLE001  (whatever a model raises is that trial's failure)
         if len(group) > 1:
             return [run_unit(family, fold, terms, [params])[0] for params in group]
-        return [Result(error=str(error) if isinstance(error, TrialFailed) else f"{type(error).__name__}: {error}")]
+        return [Result(error=cause_of(error))]
 
 
 def _run(family: Family, fold: PreparedFold, group: Sequence[Params]) -> list[Result]:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..data.splits import Plan
-from ..errors import CreditlabError, TrialFailed
+from ..errors import SearchFailed, TrialFailed
 from ..execution import Executor, WorkerLost
 from ..models.family import Family, Params
 from ..prepare.fold import Fold, prepare_fold
@@ -43,7 +43,7 @@ def persist(work: Callable[[], R], doing: str) -> R:
             return work()
         except WorkerLost as lost:
             cause = lost
-    raise CreditlabError(
+    raise SearchFailed(
         f"Three tries at {doing} failed: {cause}. If memory ran out, lower workers or set search.sample."
     )
 
@@ -84,12 +84,19 @@ class Validator:
             return key_of(params)
 
     def evaluate(
-        self, candidates: Sequence[Params], refit: Sequence[bool], terms: Sequence[Terms] = (None,)
+        self,
+        candidates: Sequence[Params],
+        refit: Sequence[bool],
+        terms: Sequence[Terms] = (None,),
+        winner: bool = False,
     ) -> list[Evaluation]:
-        """`terms` has the columns to use: one entry for all folds, or one for each."""
+        """`terms` has the columns to use: one entry for all folds, or one for each.
+
+        A `winner` has no time limit, since its fits may be far larger than a trial's, and is timed with nothing shared.
+        """
         keys = [f"{self.name}|{terms}|{key_of(params)}" for params in candidates]
         known = [Evaluation(**plain) if (plain := self.checkpoint.get(key)) else None for key in keys]
-        batch, last = _Batch(self, candidates), len(self.plan.folds)
+        batch, last = _Batch(self, candidates, winner), len(self.plan.folds)
         batch.errors |= {i: found.error for i, found in enumerate(known) if found and found.error}
         unknown = [i for i, found in enumerate(known) if found is None]
         # The refit is the largest unit, so it starts first.
@@ -113,8 +120,8 @@ class Validator:
 class _Batch:
     """The units of some candidates, and their results by (candidate, fold)."""
 
-    def __init__(self, validator: Validator, candidates: Sequence[Params]) -> None:
-        self._validator = validator
+    def __init__(self, validator: Validator, candidates: Sequence[Params], winner: bool) -> None:
+        self._validator, self._winner = validator, winner
         self._params: dict[int, Params] = {}
         self.errors: dict[int, str] = {}  # candidates that are not worth another unit
         self.results: dict[tuple[int, int], Result] = {}
@@ -140,7 +147,13 @@ class _Batch:
             try:
                 params = [self._params[i] for i in group]
                 results = validator.executor.call(
-                    run_unit, validator.family, handle, terms, params, timeout=validator.timeout
+                    run_unit,
+                    validator.family,
+                    handle,
+                    terms,
+                    params,
+                    self._winner,
+                    timeout=None if self._winner else validator.timeout,
                 )
             except WorkerLost as lost:
                 cause = str(lost)

@@ -8,14 +8,13 @@ import pandas as pd
 from filelock import Timeout
 
 from ..composition import Job
-from ..errors import UserError
+from ..errors import CreditlabError, SearchFailed, UserError, cause_of
 from ..execution import Executor
 from ..models import ENSEMBLE, suits
 from ..search.checkpoint import Checkpoint
 from ..search.ensemble import Blend, Member
 from ..search.search import Search
 from ..search.setup import Setup, set_up
-from ..search.trials import SearchFailed
 from ..tracking.location import redact, work_folder
 from ..tracking.search_runs import SearchRuns, tagged
 from ..tracking.store import STORE_ERRORS, Store, open_store
@@ -45,11 +44,11 @@ def run_prepared(
         for runner in runners:
             try:
                 outcome.summaries.append(runner.run(outcome.summaries if job.several else None))
-            except SearchFailed as failure:
-                if not job.several:
+            except Exception as error:
+                if not (job.several and _is_this_searchs_own(error)):
                     raise
-                outcome.failures[runner.setup.label] = str(failure)
-                progress.say(f"{runner.setup.label} failed: {failure}")
+                outcome.failures[runner.setup.label] = cause_of(error)
+                progress.say(f"{runner.setup.label} failed: {cause_of(error)}")
     if not outcome.summaries:
         raise SearchFailed(f"Every search failed. The first: {next(iter(outcome.failures.values()))}")
     return outcome
@@ -65,6 +64,11 @@ def prepare_job(job: Job, frame: pd.DataFrame | None = None) -> list[tuple[Setup
         if not job.skips_unsuited or suits(str(config.model.name), read[key].dataset.task.name):
             ready.append((set_up(config, read[key].dataset, lenient=job.skips_unsuited), read[key]))
     return ready
+
+
+def _is_this_searchs_own(error: Exception) -> bool:
+    """Trouble with the store, the disk or the cluster would stop the next search too, and this one can go on later."""
+    return isinstance(error, SearchFailed) or not isinstance(error, (CreditlabError, *STORE_ERRORS))
 
 
 class _Runner:
@@ -108,12 +112,12 @@ class _Runner:
         self.progress.search_begun(setup.label, setup.objective, setup.trials)
         try:
             summary = self._search(runs, members)
-        except SearchFailed as failure:
-            runs.fail(str(failure))
-            raise
-        except BaseException:
+        except BaseException as error:
             with suppress(*STORE_ERRORS):
-                runs.interrupt()
+                if isinstance(error, Exception) and _is_this_searchs_own(error):
+                    runs.fail(cause_of(error))
+                else:
+                    runs.interrupt()
             raise
         finally:
             self.executor.release()
