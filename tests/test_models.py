@@ -255,6 +255,11 @@ class TestTree:
         state = fit("tree", sample_of(x[:, None], x % classes, [500], Outcome("any", classes)))
         assert state["path"][0] == [classes, pytest.approx(0, abs=1e-6)]
 
+    def test_shrinkage_by_hand(self):
+        # The root has 20 rows and a share of 0.5, so shrinkage 20 halves the step to each pure leaf.
+        state = fit("tree", sample_of(np.arange(20)[:, None], np.arange(20) // 10), shrinkage=20)
+        assert state["values"][:, 1].tolist() == [0.5, 0.25, 0.75]
+
     def test_rules_are_in_the_users_units(self):
         frame = pd.DataFrame({"amount ($)": np.arange(200) * 10.0 + 0.25, "default": np.arange(200) >= 150})
         found = search(

@@ -14,5 +14,7 @@ def main(arguments: Namespace) -> None:
         print(f"This store is a server with its own UI. Open {redact(uri)}")
         return
     require_free(arguments.host, arguments.port)
-    print(f"MLflow's UI is starting at http://{arguments.host}:{arguments.port}. Ctrl-C stops it.")
+    # Without this, the UI opens on its views for language models.
+    address = f"http://{arguments.host}:{arguments.port}/#/experiments?workflowType=machine_learning"
+    print(f"MLflow's UI is starting at {address}\nCtrl-C stops it.")
     become_ui(uri, arguments.host, arguments.port)

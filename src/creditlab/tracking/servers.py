@@ -20,8 +20,12 @@ def require_free(host: str, port: int) -> None:
 def become_ui(uri: str, host: str, port: int) -> NoReturn:
     """Replace this process, so that stopping it stops the server."""
     # Its defaults start 16 processes and take 2.8 GB.
-    settings = {"MLFLOW_BACKEND_STORE_URI": uri, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    options = ["--host", host, "--port", str(port), "--workers", "1", "--uvicorn-opts", "--log-level warning"]
+    settings = {
+        "MLFLOW_BACKEND_STORE_URI": uri,
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        "PYTHONWARNINGS": "ignore",
+    }
+    options = ["--host", host, "--port", str(port), "--workers", "1", "--uvicorn-opts", "--log-level critical"]
     sys.stdout.flush()
     os.execve(sys.executable, [sys.executable, "-m", "mlflow", "server", *options], os.environ | settings)
 

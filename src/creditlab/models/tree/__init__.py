@@ -20,6 +20,7 @@ class Tree(Family):
         "min_node": Setting(10, least=0),
         "min_leaf": Setting(5, least=0),
         "min_gain": Setting(0.002, least=0),
+        "shrinkage": Setting(0, least=0),
         "max_depth": Setting(30, least=1, whole=True),
     }
     tasks = (*CLASSIFICATION, "regression", "survival")
@@ -27,7 +28,7 @@ class Tree(Family):
     budget = Budget(sample=50_000)
 
     def share_key(self, params: Params) -> Hashable:
-        return all_but(params, "leaves")
+        return all_but(params, "leaves", "shrinkage")
 
     def fit(self, train: Sample, params: Params) -> State:
         return self.fit_many(train, [params])[0]
@@ -43,7 +44,7 @@ class Tree(Family):
             nodes = [Node(node.rows[:0], node.cost, node.gain, node.split) for node in nodes]
             train.memo[key] = nodes, pruning_path(nodes), described | {"weights": weights}
         nodes, path, described = train.memo[key]
-        return [_pruned(nodes, path, described, params["leaves"]) for params in group]
+        return [_shrunk(_pruned(nodes, path, described, params["leaves"]), params["shrinkage"]) for params in group]
 
 
 def _pruned(nodes: list[Node], path: list[set[int]], described: State, leaves: int) -> State:
@@ -64,3 +65,14 @@ def _pruned(nodes: list[Node], path: list[set[int]], described: State, leaves: i
         "weights": [described["weights"][node] for node in kept],
         "path": [[len(splits) + 1, nodes[0].cost - sum(nodes[node].gain for node in splits)] for splits in path],
     }
+
+
+def _shrunk(state: State, rows: float) -> State:
+    """Trust each step from a node to its child less, the fewer rows the node has (Agarwal et al., 2022)."""
+    if not rows:
+        return state
+    own, values = state["values"], state["values"].copy()
+    for node, split in enumerate(state["splits"]):
+        for child in split["children"] if split else ():
+            values[child] = values[node] + (own[child] - own[node]) / (1 + rows / state["weights"][node])
+    return state | {"values": values}

@@ -22,8 +22,8 @@ def tree_exhibits(fitted: Fitted) -> list[Exhibit]:
         for n, (leaf, rule) in enumerate(rules.items(), 1)
     )
     note = (
-        "Shares and sizes count the training rows as balanced. Predicted probabilities are calibrated from them."
-        * bool(state["holds"] == "shares")
+        "Shares and sizes count the training rows as balanced, after any shrinkage. "
+        "Predicted probabilities are calibrated from them." * bool(state["holds"] == "shares")
     )
     exhibits = [
         Exhibit("tree.png", "The tree", _drawn(fitted, list(rules)), note),
@@ -35,7 +35,7 @@ def tree_exhibits(fitted: Fitted) -> list[Exhibit]:
             line(f"leaf {n}", np.append(0, state["knots"]), np.append(1, state["values"][leaf]), "steps")
             for n, leaf in enumerate(rules, 1)
         ]
-        chart = Chart("leaves", "Kaplan-Meier curve of each leaf", "Time", "Share without the event", lines)
+        chart = Chart("leaves", "Survival curve of each leaf", "Time", "Share without the event", lines)
         exhibits.append(Exhibit("leaf_curves.png", chart.title, chart_png(chart)))
     return exhibits
 
