@@ -318,6 +318,21 @@ def test_other_targets_go_the_whole_way(folder, task, outputs):
     folder.call("monitor", "loans", "loans.csv")
 
 
+def test_customers_in_time_with_samples_go_the_whole_way(folder):
+    loans(1200).assign(customer=np.arange(1200) // 3, day=np.arange(1200) // 10).to_csv(
+        folder.path / "loans.csv", index=False
+    )
+    families = "model=all", "model.members={naive_bayes: {}, svm: {}, ensemble: {}}", *QUICK
+    samples = "search.sample=500", "search.validation_sample=400"
+    folder.run(*families, *samples, "data.time=day", "data.group=customer", "threshold=f1", "objective=f1")
+    assert [run.info.status for run in folder.runs("search")] == ["FINISHED"] * 3
+    parent = folder.runs("search")[0]
+    assert folder.csv(folder.artifact(parent, "test_predictions.csv"))["row"].tolist() == list(range(960, 1200))
+    assert folder.csv(folder.artifact(parent, "out_of_fold.csv"))["row"].min() == 240
+    folder.call("compare", "loans", "-o", "report.html")
+    folder.call("promote", "loans")
+
+
 class TestMonitoring:
     def test_fresh_samples_pass_and_a_changed_population_fails(self, copy):
         copy.call("promote", "loans", "--model", "logistic")

@@ -123,7 +123,7 @@ TYPED_ROWS = [list(CLEAN.columns), *CLEAN.to_numpy().tolist()]
 @settings(max_examples=15)
 @given(st.sampled_from(["a.xlsx", "a.xls"]), st.one_of(st.just(TYPED_ROWS), dressed_rows(".")))
 def test_workbooks_whose_first_sheet_is_a_description(tmp_path_factory, name, rows):
-    about = [["Column", "Meaning"], *([column, "what it holds"] for column in CLEAN.columns)]
+    about = [["No.", "Column", "Meaning"], *([n, name, "text"] for n, name in enumerate(CLEAN.columns[::-1]))]
     write_workbook(path := tmp_path_factory.mktemp("book") / name, {"About": about, "Data": rows})
     assert_same(read(path))
 

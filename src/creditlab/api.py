@@ -68,8 +68,8 @@ def run(
         if finding.blocks:
             warnings.warn(f"[{finding.code}] {finding.message}", stacklevel=2)
     with make_executor(job.searches[0].executor, job.searches[0].workers, work_folder() / "folds") as executor:
-        outcome = run_prepared(job, ready, executor, command, Progress())
-    return _ranking(comparing.Comparison(*comparing.rank(outcome.summaries), outcome.failures))
+        results = run_prepared(job, ready, executor, command, Progress())
+    return _ranking(comparing.Comparison(*comparing.rank(results.summaries), results.failures))
 
 
 def compare(name: str, *, by: str | None = None, split: str | None = None) -> Ranking:

@@ -12,7 +12,7 @@ from ..execution import make_executor
 from ..tracking.location import redact, work_folder
 
 if TYPE_CHECKING:
-    from ..workflow.run import Outcome
+    from ..workflow.run import Results
 
 
 def main(arguments: Namespace) -> None:
@@ -44,21 +44,21 @@ def _print_configs(jobs: list[Job], package: str | None) -> None:
     print(redact(yaml.safe_dump_all(parts, sort_keys=False, allow_unicode=True)), end="")
 
 
-def _report(job: Job, outcome: "Outcome") -> None:
+def _report(job: Job, results: "Results") -> None:
     from ..workflow.compare import Comparison, rank
     from ..workflow.describe import params_text
     from ..workflow.tables import beside_published, search_table
     from .terminal import say, show, show_comparison, suggest
 
-    summary = outcome.summaries[0]
+    summary = results.summaries[0]
     say()
     if job.published:
         say("Our test figures, with the published ones in brackets. The published split differs from ours.", "bold")
-        show(beside_published(outcome.summaries, job.published))
+        show(beside_published(results.summaries, job.published))
     if job.several:
-        for split in dict.fromkeys(one.split_id for one in outcome.summaries):
+        for split in dict.fromkeys(one.split_id for one in results.summaries):
             show_comparison(
-                Comparison(*rank([one for one in outcome.summaries if one.split_id == split]), outcome.failures)
+                Comparison(*rank([one for one in results.summaries if one.split_id == split]), results.failures)
             )
     else:
         say(f"Winner: {summary.label} {params_text(summary.params)}", "bold")

@@ -5,14 +5,14 @@ import numpy as np
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
 from ..scoring.scorers.common import State
-from .family import CLASSIFICATION, Budget, Family, Params
+from .family import CLASSIFICATION, Family, Params
 from .leaves import describe_groups
 
 
 class Baseline(Family):
     tasks = (*CLASSIFICATION, "regression", "survival")
     needs = Needs(scale="none", impute=False, accepts_missing=True, balanced=False)
-    budget = Budget(validation_sample=None)
+    reads_columns = False
     calibrated = True
 
     def fit(self, train: Sample, params: Params) -> State:

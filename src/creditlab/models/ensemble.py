@@ -6,14 +6,14 @@ from ..errors import TrialFailed
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
 from ..scoring.scorers.common import State
-from .family import CLASSIFICATION, Budget, Family, Params, Setting
+from .family import CLASSIFICATION, Family, Params, Setting
 
 
 class Ensemble(Family):
     settings: ClassVar = {"shrinkage": Setting(40.0, above=0)}
     tasks = (*CLASSIFICATION, "regression")
     needs = Needs(accepts_missing=True, balanced=False)
-    budget = Budget(validation_sample=None)
+    reads_columns = False
 
     def fit(self, train: Sample, params: Params) -> State:
         raise TrialFailed("a blend is made from finished searches, not fitted on rows")

@@ -66,6 +66,7 @@ class Family(ABC):
     tasks: tuple[str, ...] = CLASSIFICATION
     needs: Needs = Needs()
     budget: Budget = Budget()
+    reads_columns: bool = True  # if not, sampling rows and selecting columns mean nothing to it
     selects_columns: bool = False  # forward selection, unless the user turns it off
     calibrated: bool = False  # its scores are already the log-odds to report
     memory_bytes: int = 500 * 2**20  # for matrices that candidates share

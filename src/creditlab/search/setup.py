@@ -1,6 +1,7 @@
 """A configuration checked against its data, so that every mistake shows before any work or any run."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..config import AUTO, Config
 from ..data.dataset import Dataset, check_plan
@@ -75,31 +76,25 @@ def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
     space = parse_space(spec, config.model.params, columns)
     family.check_setup({d.name: d.values[0] for d in space.dimensions} | space.fixed, columns, recipe.balance.method)
 
-    sizes = {
-        key: getattr(family.budget, key) if (given := getattr(config.search, key)) == AUTO else given
-        for key in ("sample", "validation_sample", "final_sample")
-    }
-    if config.search.final_sample == AUTO and sizes["final_sample"]:
-        sizes["final_sample"] = sizes["sample"] and max(sizes["sample"], sizes["final_sample"])
-    plans = [
-        dataset.plan.thinned(dataset.structure, train, valid, config.seed)
-        for train, valid in ((sizes["sample"], sizes["validation_sample"]), (sizes["final_sample"], None))
-    ]
-    for plan in plans:
+    search_plan, final_plan = _plans(config, dataset, family)
+    for plan in (search_plan, final_plan):
         check_plan(dataset, plan, recipe.balance)
-    trials = planned_trials(space, config.search)
-    return Setup(
-        config,
-        dataset,
-        family,
-        recipe,
-        space,
-        trials,
-        objective,
-        plans[0],
-        plans[1],
-        _selector(config, dataset, family, objective),
+    trials, selector = planned_trials(space, config.search), _selector(config, dataset, family, objective)
+    return Setup(config, dataset, family, recipe, space, trials, objective, search_plan, final_plan, selector)
+
+
+def _plans(config: Config, dataset: Dataset, family: Family) -> tuple[Plan, Plan]:
+    if not family.reads_columns:
+        return dataset.plan, dataset.plan
+    sample, validation, final = (
+        getattr(family.budget, key) if (given := getattr(config.search, key)) == AUTO else given
+        for key in ("sample", "validation_sample", "final_sample")
     )
+    if config.search.final_sample == AUTO and final:
+        # The winner gets no fewer rows than the trials had.
+        final = sample and max(sample, final)
+    thinned = partial(dataset.plan.thinned, dataset.structure, seed=config.seed)
+    return thinned(sample, validation), thinned(final, None)
 
 
 def _objective(key: str, name: str, dataset: Dataset) -> str:
@@ -109,7 +104,8 @@ def _objective(key: str, name: str, dataset: Dataset) -> str:
 
 def _selector(config: Config, dataset: Dataset, family: Family, objective: str) -> Selector | None:
     selection, (rows, columns) = config.selection, dataset.train.coded.shape
-    if selection.columns or not (family.selects_columns if selection.enabled == AUTO else selection.enabled):
+    wanted = family.selects_columns if selection.enabled == AUTO else selection.enabled
+    if selection.columns or not (wanted and family.reads_columns):
         return None
     names = [column.name for column in dataset.train.columns]
     settings = [config.model.params | point for point in parse_space(selection.at, {}, names).grid()]

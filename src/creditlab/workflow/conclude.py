@@ -5,10 +5,8 @@ import time
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ..data.dataset import Dataset
 from ..evaluation.importance import column_importance
 from ..prepare.fold import prepare_sample
 from ..report.diagnostics import Fitted, diagnostics
@@ -23,6 +21,7 @@ from ..tracking.model_files import model_files
 from .describe import config_yaml, flat_settings, params_text, split_text, versions_json
 from .examine import Examined
 from .figures import baseline_figures, make_figures
+from .run_tables import folds_frame, out_of_fold_frame, trials_frame, with_rows
 from .stored_search import evidence_files
 from .summary import SUMMARY_FILE, Summary
 
@@ -46,7 +45,7 @@ def conclude(
     figures = make_figures(setup, winner.judged, found.corrected, found.fair_folds, view)
     examined.baseline = examined.baseline or baseline_figures(setup)
 
-    trials, charts = _trials_frame(found), task.charts(dataset.y_test, view, model.output)
+    trials, charts = trials_frame(found), task.charts(dataset.y_test, view, model.output)
     importance = column_importance(model, task, dataset.test_coded, dataset.y_test, setup.config.seed)
     exhibits = [*_search_exhibits(setup, found, trials), *_model_exhibits(setup, found, model, importance)]
     files = {f"{charts[0].name}.png": chart_png(replace(charts[0], title=f"{charts[0].title}, test rows"))}
@@ -91,9 +90,9 @@ def conclude(
             [asdict(finding) for finding in examined.findings], indent=2, ensure_ascii=False
         ).encode(),
         "trials.csv": to_csv(trials),
-        "folds.csv": to_csv(_folds_frame(setup, found)),
-        "out_of_fold.csv": to_csv(_out_of_fold_frame(setup, found)),
-        "test_predictions.csv": to_csv(_with_rows(dataset, dataset.test_rows, predicted)),
+        "folds.csv": to_csv(folds_frame(setup, found)),
+        "out_of_fold.csv": to_csv(out_of_fold_frame(setup, found)),
+        "test_predictions.csv": to_csv(with_rows(dataset, dataset.test_rows, predicted)),
     }
     return Conclusion(summary, _params(setup, found), _metrics(summary, found), files)
 
@@ -139,21 +138,6 @@ def _notes(found: Found) -> list[str]:
     return notes
 
 
-def _trials_frame(found: Found) -> pd.DataFrame:
-    names = dict.fromkeys(name for trial in found.trials for name in trial.params)
-    return pd.DataFrame(
-        {
-            "trial": trial.number,
-            **names,
-            **trial.params,
-            "error": trial.evaluation.error,
-            "converged": trial.evaluation.converged,
-        }
-        | trial.metrics
-        for trial in found.trials
-    )
-
-
 def _search_exhibits(setup: Setup, found: Found, trials: pd.DataFrame) -> list[Exhibit]:
     task = setup.dataset.task
     directions = {name: task.directions[name] for name in (setup.objective, *task.pictured)}
@@ -181,33 +165,3 @@ def _model_exhibits(setup: Setup, found: Found, model: StoredModel, importance: 
         )
         exhibits.insert(0, Exhibit("importance.png", "Column importance", picture))
     return exhibits
-
-
-def _folds_frame(setup: Setup, found: Found) -> pd.DataFrame:
-    """The search's folds, with each class's count on the training side before and after balancing."""
-    frame = pd.DataFrame(
-        {"train_rows": len(fold.train), "valid_rows": len(fold.valid)} for fold in setup.search_plan.folds
-    )
-    for when in ("before", "after") if found.class_counts and setup.dataset.train.outcome.classes else ():
-        names = [f"{when}_balancing_{label}" for label in setup.dataset.task.labels]
-        frame[names] = np.array([counts[when] for counts in found.class_counts]).round(6)
-    return frame.assign(
-        **{name: found.winner.judged.folds[name] for name in setup.dataset.task.directions}
-    ).reset_index(names="fold")
-
-
-def _out_of_fold_frame(setup: Setup, found: Found) -> pd.DataFrame:
-    plan, scores = setup.final_plan, found.winner.evaluation.scores
-    frame = pd.DataFrame(scores).add_prefix("score_") if scores.ndim > 1 else pd.DataFrame({"score": scores})
-    frame.insert(0, "fold", np.repeat(np.arange(len(plan.folds)), [len(fold.valid) for fold in plan.folds]))
-    if (probability := found.winner.judged.view.get("probability")) is not None and probability.ndim == 1:
-        frame["probability"] = probability
-    return _with_rows(setup.dataset, setup.dataset.train_rows[plan.validated], frame)
-
-
-def _with_rows(dataset: Dataset, rows: np.ndarray, frame: pd.DataFrame) -> pd.DataFrame:
-    table = dataset.table
-    known = pd.DataFrame({"row": table.frame.index[rows], **dataset.task.actual(table.y[rows])})
-    if table.data.id:
-        known.insert(1, table.data.id, table.frame[table.data.id].iloc[rows].to_numpy(), allow_duplicates=True)
-    return pd.concat([known, frame.reset_index(drop=True)], axis=1)

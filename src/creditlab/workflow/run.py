@@ -28,30 +28,30 @@ from .summary import Summary
 
 
 @dataclass
-class Outcome:
+class Results:
     summaries: list[Summary] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # causes by label
 
 
 def run_prepared(
     job: Job, ready: list[tuple[Setup, Examined]], executor: Executor, command: str, progress: Progress
-) -> Outcome:
-    outcome = Outcome()
+) -> Results:
+    results = Results()
     with open_store(create=True) as store:
         runners = [_Runner(store, executor, setup, examined, redact(command), progress) for setup, examined in ready]
         for examined in {one.dataset.split_id: one for _, one in ready}.values():
             progress.data_read(examined.profile, examined.findings)
         for runner in runners:
             try:
-                outcome.summaries.append(runner.run(outcome.summaries if job.several else None))
+                results.summaries.append(runner.run(results.summaries if job.several else None))
             except Exception as error:
                 if not (job.several and _is_this_searchs_own(error)):
                     raise
-                outcome.failures[runner.setup.label] = cause_of(error)
+                results.failures[runner.setup.label] = cause_of(error)
                 progress.say(f"{runner.setup.label} failed: {cause_of(error)}")
-    if not outcome.summaries:
-        raise SearchFailed(f"Every search failed. The first: {next(iter(outcome.failures.values()))}")
-    return outcome
+    if not results.summaries:
+        raise SearchFailed(f"Every search failed. The first: {next(iter(results.failures.values()))}")
+    return results
 
 
 def prepare_job(job: Job, frame: pd.DataFrame | None = None) -> list[tuple[Setup, Examined]]:

@@ -10,6 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from ...errors import UserError, listing, unknown
 from ...scoring.columns import find_column
+from ..decimals import reads_as_number
 from .grid import SAMPLE_ROWS, find_header, tables
 from .request import Request
 
@@ -49,10 +50,9 @@ def _choose_sheet(book: Any, request: Request) -> tuple[str, Any]:
 def _hits(sheet: Any, wanted: list[str]) -> int:
     rows = list(islice(_rows(sheet), SAMPLE_ROWS))
     position, hits = find_header(rows, wanted)
-    # A sheet that describes the columns names them too, but down a list rather than in its first full row.
-    listed = (
-        hits == 1
-        and sheet.width <= 4
-        and not any(type(cell) in (int, float) for row in rows[position:] for cell in row[1:])
-    )
-    return 0 if listed and position > 0 else hits
+    if hits != 1:
+        return hits
+    # A sheet that describes the columns names them too, but among other names, where a target's values would repeat.
+    column = next(j for j, cell in enumerate(rows[position]) if find_column(str(cell), wanted) is not None)
+    below = [row[column] for row in rows[position + 1 :] if row[column] != ""]
+    return int(len(set(below)) < len(below) or any(map(reads_as_number, below)))
