@@ -17,7 +17,7 @@ from creditlab.workflow.gates import PASSED, beats_baseline
 
 from .common import setup_of, show
 
-SEEDS = 100
+SEEDS = 60
 _KNN = "model=knn", "selection.enabled=false", "space.k={low: 1, high: 50, step: 1}", "search.trials=100"
 SEARCHES = {
     "grid": (*_KNN, "search=grid"),

@@ -1,6 +1,7 @@
 """The same units of work on a Dask cluster."""
 
 import logging
+import pickle
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
@@ -59,7 +60,8 @@ class DaskExecutor(Executor):
                 )
 
     def share(self, value: Any) -> Any:
-        return self._client.scatter([value], broadcast=True, hash=False)[0]
+        # Scattered data dies with the one worker that Dask leaves it on. As a task, the scheduler can make it again.
+        return self._client.submit(pickle.loads, pickle.dumps(value), pure=False)
 
     def derive(self, function: Callable[..., Any], *args: Any) -> Any:
         return self._client.submit(_within, None, function, *args, pure=False)
@@ -79,7 +81,7 @@ class DaskExecutor(Executor):
             raise WorkerLost("its worker died") from None
         except (CancelledError, OSError):
             raise CreditlabError(
-                "The Dask cluster went away or lost the data. Run the same command to go on."
+                "The Dask cluster went away or lost all its workers. Run the same command to go on."
             ) from None
 
     def close(self) -> None:

@@ -17,6 +17,7 @@ from mlflow.entities import Metric, Param, RunTag
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from platformdirs import user_cache_path
+from sqlalchemy import NullPool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from ..errors import CreditlabError, UserError, unknown
@@ -44,6 +45,9 @@ class Store:
         self.uri, self.file = uri, database_file(uri)
         if self.file:
             make_ready(self.file)
+        elif uri.startswith(("postgresql", "mysql", "mssql")):
+            # MLflow would retry for 100 seconds before saying that the database is down.
+            create_engine(uri, poolclass=NullPool).connect().close()
         self.client = MlflowClient(uri, uri)
         self._downloads = tempfile.TemporaryDirectory(prefix="creditlab-")
         self._artifact_uris: dict[str, str] = {}
