@@ -38,6 +38,7 @@ class Setting:
     most: float = float("inf")
     whole: bool = False
     optional: bool = False
+    classes_only: bool = False  # for other targets it changes nothing, and is not searched
 
     def check(self, name: str, value: Any) -> None:
         if value is None and self.optional:

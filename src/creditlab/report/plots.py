@@ -55,6 +55,10 @@ def _plot(axes: Any, position: int, line: Line) -> Any:
     return axes.plot(line.x, line.y, color=COLOURS[position % len(COLOURS)], linewidth=1.5, **_STYLES[line.style])[0]
 
 
+def _legend_columns(chart: Chart) -> int:
+    return -(-sum(bool(line.label) for line in chart.lines) // 18)
+
+
 def _draw(figure: Any, chart: Chart) -> tuple[Any, list[Any]]:
     axes = figure.subplots()
     dress(axes, literal(chart.title), literal(chart.x_label), literal(chart.y_label))
@@ -65,11 +69,12 @@ def _draw(figure: Any, chart: Chart) -> tuple[Any, list[Any]]:
         if chart.diagonal:
             axes.plot([left, right], [bottom, top], color="0.6", linestyle=":", linewidth=1)
     handles = [_plot(axes, position, line) for position, line in enumerate(chart.lines)]
-    if any(line.label for line in chart.lines):
+    if _legend_columns(chart):
         figure.legend(
             handles,
             [literal(line.label, 28) for line in chart.lines],
             loc="outside right center",
+            ncols=_legend_columns(chart),
             fontsize=8,
             frameon=False,
         )
@@ -77,7 +82,7 @@ def _draw(figure: Any, chart: Chart) -> tuple[Any, list[Any]]:
 
 
 def chart_png(chart: Chart) -> bytes:
-    figure = new_figure(6.2 if any(line.label for line in chart.lines) else 5.2)
+    figure = new_figure(5.2 + _legend_columns(chart))
     _draw(figure, chart)
     return png(figure)
 
@@ -87,7 +92,7 @@ class TrialPictures:
 
     def __init__(self, chart: Chart) -> None:
         self._labels = [line.label for line in chart.lines]
-        figure = new_figure(5.4 if any(self._labels) else 4.2, 3.8)
+        figure = new_figure(4.2 + 1.2 * _legend_columns(chart), 3.8)
         self._axes, self._lines = _draw(figure, chart)
         self._caption = self._axes.text(0.97, 0.04, "", transform=self._axes.transAxes, ha="right", fontsize=9)
         for artist in (*self._lines, self._caption):

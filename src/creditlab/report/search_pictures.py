@@ -41,10 +41,13 @@ def _picture(ranked: pd.DataFrame, varied: list[str], metric: str, direction: in
     kinds = [name for name in varied if name not in numeric]
     figure = new_figure(5.6)
     axes = figure.subplots()
-    # Of trials at one point of the picture, the best is shown.
-    plane = ranked.dropna(subset=numeric[:2]).drop_duplicates(numeric[:2] or None)
-    if len(numeric) > 1 and np.linalg.matrix_rank(np.cov(_coordinates(plane, numeric[:2])), 1e-9) == 2:
-        _contours(figure, axes, plane, numeric[:2], metric, direction)
+    # Contours over different kernels would mean nothing, so the best trial's own kind is drawn where it has enough.
+    alike = ranked[(ranked[kinds].astype(str).fillna("") == ranked[kinds].astype(str).fillna("").iloc[0]).all(axis=1)]
+    if (plane := _plane(alike, numeric[:2])) is not None:
+        kind = literal(", ".join(map(str, alike[kinds].iloc[0].dropna())), 24)
+        _contours(figure, axes, plane, numeric[:2], metric, direction, f"{metric}, {kind}" if kind else metric)
+    elif (plane := _plane(ranked, numeric[:2])) is not None:
+        _contours(figure, axes, plane, numeric[:2], metric, direction, metric)
     elif numeric and ranked[numeric[0]].notna().all():
         _curves(axes, ranked, numeric[0], kinds, metric)
     else:
@@ -55,6 +58,13 @@ def _picture(ranked: pd.DataFrame, varied: list[str], metric: str, direction: in
         )
         dress(axes, f"{metric} by {literal(', '.join(varied), 36)}", metric)
     return png(figure)
+
+
+def _plane(ranked: pd.DataFrame, names: list[str]) -> pd.DataFrame | None:
+    """The best trial at each point of two hyperparameters, if the points span an area."""
+    if len(names) < 2 or len(plane := ranked.dropna(subset=names).drop_duplicates(names)) < 3:
+        return None
+    return plane if np.linalg.matrix_rank(np.cov(_coordinates(plane, names)), 1e-9) == 2 else None
 
 
 def _wants_log(values: pd.Series) -> bool:
@@ -71,13 +81,13 @@ def _scale(axes: Any, which: str, values: pd.Series) -> None:
 
 def _coordinates(plane: pd.DataFrame, names: list[str]) -> np.ndarray:
     """The points in the unit square, spaced as the axes show them."""
-    if len(plane) < 3:
-        return np.zeros((2, 2))
     values = np.array([np.log(plane[name]) if _wants_log(plane[name]) else plane[name] for name in names], dtype=float)
     return (values - values.min(axis=1, keepdims=True)) / np.maximum(np.ptp(values, axis=1, keepdims=True), 1e-300)
 
 
-def _contours(figure: Any, axes: Any, plane: pd.DataFrame, names: list[str], metric: str, direction: int) -> None:
+def _contours(
+    figure: Any, axes: Any, plane: pd.DataFrame, names: list[str], metric: str, direction: int, title: str
+) -> None:
     from matplotlib.tri import Triangulation
 
     x, y, values = plane[names[0]], plane[names[1]], plane[metric].fillna(plane[metric].median())
@@ -91,7 +101,7 @@ def _contours(figure: Any, axes: Any, plane: pd.DataFrame, names: list[str], met
     axes.plot(x.iloc[0], y.iloc[0], "*", color="red", markersize=12, clip_on=False)
     _scale(axes, "x", x)
     _scale(axes, "y", y)
-    dress(axes, f"{metric} (star: best)", literal(names[0]), literal(names[1]))
+    dress(axes, f"{title} (star: best)", literal(names[0]), literal(names[1]))
 
 
 def _curves(axes: Any, ranked: pd.DataFrame, name: str, kinds: list[str], metric: str) -> None:

@@ -73,7 +73,8 @@ def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
     spec = config.space or config.model.space
     if not spec and not config.model.params and family.settings:
         raise UserError("The space is empty. Give it a hyperparameter, or fix them with model.params.NAME=VALUE.")
-    space = parse_space(spec, config.model.params, columns)
+    idle = {name for name, setting in family.settings.items() if setting.classes_only and not task.outcome.classes}
+    space = parse_space({name: spec[name] for name in spec if name not in idle}, config.model.params, columns)
     family.check_setup({d.name: d.values[0] for d in space.dimensions} | space.fixed, columns, recipe.balance.method)
 
     search_plan, final_plan = _plans(config, dataset, family)

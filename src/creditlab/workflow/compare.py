@@ -87,7 +87,7 @@ class Comparison:
         else:
             others = [row.label for row in level[1:]]
             names = others[0] if len(others) == 1 else f"{', '.join(others[:-1])} and {others[-1]}"
-            said = f"{lead}, but {names} cannot be told apart from it. The simplest of them all is {simplest.label}."
+            said = f"{lead}, but {names} cannot be told apart from it. Of these, none is simpler than {simplest.label}."
         if blocking := [finding.key for finding in self.leader.findings if finding.blocks]:
             said += f" Do not trust these figures yet: the data has severe findings ({listing(blocking, 5)})."
         return said

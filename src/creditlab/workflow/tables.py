@@ -21,7 +21,9 @@ def search_table(summary: Summary) -> pd.DataFrame:
             "baseline": [summary.baseline.test[name] for name in names],
         }
     )
-    return table.assign(guess=[summary.guess.get(name, np.nan) for name in names]) if summary.guess else table
+    if summary.guess:
+        table["guess"] = [summary.guess.get(name, np.nan) for name in names]
+    return table.round(3)
 
 
 def leaderboard(comparison: Comparison) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from .prune import pruning_path
 class Tree(Family):
     settings: ClassVar = {
         "leaves": Setting(10, least=1, whole=True),
-        "impurity": Setting("entropy", choices=tuple(IMPURITIES)),
+        "impurity": Setting("entropy", choices=tuple(IMPURITIES), classes_only=True),
         "min_node": Setting(10, least=0),
         "min_leaf": Setting(5, least=0),
         "min_gain": Setting(0.002, least=0),
