@@ -182,4 +182,6 @@ def help_text() -> Iterator[Row]:
 
 def main(*only: str) -> None:
     rows = (svm_grid, knn_grid, forward_selection, svm_scoring, stepwise, help_text)
-    show([row for measure in rows if not only or measure.__name__ in only for row in measure()])
+    for measure in rows:
+        if not only or measure.__name__ in only:
+            show(measure())

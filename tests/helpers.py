@@ -201,7 +201,7 @@ class Folder:
         return path
 
     def csv(self, name):
-        return pd.read_csv(self.path / name, float_precision="round_trip")
+        return pd.read_csv(self.path / name)
 
 
 def free_port():

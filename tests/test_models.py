@@ -218,20 +218,21 @@ class TestTree:
         X = rng.normal(size=(600, 4)).astype(np.float32).astype(float)
         amount = X[:, 0] + X[:, 1] * X[:, 2] + rng.normal(size=600)
         y = np.searchsorted(np.quantile(amount, np.arange(1, classes) / classes), amount) if classes else amount
+        weight = rng.uniform(0.5, 1.5, size=600)  # with equal weights splits tie, and scikit-learn then draws lots
         state = fit(
             "tree",
-            sample_of(X, y, outcome=Outcome("any", classes)),
+            sample_of(X, y, outcome=Outcome("any", classes), weight=weight),
             leaves=99,
             impurity=impurity,
             min_leaf=20,
             min_gain=0,
             max_depth=3,
         )
-        limits = {"min_samples_leaf": 20, "max_depth": 3}
+        limits = {"min_weight_fraction_leaf": 20 / weight.sum(), "max_depth": 3}
         theirs = (
-            DecisionTreeClassifier(criterion=impurity, **limits).fit(X, y).predict_proba(X)
+            DecisionTreeClassifier(criterion=impurity, **limits).fit(X, y, weight).predict_proba(X)
             if classes
-            else DecisionTreeRegressor(**limits).fit(X, y).predict(X)[:, None]
+            else DecisionTreeRegressor(**limits).fit(X, y, weight).predict(X)[:, None]
         )
         assert_allclose(state["values"][scorers.tree.resting_nodes(state, X)], theirs, atol=1e-9)
 

@@ -18,7 +18,7 @@ STRANGER = """
 import json, sys
 sys.modules["creditlab"] = None
 import mlflow, pandas as pd
-rows = pd.read_csv("loans.csv", float_precision="round_trip")
+rows = pd.read_csv("loans.csv")
 model = mlflow.pyfunc.load_model(sys.argv[1])
 odd = rows.head(3).assign(age=[None, 30, 40], home=["own", "houseboat", None], region=None)
 alone = [model.predict(pd.DataFrame([record]))["probability"].item() for record in odd.to_dict("records")]

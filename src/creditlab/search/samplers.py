@@ -1,6 +1,7 @@
 """Optuna, driven by ask and tell. The seed and the results so far fix every proposal, so a search can be replayed."""
 
 import math
+import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
@@ -140,7 +141,8 @@ def _optuna_sampler(config: SearchConfig, seed: int) -> Any:
         return optuna.samplers.TPESampler(seed=seed, n_startup_trials=8, constant_liar=True)
     if config.sampler == "genetic":
         # Optuna's default crossover only swaps the parents' values, so it would never refine a number.
-        crossover = optuna.samplers.nsgaii.BLXAlphaCrossover()
+        with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):
+            crossover = optuna.samplers.nsgaii.BLXAlphaCrossover()
         return optuna.samplers.NSGAIISampler(
             seed=seed, population_size=max(config.batch, 2), crossover=crossover, mutation_prob=0.15
         )
