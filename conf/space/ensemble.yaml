@@ -1,1 +1,2 @@
-shrinkage: [10.0, 40.0, 160.0]
+# One value: blends from 40 to 160 do equally well, so choosing among them only adds noise.
+shrinkage: [80.0]

@@ -10,7 +10,7 @@ from .family import CLASSIFICATION, Family, Params, Setting
 
 
 class Ensemble(Family):
-    settings: ClassVar = {"shrinkage": Setting(40.0, above=0)}
+    settings: ClassVar = {"shrinkage": Setting(80.0, above=0)}
     tasks = (*CLASSIFICATION, "regression")
     needs = Needs(accepts_missing=True, balanced=False)
     reads_columns = False

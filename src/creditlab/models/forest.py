@@ -51,6 +51,7 @@ def _grow(train: Sample, params: Params) -> list[Any]:
     kind = "RandomForest" if params["thresholds"] == "best" else "ExtraTrees"
     forest = getattr(ensemble, kind + ("Classifier" if train.outcome.classes else "Regressor"))(
         params["trees"],
+        criterion="entropy" if train.outcome.classes else "squared_error",
         max_features=float(params["column_share"]),
         min_samples_leaf=params["min_leaf"],
         random_state=train.seed,
