@@ -57,5 +57,5 @@ def main(*names: str) -> None:
         low, high = stats.t.interval(0.95, len(gaps) - 1, gaps.mean(), gaps.sem())
         means = both[["ours", *rivals.columns, "cpu seconds"]].mean().to_dict()
         show([{"data": data, **means, "refused": f"{(runs['refusal'] != '').sum()} of {len(runs)}"}])
-        print(f"Less AutoGluon: {gaps.mean():+.4f} [{low:+.4f}, {high:+.4f}]")
+        print(f"Less AutoGluon: {gaps.mean():+.4f}" + (f" [{low:+.4f}, {high:+.4f}]" if len(gaps) > 1 else ""))
         show([pd.DataFrame(families[: len(both)]).mean()])
