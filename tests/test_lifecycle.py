@@ -303,8 +303,9 @@ def test_the_python_interface(folder):
     ],
 )
 def test_other_targets_go_the_whole_way(folder, task, outputs):
-    frame, words = for_task(task, 500)
-    frame.to_csv(folder.path / "loans.csv", index=False)
+    frame, words = for_task(task, 1000)
+    frame[:500].to_csv(folder.path / "loans.csv", index=False)
+    frame[500:].to_csv(folder.path / "recent.csv", index=False)
     folder.run("model=all", *words, *QUICK, "tracking.models=best")
     assert {run.data.tags["creditlab.model"] for run in folder.runs("search") if run.info.status == "FINISHED"} == {
         name for name in FAMILIES if suits(name, task)
@@ -315,7 +316,7 @@ def test_other_targets_go_the_whole_way(folder, task, outputs):
     scored = folder.csv("out.csv")
     assert list(scored.columns[frame.shape[1] : -1]) == outputs
     assert task != "survival" or (scored["survival_6"] >= scored["survival_12"]).all()
-    folder.call("monitor", "loans", "loans.csv")
+    folder.call("monitor", "loans", "recent.csv")
 
 
 def test_customers_in_time_with_samples_go_the_whole_way(folder):
