@@ -11,7 +11,7 @@ import imblearn.over_sampling
 from creditlab.config import Config, DataConfig
 from creditlab.prepare.fold import prepare_sample
 from creditlab.prepare.recipe import Recipe
-from creditlab.workflow.examine import examine
+from creditlab.lifecycle.examine import examine
 import psutil
 config = Config(DataConfig(path="rows.csv", target="y"))
 before, started = psutil.Process().memory_info().rss, time.perf_counter()

@@ -12,8 +12,8 @@ from creditlab.execution.serial import SerialExecutor
 from creditlab.search.checkpoint import Checkpoint
 from creditlab.search.search import Search
 from creditlab.search.trials import Listener
-from creditlab.workflow.figures import baseline_figures, make_figures
-from creditlab.workflow.gates import PASSED, beats_baseline
+from creditlab.validation.gates import PASSED, beats_baseline
+from creditlab.validation.performance import baseline_figures, make_figures
 
 from .common import setup_of, show
 

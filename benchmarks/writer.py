@@ -3,13 +3,13 @@
 import os
 
 from creditlab.execution.serial import SerialExecutor
+from creditlab.lifecycle.progress import Progress
+from creditlab.lifecycle.recorder import Recorder
 from creditlab.search.checkpoint import Checkpoint
 from creditlab.search.search import Search
 from creditlab.search.trials import Listener
 from creditlab.tracking.search_runs import SearchRuns, tagged
 from creditlab.tracking.store import open_store
-from creditlab.workflow.progress import Progress
-from creditlab.workflow.recorder import Recorder
 
 from .common import empty_folder, setup_of, show, timed
 

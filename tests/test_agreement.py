@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 
 from creditlab.data.kinds import learn_levels
 from creditlab.estimators import MixedNaiveBayes, MixedNeighbours, NominalTree, StepwiseLogistic
-from creditlab.evaluation.measures import confusion_measures
-from creditlab.evaluation.significance import delong_interval, delong_test
+from creditlab.metrics.classification import confusion_measures
+from creditlab.metrics.significance import delong_interval, delong_test
 from creditlab.models import family_class
 from creditlab.models.logistic.summary import summarise
 from creditlab.prepare.fold import prepare_sample

@@ -109,7 +109,7 @@ def test_a_telling_blank_is_no_leak():
 
 def test_every_check_and_key_is_in_the_docs():
     from creditlab.config import Config, Limits
-    from creditlab.workflow.describe import flat_settings
+    from creditlab.tracking.settings import flat_settings
 
     manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
     names = [*CHECKS, *flat_settings(Config()), *flat_settings(Limits())]

@@ -12,15 +12,15 @@ from numpy.testing import assert_allclose
 
 import creditlab
 from creditlab.config import Gates, MonitorLimits
-from creditlab.evaluation.significance import Estimate
-from creditlab.evaluation.stability import stability_index
+from creditlab.lifecycle.champion import load_champion
+from creditlab.lifecycle.promote import choose
+from creditlab.metrics.significance import Estimate
+from creditlab.metrics.stability import stability_index
 from creditlab.models import FAMILIES, suits
 from creditlab.tracking.store import open_store
-from creditlab.workflow import gates
-from creditlab.workflow.champion import load_champion
-from creditlab.workflow.compare import compare
-from creditlab.workflow.monitor import monitor, rate_bands
-from creditlab.workflow.promote import choose
+from creditlab.validation import gates
+from creditlab.validation.comparison import compare
+from creditlab.validation.monitoring import monitor, rate_bands
 from helpers import LOANS, Folder, for_task, free_port, listening, loans, noise, post, wait_for
 
 SCRIPT = "<script>document.title='ran'</script>"

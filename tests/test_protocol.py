@@ -15,11 +15,10 @@ from sklearn import metrics
 from sklearn.model_selection import train_test_split
 
 from creditlab.config import BALANCES, BalanceConfig
-from creditlab.evaluation.bootstrap import draw
-from creditlab.evaluation.calibration import calibration_error, fit_sigmoid
-from creditlab.evaluation.out_of_fold import OutOfFold
-from creditlab.evaluation.significance import corrected_t_test, holm
-from creditlab.evaluation.survival import concordance, integrated_brier_losses
+from creditlab.metrics.bootstrap import draw
+from creditlab.metrics.calibration import calibration_error, fit_sigmoid
+from creditlab.metrics.significance import corrected_t_test, holm
+from creditlab.metrics.survival import concordance, integrated_brier_losses
 from creditlab.prepare.fold import prepare_fold, prepare_sample
 from creditlab.prepare.recipe import Recipe
 from creditlab.prepare.sample import Outcome, Rows
@@ -27,6 +26,7 @@ from creditlab.scoring.columns import Column
 from creditlab.scoring.features import compute_features
 from creditlab.scoring.outputs import output_columns
 from creditlab.tasks import Binary, Multiclass, Regression
+from creditlab.validation.out_of_fold import OutOfFold
 from helpers import dataset_of, loans, noise, search, setup_of
 
 NAN = np.nan

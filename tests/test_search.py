@@ -13,10 +13,10 @@ from creditlab.composition import make_job
 from creditlab.composition.compose import BUNDLED
 from creditlab.config import SAMPLERS, SearchConfig
 from creditlab.errors import SearchFailed, UserError
-from creditlab.evaluation.significance import corrected_t_test
 from creditlab.execution.local import LocalExecutor
+from creditlab.metrics.significance import corrected_t_test
 from creditlab.models import FAMILIES, family_class
-from creditlab.search.ensemble import Blend, Member
+from creditlab.search.blend import Blend, Member
 from creditlab.search.samplers import Sampler, key_of, planned_trials
 from creditlab.search.space import parse_space
 from creditlab.search.trials import Listener
@@ -169,7 +169,7 @@ class Treacherous(LogisticRegression):
 
 
 def test_only_a_candidate_that_fails_alone_is_recorded_as_failed(tmp_path, monkeypatch):
-    from creditlab.models.foreign import Foreign
+    from creditlab.models.sklearn_family import Foreign
 
     monkeypatch.setenv("DIED_ONCE", str(tmp_path / "died"))
     # One unit for all, as where candidates share work.
@@ -226,7 +226,7 @@ class TestOnPureNoise:
 def test_equally_good_models_are_rarely_called_different():
     """Two models that see equally informative columns. 16 of 200 is the 97th percentile of a true rate of 5%."""
     from creditlab.data.splits import Structure, make_plan
-    from creditlab.evaluation.measures import roc_auc
+    from creditlab.metrics.classification import roc_auc
 
     different = 0
     for seed in range(200):

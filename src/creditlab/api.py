@@ -11,16 +11,16 @@ import pandas as pd
 from .composition import Composer, Override, make_job
 from .composition.compose import GROUPS
 from .execution import make_executor
+from .export.files import check_destination
+from .lifecycle import champion
+from .lifecycle import promote as promotion
+from .lifecycle.progress import Progress
+from .lifecycle.run import prepare_job, run_prepared
+from .report.comparison_page import COMPARISON_FORMATS, save_comparison
 from .scoring import StoredModel
 from .tracking.location import work_folder
 from .tracking.store import open_store
-from .workflow import champion
-from .workflow import compare as comparing
-from .workflow import promote as promotion
-from .workflow.output_files import check_destination
-from .workflow.pages import COMPARISON_FORMATS, save_comparison
-from .workflow.progress import Progress
-from .workflow.run import prepare_job, run_prepared
+from .validation import comparison as comparing
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from argparse import Namespace
 import pandas as pd
 
 from ..composition import Composer, make_job, parse_overrides
-from ..workflow.examine import examine
+from ..lifecycle.examine import examine
 from .terminal import say, show, show_data
 
 

@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
+from ..export.files import check_destination
+from ..report.comparison_page import COMPARISON_FORMATS, save_comparison
 from ..tracking.store import open_store
-from ..workflow.compare import compare
-from ..workflow.output_files import check_destination
-from ..workflow.pages import COMPARISON_FORMATS, save_comparison
+from ..validation.comparison import compare
 from .terminal import say, show_comparison
 
 

@@ -6,9 +6,9 @@ import pandas as pd
 
 from ..composition import Composer, parse_overrides
 from ..errors import Refused, listing
-from ..workflow.monitor import monitor
-from ..workflow.output_files import check_destination, whole_or_nothing
-from ..workflow.pages import log_monitoring, monitoring_page
+from ..export.files import check_destination, whole_or_nothing
+from ..report.comparison_page import log_monitoring, monitoring_page
+from ..validation.monitoring import monitor
 from .reading import champion_for
 from .terminal import say, show
 

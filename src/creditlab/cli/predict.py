@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from ..composition import parse_overrides
-from ..workflow.output_files import TABLE_WRITERS, check_destination
-from ..workflow.predict import predict_file
+from ..export.files import TABLE_WRITERS, check_destination
+from ..lifecycle.predict import predict_file
 from .reading import champion_for
 from .terminal import say
 

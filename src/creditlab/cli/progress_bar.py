@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bars
 
-from ..workflow.progress import Progress
+from ..lifecycle.progress import Progress
 from . import terminal
 
 if TYPE_CHECKING:
     from ..data.checks import Finding
     from ..data.profile import Profile
-    from ..workflow.summary import Summary
+    from ..validation.summary import Summary
 
 
 class ProgressBar(Progress):

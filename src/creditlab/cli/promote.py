@@ -5,8 +5,8 @@ from argparse import Namespace
 import pandas as pd
 
 from ..composition import Composer, parse_overrides
+from ..lifecycle.promote import choose, promote
 from ..tracking.store import open_store
-from ..workflow.promote import choose, promote
 from .terminal import say, show, suggest
 
 

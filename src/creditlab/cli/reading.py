@@ -6,9 +6,9 @@ from dataclasses import fields
 
 from ..composition import Override
 from ..errors import UserError, require_choice
+from ..lifecycle.champion import Champion, ReadingKeys, load_champion
 from ..scoring.columns import BadInput
 from ..tracking.store import open_store
-from ..workflow.champion import Champion, ReadingKeys, load_champion
 from .terminal import say
 
 

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
+from ..lifecycle.promote import rollback
 from ..tracking.store import open_store
-from ..workflow.promote import rollback
 from .terminal import say
 
 

@@ -12,7 +12,7 @@ from ..execution import make_executor
 from ..tracking.location import redact, work_folder
 
 if TYPE_CHECKING:
-    from ..workflow.run import Results
+    from ..lifecycle.run import Results
 
 
 def main(arguments: Namespace) -> None:
@@ -28,7 +28,7 @@ def main(arguments: Namespace) -> None:
     first = jobs[0].searches[0]
     # The workers start up while this process does its own slow imports.
     with make_executor(first.executor, first.workers, work_folder() / "folds") as executor:
-        from ..workflow.run import prepare_job, run_prepared
+        from ..lifecycle.run import prepare_job, run_prepared
         from .progress_bar import ProgressBar
 
         progress = ProgressBar()
@@ -45,9 +45,9 @@ def _print_configs(jobs: list[Job], package: str | None) -> None:
 
 
 def _report(job: Job, results: "Results") -> None:
-    from ..workflow.compare import Comparison, rank
-    from ..workflow.describe import params_text
-    from ..workflow.tables import beside_published, search_table
+    from ..report.comparison_tables import beside_published, search_table
+    from ..tracking.settings import params_text
+    from ..validation.comparison import Comparison, rank
     from .terminal import say, show, show_comparison, suggest
 
     summary = results.summaries[0]

@@ -17,7 +17,7 @@ from ..report.cells import cell_text, columns_table
 if TYPE_CHECKING:
     from ..data.checks import Finding
     from ..data.profile import Profile
-    from ..workflow.compare import Comparison
+    from ..validation.comparison import Comparison
 
 console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
 
@@ -77,7 +77,7 @@ def show_data(profile: "Profile", findings: "list[Finding]", every_column: bool 
 
 
 def show_comparison(comparison: "Comparison") -> None:
-    from ..workflow.tables import leaderboard
+    from ..report.comparison_tables import leaderboard
 
     say(f"{comparison.leader.name}: {comparison.leader.split}", "bold")
     show(leaderboard(comparison))

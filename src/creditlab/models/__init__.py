@@ -37,8 +37,8 @@ def suits(name: str, task: str) -> bool:
 
 
 def make_family(model: ModelConfig, task: str) -> Family:
-    from .foreign import Foreign
     from .one_versus_all import OneVersusAll, TwoClassFamily
+    from .sklearn_family import Foreign
 
     family = Foreign(model.estimator) if model.estimator else family_class(str(model.name))()
     if task not in family.tasks:

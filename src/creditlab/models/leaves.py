@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..evaluation.survival import kaplan_meier
+from ..metrics.survival import kaplan_meier
 from ..prepare.sample import Sample
 from ..scoring.scorers.common import State
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from ..evaluation.calibration import newton_step
+from ..metrics.calibration import newton_step
 
 _MOST_SWEEPS = 20_000
 

@@ -10,7 +10,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from ..evaluation.charts import Chart, Line
+from ..metrics.charts import Chart, Line
 
 _PAIRS = [colormaps["tab20"](position) for position in range(20)]
 COLOURS = [*_PAIRS[::2], *_PAIRS[1::2]]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from .exhibit import Exhibit, table
+from .artifact import Exhibit, table
 from .plots import COLOURS, dress, literal, new_figure, png
 
 _BEST = 10

@@ -8,13 +8,13 @@ import numpy as np
 
 from ..data.splits import Plan
 from ..errors import SearchFailed, TrialFailed
-from ..evaluation.optimism import optimism
 from ..execution import Executor
 from ..models.family import Params
 from ..prepare.fold import Fold
+from ..validation.selection_bias import optimism
 from .checkpoint import Checkpoint
-from .columns import Selector, Step, score_step, select_inside
-from .found import Contenders, Found
+from .forward_selection import Selector, Step, score_step, select_inside
+from .result import Contenders, Found
 from .samplers import Sampler, key_of
 from .setup import Setup
 from .trials import Judge, Listener, Trial, best, run_trials, successes

@@ -7,12 +7,12 @@ from ..config import AUTO, Config
 from ..data.dataset import Dataset, check_plan
 from ..data.splits import Plan
 from ..errors import TrialFailed, UserError, require_choice
-from ..evaluation.out_of_fold import OutOfFold
 from ..models import make_family
 from ..models.family import Family
 from ..prepare.learn import copy_name
 from ..prepare.recipe import Recipe, settle, unsuited_keys
-from .columns import Selector
+from ..validation.out_of_fold import OutOfFold
+from .forward_selection import Selector
 from .samplers import planned_trials
 from .space import Space, parse_space
 

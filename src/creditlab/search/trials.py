@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..errors import SearchFailed
-from ..evaluation.out_of_fold import Judgement, OutOfFold
 from ..models.family import Params
 from ..scoring.pipeline import Pipeline
+from ..validation.out_of_fold import Judgement, OutOfFold
 from .samplers import Sampler
 from .validator import Evaluation
 

@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import expit, logit
 
-from ..evaluation import measures
-from ..evaluation.calibration import fit_sigmoid, newton_step, score_bands
-from ..evaluation.charts import Chart, counts_above, line, roc_chart
-from ..evaluation.measures import Values
-from ..evaluation.significance import Estimate, delong_interval, delong_test
+from ..metrics import classification as measures
+from ..metrics.calibration import fit_sigmoid, newton_step, score_bands
+from ..metrics.charts import Chart, counts_above, line, roc_chart
+from ..metrics.classification import Values
+from ..metrics.significance import Estimate, delong_interval, delong_test
 from ..scoring.outputs import Output, log_odds
 from .task import HIGHER, LOWER, Task, View
 

@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import softmax
 
-from ..evaluation import measures
-from ..evaluation.calibration import fit_softmax, newton_step
-from ..evaluation.charts import Chart, roc_chart
-from ..evaluation.measures import Values, ratio
+from ..metrics import classification as measures
+from ..metrics.calibration import fit_softmax, newton_step
+from ..metrics.charts import Chart, roc_chart
+from ..metrics.classification import Values, ratio
 from ..scoring.outputs import Output, class_probabilities
 from .task import HIGHER, LOWER, Task, View
 

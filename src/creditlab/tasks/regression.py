@@ -6,8 +6,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..evaluation.charts import Chart, line
-from ..evaluation.measures import Values, mean, ratio
+from ..metrics.charts import Chart, line
+from ..metrics.classification import Values, mean, ratio
 from ..scoring.outputs import Output
 from .task import HIGHER, LOWER, Task, View
 

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..evaluation.calibration import score_bands
-from ..evaluation.charts import Chart, line
-from ..evaluation.measures import Values, mean
-from ..evaluation.survival import concordance, integrated_brier_losses, kaplan_meier
+from ..metrics.calibration import score_bands
+from ..metrics.charts import Chart, line
+from ..metrics.classification import Values, mean
+from ..metrics.survival import concordance, integrated_brier_losses, kaplan_meier
 from ..prepare.sample import Outcome
 from ..scoring.outputs import Output
 from .task import HIGHER, LOWER, Task, View

@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from ..evaluation.bootstrap import around, draw
-from ..evaluation.charts import Chart
-from ..evaluation.measures import Values
-from ..evaluation.significance import Estimate, z_score
+from ..metrics.bootstrap import around, draw
+from ..metrics.charts import Chart
+from ..metrics.classification import Values
+from ..metrics.significance import Estimate, z_score
 from ..prepare.sample import Outcome
 from ..scoring.outputs import Output
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import bdtr
 
-from ...evaluation.measures import roc_auc
+from ...metrics.classification import roc_auc
 from ..builtin import SOURCES
 from ..dataset import Dataset
 from ..profile import correlations, thin

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ..exhibit import Exhibit, table
+from ..artifact import Exhibit, table
 from .fitted import Fitted
 from .logistic import logistic_exhibits
 from .rules import rules_exhibits

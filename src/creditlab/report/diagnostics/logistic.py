@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...models.logistic.summary import summarise
-from ..exhibit import Exhibit, table
+from ..artifact import Exhibit, table
 from ..plots import COLOURS, bars_png, dress, literal, new_figure, png
 from .fitted import Fitted
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...scoring.scorers.rules import nearest_rules, rule_text
-from ..exhibit import Exhibit, table
+from ..artifact import Exhibit, table
 from .fitted import Fitted
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ...models.scorecard.card import information_values, points_frame, points_sql
-from ..exhibit import Exhibit, table
+from ..artifact import Exhibit, table
 from ..plots import COLOURS, dress, literal, new_figure, png
 from .fitted import Fitted
 

@@ -5,9 +5,9 @@ import textwrap
 import numpy as np
 import pandas as pd
 
-from ...evaluation.charts import Chart, line
+from ...metrics.charts import Chart, line
 from ...models.tree.words import branch_texts, leaf_rules, node_text
-from ..exhibit import Exhibit, table
+from ..artifact import Exhibit, table
 from ..plots import chart_png, literal, new_figure, png
 from .fitted import Fitted
 

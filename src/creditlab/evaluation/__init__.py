@@ -1,1 +1,0 @@
-"""Measures, calibration, and tests between models."""

@@ -1,0 +1,1 @@
+"""What each verb does, with no parsing, statistics or formatting."""

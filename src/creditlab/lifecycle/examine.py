@@ -1,0 +1,26 @@
+"""Reading, profiling and checking the data."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..config import Config
+from ..data.checks import Finding, run_checks
+from ..data.dataset import Dataset, load_dataset
+from ..data.profile import Profile, make_profile
+from ..validation.summary import Figures
+
+
+@dataclass
+class Examined:
+    """A data set with what was found in it, shared by the searches of one command."""
+
+    dataset: Dataset
+    profile: Profile
+    findings: list[Finding]
+    baseline: Figures | None = None
+
+
+def examine(config: Config, frame: pd.DataFrame | None = None) -> Examined:
+    dataset = load_dataset(config, frame)
+    return Examined(dataset, make_profile(dataset), run_checks(dataset))

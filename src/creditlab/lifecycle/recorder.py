@@ -1,0 +1,80 @@
+"""Writing trials to the store while the workers go on. One thread of one process writes."""
+
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Self
+
+from ..prepare.learn import typical_values
+from ..report.plots import TrialPictures
+from ..scoring import StoredModel
+from ..scoring.pipeline import Pipeline
+from ..search.setup import Setup
+from ..search.trials import Listener, Trial
+from ..tracking.model_files import model_files
+from ..tracking.search_runs import SearchRuns, tagged
+from ..tracking.settings import params_text
+from .progress import Progress
+
+_MOST_WAITING = 256
+
+
+class Recorder(Listener):
+    def __init__(self, setup: Setup, runs: SearchRuns, progress: Progress) -> None:
+        self._setup, self._runs, self._progress = setup, runs, progress
+        self._y = setup.out_of_fold(setup.search_plan).y
+        self._typical = typical_values(setup.dataset.train)
+        self._varied = setup.space.varied
+        self._pictures: TrialPictures | None = None
+        self._writer = ThreadPoolExecutor(1, thread_name_prefix="creditlab-writer")
+        self._waiting: deque[Future[None]] = deque()
+
+    def stored(self, trial: Trial, pipeline: Pipeline) -> StoredModel:
+        return StoredModel(self._setup.dataset.train.columns, self._typical, pipeline, trial.judged.output)
+
+    def stage(self, doing: str) -> None:
+        self._progress.stage(doing)
+
+    def wants_model(self, number: int) -> bool:
+        return self._setup.config.tracking.models == "all" and not self._runs.has(number)
+
+    def trial_done(self, trial: Trial, pipeline: Pipeline | None) -> None:
+        wanted = pipeline if self.wants_model(trial.number) else None
+        self._waiting.append(self._writer.submit(self._write, trial, wanted))
+        while self._waiting and (self._waiting[0].done() or len(self._waiting) > _MOST_WAITING):
+            self._waiting.popleft().result()
+
+    def wait(self) -> None:
+        while self._waiting:
+            self._waiting.popleft().result()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._writer.shutdown(cancel_futures=True)
+
+    def _write(self, trial: Trial, pipeline: Pipeline | None) -> None:
+        if not self._runs.has(trial.number):
+            evaluation = trial.evaluation
+            name = params_text({key: value for key, value in trial.params.items() if key in self._varied})
+            tags = (
+                tagged(error=evaluation.error[:2_000])
+                if evaluation.error
+                else tagged(converged=str(evaluation.converged).lower())
+            )
+            tags |= tagged(warnings=" ".join(evaluation.warnings)[:4_000]) if evaluation.warnings else {}
+            files = (self._picture(trial) if trial.judgement else {}) | (
+                model_files(self.stored(trial, pipeline)) if pipeline else {}
+            )
+            self._runs.log_trial(
+                trial.number, f"{self._setup.label} {name}".strip(), trial.params, trial.metrics, tags, files
+            )
+        self._progress.trial_done(trial.merit, trial.metrics.get(f"cv_{self._setup.objective}"))
+
+    def _picture(self, trial: Trial) -> dict[str, bytes]:
+        task = self._setup.dataset.task
+        chart = task.trial_chart(self._y, trial.judged.view)
+        self._pictures = self._pictures or TrialPictures(chart)
+        return {
+            f"{chart.name}.png": self._pictures.png(chart, f"cv_{task.headline} {trial.judged.mean(task.headline):.3f}")
+        }

@@ -1,0 +1,1 @@
+"""Metrics, calibration and tests of significance, as functions of arrays and row weights."""

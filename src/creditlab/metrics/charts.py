@@ -1,0 +1,52 @@
+"""Line charts as plain data."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .classification import running_counts
+
+_MOST_POINTS = 400
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    x: list[float]
+    y: list[float]
+    style: str = "line"  # line, dots, marked or steps
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    title: str
+    x_label: str
+    y_label: str
+    lines: list[Line]
+    diagonal: bool = False
+    limits: tuple[float, float, float, float] | None = None
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> "Chart":
+        return replace(cls(**plain), lines=[Line(**item) for item in plain["lines"]])
+
+
+def line(label: object, x: np.ndarray, y: np.ndarray, style: str = "line") -> Line:
+    """A line thinned to as many points as a picture can show."""
+    kept = np.linspace(0, len(x) - 1, min(len(x), _MOST_POINTS)).round().astype(int)
+    return Line(str(label), np.asarray(x, float)[kept].tolist(), np.asarray(y, float)[kept].tolist(), style)
+
+
+def counts_above(y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """True and false positives as the cut-off falls, starting from none."""
+    _, tp, fp = running_counts(y, scores, np.ones((1, len(y))))
+    return np.append(0, tp), np.append(0, fp)
+
+
+def roc_chart(curves: dict[Any, tuple[np.ndarray, np.ndarray]]) -> Chart:
+    """`curves` maps a label to its truth and scores."""
+    counts = {label: counts_above(*curve) for label, curve in curves.items()}
+    lines = [line(label, fp / max(fp[-1], 1), tp / max(tp[-1], 1)) for label, (tp, fp) in counts.items()]
+    return Chart("roc", "ROC curve", "False positive rate", "True positive rate", lines, True, (0, 1, 0, 1))

@@ -1,0 +1,49 @@
+"""Curves and measures for times that may be censored."""
+
+import numpy as np
+
+from ..scoring.scorers.common import step_values
+from .classification import ratio
+
+
+def kaplan_meier(time: np.ndarray, event: np.ndarray, at: np.ndarray) -> np.ndarray:
+    times, moment = np.unique(time, return_inverse=True)
+    at_risk = np.bincount(moment)[::-1].cumsum()[::-1]
+    return step_values(times, np.cumprod(1 - np.bincount(moment, event) / at_risk), at, 1.0)
+
+
+def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, W: np.ndarray) -> np.ndarray:
+    """Harrell's C for each line of weights, in n log n steps.
+
+    A pair counts when one row has the event and the other lasts longer, or is censored at that very time.
+    """
+    lasting = 2 * np.unique(time, return_inverse=True)[1] + (event == 0)
+    ranks = np.unique(risk, return_inverse=True)[1]
+    events, span = np.flatnonzero(event), lasting.max() + 1
+
+    def outlasting(group: np.ndarray, asked: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        """Total weight of the pairs of an `asked` row with a longer-lasting row of its `wanted` group."""
+        keys = group * span + lasting
+        order = np.argsort(keys)
+        running = np.zeros((len(W), len(keys) + 1))
+        np.cumsum(W[:, order], axis=1, out=running[:, 1:])
+        first = np.searchsorted(keys[order], wanted * span + lasting[asked], side="right")
+        last = np.searchsorted(keys[order], (wanted + 1) * span, side="left")
+        return np.einsum("bi,bi->b", W[:, asked], running[:, last] - running[:, first])
+
+    right = outlasting(ranks, events, ranks[events]) / 2
+    # Two different ranks first differ in exactly one bit, where the higher has the 1.
+    for bit in range(int(ranks.max()).bit_length()):
+        prefix = ranks >> bit
+        higher = events[prefix[events] % 2 == 1]
+        right += outlasting(prefix, higher, prefix[higher] - 1)
+    return ratio(right, outlasting(0 * ranks, events, 0 * events), np.nan)
+
+
+def integrated_brier_losses(time: np.ndarray, event: np.ndarray, curves: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    """Each row's Brier loss averaged over `grid`, over its chance of not being censored (Graf et al.)."""
+    until_event = np.maximum(kaplan_meier(time, 1 - event, np.nextafter(time, -np.inf)), 1e-12)
+    until_grid = np.maximum(kaplan_meier(time, 1 - event, grid), 1e-12)
+    ended = time[:, None] <= grid
+    losses = np.where(ended, (event / until_event)[:, None] * curves**2, (1 - curves) ** 2 / until_grid)
+    return np.trapezoid(losses, grid, axis=1) / np.ptp(grid) if len(grid) > 1 else losses[:, 0]

@@ -1,0 +1,88 @@
+"""Forward selection of columns by cross-validated score, for any family."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..data.splits import Structure, make_plan
+from ..errors import UserError
+from ..models.family import Family, Params
+from ..prepare.fold import PreparedFold, prepare_fold
+from ..prepare.recipe import Recipe
+from ..prepare.sample import Rows
+from ..tasks import Task
+from ..validation.out_of_fold import fold_mean
+
+Step = dict[str, Any]
+# Given hyperparameters, the chosen terms and the options: each fold's objective for each option.
+StepScorer = Callable[[Params, list[str], list[str]], Sequence[Sequence[float]]]
+
+
+@dataclass(frozen=True)
+class Selector:
+    family: Family
+    task: Task
+    objective: str
+    settings: list[Params]  # one path is followed at each
+    patience: int | None
+
+    def paths(self, terms: Sequence[str], score_step: StepScorer) -> list[Step]:
+        steps: list[Step] = []
+        for path, params in enumerate(self.settings):
+            chosen: list[str] = []
+            merits: list[float] = []
+            while len(chosen) < len(terms) and not self._stalled(merits):
+                options = [term for term in terms if term not in chosen]
+                values = [fold_mean(column) for column in np.array(score_step(params, chosen, options), float).T]
+                best = int(np.argmax(found := self._merits(values)))
+                chosen = [*chosen, options[best]]
+                merits.append(found[best])
+                steps.append({"path": path, "columns": len(chosen), "added": options[best], "value": values[best]})
+        return steps
+
+    def best_terms(self, steps: Sequence[Step]) -> list[str]:
+        """The columns at the best step; of equal steps, the earliest."""
+        end = int(np.argmax(self._merits([step["value"] for step in steps])))
+        return [step["added"] for step in steps[end + 1 - steps[end]["columns"] : end + 1]]
+
+    def _merits(self, values: Sequence[float]) -> np.ndarray:
+        return np.nan_to_num(self.task.directions[self.objective] * np.round(values, 10), nan=-np.inf)
+
+    def _stalled(self, merits: list[float]) -> bool:
+        return bool(self.patience and merits and len(merits) - 1 - np.argmax(merits) >= self.patience)
+
+
+def score_step(
+    fold: PreparedFold, selector: Selector, params: Params, chosen: list[str], options: list[str]
+) -> list[float]:
+    task, name, y = selector.task, selector.objective, fold.y_valid
+    additions = selector.family.score_additions(fold, selector.family.complete(params), chosen, options)
+    return [task.measure_once(y, task.quick_view(name, y, scores), [name])[name] for scores in additions]
+
+
+def select_inside(
+    selector: Selector,
+    rows: Rows,
+    train: np.ndarray,
+    structure: Structure,
+    recipe: Recipe,
+    terms: list[str],
+    folds: int,
+) -> list[str]:
+    """The whole selection again, from the training side of one outer fold alone."""
+    inside, needed = rows.take(train), 1 + recipe.balance.neighbours * (recipe.balance.method == "smote")
+    try:
+        plan = make_plan(structure, folds, recipe.seed).folds
+    except UserError:
+        plan = []
+    if structure.strata is not None:
+        classes = structure.strata.max() + 1
+        plan = [fold for fold in plan if np.bincount(structure.strata[fold.train], minlength=classes).min() >= needed]
+    if not plan:
+        return terms  # too few rows to choose by, as in the earliest block of time
+    prepared = [prepare_fold(inside, fold, recipe) for fold in plan]
+    return selector.best_terms(
+        selector.paths(terms, lambda *step: [score_step(fold, selector, *step) for fold in prepared])
+    )
