@@ -4,7 +4,7 @@ import numpy as np
 
 from creditlab.execution.local import LocalExecutor
 
-from .common import empty_folder, reference, setup_of, show, test_figures
+from .common import empty_folder, reference, setup_of, show, test_metrics
 
 # gamma and C; size and decay; leaves; k and its columns, numbered as in the files
 CHOSEN = {
@@ -49,7 +49,7 @@ def main(*parts: str) -> None:
         def aucs(data: str, *words: str) -> list[float]:
             seeds = range(1 if data == "bank" else 10)
             return [
-                test_figures(setup_of(f"data={data}", f"seed={seed}", *words), executor)["roc_auc"] for seed in seeds
+                test_metrics(setup_of(f"data={data}", f"seed={seed}", *words), executor)["roc_auc"] for seed in seeds
             ]
 
         for data in [part for part in parts if part in CHOSEN] or CHOSEN:

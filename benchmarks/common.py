@@ -72,13 +72,13 @@ def setup_of(*words: str, frame: pd.DataFrame | None = None) -> Setup:
     return set_up(config, load_dataset(config, frame))
 
 
-def test_figures(setup: Setup, executor: Executor) -> dict[str, float]:
+def test_metrics(setup: Setup, executor: Executor) -> dict[str, float]:
     """A whole search with no tracking, and its winner on the test rows."""
     with closing(Checkpoint()) as checkpoint:
         found, dataset = Search(setup, executor, checkpoint, Listener()).run(), setup.dataset
     executor.release()
-    view = dataset.task.view(found.winner.judged.output, found.pipeline.score(dataset.test_coded))
-    return dataset.task.measure_once(dataset.y_test, view)
+    predictions = dataset.task.predictions(found.winner.cv.output, found.pipeline.score(dataset.test_coded))
+    return dataset.task.evaluate(dataset.y_test, predictions)
 
 
 def reference(name: str) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from creditlab.data.builtin import load_builtin
 from creditlab.execution.local import LocalExecutor
 
-from .common import CREDITLAB, empty_folder, process, setup_of, show, test_figures
+from .common import CREDITLAB, empty_folder, process, setup_of, show, test_metrics
 
 SPLITS = {"random": (), "out of time": ("data.time=row_order",)}
 
@@ -14,7 +14,7 @@ def main() -> None:
 
             def auc(model: str, *words: str) -> float:
                 setup = setup_of("data=bank", "data.drop=duration", f"model={model}", "search.trials=8", *words)
-                return test_figures(setup, executor)["roc_auc"]
+                return test_metrics(setup, executor)["roc_auc"]
 
             show(
                 {"model": model} | {name: auc(model, *words) for name, words in SPLITS.items()}

@@ -13,7 +13,7 @@ from creditlab.search.checkpoint import Checkpoint
 from creditlab.search.search import Search
 from creditlab.search.trials import Listener
 from creditlab.validation.gates import PASSED, beats_baseline
-from creditlab.validation.performance import baseline_figures, make_figures
+from creditlab.validation.performance import baseline_performance, performance_of
 
 from .common import setup_of, show
 
@@ -33,14 +33,17 @@ def one(words: tuple[str, ...], seed: int) -> dict[str, float]:
     setup = setup_of("data=file", "data.target=y", f"seed={seed}", *words, frame=frame)
     with SerialExecutor() as executor, closing(Checkpoint()) as checkpoint:
         found = Search(setup, executor, checkpoint, Listener()).run()
-    task, judged = setup.dataset.task, found.winner.judged
-    view = task.view(judged.output, found.pipeline.score(setup.dataset.test_coded))
+    task, cv = setup.dataset.task, found.winner.cv
+    predictions = task.predictions(cv.output, found.pipeline.score(setup.dataset.test_coded))
     gate = beats_baseline(
-        task, make_figures(setup, judged, found.corrected, found.fair_folds, view), baseline_figures(setup), Gates()
+        task,
+        performance_of(setup, cv, found.corrected, found.corrected_folds, predictions),
+        baseline_performance(setup),
+        Gates(),
     )
     corrected = found.corrected["roc_auc"]
     return {
-        "best trial": judged.mean("roc_auc"),
+        "best trial": cv.mean("roc_auc"),
         "corrected": corrected.value,
         "interval holds 0.5": corrected.low <= 0.5 <= corrected.high,
         "passes the baseline gate": gate.result == PASSED,

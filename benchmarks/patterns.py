@@ -4,7 +4,7 @@ import pandas as pd
 
 from creditlab.execution.local import LocalExecutor
 
-from .common import empty_folder, setup_of, show, test_figures
+from .common import empty_folder, setup_of, show, test_metrics
 
 
 def main() -> None:
@@ -12,5 +12,5 @@ def main() -> None:
         setups = (
             setup_of("model=rules", "data=titanic", "objective=f1_accuracy", f"seed={seed}") for seed in range(10)
         )
-        figures = pd.DataFrame(test_figures(setup, executor) for setup in setups)
+        figures = pd.DataFrame(test_metrics(setup, executor) for setup in setups)
     show(figures[["recall", "negative_recall", "roc_auc"]].agg(["mean", "std"]).reset_index())

@@ -96,8 +96,8 @@ def knn_grid() -> Iterator[Row]:
 
     def trials(search: Search) -> str:
         sampler = Sampler(setup.space, setup.config.search, 0, search.validator.share_key)
-        done = run_trials(sampler, search.validator.evaluate, search.judge, Listener())
-        return f"{max(trial.merit for trial in done):.3f}"
+        done = run_trials(sampler, search.validator.evaluate, search.scorer, Listener())
+        return f"{max(trial.signed_objective for trial in done):.3f}"
 
     ours, (X, y, nominal) = _warm(setup, trials), _plain_table(setup)
     # Indicators of 1/sqrt(2) make two different levels one apart.
@@ -182,6 +182,6 @@ def help_text() -> Iterator[Row]:
 
 def main(*only: str) -> None:
     rows = (svm_grid, knn_grid, forward_selection, svm_scoring, stepwise, help_text)
-    for measure in rows:
-        if not only or measure.__name__ in only:
-            show(measure())
+    for benchmark in rows:
+        if not only or benchmark.__name__ in only:
+            show(benchmark())

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 from creditlab.data.kinds import learn_levels
 from creditlab.estimators import MixedNaiveBayes, MixedNeighbours, NominalTree, StepwiseLogistic
-from creditlab.metrics.classification import confusion_measures
+from creditlab.metrics.classification import confusion_metrics
 from creditlab.metrics.significance import delong_interval, delong_test
 from creditlab.models import family_class
 from creditlab.models.logistic.summary import summarise
@@ -65,7 +65,7 @@ def test_measures_reproduce_the_published_table():
     table = pd.read_csv(shared("../reference/published_results.csv")).set_index(["data", "model"])
     # Two printed cells disagree with their own confusion matrix.
     table.loc[("australian", "ann"), "accuracy_se"], table.loc[("bank", "svm"), "negative_recall"] = 0.027, 0.845
-    ours = confusion_measures(*table[["tp", "fn", "fp", "tn"]].to_numpy(float).T)
+    ours = confusion_metrics(*table[["tp", "fn", "fp", "tn"]].to_numpy(float).T)
     compared = table.columns.intersection(list(ours))
     assert len(compared) == 14
     for name in compared:

@@ -71,7 +71,7 @@ def test_a_fit_repeats(case):
 
 def test_it_learns_what_the_baseline_cannot(case):
     task, y = case.setup.dataset.task, case.fold.y_valid
-    figures = task.measure_once(y, task.view(task.fit_output(y, case.scores), case.scores))
+    figures = task.evaluate(y, task.predictions(task.fit_output(y, case.scores), case.scores))
     skill = figures["r2"] if "r2" in figures else 2 * figures[task.headline] - 1
     assert skill <= 0 if case.name == "baseline" else skill > 0.15
 

@@ -415,7 +415,7 @@ class TestScorecard:
         found, dataset = search(frame, *words), setup_of(frame, *words).dataset
         frame.loc[:5, cls.NAME] = ["never seen", None, " o'brien ", "été", "NA", "ÉTÉ"]
         return StoredModel(
-            dataset.train.columns, typical_values(dataset.train), found.pipeline, found.winner.judged.output
+            dataset.train.columns, typical_values(dataset.train), found.pipeline, found.winner.cv.output
         ), frame
 
     def test_the_printed_table_adds_up_to_the_points(self, card):

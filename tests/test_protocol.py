@@ -129,8 +129,8 @@ class TestMeasures:
     def test_two_classes_equal_scikit_learns_with_weights_and_ties(self, seed):
         rng = np.random.default_rng(seed)
         y, p, w = np.arange(60) % 3 // 2, rng.integers(1, 10, 60) / 10, rng.integers(1, 4, 60)
-        called, task = (p >= 0.5) * 1, Binary(["n", "p"], miss_cost=5.0)
-        ours = task.measure(y, {"rank": p, "probability": p, "called": called}, w[None])
+        y_pred, task = (p >= 0.5) * 1, Binary(["n", "p"], miss_cost=5.0)
+        ours = task.evaluate_many(y, {"rank": p, "probability": p, "y_pred": y_pred}, w[None])
         fpr, tpr, _ = metrics.roc_curve(y, p, sample_weight=w)
         expected = {
             "roc_auc": metrics.roc_auc_score(y, p, sample_weight=w),
@@ -139,32 +139,30 @@ class TestMeasures:
             "average_precision": metrics.average_precision_score(y, p, sample_weight=w),
             "brier": metrics.brier_score_loss(y, p, sample_weight=w),
             "log_loss": metrics.log_loss(y, p, sample_weight=w),
-            "kappa": metrics.cohen_kappa_score(y, called, sample_weight=w),
+            "kappa": metrics.cohen_kappa_score(y, y_pred, sample_weight=w),
             "f1_accuracy": (
-                metrics.f1_score(y, called, sample_weight=w) + metrics.accuracy_score(y, called, sample_weight=w)
+                metrics.f1_score(y, y_pred, sample_weight=w) + metrics.accuracy_score(y, y_pred, sample_weight=w)
             )
             / 2,
-            "cost": np.average(5 * (y > called) + (y < called), weights=w),
+            "cost": np.average(5 * (y > y_pred) + (y < y_pred), weights=w),
         }
         assert {name: ours[name][0] for name in expected} == pytest.approx(expected)
 
     def test_more_classes_and_amounts_equal_scikit_learns(self):
         rng = np.random.default_rng(0)
         y, p = rng.integers(0, 4, 200), rng.dirichlet(np.ones(4), 200)
-        called = p.argmax(axis=1)
-        assert Multiclass(list("abcd")).measure_once(
-            y, {"rank": p, "probability": p, "called": called}
-        ) == pytest.approx(
+        y_pred = p.argmax(axis=1)
+        assert Multiclass(list("abcd")).evaluate(y, {"rank": p, "probability": p, "y_pred": y_pred}) == pytest.approx(
             {
-                "accuracy": metrics.accuracy_score(y, called),
-                "kappa": metrics.cohen_kappa_score(y, called),
-                "f1": metrics.f1_score(y, called, average="macro"),
+                "accuracy": metrics.accuracy_score(y, y_pred),
+                "kappa": metrics.cohen_kappa_score(y, y_pred),
+                "f1": metrics.f1_score(y, y_pred, average="macro"),
                 "log_loss": metrics.log_loss(y, p),
                 "roc_auc": metrics.roc_auc_score(y, p, multi_class="ovr"),
             }
         )
         y, value = p[:, :2].T
-        assert Regression().measure_once(y, {"value": value}) == pytest.approx(
+        assert Regression().evaluate(y, {"value": value}) == pytest.approx(
             {
                 "rmse": metrics.root_mean_squared_error(y, value),
                 "mae": metrics.mean_absolute_error(y, value),
@@ -248,16 +246,16 @@ class TestCalibration:
     def test_thresholds(self, scored, threshold):
         y, scores = scored[0][:500], scored[1][:500]
         output = Binary([0, 1], threshold, 4.0).fit_output(y, scores)
-        probability, called = output_columns(output, scores).values()
-        assert_array_equal(called, probability >= output["threshold"])
+        probability, y_pred = output_columns(output, scores).values()
+        assert_array_equal(y_pred, probability >= output["threshold"])
         if threshold == "f1":
             precision, recall, _ = metrics.precision_recall_curve(y, scores)
-            assert metrics.f1_score(y, called) == pytest.approx(
+            assert metrics.f1_score(y, y_pred) == pytest.approx(
                 (2 * precision * recall / (precision + recall + 1e-300)).max()
             )
         else:
             assert_array_equal(
-                called, {"native": scores >= 0, "cost": probability >= 0.2, 0.35: probability >= 0.35}[threshold]
+                y_pred, {"native": scores >= 0, "cost": probability >= 0.2, 0.35: probability >= 0.35}[threshold]
             )
 
     def test_base_rate_moves_every_odds_by_one_factor(self, scored):
@@ -271,10 +269,14 @@ class TestCalibration:
     @pytest.mark.parametrize("forward", [False, True])
     def test_a_fold_is_calibrated_by_other_folds_and_in_time_by_earlier_ones(self, scored, forward):
         y, scores = scored[0][:300].copy(), scored[1][:300]
-        before = OutOfFold(Binary([0, 1], "f1"), y, [100] * 3, forward).judge(scores)
+        before = OutOfFold(Binary([0, 1], "f1"), y, [100] * 3, forward).evaluate(scores)
         y[100:200] = 1 - y[100:200]
-        after = OutOfFold(Binary([0, 1], "f1"), y, [100] * 3, forward).judge(scores)
-        same = np.isclose(before.view["probability"], after.view["probability"], atol=1e-6).reshape(3, 100).all(axis=1)
+        after = OutOfFold(Binary([0, 1], "f1"), y, [100] * 3, forward).evaluate(scores)
+        same = (
+            np.isclose(before.predictions["probability"], after.predictions["probability"], atol=1e-6)
+            .reshape(3, 100)
+            .all(axis=1)
+        )
         assert same.tolist() == [forward, True, False]
         assert np.isnan(after.folds["brier"][0]) == forward
 
@@ -287,7 +289,7 @@ class TestCalibration:
 
     def test_probabilities_undo_balancing(self):
         found = search(loans(1500), "model=logistic", "folds=3", "search.trials=1")
-        assert found.winner.judged.view["probability"].mean() == pytest.approx(
+        assert found.winner.cv.predictions["probability"].mean() == pytest.approx(
             (loans(1500)["default"] == "yes").mean(), abs=0.01
         )
 

@@ -148,7 +148,7 @@ def test_one_worker_gives_the_numbers_of_two(tmp_path):
         search(loans(), "model=svm", "folds=4", "search.trials=14", executor=LocalExecutor(n, tmp_path)) for n in (1, 2)
     )
     assert [trial.params for trial in one.trials] == [trial.params for trial in two.trials]
-    assert_array_equal(one.contenders.scores, two.contenders.scores)
+    assert_array_equal(one.trial_scores.scores, two.trial_scores.scores)
     assert one.corrected == two.corrected
 
 
@@ -169,11 +169,11 @@ class Treacherous(LogisticRegression):
 
 
 def test_only_a_candidate_that_fails_alone_is_recorded_as_failed(tmp_path, monkeypatch):
-    from creditlab.models.sklearn_family import Foreign
+    from creditlab.models.sklearn_family import SklearnFamily
 
     monkeypatch.setenv("DIED_ONCE", str(tmp_path / "died"))
     # One unit for all, as where candidates share work.
-    monkeypatch.setattr(Foreign, "share_key", lambda self, params: params["C"] == 4)
+    monkeypatch.setattr(SklearnFamily, "share_key", lambda self, params: params["C"] == 4)
     words = "model=baseline", "model.estimator=test_search.Treacherous", "space.C=[1,2,3,4,5]", "search=grid", "folds=2"
     found = search(loans(), *words, "search.trial_timeout=2", executor=LocalExecutor(1, tmp_path))
     assert {trial.params["C"]: trial.evaluation.error for trial in found.trials} == {
@@ -215,7 +215,7 @@ class TestOnPureNoise:
                 ("model=elastic_net", "search.trials=4"),
             ):
                 found = search(frame, *words, "selection.enabled=false", "folds=5")
-                members.append(Member(words[0], "roc_auc", found.pipeline, found.contenders, 0, 0))
+                members.append(Member(words[0], "roc_auc", found.pipeline, found.trial_scores, 0, 0))
             blend = Blend(setup_of(frame, "model=ensemble", "folds=5", "search.trials=1"), members, Listener()).run()
             plain.append(blend.winner.metrics["cv_roc_auc"])
             corrected.append(blend.corrected["roc_auc"].value)
@@ -231,14 +231,17 @@ def test_equally_good_models_are_rarely_called_different():
     different = 0
     for seed in range(200):
         rng, y = np.random.default_rng(seed), np.arange(400) % 2
-        views, plan = rng.normal(size=(2, 400, 5)) + 0.4 * y[:, None], make_plan(Structure(400, y), 10, seed)
+        tables, plan = (
+            rng.normal(size=(2, 400, 5)) + 0.4 * y[:, None],
+            make_plan(Structure(400, y), 10, seed),
+        )
         aucs = np.array(
             [
                 [
                     roc_auc(y[f.valid], X[f.valid] @ ((y[f.train] - 0.5) @ X[f.train]), np.ones((1, 40)))[0]
                     for f in plan.folds
                 ]
-                for X in views
+                for X in tables
             ]
         )
         different += corrected_t_test(aucs[0] - aucs[1], plan.valid_to_train) < 0.05

@@ -44,9 +44,9 @@ class ProgressBar(Progress):
     def stage(self, doing: str) -> None:
         self._bars.update(self._task, doing=doing)
 
-    def trial_done(self, merit: float, value: float | None) -> None:
-        if merit > self._best:
-            self._best = merit
+    def trial_done(self, signed_objective: float, value: float | None) -> None:
+        if signed_objective > self._best:
+            self._best = signed_objective
             self._bars.update(self._task, best=f"best {self._objective} {value:.3f}")
         self._bars.advance(self._task)
 

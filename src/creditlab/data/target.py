@@ -125,9 +125,9 @@ def _refuse_unsuited_keys(task: type[Task], config: Config) -> None:
 def _amount_column(frame: pd.DataFrame, cells: Cells, marks: dict[str, str]) -> Column:
     mark = marks.get(cells.name) or decimal_marks({cells.name: cells.sample}, None)[cells.name]
     column = Column(cells.name, False, cells.missing, mark)
-    if (odd := column.read(frame[cells.name])[1]).any():
+    if (unreadable := column.read(frame[cells.name])[1]).any():
         raise UserError(
-            f"'{cells.name}' must hold numbers, but has '{frame[cells.name][odd].iloc[0]}'. "
+            f"'{cells.name}' must hold numbers, but has '{frame[cells.name][unreadable].iloc[0]}'. "
             "Mend it, or list it in data.missing."
         )
     return column

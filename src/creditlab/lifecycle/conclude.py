@@ -9,19 +9,19 @@ import pandas as pd
 
 from ..export.spreadsheets import to_csv
 from ..prepare.fold import prepare_sample
-from ..report.artifact import Exhibit
+from ..report.artifact import Artifact
 from ..report.diagnostics import Fitted, diagnostics
 from ..report.plots import bars_png, chart_png, confusion_png
-from ..report.search_pictures import column_exhibits, search_exhibits
+from ..report.search_pictures import column_artifacts, search_artifacts
 from ..report.search_tables import folds_frame, out_of_fold_frame, trials_frame, with_rows
 from ..scoring import StoredModel
-from ..search.result import Found
+from ..search.result import SearchResult
 from ..search.setup import Setup
 from ..tracking.model_files import model_files
 from ..tracking.settings import config_yaml, flat_settings, params_text, split_text, versions_json
 from ..tracking.stored_search import evidence_files
 from ..validation.importance import column_importance
-from ..validation.performance import baseline_figures, make_figures
+from ..validation.performance import baseline_performance, performance_of
 from ..validation.summary import SUMMARY_FILE, Summary
 from .examine import Examined
 
@@ -35,22 +35,22 @@ class Conclusion:
 
 
 def conclude(
-    setup: Setup, examined: Examined, found: Found, model: StoredModel, run_id: str, command: str
+    setup: Setup, examined: Examined, found: SearchResult, model: StoredModel, run_id: str, command: str
 ) -> Conclusion:
     dataset, task, winner = setup.dataset, setup.dataset.task, found.winner
     predicted = model.predict(dataset.test_frame)
     started = time.perf_counter()
-    view = task.view(model.output, model.pipeline.score(dataset.test_coded))
+    predictions = task.predictions(model.output, model.pipeline.score(dataset.test_coded))
     seconds = {"fit_seconds": winner.evaluation.refit_seconds, "predict_seconds": time.perf_counter() - started}
-    figures = make_figures(setup, winner.judged, found.corrected, found.fair_folds, view)
-    examined.baseline = examined.baseline or baseline_figures(setup)
+    figures = performance_of(setup, winner.cv, found.corrected, found.corrected_folds, predictions)
+    examined.baseline = examined.baseline or baseline_performance(setup)
 
-    trials, charts = trials_frame(found), task.charts(dataset.y_test, view, model.output)
+    trials, charts = trials_frame(found), task.charts(dataset.y_test, predictions, model.output)
     importance = column_importance(model, task, dataset.test_coded, dataset.y_test, setup.config.seed)
-    exhibits = [*_search_exhibits(setup, found, trials), *_model_exhibits(setup, found, model, importance)]
+    exhibits = [*_search_artifacts(setup, found, trials), *_model_artifacts(setup, found, model, importance)]
     files = {f"{charts[0].name}.png": chart_png(replace(charts[0], title=f"{charts[0].title}, test rows"))}
-    if (confusion := task.confusion(dataset.y_test, view)) is not None:
-        exhibits.append(Exhibit("confusion_matrix.png", "Confusion matrix", confusion_png(confusion)))
+    if (confusion := task.confusion(dataset.y_test, predictions)) is not None:
+        exhibits.append(Artifact("confusion_matrix.png", "Confusion matrix", confusion_png(confusion)))
         files["confusion_matrix.csv"] = to_csv(confusion.reset_index(allow_duplicates=True))
 
     summary = Summary(
@@ -61,7 +61,7 @@ def conclude(
         params=winner.params,
         columns=found.columns,
         trials=len(found.trials),
-        failed_trials=sum(trial.judgement is None for trial in found.trials),
+        failed_trials=sum(trial.cv_result is None for trial in found.trials),
         threshold=model.output.get("threshold"),
         figures=replace(figures, test=figures.test | seconds),
         baseline=examined.baseline,
@@ -80,7 +80,7 @@ def conclude(
         exhibits=[{"file": exhibit.file, "title": exhibit.title, "note": exhibit.note} for exhibit in exhibits],
     )
     files |= {exhibit.file: exhibit.content for exhibit in exhibits} | model_files(model)
-    files |= evidence_files(dataset, found.contenders, predicted)
+    files |= evidence_files(dataset, found.trial_scores, predicted)
     files |= {
         SUMMARY_FILE: summary.to_bytes(),
         "config.yaml": config_yaml(setup.config).encode(),
@@ -97,7 +97,7 @@ def conclude(
     return Conclusion(summary, _params(setup, found), _metrics(summary, found), files)
 
 
-def _params(setup: Setup, found: Found) -> dict[str, Any]:
+def _params(setup: Setup, found: SearchResult) -> dict[str, Any]:
     # Where it ran is left out: a parameter cannot change, and a search may be finished somewhere else.
     settings = {
         key: value
@@ -111,7 +111,7 @@ def _params(setup: Setup, found: Found) -> dict[str, Any]:
     )
 
 
-def _metrics(summary: Summary, found: Found) -> dict[str, float]:
+def _metrics(summary: Summary, found: SearchResult) -> dict[str, float]:
     metrics = found.winner.metrics | {f"test_{name}": value for name, value in summary.figures.test.items()}
     for name in {summary.objective, summary.task.headline}:
         for prefix, estimate in (
@@ -126,7 +126,7 @@ def _metrics(summary: Summary, found: Found) -> dict[str, float]:
     return metrics
 
 
-def _notes(found: Found) -> list[str]:
+def _notes(found: SearchResult) -> list[str]:
     errors = [trial.evaluation.error for trial in found.trials if trial.evaluation.error]
     unconverged = sum(not trial.evaluation.converged for trial in found.trials)
     notes = [*found.notes, *found.pipeline.state.get("warnings", [])]
@@ -138,19 +138,21 @@ def _notes(found: Found) -> list[str]:
     return notes
 
 
-def _search_exhibits(setup: Setup, found: Found, trials: pd.DataFrame) -> list[Exhibit]:
+def _search_artifacts(setup: Setup, found: SearchResult, trials: pd.DataFrame) -> list[Artifact]:
     task = setup.dataset.task
     directions = {name: task.directions[name] for name in (setup.objective, *task.pictured)}
     params = list(trials.columns[1 : trials.columns.get_loc("error")])
-    exhibits = search_exhibits(trials[trials["error"].isna()], params, directions)
+    exhibits = search_artifacts(trials[trials["error"].isna()], params, directions)
     if selector := setup.selector:
         steps = pd.DataFrame(found.column_steps).rename(columns={"value": (metric := f"cv_{selector.objective}")})
         steps.insert(0, "setting", [params_text(selector.settings[path]) or "defaults" for path in steps.pop("path")])
-        exhibits += column_exhibits(steps, metric, len(found.columns or ()))
+        exhibits += column_artifacts(steps, metric, len(found.columns or ()))
     return exhibits
 
 
-def _model_exhibits(setup: Setup, found: Found, model: StoredModel, importance: dict[str, float]) -> list[Exhibit]:
+def _model_artifacts(
+    setup: Setup, found: SearchResult, model: StoredModel, importance: dict[str, float]
+) -> list[Artifact]:
     dataset = setup.dataset
 
     def sample() -> Any:
@@ -163,5 +165,5 @@ def _model_exhibits(setup: Setup, found: Found, model: StoredModel, importance: 
         picture = bars_png(
             "Column importance, test rows", f"Loss of {dataset.task.headline} when shuffled", pd.Series(importance)
         )
-        exhibits.insert(0, Exhibit("importance.png", "Column importance", picture))
+        exhibits.insert(0, Artifact("importance.png", "Column importance", picture))
     return exhibits

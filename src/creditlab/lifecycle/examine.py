@@ -8,7 +8,7 @@ from ..config import Config
 from ..data.checks import Finding, run_checks
 from ..data.dataset import Dataset, load_dataset
 from ..data.profile import Profile, make_profile
-from ..validation.summary import Figures
+from ..validation.summary import Performance
 
 
 @dataclass
@@ -18,7 +18,7 @@ class Examined:
     dataset: Dataset
     profile: Profile
     findings: list[Finding]
-    baseline: Figures | None = None
+    baseline: Performance | None = None
 
 
 def examine(config: Config, frame: pd.DataFrame | None = None) -> Examined:

@@ -77,7 +77,7 @@ def promote(
             return Promotion(summary, [*gates, Gate("reloads alike", NOT_JUDGED, "the model was not registered")])
         if threshold is not None:
             _store_with_threshold(candidate, artifact, threshold)
-        version, crowned = registry.register(summary.run_id, artifact, summary.label), False
+        version, promoted = registry.register(summary.run_id, artifact, summary.label), False
         try:
             with tempfile.TemporaryDirectory() as folder:
                 gates.append(
@@ -85,7 +85,7 @@ def promote(
                 )
             if force or gates[-1].result != FAILED:
                 previous, cut = champion.number if champion else None, threshold or summary.threshold
-                registry.crown(
+                registry.set_champion(
                     Entry(
                         "promote",
                         version.number,
@@ -98,11 +98,11 @@ def promote(
                         [asdict(g) for g in gates],
                     )
                 )
-                crowned = True
+                promoted = True
         finally:
-            if not crowned:
+            if not promoted:
                 registry.withdraw(version)
-    return Promotion(summary, gates, version.number if crowned else None)
+    return Promotion(summary, gates, version.number if promoted else None)
 
 
 def rollback(store: Store, name: str, reason: str = "") -> Entry:
@@ -121,7 +121,7 @@ def rollback(store: Store, name: str, reason: str = "") -> Entry:
         entry = Entry(
             "rollback", before.version, before.run_id, before.label, champion.number, reason, threshold=before.threshold
         )
-        registry.crown(entry)
+        registry.set_champion(entry)
     return entry
 
 

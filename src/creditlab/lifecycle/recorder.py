@@ -29,7 +29,7 @@ class Recorder(Listener):
         self._waiting: deque[Future[None]] = deque()
 
     def stored(self, trial: Trial, pipeline: Pipeline) -> StoredModel:
-        return StoredModel(self._setup.dataset.train.columns, self._typical, pipeline, trial.judged.output)
+        return StoredModel(self._setup.dataset.train.columns, self._typical, pipeline, trial.cv.output)
 
     def stage(self, doing: str) -> None:
         self._progress.stage(doing)
@@ -63,18 +63,18 @@ class Recorder(Listener):
                 else tagged(converged=str(evaluation.converged).lower())
             )
             tags |= tagged(warnings=" ".join(evaluation.warnings)[:4_000]) if evaluation.warnings else {}
-            files = (self._picture(trial) if trial.judgement else {}) | (
+            files = (self._picture(trial) if trial.cv_result else {}) | (
                 model_files(self.stored(trial, pipeline)) if pipeline else {}
             )
             self._runs.log_trial(
                 trial.number, f"{self._setup.label} {name}".strip(), trial.params, trial.metrics, tags, files
             )
-        self._progress.trial_done(trial.merit, trial.metrics.get(f"cv_{self._setup.objective}"))
+        self._progress.trial_done(trial.signed_objective, trial.metrics.get(f"cv_{self._setup.objective}"))
 
     def _picture(self, trial: Trial) -> dict[str, bytes]:
         task = self._setup.dataset.task
-        chart = task.trial_chart(self._y, trial.judged.view)
+        chart = task.trial_chart(self._y, trial.cv.predictions)
         self._pictures = self._pictures or TrialPictures(chart)
         return {
-            f"{chart.name}.png": self._pictures.png(chart, f"cv_{task.headline} {trial.judged.mean(task.headline):.3f}")
+            f"{chart.name}.png": self._pictures.png(chart, f"cv_{task.headline} {trial.cv.mean(task.headline):.3f}")
         }

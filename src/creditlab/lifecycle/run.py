@@ -173,7 +173,7 @@ def _member(search: StoredSearch) -> Member:
         summary.label,
         summary.objective,
         search.model().pipeline,
-        search.contenders(),
+        search.trial_scores(),
         seconds["fit_seconds"],
         seconds["predict_seconds"],
     )

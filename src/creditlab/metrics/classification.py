@@ -1,29 +1,30 @@
-"""Two-class measures under many weightings of the rows at once.
+"""Two-class metrics under many weightings of the rows at once.
 
-`W` has one line of row weights for each answer: ones for a test set, masks for folds, counts for bootstrap draws.
+`weightings` (answers x rows) has one line of row weights for each answer: ones for a test set, masks for folds,
+counts for bootstrap draws.
 """
 
 import numpy as np
 
-Values = dict[str, np.ndarray]
+MetricValues = dict[str, np.ndarray]
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray, otherwise: float = 0.0) -> np.ndarray:
     return np.divide(top, bottom, out=np.full(np.shape(top), otherwise), where=np.asarray(bottom) > 0)
 
 
-def mean(values: np.ndarray, W: np.ndarray) -> np.ndarray:
-    return ratio(W @ values, W.sum(axis=1), np.nan)
+def mean(values: np.ndarray, weightings: np.ndarray) -> np.ndarray:
+    return ratio(weightings @ values, weightings.sum(axis=1), np.nan)
 
 
-def confusion_counts(y: np.ndarray, called: np.ndarray, W: np.ndarray) -> np.ndarray:
+def confusion_counts(y: np.ndarray, y_pred: np.ndarray, weightings: np.ndarray) -> np.ndarray:
     """tp, fn, fp and tn."""
-    return (W @ ((3 - 2 * y - called)[:, None] == np.arange(4)).astype(float)).T
+    return (weightings @ ((3 - 2 * y - y_pred)[:, None] == np.arange(4)).astype(float)).T
 
 
-def confusion_measures(
+def confusion_metrics(
     tp: np.ndarray, fn: np.ndarray, fp: np.ndarray, tn: np.ndarray, miss_cost: float = 1.0, alarm_cost: float = 1.0
-) -> Values:
+) -> MetricValues:
     rows = tp + fn + fp + tn
     accuracy, f1 = ratio(tp + tn, rows, np.nan), ratio(2 * tp, 2 * tp + fp + fn)
     chance = ratio((tp + fp) * (tp + fn) + (tn + fn) * (tn + fp), rows**2)
@@ -47,14 +48,14 @@ def confusion_measures(
     }
 
 
-def roc_auc(y: np.ndarray, scores: np.ndarray, W: np.ndarray) -> np.ndarray:
+def roc_auc(y: np.ndarray, scores: np.ndarray, weightings: np.ndarray) -> np.ndarray:
     """The share of (positive, negative) pairs in the right order; a tie counts half. NaN without both classes."""
     order = np.argsort(scores)
     positive = y[order] == 1
     positives, negatives = order[positive], order[~positive]
-    below = np.zeros((len(W), len(negatives) + 1), order="F")
-    np.cumsum(W[:, negatives], axis=1, out=below[:, 1:])
-    ranked, own, weights = scores[negatives], scores[positives], W[:, positives]
+    below = np.zeros((len(weightings), len(negatives) + 1), order="F")
+    np.cumsum(weightings[:, negatives], axis=1, out=below[:, 1:])
+    ranked, own, weights = scores[negatives], scores[positives], weightings[:, positives]
     beaten = below[:, np.searchsorted(ranked, own, "left")] + below[:, np.searchsorted(ranked, own, "right")]
     return ratio(np.einsum("bi,bi->b", weights, beaten) / 2, weights.sum(axis=1) * below[:, -1], np.nan)
 
@@ -65,17 +66,19 @@ def share_below(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
     return (np.searchsorted(ranked, scores, "left") + np.searchsorted(ranked, scores, "right")) / (2 * len(others))
 
 
-def running_counts(y: np.ndarray, scores: np.ndarray, W: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def running_counts(
+    y: np.ndarray, scores: np.ndarray, weightings: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The distinct scores, highest first, and the positives and negatives at or above each."""
     order = np.argsort(-scores)
     ends = np.flatnonzero(np.append(np.diff(scores[order]) != 0, True))
-    weights = W[:, order]
+    weights = weightings[:, order]
     positives = np.cumsum(weights * y[order], axis=1)[:, ends]
     return scores[order][ends], positives, np.cumsum(weights, axis=1)[:, ends] - positives
 
 
-def curve_measures(y: np.ndarray, scores: np.ndarray, W: np.ndarray) -> Values:
-    _, tp, fp = running_counts(y, scores, W)
+def curve_metrics(y: np.ndarray, scores: np.ndarray, weightings: np.ndarray) -> MetricValues:
+    _, tp, fp = running_counts(y, scores, weightings)
     with np.errstate(invalid="ignore"):
         recall, fp_rate = tp / tp[:, -1:], fp / fp[:, -1:]
     precision = tp / np.maximum(tp + fp, 1e-300)
@@ -85,5 +88,5 @@ def curve_measures(y: np.ndarray, scores: np.ndarray, W: np.ndarray) -> Values:
     }
 
 
-def surprise(probability_of_truth: np.ndarray) -> np.ndarray:
+def log_losses(probability_of_truth: np.ndarray) -> np.ndarray:
     return -np.log(np.maximum(probability_of_truth, 1e-15))

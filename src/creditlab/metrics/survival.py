@@ -12,7 +12,7 @@ def kaplan_meier(time: np.ndarray, event: np.ndarray, at: np.ndarray) -> np.ndar
     return step_values(times, np.cumprod(1 - np.bincount(moment, event) / at_risk), at, 1.0)
 
 
-def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, W: np.ndarray) -> np.ndarray:
+def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, weightings: np.ndarray) -> np.ndarray:
     """Harrell's C for each line of weights, in n log n steps.
 
     A pair counts when one row has the event and the other lasts longer, or is censored at that very time.
@@ -25,11 +25,11 @@ def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, W: np.nda
         """Total weight of the pairs of an `asked` row with a longer-lasting row of its `wanted` group."""
         keys = group * span + lasting
         order = np.argsort(keys)
-        running = np.zeros((len(W), len(keys) + 1))
-        np.cumsum(W[:, order], axis=1, out=running[:, 1:])
+        running = np.zeros((len(weightings), len(keys) + 1))
+        np.cumsum(weightings[:, order], axis=1, out=running[:, 1:])
         first = np.searchsorted(keys[order], wanted * span + lasting[asked], side="right")
         last = np.searchsorted(keys[order], (wanted + 1) * span, side="left")
-        return np.einsum("bi,bi->b", W[:, asked], running[:, last] - running[:, first])
+        return np.einsum("bi,bi->b", weightings[:, asked], running[:, last] - running[:, first])
 
     right = outlasting(ranks, events, ranks[events]) / 2
     # Two different ranks first differ in exactly one bit, where the higher has the 1.

@@ -38,9 +38,9 @@ def suits(name: str, task: str) -> bool:
 
 def make_family(model: ModelConfig, task: str) -> Family:
     from .one_versus_all import OneVersusAll, TwoClassFamily
-    from .sklearn_family import Foreign
+    from .sklearn_family import SklearnFamily
 
-    family = Foreign(model.estimator) if model.estimator else family_class(str(model.name))()
+    family = SklearnFamily(model.estimator) if model.estimator else family_class(str(model.name))()
     if task not in family.tasks:
         fitting = [name for name in FAMILIES if suits(name, task)]
         raise UserError(f"model={model.name} does not suit a {task} target. Choose from: {listing(fitting)}.")

@@ -15,7 +15,7 @@ from ..scoring.scorers.common import State
 from .family import Family, Params
 
 
-class Foreign(Family):
+class SklearnFamily(Family):
     def __init__(self, path: str) -> None:
         self.path = path
         try:

@@ -8,12 +8,12 @@ from ..export.spreadsheets import to_csv
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class Artifact:
     file: str  # within the run's artifacts; its extension says what it is
     title: str
     content: bytes
     note: str = ""
 
 
-def table(name: str, title: str, frame: pd.DataFrame, note: str = "") -> Exhibit:
-    return Exhibit(f"{name}.csv", title, to_csv(frame), note)
+def table(name: str, title: str, frame: pd.DataFrame, note: str = "") -> Artifact:
+    return Artifact(f"{name}.csv", title, to_csv(frame), note)

@@ -15,7 +15,7 @@ from ..tracking.store import Store
 from ..tracking.stored_search import StoredSearch
 from ..validation.comparison import Comparison
 from ..validation.monitoring import SCORE, Monitoring
-from .artifact import Exhibit, table
+from .artifact import Artifact, table
 from .comparison_tables import leaderboard, test_table
 from .html import render
 from .plots import chart_png
@@ -42,7 +42,7 @@ def comparison_page(store: Store, comparison: Comparison) -> str:
             "summary": summary,
             "params": params_text(summary.params),
             "exhibits": [
-                Exhibit(**about, content=StoredSearch(store, summary.run_id).read(about["file"]))
+                Artifact(**about, content=StoredSearch(store, summary.run_id).read(about["file"]))
                 for about in summary.exhibits
                 # One search picture and one table of trials say enough here; the run has the rest.
                 if not about["file"].startswith("search/")
@@ -58,7 +58,7 @@ def comparison_page(store: Store, comparison: Comparison) -> str:
         leader=comparison.leader,
         leaderboard=leaderboard(comparison),
         test_table=test_table(comparison),
-        curves=[Exhibit(f"{chart.name}.png", chart.title, chart_png(chart)) for chart in joint_charts(comparison)],
+        curves=[Artifact(f"{chart.name}.png", chart.title, chart_png(chart)) for chart in joint_charts(comparison)],
         sections=sections,
         commands=list(dict.fromkeys(summary.command for summary in comparison.summaries)),
     )
@@ -97,7 +97,7 @@ def monitoring_page(champion: Champion, result: Monitoring, source: Path) -> str
         charts.append(
             Chart("rates", "Predicted against observed", "Predicted rate", "Observed rate", rates, True, (0, 1, 0, 1))
         )
-    pictures = [Exhibit(f"{chart.name}.png", chart.title, chart_png(chart)) for chart in charts]
+    pictures = [Artifact(f"{chart.name}.png", chart.title, chart_png(chart)) for chart in charts]
     return render(
         "monitoring.html",
         result=result,

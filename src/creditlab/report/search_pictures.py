@@ -7,26 +7,26 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from .artifact import Exhibit, table
+from .artifact import Artifact, table
 from .plots import COLOURS, dress, literal, new_figure, png
 
 _BEST = 10
 
 
-def search_exhibits(trials: pd.DataFrame, params: Sequence[str], directions: Mapping[str, int]) -> list[Exhibit]:
+def search_artifacts(trials: pd.DataFrame, params: Sequence[str], directions: Mapping[str, int]) -> list[Artifact]:
     """`trials` has a row for each trial that succeeded. The first of `directions` is the objective."""
     varied = [name for name in params if trials[name].astype(str).nunique() > 1]
-    shown, exhibits = ["trial", *varied, *(f"cv_{name}" for name in directions)], []
+    shown, artifacts = ["trial", *varied, *(f"cv_{name}" for name in directions)], []
     for name, direction in directions.items():
         ranked = trials.sort_values(f"cv_{name}", ascending=direction < 0, kind="stable")
         if varied:
-            exhibits.append(
-                Exhibit(
+            artifacts.append(
+                Artifact(
                     f"search/{name}.png", f"Cross-validated {name}", _picture(ranked, varied, f"cv_{name}", direction)
                 )
             )
-        exhibits.append(table(f"search/best_by_{name}", f"Best trials by {name}", ranked[shown].head(_BEST)))
-    return exhibits
+        artifacts.append(table(f"search/best_by_{name}", f"Best trials by {name}", ranked[shown].head(_BEST)))
+    return artifacts
 
 
 def _picture(ranked: pd.DataFrame, varied: list[str], metric: str, direction: int) -> bytes:
@@ -123,7 +123,7 @@ def _curves(axes: Any, ranked: pd.DataFrame, name: str, kinds: list[str], metric
         axes.legend(fontsize=8, frameon=False)
 
 
-def column_exhibits(steps: pd.DataFrame, metric: str, kept: int) -> list[Exhibit]:
+def column_artifacts(steps: pd.DataFrame, metric: str, kept: int) -> list[Artifact]:
     """`steps` has `setting`, `columns`, `added` and the metric."""
     figure = new_figure(5.6)
     axes = figure.subplots()
@@ -146,6 +146,6 @@ def column_exhibits(steps: pd.DataFrame, metric: str, kept: int) -> list[Exhibit
         "The corrected figure repeats the choice inside each fold."
     )
     return [
-        Exhibit("search/columns.png", "Forward selection", png(figure), note),
+        Artifact("search/columns.png", "Forward selection", png(figure), note),
         table("search/columns", "The path of forward selection", steps),
     ]

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..search.result import Found
+from ..search.result import SearchResult
 from ..search.setup import Setup
 
 
-def trials_frame(found: Found) -> pd.DataFrame:
+def trials_frame(found: SearchResult) -> pd.DataFrame:
     names = dict.fromkeys(name for trial in found.trials for name in trial.params)
     return pd.DataFrame(
         {
@@ -23,7 +23,7 @@ def trials_frame(found: Found) -> pd.DataFrame:
     )
 
 
-def folds_frame(setup: Setup, found: Found) -> pd.DataFrame:
+def folds_frame(setup: Setup, found: SearchResult) -> pd.DataFrame:
     """The search's folds, with each class's count on the training side before and after balancing."""
     frame = pd.DataFrame(
         {"train_rows": len(fold.train), "valid_rows": len(fold.valid)} for fold in setup.search_plan.folds
@@ -31,16 +31,16 @@ def folds_frame(setup: Setup, found: Found) -> pd.DataFrame:
     for when in ("before", "after") if found.class_counts and setup.dataset.train.outcome.classes else ():
         names = [f"{when}_balancing_{label}" for label in setup.dataset.task.labels]
         frame[names] = np.array([counts[when] for counts in found.class_counts]).round(6)
-    return frame.assign(
-        **{name: found.winner.judged.folds[name] for name in setup.dataset.task.directions}
-    ).reset_index(names="fold")
+    return frame.assign(**{name: found.winner.cv.folds[name] for name in setup.dataset.task.directions}).reset_index(
+        names="fold"
+    )
 
 
-def out_of_fold_frame(setup: Setup, found: Found) -> pd.DataFrame:
+def out_of_fold_frame(setup: Setup, found: SearchResult) -> pd.DataFrame:
     plan, scores = setup.final_plan, found.winner.evaluation.scores
     frame = pd.DataFrame(scores).add_prefix("score_") if scores.ndim > 1 else pd.DataFrame({"score": scores})
     frame.insert(0, "fold", np.repeat(np.arange(len(plan.folds)), [len(fold.valid) for fold in plan.folds]))
-    if (probability := found.winner.judged.view.get("probability")) is not None and probability.ndim == 1:
+    if (probability := found.winner.cv.predictions.get("probability")) is not None and probability.ndim == 1:
         frame["probability"] = probability
     return with_rows(setup.dataset, setup.dataset.train_rows[plan.validated], frame)
 

@@ -37,15 +37,15 @@ class Column:
             read = np.array([codes.get(level_key(value), np.nan) for value in values], dtype=float)
         else:
             read = np.array([read_number(value, self.decimal) for value in values], dtype=float)
-        odd = np.isnan(read)
+        unreadable = np.isnan(read)
         missing = set(self.missing)
-        odd[odd] = [level_key(values[i]) not in missing for i in np.flatnonzero(odd)]
+        unreadable[unreadable] = [level_key(values[i]) not in missing for i in np.flatnonzero(unreadable)]
         if self.nominal:
-            read[odd] = len(self.levels)
+            read[unreadable] = len(self.levels)
         else:
             read[np.isin(read, [read_number(code, ".") for code in missing])] = np.nan
         # factorize gives position -1 to empty cells, which picks the appended entry.
-        return np.append(read, np.nan)[positions], np.append(odd, False)[positions]
+        return np.append(read, np.nan)[positions], np.append(unreadable, False)[positions]
 
 
 def find_column(name: str, present: Iterable[object]) -> object | None:
@@ -62,9 +62,9 @@ def read_columns(columns: Sequence[Column], rows: pd.DataFrame) -> tuple[np.ndar
     if absent := [f"'{column.name}'" for column, label in zip(columns, labels, strict=True) if label is None]:
         raise BadInput(f"The rows lack the column {', '.join(absent)}. Add it; its cells may be empty.")
     coded = np.empty((len(rows), len(columns)), order="F")
-    odd = np.empty(coded.shape, dtype=bool, order="F")
+    unreadable = np.empty(coded.shape, dtype=bool, order="F")
     for j, (column, label) in enumerate(zip(columns, labels, strict=True)):
         if rows[label].ndim > 1:
             raise BadInput(f"Column '{column.name}' is there twice. Remove or rename one.")
-        coded[:, j], odd[:, j] = column.read(rows[label])
-    return coded, odd
+        coded[:, j], unreadable[:, j] = column.read(rows[label])
+    return coded, unreadable

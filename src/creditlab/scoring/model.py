@@ -50,7 +50,7 @@ class StoredModel:
         """Score raw rows. The options add columns; `times` replaces those of a survival model."""
         if times:
             return self._at_times(times).predict(rows, reasons=reasons, explain=explain, flags=flags)
-        coded, odd = read_columns(self.columns, rows)
+        coded, unreadable = read_columns(self.columns, rows)
         result = output_columns(self.output, self.pipeline.score(coded))
         scorer = scorers.of(self.pipeline.state)
         if hasattr(scorer, "extra_columns"):
@@ -62,7 +62,7 @@ class StoredModel:
         if reasons:
             result |= self._reasons(coded, result, reasons)
         if flags:
-            result["flags"] = self._flags(odd)
+            result["flags"] = self._flags(unreadable)
         return pd.DataFrame(result, index=rows.index)
 
     def _at_times(self, times: Sequence[float]) -> "StoredModel":
@@ -77,19 +77,19 @@ class StoredModel:
         if count < 0:
             raise BadInput("The number of reasons cannot be negative.")
         positive = result["probability"] >= self.output["threshold"]
-        pushes = np.zeros(coded.shape)
+        by_column = np.zeros(coded.shape)
         if positive.any():
-            pushes[positive] = self.pipeline.contributions(coded[positive], self.typical)
+            by_column[positive] = self.pipeline.contributions(coded[positive], self.typical)
         # Rounded, so that a row alone and in a batch break ties alike.
-        pushes = pushes.round(10)
-        order = np.argsort(-pushes, axis=1, kind="stable")[:, :count]
+        by_column = by_column.round(10)
+        order = np.argsort(-by_column, axis=1, kind="stable")[:, :count]
         names = np.array([column.name for column in self.columns], dtype=object)[order]
-        names[np.take_along_axis(pushes, order, axis=1) <= 0] = ""
+        names[np.take_along_axis(by_column, order, axis=1) <= 0] = ""
         return {f"reason_{rank}": column for rank, column in enumerate(names.T, start=1)}
 
-    def _flags(self, odd: np.ndarray) -> np.ndarray:
+    def _flags(self, unreadable: np.ndarray) -> np.ndarray:
         notes = np.array([f"{c.name}: {'unseen level' if c.nominal else 'unreadable'}" for c in self.columns])
-        flags = np.full(len(odd), "", dtype=object)
-        for row in np.flatnonzero(odd.any(axis=1)):
-            flags[row] = "; ".join(notes[odd[row]])
+        flags = np.full(len(unreadable), "", dtype=object)
+        for row in np.flatnonzero(unreadable.any(axis=1)):
+            flags[row] = "; ".join(notes[unreadable[row]])
         return flags

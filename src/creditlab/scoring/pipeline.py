@@ -30,15 +30,15 @@ class Pipeline:
 
     def contributions(self, coded: np.ndarray, typical: np.ndarray) -> np.ndarray:
         """How far each raw column pushes each row's score; copies and indicators count under their source."""
-        pushes = np.zeros(coded.shape)
+        by_column = np.zeros(coded.shape)
         exact = getattr(scorers.of(self.state), "contributions", None)
         if exact:
-            for feature, push in zip(self.features, exact(self.state, self.inputs(coded)).T, strict=True):
-                pushes[:, feature.source] += push
-            return pushes
+            for feature, contribution in zip(self.features, exact(self.state, self.inputs(coded)).T, strict=True):
+                by_column[:, feature.source] += contribution
+            return by_column
         actual = self.score(coded)
         for source in {feature.source for feature in self.features}:
             replaced = coded.copy()
             replaced[:, source] = typical[source]
-            pushes[:, source] = actual - self.score(replaced)
-        return pushes
+            by_column[:, source] = actual - self.score(replaced)
+        return by_column

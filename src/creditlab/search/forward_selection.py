@@ -32,26 +32,30 @@ class Selector:
         steps: list[Step] = []
         for path, params in enumerate(self.settings):
             chosen: list[str] = []
-            merits: list[float] = []
-            while len(chosen) < len(terms) and not self._stalled(merits):
+            signed_objectives: list[float] = []
+            while len(chosen) < len(terms) and not self._stalled(signed_objectives):
                 options = [term for term in terms if term not in chosen]
                 values = [fold_mean(column) for column in np.array(score_step(params, chosen, options), float).T]
-                best = int(np.argmax(found := self._merits(values)))
+                best = int(np.argmax(found := self._signed(values)))
                 chosen = [*chosen, options[best]]
-                merits.append(found[best])
+                signed_objectives.append(found[best])
                 steps.append({"path": path, "columns": len(chosen), "added": options[best], "value": values[best]})
         return steps
 
     def best_terms(self, steps: Sequence[Step]) -> list[str]:
         """The columns at the best step; of equal steps, the earliest."""
-        end = int(np.argmax(self._merits([step["value"] for step in steps])))
+        end = int(np.argmax(self._signed([step["value"] for step in steps])))
         return [step["added"] for step in steps[end + 1 - steps[end]["columns"] : end + 1]]
 
-    def _merits(self, values: Sequence[float]) -> np.ndarray:
+    def _signed(self, values: Sequence[float]) -> np.ndarray:
         return np.nan_to_num(self.task.directions[self.objective] * np.round(values, 10), nan=-np.inf)
 
-    def _stalled(self, merits: list[float]) -> bool:
-        return bool(self.patience and merits and len(merits) - 1 - np.argmax(merits) >= self.patience)
+    def _stalled(self, signed_objectives: list[float]) -> bool:
+        return bool(
+            self.patience
+            and signed_objectives
+            and len(signed_objectives) - 1 - np.argmax(signed_objectives) >= self.patience
+        )
 
 
 def score_step(
@@ -59,7 +63,7 @@ def score_step(
 ) -> list[float]:
     task, name, y = selector.task, selector.objective, fold.y_valid
     additions = selector.family.score_additions(fold, selector.family.complete(params), chosen, options)
-    return [task.measure_once(y, task.quick_view(name, y, scores), [name])[name] for scores in additions]
+    return [task.evaluate(y, task.quick_predictions(name, y, scores), [name])[name] for scores in additions]
 
 
 def select_inside(

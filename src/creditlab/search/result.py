@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..metrics.classification import Values
+from ..metrics.classification import MetricValues
 from ..metrics.significance import Estimate
 from ..scoring.pipeline import Pipeline
 from .forward_selection import Step
@@ -13,7 +13,7 @@ from .trials import Trial
 
 
 @dataclass(frozen=True)
-class Contenders:
+class TrialScores:
     """Out-of-fold scores on the whole shared folds, from which a blend can choose this search's winner afresh."""
 
     scores: np.ndarray  # trials x rows
@@ -23,14 +23,14 @@ class Contenders:
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     trials: list[Trial]
     winner: Trial  # judged on the whole shared folds
     pipeline: Pipeline
     fitted_rows: np.ndarray  # among the training rows
     corrected: dict[str, Estimate]
-    fair_folds: Values  # per-fold figures whose mean is the corrected one
-    contenders: Contenders
+    corrected_folds: MetricValues  # per-fold figures whose mean is the corrected one
+    trial_scores: TrialScores
     class_counts: list[dict[str, Any]] = field(default_factory=list)
     columns: list[str] | None = None
     column_steps: list[Step] = field(default_factory=list)

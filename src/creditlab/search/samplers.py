@@ -46,11 +46,15 @@ class Sampler:
             if (left := left - len(batch)) <= 0:
                 return
 
-    def tell(self, merits: Sequence[float]) -> None:
+    def tell(self, signed_objectives: Sequence[float]) -> None:
         """Higher is better; NaN marks a failure."""
-        results = iter(merits)
+        results = iter(signed_objectives)
         for trial, count in self._asked:
-            known = [merit for _, merit in zip(range(count), results, strict=False) if not math.isnan(merit)]
+            known = [
+                signed_objective
+                for _, signed_objective in zip(range(count), results, strict=False)
+                if not math.isnan(signed_objective)
+            ]
             if known:
                 self._study.tell(trial, max(known))
             else:

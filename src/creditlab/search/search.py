@@ -14,53 +14,53 @@ from ..prepare.fold import Fold
 from ..validation.selection_bias import optimism
 from .checkpoint import Checkpoint
 from .forward_selection import Selector, Step, score_step, select_inside
-from .result import Contenders, Found
+from .result import SearchResult, TrialScores
 from .samplers import Sampler, key_of
 from .setup import Setup
-from .trials import Judge, Listener, Trial, best, run_trials, successes
-from .validator import Validator, persist
+from .trials import Listener, Trial, TrialScorer, best, run_trials, successes
+from .validator import Validator, retry
 
 
 class Search:
     def __init__(self, setup: Setup, executor: Executor, checkpoint: Checkpoint, listener: Listener) -> None:
         self.setup, self.executor, self.checkpoint, self.listener = setup, executor, checkpoint, listener
         self.rows = executor.share(setup.dataset.train)
-        self.validator, self.judge = self._on("search", setup.search_plan)
+        self.validator, self.scorer = self._on("search", setup.search_plan)
 
-    def _on(self, name: str, plan: Plan) -> tuple[Validator, Judge]:
+    def _on(self, name: str, plan: Plan) -> tuple[Validator, TrialScorer]:
         setup, timeout = self.setup, self.setup.config.search.trial_timeout
         validator = Validator(
             name, setup.family, self.rows, plan, setup.recipe, self.executor, self.checkpoint, timeout
         )
-        return validator, Judge(setup.out_of_fold(plan), setup.objective, setup.family.calibrated)
+        return validator, TrialScorer(setup.out_of_fold(plan), setup.objective, setup.family.calibrated)
 
-    def run(self) -> Found:
+    def run(self) -> SearchResult:
         setup, config, selector = self.setup, self.setup.config, self.setup.selector
         steps = self.select_columns(selector) if selector else []
         columns = selector.best_terms(steps) if selector else config.selection.columns or None
 
         self.listener.stage("searching")
         sampler = Sampler(setup.space, config.search, config.seed, self.validator.share_key)
-        trials = run_trials(sampler, partial(self.validator.evaluate, terms=[columns]), self.judge, self.listener)
-        contenders = successes(trials)
-        chosen = contenders[best(contenders)]
+        trials = run_trials(sampler, partial(self.validator.evaluate, terms=[columns]), self.scorer, self.listener)
+        trial_scores = successes(trials)
+        chosen = trial_scores[best(trial_scores)]
         if selector:
-            contenders = self._with_columns_chosen_inside(selector, contenders)
+            trial_scores = self._with_columns_chosen_inside(selector, trial_scores)
 
         self.listener.stage("validating the winner on whole folds" if setup.sampled else "fitting the winner")
-        validator, judge = self._on("final", setup.final_plan) if setup.sampled else (self.validator, self.judge)
+        validator, scorer = self._on("final", setup.final_plan) if setup.sampled else (self.validator, self.scorer)
         [evaluation] = validator.evaluate([chosen.params], [True], [columns], winner=True)
-        winner = judge.trial(chosen.number, chosen.params, evaluation)
-        if evaluation.pipeline is None or winner.judgement is None:
+        winner = scorer.trial(chosen.number, chosen.params, evaluation)
+        if evaluation.pipeline is None or winner.cv_result is None:
             raise SearchFailed(f"The best trial could not be fitted again, because {winner.evaluation.error}.")
 
         self.listener.stage("correcting for the choice of a winner")
-        return Found(
+        return SearchResult(
             trials,
             winner,
             evaluation.pipeline,
             setup.final_plan.rows,
-            **self._corrected(contenders, chosen, winner, judge),
+            **self._corrected(trial_scores, chosen, winner, scorer),
             class_counts=self.validator.descriptions[:-1],
             columns=columns,
             column_steps=steps,
@@ -86,29 +86,29 @@ class Search:
         def select(fold: Fold) -> list[str]:
             inside = fold.train, setup.dataset.structure.take(fold.train), setup.recipe
             arguments = selector, self.rows, *inside, terms, setup.config.selection.inner_folds
-            return persist(lambda: self.executor.call(select_inside, *arguments), "choosing columns")
+            return retry(lambda: self.executor.call(select_inside, *arguments), "choosing columns")
 
         by_fold = self.checkpoint.remember("inside", lambda: self.executor.each(select, setup.search_plan.folds))
         evaluations = self.validator.evaluate([trial.params for trial in trials], [False] * len(trials), by_fold)
-        return successes([self.judge.trial(t.number, t.params, e) for t, e in zip(trials, evaluations, strict=True)])
+        return successes([self.scorer.trial(t.number, t.params, e) for t, e in zip(trials, evaluations, strict=True)])
 
-    def _corrected(self, contenders: list[Trial], chosen: Trial, winner: Trial, final: Judge) -> dict[str, Any]:
-        setup, top = self.setup, best(contenders)
+    def _corrected(self, trial_scores: list[Trial], chosen: Trial, winner: Trial, final: TrialScorer) -> dict[str, Any]:
+        setup, top = self.setup, best(trial_scores)
         seed, names = setup.config.seed, setup.dataset.task.directions
-        luck = optimism(
-            self.judge.oof, lambda i: contenders[i].judged.view, len(contenders), top, setup.objective, seed
+        bias = optimism(
+            self.scorer.oof, lambda i: trial_scores[i].cv.predictions, len(trial_scores), top, setup.objective, seed
         )
-        fair = contenders[top].judged
+        fair = trial_scores[top].cv
         if setup.sampled:
-            flattery = {name: chosen.judged.mean(name) - fair.mean(name) + luck.amount(name) for name in names}
-            fair, pool = winner.judged, Contenders(winner.evaluation.scores[None], 0, flattery)
-            luck = optimism(final.oof, lambda _: winner.judged.view, 1, 0, setup.objective, seed)
+            optimism_of = {name: chosen.cv.mean(name) - fair.mean(name) + bias.amount(name) for name in names}
+            fair, pool = winner.cv, TrialScores(winner.evaluation.scores[None], 0, optimism_of)
+            bias = optimism(final.oof, lambda _: winner.cv.predictions, 1, 0, setup.objective, seed)
         else:
-            flattery = {name: luck.amount(name) for name in names}
-            own = next((i for i, trial in enumerate(contenders) if trial.number == chosen.number), top)
-            pool = Contenders(np.array([trial.evaluation.scores for trial in contenders]), own)
-        fair = replace(fair, folds={name: fair.folds[name] - flattery[name] for name in names})
-        corrected = {name: luck.estimate(name, fair.mean(name)) for name in names}
+            optimism_of = {name: bias.amount(name) for name in names}
+            own = next((i for i, trial in enumerate(trial_scores) if trial.number == chosen.number), top)
+            pool = TrialScores(np.array([trial.evaluation.scores for trial in trial_scores]), own)
+        fair = replace(fair, folds={name: fair.folds[name] - optimism_of[name] for name in names})
+        corrected = {name: bias.estimate(name, fair.mean(name)) for name in names}
         return {"corrected": corrected, "fair_folds": fair.folds, "contenders": pool}
 
     def _notes(self) -> list[str]:

@@ -36,7 +36,7 @@ class Evaluation:
     refit_seconds: float = 0.0
 
 
-def persist(work: Callable[[], R], doing: str) -> R:
+def retry(work: Callable[[], R], doing: str) -> R:
     """For work that belongs to no single candidate: a lost worker gets two more tries."""
     for _ in range(3):
         try:
@@ -64,14 +64,14 @@ class Validator:
         """Handles of the prepared folds. The last one trains on all the plan's rows and validates on none."""
 
         def prepare(fold: Fold) -> Any:
-            return persist(lambda: self.executor.derive(prepare_fold, self.rows, fold, self.recipe), "preparing a fold")
+            return retry(lambda: self.executor.derive(prepare_fold, self.rows, fold, self.recipe), "preparing a fold")
 
         return self.executor.each(prepare, [*self.plan.folds, Fold(self.plan.rows, self.plan.rows[:0])])
 
     def on_folds(self, doing: str, function: Callable[..., R], *args: Any, whole: bool = False) -> list[R]:
         """`function(fold, *args)` for each prepared fold."""
         folds = self.folds if whole else self.folds[:-1]
-        return self.executor.each(lambda fold: persist(lambda: self.executor.call(function, fold, *args), doing), folds)
+        return self.executor.each(lambda fold: retry(lambda: self.executor.call(function, fold, *args), doing), folds)
 
     @cached_property
     def descriptions(self) -> list[dict[str, Any]]:

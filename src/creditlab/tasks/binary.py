@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import expit, logit
 
-from ..metrics import classification as measures
+from ..metrics import classification
 from ..metrics.calibration import fit_sigmoid, newton_step, score_bands
 from ..metrics.charts import Chart, counts_above, line, roc_chart
-from ..metrics.classification import Values
+from ..metrics.classification import MetricValues
 from ..metrics.significance import Estimate, delong_interval, delong_test
 from ..scoring.outputs import Output, log_odds
-from .task import HIGHER, LOWER, Task, View
+from .task import HIGHER, LOWER, Predictions, Task
 
 _OF_DECISIONS = (
     *("accuracy", "precision", "recall", "f1", "f1_accuracy", "kappa"),
@@ -74,7 +74,7 @@ class Binary(Task):
             return self.threshold
         boundary = 0.0
         if self.threshold == "f1" and len(y):
-            distinct, tp, fp = measures.running_counts(y, scores, np.ones((1, len(y))))
+            distinct, tp, fp = classification.running_counts(y, scores, np.ones((1, len(y))))
             best = np.argmax(tp / (tp + fp + y.sum()))
             boundary = (distinct[best] + np.append(distinct, distinct[-1] - 1)[best + 1]) / 2
         return float(expit(log_odds(output, np.array(boundary))))
@@ -85,74 +85,80 @@ class Binary(Task):
     def working_response(self, y: np.ndarray, blended: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return newton_step(y, blended, expit(blended))
 
-    def view(self, output: Output, scores: np.ndarray) -> View:
+    def predictions(self, output: Output, scores: np.ndarray) -> Predictions:
         odds = log_odds(output, scores)
         probability = expit(odds)
         return {
             "rank": scores,
             # The rows at hand come from the sample, so their probabilities are judged at its rate.
             "probability": expit(odds - output["shift"]) if output["shift"] else probability,
-            "called": (probability >= output["threshold"]).view(np.int8),
+            "y_pred": (probability >= output["threshold"]).view(np.int8),
         }
 
-    def quick_view(self, name: str, y: np.ndarray, scores: np.ndarray) -> View:
+    def quick_predictions(self, name: str, y: np.ndarray, scores: np.ndarray) -> Predictions:
         if name in self.needing_calibration:
-            return super().quick_view(name, y, scores)
-        return {"rank": scores, "called": (scores >= 0).view(np.int8)}
+            return super().quick_predictions(name, y, scores)
+        return {"rank": scores, "y_pred": (scores >= 0).view(np.int8)}
 
-    def measure_block(self, y: np.ndarray, view: View, W: np.ndarray, names: Collection[str]) -> Values:
-        values: Values = {}
+    def compute_metrics(
+        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str]
+    ) -> MetricValues:
+        values: MetricValues = {}
         if not _COUNTED.isdisjoint(names):
-            tp, fn, fp, tn = measures.confusion_counts(y, view["called"], W)
-            values |= measures.confusion_measures(tp, fn, fp, tn, self.miss_cost, self.alarm_cost)
+            tp, fn, fp, tn = classification.confusion_counts(y, predictions["y_pred"], weightings)
+            values |= classification.confusion_metrics(tp, fn, fp, tn, self.miss_cost, self.alarm_cost)
         if "roc_auc" in names or "gini" in names:
-            auc = measures.roc_auc(y, view["rank"], W)
+            auc = classification.roc_auc(y, predictions["rank"], weightings)
             values |= {"roc_auc": auc, "gini": 2 * auc - 1}
         if "ks" in names or "average_precision" in names:
-            values |= measures.curve_measures(y, view["rank"], W)
+            values |= classification.curve_metrics(y, predictions["rank"], weightings)
         if "brier" in names or "log_loss" in names:
-            missed = np.abs(y - view["probability"])
+            missed = np.abs(y - predictions["probability"])
             values |= {
-                "brier": measures.mean(missed**2, W),
-                "log_loss": measures.mean(measures.surprise(1 - missed), W),
+                "brier": classification.mean(missed**2, weightings),
+                "log_loss": classification.mean(classification.log_losses(1 - missed), weightings),
             }
         return values
 
-    def intervals(self, y: np.ndarray, view: View, groups: np.ndarray | None, seed: int) -> dict[str, Estimate]:
-        found = super().intervals(y, view, groups, seed)
+    def intervals(
+        self, y: np.ndarray, predictions: Predictions, groups: np.ndarray | None, seed: int
+    ) -> dict[str, Estimate]:
+        found = super().intervals(y, predictions, groups, seed)
         if _suits_delong(y, groups):
-            auc = delong_interval(y, view["rank"])
+            auc = delong_interval(y, predictions["rank"])
             found |= {"roc_auc": auc, "gini": Estimate(2 * auc.value - 1, 2 * auc.low - 1, 2 * auc.high - 1)}
         return found
 
-    def paired_z(self, y: np.ndarray, first: View, second: View, groups: np.ndarray | None) -> float:
+    def paired_z(self, y: np.ndarray, first: Predictions, second: Predictions, groups: np.ndarray | None) -> float:
         if _suits_delong(y, groups):
             return delong_test(y, first["rank"], second["rank"])[0]
         return super().paired_z(y, first, second, groups)
 
-    def claims(self, y: np.ndarray, view: View) -> tuple[np.ndarray, np.ndarray]:
-        return y, view["probability"]
+    def calibration_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
+        return y, predictions["probability"]
 
     def guess(self, y_train: np.ndarray, y_test: np.ndarray) -> dict[str, float]:
         tp, fn, fp, tn = np.outer([y_test.sum(), (1 - y_test).sum()], [y_train.mean(), 1 - y_train.mean()]).ravel()
-        expected = measures.confusion_measures(tp, fn, fp, tn, self.miss_cost, self.alarm_cost)
+        expected = classification.confusion_metrics(tp, fn, fp, tn, self.miss_cost, self.alarm_cost)
         return {name: float(value) for name, value in expected.items()} | {"roc_auc": 0.5}
 
-    def trial_chart(self, y: np.ndarray, view: View) -> Chart:
-        return roc_chart({"": (y, view["rank"])})
+    def trial_chart(self, y: np.ndarray, predictions: Predictions) -> Chart:
+        return roc_chart({"": (y, predictions["rank"])})
 
-    def charts(self, y: np.ndarray, view: View, output: Output) -> list[Chart]:
-        tp, fp = counts_above(y, view["rank"])
+    def charts(self, y: np.ndarray, predictions: Predictions, output: Output) -> list[Chart]:
+        tp, fp = counts_above(y, predictions["rank"])
         recall, unit = tp / max(tp[-1], 1), (0, 1, 0, 1)
-        band = score_bands(view["probability"])
-        predicted, observed = (np.bincount(band, values) / np.bincount(band) for values in (view["probability"], y))
-        cuts, probability = np.linspace(0, 1, 101), expit(log_odds(output, view["rank"]))
+        band = score_bands(predictions["probability"])
+        predicted, observed = (
+            np.bincount(band, values) / np.bincount(band) for values in (predictions["probability"], y)
+        )
+        cuts, probability = np.linspace(0, 1, 101), expit(log_odds(output, predictions["rank"]))
         missed, approved = (np.searchsorted(np.sort(probability[y == label]), cuts) for label in (1, 0))
         cost = (self.miss_cost * missed + self.alarm_cost * (fp[-1] - approved)) / len(y)
         precision = line("", recall, np.append(tp[1], tp[1:]) / np.append(tp[1] + fp[1], (tp + fp)[1:]))
         gains = line("", (tp + fp) / len(y), recall)
         return [
-            self.trial_chart(y, view),
+            self.trial_chart(y, predictions),
             Chart("precision_recall", "Precision and recall", "Recall", "Precision", [precision], False, unit),
             Chart(
                 "calibration",

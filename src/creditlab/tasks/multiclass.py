@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import softmax
 
-from ..metrics import classification as measures
+from ..metrics import classification
 from ..metrics.calibration import fit_softmax, newton_step
 from ..metrics.charts import Chart, roc_chart
-from ..metrics.classification import Values, ratio
+from ..metrics.classification import MetricValues, ratio
 from ..scoring.outputs import Output, class_probabilities
-from .task import HIGHER, LOWER, Task, View
+from .task import HIGHER, LOWER, Predictions, Task
 
 
 @dataclass(frozen=True)
@@ -42,31 +42,38 @@ class Multiclass(Task):
     def working_response(self, y: np.ndarray, blended: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return newton_step(self.amounts(y), blended, softmax(blended, axis=1))
 
-    def view(self, output: Output, scores: np.ndarray) -> View:
+    def predictions(self, output: Output, scores: np.ndarray) -> Predictions:
         probability = class_probabilities(output, scores)
-        return {"rank": probability, "probability": probability, "called": probability.argmax(axis=1)}
+        return {"rank": probability, "probability": probability, "y_pred": probability.argmax(axis=1)}
 
-    def measure_block(self, y: np.ndarray, view: View, W: np.ndarray, names: Collection[str]) -> Values:
-        truth, called = self.amounts(y), self.amounts(view["called"])
-        actual, predicted, hits = W @ truth, W @ called, W @ (truth * called)
-        rows = W.sum(axis=1)
+    def compute_metrics(
+        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str]
+    ) -> MetricValues:
+        truth, y_pred = self.amounts(y), self.amounts(predictions["y_pred"])
+        actual, predicted, hits = weightings @ truth, weightings @ y_pred, weightings @ (truth * y_pred)
+        rows = weightings.sum(axis=1)
         accuracy, chance = ratio(hits.sum(axis=1), rows, np.nan), ratio((actual * predicted).sum(axis=1), rows**2)
         values = {
             "accuracy": accuracy,
             "kappa": ratio(accuracy - chance, 1 - chance),
             "f1": _class_mean(ratio(2 * hits, actual + predicted, np.nan)),
-            "log_loss": measures.mean(measures.surprise(view["probability"][np.arange(len(y)), y]), W),
+            "log_loss": classification.mean(
+                classification.log_losses(predictions["probability"][np.arange(len(y)), y]), weightings
+            ),
         }
         if "roc_auc" in names:
-            each = [measures.roc_auc(truth[:, k], view["rank"][:, k], W) for k in range(len(self.labels))]
+            each = [
+                classification.roc_auc(truth[:, k], predictions["rank"][:, k], weightings)
+                for k in range(len(self.labels))
+            ]
             values["roc_auc"] = _class_mean(np.column_stack(each))
         return values
 
-    def claims(self, y: np.ndarray, view: View) -> tuple[np.ndarray, np.ndarray]:
-        return (view["called"] == y).astype(int), view["probability"].max(axis=1)
+    def calibration_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
+        return (predictions["y_pred"] == y).astype(int), predictions["probability"].max(axis=1)
 
-    def trial_chart(self, y: np.ndarray, view: View) -> Chart:
-        return roc_chart({label: ((y == k) * 1, view["rank"][:, k]) for k, label in enumerate(self.labels)})
+    def trial_chart(self, y: np.ndarray, predictions: Predictions) -> Chart:
+        return roc_chart({label: ((y == k) * 1, predictions["rank"][:, k]) for k, label in enumerate(self.labels)})
 
 
 def _class_mean(values: np.ndarray) -> np.ndarray:

@@ -7,9 +7,9 @@ from typing import ClassVar
 import numpy as np
 
 from ..metrics.charts import Chart, line
-from ..metrics.classification import Values, mean, ratio
+from ..metrics.classification import MetricValues, mean, ratio
 from ..scoring.outputs import Output
-from .task import HIGHER, LOWER, Task, View
+from .task import HIGHER, LOWER, Predictions, Task
 
 
 @dataclass(frozen=True)
@@ -31,17 +31,23 @@ class Regression(Task):
     def amounts(self, y: np.ndarray) -> np.ndarray:
         return y[:, None]
 
-    def view(self, output: Output, scores: np.ndarray) -> View:
+    def predictions(self, output: Output, scores: np.ndarray) -> Predictions:
         return {"value": scores}
 
-    def measure_block(self, y: np.ndarray, view: View, W: np.ndarray, names: Collection[str]) -> Values:
-        errors, centred = view["value"] - y, y - y.mean()
-        squared, variance = mean(errors**2, W), mean(centred**2, W) - mean(centred, W) ** 2
-        return {"rmse": np.sqrt(squared), "mae": mean(np.abs(errors), W), "r2": 1 - ratio(squared, variance, np.nan)}
+    def compute_metrics(
+        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str]
+    ) -> MetricValues:
+        errors, centred = predictions["value"] - y, y - y.mean()
+        squared, variance = mean(errors**2, weightings), mean(centred**2, weightings) - mean(centred, weightings) ** 2
+        return {
+            "rmse": np.sqrt(squared),
+            "mae": mean(np.abs(errors), weightings),
+            "r2": 1 - ratio(squared, variance, np.nan),
+        }
 
-    def trial_chart(self, y: np.ndarray, view: View) -> Chart:
+    def trial_chart(self, y: np.ndarray, predictions: Predictions) -> Chart:
         low, high = float(y.min()), float(y.max())
-        dots = [line("", y, view["value"], "dots")]
+        dots = [line("", y, predictions["value"], "dots")]
         return Chart(
             "predicted_against_actual",
             "Predicted against actual",

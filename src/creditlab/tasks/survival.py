@@ -8,11 +8,11 @@ import numpy as np
 
 from ..metrics.calibration import score_bands
 from ..metrics.charts import Chart, line
-from ..metrics.classification import Values, mean
+from ..metrics.classification import MetricValues, mean
 from ..metrics.survival import concordance, integrated_brier_losses, kaplan_meier
 from ..prepare.sample import Outcome
 from ..scoring.outputs import Output
-from .task import HIGHER, LOWER, Task, View
+from .task import HIGHER, LOWER, Predictions, Task
 
 
 @dataclass(frozen=True)
@@ -47,21 +47,23 @@ class Survival(Task):
     ) -> Output:
         return {"task": self.name, "grid": list(self.outcome.times), "times": self.times}
 
-    def view(self, output: Output, scores: np.ndarray) -> View:
+    def predictions(self, output: Output, scores: np.ndarray) -> Predictions:
         return {"rank": scores[:, 0], "curves": scores[:, 1 : len(self.grid) + 1]}
 
-    def measure_block(self, y: np.ndarray, view: View, W: np.ndarray, names: Collection[str]) -> Values:
+    def compute_metrics(
+        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str]
+    ) -> MetricValues:
         values = {}
         if "concordance" in names:
-            values["concordance"] = concordance(y[:, 0], y[:, 1], view["rank"], W)
+            values["concordance"] = concordance(y[:, 0], y[:, 1], predictions["rank"], weightings)
         if "integrated_brier" in names:
             values["integrated_brier"] = mean(
-                integrated_brier_losses(y[:, 0], y[:, 1], view["curves"], np.array(self.grid)), W
+                integrated_brier_losses(y[:, 0], y[:, 1], predictions["curves"], np.array(self.grid)), weightings
             )
         return values
 
-    def trial_chart(self, y: np.ndarray, view: View) -> Chart:
-        band, end = score_bands(view["rank"], 3), float(y[:, 0].max())
+    def trial_chart(self, y: np.ndarray, predictions: Predictions) -> Chart:
+        band, end = score_bands(predictions["rank"], 3), float(y[:, 0].max())
         at = np.linspace(0, end, 200)
         names = (["all rows"], ["lower risk", "higher risk"], ["low risk", "middle risk", "high risk"])[band.max()]
         lines = [

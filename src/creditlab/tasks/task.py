@@ -10,13 +10,13 @@ import pandas as pd
 
 from ..metrics.bootstrap import around, draw
 from ..metrics.charts import Chart
-from ..metrics.classification import Values
+from ..metrics.classification import MetricValues
 from ..metrics.significance import Estimate, z_score
 from ..prepare.sample import Outcome
 from ..scoring.outputs import Output
 
 # What measures need to know of each row's prediction. `rank`, where present, matters only by its order.
-View = dict[str, np.ndarray]
+Predictions = dict[str, np.ndarray]
 HIGHER, LOWER = 1, -1
 _BLOCK_CELLS = 200_000
 
@@ -73,27 +73,29 @@ class Task(ABC):
         return y, np.full(len(y), 1 / max(np.mean((y - blended) ** 2), 1e-300))
 
     @abstractmethod
-    def view(self, output: Output, scores: np.ndarray) -> View: ...
+    def predictions(self, output: Output, scores: np.ndarray) -> Predictions: ...
 
     @abstractmethod
-    def measure_block(self, y: np.ndarray, view: View, W: np.ndarray, names: Collection[str]) -> Values:
+    def compute_metrics(
+        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str]
+    ) -> MetricValues:
         """At least the measures in `names`, for each line of row weights."""
 
     @abstractmethod
-    def trial_chart(self, y: np.ndarray, view: View) -> Chart:
+    def trial_chart(self, y: np.ndarray, predictions: Predictions) -> Chart:
         """Every trial's picture. Its limits may depend on `y` alone."""
 
-    def charts(self, y: np.ndarray, view: View, output: Output) -> list[Chart]:
-        return [self.trial_chart(y, view)]
+    def charts(self, y: np.ndarray, predictions: Predictions, output: Output) -> list[Chart]:
+        return [self.trial_chart(y, predictions)]
 
-    def confusion(self, y: np.ndarray, view: View) -> pd.DataFrame | None:
-        if "called" not in view:
+    def confusion(self, y: np.ndarray, predictions: Predictions) -> pd.DataFrame | None:
+        if "y_pred" not in predictions:
             return None
         classes = len(self.labels)
-        counts = np.bincount(y * classes + view["called"], minlength=classes**2).reshape(classes, classes)
+        counts = np.bincount(y * classes + predictions["y_pred"], minlength=classes**2).reshape(classes, classes)
         return pd.DataFrame(counts, pd.Index(self.labels, name="actual"), self.labels)
 
-    def claims(self, y: np.ndarray, view: View) -> tuple[np.ndarray, np.ndarray] | None:
+    def calibration_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray] | None:
         """Events and the probabilities claimed for them, where calibration has a meaning."""
         return None
 
@@ -101,39 +103,54 @@ class Task(ABC):
         """Expected measures of guessing at random at the training rate, where that has a meaning."""
         return {}
 
-    def quick_view(self, name: str, y: np.ndarray, scores: np.ndarray) -> View:
+    def quick_predictions(self, name: str, y: np.ndarray, scores: np.ndarray) -> Predictions:
         """A view of one fold from that fold alone, good enough to steer a choice of columns by `name`."""
-        return self.view(self.fit_output(y, scores, name not in self.needing_calibration), scores)
+        return self.predictions(self.fit_output(y, scores, name not in self.needing_calibration), scores)
 
-    def measure(self, y: np.ndarray, view: View, W: np.ndarray, names: Collection[str] | None = None) -> Values:
+    def evaluate_many(
+        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str] | None = None
+    ) -> MetricValues:
         step = max(_BLOCK_CELLS // len(y), 10)
         blocks = [
-            self.measure_block(y, view, W[start : start + step].astype(float, order="F"), names or self.directions)
-            for start in range(0, len(W), step)
+            self.compute_metrics(
+                y, predictions, weightings[start : start + step].astype(float, order="F"), names or self.directions
+            )
+            for start in range(0, len(weightings), step)
         ]
         return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 
-    def measure_parts(self, y: np.ndarray, view: View, parts: Sequence[slice]) -> Values:
+    def evaluate_folds(self, y: np.ndarray, predictions: Predictions, parts: Sequence[slice]) -> MetricValues:
         masks = np.zeros((len(parts), len(y)), dtype=bool)
         for mask, part in zip(masks, parts, strict=True):
             mask[part] = True
-        return self.measure(y, view, masks)
+        return self.evaluate_many(y, predictions, masks)
 
-    def measure_once(self, y: np.ndarray, view: View, names: Collection[str] | None = None) -> dict[str, float]:
-        values = self.measure_block(y, view, np.ones((1, len(y))), names or self.directions)
+    def evaluate(
+        self, y: np.ndarray, predictions: Predictions, names: Collection[str] | None = None
+    ) -> dict[str, float]:
+        values = self.compute_metrics(y, predictions, np.ones((1, len(y))), names or self.directions)
         return {name: float(one[0]) for name, one in values.items()}
 
-    def merit(self, name: str, y: np.ndarray, view: View, W: np.ndarray) -> np.ndarray:
+    def signed_objective(
+        self, name: str, y: np.ndarray, predictions: Predictions, weightings: np.ndarray
+    ) -> np.ndarray:
         """A measure turned so that higher is better, and with no figure as the worst."""
-        return np.nan_to_num(self.directions[name] * self.measure(y, view, W, [name])[name], nan=-np.inf)
+        return np.nan_to_num(
+            self.directions[name] * self.evaluate_many(y, predictions, weightings, [name])[name], nan=-np.inf
+        )
 
-    def intervals(self, y: np.ndarray, view: View, groups: np.ndarray | None, seed: int) -> dict[str, Estimate]:
-        values, drawn = self.measure_once(y, view), self.measure(y, view, draw(len(y), groups, seed))
+    def intervals(
+        self, y: np.ndarray, predictions: Predictions, groups: np.ndarray | None, seed: int
+    ) -> dict[str, Estimate]:
+        values, drawn = self.evaluate(y, predictions), self.evaluate_many(y, predictions, draw(len(y), groups, seed))
         return {name: around(values[name], drawn[name]) for name in self.directions}
 
-    def paired_z(self, y: np.ndarray, first: View, second: View, groups: np.ndarray | None) -> float:
+    def paired_z(self, y: np.ndarray, first: Predictions, second: Predictions, groups: np.ndarray | None) -> float:
         """By how many standard errors the first headline measure is better than the second, on the same rows."""
-        W = np.vstack([np.ones(len(y), np.uint8), draw(len(y), groups, 0)])
-        one, other = (self.measure(y, view, W, [self.headline])[self.headline] for view in (first, second))
+        weightings = np.vstack([np.ones(len(y), np.uint8), draw(len(y), groups, 0)])
+        one, other = (
+            self.evaluate_many(y, predictions, weightings, [self.headline])[self.headline]
+            for predictions in (first, second)
+        )
         gaps = self.directions[self.headline] * (one - other)
         return z_score(gaps[0], float(np.nanstd(gaps[1:], ddof=1)))

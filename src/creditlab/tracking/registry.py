@@ -88,7 +88,7 @@ class Registry:
         uri = self.client.get_model_version_download_uri(self.name, str(version.number))
         return Path(get_artifact_repository(uri, self.store.uri).download_artifacts("", str(into)))
 
-    def crown(self, entry: Entry) -> None:
+    def set_champion(self, entry: Entry) -> None:
         # The entry comes first: a champion must never lack one.
         self.client.set_registered_model_tag(
             self.name, f"{_HISTORY}{len(self.history()) + 1:05d}", json.dumps(asdict(entry), ensure_ascii=False)

@@ -12,7 +12,7 @@ from ..data.dataset import Dataset, row_hashes
 from ..metrics.stability import Distribution
 from ..scoring import StoredModel
 from ..scoring.storage import pack, unpack
-from ..search.result import Contenders
+from ..search.result import TrialScores
 from ..validation.summary import FORMAT_VERSION, SUMMARY_FILE, Summary
 from .model_files import DATA_FILE, MODEL
 from .store import Store
@@ -35,7 +35,7 @@ class HeldOut:
     predicted: pd.DataFrame
 
 
-def evidence_files(dataset: Dataset, contenders: Contenders, predicted: pd.DataFrame) -> dict[str, bytes]:
+def evidence_files(dataset: Dataset, trial_scores: TrialScores, predicted: pd.DataFrame) -> dict[str, bytes]:
     """What later gates, blends and monitoring need, so that none of them needs the data file."""
     columns, cells = dataset.train.columns, {}
     for column, coded in zip(columns, dataset.test_coded.T, strict=True):
@@ -61,7 +61,7 @@ def evidence_files(dataset: Dataset, contenders: Contenders, predicted: pd.DataF
             version | {"cells": cells, "y": dataset.y_test, "groups": dataset.test_groups, "predicted": outputs}
         ),
         _HASHES: pack(version | {"hashes": np.unique(row_hashes(dataset.train.coded))}),
-        _SCORES: pack(version | vars(contenders)),
+        _SCORES: pack(version | vars(trial_scores)),
         _FROZEN: json.dumps(version | frozen).encode(),
     }
 
@@ -92,8 +92,8 @@ class StoredSearch:
     def training_hashes(self) -> np.ndarray:
         return self._unpacked(_HASHES)["hashes"]
 
-    def contenders(self) -> Contenders:
-        return Contenders(**self._unpacked(_SCORES))
+    def trial_scores(self) -> TrialScores:
+        return TrialScores(**self._unpacked(_SCORES))
 
     def frozen(self) -> tuple[list[Distribution], Distribution]:
         """The distributions of the model's columns and of its score."""

@@ -12,7 +12,7 @@ from ..metrics.significance import corrected_t_test, holm
 from ..models import complexity
 from ..tracking.store import Run, Store
 from ..tracking.stored_search import StoredSearch
-from .summary import Figures, Summary
+from .summary import Performance, Summary
 
 ALPHA = 0.05
 
@@ -21,7 +21,7 @@ ALPHA = 0.05
 class Row:
     label: str
     family: str
-    figures: Figures
+    figures: Performance
     summary: Summary | None  # None for a baseline that has no run of its own
     p: float = np.nan  # against the leader, adjusted
 

@@ -15,7 +15,7 @@ from ..metrics.significance import z_score
 from ..scoring.columns import BadInput, read_columns
 from ..tasks import Task
 from ..tracking.stored_search import StoredSearch
-from .summary import Figures, Summary
+from .summary import Performance, Summary
 
 PASSED, FAILED, NOT_JUDGED = "passed", "FAILED", "not judged"
 
@@ -54,7 +54,7 @@ def clean_data(summary: Summary) -> Gate:
     )
 
 
-def beats_baseline(task: Task, ours: Figures, theirs: Figures, limits: Gates) -> Gate:
+def beats_baseline(task: Task, ours: Performance, theirs: Performance, limits: Gates) -> Gate:
     """The corrected and the test figure rest on different rows, so their evidence adds up."""
     name = task.headline
     pairs = (ours.corrected[name], theirs.corrected[name]), (ours.test_intervals[name], theirs.test_intervals[name])
@@ -79,12 +79,12 @@ def test_confirms(summary: Summary, limits: Gates) -> Gate:
 
 def calibrated(candidate: StoredSearch, limits: Gates) -> Gate:
     task, model, rows = candidate.summary.task, candidate.model(), candidate.held_out
-    claims = task.claims(
-        rows.y, task.view(model.output, model.pipeline.score(read_columns(model.columns, rows.frame)[0]))
+    calibration_pairs = task.calibration_pairs(
+        rows.y, task.predictions(model.output, model.pipeline.score(read_columns(model.columns, rows.frame)[0]))
     )
-    if claims is None:
+    if calibration_pairs is None:
         return Gate("calibration", NOT_JUDGED, f"a {task.name} model gives no class probabilities")
-    error, by_chance = calibration_error(*claims, limits.alpha)
+    error, by_chance = calibration_error(*calibration_pairs, limits.alpha)
     limit = f"at most {limits.max_calibration_error:g} + {by_chance:.3f} for chance"
     return _gate("calibration", error <= limits.max_calibration_error + by_chance, f"error {error:.3f}", limit)
 
@@ -114,13 +114,21 @@ def not_worse_than_champion(candidate: StoredSearch, champion: StoredSearch | No
         y, most = rows.y[unseen], max(most, int(unseen.sum()))
         if len(y) < limits.min_shared_rows:
             continue
-        views = [
-            task.view(model.output, model.pipeline.score(one[unseen])) for model, one in zip(models, coded, strict=True)
+        predictions_of_each = [
+            task.predictions(model.output, model.pipeline.score(one[unseen]))
+            for model, one in zip(models, coded, strict=True)
         ]
-        own, old = (task.measure_once(y, view, [task.headline])[task.headline] for view in views)
+        own, old = (
+            task.evaluate(y, predictions, [task.headline])[task.headline] for predictions in predictions_of_each
+        )
         if not np.isnan(own):
             z, least = (
-                task.paired_z(y, views[0], views[1], None if rows.groups is None else rows.groups[unseen]),
+                task.paired_z(
+                    y,
+                    predictions_of_each[0],
+                    predictions_of_each[1],
+                    None if rows.groups is None else rows.groups[unseen],
+                ),
                 ndtri(limits.champion_alpha),
             )
             return _gate(

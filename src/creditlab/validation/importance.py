@@ -16,15 +16,15 @@ def column_importance(model: StoredModel, task: Task, coded: np.ndarray, y: np.n
     coded, y = np.tile(coded[kept], (repeats, 1)), np.concatenate([y[kept]] * repeats)
     shuffle = np.concatenate([rng.permutation(len(kept)) for _ in range(repeats)])
 
-    def merit(rows: np.ndarray) -> float:
+    def signed_objective(rows: np.ndarray) -> float:
         return (
             task.directions[name]
-            * task.measure_once(y, task.view(model.output, model.pipeline.score(rows)), [name])[name]
+            * task.evaluate(y, task.predictions(model.output, model.pipeline.score(rows)), [name])[name]
         )
 
-    whole, losses = merit(coded), dict.fromkeys((column.name for column in model.columns), 0.0)
+    whole, losses = signed_objective(coded), dict.fromkeys((column.name for column in model.columns), 0.0)
     for source in {feature.source for feature in model.pipeline.features}:
         shuffled = coded.copy()
         shuffled[:, source] = coded[shuffle, source]
-        losses[model.columns[source].name] = whole - merit(shuffled)
+        losses[model.columns[source].name] = whole - signed_objective(shuffled)
     return dict(sorted(losses.items(), key=lambda item: -item[1]))

@@ -141,8 +141,8 @@ def _with_outcomes(
     if output.get("shift"):
         # New rows come from the population, so here the probabilities are judged at its rate.
         output = output | {"intercept": output["intercept"] + output["shift"], "shift": 0.0}
-    view = task.view(output, scores)
-    now, before = task.intervals(y, view, None, 0)[name], summary.figures.corrected[name]
+    predictions = task.predictions(output, scores)
+    now, before = task.intervals(y, predictions, None, 0)[name], summary.figures.corrected[name]
     if not np.isnan(now.value):
         allowed = limits.max_performance_drop * abs(before.value) - ndtri(limits.alpha) * np.hypot(
             now.error, before.error
@@ -151,8 +151,8 @@ def _with_outcomes(
             Reading("performance_drop", name, task.directions[name] * (before.value - now.value), float(allowed))
         )
     bands = None
-    if claims := task.claims(y, view):
-        bands = rate_bands(*claims, limits)
+    if calibration_pairs := task.calibration_pairs(y, predictions):
+        bands = rate_bands(*calibration_pairs, limits)
         readings += [
             Reading("rate_gap", f"band {b.band}", abs(b.observed - b.predicted), b.allowed_gap)
             for b in bands.itertuples()

@@ -5,16 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ..metrics.classification import Values, share_below
+from ..metrics.classification import MetricValues, share_below
 from ..scoring.outputs import Output
-from ..tasks.task import Task, View
+from ..tasks.task import Predictions, Task
 
 
 @dataclass(frozen=True)
-class Judgement:
+class CvResult:
     output: Output  # calibration and threshold from all folds, for the refitted model
-    view: View  # each fold's from the other folds
-    folds: Values
+    predictions: Predictions  # each fold's from the other folds
+    folds: MetricValues
 
     def mean(self, name: str) -> float:
         return fold_mean(self.folds[name])
@@ -49,29 +49,33 @@ class OutOfFold:
     def parts(self) -> list[slice]:
         return [slice(end - size, end) for size, end in zip(self.sizes, np.cumsum(self.sizes), strict=True)]
 
-    def donors(self, values: np.ndarray, part: slice) -> np.ndarray:
+    def calibration_rows(self, values: np.ndarray, part: slice) -> np.ndarray:
         """The entries that a fold may learn from: the other folds', or with time only the earlier ones'."""
         return values[: part.start] if self.forward else np.concatenate([values[: part.start], values[part.stop :]])
 
-    def judge(self, scores: np.ndarray, calibrated: bool = False) -> Judgement:
+    def evaluate(self, scores: np.ndarray, calibrated: bool = False) -> CvResult:
         task = self.task
         whole = task.fit_output(self.y, scores, calibrated)
-        views = []
+        predictions_of_each = []
         for part in self.parts:
             lonely = self.forward and part.start == 0
-            y, known = self.donors(self.y, part), self.donors(scores, part)
-            views.append(task.view(task.fit_output(y, known, calibrated or lonely, near=whole), scores[part]))
-        view = {name: np.concatenate([one[name] for one in views]) for name in views[0]}
-        folds = task.measure_parts(self.y, view, self.parts)
+            y, known = self.calibration_rows(self.y, part), self.calibration_rows(scores, part)
+            predictions_of_each.append(
+                task.predictions(task.fit_output(y, known, calibrated or lonely, near=whole), scores[part])
+            )
+        predictions = {
+            name: np.concatenate([one[name] for one in predictions_of_each]) for name in predictions_of_each[0]
+        }
+        folds = task.evaluate_folds(self.y, predictions, self.parts)
         if self.forward and not calibrated:
             for name in task.needing_calibration:
                 folds[name][0] = np.nan
-        return Judgement(whole, view, folds)
+        return CvResult(whole, predictions, folds)
 
-    def pooled(self, view: View) -> View:
-        """`view` with ranks within each fold, so that pooling the folds compares no scores of different fits."""
-        if "rank" not in view:
-            return view
-        columns = view["rank"].reshape(len(self.y), -1).T
+    def pooled(self, predictions: Predictions) -> Predictions:
+        """`predictions` with ranks within each fold, so that pooling the folds compares no scores of different fits."""
+        if "rank" not in predictions:
+            return predictions
+        columns = predictions["rank"].reshape(len(self.y), -1).T
         ranks = [np.concatenate([share_below(scores[part], scores[part]) for part in self.parts]) for scores in columns]
-        return view | {"rank": np.column_stack(ranks).reshape(view["rank"].shape)}
+        return predictions | {"rank": np.column_stack(ranks).reshape(predictions["rank"].shape)}

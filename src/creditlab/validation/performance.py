@@ -7,27 +7,27 @@ from ..models.baseline import Baseline
 from ..prepare.sample import Sample
 from ..scoring import scorers
 from ..search.setup import Setup
-from ..tasks.task import View
-from .out_of_fold import Judgement, fold_std
+from ..tasks.task import Predictions
+from .out_of_fold import CvResult, fold_std
 from .selection_bias import optimism
-from .summary import Figures
+from .summary import Performance
 
 
-def make_figures(
-    setup: Setup, judgement: Judgement, corrected: dict[str, Estimate], folds: dict[str, np.ndarray], test: View
-) -> Figures:
+def performance_of(
+    setup: Setup, cv_result: CvResult, corrected: dict[str, Estimate], folds: dict[str, np.ndarray], test: Predictions
+) -> Performance:
     dataset = setup.dataset
-    return Figures(
-        {name: judgement.mean(name) for name in judgement.folds},
-        {name: fold_std(values) for name, values in judgement.folds.items()},
+    return Performance(
+        {name: cv_result.mean(name) for name in cv_result.folds},
+        {name: fold_std(values) for name, values in cv_result.folds.items()},
         corrected,
         {name: folds[name].tolist() for name in corrected},
-        dataset.task.measure_once(dataset.y_test, test),
+        dataset.task.evaluate(dataset.y_test, test),
         dataset.task.intervals(dataset.y_test, test, dataset.test_groups, setup.config.seed),
     )
 
 
-def baseline_figures(setup: Setup) -> Figures:
+def baseline_performance(setup: Setup) -> Performance:
     """Every table has the baseline beside it, and it is too cheap to need a run of its own."""
     dataset, plan = setup.dataset, setup.dataset.plan
 
@@ -38,8 +38,10 @@ def baseline_figures(setup: Setup) -> Figures:
         return scorers.score(Baseline().fit(sample, {}), np.empty((rows, 0)))
 
     oof = setup.out_of_fold(plan)
-    judgement = oof.judge(np.concatenate([scores(fold.train, len(fold.valid)) for fold in plan.folds]), calibrated=True)
-    spread = optimism(oof, lambda _: judgement.view, 1, 0, setup.objective, setup.config.seed)
-    corrected = {name: spread.estimate(name, judgement.mean(name)) for name in dataset.task.directions}
-    test = dataset.task.view(judgement.output, scores(plan.rows, len(dataset.test_rows)))
-    return make_figures(setup, judgement, corrected, judgement.folds, test)
+    cv_result = oof.evaluate(
+        np.concatenate([scores(fold.train, len(fold.valid)) for fold in plan.folds]), calibrated=True
+    )
+    spread = optimism(oof, lambda _: cv_result.predictions, 1, 0, setup.objective, setup.config.seed)
+    corrected = {name: spread.estimate(name, cv_result.mean(name)) for name in dataset.task.directions}
+    test = dataset.task.predictions(cv_result.output, scores(plan.rows, len(dataset.test_rows)))
+    return performance_of(setup, cv_result, corrected, cv_result.folds, test)

@@ -15,7 +15,7 @@ SUMMARY_FILE = "summary.json"
 
 
 @dataclass(frozen=True)
-class Figures:
+class Performance:
     cv: dict[str, float]  # the winner's mean over folds
     cv_std: dict[str, float]
     corrected: dict[str, Estimate]
@@ -42,8 +42,8 @@ class Summary:
     trials: int
     failed_trials: int
     threshold: float | None
-    figures: Figures
-    baseline: Figures
+    figures: Performance
+    baseline: Performance
     guess: dict[str, float]
     valid_to_train: float
     split_id: str
@@ -75,5 +75,5 @@ class Summary:
         plain = json.loads(content)
         if plain["format_version"] > FORMAT_VERSION:
             raise UserError(f"The run {plain['run_id']} was made by a later creditlab. Upgrade to read it.")
-        figures = {key: Figures.from_plain(plain[key]) for key in ("figures", "baseline")}
+        figures = {key: Performance.from_plain(plain[key]) for key in ("figures", "baseline")}
         return cls(**plain | figures | {"findings": [Finding(**finding) for finding in plain["findings"]]})

@@ -81,11 +81,11 @@ def unreadable_values(dataset: Dataset) -> Iterator[Finding]:
         cells = dataset.table.frame[column.name]
         # Only cells that gave no number, or are not in training, need a second look.
         suspects = cells.iloc[np.sort(np.concatenate([dataset.train_rows[np.isnan(values)], dataset.test_rows]))]
-        if len(odd := suspects[column.read(suspects)[1]]):
+        if len(unreadable := suspects[column.read(suspects)[1]]):
             message = (
-                f"{len(odd):,} cell(s) of '{column.name}' are no numbers and count as missing, such as "
-                f"'{odd.iloc[0]}' in "
-                f"data row {odd.index[0] + 1}. "
+                f"{len(unreadable):,} cell(s) of '{column.name}' are no numbers and count as missing, such as "
+                f"'{unreadable.iloc[0]}' in "
+                f"data row {unreadable.index[0] + 1}. "
                 "Mend them, list them in data.missing, or name the column in data.nominal."
             )
             yield Finding(WARNING, column.name, message)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...models.logistic.summary import summarise
-from ..artifact import Exhibit, table
+from ..artifact import Artifact, table
 from ..plots import COLOURS, bars_png, dress, literal, new_figure, png
 from .fitted import Fitted
 
@@ -14,7 +14,7 @@ _OPTIMISTIC = (
 )
 
 
-def logistic_exhibits(fitted: Fitted) -> list[Exhibit]:
+def logistic_artifacts(fitted: Fitted) -> list[Artifact]:
     summary = summarise(fitted.sample(), fitted.state)
     rows = summary.influence.assign(row=np.append(fitted.rows, -1)[summary.influence["row"]])
     inflation = summary.vif.set_index("term")["gvif_per_df"].sort_values(ascending=False)
@@ -35,12 +35,12 @@ def logistic_exhibits(fitted: Fitted) -> list[Exhibit]:
             rows.sort_values("cooks_distance", ascending=False),
             dropped,
         ),
-        Exhibit("odds_ratios.png", "Odds ratios", _odds_ratios(summary.coefficients.iloc[1:])),
-        Exhibit("steps.png", "AIC along the step path", _steps(summary.steps)),
-        Exhibit("vif.png", "Variance inflation", bars_png("Variance inflation", "GVIF^(1/df)", inflation)),
-        Exhibit("influence.png", "Residuals against leverage", _influence(rows, len(summary.coefficients))),
-        Exhibit("residuals.png", "Pearson and deviance residuals", _residuals(rows)),
-        Exhibit("README.txt", "How to read these figures", f"{_OPTIMISTIC}\n".encode()),
+        Artifact("odds_ratios.png", "Odds ratios", _odds_ratios(summary.coefficients.iloc[1:])),
+        Artifact("steps.png", "AIC along the step path", _steps(summary.steps)),
+        Artifact("vif.png", "Variance inflation", bars_png("Variance inflation", "GVIF^(1/df)", inflation)),
+        Artifact("influence.png", "Residuals against leverage", _influence(rows, len(summary.coefficients))),
+        Artifact("residuals.png", "Pearson and deviance residuals", _residuals(rows)),
+        Artifact("README.txt", "How to read these figures", f"{_OPTIMISTIC}\n".encode()),
     ]
 
 

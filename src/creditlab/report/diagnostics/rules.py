@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from ...scoring.scorers.rules import nearest_rules, rule_text
-from ..artifact import Exhibit, table
+from ..artifact import Artifact, table
 from .fitted import Fitted
 
 
-def rules_exhibits(fitted: Fitted) -> list[Exhibit]:
+def rules_artifacts(fitted: Fitted) -> list[Artifact]:
     state, frames, rates = fitted.state, [], []
     nearest = nearest_rules(state, fitted.model.pipeline.inputs(fitted.test_coded))
     for k, (label, pattern, (distance, _)) in enumerate(zip(fitted.labels, state["patterns"], nearest, strict=True)):

@@ -3,14 +3,14 @@
 import pandas as pd
 
 from ...models.scorecard.card import information_values, points_frame, points_sql
-from ..artifact import Exhibit, table
+from ..artifact import Artifact, table
 from ..plots import COLOURS, dress, literal, new_figure, png
 from .fitted import Fitted
 
 _PER_PICTURE = 12
 
 
-def scorecard_exhibits(fitted: Fitted) -> list[Exhibit]:
+def scorecard_artifacts(fitted: Fitted) -> list[Artifact]:
     state, points, values = fitted.state, points_frame(fitted.model), information_values(fitted.model)
     note = (
         "Add the base and one line for each column. "
@@ -18,7 +18,7 @@ def scorecard_exhibits(fitted: Fitted) -> list[Exhibit]:
         f"against '{fitted.labels[1]}', and every {state['points_to_double']:g} more double them."
     )
     pictures = [
-        Exhibit(
+        Artifact(
             f"bins_{page}.png",
             "Weight of evidence in each column's bins",
             _bins(points, values.iloc[start : start + _PER_PICTURE]),
@@ -29,7 +29,7 @@ def scorecard_exhibits(fitted: Fitted) -> list[Exhibit]:
         table("points", "The scorecard", points, note),
         table("information_values", "Information values", values),
         *pictures,
-        Exhibit("points.sql", "The scorecard as SQL", points_sql(fitted.model).encode()),
+        Artifact("points.sql", "The scorecard as SQL", points_sql(fitted.model).encode()),
     ]
 
 

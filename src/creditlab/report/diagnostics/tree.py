@@ -7,14 +7,14 @@ import pandas as pd
 
 from ...metrics.charts import Chart, line
 from ...models.tree.words import branch_texts, leaf_rules, node_text
-from ..artifact import Exhibit, table
+from ..artifact import Artifact, table
 from ..plots import chart_png, literal, new_figure, png
 from .fitted import Fitted
 
 _MOST_DRAWN = 200  # leaves
 
 
-def tree_exhibits(fitted: Fitted) -> list[Exhibit]:
+def tree_artifacts(fitted: Fitted) -> list[Artifact]:
     state = fitted.state
     rules = leaf_rules(state, fitted.model.pipeline.features)
     text = "".join(
@@ -25,9 +25,9 @@ def tree_exhibits(fitted: Fitted) -> list[Exhibit]:
         "Shares and sizes count the training rows as balanced, after any shrinkage. "
         "Predicted probabilities are calibrated from them." * bool(state["holds"] == "shares")
     )
-    exhibits = [
-        Exhibit("tree.png", "The tree", _drawn(fitted, list(rules)), note),
-        Exhibit("rules.txt", "The tree's rules", text.encode()),
+    artifacts = [
+        Artifact("tree.png", "The tree", _drawn(fitted, list(rules)), note),
+        Artifact("rules.txt", "The tree's rules", text.encode()),
         table("pruning_path", "The pruning path", pd.DataFrame(state["path"], columns=["leaves", "cost"])),
     ]
     if state["holds"] == "curve":
@@ -36,8 +36,8 @@ def tree_exhibits(fitted: Fitted) -> list[Exhibit]:
             for n, leaf in enumerate(rules, 1)
         ]
         chart = Chart("leaves", "Survival curve of each leaf", "Time", "Share without the event", lines)
-        exhibits.append(Exhibit("leaf_curves.png", chart.title, chart_png(chart)))
-    return exhibits
+        artifacts.append(Artifact("leaf_curves.png", chart.title, chart_png(chart)))
+    return artifacts
 
 
 def _drawn(fitted: Fitted, leaves: list[int]) -> bytes:

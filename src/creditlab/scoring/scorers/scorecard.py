@@ -20,8 +20,8 @@ def bins_of(part: State, values: np.ndarray) -> np.ndarray:
 
 
 def contributions(state: State, X: np.ndarray) -> np.ndarray:
-    pushes = [part["coefficient"] * part["woe"][bins_of(part, X[:, j])] for j, part in enumerate(state["parts"])]
-    return np.column_stack(pushes)
+    by_column = [part["coefficient"] * part["woe"][bins_of(part, X[:, j])] for j, part in enumerate(state["parts"])]
+    return np.column_stack(by_column)
 
 
 def score(state: State, X: np.ndarray) -> np.ndarray:
