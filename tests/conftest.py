@@ -1,10 +1,12 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import Phase, settings
 
 import creditlab.tracking  # noqa: F401  (turns MLflow's telemetry off before any test imports it)
-from helpers import Folder, loans
+from helpers import LOANS, Folder, loans
+from searched import COMMON_RULES, QUICK, customers
 
 settings.register_profile(
     "seeded",
@@ -12,7 +14,7 @@ settings.register_profile(
     deadline=None,
     database=None,
     max_examples=40,
-    phases=[Phase.generate],  # shrinking a table takes minutes suppress_health_check=list(HealthCheck)
+    phases=[Phase.generate],  # shrinking a table takes minutes
 )
 settings.load_profile("seeded")
 os.environ.pop("MLFLOW_TRACKING_URI", None)
@@ -51,3 +53,18 @@ def new_folder(tmp_path_factory, empty_store):
 def folder(new_folder):
     """A working folder with an empty store and `loans.csv`."""
     return new_folder()
+
+
+@pytest.fixture(scope="session")
+def searched(new_folder):
+    folder = new_folder()
+    customers().to_csv(folder.path / "loans.csv", index=False)
+    folder.process("run", *LOANS, "model=all", "folds=6", *QUICK, f"model.members.rules={COMMON_RULES}")
+    return folder
+
+
+@pytest.fixture
+def copy(searched, tmp_path):
+    """A copied folder must mend itself, so every test of one also tests that."""
+    shutil.copytree(searched.path, tmp_path / "copy of it")
+    return Folder(tmp_path / "copy of it")

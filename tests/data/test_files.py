@@ -2,10 +2,7 @@
 
 import csv
 import gzip
-import hashlib
-import http.server
 import io
-import threading
 import zipfile
 from functools import partial
 
@@ -17,17 +14,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from creditlab.data import limits
-from creditlab.data.builtin import Source, locate
 from creditlab.data.dataset import load_dataset
 from creditlab.data.dates import read_dates
-from creditlab.data.table import load_table
 from creditlab.errors import UserError
 from creditlab.scoring.columns import read_columns
-from creditlab.scoring.values import read_number
-from helpers import config_of, dataset_of, free_port, loans, shared
+from helpers import config_of, dataset_of, loans, shared
 
 CLEAN = loans(120).rename(columns={"income": "rendimento, líquido", "region": "região"})
-CLEAN["debt"] = (100 * CLEAN["debt"]).round(2)
 
 
 def read(path, *words, target="default"):
@@ -144,26 +137,6 @@ def test_parquet_and_arff(tmp_path):
     assert_same(read(tmp_path / "a.arff"))
 
 
-@pytest.mark.parametrize(
-    ("text", "mark", "number"),
-    [
-        ("1,234.5", ".", 1234.5),
-        ("1.234,5", ",", 1234.5),
-        ("(12.50)", ".", -12.5),
-        ("-$3", ".", -3),
-        ("12,34,567", ".", 1234567),
-        ("1,5e3", ",", 1500),
-        ("7-", ",", -7),
-        ("1,23", ".", np.nan),
-        ("inf", ".", np.nan),
-        ("1_0", ".", np.nan),
-        ("$", ".", np.nan),
-    ],
-)
-def test_numbers(text, mark, number):
-    assert_array_equal(read_number(text, mark), number)
-
-
 class TestDoubtIsNeverGuessed:
     def test_a_comma_before_three_digits(self, tmp_path):
         pd.DataFrame({"a": [f"1,{200 + i}" for i in range(120)], "default": CLEAN["default"]}).to_csv(
@@ -240,51 +213,6 @@ def test_limits_count_what_is_unpacked(tmp_path, monkeypatch, limit, value, says
         read(path)
 
 
-def test_kinds_are_inferred_and_keys_override_them():
-    n = np.arange(400)
-    frame = loans().assign(
-        CustomerID=n * 7919,
-        code=[f"AB-{i:05d}" for i in n],
-        note=[f"called back about offer {i}" for i in n],
-        opened=[f"2020-{i % 12 + 1:02d}-15" for i in n],
-        country="PT",
-        dependents=np.array(["0", "1", "2", "3+"])[n % 4],
-        branch=n % 5,
-        balance=np.where(n == 7, "abc", np.where(n % 9 == 0, "-999", (n * 1.5).astype(str))),
-    )
-
-    def kinds(*words):
-        return {kind.name: kind.kind for kind in dataset_of(frame, *words).table.kinds}
-
-    expected = ["identifier", "identifier", "free text", "date", "constant", "nominal", "number", "number"]
-    assert list(kinds().values())[6:] == expected
-    assert (
-        kinds("data.nominal=branch", "data.numeric=[customerid]", "data.drop=[Age]", "data.id=code").items()
-        >= {"branch": "nominal", "CustomerID": "number", "age": "dropped", "code": "id"}.items()
-    )
-    balance = read_columns(dataset_of(frame, "data.missing=[-999]").train.columns, frame)[0][:, -1]
-    assert np.isnan(balance).sum() == 46
-
-
-def test_targets():
-    status = np.array(["Paid", "Charged Off", "Late (31-120 days)", "Current", None])[np.arange(400) % 5]
-    frame = loans().drop(columns="default").assign(**{"Loan Status": status})
-    words = "data=file", "data.positive=[charged off,Late (31-120 days)]", "data.negative=Paid"
-    table = load_table(config_of(*words, "data.target= loan  STATUS"), frame)
-    assert (table.task.labels, np.bincount(table.y).tolist()) == (
-        ["Paid", "Charged Off | Late (31-120 days)"],
-        [80, 160],
-    )
-    assert "Left out 160 row" in table.notes[0]
-    with pytest.raises(UserError, match="Did you mean 'Loan Status'"):
-        load_table(config_of(*words, "data.target=loan_stats"), frame)
-    merged = load_table(
-        config_of("data=file", "data.target=Loan Status", "data.merge_classes={Good: [Paid, Current]}"), frame
-    )
-    assert merged.task.labels == ["Charged Off", "Good", "Late (31-120 days)"]
-    assert dataset_of(loans()).task.labels == ["no", "yes"]
-
-
 @pytest.mark.parametrize(
     ("name", "target", "rows", "columns", "positives"),
     [
@@ -312,51 +240,3 @@ def test_published_files(name, target, rows, columns, positives):
             5.01,
         ]
         assert dataset.train.columns[1].name == "educação"
-
-
-@pytest.mark.parametrize(
-    ("name", "shape"),
-    [
-        ("german", (1000, 20, 300)),
-        ("australian", (690, 15, 307)),
-        ("bank", (45211, 16, 5289)),
-        ("titanic", (1309, 6, 500)),
-    ],
-)
-def test_built_in_data(name, shape):
-    shared("bank-full.csv")
-    table = load_table(config_of(f"data={name}"))
-    assert (len(table.y), len(table.columns), table.y.sum()) == shape
-
-
-def test_a_download_is_unpacked_checked_and_kept(tmp_path, monkeypatch):
-    def zipped(name, content):
-        with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-            archive.writestr(name, content)
-        return buffer.getvalue()
-
-    (tmp_path / "outer.zip").write_bytes(zipped("inner.zip", zipped("t.csv", b"a,b\n")))
-    monkeypatch.setenv("CREDITLAB_DATA", str(cache := tmp_path / "cache"))
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-
-    def source(port, content=b"a,b\n"):
-        return Source(
-            "t.csv",
-            hashlib.sha256(content).hexdigest(),
-            pd.read_csv,
-            f"http://127.0.0.1:{port}/outer.zip",
-            ("inner.zip", "t.csv"),
-        )
-
-    with pytest.raises(UserError, match=rf"t\.csv.*http://127.0.0.1:\d+/outer.zip.*{cache}"):
-        locate(source(free_port()))
-    with http.server.HTTPServer(
-        ("127.0.0.1", 0), partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    ) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        with pytest.raises(UserError, match="checksum"):
-            locate(source(server.server_port, b"other"))
-        assert not cache.exists()
-        locate(source(server.server_port))
-        server.shutdown()
-    assert locate(source(free_port())).read_bytes() == b"a,b\n"

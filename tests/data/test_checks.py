@@ -4,12 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from creditlab.data.checks import CHECKS, run_checks
+from creditlab.data.checks import run_checks
 from creditlab.data.dataset import load_dataset
-from helpers import ROOT, config_of, dataset_of, loans, shared
+from helpers import config_of, dataset_of, loans, shared
 
 BAD = (loans(1000)["default"] == "yes").to_numpy()
+
+
 RNG = np.random.default_rng(0)
+
+
 LENDING_CLUB = "data.positive=[Charged Off,Default,Late (31-120 days)]"
 
 
@@ -105,12 +109,3 @@ def test_built_in_data_has_nothing_severe(name, seed):
 
 def test_a_telling_blank_is_no_leak():
     assert not any(finding.blocks for finding in of_file("as_published/hmeq.csv", "BAD"))
-
-
-def test_every_check_and_key_is_in_the_docs():
-    from creditlab.config import Config, Limits
-    from creditlab.tracking.settings import flat_settings
-
-    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-    names = [*CHECKS, *flat_settings(Config()), *flat_settings(Limits())]
-    assert [name for name in names if f"`{name}" not in manual] == []

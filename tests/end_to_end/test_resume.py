@@ -14,6 +14,8 @@ import pytest
 from helpers import LOANS, Folder, wait_for
 
 SVM = "model=svm", "search.trials=30"
+
+
 CASES = {
     "tpe": (SVM, signal.SIGKILL),
     "grid": ((*SVM, "search=grid"), signal.SIGINT),
@@ -21,6 +23,8 @@ CASES = {
     "genetic": ((*SVM, "search=genetic"), signal.SIGKILL),
     "study": (("experiments=three",), signal.SIGKILL),
 }
+
+
 STUDY = "searches:\n  tree: {search.trials: 6}\n  knn: {search.trials: 6}\n  ensemble:\n"
 
 

@@ -15,9 +15,15 @@ from creditlab.search.samplers import Sampler
 from helpers import for_task, setup_of
 
 CASES = [(name, task) for name in FAMILIES if name != ENSEMBLE for task in family_class(name).tasks]
+
+
 # libsvm stops at a tolerance of 1e-3, and the penalised solvers at a change of 1e-8 in their objective.
 SOLVER_TOLERANCE = {"svm": 5e-3, "elastic_net": 1e-3}
+
+
 QUICK = {"forest": ["space.trees.choices=[10,25]"], "boosting": ["space.trees.choices=[20,60]"]}
+
+
 PARAMS = {"forest": {"trees": 40}, "boosting": {"trees": 40}, "rules": {"min_support": 0.15, "min_confidence": 0.3}}
 
 

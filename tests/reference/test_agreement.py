@@ -23,6 +23,8 @@ from creditlab.scoring.features import compute_features
 from helpers import r_reference, reference_split, shared
 
 both = pytest.mark.parametrize("data", ["german", "bank"])
+
+
 PLAIN_LOGISTIC = {"max_vif": None, "max_cooks_distance": None}
 
 

@@ -14,7 +14,11 @@ import pytest
 from helpers import LOANS, free_port, listening, wait_for
 
 pytestmark = pytest.mark.team
+
+
 PASSWORD = "s3cret-word"
+
+
 SEARCH = "run", *LOANS, "folds=3", "model=svm", "search.trials=45"
 
 

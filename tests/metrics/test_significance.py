@@ -1,0 +1,28 @@
+"""Tests between models, and the bootstrap."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+
+from creditlab.metrics.bootstrap import draw
+from creditlab.metrics.significance import corrected_t_test, holm
+
+
+class TestSignificance:
+    def test_corrected_t_by_hand(self):
+        # Mean 0.02 and variance 0.0001 over three folds: t = 0.02 / sqrt((1/3 + 1/2) * 0.0001).
+        assert corrected_t_test(np.array([0.01, 0.02, 0.03]), 0.5) == pytest.approx(
+            2 * stats.t.sf(2.190890, 2), rel=1e-5
+        )
+
+    def test_holm_equals_statsmodels(self):
+        from statsmodels.stats.multitest import multipletests
+
+        p = [0.04, 0.001, 0.3, 0.012, 0.013]
+        assert_allclose(holm(p), multipletests(p, method="holm")[1])
+
+    def test_a_group_is_drawn_whole(self):
+        drawn = draw(60, np.arange(60) // 3, 0).reshape(-1, 20, 3)
+        assert (drawn == drawn[:, :, :1]).all()
+        assert (drawn[:, :, 0].sum(axis=1) == 20).all()

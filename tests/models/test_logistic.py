@@ -1,0 +1,77 @@
+"""`model=logistic`, against a library, a naive twin or a hand calculation."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+
+from creditlab import estimators
+from creditlab.models.logistic.design import build_design
+from creditlab.models.logistic.selection import Path, by_aic, by_p_value
+from creditlab.prepare.fold import prepare_fold
+from fitting import first_fold, fit, sample_of
+from helpers import loans, setup_of
+
+
+class TestLogistic:
+    def test_separation_is_named_and_held_finite(self):
+        frame = loans()
+        y = frame.pop("default")
+        frame["tell"] = np.where((y == "yes") & (np.arange(400) % 4 == 0), "x", "a")
+        with pytest.warns(UserWarning, match="'tell=x' separates.*weak prior"):
+            model = estimators.StepwiseLogistic().fit(frame, y)
+        assert 0.9 < model.predict_proba(frame[frame["tell"] == "x"])[:, 1].mean() < 0.999
+
+    def test_complete_separation_by_a_number(self):
+        x = np.linspace(-1, 1, 60)
+        state = fit("logistic", sample_of(x[:, None], (x > 0) * 1))
+        assert state["converged"]
+        assert "'x0' separates" in state["warnings"][0]
+
+    def test_an_aliased_column_is_named_and_changes_nothing(self):
+        frame = loans().drop(columns="age")
+        y, model = frame.pop("default"), estimators.StepwiseLogistic(copies=False)
+        twice = frame.assign(cents=frame["income"] * 100)
+        with pytest.warns(UserWarning, match="'cents' is aliased"):
+            assert_allclose(
+                clone(model).fit(twice, y).predict_proba(twice), model.fit(frame, y).predict_proba(frame), atol=1e-9
+            )
+
+    @pytest.mark.parametrize("data", ["german", "australian"])
+    def test_screening_moves_finds_the_path_that_fitting_all_finds(self, data):
+        from helpers import shared
+
+        shared("crx.data")
+        setup = setup_of(None, "model=logistic", f"data={data}")
+        design = build_design(prepare_fold(setup.dataset.train, setup.search_plan.folds[0], setup.recipe).train)
+        screened, exhaustive = Path(design), Path(design)
+        by_aic(screened)
+        by_aic(exhaustive, slack=1e9)
+        assert len(screened.steps) > 3
+        assert [step["step"] for step in screened.steps] == [step["step"] for step in exhaustive.steps]
+
+    def test_p_value_selection_keeps_the_true_terms(self):
+        path = Path(design := build_design(first_fold("logistic", "prepare.copies=false", "balance=none").train))
+        by_p_value(path, 0.01)
+        assert {"debt"} <= {design.term_names[term] for term in path.fit.terms} <= {"debt", "income", "home"}
+
+    def test_vif_drops_one_of_two_near_twins(self):
+        rng = np.random.default_rng(0)
+        x = rng.normal(size=(300, 2))
+        train = sample_of(
+            np.column_stack([x, x[:, 0] + rng.normal(0, 0.1, 300)]), (x.sum(axis=1) + rng.logistic(size=300) > 0) * 1
+        )
+        state = fit("logistic", train, selection="none")
+        assert [step["reason"] for step in state["steps"]] == ["start", "vif"]
+        assert 1 in state["terms"]
+
+    def test_an_influential_row_is_dropped_and_the_model_refitted(self):
+        rng = np.random.default_rng(0)
+        x = rng.normal(size=200)
+        y = (2 * x + rng.logistic(size=200) > 0) * 1
+        state = fit("logistic", sample_of(np.append(x, 12)[:, None], np.append(y, 0)))
+        assert state["dropped_rows"].tolist() == [200]
+        assert_allclose(
+            state["coefficients"], LogisticRegression(C=np.inf, tol=1e-10).fit(x[:, None], y).coef_[0], atol=1e-5
+        )

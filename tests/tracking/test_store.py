@@ -1,0 +1,6 @@
+"""Experiments in the store."""
+
+
+def test_a_name_belongs_to_one_target(folder):
+    folder.run("model=baseline")
+    assert "data.name" in folder.run("model=baseline", "data.target=home", status=2).err

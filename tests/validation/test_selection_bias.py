@@ -1,0 +1,41 @@
+"""The correction for having picked the best trial."""
+
+import numpy as np
+import pytest
+
+from creditlab.search.blend import Blend, Member
+from creditlab.search.trials import Listener
+from helpers import noise, search, setup_of
+
+
+class TestOnPureNoise:
+    """A mean over 24 seeds has a standard error near 0.008 here. benchmarks/honesty.py runs many more."""
+
+    KNN = ("model=knn", "selection.enabled=false", "space.k={low: 1, high: 25}", "space.k.step=1", "search.trials=100")
+
+    @pytest.mark.parametrize(
+        "words",
+        [(*KNN, "search=grid"), (*KNN, "search=tpe", "search.batch=25"), ("model=naive_bayes", "prepare.copies=false")],
+        ids=["grid", "tpe", "forward"],
+    )
+    def test_the_best_trial_flatters_and_the_corrected_figure_does_not(self, words):
+        found = [search(noise(500, 8, seed), *words, "folds=5", f"seed={seed}") for seed in range(24)]
+        assert np.mean([one.winner.metrics["cv_roc_auc"] for one in found]) > 0.53
+        assert np.mean([one.corrected["roc_auc"].value for one in found]) == pytest.approx(0.5, abs=0.02)
+
+    def test_a_blend_is_no_better_than_chance_either(self):
+        plain, corrected = [], []
+        for seed in range(12):
+            frame, members = noise(500, 6, seed), []
+            for words in (
+                ("model=knn", "search.trials=10"),
+                ("model=tree", "search.trials=10"),
+                ("model=elastic_net", "search.trials=4"),
+            ):
+                found = search(frame, *words, "selection.enabled=false", "folds=5")
+                members.append(Member(words[0], "roc_auc", found.pipeline, found.trial_scores, 0, 0))
+            blend = Blend(setup_of(frame, "model=ensemble", "folds=5", "search.trials=1"), members, Listener()).run()
+            plain.append(blend.winner.metrics["cv_roc_auc"])
+            corrected.append(blend.corrected["roc_auc"].value)
+        assert np.mean(corrected) == pytest.approx(0.5, abs=0.025)
+        assert np.mean(plain) > np.mean(corrected) + 0.01
