@@ -109,7 +109,7 @@ class Search:
             pool = TrialScores(np.array([trial.evaluation.scores for trial in trial_scores]), own)
         fair = replace(fair, folds={name: fair.folds[name] - optimism_of[name] for name in names})
         corrected = {name: bias.estimate(name, fair.mean(name)) for name in names}
-        return {"corrected": corrected, "fair_folds": fair.folds, "contenders": pool}
+        return {"corrected": corrected, "corrected_folds": fair.folds, "trial_scores": pool}
 
     def _notes(self) -> list[str]:
         setup, notes = self.setup, []
