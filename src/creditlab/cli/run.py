@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from ..composition import Composer, Job, make_job, parse_overrides, sweep
+from ..composition import Composer, make_job, parse_overrides, sweep
+from ..config import Job
 from ..errors import require_choice
 from ..execution import make_executor
 from ..tracking.location import redact, work_folder

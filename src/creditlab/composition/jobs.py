@@ -1,26 +1,17 @@
 """What one command asks for: a search, every family, or a study."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from ..config import Config
+from ..config import Job
 from ..errors import UserError, require_choice
 from .compose import Composer
 from .overrides import Override
 
 _STUDY_KEYS = ("description", "common", "searches", "published")
-
-
-@dataclass(frozen=True)
-class Job:
-    searches: list[Config]
-    several: bool = False  # it goes on past a failed search, and ends with a comparison
-    skips_unsuited: bool = False
-    published: dict[str, dict[str, float]] = field(default_factory=dict)  # test figures by label
 
 
 def make_job(composer: Composer, overrides: Sequence[Override]) -> Job:

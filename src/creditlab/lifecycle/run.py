@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 from filelock import Timeout
 
-from ..composition import Job
+from ..config import Job
 from ..errors import CreditlabError, SearchFailed, UserError, cause_of
 from ..execution import Executor
 from ..models import ENSEMBLE, suits

@@ -1,0 +1,37 @@
+"""The limits of `promote` and `monitor`."""
+
+from dataclasses import dataclass, field
+
+from .rules import require_share
+
+
+@dataclass
+class Gates:
+    alpha: float = 0.01
+    max_calibration_error: float = 0.03
+    champion_alpha: float = 0.05
+    min_shared_rows: int = 30
+    max_reload_difference: float = 1e-9
+
+    def __post_init__(self) -> None:
+        require_share("gates.alpha", self.alpha)
+        require_share("gates.champion_alpha", self.champion_alpha)
+
+
+@dataclass
+class MonitorLimits:
+    alpha: float = 0.02
+    max_psi: float = 0.1
+    max_missing_change: float = 0.05
+    max_unseen_share: float = 0.05
+    max_performance_drop: float = 0.03
+    max_rate_gap: float = 0.02
+
+    def __post_init__(self) -> None:
+        require_share("monitor.alpha", self.alpha)
+
+
+@dataclass
+class Limits:
+    gates: Gates = field(default_factory=Gates)
+    monitor: MonitorLimits = field(default_factory=MonitorLimits)

@@ -1,0 +1,141 @@
+"""The keys of a search. docs/configuration.md describes them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import UserError, require_choice
+from .data import DataConfig
+from .rules import AUTO, require, require_count, require_share, require_switch
+
+SAMPLERS = ("tpe", "grid", "random", "genetic")
+BALANCES = ("oversample", "undersample", "smote", "weights", "none")
+TRANSFORMS = (AUTO, "zscore", "minmax", "log", "yeo_johnson", "none")
+
+
+@dataclass
+class PrepareConfig:
+    impute: Any = AUTO
+    missing_level: Any = AUTO
+    missing_indicator: Any = AUTO
+    transform: str = AUTO
+    copies: Any = AUTO
+    min_level_rows: int = 5
+    max_levels: int = 100
+
+    def __post_init__(self) -> None:
+        for key in ("impute", "missing_level", "missing_indicator"):
+            require_switch(f"prepare.{key}", getattr(self, key))
+        if not isinstance(self.copies, list):
+            require_switch("prepare.copies", self.copies)
+        require_choice("prepare.transform", self.transform, TRANSFORMS)
+        require_count("prepare.min_level_rows", self.min_level_rows, 1)
+        require_count("prepare.max_levels", self.max_levels, 2)
+
+
+@dataclass
+class BalanceConfig:
+    method: str = "oversample"
+    neighbours: int = 5
+
+    def __post_init__(self) -> None:
+        require_choice("balance", self.method, BALANCES)
+        require_count("balance.neighbours", self.neighbours, 1)
+
+
+@dataclass
+class ModelConfig:
+    name: str | None = None
+    estimator: str | None = None
+    params: dict[str, Any] = field(default_factory=dict)
+    space: dict[str, Any] = field(default_factory=dict)
+    members: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class SelectionConfig:
+    enabled: Any = AUTO
+    columns: list[str] = field(default_factory=list)
+    at: dict[str, Any] = field(default_factory=dict)
+    objective: str | None = None
+    patience: Any = AUTO
+    inner_folds: int = 3
+
+    def __post_init__(self) -> None:
+        require_switch("selection.enabled", self.enabled)
+        require_count("selection.inner_folds", self.inner_folds, 2)
+        if self.patience not in (AUTO, None):
+            require_count("selection.patience", self.patience, 1)
+
+
+@dataclass
+class SearchConfig:
+    sampler: str = "tpe"
+    trials: int | None = 40
+    batch: int = 8
+    sample: Any = AUTO
+    validation_sample: Any = AUTO
+    final_sample: Any = AUTO
+    trial_timeout: float | None = None
+    memory_mb: int = 500
+    fresh: bool = False
+
+    def __post_init__(self) -> None:
+        require_choice("search", self.sampler, SAMPLERS)
+        if self.trials is not None or self.sampler != "grid":
+            require_count("search.trials", self.trials, 1)
+        require_count("search.batch", self.batch, 1)
+        require_count("search.memory_mb", self.memory_mb, 0)
+        for key in ("sample", "validation_sample", "final_sample"):
+            if getattr(self, key) not in (AUTO, None):
+                require_count(f"search.{key}", getattr(self, key), 20)
+        if self.trial_timeout is not None:
+            require(self.trial_timeout > 0, "search.trial_timeout", self.trial_timeout, "a number of seconds above 0")
+
+
+@dataclass
+class ExecutorConfig:
+    kind: str = "local"
+    address: str | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("executor", self.kind, ("local", "dask", "serial"))
+
+
+@dataclass
+class TrackingConfig:
+    models: str = "all"
+
+    def __post_init__(self) -> None:
+        require_choice("tracking.models", self.models, ("all", "best"))
+
+
+@dataclass
+class Config:
+    data: DataConfig = field(default_factory=DataConfig)
+    model: ModelConfig = field(default_factory=ModelConfig)
+    space: dict[str, Any] = field(default_factory=dict)
+    search: SearchConfig = field(default_factory=SearchConfig)
+    selection: SelectionConfig = field(default_factory=SelectionConfig)
+    prepare: PrepareConfig = field(default_factory=PrepareConfig)
+    balance: BalanceConfig = field(default_factory=BalanceConfig)
+    executor: ExecutorConfig = field(default_factory=ExecutorConfig)
+    tracking: TrackingConfig = field(default_factory=TrackingConfig)
+    objective: str | None = None
+    threshold: Any = "native"
+    label: str | None = None
+    seed: int = 0
+    folds: int = 10
+    test_size: float = 0.2
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        require(0 <= self.seed < 2**31, "seed", self.seed, "a whole number from 0 to 2147483647")
+        require_count("folds", self.folds, 2)
+        require_share("test_size", self.test_size)
+        if self.workers is not None:
+            require_count("workers", self.workers, 1)
+        if self.executor.kind == "serial" and self.search.trial_timeout:
+            raise UserError("search.trial_timeout needs workers that can be stopped. Remove executor=serial.")
+        probability = isinstance(self.threshold, float) and 0 < self.threshold < 1
+        named = self.threshold in ("native", "f1", "cost")
+        require(named or probability, "threshold", self.threshold, "native, f1, cost, or a probability between 0 and 1")
