@@ -1,48 +1,86 @@
 """From a model's raw scores to the columns that users get, for each kind of target."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict, assert_never
 
 import numpy as np
 from scipy.special import expit, softmax
 
-Output = dict[str, Any]
+TaskName = Literal["binary", "multiclass", "regression", "survival"]
+Columns = dict[str, np.ndarray]  # by name, each with one value a row
 
 
-def log_odds(output: Output, scores: np.ndarray) -> np.ndarray:
+class BinaryOutput(TypedDict):
+    """The log-odds of the positive class are `slope * score + intercept + shift`."""
+
+    task: Literal["binary"]
+    labels: list[Any]  # the user's own values: negative, then positive
+    slope: float
+    intercept: float
+    shift: float  # moves the log-odds from the data's positive rate to the population's
+    threshold: float  # a probability at or above it is a positive decision
+
+
+class MulticlassOutput(TypedDict):
+    """The probabilities are the softmax of `slope * scores + intercepts`."""
+
+    task: Literal["multiclass"]
+    labels: list[Any]  # the user's own values, by class code
+    slope: float
+    intercepts: np.ndarray  # (classes,)
+
+
+class RegressionOutput(TypedDict):
+    """The raw score is the prediction."""
+
+    task: Literal["regression"]
+
+
+class SurvivalOutput(TypedDict):
+    """The raw scores are a risk, then the chance of lasting to each time of `grid`."""
+
+    task: Literal["survival"]
+    grid: Sequence[float]
+    times: Sequence[float]  # the times of `grid` that users get a column for
+
+
+Output = BinaryOutput | MulticlassOutput | RegressionOutput | SurvivalOutput
+
+
+def log_odds(output: BinaryOutput, scores: np.ndarray) -> np.ndarray:
     """Calibrated log-odds of the positive class, at the population's rate."""
     return output["slope"] * scores + output["intercept"] + output["shift"]
 
 
-def class_probabilities(output: Output, scores: np.ndarray) -> np.ndarray:
+def class_probabilities(output: MulticlassOutput, scores: np.ndarray) -> np.ndarray:
     return softmax(output["slope"] * scores + output["intercepts"], axis=1)
 
 
-def _labels(output: Output, classes: np.ndarray) -> np.ndarray:
-    return np.array(output["labels"])[classes]
+def output_columns(output: Output, scores: np.ndarray) -> Columns:
+    if output["task"] == "binary":
+        return _binary(output, scores)
+    if output["task"] == "multiclass":
+        return _multiclass(output, scores)
+    if output["task"] == "regression":
+        return {"prediction": scores}
+    if output["task"] == "survival":
+        return _survival(output, scores)
+    assert_never(output)
 
 
-def _binary(output: Output, scores: np.ndarray) -> dict[str, np.ndarray]:
+def _binary(output: BinaryOutput, scores: np.ndarray) -> Columns:
     probability = expit(log_odds(output, scores))
-    return {"probability": probability, "prediction": _labels(output, (probability >= output["threshold"]) * 1)}
+    classes = (probability >= output["threshold"]).astype(int)
+    return {"probability": probability, "prediction": np.array(output["labels"])[classes]}
 
 
-def _multiclass(output: Output, scores: np.ndarray) -> dict[str, np.ndarray]:
-    shares = class_probabilities(output, scores)
-    each = {f"probability_{label}": shares[:, k] for k, label in enumerate(output["labels"])}
-    return {"probability": shares.max(axis=1), "prediction": _labels(output, shares.argmax(axis=1)), **each}
+def _multiclass(output: MulticlassOutput, scores: np.ndarray) -> Columns:
+    probabilities = class_probabilities(output, scores)
+    prediction = np.array(output["labels"])[probabilities.argmax(axis=1)]
+    by_class = {f"probability_{label}": probabilities[:, k] for k, label in enumerate(output["labels"])}
+    return {"probability": probabilities.max(axis=1), "prediction": prediction, **by_class}
 
 
-def _regression(output: Output, scores: np.ndarray) -> dict[str, np.ndarray]:
-    return {"prediction": scores}
-
-
-def _survival(output: Output, scores: np.ndarray) -> dict[str, np.ndarray]:
+def _survival(output: SurvivalOutput, scores: np.ndarray) -> Columns:
     curves = dict(zip(output["grid"], scores[:, 1:].T, strict=True))
     return {"risk": scores[:, 0], **{f"survival_{time:g}": curves[time] for time in output["times"]}}
-
-
-_COLUMNS = {"binary": _binary, "multiclass": _multiclass, "regression": _regression, "survival": _survival}
-
-
-def output_columns(output: Output, scores: np.ndarray) -> dict[str, np.ndarray]:
-    return _COLUMNS[output["task"]](output, scores)
