@@ -1,0 +1,11 @@
+"""The members of a blend and their weights."""
+
+import pandas as pd
+
+from ..artifact import Artifact, table
+from .fitted import Fitted
+
+
+def blend_artifacts(fitted: Fitted) -> list[Artifact]:
+    weights = pd.DataFrame(fitted.state["members"], columns=["label", "weight"])
+    return [table("weights", "Members of the blend", weights.sort_values("weight", ascending=False))]

@@ -1,0 +1,15 @@
+"""The coefficients of a linear or a Cox model."""
+
+import pandas as pd
+
+from ...models.linear_state import design_names
+from ..artifact import Artifact, table
+from .fitted import Fitted
+
+
+def linear_artifacts(fitted: Fitted) -> list[Artifact]:
+    state = fitted.state
+    names = ["(intercept)", *design_names(fitted.model.pipeline.features, state["drop_first"])]
+    frame = pd.DataFrame({"term": names, "coefficient": [state["intercept"], *state["coefficients"]]})
+    note = "Numbers enter as prepared: by default, in standard deviations."
+    return [table("coefficients", "Coefficients", frame, note)]
