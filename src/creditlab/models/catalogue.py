@@ -1,0 +1,105 @@
+"""Every model family, named once. This imports nothing slow, so that `--help` can read it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+BASELINE = "baseline"
+ENSEMBLE = "ensemble"
+
+
+@dataclass(frozen=True)
+class FamilyEntry:
+    """What the rest of creditlab knows of a family without importing it."""
+
+    name: str  # as in `model=NAME`, and the name of its module in this package
+    class_name: str  # of its `Family`, which declares its settings
+    help: str
+    # What fitting needs beyond NumPy and SciPy, as {distribution: module}. Runs record their versions.
+    libraries: Mapping[str, str] = field(default_factory=dict)
+    diagnostics: str | None = None  # "module:function" in `report.diagnostics`, for what a winner shows of itself
+    among_all: Mapping[str, Any] = field(default_factory=dict)  # keys that shrink its budget under `model=all`
+
+
+# Simplest first: the order of `model=all`, and that in which a comparison prefers models it cannot tell apart.
+_ENTRIES = (
+    FamilyEntry(BASELINE, "Baseline", "the training rate, mean or survival curve"),
+    FamilyEntry(
+        "scorecard",
+        "Scorecard",
+        "bins, weights of evidence and points",
+        libraries={"optbinning": "optbinning", "scikit-learn": "sklearn.linear_model"},
+        diagnostics="scorecard:scorecard_artifacts",
+    ),
+    FamilyEntry(
+        "linear",
+        "Linear",
+        "least squares, for an amount",
+        libraries={"scikit-learn": "sklearn.linear_model"},
+        diagnostics="linear:linear_artifacts",
+    ),
+    FamilyEntry(
+        "logistic",
+        "Logistic",
+        "stepwise logistic regression",
+        libraries={"statsmodels": "statsmodels"},
+        diagnostics="logistic:logistic_artifacts",
+    ),
+    FamilyEntry("cox", "Cox", "proportional hazards, for a time to default", diagnostics="linear:linear_artifacts"),
+    FamilyEntry("tree", "Tree", "one pruned tree", diagnostics="tree:tree_artifacts"),
+    FamilyEntry(
+        "elastic_net",
+        "ElasticNet",
+        "penalised logistic or linear regression",
+        libraries={"scikit-learn": "sklearn.linear_model"},
+        diagnostics="linear:linear_artifacts",
+    ),
+    FamilyEntry("naive_bayes", "NaiveBayes", "normal densities and frequency tables"),
+    FamilyEntry(
+        "rules",
+        "Rules",
+        "distance to each class's association rules",
+        libraries={"mlxtend": "mlxtend.frequent_patterns"},
+        diagnostics="rules:rules_artifacts",
+        among_all={"search.trials": 16, "search.sample": 2_000},
+    ),
+    FamilyEntry("knn", "Knn", "nearest neighbours", among_all={"search.sample": 2_000}),
+    FamilyEntry(
+        "svm",
+        "Svm",
+        "a support vector machine",
+        libraries={"scikit-learn": "sklearn.svm"},
+        among_all={"search.trials": 30},
+    ),
+    FamilyEntry(
+        "ann",
+        "Ann",
+        "a neural network with one hidden layer",
+        libraries={"scikit-learn": "sklearn.neural_network"},
+        among_all={"search.trials": 12, "search.sample": 3_000, "search.final_sample": 15_000},
+    ),
+    FamilyEntry(
+        "forest",
+        "Forest",
+        "a random forest or extra trees",
+        libraries={"scikit-learn": "sklearn.ensemble"},
+        among_all={
+            "space.thresholds": ["best"],
+            "space.column_share": [0.08, 0.2],
+            "space.min_leaf": [2, 5],
+            "space.trees": [300],
+            "search.sample": 2_000,
+            "search.final_sample": 15_000,
+        },
+    ),
+    FamilyEntry("boosting", "Boosting", "gradient-boosted trees", libraries={"lightgbm": "lightgbm"}),
+    FamilyEntry(ENSEMBLE, "Ensemble", "a blend of the other families' winners", diagnostics="blend:blend_artifacts"),
+)
+FAMILIES = {entry.name: entry for entry in _ENTRIES}
+
+
+def complexity(name: str) -> float:
+    """Lower is simpler. A user's own estimator comes just before the blend."""
+    if name not in FAMILIES:
+        return complexity(ENSEMBLE) - 0.5
+    return list(FAMILIES).index(name)
