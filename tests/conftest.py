@@ -4,7 +4,6 @@ import shutil
 import pytest
 from hypothesis import Phase, settings
 
-import creditlab.tracking  # noqa: F401  (turns MLflow's telemetry off before any test imports it)
 from helpers import LOANS, Folder, loans
 from searched import COMMON_RULES, QUICK, customers
 
@@ -18,6 +17,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ.pop("MLFLOW_TRACKING_URI", None)
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # for the tests' own calls to MLflow
 
 
 @pytest.fixture(scope="session", autouse=True)

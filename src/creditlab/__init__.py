@@ -1,5 +1,6 @@
 """Choose, validate and deploy credit-risk models. docs/python.md describes these functions."""
 
+import logging
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,10 @@ from .errors import CreditlabError, Refused, UserError
 if TYPE_CHECKING:
     from .api import compare, load_champion, promote, run
 
+__version__ = "0.2.0"
 __all__ = ["CreditlabError", "Refused", "UserError", "compare", "load_champion", "promote", "run"]
+
+logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 
 def __getattr__(name: str) -> Any:

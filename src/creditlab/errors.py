@@ -37,7 +37,8 @@ def cause_of(error: Exception) -> str:
 
 def listing(values: Iterable[object], most: int = 30) -> str:
     names = [str(value) for value in values]
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
 
 
 def unknown(what: str, given: object, valid: Iterable[object]) -> UserError:

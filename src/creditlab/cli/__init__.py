@@ -1,30 +1,24 @@
 """The `creditlab` command. A verb's module is imported only when it is used, which keeps `--help` quick."""
 
-import gc
-import io
 import logging
 import os
-import signal
 import sys
-import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
+from .. import __version__
 from ..errors import CreditlabError
+from ..tracking.location import redact
 from .arguments import parse
+from .process import set_up_process
+
+logger = logging.getLogger(__name__)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = parse(sys.argv[1:] if argv is None else argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
-    warnings.simplefilter("ignore")
-    logging.getLogger().addHandler(logging.NullHandler())
-    # This process mostly waits for the workers, and its idle BLAS threads would spin on their cores.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
-    # Imports and MLflow make millions of objects; collecting every 700 takes a fifth of a short search.
-    gc.set_threshold(50_000)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    set_up_process(arguments.verbose)
+    logger.debug("Version %s runs: %s", __version__, arguments.command)
     try:
         import_module(f"{__name__}.{arguments.verb}").main(arguments)
     except CreditlabError as error:
@@ -39,7 +33,6 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def _stop(message: str, status: int) -> None:
-    from ..tracking.location import redact
-
+    logger.debug("Stopping with status %d", status, exc_info=True)
     print(f"creditlab: {redact(message)}", file=sys.stderr)
     sys.exit(status)

@@ -5,6 +5,9 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from .. import __version__
+from ..models.catalogue import FAMILIES
+
 _TOUR = """\
 a first tour:
   creditlab run model=all data=file data.path=loans.csv data.target=default
@@ -14,10 +17,14 @@ a first tour:
 
 exit status: 0 done, 1 could not be done, 2 a mistake in the command or data, 3 a gate or limit failed"""
 
-_RUN_KEYS = """\
+_FAMILY_LINES = "\n".join(f"  {entry.name:<13}{entry.help}" for entry in FAMILIES.values())
+
+_RUN_KEYS = f"""\
+families:
+{_FAMILY_LINES}
+
 main keys, default first:
-  model=      svm, all, baseline, logistic, tree, naive_bayes, knn, ann, rules, scorecard,
-              elastic_net, forest, boosting, ensemble, linear, cox, or a file in ./conf/model
+  model=      svm, another family, all for every one that suits the target, or a file in ./conf/model
   data=       german, australian, bank, titanic, or file with data.path=FILE data.target=COLUMN
   search=     tpe, grid, random, genetic; search.trials=40, search.sample=ROWS, search.fresh=true
   space=      the model's own, or a grid such as svm_german; model.params.C=1 fixes a value
@@ -40,12 +47,14 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         epilog=_TOUR,
         formatter_class=plain,
     )
+    parser.add_argument("--version", action="version", version=f"creditlab {__version__}")
     verbs = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
 
     def verb(name: str, does: str, named: bool = True, epilog: str | None = None) -> argparse.ArgumentParser:
         one = verbs.add_parser(
             name, help=does, description=does[0].upper() + does[1:] + ".", epilog=epilog, formatter_class=plain
         )
+        one.add_argument("--verbose", "-v", action="store_true", help="log each step and libraries' warnings to stderr")
         if named:
             one.add_argument("name", help="the data's name: data.name, or the file's stem")
         return one

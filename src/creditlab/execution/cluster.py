@@ -1,15 +1,16 @@
 """The same units of work on a Dask cluster."""
 
-import logging
 import pickle
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
+from contextlib import ExitStack
 from importlib.metadata import version
 from typing import Any
 
 from ..errors import CreditlabError, UserError
-from .executor import Executor, R, WorkerLost, quiet_single_threaded
+from ..logs import quieted
+from .executor import Executor, R, WorkerLost, set_up_worker
 
 _CONNECT_SECONDS = 5
 _DESERTED_SECONDS = 60
@@ -23,18 +24,17 @@ class DaskExecutor(Executor):
             raise UserError("executor=dask needs the dask extra: install creditlab again with [dask].") from None
         if not address:
             raise UserError("executor=dask needs the scheduler's address, as in executor.address=tcp://127.0.0.1:8786.")
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        try:
-            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError):
-            raise UserError(
-                f"No Dask scheduler answers at {address}. Start one, or correct executor.address."
-            ) from None
-        try:
+        with ExitStack() as opened:
+            opened.enter_context(quieted("distributed"))
+            try:
+                self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            except (OSError, ValueError):
+                raise UserError(
+                    f"No Dask scheduler answers at {address}. Start one, or correct executor.address."
+                ) from None
+            opened.callback(self._client.close)
             self._check_workers(address)
-        except UserError:
-            self._client.close()
-            raise
+            self._on_close = opened.pop_all()
         super().__init__(sum(self._client.nthreads().values()) + 1)
 
     def _check_workers(self, address: str) -> None:
@@ -53,11 +53,11 @@ class DaskExecutor(Executor):
             return version("creditlab") if find_spec("creditlab") else None
 
         found = self._client.run(installed) | {"The scheduler": self._client.run_on_scheduler(installed)}
+        ours = version("creditlab")
         for name, theirs in found.items():
-            if theirs != (ours := version("creditlab")):
-                raise UserError(
-                    f"{name} has {f'creditlab {theirs}' if theirs else 'no creditlab'}. Install creditlab {ours} there."
-                )
+            if theirs != ours:
+                has = f"creditlab {theirs}" if theirs else "no creditlab"
+                raise UserError(f"{name} has {has}. Install creditlab {ours} there.")
 
     def share(self, value: Any) -> Any:
         # Scattered data dies with the one worker that Dask leaves it on. As a task, the scheduler can make it again.
@@ -86,7 +86,7 @@ class DaskExecutor(Executor):
 
     def close(self) -> None:
         super().close()
-        self._client.close()
+        self._on_close.close()
 
 
 _set_up = threading.Event()
@@ -95,7 +95,7 @@ _set_up = threading.Event()
 def _within(timeout: float | None, function: Callable[..., R], *args: Any) -> R:
     """A thread cannot be killed, and the worker is not ours to kill, so work past its limit is only abandoned."""
     if not _set_up.is_set():
-        quiet_single_threaded()
+        set_up_worker()
         _set_up.set()
     if timeout is None:
         return function(*args)

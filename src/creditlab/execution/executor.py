@@ -15,31 +15,48 @@ class WorkerLost(Exception):
 
 
 class Executor(ABC):
-    """Handles from `share` and `derive` may stand among the arguments of a call, which receives their values."""
+    """Runs functions on workers.
+
+    `share` and `derive` return handles, which only this executor understands. A handle may stand among the `args` of
+    `derive` or `call`, though not inside a list or another container, and the function then receives its value.
+    Functions, arguments and results must pickle, and a function must not change a shared value.
+    """
 
     def __init__(self, slots: int) -> None:
+        """`slots` is how many jobs of `each` run at once: enough to keep every worker busy."""
         self._threads = ThreadPoolExecutor(slots, thread_name_prefix="creditlab")
 
     @abstractmethod
     def share(self, value: Any) -> Any:
-        """Send a value to the workers once."""
+        """Send `value` to the workers once, and return its handle."""
 
     @abstractmethod
     def derive(self, function: Callable[..., Any], *args: Any) -> Any:
-        """Compute a value that stays with the workers."""
+        """Return a handle to `function(*args)`, which stays with the workers.
+
+        What the function raises comes from here or, on a cluster, from the first call that uses the handle.
+        """
 
     @abstractmethod
     def call(self, function: Callable[..., R], *args: Any, timeout: float | None = None) -> R:
-        """Run on a worker and wait, or raise `WorkerLost`."""
+        """Run `function(*args)` on a worker, wait, and return its result or raise what it raised.
+
+        Raises `WorkerLost` if the worker dies or takes over `timeout` seconds, after which the executor still works.
+        The serial executor has no worker to abandon, and ignores `timeout`. Several threads may call at once.
+        """
 
     def release(self) -> None:  # noqa: B027
-        """Forget every shared value."""
+        """Forget every shared and derived value. Their handles must not be used again."""
 
     def each(self, job: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        """Run jobs that call workers, as many at once as keeps all of them busy."""
+        """Return `job(item)` for each of `items`, in their order.
+
+        Jobs run in threads of this process and need not pickle. They hand their heavy work to `call` or `derive`.
+        """
         return list(self._threads.map(job, items))
 
     def close(self) -> None:
+        """Drop the jobs that have not begun, and stop the workers that this executor started."""
         self._threads.shutdown(wait=False, cancel_futures=True)
 
     def __enter__(self) -> Self:
@@ -49,10 +66,11 @@ class Executor(ABC):
         self.close()
 
 
-def quiet_single_threaded() -> None:
-    """Set up a worker. One thread each keeps cores from being oversubscribed, and sums in one order."""
+def set_up_worker(show_warnings: bool = False) -> None:
+    """One thread for each worker keeps cores from being oversubscribed, and sums in one order."""
     import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(1)
-    warnings.simplefilter("ignore")
+    if not show_warnings:
+        warnings.simplefilter("ignore")

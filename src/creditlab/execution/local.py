@@ -1,6 +1,7 @@
 """Worker processes on this machine. Shared values are files that every worker maps into memory."""
 
 import gc
+import logging
 import os
 import shutil
 import signal
@@ -19,14 +20,18 @@ import joblib
 import psutil
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-from .executor import Executor, R, WorkerLost, quiet_single_threaded
+from ..logs import debugging
+from ..models.catalogue import FAMILIES
+from .executor import Executor, R, WorkerLost, set_up_worker
+
+logger = logging.getLogger(__name__)
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 _MAPPED_FROM = 2**20  # bytes; smaller values are quicker as plain copies
 _ALWAYS_NEEDED = ("creditlab.search.units", "imblearn.over_sampling")
-_SLOW_IMPORTS = ("sklearn.ensemble", "sklearn.neural_network", "lightgbm", "optbinning", "mlxtend.frequent_patterns")
+_SLOW_IMPORTS = tuple(module for entry in FAMILIES.values() for module in entry.libraries.values())
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,9 @@ class LocalExecutor(Executor):
     def __init__(self, workers: int | None, scratch: Path) -> None:
         count = workers or joblib.cpu_count()
         super().__init__(count)
-        self._scratch, self._folder = scratch, _new_folder(scratch)
+        logger.debug("Starting %d workers", count)
+        self._scratch = scratch
+        self._folder = _new_folder(scratch)
         self._workers = [_Worker() for _ in range(count)]
         self._idle: LifoQueue[_Worker] = LifoQueue()
         for worker in self._workers:
@@ -89,11 +96,12 @@ class _Worker:
     """One process in a pool of its own, so that it can die or be killed without disturbing the others."""
 
     def __init__(self) -> None:
-        self._closed, self._lock = False, threading.Lock()
+        self._closed = False
+        self._lock = threading.Lock()
         self._start()
 
     def _start(self) -> None:
-        self._pool = ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(),), env=_ONE_THREAD)
+        self._pool = ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(), debugging()), env=_ONE_THREAD)
         self._pool.submit(_import, _ALWAYS_NEEDED)
 
     def call(self, function: Callable[..., R], args: tuple[Any, ...], timeout: float | None) -> R:
@@ -107,10 +115,11 @@ class _Worker:
                 if not self._closed:
                     self._pool.shutdown(kill_workers=True)
                     self._start()
-            timed_out = isinstance(error, TimeoutError)
-            raise WorkerLost(
-                f"it passed search.trial_timeout={timeout} s" if timed_out else "its worker died"
-            ) from None
+            cause = (
+                f"it passed search.trial_timeout={timeout} s" if isinstance(error, TimeoutError) else "its worker died"
+            )
+            logger.debug("A unit of work was lost: %s", cause)
+            raise WorkerLost(cause) from None
 
     def close(self) -> None:
         with self._lock:
@@ -118,11 +127,11 @@ class _Worker:
             self._pool.shutdown(kill_workers=True)
 
 
-def _set_up(parent: int) -> None:
+def _set_up(parent: int, show_warnings: bool) -> None:
     gc.set_threshold(50_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
-    quiet_single_threaded()
+    set_up_worker(show_warnings)
 
 
 def _die_with(pid: int) -> None:
@@ -143,9 +152,11 @@ _loaded: dict[Path, Any] = {}
 
 def _value(shared: Shared) -> Any:
     if shared.path not in _loaded:
+        # A new folder means that the values in the old one were released.
         if any(path.parent != shared.path.parent for path in _loaded):
             _loaded.clear()
-        _loaded[shared.path] = joblib.load(shared.path, "c" if shared.path.stat().st_size > _MAPPED_FROM else None)
+        is_large = shared.path.stat().st_size > _MAPPED_FROM
+        _loaded[shared.path] = joblib.load(shared.path, mmap_mode="c" if is_large else None)
     return _loaded[shared.path]
 
 

@@ -2,10 +2,11 @@
 
 import warnings
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, Literal
 
 from threadpoolctl import ThreadpoolController
 
+from ..logs import debugging
 from .executor import Executor, R, T
 
 
@@ -24,5 +25,6 @@ class SerialExecutor(Executor):
         return function(*args)
 
     def each(self, job: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        with self._pools.limit(limits=1), warnings.catch_warnings(action="ignore"):
+        action: Literal["ignore"] | None = None if debugging() else "ignore"
+        with self._pools.limit(limits=1), warnings.catch_warnings(action=action):
             return [job(item) for item in items]

@@ -3,9 +3,8 @@
 import os
 from collections.abc import Mapping
 
-from mlflow.exceptions import MlflowException
-
 from .local_store import move_run
+from .mlflow_api import MlflowException
 from .store import Store
 
 

@@ -2,7 +2,8 @@
 
 import sqlite3
 import tempfile
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
@@ -23,11 +24,22 @@ _PATH_COLUMNS = (
 )
 
 
-@event.listens_for(Engine, "connect")
-def _commit_without_waiting(connection: Any, _: Any) -> None:
+@contextmanager
+def fast_commits(engine: Engine) -> Iterator[None]:
     """A trial is seven commits. With a write-ahead log they need not each wait for the disk, and stay whole."""
-    if isinstance(connection, sqlite3.Connection) and connection.execute("PRAGMA journal_mode").fetchone() == ("wal",):
-        connection.execute("PRAGMA synchronous = NORMAL")
+
+    def relax(connection: sqlite3.Connection, _: Any) -> None:
+        if connection.execute("PRAGMA journal_mode").fetchone() == ("wal",):
+            connection.execute("PRAGMA synchronous = NORMAL")
+
+    # MLflow shares the engine with the user's own clients, so no connection is kept from before or for after.
+    event.listen(engine, "connect", relax)
+    engine.dispose()
+    try:
+        yield
+    finally:
+        event.remove(engine, "connect", relax)
+        engine.dispose()
 
 
 def flush(file: Path) -> None:
@@ -37,7 +49,8 @@ def flush(file: Path) -> None:
 
 
 def make_ready(file: Path) -> None:
-    (work := file.parent / ".creditlab").mkdir(parents=True, exist_ok=True)
+    work = file.parent / ".creditlab"
+    work.mkdir(parents=True, exist_ok=True)
     with FileLock(work / "store.lock"):
         if file.exists():
             _follow_move(file)
@@ -82,14 +95,17 @@ def _follow_move(file: Path) -> None:
             # A database copied without its artifacts still needs the old ones.
             if not (file.parent / ARTIFACTS).exists():
                 return
-            for table, column in _PATH_COLUMNS:
-                for row, uri in database.execute(
-                    f"SELECT rowid, {column} FROM {table} WHERE {column} NOT NULL"
-                ).fetchall():
-                    path = Path(url2pathname(urlparse(uri).path) if uri.startswith("file:") else uri)
-                    if path.is_relative_to(Path(before) / ARTIFACTS):
-                        mended = file.parent / path.relative_to(before)
-                        database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (mended.as_uri(), row))
+            _rewrite_paths(database, Path(before), file.parent)
             database.execute(
                 "UPDATE experiment_tags SET value = ? WHERE key = ? AND value = ?", (here, DATABASE_TAG, before)
             )
+
+
+def _rewrite_paths(database: sqlite3.Connection, old_folder: Path, new_folder: Path) -> None:
+    for table, column in _PATH_COLUMNS:
+        rows = database.execute(f"SELECT rowid, {column} FROM {table} WHERE {column} NOT NULL").fetchall()
+        for row, uri in rows:
+            path = Path(url2pathname(urlparse(uri).path) if uri.startswith("file:") else uri)
+            if path.is_relative_to(old_folder / ARTIFACTS):
+                mended = new_folder / path.relative_to(old_folder)
+                database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (mended.as_uri(), row))

@@ -9,7 +9,8 @@ _SQLITE = "sqlite:///"
 
 def tracking_uri() -> str:
     uri = os.environ.get("MLFLOW_TRACKING_URI") or f"{_SQLITE}mlflow.db"
-    return _SQLITE + file.as_posix() if (file := database_file(uri)) else uri
+    file = database_file(uri)
+    return _SQLITE + file.as_posix() if file else uri
 
 
 def database_file(uri: str) -> Path | None:
@@ -24,4 +25,5 @@ def work_folder() -> Path:
 
 def redact(text: str) -> str:
     """`text` without the password of any address in it."""
-    return re.sub(r"(?i)(password=)[^&\s]+", r"\1***", re.sub(r"(://[^/:\s]*:)[^\s/]*@", r"\1***@", text))
+    text = re.sub(r"(://[^/:\s]*:)[^\s/]*@", r"\1***@", text)  # scheme://user:PASSWORD@host
+    return re.sub(r"(?i)(password=)[^&\s]+", r"\1***", text)

@@ -1,0 +1,49 @@
+"""Settings for a process that is ours alone. The Python functions make none of them."""
+
+import gc
+import io
+import logging
+import os
+import signal
+import sys
+import warnings
+
+from ..tracking.environment import mlflow_variables
+from ..tracking.location import redact
+
+
+def set_up_process(verbose: bool) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    # For the whole process, since the UI's server inherits them.
+    os.environ.update(mlflow_variables())
+    if verbose:
+        _log_to_stderr()
+    else:
+        _silence_libraries()
+    # This process mostly waits for the workers, and its idle BLAS threads would spin on their cores.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # Imports and MLflow make millions of objects; collecting every 700 takes a fifth of a short search.
+    gc.set_threshold(50_000)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
+def _silence_libraries() -> None:
+    warnings.simplefilter("ignore")
+    logging.getLogger().addHandler(logging.NullHandler())
+    os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "CRITICAL")
+
+
+def _log_to_stderr() -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(_Redacting("%(asctime)s %(levelname)s %(name)s: %(message)s", "%H:%M:%S"))
+    logging.getLogger().addHandler(handler)
+    logging.getLogger("creditlab").setLevel(logging.DEBUG)
+    logging.captureWarnings(True)
+    # MLflow's own handler would print addresses with their passwords.
+    os.environ["MLFLOW_CONFIGURE_LOGGING"] = "false"
+
+
+class _Redacting(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))
