@@ -21,6 +21,7 @@ from omegaconf.errors import ConfigKeyError, OmegaConfBaseException
 
 from ..config import Config, Limits
 from ..errors import UserError, require_choice, unknown
+from ..models.catalogue import FAMILIES
 from .overrides import DELETE, LIST_KEYS, TEXT_KEYS, Override
 
 T = TypeVar("T")
@@ -29,9 +30,6 @@ GROUPS = ("data", "model", "space", "search", "balance", "executor")
 _OPEN = ("space", "model.params", "selection.at", "data.merge_classes", "model.members")
 _PACKAGE = Path(__file__).parents[1]
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
-
-ConfigStore.instance().store("creditlab_schema", Config)
-ConfigStore.instance().store("creditlab_limits_schema", Limits)
 
 
 class Composer:
@@ -48,6 +46,9 @@ class Composer:
         for folder in (Path.cwd() / "conf", *own):
             if folder.is_dir():
                 path.prepend("user", str(folder))
+        # Hydra finds a schema only in its one store for the whole process, so the names are plainly ours.
+        ConfigStore.instance().store("creditlab_schema", Config)
+        ConfigStore.instance().store("creditlab_limits_schema", Limits)
         self._loader = ConfigLoaderImpl(path)
         self._composed: dict[tuple[str, ...], dict[str, Any]] = {}
 
@@ -68,18 +69,25 @@ class Composer:
         return tuple(f"{group}={option}" for group, option in chosen.items())
 
     def _compose(self, name: str, choices: tuple[str, ...]) -> dict[str, Any]:
-        if (key := (name, *choices)) not in self._composed:
+        key = (name, *choices)
+        if key not in self._composed:
             with _as_user_errors():
                 composed = self._loader.load_configuration(name, list(choices), RunMode.RUN)
-                picked = composed.hydra.runtime.choices
-                plain: Any = OmegaConf.to_container(
-                    OmegaConf.masked_copy(composed, [str(k) for k in composed if k != "hydra"]), resolve=True
-                )
+                ours = OmegaConf.masked_copy(composed, [str(section) for section in composed if section != "hydra"])
+                plain: Any = OmegaConf.to_container(ours, resolve=True)
             if "model" in plain:
-                plain["model"]["name"] = plain["model"]["name"] or picked["model"]
-                plain["space"] = plain["space"] or plain["model"]["space"]
+                _complete_model(plain, composed.hydra.runtime.choices["model"])
             self._composed[key] = plain
         return self._composed[key]
+
+
+def _complete_model(plain: dict[str, Any], file_name: str) -> None:
+    """Fill in what a model's file may leave out."""
+    model = plain["model"]
+    model["name"] = model["name"] or file_name
+    plain["space"] = plain["space"] or model["space"]
+    if model["name"] == "all" and not model["members"]:
+        model["members"] = {name: dict(entry.among_all) or None for name, entry in FAMILIES.items()}
 
 
 def _keys(plain: dict[str, Any], prefix: str = "") -> Iterator[str]:
@@ -90,28 +98,44 @@ def _keys(plain: dict[str, Any], prefix: str = "") -> Iterator[str]:
             yield prefix + name
 
 
-def _set(plain: dict[str, Any], key: str, value: Any) -> None:
+def _unknown_key(plain: dict[str, Any], key: str) -> UserError:
+    """Offers the keys of the same group or, if there is no such group, the groups."""
+    group = key.partition(".")[0]
+    siblings = [name for name in _keys(plain) if name.partition(".")[0] == group]
+    groups = {name.partition(".")[0] for name in _keys(plain)}
+    if "model" in plain:
+        groups.add("experiments")
+    return unknown("key", key, siblings or sorted(groups))
+
+
+def _locate(plain: dict[str, Any], key: str) -> tuple[dict[str, Any], str]:
+    """The mapping that holds a dotted key, and the key's name in it."""
     section = next((name for name in _OPEN if key.startswith(f"{name}.")), None)
-    if (section or key) not in (valid := list(_keys(plain))):
-        near = [name for name in valid if name.partition(".")[0] == key.partition(".")[0]]
-        raise unknown(
-            "key",
-            key,
-            near
-            or sorted({name.partition(".")[0] for name in valid} | ({"experiments"} if "model" in plain else set())),
-        )
-    path = [*section.split("."), key.removeprefix(f"{section}.")] if section else key.split(".")
-    for name in path[:-1]:
-        plain = plain[name]
-    name, (entry, _, part) = path[-1], path[-1].rpartition(".")
-    if section and isinstance(plain.get(entry), dict):
-        plain, name = plain[entry], part
-    if value is DELETE:
-        plain.pop(name, None)
-    elif key in LIST_KEYS:
-        plain[name] = [str(item) for item in (value if isinstance(value, list | tuple) else [value])]
+    if (section or key) not in _keys(plain):
+        raise _unknown_key(plain, key)
+    if section:
+        parents = section.split(".")
+        name = key.removeprefix(f"{section}.")  # a user's own name, which may hold dots
     else:
-        plain[name] = str(value) if key in TEXT_KEYS and value is not None else value
+        *parents, name = key.split(".")
+    holder = plain
+    for parent in parents:
+        holder = holder[parent]
+    # One part of an entry that is itself a mapping, as in space.C.low.
+    entry, _, part = name.rpartition(".")
+    if section and isinstance(holder.get(entry), dict):
+        return holder[entry], part
+    return holder, name
+
+
+def _set(plain: dict[str, Any], key: str, value: Any) -> None:
+    holder, name = _locate(plain, key)
+    if value is DELETE:
+        holder.pop(name, None)
+    elif key in LIST_KEYS:
+        holder[name] = [str(item) for item in (value if isinstance(value, list | tuple) else [value])]
+    else:
+        holder[name] = str(value) if key in TEXT_KEYS and value is not None else value
 
 
 def _escaped(value: Any) -> Any:
