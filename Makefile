@@ -1,26 +1,34 @@
 PYTHON ?= python3
 BIN := .venv/bin
 ARGS ?= model=svm data=german
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-team benchmarks
+.PHONY: run lint test test-all test-team benchmarks
 
 run: .venv/installed
 	$(BIN)/python -m src.run $(ARGS)
 
-test: .venv/installed-dev
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/lint-imports
+
+test: lint
+	$(PYTEST) -m "not slow and not team"
+
+# Also the long simulations, the end-to-end walks and the pages in a browser, which needs Chromium on PATH.
+test-all: lint
+	$(PYTEST) -m "not team"
 
 # Dask and PostgreSQL. The tests start their own servers, and need PostgreSQL's programs.
 test-team: .venv/installed-team
-	$(BIN)/pytest -m team tests/test_team.py
+	$(BIN)/pytest -m team
 
 benchmarks: .venv/installed
 	$(BIN)/python -m benchmarks $(NAMES)
 
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml src/creditlab/__init__.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --upgrade "pip>=25.1"
 	$(BIN)/pip install --quiet --editable .
