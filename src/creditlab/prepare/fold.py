@@ -48,7 +48,15 @@ class PreparedFold:
 def prepare_sample(rows: Rows, recipe: Recipe) -> Sample:
     features = learn_features(rows, recipe)
     X = compute_features(features, rows.coded)
-    sample = Sample(X, rows.y, np.ones(len(X)), np.arange(len(X)), features, rows.outcome, recipe.seed)
+    sample = Sample(
+        X=X,
+        y=rows.y,
+        weight=np.ones(len(X)),
+        origin=np.arange(len(X)),
+        features=features,
+        outcome=rows.outcome,
+        seed=recipe.seed,
+    )
     return balance(sample, recipe.balance)
 
 

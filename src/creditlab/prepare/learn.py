@@ -1,7 +1,6 @@
 """Learning each feature from training rows."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -9,7 +8,7 @@ from scipy.optimize import minimize_scalar
 from ..config import AUTO
 from ..scoring.columns import Column
 from ..scoring.features import Feature, yeo_johnson
-from .recipe import Recipe
+from .recipe import Recipe, Reshape, Switch
 from .sample import Rows
 
 MISSING_LEVEL = "(missing)"
@@ -28,9 +27,8 @@ def learn_features(rows: Rows, recipe: Recipe) -> list[Feature]:
         raw = rows.coded[:, source]
         blank = np.isnan(raw)
         if column.nominal:
-            features.append(
-                _nominal(source, column, raw, _keeps_blank(recipe.missing_level, blank, rows, recipe), recipe)
-            )
+            missing_level = _keeps_blank(recipe.missing_level, blank, rows, recipe)
+            features.append(_nominal(source, column, raw, missing_level, recipe))
             continue
         features.append(_number(source, column.name, raw, recipe.reshape, recipe))
         if _keeps_blank(recipe.missing_indicator, blank, rows, recipe):
@@ -48,7 +46,8 @@ def typical_values(rows: Rows) -> np.ndarray:
     """Each column's median or commonest level."""
     typical = np.full(len(rows.columns), np.nan)
     for j, column in enumerate(rows.columns):
-        if len(known := rows.coded[~np.isnan(rows.coded[:, j]), j]):
+        known = rows.coded[~np.isnan(rows.coded[:, j]), j]
+        if len(known):
             typical[j] = np.bincount(known.astype(int)).argmax() if column.nominal else np.median(known)
     return typical
 
@@ -62,15 +61,15 @@ def yeo_johnson_power(values: np.ndarray) -> float:
     signed_log = shares @ (np.sign(distinct) * np.log1p(np.abs(distinct)))
 
     def loss(power: float) -> float:
-        bent = yeo_johnson(distinct, power)
-        return 0.5 * np.log(max(shares @ (bent - shares @ bent) ** 2, 1e-300)) - (power - 1) * signed_log
+        transformed = yeo_johnson(distinct, power)
+        return 0.5 * np.log(max(shares @ (transformed - shares @ transformed) ** 2, 1e-300)) - (power - 1) * signed_log
 
     # Further out, large values all round to one number.
     reach = float(np.clip(20 / max(abs(signed_log), 1e-9), 1, 5))
     return float(minimize_scalar(loss, bounds=(-reach, reach + 1), method="bounded", options={"xatol": 1e-6}).x)
 
 
-def _keeps_blank(setting: Any, blank: np.ndarray, rows: Rows, recipe: Recipe) -> bool:
+def _keeps_blank(setting: Switch, blank: np.ndarray, rows: Rows, recipe: Recipe) -> bool:
     if not blank.any() or blank.all():
         return False
     if setting != AUTO:
@@ -84,17 +83,24 @@ def _keeps_blank(setting: Any, blank: np.ndarray, rows: Rows, recipe: Recipe) ->
     return bool((np.abs(gap) > _SIGNAL_Z * error).any())
 
 
-def _number(source: int, name: str, raw: np.ndarray, reshape: str, recipe: Recipe) -> Feature:
+def _power(values: np.ndarray, reshape: Reshape) -> float | None:
+    if reshape == "yeo_johnson":
+        return yeo_johnson_power(values)
+    return 0.0 if reshape == "log" else None
+
+
+def _number(source: int, name: str, raw: np.ndarray, reshape: Reshape, recipe: Recipe) -> Feature:
     known = raw[~np.isnan(raw)]
     if not len(known):
         return Feature(name, source, name, "number", fill=0.0)
     middle = np.median(known) if (known == np.rint(known)).all() else known.mean()
-    power = yeo_johnson_power(known) if reshape == "yeo_johnson" else 0.0 if reshape == "log" else None
+    power = _power(known, reshape)
     feature = Feature(name, source, name, "number", fill=float(middle) if recipe.impute else np.nan, power=power)
     if recipe.scale == "none":
         return feature
     values = feature.compute(raw if recipe.impute else known)
-    if (spread := np.ptp(values)) == 0:
+    spread = np.ptp(values)
+    if spread == 0:
         return replace(feature, centre=float(values[0]))
     centre, scale = (values.min(), spread) if recipe.scale == "minmax" else (values.mean(), values.std(ddof=1))
     return replace(feature, centre=float(centre), scale=float(scale))
@@ -111,14 +117,23 @@ def _nominal(source: int, column: Column, raw: np.ndarray, missing_level: bool, 
     pooled = rare.sum() > 1
     if not pooled:
         kept |= rare
-    levels = [column.levels[code] for code in np.flatnonzero(kept)] + [POOLED_LEVEL] * int(pooled)
+    levels = [column.levels[code] for code in np.flatnonzero(kept)]
+    if pooled:
+        levels.append(POOLED_LEVEL)
     if not levels:
         return Feature(
-            column.name, source, column.name, "nominal", 0.0, levels=[MISSING_LEVEL], recode=[0.0] * len(counts)
+            column.name, source, column.name, "nominal", fill=0.0, levels=[MISSING_LEVEL], recode=[0.0] * len(counts)
         )
     recode = np.cumsum(kept) - 1.0
-    usual = (recode[counts.argmax()] if kept[counts.argmax()] else len(levels) - 1.0) if recipe.impute else np.nan
+    commonest = counts.argmax()
+    if not recipe.impute:
+        usual = np.nan
+    elif kept[commonest]:
+        usual = recode[commonest]
+    else:
+        usual = len(levels) - 1.0  # the pooled level
     recode[~kept] = len(levels) - 1 if pooled else usual
     fill = float(len(levels) if missing_level else usual)
-    levels += [MISSING_LEVEL] * missing_level
+    if missing_level:
+        levels.append(MISSING_LEVEL)
     return Feature(column.name, source, column.name, "nominal", fill, levels=levels, recode=recode.tolist())

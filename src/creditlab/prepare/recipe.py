@@ -1,16 +1,20 @@
 """The user's preparation keys and a family's needs, settled into one recipe."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Literal, cast
 
 from ..config import AUTO, BalanceConfig, PrepareConfig
+
+Scale = Literal["none", "zscore", "minmax"]
+Reshape = Literal["none", "log", "yeo_johnson"]
+Switch = bool | Literal["auto"]  # auto: where being missing tells something about the target
 
 
 @dataclass(frozen=True)
 class Needs:
     """How a family likes its inputs, where the user leaves a key at `auto`."""
 
-    scale: str = "zscore"
+    scale: Scale = "zscore"
     impute: bool = True
     accepts_missing: bool = False
     copies: bool = False
@@ -20,14 +24,16 @@ class Needs:
 
 @dataclass(frozen=True)
 class Recipe:
-    impute: bool = True
-    missing_level: Any = AUTO
-    missing_indicator: Any = AUTO
-    reshape: str = "none"
-    scale: str = "zscore"
-    copies: Any = False  # true, false or column names
-    min_level_rows: int = 1
-    max_levels: int = 10_000
+    """How to turn `Rows` into a `Sample`. It holds choices only: what is learnt from rows goes into each `Feature`."""
+
+    impute: bool = True  # fill missing values; otherwise they stay NaN
+    missing_level: Switch = "auto"  # give a nominal column's missing values a level of their own
+    missing_indicator: Switch = "auto"  # add a feature that is 1 where a number is missing
+    reshape: Reshape = "none"  # applied to numbers before scaling
+    scale: Scale = "zscore"
+    copies: bool | list[str] = False  # add a Yeo-Johnson copy of every number, or of the named ones
+    min_level_rows: int = 1  # rarer levels are pooled
+    max_levels: int = 10_000  # beyond it, the rarest levels are pooled
     balance: BalanceConfig = field(default_factory=lambda: BalanceConfig("none"))
     seed: int = 0
 
@@ -46,8 +52,8 @@ def settle(needs: Needs, prepare: PrepareConfig, balance: BalanceConfig, seed: i
         impute=needs.impute if prepare.impute == AUTO else prepare.impute,
         missing_level=prepare.missing_level,
         missing_indicator=prepare.missing_indicator,
-        reshape=prepare.transform if reshapes else "none",
-        scale=needs.scale if reshapes or prepare.transform == AUTO else prepare.transform,
+        reshape=cast(Reshape, prepare.transform) if reshapes else "none",
+        scale=needs.scale if reshapes or prepare.transform == AUTO else cast(Scale, prepare.transform),
         copies=needs.copies if prepare.copies == AUTO else prepare.copies,
         min_level_rows=prepare.min_level_rows,
         max_levels=prepare.max_levels,

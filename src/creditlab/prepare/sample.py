@@ -9,24 +9,25 @@ import numpy as np
 
 from ..scoring.columns import Column
 from ..scoring.features import Feature
+from ..scoring.outputs import TaskName
 
 
 @dataclass(frozen=True)
 class Outcome:
     """What a model must know of the target."""
 
-    task: str = "binary"
+    task: TaskName = "binary"
     classes: int = 2  # 0 where the target is no class
     times: tuple[float, ...] = ()  # where survival is wanted
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Read columns and their target: a class code, an amount, or a (time, event) pair."""
+    """Read columns and their target, before anything is learnt from them."""
 
-    coded: np.ndarray
-    y: np.ndarray
-    columns: list[Column]
+    coded: np.ndarray  # (rows, columns) numbers and level codes; NaN where missing
+    y: np.ndarray  # (rows,) class codes or amounts; for survival (rows, 2), the time and 1 for an event
+    columns: list[Column]  # how each column of `coded` was read
     outcome: Outcome
 
     def take(self, rows: np.ndarray) -> "Rows":
@@ -35,33 +36,37 @@ class Rows:
 
 @dataclass(frozen=True)
 class Sample:
-    """What a model is fitted on."""
+    """What a model is fitted on: training rows, prepared and balanced."""
 
-    X: np.ndarray
-    y: np.ndarray
-    weight: np.ndarray
-    origin: np.ndarray  # position in the rows before balancing; -1 for a synthetic row
-    features: list[Feature]
+    X: np.ndarray  # (rows, features) numbers as prepared and positions of levels; NaN only if not imputed
+    y: np.ndarray  # as in `Rows`; of two classes, 1 is positive
+    weight: np.ndarray  # (rows,) from balancing: a row of weight 3 counts as three rows
+    origin: np.ndarray  # (rows,) position in the rows before balancing; -1 for a synthetic row
+    features: list[Feature]  # one for each column of `X`
     outcome: Outcome
-    seed: int = 0
+    seed: int = 0  # for anything random in a fit
     memo: dict[Any, Any] = field(default_factory=dict, init=False, compare=False)  # work that candidates share
 
     @cached_property
     def sizes(self) -> list[int]:
+        """The number of levels of each feature; 0 for a number."""
         return [len(feature.levels) for feature in self.features]
 
     @property
     def class_weights(self) -> np.ndarray:
         """Rows x classes: each row's weight, under its class."""
-        return (self.y[:, None] == np.arange(self.outcome.classes)) * self.weight[:, None]
+        return np.where(self.y[:, None] == np.arange(self.outcome.classes), self.weight[:, None], 0.0)
 
     def positions(self, terms: Collection[str]) -> list[int]:
+        """The columns of `X` that belong to `terms`."""
         return [j for j, feature in enumerate(self.features) if feature.term in terms]
 
     def keep(self, positions: list[int]) -> "Sample":
+        """Only these features."""
         return replace(self, X=self.X[:, positions], features=[self.features[j] for j in positions])
 
     def take(self, rows: np.ndarray) -> "Sample":
+        """Only these rows, given as positions or as a mask."""
         return replace(self, X=self.X[rows], y=self.y[rows], weight=self.weight[rows], origin=self.origin[rows])
 
     def repeated(self) -> "Sample":
