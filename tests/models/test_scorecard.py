@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from creditlab.export.points_sql import points_sql
 from creditlab.models.scorecard.binning import weights_of_evidence
-from creditlab.models.scorecard.card import points_frame, points_sql
+from creditlab.models.scorecard.card import points_frame
 from creditlab.prepare.learn import typical_values
 from creditlab.scoring import StoredModel
 from helpers import loans, search, setup_of

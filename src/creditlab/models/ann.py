@@ -6,11 +6,11 @@ import numpy as np
 
 from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
-from ..scoring.scorers.common import State
+from ..scoring.scorers.ann import AnnState
 from .family import Budget, Family, Params, Setting
 
 
-class Ann(Family):
+class Ann(Family[AnnState]):
     settings: ClassVar = {
         "size": Setting(6, least=1, whole=True),
         "decay": Setting(1.0, least=0),
@@ -19,7 +19,7 @@ class Ann(Family):
     }
     budget = Budget(sample=5_000, validation_sample=10_000, final_sample=50_000)
 
-    def fit(self, train: Sample, params: Params) -> State:
+    def fit(self, train: Sample, params: Params) -> AnnState:
         from sklearn.neural_network import MLPClassifier
 
         network = MLPClassifier(

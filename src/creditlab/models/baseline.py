@@ -4,17 +4,21 @@ import numpy as np
 
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
-from ..scoring.scorers.common import State
+from ..scoring.scorers.constant import ConstantState
 from .family import CLASSIFICATION, Family, Params
 from .leaves import describe_groups
 
 
-class Baseline(Family):
+class Baseline(Family[ConstantState]):
     tasks = (*CLASSIFICATION, "regression", "survival")
     needs = Needs(scale="none", impute=False, accepts_missing=True, balanced=False)
     reads_columns = False
     calibrated = True
 
-    def fit(self, train: Sample, params: Params) -> State:
-        described = describe_groups(train, [np.arange(len(train.y))])
-        return {"kind": "constant", "value": described.pop("values")[0], **described}
+    def fit(self, train: Sample, params: Params) -> ConstantState:
+        everyone = describe_groups(train, [np.arange(len(train.y))])
+        state: ConstantState = {"kind": "constant", "value": everyone["values"][0], "holds": everyone["holds"]}
+        if everyone["holds"] == "curve":
+            state["knots"] = everyone["knots"]
+            state["times"] = everyone["times"]
+        return state

@@ -8,13 +8,14 @@ import numpy as np
 from ..errors import TrialFailed, UserError, require_choice
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
-from ..scoring.scorers.common import State
+from ..scoring.scorers.boosting import BoostingState
 from .family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
 
+_OBJECTIVES = {0: "regression", 2: "binary"}  # by the number of classes
 _PATIENCE = 50  # trees without improvement before stopping early
 
 
-class Boosting(Family):
+class Boosting(Family[BoostingState]):
     settings: ClassVar = {
         "trees": Setting(300, least=1, whole=True),
         "learning_rate": Setting(0.03, above=0),
@@ -42,12 +43,12 @@ class Boosting(Family):
     def share_key(self, params: Params) -> Hashable:
         return all_but(params, "trees")
 
-    def fit(self, train: Sample, params: Params) -> State:
+    def fit(self, train: Sample, params: Params) -> BoostingState:
         return self.fit_many(train, [params])[0]
 
-    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[State]:
+    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[BoostingState]:
         booster, losses = _train(train, group[0] | {"trees": max(params["trees"] for params in group)})
-        states = []
+        states: list[BoostingState] = []
         for params in group:
             trees = int(np.argmin(losses[: params["trees"]])) + 1 if losses else params["trees"]
             text = booster.model_to_string(num_iteration=trees)
@@ -74,17 +75,20 @@ def _train(train: Sample, params: Params) -> tuple[Any, list[float]]:
     fitted = dataset(train.take(~held))
     history: dict[str, Any] = {}
     callbacks = [lightgbm.early_stopping(_PATIENCE, verbose=False), lightgbm.record_evaluation(history)]
-    booster = lightgbm.train(options, fitted, params["trees"], [dataset(train.take(held), fitted)], callbacks=callbacks)
+    held_back = dataset(train.take(held), reference=fitted)
+    booster = lightgbm.train(options, fitted, params["trees"], valid_sets=[held_back], callbacks=callbacks)
     return booster, next(iter(history["valid_0"].values()))
 
 
 def _options(train: Sample, params: Params) -> Params:
     monotone = params["monotone"] or {}
-    if nominal := [feature.name for feature in train.features if feature.levels and feature.term in monotone]:
+    nominal = [feature.name for feature in train.features if feature.levels and feature.term in monotone]
+    if nominal:
         raise TrialFailed(f"'{nominal[0]}' is nominal, and only a number can be monotone")
     classes = train.outcome.classes
+    directions = [monotone.get(feature.term, 0) if feature.kind == "number" else 0 for feature in train.features]
     return {
-        "objective": "regression" if not classes else "binary" if classes == 2 else "multiclass",
+        "objective": _OBJECTIVES.get(classes, "multiclass"),
         "num_class": classes if classes > 2 else 1,
         "learning_rate": params["learning_rate"],
         "num_leaves": params["leaves"],
@@ -95,7 +99,7 @@ def _options(train: Sample, params: Params) -> Params:
         "lambda_l2": params["l2"],
         "extra_trees": params["thresholds"] == "random",
         "min_data_per_group": 20,  # LightGBM's 100 forbids most splits of levels in a small table
-        "monotone_constraints": [monotone.get(f.term, 0) * (f.kind == "number") for f in train.features],
+        "monotone_constraints": directions,
         "seed": train.seed,
         "deterministic": True,
         "force_col_wise": True,

@@ -7,43 +7,45 @@ from scipy.optimize import minimize
 
 from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
-from ..scoring.scorers.common import State, step_values
+from ..scoring.scorers.common import step_values
+from ..scoring.scorers.cox import CoxState
 from .family import Family, Params, Setting
 from .leaves import time_knots
 from .linear_state import linear_state
 
 
-class Cox(Family):
+class Cox(Family[CoxState]):
     settings: ClassVar = {"penalty": Setting(1e-3, least=0)}
     tasks = ("survival",)
 
-    def fit(self, train: Sample, params: Params) -> State:
+    def fit(self, train: Sample, params: Params) -> CoxState:
         design = with_indicators(train.X, train.sizes)
         centre = design.mean(axis=0)
         design -= centre
-        times, moment = np.unique(train.y[:, 0], return_inverse=True)
+        times, time_index = np.unique(train.y[:, 0], return_inverse=True)
         event = train.y[:, 1]
-        deaths = np.bincount(moment, event)
+        deaths = np.bincount(time_index, event)
 
         def at_risk(hazards: np.ndarray) -> np.ndarray:
-            return np.maximum(np.bincount(moment, hazards)[::-1].cumsum()[::-1], 1e-300)
+            return np.maximum(np.bincount(time_index, hazards)[::-1].cumsum()[::-1], 1e-300)
 
         def loss(beta: np.ndarray) -> tuple[float, np.ndarray]:
             risk = design @ beta
             risk -= risk.max()
             exposed = at_risk(np.exp(risk))
-            residuals = event - np.exp(risk) * np.cumsum(deaths / exposed)[moment]
+            residuals = event - np.exp(risk) * np.cumsum(deaths / exposed)[time_index]
             value = (deaths @ np.log(exposed) - event @ risk) / len(event) + params["penalty"] / 2 * beta @ beta
             return value, params["penalty"] * beta - residuals @ design / len(event)
 
         options = {"ftol": 1e-14, "gtol": 1e-8, "maxiter": 2_000}
-        found = minimize(loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B", options=options)
-        hazard = np.cumsum(deaths / at_risk(np.exp(design @ found.x)))
+        optimum = minimize(loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B", options=options)
+        hazard = np.cumsum(deaths / at_risk(np.exp(design @ optimum.x)))
         knots = time_knots(train.y[:, 0])
-        return linear_state(train, found.x, -centre @ found.x) | {
+        return {
+            **linear_state(train, optimum.x, -centre @ optimum.x),
             "kind": "cox",
             "knots": knots,
             "cumulative_hazard": step_values(times, hazard, knots, 0.0),
             "times": np.array(train.outcome.times),
-            "converged": found.nit < options["maxiter"],
+            "converged": optimum.nit < options["maxiter"],
         }

@@ -8,14 +8,14 @@ import numpy as np
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
-from ..scoring.scorers.common import State
+from ..scoring.scorers.linear import LinearState
 from .family import CLASSIFICATION, Budget, Params, Setting, all_but
 from .linear_state import linear_state
 from .one_versus_all import TwoClassFamily
 from .penalised import Solution, penalised_least_squares, penalised_logistic
 
 
-class ElasticNet(TwoClassFamily):
+class ElasticNet(TwoClassFamily[LinearState]):
     settings: ClassVar = {"penalty": Setting(0.01, above=0), "l1_ratio": Setting(0.5, least=0, most=1)}
     tasks = (*CLASSIFICATION, "regression")
     needs = Needs(copies=True)
@@ -24,18 +24,21 @@ class ElasticNet(TwoClassFamily):
     def share_key(self, params: Params) -> Hashable:
         return all_but(params, "penalty")
 
-    def fit(self, train: Sample, params: Params) -> State:
+    def fit(self, train: Sample, params: Params) -> LinearState:
         return self.fit_many(train, [params])[0]
 
-    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[State]:
+    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[LinearState]:
         # Every level gets an indicator, so that the penalty favours none of them.
         design = with_indicators(train.X, train.sizes, drop_first=False)
         solve = penalised_logistic if train.outcome.classes else penalised_least_squares
         # An amount is fitted in standard deviations, so one range of penalties suits any unit.
-        unit = 1.0 if train.outcome.classes else train.y.std() or 1.0
-        solution, states = Solution(np.zeros(design.shape[1])), {}
+        unit = 1.0 if train.outcome.classes else (train.y.std() or 1.0)
+        l1_ratio = group[0]["l1_ratio"]
+        solution = Solution(np.zeros(design.shape[1]))
+        states = {}
         for penalty in sorted({params["penalty"] for params in group}, reverse=True):
-            solution = solve(design, train.y / unit, train.weight, penalty, group[0]["l1_ratio"], solution)
+            solution = solve(design, train.y / unit, train.weight, penalty=penalty, l1_ratio=l1_ratio, start=solution)
             state = linear_state(train, solution.coefficients * unit, solution.intercept * unit, drop_first=False)
-            states[penalty] = state | {"converged": solution.converged}
+            state["converged"] = solution.converged
+            states[penalty] = state
         return [states[params["penalty"]] for params in group]

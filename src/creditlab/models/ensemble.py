@@ -1,19 +1,19 @@
-"""The settings of a blend. `search.ensemble` builds it, from other searches' scores instead of from rows."""
+"""The settings of a blend. `search.blend` builds it, from other searches' scores instead of from rows."""
 
 from typing import ClassVar
 
 from ..errors import TrialFailed
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
-from ..scoring.scorers.common import State
+from ..scoring.scorers.blend import BlendState
 from .family import CLASSIFICATION, Family, Params, Setting
 
 
-class Ensemble(Family):
+class Ensemble(Family[BlendState]):
     settings: ClassVar = {"shrinkage": Setting(80.0, above=0)}
     tasks = (*CLASSIFICATION, "regression")
     needs = Needs(accepts_missing=True, balanced=False)
     reads_columns = False
 
-    def fit(self, train: Sample, params: Params) -> State:
+    def fit(self, train: Sample, params: Params) -> BlendState:
         raise TrialFailed("a blend is made from finished searches, not fitted on rows")

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -12,10 +12,12 @@ from ..prepare.fold import PreparedFold
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
 from ..scoring import scorers
+from ..scoring.outputs import TaskName
 from ..scoring.scorers.common import State
 
 Params = dict[str, Any]
-CLASSIFICATION = ("binary", "multiclass")
+StateT = TypeVar("StateT", bound=State)
+CLASSIFICATION: tuple[TaskName, ...] = ("binary", "multiclass")
 
 
 @dataclass(frozen=True)
@@ -47,24 +49,32 @@ class Setting:
             require_choice(name, value, self.choices)
         if self.least is None and self.above is None:
             return
-        number = isinstance(value, int if self.whole else int | float) and not isinstance(value, bool)
-        if not (number and (value >= self.least if self.above is None else value > self.above) and value <= self.most):
-            lower = f"at least {self.least}" if self.above is None else f"above {self.above}"
-            upper = f" and at most {self.most}" if self.most < float("inf") else ""
-            raise TrialFailed(
-                f"{name}={value} is not possible: it must be a {'whole ' * self.whole}number {lower}{upper}"
-            )
+        if not self._in_range(value):
+            raise TrialFailed(f"{name}={value} is not possible: it must be {self._range_text()}")
+
+    def _in_range(self, value: Any) -> bool:
+        if isinstance(value, bool) or not isinstance(value, int if self.whole else int | float):
+            return False
+        if self.above is not None:
+            return self.above < value <= self.most
+        return self.least is not None and self.least <= value <= self.most
+
+    def _range_text(self) -> str:
+        noun = "a whole number" if self.whole else "a number"
+        lower = f"at least {self.least}" if self.above is None else f"above {self.above}"
+        upper = f" and at most {self.most}" if self.most < float("inf") else ""
+        return f"{noun} {lower}{upper}"
 
 
-class Family(ABC):
-    """A family writes `fit`, which is plain. Every other method may be overridden to share work.
+class Family(ABC, Generic[StateT]):
+    """A kind of model. It writes `fit`; the other methods may be overridden to share work, but must agree with `fit`.
 
-    A fitted state is plain data that a module of `scoring.scorers` understands. It may hold `warnings`,
-    `converged`, and `requirements`: the packages that scoring needs beyond NumPy, SciPy and pandas.
+    `StateT` is the type of its fitted state, which stands beside the module of `scoring.scorers` that reads it.
+    A candidate is one `Params`: hyperparameters by name, which have been through `complete` before any fit.
     """
 
     settings: ClassVar[Mapping[str, Setting]] = {}
-    tasks: tuple[str, ...] = CLASSIFICATION
+    tasks: tuple[TaskName, ...] = CLASSIFICATION
     needs: Needs = Needs()
     budget: Budget = Budget()
     reads_columns: bool = True  # if not, sampling rows and selecting columns mean nothing to it
@@ -73,28 +83,34 @@ class Family(ABC):
     memory_bytes: int = 500 * 2**20  # for matrices that candidates share
 
     @abstractmethod
-    def fit(self, train: Sample, params: Params) -> State: ...
+    def fit(self, train: Sample, params: Params) -> StateT:
+        """Fit one candidate, honouring `train.weight` and `train.seed`. Raise `TrialFailed` if it cannot be done."""
 
     def share_key(self, params: Params) -> Hashable:
         """Candidates with the same key reach `fit_many` together."""
         return repr(params)
 
-    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[State]:
+    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[StateT]:
+        """A state for each of `group`, in order. Work that later calls can reuse may be kept in `train.memo`."""
         return [self.fit(train, params) for params in group]
 
-    def score_many(self, states: Sequence[State], X: np.ndarray) -> list[np.ndarray]:
-        """Scores for the states of one `fit_many`."""
+    def score_many(self, states: Sequence[StateT], X: np.ndarray) -> list[np.ndarray]:
+        """Raw scores of `X` (rows, features) for each state of one `fit_many`, shaped as `Scorer.score` says."""
         return [scorers.score(state, X) for state in states]
 
     def score_additions(
         self, fold: PreparedFold, params: Params, chosen: Sequence[str], options: Sequence[str]
     ) -> list[np.ndarray]:
-        """Validation scores with each of `options` added in turn to the `chosen` terms."""
+        """Raw scores of `fold.X_valid` for each of `options`, fitted with that term added to the `chosen` terms."""
         subsets = [fold.train.positions([*chosen, option]) for option in options]
         return [scorers.score(self.fit(fold.train.keep(kept), params), fold.X_valid[:, kept]) for kept in subsets]
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
-        """Refuse, before any work, a hyperparameter that this family does not have."""
+        """Raise `UserError`, before any work, for a set-up that can never be fitted.
+
+        `params` is as the user gave it, without defaults. `columns` names the data's columns, and `balance` is the
+        method of balancing.
+        """
         for name in params:
             require_choice("hyperparameter", name, self.settings)
 

@@ -8,12 +8,12 @@ import numpy as np
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
-from ..scoring.scorers.common import State, in_blocks, leaf_scores
-from ..scoring.scorers.forest import tree_values
+from ..scoring.scorers.common import in_blocks, leaf_scores
+from ..scoring.scorers.forest import ForestState, tree_values
 from .family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
 
 
-class Forest(Family):
+class Forest(Family[ForestState]):
     settings: ClassVar = {
         "trees": Setting(300, least=1, whole=True),
         "column_share": Setting(0.2, above=0, most=1),
@@ -27,29 +27,32 @@ class Forest(Family):
     def share_key(self, params: Params) -> Hashable:
         return all_but(params, "trees")
 
-    def fit(self, train: Sample, params: Params) -> State:
+    def fit(self, train: Sample, params: Params) -> ForestState:
         return self.fit_many(train, [params])[0]
 
-    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[State]:
+    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[ForestState]:
         grown = _grow(train, group[0] | {"trees": max(params["trees"] for params in group)})
         return [_flatten(grown[: params["trees"]], train) for params in group]
 
-    def score_many(self, states: Sequence[State], X: np.ndarray) -> list[np.ndarray]:
+    def score_many(self, states: Sequence[ForestState], X: np.ndarray) -> list[np.ndarray]:
         largest = max(states, key=lambda state: len(state["roots"]))
 
         def means(block: np.ndarray) -> np.ndarray:
             values = tree_values(largest, block)
             return np.stack([values[:, : len(state["roots"])].mean(axis=1) for state in states], axis=1)
 
-        found = in_blocks(means, with_indicators(X, largest["sizes"], drop_first=False), len(largest["roots"]))
-        return [leaf_scores(state, found[:, i]) for i, state in enumerate(states)]
+        by_state = in_blocks(means, with_indicators(X, largest["sizes"], drop_first=False), len(largest["roots"]))
+        return [leaf_scores(state, by_state[:, i]) for i, state in enumerate(states)]
 
 
 def _grow(train: Sample, params: Params) -> list[Any]:
     from sklearn import config_context, ensemble
 
-    kind = "RandomForest" if params["thresholds"] == "best" else "ExtraTrees"
-    forest = getattr(ensemble, kind + ("Classifier" if train.outcome.classes else "Regressor"))(
+    if params["thresholds"] == "best":
+        estimator_class = ensemble.RandomForestClassifier if train.outcome.classes else ensemble.RandomForestRegressor
+    else:
+        estimator_class = ensemble.ExtraTreesClassifier if train.outcome.classes else ensemble.ExtraTreesRegressor
+    forest = estimator_class(
         params["trees"],
         criterion="entropy" if train.outcome.classes else "squared_error",
         max_features=float(params["column_share"]),
@@ -63,7 +66,7 @@ def _grow(train: Sample, params: Params) -> list[Any]:
     return [estimator.tree_ for estimator in forest.estimators_]
 
 
-def _flatten(trees: Sequence[Any], train: Sample) -> State:
+def _flatten(trees: Sequence[Any], train: Sample) -> ForestState:
     """Plain arrays outlive any version of scikit-learn, which its pickles do not."""
     roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
     children = [

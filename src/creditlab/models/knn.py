@@ -8,14 +8,14 @@ import numpy as np
 from ..prepare.fold import PreparedFold
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
-from ..scoring.scorers.common import State, in_blocks, share_margin
-from ..scoring.scorers.knn import gaps_against, shares_for, vote_shares
+from ..scoring.scorers.common import in_blocks, share_margin
+from ..scoring.scorers.knn import KnnState, gaps_against, shares_for, vote_shares
 from .family import Budget, Family, Params, Setting
 
 _POWERS = {"euclidean": 2, "manhattan": 1}
 
 
-class Knn(Family):
+class Knn(Family[KnnState]):
     settings: ClassVar = {
         "k": Setting(30, least=1, whole=True),
         "votes": Setting("distance", choices=("equal", "distance")),
@@ -28,7 +28,7 @@ class Knn(Family):
     def share_key(self, params: Params) -> Hashable:
         return params["distance"]
 
-    def fit(self, train: Sample, params: Params) -> State:
+    def fit(self, train: Sample, params: Params) -> KnnState:
         return {
             "kind": "knn",
             "rows": train.X,
@@ -39,19 +39,21 @@ class Knn(Family):
             "votes": params["votes"],
         }
 
-    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[State]:
+    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[KnnState]:
         stored = self.fit(train, group[0])
-        return [stored | {"k": params["k"], "votes": params["votes"]} for params in group]
+        return [{**stored, "k": params["k"], "votes": params["votes"]} for params in group]
 
-    def score_many(self, states: Sequence[State], X: np.ndarray) -> list[np.ndarray]:
+    def score_many(self, states: Sequence[KnnState], X: np.ndarray) -> list[np.ndarray]:
         shares = shares_for(states[0], X, [(state["k"], state["votes"]) for state in states])
         return list(np.swapaxes(share_margin(shares), 0, 1))
 
     def score_additions(
         self, fold: PreparedFold, params: Params, chosen: Sequence[str], options: Sequence[str]
     ) -> list[np.ndarray]:
-        train, power = fold.train, _POWERS[params["distance"]]
-        counts, setting = train.class_weights, [(params["k"], params["votes"])]
+        train = fold.train
+        power = _POWERS[params["distance"]]
+        counts = train.class_weights
+        setting = [(params["k"], params["votes"])]
         parts = [train.positions(terms) for terms in (chosen, *([option] for option in options))]
         gaps = [gaps_against(train.X[:, part], [train.sizes[j] for j in part], power) for part in parts]
 

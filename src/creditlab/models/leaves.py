@@ -4,9 +4,13 @@ import numpy as np
 
 from ..metrics.survival import kaplan_meier
 from ..prepare.sample import Sample
-from ..scoring.scorers.common import State
+from ..scoring.scorers.common import LeafFormat
 
 _MOST_KNOTS = 256
+
+
+class Groups(LeafFormat):
+    values: np.ndarray  # (groups, values)
 
 
 def time_knots(times: np.ndarray, most: int = _MOST_KNOTS) -> np.ndarray:
@@ -17,10 +21,11 @@ def time_knots(times: np.ndarray, most: int = _MOST_KNOTS) -> np.ndarray:
     return np.unique(np.quantile(times, np.linspace(0, 1, most), method="lower"))
 
 
-def describe_groups(train: Sample, groups: list[np.ndarray]) -> State:
+def describe_groups(train: Sample, groups: list[np.ndarray]) -> Groups:
     """Class shares, a mean or a Kaplan-Meier curve for each group of rows, as `leaf_scores` reads them."""
     y, weight = train.y, train.weight
-    if classes := train.outcome.classes:
+    classes = train.outcome.classes
+    if classes:
         counts = np.array([np.bincount(y[rows], weight[rows], classes) for rows in groups])
         return {"holds": "shares", "values": counts / counts.sum(axis=1, keepdims=True)}
     if y.ndim == 1:

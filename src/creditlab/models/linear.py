@@ -2,15 +2,15 @@
 
 from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
-from ..scoring.scorers.common import State
+from ..scoring.scorers.linear import LinearState
 from .family import Family, Params
 from .linear_state import linear_state
 
 
-class Linear(Family):
+class Linear(Family[LinearState]):
     tasks = ("regression",)
 
-    def fit(self, train: Sample, params: Params) -> State:
+    def fit(self, train: Sample, params: Params) -> LinearState:
         from sklearn.linear_model import LinearRegression
 
         fitted = LinearRegression().fit(with_indicators(train.X, train.sizes), train.y)

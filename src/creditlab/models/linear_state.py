@@ -6,21 +6,22 @@ import numpy as np
 
 from ..prepare.sample import Sample
 from ..scoring.features import Feature, with_indicators
-from ..scoring.scorers.common import State
+from ..scoring.scorers.linear import LinearState
 
 
 def design_names(features: Sequence[Feature], drop_first: bool = True) -> list[str]:
     """A name for each column of `with_indicators`."""
-    return [
-        name
-        for feature in features
-        for name in (
-            [f"{feature.name}={level}" for level in feature.levels[drop_first:]] if feature.levels else [feature.name]
-        )
-    ]
+    names = []
+    for feature in features:
+        if feature.levels:
+            levels = feature.levels[1:] if drop_first else feature.levels
+            names += [f"{feature.name}={level}" for level in levels]
+        else:
+            names.append(feature.name)
+    return names
 
 
-def linear_state(train: Sample, coefficients: np.ndarray, intercept: float, drop_first: bool = True) -> State:
+def linear_state(train: Sample, coefficients: np.ndarray, intercept: float, drop_first: bool = True) -> LinearState:
     key = ("design means", drop_first)
     if key not in train.memo:
         train.memo[key] = with_indicators(train.X[train.origin >= 0], train.sizes, drop_first).mean(axis=0)

@@ -8,15 +8,21 @@ import numpy as np
 from ..prepare.fold import PreparedFold
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
-from ..scoring.scorers.common import State
-from ..scoring.scorers.naive_bayes import evidence, tamed
+from ..scoring.scorers.naive_bayes import (
+    FrequencyTable,
+    Likelihood,
+    NaiveBayesState,
+    NormalDensity,
+    compressed_scores,
+    evidence,
+)
 from .family import Budget, Family, Params, Setting
 
 _ZERO_PROBABILITY = 0.001  # as in R's e1071
 _LEAST_SD = 0.01  # of the column's own, for a class in which it never varies
 
 
-class NaiveBayes(Family):
+class NaiveBayes(Family[NaiveBayesState]):
     settings: ClassVar = {"laplace": Setting(1.0, least=0)}
     needs = Needs(scale="none", accepts_missing=True, copies=True)
     budget = Budget(sample=50_000)
@@ -25,36 +31,44 @@ class NaiveBayes(Family):
     def share_key(self, params: Params) -> Hashable:
         return None
 
-    def fit(self, train: Sample, params: Params) -> State:
-        classes, parts = train.outcome.classes, []
+    def fit(self, train: Sample, params: Params) -> NaiveBayesState:
+        classes = train.outcome.classes
+        parts: list[Likelihood] = []
         for column, feature in zip(train.X.T, train.features, strict=True):
+            y, weight = train.y, train.weight
             known = ~np.isnan(column)
-            rows = (column, train.y, train.weight)
-            rows = rows if known.all() else (column[known], train.y[known], train.weight[known])
+            if not known.all():
+                column, y, weight = column[known], y[known], weight[known]
             size = 2 if feature.kind == "blank" else len(feature.levels)
-            parts.append(_table(*rows, classes, size, params["laplace"]) if size else _normal(*rows, classes))
+            if size:
+                parts.append(_table(column, y, weight, classes=classes, size=size, laplace=params["laplace"]))
+            else:
+                parts.append(_normal(column, y, weight, classes))
         totals = np.bincount(train.y, train.weight, classes)
         return {"kind": "naive_bayes", "log_prior": np.log(totals / totals.sum()), "parts": parts}
 
     def score_additions(
         self, fold: PreparedFold, params: Params, chosen: Sequence[str], options: Sequence[str]
     ) -> list[np.ndarray]:
-        train, key = fold.train, ("evidence", params["laplace"])
+        train = fold.train
+        key = ("evidence", params["laplace"])
         if key not in train.memo:
             state = self.fit(train, params)
             train.memo[key] = state["log_prior"], evidence(state, fold.X_valid)
         log_prior, logs = train.memo[key]
         base = log_prior + logs[train.positions(chosen)].sum(axis=0)
-        return [tamed(base + logs[train.positions([option])].sum(axis=0)) for option in options]
+        return [compressed_scores(base + logs[train.positions([option])].sum(axis=0)) for option in options]
 
 
-def _table(codes: np.ndarray, y: np.ndarray, weight: np.ndarray, classes: int, size: int, laplace: float) -> State:
+def _table(
+    codes: np.ndarray, y: np.ndarray, weight: np.ndarray, *, classes: int, size: int, laplace: float
+) -> FrequencyTable:
     counts = np.bincount(codes.astype(int) * classes + y, weight, size * classes).reshape(size, classes) + laplace
     shares = counts / np.maximum(counts.sum(axis=0), 1e-300)
     return {"log_table": np.log(np.where(shares > 0, shares, _ZERO_PROBABILITY))}
 
 
-def _normal(values: np.ndarray, y: np.ndarray, weight: np.ndarray, classes: int) -> State:
+def _normal(values: np.ndarray, y: np.ndarray, weight: np.ndarray, classes: int) -> NormalDensity:
     totals = np.bincount(y, weight, classes)
     if totals.min() <= 1 or np.ptp(values) == 0:
         return {"mean": np.zeros(classes), "sd": np.ones(classes)}

@@ -25,6 +25,7 @@ def penalised_least_squares(
     X: np.ndarray,
     y: np.ndarray,
     weight: np.ndarray,
+    *,
     penalty: float,
     l1_ratio: float,
     start: Solution,
@@ -33,9 +34,12 @@ def penalised_least_squares(
     from sklearn.linear_model import enet_path
 
     share = weight / weight.sum()
-    x_mean, y_mean, root = share @ X, share @ y, np.sqrt(share * len(y))
-    rows, target = (X - x_mean) * root[:, None], (y - y_mean) * root
-    gram, moments = rows.T @ rows, rows.T @ target
+    x_mean, y_mean = share @ X, share @ y
+    root = np.sqrt(share * len(y))
+    rows = (X - x_mean) * root[:, None]
+    target = (y - y_mean) * root
+    gram = rows.T @ rows
+    moments = rows.T @ target
     if l1_ratio == 0 and not positive:
         beta = np.linalg.solve(gram + len(y) * penalty * np.eye(len(gram)), moments)
         return Solution(beta, y_mean - x_mean @ beta)
@@ -60,22 +64,27 @@ def penalised_logistic(
     X: np.ndarray,
     y: np.ndarray,
     weight: np.ndarray,
+    *,
     penalty: float,
     l1_ratio: float,
     start: Solution,
     positive: bool = False,
 ) -> Solution:
     def objective(solution: Solution) -> float:
-        beta, margin = solution.coefficients, X @ solution.coefficients + solution.intercept
+        beta = solution.coefficients
+        margin = X @ beta + solution.intercept
         size = l1_ratio * np.abs(beta).sum() + (1 - l1_ratio) / 2 * beta @ beta
         return np.average(np.logaddexp(0, margin) - y * margin, weights=weight) + penalty * size
 
-    current, value = start, objective(start)
+    current = start
+    value = objective(start)
     for _ in range(100):
         margin = X @ current.coefficients + current.intercept
         response, curvature = newton_step(y, margin, expit(margin))
         scaled = penalty * weight.sum() / (weight @ curvature)
-        step = penalised_least_squares(X, response, weight * curvature, scaled, l1_ratio, current, positive)
+        step = penalised_least_squares(
+            X, response, weight * curvature, penalty=scaled, l1_ratio=l1_ratio, start=current, positive=positive
+        )
         while (reached := objective(step)) > value + 1e-12:
             step = Solution((step.coefficients + current.coefficients) / 2, (step.intercept + current.intercept) / 2)
         if value - reached < 1e-8:

@@ -11,11 +11,11 @@ import numpy as np
 from ..errors import UserError, require_choice
 from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
-from ..scoring.scorers.common import State
+from ..scoring.scorers.foreign import ForeignState
 from .family import Family, Params
 
 
-class SklearnFamily(Family):
+class SklearnFamily(Family[ForeignState]):
     def __init__(self, path: str) -> None:
         self.path = path
         try:
@@ -44,13 +44,14 @@ class SklearnFamily(Family):
         if balance == "weights" and not has_fit_parameter(self._class(), "sample_weight"):
             raise UserError(f"{self.path} takes no weights. Use balance=oversample, undersample, smote or none.")
 
-    def fit(self, train: Sample, params: Params) -> State:
+    def fit(self, train: Sample, params: Params) -> ForeignState:
         estimator = self._class()(**params)
         if "random_state" in estimator.get_params() and "random_state" not in params:
             estimator.set_params(random_state=train.seed)
         # Nothing says that this estimator treats weight 3 as three rows, so drawn rows are written out.
         if (train.weight == np.rint(train.weight)).all():
-            train, weights = train.repeated(), {}
+            train = train.repeated()
+            weights = {}
         else:
             weights = {"sample_weight": np.array(train.weight)}
         estimator.fit(with_indicators(train.X, train.sizes), train.y, **weights)

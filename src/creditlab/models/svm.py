@@ -7,15 +7,14 @@ import numpy as np
 
 from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
-from ..scoring.scorers.common import State
-from ..scoring.scorers.svm import kernel_against
+from ..scoring.scorers.svm import Kernel, SvmState, kernel_against
 from .family import Budget, Params, Setting, all_but
 from .one_versus_all import TwoClassFamily
 
 _LIBSVM_NAMES = {"radial": "rbf", "linear": "linear", "polynomial": "poly", "sigmoid": "sigmoid"}
 
 
-class Svm(TwoClassFamily):
+class Svm(TwoClassFamily[SvmState]):
     settings: ClassVar = {
         "kernel": Setting("radial", choices=tuple(_LIBSVM_NAMES)),
         "C": Setting(1.0, above=0),
@@ -29,12 +28,12 @@ class Svm(TwoClassFamily):
     def share_key(self, params: Params) -> Hashable:
         return all_but(params, "C")
 
-    def fit(self, train: Sample, params: Params) -> State:
-        kernel = _kernel(params) | {"kernel": _LIBSVM_NAMES[params["kernel"]]}
+    def fit(self, train: Sample, params: Params) -> SvmState:
+        kernel = {**_kernel(params), "kernel": _LIBSVM_NAMES[params["kernel"]]}
         cache_mb = max(self.memory_bytes / 2**20, 1)
         return _solve(with_indicators(train.X, train.sizes), train, params, cache_size=cache_mb, **kernel)
 
-    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[State]:
+    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[SvmState]:
         if 8 * len(train.y) ** 2 > self.memory_bytes:
             return super().fit_many(train, group)
         rows = with_indicators(train.X, train.sizes)
@@ -42,12 +41,13 @@ class Svm(TwoClassFamily):
         return [_solve(matrix, train, params, kernel="precomputed") for params in group]
 
 
-def _kernel(params: Params) -> Params:
-    kernel = {name: params[name] for name in ("kernel", "gamma", "degree", "coef0")}
-    return kernel | {"gamma": 1.0, "coef0": 0.0} if params["kernel"] == "linear" else kernel
+def _kernel(params: Params) -> Kernel:
+    if params["kernel"] == "linear":
+        return {"kernel": "linear", "gamma": 1.0, "degree": params["degree"], "coef0": 0.0}
+    return {"kernel": params["kernel"], "gamma": params["gamma"], "degree": params["degree"], "coef0": params["coef0"]}
 
 
-def _solve(inputs: np.ndarray, train: Sample, params: Params, **options: Any) -> State:
+def _solve(inputs: np.ndarray, train: Sample, params: Params, **options: Any) -> SvmState:
     from sklearn import config_context
     from sklearn.svm import SVC
 

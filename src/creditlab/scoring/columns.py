@@ -59,7 +59,8 @@ def find_column(name: str, present: Iterable[object]) -> object | None:
 def read_columns(columns: Sequence[Column], rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """`Column.read` for every column, as two matrices."""
     labels = [find_column(column.name, rows.columns) for column in columns]
-    if absent := [f"'{column.name}'" for column, label in zip(columns, labels, strict=True) if label is None]:
+    absent = [f"'{column.name}'" for column, label in zip(columns, labels, strict=True) if label is None]
+    if absent:
         raise BadInput(f"The rows lack the column {', '.join(absent)}. Add it; its cells may be empty.")
     coded = np.empty((len(rows), len(columns)), order="F")
     unreadable = np.empty(coded.shape, dtype=bool, order="F")

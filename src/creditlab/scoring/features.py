@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
+
+FeatureKind = Literal["number", "nominal", "blank"]
 
 
 @dataclass(frozen=True)
@@ -11,7 +14,7 @@ class Feature:
     name: str
     source: int  # position of the raw column
     term: str  # features of one term are selected together
-    kind: str  # number, nominal, or blank (1 where the source is missing)
+    kind: FeatureKind  # a blank feature is 1 where its source is missing
     fill: float = np.nan  # stands in for a missing value
     power: float | None = None  # Yeo-Johnson lambda
     centre: float = 0.0
@@ -44,8 +47,8 @@ def yeo_johnson(values: np.ndarray, power: float) -> np.ndarray:
     size = np.log1p(np.abs(values))
     powers = np.where(values >= 0, power, 2 - power)
     # The cap keeps a value far beyond the training range finite.
-    bent = np.expm1(np.minimum(size * powers, 200)) / np.where(powers == 0, 1, powers)
-    return np.sign(values) * np.where(powers == 0, size, bent)
+    transformed = np.expm1(np.minimum(size * powers, 200)) / np.where(powers == 0, 1, powers)
+    return np.sign(values) * np.where(powers == 0, size, transformed)
 
 
 def compute_features(features: Sequence[Feature], coded: np.ndarray) -> np.ndarray:
@@ -57,10 +60,13 @@ def compute_features(features: Sequence[Feature], coded: np.ndarray) -> np.ndarr
 
 def indicator_owners(sizes: Sequence[int], drop_first: bool = True) -> np.ndarray:
     """For each column that `with_indicators` makes, the feature that it came from."""
-    return np.repeat(np.arange(len(sizes)), [size - drop_first if size else 1 for size in sizes])
+    first_level = 1 if drop_first else 0
+    widths = [size - first_level if size else 1 for size in sizes]
+    return np.repeat(np.arange(len(sizes)), widths)
 
 
 def with_indicators(X: np.ndarray, sizes: Sequence[int], drop_first: bool = True) -> np.ndarray:
     """Numbers as they are, and indicators for each nominal feature (`sizes` counts levels; 0 marks a number)."""
-    blocks = [X[:, [j]] == np.arange(int(drop_first), size) if size else X[:, [j]] for j, size in enumerate(sizes)]
+    first_level = 1 if drop_first else 0
+    blocks = [X[:, [j]] == np.arange(first_level, size) if size else X[:, [j]] for j, size in enumerate(sizes)]
     return np.hstack([np.empty((len(X), 0)), *blocks])

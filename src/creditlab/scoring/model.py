@@ -4,14 +4,17 @@ import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from . import scorers
 from .columns import BadInput, Column, read_columns
-from .outputs import Output, output_columns
+from .outputs import Columns, Output, SurvivalOutput, output_columns
 from .pipeline import Pipeline
+from .scorers.common import State
+from .scorers.protocols import HasExplanation, HasExtraColumns
 from .storage import pack, unpack
 
 FORMAT_VERSION = 1
@@ -19,10 +22,12 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class StoredModel:
-    columns: list[Column]
-    typical: np.ndarray  # the median or mode of each column in training
-    pipeline: Pipeline
-    output: Output
+    """All that a logged model knows. Rows pass through `columns`, `pipeline` and `output`, in that order."""
+
+    columns: list[Column]  # how each raw column is read
+    typical: np.ndarray  # (columns,) the median or the commonest level's code, in training
+    pipeline: Pipeline  # from read columns to raw scores
+    output: Output  # from raw scores to probabilities and decisions
 
     def to_bytes(self) -> bytes:
         return pack({"format_version": FORMAT_VERSION, **vars(self), "pipeline": self.pipeline.plain()})
@@ -47,18 +52,20 @@ class StoredModel:
         flags: bool = False,
         times: Sequence[float] = (),
     ) -> pd.DataFrame:
-        """Score raw rows. The options add columns; `times` replaces those of a survival model."""
+        """Score `rows`, which hold the raw columns in any order. The result has their index.
+
+        - `reasons`: name up to this many columns that led to each positive decision.
+        - `explain`: add each class's nearest rule, for a rules model.
+        - `flags`: add a column that names each row's unreadable cells and unseen levels.
+        - `times`: report survival at these times instead of the stored ones.
+        """
         if times:
             return self._at_times(times).predict(rows, reasons=reasons, explain=explain, flags=flags)
         coded, unreadable = read_columns(self.columns, rows)
         result = output_columns(self.output, self.pipeline.score(coded))
-        scorer = scorers.of(self.pipeline.state)
-        if hasattr(scorer, "extra_columns"):
-            result |= scorer.extra_columns(self.pipeline.state, self.pipeline.inputs(coded), self.output)
+        result |= self._extra_columns(coded)
         if explain:
-            if not hasattr(scorer, "explain"):
-                raise BadInput("Only a rules model has patterns to explain. Ask for reasons instead.")
-            result |= scorer.explain(self.pipeline.state, self.pipeline.inputs(coded), self.output)
+            result |= self._explanation(coded)
         if reasons:
             result |= self._reasons(coded, result, reasons)
         if flags:
@@ -66,25 +73,39 @@ class StoredModel:
         return pd.DataFrame(result, index=rows.index)
 
     def _at_times(self, times: Sequence[float]) -> "StoredModel":
-        if "times" not in self.output:
+        if self.output["task"] != "survival":
             raise BadInput("Only a survival model takes times. Leave them out.")
-        pipeline = replace(self.pipeline, state=self.pipeline.state | {"times": np.array(times)})
-        return replace(self, pipeline=pipeline, output=self.output | {"grid": times, "times": times})
+        # Every survival state has `times`, whatever its kind.
+        state = cast(State, {**self.pipeline.state, "times": np.array(times)})
+        output: SurvivalOutput = {**self.output, "grid": times, "times": times}
+        return replace(self, pipeline=replace(self.pipeline, state=state), output=output)
 
-    def _reasons(self, coded: np.ndarray, result: dict[str, np.ndarray], count: int) -> dict[str, np.ndarray]:
-        if "threshold" not in self.output:
+    def _extra_columns(self, coded: np.ndarray) -> Columns:
+        scorer = scorers.of(self.pipeline.state)
+        if self.output["task"] != "binary" or not isinstance(scorer, HasExtraColumns):
+            return {}
+        return scorer.extra_columns(self.pipeline.state, self.pipeline.inputs(coded), self.output)
+
+    def _explanation(self, coded: np.ndarray) -> Columns:
+        scorer = scorers.of(self.pipeline.state)
+        if self.output["task"] != "binary" or not isinstance(scorer, HasExplanation):
+            raise BadInput("Only a rules model has patterns to explain. Ask for reasons instead.")
+        return scorer.explain(self.pipeline.state, self.pipeline.inputs(coded), self.output)
+
+    def _reasons(self, coded: np.ndarray, result: Columns, count: int) -> Columns:
+        if self.output["task"] != "binary":
             raise BadInput("Reasons explain a positive decision, so they need a two-class model.")
         if count < 0:
             raise BadInput("The number of reasons cannot be negative.")
         positive = result["probability"] >= self.output["threshold"]
-        by_column = np.zeros(coded.shape)
+        contributions = np.zeros(coded.shape)
         if positive.any():
-            by_column[positive] = self.pipeline.contributions(coded[positive], self.typical)
+            contributions[positive] = self.pipeline.contributions(coded[positive], self.typical)
         # Rounded, so that a row alone and in a batch break ties alike.
-        by_column = by_column.round(10)
-        order = np.argsort(-by_column, axis=1, kind="stable")[:, :count]
+        contributions = contributions.round(10)
+        order = np.argsort(-contributions, axis=1, kind="stable")[:, :count]
         names = np.array([column.name for column in self.columns], dtype=object)[order]
-        names[np.take_along_axis(by_column, order, axis=1) <= 0] = ""
+        names[np.take_along_axis(contributions, order, axis=1) <= 0] = ""
         return {f"reason_{rank}": column for rank, column in enumerate(names.T, start=1)}
 
     def _flags(self, unreadable: np.ndarray) -> np.ndarray:

@@ -1,39 +1,58 @@
 """Features and a fitted state together: read columns in, raw scores out."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
 from . import scorers
 from .features import Feature, compute_features
 from .scorers.common import State
+from .scorers.protocols import HasContributions
+
+
+class PlainPipeline(TypedDict):
+    """A pipeline as it is stored."""
+
+    features: list[dict[str, Any]]  # the fields of each `Feature`
+    state: State
 
 
 @dataclass(frozen=True)
 class Pipeline:
+    """`state` was fitted on one input for each of `features`, in their order.
+
+    `coded` is always (rows, raw columns), as `read_columns` gives it: numbers and level codes, NaN where missing.
+    """
+
     features: list[Feature]
     state: State
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> "Pipeline":
+    def from_plain(cls, plain: PlainPipeline) -> "Pipeline":
         return cls([Feature(**feature) for feature in plain["features"]], plain["state"])
 
-    def plain(self) -> dict[str, Any]:
+    def plain(self) -> PlainPipeline:
         return {"features": [vars(feature) for feature in self.features], "state": self.state}
 
     def inputs(self, coded: np.ndarray) -> np.ndarray:
+        """(rows, features): what the scorer reads."""
         return compute_features(self.features, coded)
 
     def score(self, coded: np.ndarray) -> np.ndarray:
+        """Raw scores, in the shapes that `Scorer.score` lists."""
         return scorers.score(self.state, self.inputs(coded))
 
     def contributions(self, coded: np.ndarray, typical: np.ndarray) -> np.ndarray:
-        """How far each raw column pushes each row's score; copies and indicators count under their source."""
+        """(rows, raw columns): what each column adds to a binary score. Copies and indicators count under their source.
+
+        Without exact contributions, it is the score lost when the column takes its value in `typical`.
+        """
         by_column = np.zeros(coded.shape)
-        exact = getattr(scorers.of(self.state), "contributions", None)
-        if exact:
-            for feature, contribution in zip(self.features, exact(self.state, self.inputs(coded)).T, strict=True):
+        scorer = scorers.of(self.state)
+        if isinstance(scorer, HasContributions):
+            by_feature = scorer.contributions(self.state, self.inputs(coded))
+            for feature, contribution in zip(self.features, by_feature.T, strict=True):
                 by_column[:, feature.source] += contribution
             return by_column
         actual = self.score(coded)

@@ -19,12 +19,17 @@ class Pyfunc:
         strict = options.pop("strict", False)
         try:
             rows = _as_frame(model_input)
-            if strict and (flagged := [flag for flag in self.model.predict(rows, flags=True)["flags"] if flag]):
-                raise BadInput(f"{len(flagged)} rows cannot be read in full; the first has {flagged[0]}.")
+            if strict:
+                self._require_readable(rows)
             return self.model.predict(rows, **options)
         except BadInput as error:
             # The scoring server turns this one exception type into a 400 reply with our words.
             raise MlflowException.invalid_parameter_value(str(error)) from None
+
+    def _require_readable(self, rows: pd.DataFrame) -> None:
+        flagged = [flag for flag in self.model.predict(rows, flags=True)["flags"] if flag]
+        if flagged:
+            raise BadInput(f"{len(flagged)} rows cannot be read in full; the first has {flagged[0]}.")
 
 
 def _as_frame(rows: Any) -> pd.DataFrame:

@@ -4,7 +4,6 @@ import hashlib
 import io
 import platform
 import zipfile
-from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -12,8 +11,7 @@ from pathlib import Path
 import yaml
 
 from .. import scoring
-from ..scoring import FORMAT_VERSION, StoredModel
-from ..scoring.scorers.common import State
+from ..scoring import FORMAT_VERSION, StoredModel, scorers
 
 MODEL = "model"
 DATA_FILE = "model.npz"
@@ -36,12 +34,6 @@ def _scoring_code() -> tuple[str, bytes]:
         for path, source in sources.items():
             archive.writestr(f"{name}/{path}", source)
     return name, buffer.getvalue()
-
-
-def _requirements(state: State) -> Iterator[str]:
-    yield from state.get("requirements", ())
-    for member in state.get("members", ()):
-        yield from _requirements(member["pipeline"]["state"] if "pipeline" in member else member)
 
 
 @cache
@@ -85,6 +77,6 @@ def _constant_files(columns: tuple[tuple[str, bool], ...], libraries: tuple[str,
 def model_files(model: StoredModel) -> dict[str, bytes]:
     """By their paths within a run's artifacts."""
     columns = tuple((column.name, column.nominal) for column in model.columns)
-    libraries = tuple(sorted(set(_requirements(model.pipeline.state))))
+    libraries = tuple(sorted(scorers.requirements(model.pipeline.state)))
     files = _constant_files(columns, libraries) | {DATA_FILE: model.to_bytes()}
     return {f"{MODEL}/{name}": content for name, content in files.items()}

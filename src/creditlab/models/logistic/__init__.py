@@ -6,7 +6,7 @@ import numpy as np
 
 from ...prepare.recipe import Needs
 from ...prepare.sample import Sample
-from ...scoring.scorers.common import State
+from ...scoring.scorers.linear import LogisticState
 from ..family import Budget, Params, Setting
 from ..linear_state import linear_state
 from ..one_versus_all import TwoClassFamily
@@ -15,7 +15,7 @@ from .influence import influence
 from .selection import Path, by_aic, by_p_value, drop_collinear
 
 
-class Logistic(TwoClassFamily):
+class Logistic(TwoClassFamily[LogisticState]):
     settings: ClassVar = {
         "selection": Setting("aic", choices=("aic", "p_value", "none")),
         "alpha": Setting(0.05, above=0, most=1),
@@ -25,7 +25,7 @@ class Logistic(TwoClassFamily):
     needs = Needs(scale="none", copies=True)
     budget = Budget(sample=10_000, final_sample=100_000)
 
-    def fit(self, train: Sample, params: Params) -> State:
+    def fit(self, train: Sample, params: Params) -> LogisticState:
         design = build_design(train)
         path = Path(design)
         if params["selection"] == "aic":
@@ -35,7 +35,9 @@ class Logistic(TwoClassFamily):
         if params["max_vif"] is not None:
             drop_collinear(path, params["max_vif"])
 
-        final, fit, dropped = design, path.fit, np.array([], dtype=int)
+        final = design
+        fit = path.fit
+        dropped = np.array([], dtype=int)
         if params["max_cooks_distance"] is not None:
             influential = influence(design, fit)["cooks_distance"] > params["max_cooks_distance"]
             if influential.any() and len(np.unique(train.y[~influential])) == 2:
@@ -43,7 +45,8 @@ class Logistic(TwoClassFamily):
                 final = refit_design(train, fit.terms, dropped)
                 fit = final.full_fit
         intercept, coefficients = final.in_input_units(fit)
-        return linear_state(train, coefficients, intercept) | {
+        return {
+            **linear_state(train, coefficients, intercept),
             "terms": list(fit.terms),
             "steps": path.steps,
             "dropped_rows": dropped,

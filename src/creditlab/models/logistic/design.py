@@ -83,16 +83,17 @@ def build_design(train: Sample, terms: Collection[int] | None = None) -> Design:
 
     wanted = np.arange(len(owners)) if terms is None else np.flatnonzero(np.isin(owners, [INTERCEPT, *terms]))
     kept = wanted[_independent(X[:, wanted])]
+    aliased = [names[j] for j in np.setdiff1d(wanted, kept)]
     design = Design(
-        np.asfortranarray(X[:, kept]),
-        train.y.astype(float),
-        np.asarray(train.weight),
-        len(X),
-        owners[kept],
-        [names[j] for j in kept],
-        [feature.name for feature in train.features],
-        to_input[:, kept],
-        [f"'{names[j]}' is aliased with other columns, so it is left out." for j in np.setdiff1d(wanted, kept)],
+        X=np.asfortranarray(X[:, kept]),
+        y=train.y.astype(float),
+        weight=np.asarray(train.weight),
+        rows=len(X),
+        owners=owners[kept],
+        names=[names[j] for j in kept],
+        term_names=[feature.name for feature in train.features],
+        to_input=to_input[:, kept],
+        warnings=[f"'{name}' is aliased with other columns, so it is left out." for name in aliased],
     )
     return _restrain(design)
 
@@ -113,7 +114,7 @@ def _restrain(design: Design) -> Design:
     """Give each runaway coefficient a log-F(1, 1) prior, which is one added row with half an event."""
     restrained = np.zeros(len(design.names), dtype=bool)
     while not design.full_fit.converged:
-        step = np.abs(design.full_fit.last_step) * ~restrained
+        step = np.where(restrained, 0.0, np.abs(design.full_fit.last_step))
         step[0] = 0
         runaway = np.flatnonzero(step > _RUNAWAY_STEP * max(step.max(), 1))
         if not len(runaway):

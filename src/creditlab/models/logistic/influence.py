@@ -6,8 +6,9 @@ from .design import Design, Fit
 
 
 def influence(design: Design, fit: Fit) -> dict[str, np.ndarray]:
-    """For each training row. A row drawn several times gets the figures of one of its copies."""
-    X, sign = design.X[: design.rows, fit.columns], 2 * design.y[: design.rows] - 1
+    """For each training row. A row drawn several times gets the statistics of one of its copies."""
+    X = design.X[: design.rows, fit.columns]
+    sign = 2 * design.y[: design.rows] - 1
     margin = np.clip(X @ fit.beta, -100, 100)
     leverage = ((X @ np.linalg.inv(fit.information)) * X).sum(axis=1) / (2 + 2 * np.cosh(margin))
     pearson = sign * np.exp(-sign * margin / 2)

@@ -27,16 +27,20 @@ def maximise(X: np.ndarray, y: np.ndarray, weight: np.ndarray, start: np.ndarray
     def deviance(margin: np.ndarray) -> float:
         return 2 * (weight @ (np.maximum(margin, 0) + np.log1p(np.exp(-np.abs(margin))) - y * margin) + saturated)
 
-    beta, margin = start, X @ start
+    beta = start
+    margin = X @ start
     value = deviance(margin)
     for _ in range(most_steps):
         fitted = expit(margin)
         information = information_matrix(X, weight, fitted) + 1e-12 * np.eye(len(beta))
         step = np.linalg.solve(information, (weight * (y - fitted)) @ X)
         if np.abs(step).max() < 1e-7:
-            return Estimate(beta + step, value, information, step, True)
-        length, change = 1.0, X @ step
+            return Estimate(beta + step, value, information, step, converged=True)
+        length = 1.0
+        change = X @ step
         while (reached := deviance(margin + length * change)) > value + 1e-9 * (1 + value):
             length /= 2
-        beta, margin, value = beta + length * step, margin + length * change, reached
-    return Estimate(beta, value, information, step, False)
+        beta = beta + length * step
+        margin = margin + length * change
+        value = reached
+    return Estimate(beta, value, information, step, converged=False)

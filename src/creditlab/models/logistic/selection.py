@@ -1,10 +1,9 @@
 """Choosing whole terms: by AIC, by p-value, and by variance inflation."""
 
-from typing import Any
-
 import numpy as np
 from scipy.special import chdtrc, expit
 
+from ...scoring.scorers.linear import SelectionStep, StepReason
 from .design import Design, Fit
 from .newton import information_matrix
 
@@ -17,10 +16,10 @@ class Path:
 
     def __init__(self, design: Design) -> None:
         self.design = design
-        self.steps: list[dict[str, Any]] = []
+        self.steps: list[SelectionStep] = []
         self.move("start", "full model", design.full_fit)
 
-    def move(self, reason: str, step: str, fit: Fit) -> None:
+    def move(self, reason: StepReason, step: str, fit: Fit) -> None:
         self.fit = fit
         self.steps.append(
             {"reason": reason, "step": step, "parameters": len(fit.columns), "deviance": fit.deviance, "aic": fit.aic}
@@ -29,20 +28,22 @@ class Path:
     def toggled(self, term: int) -> Fit:
         return self.design.fit(set(self.fit.terms) ^ {term}, near=self.fit)
 
-    def toggle(self, reason: str, term: int, fit: Fit) -> None:
+    def toggle(self, reason: StepReason, term: int, fit: Fit) -> None:
         self.move(reason, f"{'-' if term in self.fit.terms else '+'} {self.design.term_names[term]}", fit)
 
 
 def by_aic(path: Path, slack: float = SLACK) -> None:
     """Stepwise in both directions."""
     while True:
-        hopes = {term: wald / slack - 2 * df for term, (wald, df) in _wald_statistics(path).items()}
-        hopes |= {term: 2 * df - score * slack for term, (score, df) in _score_statistics(path).items()}
-        best, chosen = path.fit, None
-        for term in sorted(hopes, key=hopes.__getitem__):
-            if path.fit.aic + hopes[term] > best.aic:
+        best_case = {term: wald / slack - 2 * df for term, (wald, df) in _wald_statistics(path).items()}
+        best_case |= {term: 2 * df - score * slack for term, (score, df) in _score_statistics(path).items()}
+        best = path.fit
+        chosen = None
+        for term in sorted(best_case, key=best_case.__getitem__):
+            if path.fit.aic + best_case[term] > best.aic:
                 break
-            if (fit := path.toggled(term)).aic < best.aic - 1e-7:
+            fit = path.toggled(term)
+            if fit.aic < best.aic - 1e-7:
                 best, chosen = fit, term
         if chosen is None:
             return
@@ -53,14 +54,18 @@ def by_p_value(path: Path, alpha: float) -> None:
     """Backward elimination by the likelihood-ratio test."""
     while True:
         statistics = _wald_statistics(path)
-        hopes = {term: chdtrc(df, wald / SLACK) for term, (wald, df) in statistics.items()}
-        largest, best = alpha, None
-        for term in sorted(hopes, key=hopes.__getitem__, reverse=True):
-            if hopes[term] <= largest:
+        best_case = {term: chdtrc(df, wald / SLACK) for term, (wald, df) in statistics.items()}
+        largest = alpha
+        best = None
+        for term in sorted(best_case, key=best_case.__getitem__, reverse=True):
+            if best_case[term] <= largest:
                 break
             fit = path.toggled(term)
-            if (p := chdtrc(statistics[term][1], max(fit.deviance - path.fit.deviance, 0))) > largest:
-                largest, best = p, (term, fit)
+            _, df = statistics[term]
+            p_value = chdtrc(df, max(fit.deviance - path.fit.deviance, 0))
+            if p_value > largest:
+                largest = p_value
+                best = (term, fit)
         if best is None:
             return
         path.toggle("p_value", *best)
@@ -79,25 +84,27 @@ def generalised_vif(design: Design, fit: Fit) -> dict[int, tuple[float, int]]:
     """Fox and Monette's GVIF and the degrees of freedom of each term."""
     covariance = np.linalg.inv(fit.information)[1:, 1:]
     precision = np.linalg.inv(covariance)
-    found = {}
+    by_term = {}
     for term in fit.terms:
         own = np.flatnonzero(design.owners[fit.columns[1:]] == term)
         block = np.ix_(own, own)
-        found[term] = float(np.linalg.det(covariance[block] @ precision[block])), len(own)
-    return found
+        by_term[term] = float(np.linalg.det(covariance[block] @ precision[block])), len(own)
+    return by_term
 
 
 def _wald_statistics(path: Path) -> dict[int, tuple[float, int]]:
-    fit, found = path.fit, {}
+    fit = path.fit
+    by_term = {}
     covariance = np.linalg.inv(fit.information)
     for term in fit.terms:
         own = np.flatnonzero(path.design.owners[fit.columns] == term)
-        found[term] = fit.beta[own] @ np.linalg.solve(covariance[np.ix_(own, own)], fit.beta[own]), len(own)
-    return found
+        by_term[term] = fit.beta[own] @ np.linalg.solve(covariance[np.ix_(own, own)], fit.beta[own]), len(own)
+    return by_term
 
 
 def _score_statistics(path: Path) -> dict[int, tuple[float, int]]:
-    design, fit, found = path.design, path.fit, {}
+    design, fit = path.design, path.fit
+    by_term = {}
     absent = set(design.terms) - set(fit.terms)
     if not absent:
         return {}
@@ -107,5 +114,5 @@ def _score_statistics(path: Path) -> dict[int, tuple[float, int]]:
     left = information - information[:, fit.columns] @ np.linalg.solve(fit.information, information[fit.columns])
     for term in sorted(absent):
         own = np.flatnonzero(design.owners == term)
-        found[term] = gradient[own] @ np.linalg.pinv(left[np.ix_(own, own)]) @ gradient[own], len(own)
-    return found
+        by_term[term] = gradient[own] @ np.linalg.pinv(left[np.ix_(own, own)]) @ gradient[own], len(own)
+    return by_term

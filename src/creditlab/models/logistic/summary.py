@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from ...prepare.sample import Sample
-from ...scoring.scorers.common import State
+from ...scoring.scorers.linear import LogisticState
 from . import refit_design
 from .design import Design, Fit, build_design
 from .influence import influence
@@ -24,7 +24,7 @@ class LogisticSummary:
     influence: pd.DataFrame
 
 
-def summarise(train: Sample, state: State) -> LogisticSummary:
+def summarise(train: Sample, state: LogisticState) -> LogisticSummary:
     dropped = state["dropped_rows"]
     whole = build_design(train)
     selected = whole.fit(state["terms"])
@@ -40,7 +40,13 @@ def summarise(train: Sample, state: State) -> LogisticSummary:
         columns=["term", "gvif", "df", "gvif_per_df"],
     )
     models = {"null": _glm(design, design.fit(())), "selected": result, "full": _glm(full, full.full_fit)}
-    return LogisticSummary(_coefficients(design, fit, result), pd.DataFrame(state["steps"]), vif, _tests(models), rows)
+    return LogisticSummary(
+        coefficients=_coefficients(design, fit, result),
+        steps=pd.DataFrame(state["steps"]),
+        vif=vif,
+        fit=_tests(models),
+        influence=rows,
+    )
 
 
 def _glm(design: Design, fit: Fit) -> Any:
@@ -54,7 +60,8 @@ def _glm(design: Design, fit: Fit) -> Any:
 def _coefficients(design: Design, fit: Fit, result: Any) -> pd.DataFrame:
     to_input = design.to_input[:, fit.columns]
     contrasts = result.t_test(to_input[np.abs(to_input).sum(axis=1) > 0])
-    estimate, (low, high) = np.ravel(contrasts.effect), contrasts.conf_int().T
+    estimate = np.ravel(contrasts.effect)
+    low, high = contrasts.conf_int().T
     with np.errstate(over="ignore"):
         odds = {"odds_ratio": np.exp(estimate), "odds_ratio_low": np.exp(low), "odds_ratio_high": np.exp(high)}
     return pd.DataFrame(
@@ -71,10 +78,12 @@ def _coefficients(design: Design, fit: Fit, result: Any) -> pd.DataFrame:
 
 def _tests(models: dict[str, Any]) -> pd.DataFrame:
     """Each model's fit, and its likelihood-ratio test against the selected one."""
-    selected, rows = models["selected"], []
+    selected = models["selected"]
+    rows = []
     for name, model in models.items():
         size = len(model.params)
-        df, statistic = abs(size - len(selected.params)), abs(model.deviance - selected.deviance)
+        df = abs(size - len(selected.params))
+        statistic = abs(model.deviance - selected.deviance)
         test = (statistic, df, chdtrc(df, statistic)) if df else (np.nan, 0, np.nan)
         rows.append((name, size, model.deviance, model.df_resid, model.deviance + 2 * size, *test))
     return pd.DataFrame(

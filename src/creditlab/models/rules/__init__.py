@@ -8,16 +8,16 @@ import numpy as np
 from ...errors import TrialFailed, require_choice
 from ...prepare.recipe import Needs
 from ...prepare.sample import Sample
-from ...scoring.scorers.common import State
+from ...scoring.scorers.rules import Items, Pattern, RulesState
 from ..family import Budget, Family, Params, Setting
 from .items import learn_items
-from .mining import Mined, mine
+from .mining import mine, select_rules
 
 WEIGHT = "weight."
 _ANY_WEIGHT = Setting(1.0, least=0)
 
 
-class Rules(Family):
+class Rules(Family[RulesState]):
     settings: ClassVar = {
         "decision": Setting("nearest", choices=("nearest", "limit")),
         "min_support": Setting(0.2, above=0, most=1),
@@ -45,13 +45,14 @@ class Rules(Family):
     def share_key(self, params: Params) -> Hashable:
         return params["bins"], params["max_length"], params["max_rules"]
 
-    def fit(self, train: Sample, params: Params) -> State:
+    def fit(self, train: Sample, params: Params) -> RulesState:
         items = learn_items(train, params["bins"])
         return _state(train, items, _mine_classes(train, items, params), params)
 
-    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[State]:
+    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[RulesState]:
         """Rules at a higher support are among those at a lower one, so the lowest so far is mined once and kept."""
-        lowest, key = min(group, key=lambda params: params["min_support"]), ("rules", self.share_key(group[0]))
+        lowest = min(group, key=lambda params: params["min_support"])
+        key = ("rules", self.share_key(group[0]))
         if key not in train.memo or train.memo[key][0] > lowest["min_support"]:
             items = learn_items(train, lowest["bins"])
             train.memo[key] = lowest["min_support"], items, _mine_classes(train, items, lowest)
@@ -59,12 +60,12 @@ class Rules(Family):
         return [_state(train, items, mined, params) for params in group]
 
 
-def _mine_classes(train: Sample, items: State, params: Params) -> list[Mined]:
-    limits = params["min_support"], params["max_length"], params["max_rules"]
-    return [mine(train.take(train.y == label).repeated().X, items, *limits) for label in (0, 1)]
+def _mine_classes(train: Sample, items: Items, params: Params) -> list[Pattern]:
+    limits = {name: params[name] for name in ("min_support", "max_length", "max_rules")}
+    return [mine(train.take(train.y == label).repeated().X, items, **limits) for label in (0, 1)]
 
 
-def _state(train: Sample, items: State, mined: list[Mined], params: Params) -> State:
+def _state(train: Sample, items: Items, mined: list[Pattern], params: Params) -> RulesState:
     patterns = []
     for side, rules in zip(("negative", "positive"), mined, strict=True):
         kept = (
@@ -74,8 +75,13 @@ def _state(train: Sample, items: State, mined: list[Mined], params: Params) -> S
         )
         if not kept.any():
             raise TrialFailed(f"the {side} class has no rules: lower min_support, min_confidence or min_length")
-        patterns.append({name: values[kept] for name, values in rules.items()})
+        patterns.append(select_rules(rules, kept))
     weights = np.array([params.get(WEIGHT + feature.term, 1.0) for feature in train.features], dtype=float)
-    return {"kind": "rules", **items, "patterns": patterns, "weights": weights} | {
-        name: params[name] for name in ("decision", "limit")
+    return {
+        "kind": "rules",
+        **items,
+        "patterns": patterns,
+        "weights": weights,
+        "decision": params["decision"],
+        "limit": params["limit"],
     }

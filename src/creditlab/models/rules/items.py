@@ -6,12 +6,12 @@ import numpy as np
 
 from ...prepare.sample import Sample
 from ...scoring.features import Feature
-from ...scoring.scorers.common import State
+from ...scoring.scorers.rules import Items
 
 _MOST_EXACT_VALUES = 12  # a number with no more values than this is not binned
 
 
-def learn_items(train: Sample, bins: int) -> State:
+def learn_items(train: Sample, bins: int) -> Items:
     """Each feature's bin edges (None for levels) and number of items, and every item in words."""
     # Balancing must not move the bins.
     real = train.X[train.origin >= 0]
@@ -32,10 +32,10 @@ def _items(feature: Feature, column: np.ndarray, bins: int) -> tuple[np.ndarray 
         # A bin one float wide around each value: anything else, such as 10 after 1, falls in a gap.
         edges = np.column_stack([distinct, np.nextafter(distinct, np.inf)]).ravel()
         gap = f"{feature.name}=other"
-        return edges, [
-            gap,
-            *(w for value in distinct for w in (f"{feature.name}={feature.in_user_units(value):g}", gap)),
-        ]
+        words = [gap]
+        for value in distinct:
+            words += [f"{feature.name}={feature.in_user_units(value):g}", gap]
+        return edges, words
     edges = np.unique(np.quantile(column, np.arange(1, bins) / bins, method="higher"))
     if edges[0] == distinct[0]:
         edges = np.unique([distinct[1], *edges[1:]])

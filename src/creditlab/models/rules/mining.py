@@ -7,34 +7,45 @@ import pandas as pd
 
 from ...errors import TrialFailed
 from ...scoring.features import with_indicators
-from ...scoring.scorers.common import State
-from ...scoring.scorers.rules import item_codes
-
-Mined = dict[str, np.ndarray]
+from ...scoring.scorers.rules import Items, Pattern, item_codes
 
 
-def mine(X: np.ndarray, items: State, min_support: float, max_length: int, max_rules: int) -> Mined:
+def mine(X: np.ndarray, items: Items, *, min_support: float, max_length: int, max_rules: int) -> Pattern:
     """The most confident rule of every frequent item set.
 
     A distance depends only on which items a rule holds, so the set's other rules would change nothing.
     """
     table = with_indicators(item_codes(items["edges"], X), items["sizes"], drop_first=False).astype(bool)
     support = _frequent_sets(table, min_support, max_length, max_rules)
-    sets = sorted((found for found in support if len(found) > 1), key=lambda found: (len(found), sorted(found)))
-    consequents = [min(sorted(found), key=lambda item: support[found - {item}]) for found in sets]
+    sets = sorted(
+        (itemset for itemset in support if len(itemset) > 1), key=lambda itemset: (len(itemset), sorted(itemset))
+    )
+    consequents = [min(sorted(itemset), key=lambda item: support[itemset - {item}]) for itemset in sets]
     holds = np.zeros((len(sets), table.shape[1]), dtype=bool)
-    for rule, found in enumerate(sets):
-        holds[rule, list(found)] = True
+    for rule, itemset in enumerate(sets):
+        holds[rule, list(itemset)] = True
     confidence = np.array(
-        [support[found] / support[found - {item}] for found, item in zip(sets, consequents, strict=True)]
+        [support[itemset] / support[itemset - {item}] for itemset, item in zip(sets, consequents, strict=True)]
     )
     return {
         "items": holds,
         "consequent": np.array(consequents, dtype=int),
         "length": holds.sum(axis=1),
-        "support": np.array([support[found] for found in sets]),
+        "support": np.array([support[itemset] for itemset in sets]),
         "confidence": confidence,
         "lift": confidence / table.mean(axis=0)[consequents],
+    }
+
+
+def select_rules(pattern: Pattern, kept: np.ndarray) -> Pattern:
+    """The rules for which `kept` is true."""
+    return {
+        "items": pattern["items"][kept],
+        "consequent": pattern["consequent"][kept],
+        "length": pattern["length"][kept],
+        "support": pattern["support"][kept],
+        "confidence": pattern["confidence"][kept],
+        "lift": pattern["lift"][kept],
     }
 
 
@@ -49,12 +60,12 @@ def _frequent_sets(
     while length < max_length and sum(comb(frequent, size) for size in range(2, length + 2)) <= max_rules:
         length += 1
     while True:
-        found = apriori(pd.DataFrame(table), min_support, max_len=length, low_memory=True)
-        if len(found) - frequent > max_rules:
+        mined = apriori(pd.DataFrame(table), min_support, max_len=length, low_memory=True)
+        if len(mined) - frequent > max_rules:
             raise TrialFailed(
                 f"more than max_rules={max_rules} rules at min_support={min_support:g}: raise min_support, "
                 "or lower max_length"
             )
-        if length == max_length or max(map(len, found["itemsets"]), default=0) < length:
-            return dict(zip(found["itemsets"], found["support"], strict=True))
+        if length == max_length or max(map(len, mined["itemsets"]), default=0) < length:
+            return dict(zip(mined["itemsets"], mined["support"], strict=True))
         length += 1

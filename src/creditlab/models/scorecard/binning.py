@@ -5,37 +5,37 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...scoring.features import Feature
-from ...scoring.scorers.common import State
-from ...scoring.scorers.scorecard import bins_of
+from ...scoring.scorers.scorecard import BinnedFeature, Bins, Evidence, bins_of
 
 _SMOOTHING = 0.5  # added to both counts of a bin that holds one class only
 
 
 def bin_feature(
-    feature: Feature, column: np.ndarray, y: np.ndarray, special: Sequence[float], max_bins: int, min_share: float
-) -> State:
+    feature: Feature, column: np.ndarray, y: np.ndarray, *, special: Sequence[float], max_bins: int, min_share: float
+) -> BinnedFeature:
     special = [] if feature.levels else [code for code in special if (column == code).any()]
     ordinary = ~np.isnan(column) & ~np.isin(column, special)
     values, outcomes = column[ordinary], y[ordinary]
     if feature.levels:
         # Levels in order of their rate are binned like a number.
-        codes, size = values.astype(int), len(feature.levels)
+        codes = values.astype(int)
+        size = len(feature.levels)
         rates = np.bincount(codes, outcomes, size) / np.maximum(np.bincount(codes, minlength=size), 1)
         edges = _edges(rates[codes], outcomes, "ascending", max_bins, min_share)
-        part: State = {"level_bins": np.searchsorted(edges, rates, side="right")}
+        level_bins = np.searchsorted(edges, rates, side="right")
+        bins: Bins = {"level_bins": level_bins, "ordinary": len(edges) + 1, "special": special}
     else:
         edges = _edges(values, outcomes, "auto_asc_desc", max_bins, min_share)
-        part = {"edges": edges}
-    part |= {"ordinary": len(edges) + 1, "special": special}
-    count = part["ordinary"] + len(special) + 1
-    counts = np.bincount(bins_of(part, column) * 2 + y, minlength=2 * count).reshape(count, 2)
-    return part | {"counts": counts, **weights_of_evidence(counts)}
+        bins = {"edges": edges, "ordinary": len(edges) + 1, "special": special}
+    count = bins["ordinary"] + len(special) + 1
+    counts = np.bincount(bins_of(bins, column) * 2 + y, minlength=2 * count).reshape(count, 2)
+    return {**bins, "counts": counts, **weights_of_evidence(counts)}
 
 
-def weights_of_evidence(counts: np.ndarray) -> State:
+def weights_of_evidence(counts: np.ndarray) -> Evidence:
     """From bins x (negative, positive) counts. An empty bin is neutral."""
     one_class = (counts == 0).any(axis=1, keepdims=True)
-    shares = (counts + _SMOOTHING * one_class) / counts.sum(axis=0)
+    shares = np.where(one_class, counts + _SMOOTHING, counts) / counts.sum(axis=0)
     woe = np.where(counts.any(axis=1), np.log(shares[:, 0] / shares[:, 1]), 0.0)
     return {"woe": woe, "information_value": float((shares[:, 0] - shares[:, 1]) @ woe)}
 

@@ -1,19 +1,32 @@
 """One tree for classes, amounts and survival. Every size is a pruning of one grown tree."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from typing import ClassVar
+
+import numpy as np
 
 from ...prepare.recipe import Needs
 from ...prepare.sample import Sample
-from ...scoring.scorers.common import State
+from ...scoring.scorers.tree import Split, TreeState
 from ..family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
-from ..leaves import describe_groups
+from ..leaves import Groups, describe_groups
 from .criteria import IMPURITIES, criterion_for
 from .grow import Limits, Node, grow
 from .prune import pruning_path
 
 
-class Tree(Family):
+@dataclass(frozen=True)
+class GrownTree:
+    """What the trees of every size are cut from."""
+
+    nodes: list[Node]
+    groups: Groups  # one for each node
+    weights: list[float]  # of each node's rows
+    path: list[set[int]]  # from `pruning_path`
+
+
+class Tree(Family[TreeState]):
     settings: ClassVar = {
         "leaves": Setting(10, least=1, whole=True),
         "impurity": Setting("entropy", choices=tuple(IMPURITIES), classes_only=True),
@@ -30,49 +43,62 @@ class Tree(Family):
     def share_key(self, params: Params) -> Hashable:
         return all_but(params, "leaves", "shrinkage")
 
-    def fit(self, train: Sample, params: Params) -> State:
+    def fit(self, train: Sample, params: Params) -> TreeState:
         return self.fit_many(train, [params])[0]
 
-    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[State]:
-        params, key = group[0], ("tree", self.share_key(group[0]))
+    def fit_many(self, train: Sample, group: Sequence[Params]) -> list[TreeState]:
+        key = ("tree", self.share_key(group[0]))
         if key not in train.memo:
-            limits = Limits(params["min_node"], params["min_leaf"], params["min_gain"], params["max_depth"])
-            nodes = grow(train, criterion_for(train, params["impurity"]), limits)
-            described = describe_groups(train, [node.rows for node in nodes])
-            weights = [train.weight[node.rows].sum() for node in nodes]
-            # The rows of every node would outweigh the fold itself.
-            nodes = [Node(node.rows[:0], node.cost, node.gain, node.split) for node in nodes]
-            train.memo[key] = nodes, pruning_path(nodes), described | {"weights": weights}
-        nodes, path, described = train.memo[key]
-        return [_shrunk(_pruned(nodes, path, described, params["leaves"]), params["shrinkage"]) for params in group]
+            train.memo[key] = _grown(train, group[0])
+        return [_shrunk(_pruned(train.memo[key], params["leaves"]), params["shrinkage"]) for params in group]
 
 
-def _pruned(nodes: list[Node], path: list[set[int]], described: State, leaves: int) -> State:
+def _grown(train: Sample, params: Params) -> GrownTree:
+    limits = Limits(params["min_node"], params["min_leaf"], params["min_gain"], params["max_depth"])
+    nodes = grow(train, criterion_for(train, params["impurity"]), limits)
+    return GrownTree(
+        # The rows of every node would outweigh the fold itself.
+        nodes=[replace(node, rows=np.array([], dtype=int)) for node in nodes],
+        groups=describe_groups(train, [node.rows for node in nodes]),
+        weights=[train.weight[node.rows].sum() for node in nodes],
+        path=pruning_path(nodes),
+    )
+
+
+def _pruned(tree: GrownTree, leaves: int) -> TreeState:
     """The smallest subtree on the path with at least this many leaves, or else the largest."""
-    inner = next((splits for splits in reversed(path) if len(splits) + 1 >= leaves), path[0])
+    nodes = tree.nodes
+    inner = next((subtree for subtree in reversed(tree.path) if len(subtree) + 1 >= leaves), tree.path[0])
     kept = sorted({0, *(child for node in inner for child in nodes[node].children)})
     position = {node: i for i, node in enumerate(kept)}
-    splits = [
-        {**(nodes[node].split or {}), "children": [position[child] for child in nodes[node].children]}
-        if node in inner
-        else None
-        for node in kept
-    ]
-    return described | {
+
+    def renumbered_split(node: int) -> Split | None:
+        split = nodes[node].split
+        if split is None or node not in inner:
+            return None
+        split = split.copy()
+        split["children"] = [position[child] for child in split["children"]]
+        return split
+
+    return {
+        **tree.groups,
+        "values": tree.groups["values"][kept],
+        "weights": [tree.weights[node] for node in kept],
         "kind": "tree",
-        "splits": splits,
-        "values": described["values"][kept],
-        "weights": [described["weights"][node] for node in kept],
-        "path": [[len(splits) + 1, nodes[0].cost - sum(nodes[node].gain for node in splits)] for splits in path],
+        "splits": [renumbered_split(node) for node in kept],
+        "path": [
+            [len(subtree) + 1, nodes[0].cost - sum(nodes[node].gain for node in subtree)] for subtree in tree.path
+        ],
     }
 
 
-def _shrunk(state: State, rows: float) -> State:
+def _shrunk(state: TreeState, rows: float) -> TreeState:
     """Trust each step from a node to its child less, the fewer rows the node has (Agarwal et al., 2022)."""
     if not rows:
         return state
-    own, values = state["values"], state["values"].copy()
+    own = state["values"]
+    values = own.copy()
     for node, split in enumerate(state["splits"]):
         for child in split["children"] if split else ():
             values[child] = values[node] + (own[child] - own[node]) / (1 + rows / state["weights"][node])
-    return state | {"values": values}
+    return {**state, "values": values}

@@ -17,7 +17,7 @@ IMPURITIES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 
 class Criterion(ABC):
-    """Judges groups of rows by sums that add up over rows."""
+    """Scores groups of rows by sums that add up over rows."""
 
     most_thresholds: int | None = None
     ordering_is_exact = True  # the best partition of levels is a cut in one of `orderings`
@@ -42,7 +42,8 @@ class Criterion(ABC):
 
 class Impurity(Criterion):
     def __init__(self, train: Sample, impurity: str) -> None:
-        self.y, self.weight, self.classes = train.y, train.weight, train.outcome.classes
+        self.y, self.weight = train.y, train.weight
+        self.classes = train.outcome.classes
         self.impurity = IMPURITIES[impurity]
         self.ordering_is_exact = self.classes == 2
 
@@ -58,7 +59,9 @@ class Impurity(Criterion):
         return size * self.impurity(np.maximum(sums, 0) / size[..., None])
 
     def orderings(self, sums: np.ndarray) -> np.ndarray:
-        return (sums / self.size(sums)[:, None])[:, self.classes == 2 :]
+        shares = sums / self.size(sums)[:, None]
+        # With two classes, one share gives the same cuts as the other.
+        return shares[:, 1:] if self.classes == 2 else shares
 
 
 class SquaredError(Criterion):
@@ -88,10 +91,12 @@ class LogRank(Criterion):
     def __init__(self, train: Sample) -> None:
         knots = time_knots(train.y[:, 0], most=128)
         self.times = len(knots)
-        self.moment, self.event = np.searchsorted(knots, train.y[:, 0]), train.y[:, 1]
+        self.time_index = np.searchsorted(knots, train.y[:, 0])
+        self.event = train.y[:, 1]
 
     def sums(self, rows: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
-        cells, shape = groups * self.times + self.moment[rows], (count, self.times)
+        cells = groups * self.times + self.time_index[rows]
+        shape = (count, self.times)
         events = np.bincount(cells, self.event[rows], count * self.times).reshape(shape)
         exits = np.bincount(cells, minlength=count * self.times).reshape(shape)
         return np.hstack([events, exits[:, ::-1].cumsum(axis=1)[:, ::-1]])
@@ -104,7 +109,8 @@ class LogRank(Criterion):
         return sums[..., : self.times].sum(axis=-1)
 
     def gain(self, left: np.ndarray, total: np.ndarray) -> np.ndarray:
-        events, at_risk = total[: self.times], np.maximum(total[self.times :], 1)
+        events = total[: self.times]
+        at_risk = np.maximum(total[self.times :], 1)
         share = left[..., self.times :] / at_risk
         variance = (share * (1 - share)) @ (events * (at_risk - events) / np.maximum(at_risk - 1, 1))
         return (self.cost(left) - share @ events) ** 2 / np.maximum(variance, 1e-12)

@@ -15,12 +15,16 @@ def pruning_path(nodes: list[Node]) -> list[set[int]]:
         gain, splits = np.zeros(len(nodes)), np.zeros(len(nodes))
         for i in sorted(inner, reverse=True):
             left, right = nodes[i].children
-            gain[i], splits[i] = nodes[i].gain + gain[left] + gain[right], 1 + splits[left] + splits[right]
+            gain[i] = nodes[i].gain + gain[left] + gain[right]
+            splits[i] = 1 + splits[left] + splits[right]
         weakest = min(gain[i] / splits[i] for i in inner)
-        remaining, pending = set(), [0]
+        remaining = set()
+        pending = [0]
         while pending:
-            if (i := pending.pop()) in inner and gain[i] / splits[i] > weakest * (1 + _TIE):
+            i = pending.pop()
+            if i in inner and gain[i] / splits[i] > weakest * (1 + _TIE):
                 remaining.add(i)
                 pending += nodes[i].children
-        path.append(inner := remaining)
+        inner = remaining
+        path.append(inner)
     return path

@@ -4,27 +4,28 @@ from collections.abc import Sequence
 
 from ...errors import listing
 from ...scoring.features import Feature
-from ...scoring.scorers.common import State
+from ...scoring.scorers.tree import Split, TreeState, is_threshold_split
 
 
-def branch_texts(split: State, features: Sequence[Feature], most_levels: int = 10_000) -> tuple[str, str]:
+def branch_texts(split: Split, features: Sequence[Feature], most_levels: int = 10_000) -> tuple[str, str]:
     """The conditions for going left and right."""
     feature = features[split["feature"]]
     if feature.kind == "blank":
         return f"{feature.term} is present", f"{feature.term} is missing"
-    if "threshold" in split:
+    if is_threshold_split(split):
         cut = f"{feature.in_user_units(split['threshold']):.10g}"
         return f"{feature.name} < {cut}", f"{feature.name} >= {cut}"
     left, right = (listing((feature.levels[code] for code in side), most_levels) for side in split["levels"])
     return f"{feature.name} in {{{left}}}", f"{feature.name} in {{{right}}}"
 
 
-def leaf_rules(state: State, features: Sequence[Feature]) -> dict[int, str]:
+def leaf_rules(state: TreeState, features: Sequence[Feature]) -> dict[int, str]:
     """Each leaf's conditions, from left to right."""
     rules = {}
 
     def visit(node: int, conditions: list[str]) -> None:
-        if (split := state["splits"][node]) is None:
+        split = state["splits"][node]
+        if split is None:
             rules[node] = " and ".join(conditions) or "always"
             return
         for child, text in zip(split["children"], branch_texts(split, features), strict=True):
@@ -34,7 +35,7 @@ def leaf_rules(state: State, features: Sequence[Feature]) -> dict[int, str]:
     return rules
 
 
-def node_text(state: State, node: int, labels: Sequence[object]) -> str:
+def node_text(state: TreeState, node: int, labels: Sequence[object]) -> str:
     value = state["values"][node]
     if state["holds"] == "shares":
         shown = 1 if len(value) == 2 else int(value.argmax())

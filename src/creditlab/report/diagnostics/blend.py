@@ -2,10 +2,11 @@
 
 import pandas as pd
 
+from ...scoring.scorers.blend import BlendState
 from ..artifact import Artifact, table
 from .fitted import Fitted
 
 
-def blend_artifacts(fitted: Fitted) -> list[Artifact]:
+def blend_artifacts(fitted: Fitted[BlendState]) -> list[Artifact]:
     weights = pd.DataFrame(fitted.state["members"], columns=["label", "weight"])
     return [table("weights", "Members of the blend", weights.sort_values("weight", ascending=False))]

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, cast
 
 import numpy as np
 
+from ...models.family import StateT
 from ...prepare.sample import Sample
 from ...scoring import StoredModel
-from ...scoring.scorers.common import State
 
 
 @dataclass(frozen=True)
-class Fitted:
+class Fitted(Generic[StateT]):
+    """A search's winner, whose state is of its family's type."""
+
     model: StoredModel
     labels: list[Any]
     sample: Callable[[], Sample]  # prepares again what the model was fitted on
@@ -21,5 +23,5 @@ class Fitted:
     y_test: np.ndarray
 
     @property
-    def state(self) -> State:
-        return self.model.pipeline.state
+    def state(self) -> StateT:
+        return cast(StateT, self.model.pipeline.state)

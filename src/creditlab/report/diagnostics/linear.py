@@ -3,11 +3,13 @@
 import pandas as pd
 
 from ...models.linear_state import design_names
+from ...scoring.scorers.cox import CoxState
+from ...scoring.scorers.linear import LinearState
 from ..artifact import Artifact, table
 from .fitted import Fitted
 
 
-def linear_artifacts(fitted: Fitted) -> list[Artifact]:
+def linear_artifacts(fitted: Fitted[LinearState | CoxState]) -> list[Artifact]:
     state = fitted.state
     names = ["(intercept)", *design_names(fitted.model.pipeline.features, state["drop_first"])]
     frame = pd.DataFrame({"term": names, "coefficient": [state["intercept"], *state["coefficients"]]})

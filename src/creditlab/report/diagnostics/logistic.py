@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...models.logistic.summary import summarise
+from ...scoring.scorers.linear import LogisticState
 from ..artifact import Artifact, table
 from ..plots import COLOURS, bars_png, dress, literal, new_figure, png
 from .fitted import Fitted
@@ -14,7 +15,7 @@ _OPTIMISTIC = (
 )
 
 
-def logistic_artifacts(fitted: Fitted) -> list[Artifact]:
+def logistic_artifacts(fitted: Fitted[LogisticState]) -> list[Artifact]:
     summary = summarise(fitted.sample(), fitted.state)
     rows = summary.influence.assign(row=np.append(fitted.rows, -1)[summary.influence["row"]])
     inflation = summary.vif.set_index("term")["gvif_per_df"].sort_values(ascending=False)
@@ -67,7 +68,7 @@ def _steps(steps: pd.DataFrame) -> bytes:
     axes = figure.subplots()
     axes.plot(steps["aic"], range(len(steps)), "o-", markersize=3, color=COLOURS[0])
     labels = [
-        literal(step, 36) + " (VIF)" * (reason == "vif")
+        literal(step, 36) + (" (VIF)" if reason == "vif" else "")
         for step, reason in zip(steps["step"], steps["reason"], strict=True)
     ]
     axes.set_yticks(range(len(steps)), labels, fontsize=8)
@@ -77,7 +78,8 @@ def _steps(steps: pd.DataFrame) -> bytes:
 
 
 def _influence(rows: pd.DataFrame, parameters: int) -> bytes:
-    figure, leverage = new_figure(5.6), rows["leverage"].clip(1e-12, 1 - 1e-6)
+    figure = new_figure(5.6)
+    leverage = rows["leverage"].clip(1e-12, 1 - 1e-6)
     axes = figure.subplots()
     standardised = rows["pearson_residual"] / np.sqrt(1 - leverage)
     axes.plot(leverage, standardised, ".", markersize=3, alpha=0.5, color=COLOURS[0])

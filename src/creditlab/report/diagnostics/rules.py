@@ -3,19 +3,22 @@
 import numpy as np
 import pandas as pd
 
-from ...scoring.scorers.rules import nearest_rules, rule_text
+from ...scoring.scorers.rules import RulesState, nearest_rules, rule_text
 from ..artifact import Artifact, table
 from .fitted import Fitted
 
 
-def rules_artifacts(fitted: Fitted) -> list[Artifact]:
-    state, frames, rates = fitted.state, [], []
+def rules_artifacts(fitted: Fitted[RulesState]) -> list[Artifact]:
+    state = fitted.state
+    frames = []
+    rates = []
     nearest = nearest_rules(state, fitted.model.pipeline.inputs(fitted.test_coded))
     for k, (label, pattern, (distance, _)) in enumerate(zip(fitted.labels, state["patterns"], nearest, strict=True)):
         texts = [rule_text(state, pattern, rule) for rule in range(len(pattern["support"]))]
-        figures = {name: pattern[name] for name in ("support", "confidence", "lift")}
-        frames.append(pd.DataFrame({"class": label, "rule": texts, **figures}).sort_values("support", ascending=False))
-        inside, member = distance <= state["limit"], fitted.y_test == k
+        metrics = {"support": pattern["support"], "confidence": pattern["confidence"], "lift": pattern["lift"]}
+        frames.append(pd.DataFrame({"class": label, "rule": texts, **metrics}).sort_values("support", ascending=False))
+        inside = distance <= state["limit"]
+        member = fitted.y_test == k
         rates.append((label, inside.sum(), _share(member[inside]), (~inside).sum(), _share(~member[~inside])))
     # The classes take turns, so that the top of the table shows both.
     rules = pd.concat(frame.reset_index(drop=True) for frame in frames).sort_index(kind="stable")

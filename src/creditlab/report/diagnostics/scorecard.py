@@ -1,8 +1,12 @@
 """The points table, information values and bins."""
 
+from math import ceil
+
 import pandas as pd
 
-from ...models.scorecard.card import information_values, points_frame, points_sql
+from ...export.points_sql import points_sql
+from ...models.scorecard.card import information_values, points_frame
+from ...scoring.scorers.scorecard import ScorecardState
 from ..artifact import Artifact, table
 from ..plots import COLOURS, dress, literal, new_figure, png
 from .fitted import Fitted
@@ -10,8 +14,10 @@ from .fitted import Fitted
 _PER_PICTURE = 12
 
 
-def scorecard_artifacts(fitted: Fitted) -> list[Artifact]:
-    state, points, values = fitted.state, points_frame(fitted.model), information_values(fitted.model)
+def scorecard_artifacts(fitted: Fitted[ScorecardState]) -> list[Artifact]:
+    state = fitted.state
+    points = points_frame(fitted.model)
+    values = information_values(fitted.model)
     note = (
         "Add the base and one line for each column. "
         f"{state['base_score']:g} points are odds of {state['base_odds']:g} to 1 "
@@ -34,7 +40,7 @@ def scorecard_artifacts(fitted: Fitted) -> list[Artifact]:
 
 
 def _bins(points: pd.DataFrame, values: pd.DataFrame) -> bytes:
-    rows = -(-len(values) // 3)
+    rows = ceil(len(values) / 3)
     figure = new_figure(11, 1.9 * rows)
     grid = figure.subplots(rows, 3, squeeze=False).ravel()
     for axes in grid[len(values) :]:

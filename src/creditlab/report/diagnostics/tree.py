@@ -7,24 +7,26 @@ import pandas as pd
 
 from ...metrics.charts import Chart, line
 from ...models.tree.words import branch_texts, leaf_rules, node_text
+from ...scoring.scorers.tree import TreeState
 from ..artifact import Artifact, table
 from ..plots import chart_png, literal, new_figure, png
 from .fitted import Fitted
 
 _MOST_DRAWN = 200  # leaves
+_SHARES_NOTE = (
+    "Shares and sizes count the training rows as balanced, after any shrinkage. "
+    "Predicted probabilities are calibrated from them."
+)
 
 
-def tree_artifacts(fitted: Fitted) -> list[Artifact]:
+def tree_artifacts(fitted: Fitted[TreeState]) -> list[Artifact]:
     state = fitted.state
     rules = leaf_rules(state, fitted.model.pipeline.features)
     text = "".join(
         f"Leaf {n}: if {rule}\n    then {node_text(state, leaf, fitted.labels)}\n"
         for n, (leaf, rule) in enumerate(rules.items(), 1)
     )
-    note = (
-        "Shares and sizes count the training rows as balanced, after any shrinkage. "
-        "Predicted probabilities are calibrated from them." * bool(state["holds"] == "shares")
-    )
+    note = _SHARES_NOTE if state["holds"] == "shares" else ""
     artifacts = [
         Artifact("tree.png", "The tree", _drawn(fitted, list(rules)), note),
         Artifact("rules.txt", "The tree's rules", text.encode()),
@@ -40,14 +42,16 @@ def tree_artifacts(fitted: Fitted) -> list[Artifact]:
     return artifacts
 
 
-def _drawn(fitted: Fitted, leaves: list[int]) -> bytes:
+def _drawn(fitted: Fitted[TreeState], leaves: list[int]) -> bytes:
     """From left to right, so that long conditions have room and each leaf has a line of its own."""
-    state, features = fitted.state, fitted.model.pipeline.features
+    state = fitted.state
+    features = fitted.model.pipeline.features
     places: dict[int, tuple[int, float]] = {}
     captions = {0: "all rows"}
 
     def place(node: int, depth: int) -> float:
-        if split := state["splits"][node]:
+        split = state["splits"][node]
+        if split:
             captions.update(zip(split["children"], branch_texts(split, features, most_levels=6), strict=True))
         height = np.mean([place(child, depth + 1) for child in split["children"]]) if split else -leaves.index(node)
         places[node] = depth, float(height)

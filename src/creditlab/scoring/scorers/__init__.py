@@ -1,14 +1,12 @@
-"""One module for each kind of fitted state.
+"""One module for each kind of fitted state, with the state's type beside the code that reads it.
 
-A module has `score(state, X)`. It may add `contributions` (exact reasons), `extra_columns` and `explain`.
-Two-class scores are margins: above 0 the fitted model itself says positive.
+A module is named after the `kind` of its state, and importing it here registers it. It must be a `Scorer`, and may
+follow any of the other protocols of `protocols`.
 """
-
-from types import ModuleType
 
 import numpy as np
 
-from . import (
+from . import (  # noqa: F401
     ann,
     blend,
     boosting,
@@ -26,17 +24,22 @@ from . import (
     tree,
 )
 from .common import State
-
-_MODULES = (
-    *(ann, blend, boosting, constant, cox, foreign, forest, knn),
-    *(linear, naive_bayes, one_versus_all, rules, scorecard, svm, tree),
-)
-_BY_KIND = {module.__name__.rpartition(".")[2]: module for module in _MODULES}
+from .protocols import HasMembers, Scorer
 
 
-def of(state: State) -> ModuleType:
-    return _BY_KIND[state["kind"]]
+def of(state: State) -> Scorer:
+    return globals()[state["kind"]]
 
 
 def score(state: State, X: np.ndarray) -> np.ndarray:
     return of(state).score(state, X)
+
+
+def requirements(state: State) -> set[str]:
+    """The packages beyond NumPy, SciPy and pandas that scoring needs, for `state` and every model within it."""
+    packages = set(state.get("requirements", []))
+    scorer = of(state)
+    if isinstance(scorer, HasMembers):
+        for member in scorer.members(state):
+            packages |= requirements(member)
+    return packages

@@ -1,14 +1,37 @@
 """What the scorers share."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
 
 import numpy as np
 
-State = dict[str, Any]
+if TYPE_CHECKING:
+    from typing_extensions import ReadOnly
 
 _BLOCK_CELLS = 250_000  # small enough to stay in the processor's cache
 _SHARE_FLOOR = 0.01  # keeps a unanimous vote or a pure leaf at a finite score, without changing any order
+
+
+class FitNotes(TypedDict, total=False):
+    """What any state may hold. Each state's type extends this with its own `kind`, and so is a `State`."""
+
+    warnings: list[str]  # sentences for the user
+    converged: bool  # true if absent
+    requirements: list[str]  # packages that scoring needs beyond NumPy, SciPy and pandas
+
+
+class State(FitNotes):
+    """A fitted model of any kind, as JSON values and arrays. Its keys are the permanent model format."""
+
+    kind: "ReadOnly[str]"  # the name of the module that scores it
+
+
+class LeafFormat(TypedDict):
+    """How to read the values that describe a group of training rows, such as a leaf."""
+
+    holds: Literal["shares", "mean", "curve"]  # one value for each class; a single value; one for each knot
+    knots: NotRequired[np.ndarray]  # of a curve: the rising times at which it is known
+    times: NotRequired[np.ndarray]  # of a curve: the times at which scores report it
 
 
 def in_blocks(compute: Callable[[np.ndarray], np.ndarray], X: np.ndarray, width: int) -> np.ndarray:
@@ -34,7 +57,7 @@ def step_values(knots: np.ndarray, values: np.ndarray, times: np.ndarray, start:
     return padded[..., np.searchsorted(knots, times, side="right")]
 
 
-def leaf_scores(state: State, values: np.ndarray) -> np.ndarray:
+def leaf_scores(state: LeafFormat, values: np.ndarray) -> np.ndarray:
     """Raw scores from what a group of training rows says: class shares, a mean, or a survival curve."""
     if state["holds"] == "shares":
         return share_margin(values)

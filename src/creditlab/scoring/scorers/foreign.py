@@ -2,12 +2,18 @@
 
 import pickle
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from ..features import with_indicators
-from .common import State, share_margin
+from .common import FitNotes, share_margin
+
+
+class ForeignState(FitNotes):
+    kind: Literal["foreign"]
+    sizes: list[int]  # the number of levels of each feature; 0 for a number
+    pickle: np.ndarray  # the bytes of the estimator, which was fitted on `with_indicators`
 
 
 @lru_cache(maxsize=4)
@@ -15,7 +21,7 @@ def _estimator(pickled: bytes) -> Any:
     return pickle.loads(pickled)
 
 
-def score(state: State, X: np.ndarray) -> np.ndarray:
+def score(state: ForeignState, X: np.ndarray) -> np.ndarray:
     estimator = _estimator(state["pickle"].tobytes())
     rows = with_indicators(X if len(X) else np.zeros((1, X.shape[1])), state["sizes"])
     if hasattr(estimator, "predict_proba"):

@@ -4,15 +4,27 @@ A row of weight 3 counts as three neighbours, and every row tied with the k-th o
 """
 
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 import numpy as np
 
 from ..features import with_indicators
-from .common import State, in_blocks, share_margin
+from .common import FitNotes, in_blocks, share_margin
 
 _DIGITS = 9  # gaps that agree to this many places are ties
 _NEAREST = 1e-9  # stands in for a distance of 0 in 1/distance
-Setting = tuple[int, str]  # k and the kind of vote
+Votes = Literal["equal", "distance"]
+Setting = tuple[int, Votes]  # k and the kind of vote
+
+
+class KnnState(FitNotes):
+    kind: Literal["knn"]
+    rows: np.ndarray  # (stored rows, features)
+    counts: np.ndarray  # (stored rows, classes) each row's weight, under its class
+    sizes: list[int]  # the number of levels of each feature; 0 for a number
+    power: int  # 1 for Manhattan distance, 2 for Euclidean
+    k: int
+    votes: Votes
 
 
 def column_gaps(rows: np.ndarray, stored: np.ndarray, nominal: bool, power: int) -> np.ndarray:
@@ -41,8 +53,9 @@ def gaps_against(stored: np.ndarray, sizes: Sequence[int], power: int) -> Callab
         flags = with_indicators(rows[:, nominal], levels, drop_first=False)
         total = np.column_stack([flags, own, (own**2).sum(axis=1), np.ones(len(rows))]) @ right
         for j in np.flatnonzero(~nominal & ~squared):
-            total += column_gaps(rows[:, j], stored[:, j], False, power)
-        if (lost := np.isnan(own).any(axis=1)).any():
+            total += column_gaps(rows[:, j], stored[:, j], nominal=False, power=power)
+        lost = np.isnan(own).any(axis=1)
+        if lost.any():
             total[lost] = sum(column_gaps(rows[lost, j], stored[:, j], nominal[j], power) for j in range(len(sizes)))
         return total
 
@@ -56,12 +69,13 @@ def vote_shares(gaps: np.ndarray, counts: np.ndarray, power: int, settings: Sequ
     nearest = np.argpartition(gaps, most - 1, axis=1)[:, :most]
     near = np.take_along_axis(gaps, nearest, axis=1).round(_DIGITS)
     order = np.argsort(near, axis=1)
-    nearest, near = np.take_along_axis(nearest, order, axis=1), np.take_along_axis(near, order, axis=1)
+    nearest = np.take_along_axis(nearest, order, axis=1)
+    near = np.take_along_axis(near, order, axis=1)
     reached = np.cumsum(weights[nearest], axis=1)
 
     # Rows tied with the last ranked one may lie outside the ranking: count them all in its place.
     last = near[:, -1:]
-    ranked = counts[nearest] * (near < last)[:, :, None]
+    ranked = np.where((near < last)[:, :, None], counts[nearest], 0.0)
     ranked[:, -1] = (gaps < last + 0.5 * 10.0**-_DIGITS) @ counts - ranked.sum(axis=1)
     ranked[ranked < 1e-9] = 0
     closeness = {"equal": np.ones(near.shape), "distance": 1 / np.maximum(np.abs(near) ** (1 / power), _NEAREST)}
@@ -77,15 +91,15 @@ def vote_shares(gaps: np.ndarray, counts: np.ndarray, power: int, settings: Sequ
     return (votes / votes.sum(axis=2, keepdims=True)).round(12)
 
 
-def shares_for(state: State, X: np.ndarray, settings: Sequence[Setting]) -> np.ndarray:
+def shares_for(state: KnnState, X: np.ndarray, settings: Sequence[Setting]) -> np.ndarray:
     gaps = gaps_against(state["rows"], state["sizes"], state["power"])
     counts = state["counts"]
     return in_blocks(lambda block: vote_shares(gaps(block), counts, state["power"], settings), X, len(counts))
 
 
-def shares(state: State, X: np.ndarray) -> np.ndarray:
+def shares(state: KnnState, X: np.ndarray) -> np.ndarray:
     return shares_for(state, X, [(state["k"], state["votes"])])[:, 0]
 
 
-def score(state: State, X: np.ndarray) -> np.ndarray:
+def score(state: KnnState, X: np.ndarray) -> np.ndarray:
     return share_margin(shares(state, X))

@@ -1,12 +1,41 @@
 """A record's distance to the association rules of each class."""
 
 from functools import partial
+from typing import Literal, TypedDict
 
 import numpy as np
 
 from ..features import indicator_owners, with_indicators
-from ..outputs import Output
-from .common import State, in_blocks
+from ..outputs import BinaryOutput, Columns
+from .common import FitNotes, in_blocks
+
+
+class Items(TypedDict):
+    """An item is one level or bin of one feature. Items are numbered feature by feature."""
+
+    edges: list[np.ndarray | None]  # each feature's bin edges; None for a nominal one
+    sizes: list[int]  # each feature's number of items
+    words: list[str]  # each item as text
+    names: list[str]  # of the features
+
+
+class Pattern(TypedDict):
+    """The rules of one class, with statistics taken within that class."""
+
+    items: np.ndarray  # (rules, items) true where the rule holds the item, on either side
+    consequent: np.ndarray  # (rules,) the item on the right-hand side
+    length: np.ndarray  # (rules,) the number of items
+    support: np.ndarray  # (rules,)
+    confidence: np.ndarray  # (rules,)
+    lift: np.ndarray  # (rules,)
+
+
+class RulesState(FitNotes, Items):
+    kind: Literal["rules"]
+    patterns: list[Pattern]  # negative, then positive
+    weights: np.ndarray  # (features,) what a mismatch adds to a distance
+    decision: Literal["nearest", "limit"]  # positive if nearer to that class, or if within `limit` of it
+    limit: float
 
 
 def item_codes(edges: list[np.ndarray | None], X: np.ndarray) -> np.ndarray:
@@ -15,7 +44,7 @@ def item_codes(edges: list[np.ndarray | None], X: np.ndarray) -> np.ndarray:
     return np.column_stack(codes)
 
 
-def nearest_rules(state: State, X: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+def nearest_rules(state: RulesState, X: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     """For the negative and the positive class: each row's distance to it, and which rule is nearest."""
     weights = state["weights"]
     items = with_indicators(item_codes(state["edges"], X), state["sizes"], drop_first=False)
@@ -33,18 +62,20 @@ def nearest_rules(state: State, X: np.ndarray) -> list[tuple[np.ndarray, np.ndar
     return found
 
 
-def score(state: State, X: np.ndarray) -> np.ndarray:
+def score(state: RulesState, X: np.ndarray) -> np.ndarray:
     (to_negative, _), (to_positive, _) = nearest_rules(state, X)
-    return ((state["limit"] if state["decision"] == "limit" else to_negative) - to_positive).round(9)
+    to_beat = state["limit"] if state["decision"] == "limit" else to_negative
+    return (to_beat - to_positive).round(9)
 
 
-def rule_text(state: State, pattern: State, rule: int) -> str:
-    words, then = state["words"], pattern["consequent"][rule]
-    given = [words[item] for item in np.flatnonzero(pattern["items"][rule]) if item != then]
-    return f"{' and '.join(given)} => {words[then]}"
+def rule_text(state: RulesState, pattern: Pattern, rule: int) -> str:
+    words = state["words"]
+    consequent = pattern["consequent"][rule]
+    given = [words[item] for item in np.flatnonzero(pattern["items"][rule]) if item != consequent]
+    return f"{' and '.join(given)} => {words[consequent]}"
 
 
-def explain(state: State, X: np.ndarray, output: Output) -> dict[str, np.ndarray]:
+def explain(state: RulesState, X: np.ndarray, output: BinaryOutput) -> Columns:
     items = with_indicators(item_codes(state["edges"], X), state["sizes"], drop_first=False)
     owned = indicator_owners(state["sizes"], drop_first=False)[:, None] == np.arange(X.shape[1])
     names = np.array(state["names"])

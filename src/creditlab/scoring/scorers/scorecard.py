@@ -1,16 +1,53 @@
 """A scorecard: each feature's bin adds log-odds, and points."""
 
+from typing import Literal, NotRequired, TypedDict
+
 import numpy as np
 
-from ..outputs import Output, log_odds
-from .common import State
+from ..outputs import BinaryOutput, Columns, log_odds
+from .common import FitNotes
 
 
-def bins_of(part: State, values: np.ndarray) -> np.ndarray:
-    """Each value's bin: the ordinary bins come first, then one for each special code, and last the missing."""
+class Bins(TypedDict):
+    """One feature's bins: the ordinary ones, then one for each special code, and last the missing."""
+
+    edges: NotRequired[np.ndarray]  # of a number: (ordinary - 1,) a value on an edge is in the bin above
+    level_bins: NotRequired[np.ndarray]  # of a nominal feature: (levels,) each level's bin
+    ordinary: int  # the number of ordinary bins
+    special: list[float]  # the special codes
+
+
+class Evidence(TypedDict):
+    woe: np.ndarray  # (bins,) log of the share of negatives over the share of positives
+    information_value: float
+
+
+class BinnedFeature(Bins, Evidence):
+    counts: np.ndarray  # (bins, 2) negative and positive training rows
+
+
+class Characteristic(BinnedFeature):
+    coefficient: float  # of the weight of evidence, in the log-odds of positive; never above 0
+
+
+class ScorecardState(FitNotes):
+    kind: Literal["scorecard"]
+    parts: list[Characteristic]  # one for each feature
+    intercept: float
+    base_score: float  # the points at `base_odds`
+    base_odds: float  # negatives to one positive
+    points_to_double: float
+
+
+def is_nominal(bins: Bins) -> bool:
+    return "level_bins" in bins
+
+
+def bins_of(part: Bins, values: np.ndarray) -> np.ndarray:
+    """The position of each value's bin."""
     known = ~np.isnan(values)
     bins = np.full(len(values), part["ordinary"] + len(part["special"]))
-    if "level_bins" in part:
+    if is_nominal(part):
         bins[known] = part["level_bins"][values[known].astype(int)]
     else:
         bins[known] = np.searchsorted(part["edges"], values[known], side="right")
@@ -19,24 +56,25 @@ def bins_of(part: State, values: np.ndarray) -> np.ndarray:
     return bins
 
 
-def contributions(state: State, X: np.ndarray) -> np.ndarray:
-    by_column = [part["coefficient"] * part["woe"][bins_of(part, X[:, j])] for j, part in enumerate(state["parts"])]
-    return np.column_stack(by_column)
+def contributions(state: ScorecardState, X: np.ndarray) -> np.ndarray:
+    by_feature = [part["coefficient"] * part["woe"][bins_of(part, X[:, j])] for j, part in enumerate(state["parts"])]
+    return np.column_stack(by_feature)
 
 
-def score(state: State, X: np.ndarray) -> np.ndarray:
+def score(state: ScorecardState, X: np.ndarray) -> np.ndarray:
     return state["intercept"] + contributions(state, X).sum(axis=1)
 
 
-def points_table(state: State, output: Output) -> tuple[int, list[np.ndarray]]:
+def points_table(state: ScorecardState, output: BinaryOutput) -> tuple[int, list[np.ndarray]]:
     """The base points and each bin's points, for calibrated odds. With more points, positive is less likely."""
     factor = state["points_to_double"] / np.log(2)
-    base = state["base_score"] - factor * (np.log(state["base_odds"]) + log_odds(output, state["intercept"]))
+    base_log_odds = log_odds(output, np.asarray(state["intercept"]))
+    base = state["base_score"] - factor * (np.log(state["base_odds"]) + base_log_odds)
     bins = [-factor * output["slope"] * part["coefficient"] * part["woe"] for part in state["parts"]]
     return round(float(base)), [np.rint(points).astype(int) for points in bins]
 
 
-def extra_columns(state: State, X: np.ndarray, output: Output) -> dict[str, np.ndarray]:
+def extra_columns(state: ScorecardState, X: np.ndarray, output: BinaryOutput) -> Columns:
     base, table = points_table(state, output)
     earned = [table[j][bins_of(part, X[:, j])] for j, part in enumerate(state["parts"])]
     return {"points": base + np.sum(earned, axis=0)}

@@ -1,0 +1,50 @@
+"""What a scorer module must offer, and what it may.
+
+Throughout, `state` is of the module's own state type, and `X` is (rows, features) of floats: a number as prepared, a
+nominal feature as its level's position, and NaN for a missing value that was not imputed. `X` may have no rows, and
+a row's result never depends on the other rows.
+"""
+
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from ..outputs import BinaryOutput, Columns
+from .common import State
+
+
+class Scorer(Protocol):
+    def score(self, state: Any, X: np.ndarray) -> np.ndarray:
+        """Raw scores, before calibration.
+
+        - Binary: (rows,) margins. Above 0 the fitted model itself says positive.
+        - Multiclass: (rows, classes), highest for the likeliest class.
+        - Regression: (rows,) predictions.
+        - Survival: (rows, 1 + times). A risk, then the chance of lasting to each of `state["times"]`.
+        """
+
+
+@runtime_checkable
+class HasContributions(Protocol):
+    """Gives exact reasons. Other models' reasons come from replacing each column by its typical value."""
+
+    def contributions(self, state: Any, X: np.ndarray) -> np.ndarray:
+        """(rows, features): what each feature adds to a binary model's log-odds, up to a constant."""
+
+
+@runtime_checkable
+class HasExtraColumns(Protocol):
+    def extra_columns(self, state: Any, X: np.ndarray, output: BinaryOutput) -> Columns:
+        """Columns that every prediction of a binary model carries, such as a scorecard's points."""
+
+
+@runtime_checkable
+class HasExplanation(Protocol):
+    def explain(self, state: Any, X: np.ndarray, output: BinaryOutput) -> Columns:
+        """Columns that a binary model adds when the user asks it to explain."""
+
+
+@runtime_checkable
+class HasMembers(Protocol):
+    def members(self, state: Any) -> list[State]:
+        """The states of the models that this one is made of."""
