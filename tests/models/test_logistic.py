@@ -42,7 +42,8 @@ class TestLogistic:
     def test_screening_moves_finds_the_path_that_fitting_all_finds(self, data):
         from helpers import shared
 
-        shared("crx.data")
+        if data == "australian":
+            shared("crx.data")
         setup = setup_of(None, "model=logistic", f"data={data}")
         design = build_design(prepare_fold(setup.dataset.train, setup.search_plan.folds[0], setup.recipe).train)
         screened, exhaustive = Path(design), Path(design)
