@@ -16,6 +16,7 @@ from numpy.testing import assert_array_equal
 from creditlab.data import limits
 from creditlab.data.dataset import load_dataset
 from creditlab.data.dates import read_dates
+from creditlab.data.files import Request, read_chunks, read_file
 from creditlab.errors import UserError
 from creditlab.scoring.columns import read_columns
 from helpers import config_of, dataset_of, loans, shared
@@ -240,3 +241,20 @@ def test_published_files(name, target, rows, columns, positives):
             5.01,
         ]
         assert dataset.train.columns[1].name == "educação"
+
+
+def test_the_users_csv_field_limit_is_left_as_it_was(tmp_path):
+    path = tmp_path / "notes.csv"
+    path.write_text(f"note,default\n{'x' * 5_000},yes\n")
+    before = csv.field_size_limit(1_000)
+    try:
+        chunks = read_chunks(path, Request(["default"]))
+        assert len(next(chunks)["note"][0]) == 5_000
+        assert csv.field_size_limit() == 1_000
+
+        path.write_text('note,default\na,no\n"b,yes\n')
+        with pytest.raises(UserError, match="opens a quote"):
+            read_file(path, Request(["default"], separator=","))
+        assert csv.field_size_limit() == 1_000
+    finally:
+        csv.field_size_limit(before)

@@ -2,9 +2,10 @@
 
 import csv
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -18,7 +19,26 @@ _MOST_FIELD_CHARACTERS = 2**22
 
 
 def read_delimited(path: Path, request: Request) -> Iterator[pd.DataFrame]:
-    csv.field_size_limit(_MOST_FIELD_CHARACTERS)
+    chunks = _chunks(path, request)
+    while True:
+        with _long_fields():
+            chunk = next(chunks, None)
+        if chunk is None:
+            return
+        yield chunk
+
+
+@contextmanager
+def _long_fields() -> Iterator[None]:
+    """The limit on a field's length is process-wide, so it is ours only while a chunk is being read."""
+    before = csv.field_size_limit(_MOST_FIELD_CHARACTERS)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
+
+
+def _chunks(path: Path, request: Request) -> Iterator[pd.DataFrame]:
     with open_text(path, request.encoding) as stream:
         head = list(islice(stream, 3 * SAMPLE_ROWS))
         if request.separator is None:
@@ -34,7 +54,10 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[NumberedRow]:
 
     def source() -> Iterator[str]:
         nonlocal ended
-        yield from (line.strip().expandtabs(1) + "\n" for line in lines) if separator == " " else lines
+        if separator == " ":
+            yield from (line.strip().expandtabs(1) + "\n" for line in lines)
+        else:
+            yield from lines
         ended = True
 
     reader = csv.reader(source(), delimiter=separator, skipinitialspace=True)
@@ -51,12 +74,28 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[NumberedRow]:
     raise UserError(f"Line {start} opens a quote that is never closed. Close or remove it.")
 
 
-def _fit(head: list[str], separator: str, wanted: list[str]) -> tuple[bool, int, float, int]:
-    """How well a separator explains the first lines: wanted names found, rows as wide as the header, and width."""
+class _Fit(NamedTuple):
+    """How well a separator explains a file. Fits are compared field by field, and the greater is better."""
+
+    plausible: bool  # it gives several columns, or a wanted name
+    names_found: int
+    agreement: float  # the share of lines as wide as the header, rounded so that a few stray lines decide nothing
+    width: int
+
+
+def _fit(head: list[str], separator: str, wanted: list[str]) -> _Fit:
+    """Split the first lines at `separator`, find the header among them, and see how many rows below agree with it."""
     rows: list[list[str]] = []
+    # A quote may be left open by the wrong separator or by the end of `head`; the rows before it still count.
     with suppress(UserError):
-        rows.extend(cells for _, cells in islice(_rows(head, separator), SAMPLE_ROWS))
+        for _, cells in islice(_rows(head, separator), SAMPLE_ROWS):
+            rows.append(cells)
     position, hits = find_header(rows, wanted)
     width = len(rows[position]) if rows else 0
-    agreeing = sum(len(cells) - width in (0, 1) for cells in rows[position:])
-    return width > 1 or hits > 0, hits, round(agreeing / max(len(head[:SAMPLE_ROWS]), 1), 1), width * (separator != " ")
+    agreeing = [cells for cells in rows[position:] if len(cells) in (width, width + 1)]
+    return _Fit(
+        plausible=width > 1 or hits > 0,
+        names_found=hits,
+        agreement=round(len(agreeing) / max(len(head[:SAMPLE_ROWS]), 1), 1),
+        width=0 if separator == " " else width,  # spaces also part words, so many fields are no evidence
+    )
