@@ -19,12 +19,14 @@ from .table import Table, load_table
 
 @dataclass(frozen=True)
 class Dataset:
+    """A table and its split. Out of time, earlier rows of the test period's customers are on neither side."""
+
     table: Table
-    train_rows: np.ndarray  # positions in the table
-    test_rows: np.ndarray
-    train: Rows
+    train_rows: np.ndarray  # (training rows,) positions in the table
+    test_rows: np.ndarray  # (test rows,) positions in the table
+    train: Rows  # the training rows as numbers, (training rows, columns), with levels learnt from them alone
     structure: Structure  # of the training rows
-    plan: Plan
+    plan: Plan  # its positions are within `train`
 
     @property
     def task(self) -> Task:
@@ -44,13 +46,15 @@ class Dataset:
 
     @cached_property
     def test_coded(self) -> np.ndarray:
+        """(test rows, columns), read as the training rows were."""
         return read_columns(self.train.columns, self.test_frame)[0]
 
     @cached_property
     def data_hash(self) -> str:
         """Of the values that models see, so another spelling of the same table has the same hash."""
         coded = np.empty((len(self.table.y), len(self.train.columns)))
-        coded[self.train_rows], coded[self.test_rows] = self.train.coded, self.test_coded
+        coded[self.train_rows] = self.train.coded
+        coded[self.test_rows] = self.test_coded
         used = np.union1d(self.train_rows, self.test_rows)
         layout = [(column.name, [level.casefold() for level in column.levels]) for column in self.train.columns]
         return digest(repr(layout).encode(), canonical_bytes(coded[used]), canonical_bytes(self.table.y))
@@ -59,9 +63,8 @@ class Dataset:
     def split_id(self) -> str:
         """Searches can be ranked together exactly when this is the same."""
         folds = [fold.valid.astype(np.int64).tobytes() for fold in self.plan.folds]
-        return digest(
-            self.data_hash.encode(), self.task.name.encode(), self.train_rows.astype(np.int64).tobytes(), *folds
-        )[:8]
+        train_rows = self.train_rows.astype(np.int64).tobytes()
+        return digest(self.data_hash.encode(), self.task.name.encode(), train_rows, *folds)[:8]
 
 
 def digest(*parts: bytes) -> str:
@@ -78,25 +81,35 @@ def canonical_bytes(values: np.ndarray) -> bytes:
 
 
 def row_hashes(coded: np.ndarray) -> np.ndarray:
-    content, width = canonical_bytes(coded), 8 * coded.shape[1]
+    """A 64-bit hash of each row of `coded` (rows, columns)."""
+    content = canonical_bytes(coded)
+    width = 8 * coded.shape[1]
     hashes = (hashlib.blake2b(content[at : at + width], digest_size=8).digest() for at in range(0, len(content), width))
     return np.frombuffer(b"".join(hashes), dtype="<u8")
 
 
 def load_dataset(config: Config, frame: pd.DataFrame | None = None) -> Dataset:
     table = load_table(config, frame)
-    structure = Structure(len(table.y), table.task.strata(table.y), table.groups, table.times)
+    structure = Structure(len(table.y), strata=table.task.strata(table.y), groups=table.groups, times=table.times)
     _check_class_sizes(table.task, structure, config)
     split = split_test(structure, config.test_size, config.seed)
-    if purged := len(table.y) - len(split.train) - len(split.valid):
+    purged = len(table.y) - len(split.train) - len(split.valid)
+    if purged:
         table.notes.append(f"Left out {purged:,} earlier row(s) of customers who are in the test period.")
     if structure.strata is not None and len(np.unique(structure.strata[split.valid])) < 2:
         raise UserError("The test rows hold one class only, so nothing could be judged on them. Raise test_size.")
     cells = table.frame[[column.name for column in table.columns]].iloc[split.train]
     columns = [learn_levels(c.name, cells[c.name], c.missing) if c.nominal else c for c in table.columns]
     coded, _ = read_columns(columns, cells)
-    train, inside = Rows(coded, table.y[split.train], columns, table.task.outcome), structure.take(split.train)
-    return Dataset(table, split.train, split.valid, train, inside, make_plan(inside, config.folds, config.seed))
+    train_structure = structure.take(split.train)
+    return Dataset(
+        table=table,
+        train_rows=split.train,
+        test_rows=split.valid,
+        train=Rows(coded, table.y[split.train], columns, table.task.outcome),
+        structure=train_structure,
+        plan=make_plan(train_structure, config.folds, config.seed),
+    )
 
 
 def _check_class_sizes(task: Task, structure: Structure, config: Config) -> None:
@@ -109,7 +122,8 @@ def _check_class_sizes(task: Task, structure: Structure, config: Config) -> None
             )
         return
     counts = np.bincount(structure.strata, minlength=len(task.labels))
-    if small := [f"'{label}' has {count}" for label, count in zip(task.labels, counts, strict=True) if count < needed]:
+    small = [f"'{label}' has {count}" for label, count in zip(task.labels, counts, strict=True) if count < needed]
+    if small:
         fix = "Lower folds, or add rows."
         if "data.merge_classes" in task.keys:
             fix = (
@@ -123,7 +137,8 @@ def _check_class_sizes(task: Task, structure: Structure, config: Config) -> None
 
 def check_plan(dataset: Dataset, plan: Plan, balance: BalanceConfig) -> None:
     """Refuse folds on which no candidate could be fitted."""
-    if (strata := dataset.structure.strata) is None:
+    strata = dataset.structure.strata
+    if strata is None:
         return
     smote = balance.method == "smote" and dataset.task.outcome.classes
     needed = balance.neighbours + 1 if smote else 1
@@ -131,9 +146,8 @@ def check_plan(dataset: Dataset, plan: Plan, balance: BalanceConfig) -> None:
         [np.bincount(strata[fold.train], minlength=len(dataset.task.labels)) for fold in plan.folds], axis=0
     )
     if counts.min() < needed:
-        who, fix = (
-            ("SMOTE", "Use balance=oversample, lower balance.neighbours,") if smote else ("A model", "Lower folds,")
-        )
+        who = "SMOTE" if smote else "A model"
+        fix = "Use balance=oversample, lower balance.neighbours," if smote else "Lower folds,"
         raise UserError(
             f"{who} needs {needed} rows of each class on the training side of every fold, but one fold has "
             f"{counts.min()} of '{dataset.task.labels[counts.argmin()]}'. {fix} or use more rows (search.sample)."

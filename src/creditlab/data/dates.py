@@ -30,20 +30,20 @@ def read_dates(cells: pd.Series, day_first: bool | None) -> np.ndarray:
     numeric = parts[0].notna()
     if numeric.any():
         if day_first is None:
-            day_first, month_first = bool((parts[0] > 12).any()), bool((parts[1] > 12).any())
+            day_first = bool((parts[0] > 12).any())
+            month_first = bool((parts[1] > 12).any())
             if day_first == month_first:
                 raise UserError(
                     f"In '{cells.name}', '{texts[numeric].iloc[0]}' may have the day or the month first. "
                     "Set data.day_first=true or data.day_first=false."
                 )
         # pandas would quietly swap day and month wherever the stated order is impossible.
-        texts[parts[int(day_first)] > 12] = ""
+        months = parts[1] if day_first else parts[0]
+        texts[months > 12] = ""
     # Spreadsheets shorten Sep-2015 to Sep-15, which would be read as a day.
     texts = texts.str.replace(rf"(?i)^({_MONTH}[-/ ]\d\d)$", r"01-\1", regex=True)
-    parsed = pd.concat(
-        pd.to_datetime(
-            texts[numeric == kind], format="mixed", dayfirst=bool(kind and day_first), errors="coerce", utc=True
-        )
-        for kind in (True, False)
-    ).sort_index()
+    in_digits = pd.to_datetime(texts[numeric], format="mixed", dayfirst=bool(day_first), errors="coerce", utc=True)
+    others = pd.to_datetime(texts[~numeric], format="mixed", errors="coerce", utc=True)
+    parsed = pd.concat([in_digits, others]).sort_index()
+    # factorize gives position -1 to empty cells, which picks the appended NaN.
     return np.append((parsed - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), np.nan)[positions]

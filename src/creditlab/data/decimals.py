@@ -30,7 +30,8 @@ def decimal_marks(samples: Mapping[str, Sequence[object]], separator: str | None
     marks = set(settled.values())
     for name, value in doubtful.items():
         # Where commas part the fields, nobody writes thousands with a point.
-        if name not in settled and len(marks) != 1 and not ("." in value and separator in (",", None)):
+        point_is_decimal = "." in value and separator in (",", None)
+        if name not in settled and len(marks) != 1 and not point_is_decimal:
             raise UserError(
                 f"In '{name}', '{value.strip()}' may have a decimal mark or a thousands separator. "
                 "Set data.decimal=. or data.decimal=, to say which mark is the decimal one."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,15 +15,19 @@ from .dates import is_date
 from .decimals import reads_as_number
 from .limits import MAX_LEVELS, refuse_past
 
-USUAL_MISSING = (
-    *("", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"),
-    *("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!"),
-)
+Role = Literal["target", "event time", "id", "group", "time"]
+ColumnKind = Literal["number", "nominal", "constant", "identifier", "date", "free text", "dropped"] | Role
+
+_BLANK_MARKS = ("", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".")
+_NULL_WORDS = ("na", "n/a", "n.a.", "nan", "null", "<na>", "\\n")
+_SPREADSHEET_ERRORS = ("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!")
+USUAL_MISSING = _BLANK_MARKS + _NULL_WORDS + _SPREADSHEET_ERRORS
 # Among numbers these can only mean missing; among words they may be real levels.
 MISSING_AMONG_NUMBERS = ("none", "missing", "unknown", "nil", "n/d", "nd")
-USED = ("number", "nominal")
+USED: tuple[ColumnKind, ...] = ("number", "nominal")  # the kinds that models see
 
 _SAMPLE = 2_000  # distinct values that a kind is judged on
+_COMMONEST = 50  # distinct values that are always in the sample
 _MOSTLY = 0.9
 _ID_NAME = re.compile(
     r"(?:^|[^A-Za-z])(?i:id|key|uuid|index)$|^(?i:id)[^A-Za-z]|[a-z]I[Dd]$|^Unnamed: \d+$"
@@ -36,25 +41,34 @@ class Cells:
 
     name: str
     rows: int
-    filled: int
+    filled: int  # rows that are not missing
     distinct: int
-    sample: list[object]
-    counts: np.ndarray  # of the sampled values
-    missing: list[str]
-    declared_nominal: bool
+    sample: list[object]  # of the distinct values, commonest first
+    counts: np.ndarray  # (sample,) the rows that hold each
+    missing: list[str]  # the level keys that mean missing in this column
+    declared_nominal: bool  # by the file or the frame
 
     def share(self, holds: Sequence[bool]) -> float:
+        """The share of rows for which something holds, given one flag for each sampled value."""
         return float(self.counts @ np.array(holds, dtype=float) / max(self.counts.sum(), 1))
 
 
 @dataclass(frozen=True)
 class Kind:
+    """What the column `name` holds."""
+
     name: str
-    kind: str
+    kind: ColumnKind
     reason: str = ""  # why it is left out
 
 
 def survey(cells: pd.Series, missing: Collection[str], not_missing: Collection[str] = ()) -> Cells:
+    """Summarise a column without reading every cell's text.
+
+    1. Count the distinct values, and sample them.
+    2. Settle which values mean missing: the usual ones and `missing`, less `not_missing`.
+    3. Take those out of the sample and the counts. Values outside the sample count as filled and distinct.
+    """
     try:
         counts = cells.value_counts()
     except TypeError:
@@ -62,35 +76,46 @@ def survey(cells: pd.Series, missing: Collection[str], not_missing: Collection[s
     counts = counts[counts > 0]
     # The commonest values, then an even spread of the rest.
     spread = np.linspace(0, len(counts) - 1, min(len(counts), _SAMPLE)).astype(int)
-    picked = counts.iloc[np.union1d(np.arange(min(len(counts), 50)), spread)]
+    picked = counts.iloc[np.union1d(np.arange(min(len(counts), _COMMONEST)), spread)]
     values = np.asarray(picked.index, dtype=object).tolist()
     keys = [level_key(value) for value in values]
-    codes = {*USUAL_MISSING, *map(level_key, missing)} - ({"-"} if "+" in keys else set())
+    missing_keys = _missing_keys(values, keys, missing) - set(map(level_key, not_missing))
+    known = np.array([key not in missing_keys for key in keys], dtype=bool)
+    unsampled = len(counts) - len(picked)
+    return Cells(
+        name=str(cells.name),
+        rows=len(cells),
+        filled=int(counts.sum() - picked.to_numpy()[~known].sum()),
+        distinct=unsampled + len(set(keys) - missing_keys),
+        sample=[value for value, kept in zip(values, known, strict=True) if kept],
+        counts=picked.to_numpy()[known],
+        missing=sorted(missing_keys),
+        declared_nominal=isinstance(cells.dtype, pd.CategoricalDtype),
+    )
+
+
+def _missing_keys(values: list[object], keys: list[str], missing: Collection[str]) -> set[str]:
+    """The level keys that mean missing in a column with these values."""
+    codes = {*USUAL_MISSING, *map(level_key, missing)}
+    if "+" in keys:
+        codes.discard("-")  # beside a plus, a minus is a level
     others = [
         value for value, key in zip(values, keys, strict=True) if key not in codes and key not in MISSING_AMONG_NUMBERS
     ]
     if others and np.mean([reads_as_number(value) for value in others]) >= _MOSTLY:
-        codes |= set(MISSING_AMONG_NUMBERS)
-    codes -= set(map(level_key, not_missing))
-    known = np.array([key not in codes for key in keys], dtype=bool)
-    return Cells(
-        str(cells.name),
-        len(cells),
-        int(counts.sum() - picked.to_numpy()[~known].sum()),
-        len(counts) - len(keys) + len({key for key in keys if key not in codes}),
-        [value for value, kept in zip(values, known, strict=True) if kept],
-        picked.to_numpy()[known],
-        sorted(codes),
-        isinstance(cells.dtype, pd.CategoricalDtype),
-    )
+        codes.update(MISSING_AMONG_NUMBERS)
+    return codes
 
 
 def holds_numbers(cells: Cells) -> bool:
     if cells.declared_nominal or not cells.sample:
         return False
     numbers = [reads_as_number(value) and not isinstance(value, bool) for value in cells.sample]
-    # Among a few codes, such as 0, 1, 2 and 3+, the odd one out is a level and no slip.
-    return all(numbers) or (cells.share(numbers) >= _MOSTLY and (sum(numbers) > 10 or cells.share(numbers) >= 0.99))
+    if all(numbers):
+        return True
+    # Among a few codes, such as 0, 1, 2 and 3+, the one that is no number is a level and no slip.
+    least_share = _MOSTLY if sum(numbers) > 10 else 0.99
+    return cells.share(numbers) >= least_share
 
 
 def infer_kind(cells: Cells, decimal: str | None) -> Kind:
@@ -100,17 +125,16 @@ def infer_kind(cells: Cells, decimal: str | None) -> Kind:
     if cells.distinct == 1 and cells.filled == cells.rows:
         return Kind(cells.name, "constant", "every row has the same value")
     if decimal:
-        return (
-            Kind(cells.name, "identifier", "it numbers the rows or customers")
-            if _numbers_identify(cells, decimal)
-            else Kind(cells.name, "number")
-        )
+        if _numbers_identify(cells, decimal):
+            return Kind(cells.name, "identifier", "it numbers the rows or customers")
+        return Kind(cells.name, "number")
     if cells.share([is_date(value) for value in cells.sample]) >= _MOSTLY:
         return Kind(cells.name, "date", "a raw date does not carry over to new rows")
     texts = [tidy(str(value)) for value in cells.sample]
     varied = cells.distinct / cells.filled
     sentences = np.mean([len(text) for text in texts]) > 50 and varied > 0.1
-    if cells.distinct > 20 and (varied > 0.5 or sentences or (_ID_NAME.search(cells.name) and varied > 0.1)):
+    named_as_id = bool(_ID_NAME.search(cells.name)) and varied > 0.1
+    if cells.distinct > 20 and (varied > 0.5 or sentences or named_as_id):
         if np.mean([" " in text for text in texts]) > 0.3:
             return Kind(cells.name, "free text", "its texts hardly repeat")
         return Kind(cells.name, "identifier", "its values hardly repeat")
@@ -118,6 +142,7 @@ def infer_kind(cells: Cells, decimal: str | None) -> Kind:
 
 
 def _numbers_identify(cells: Cells, decimal: str) -> bool:
+    """Whether whole numbers are labels: varied under an id's name, or all different and a counter or long codes."""
     numbers = np.array([read_number(value, decimal) for value in cells.sample])
     varied = cells.distinct / cells.filled
     if cells.distinct < 10 or (numbers != np.rint(numbers)).any():
@@ -138,6 +163,5 @@ def learn_levels(name: str, cells: pd.Series, missing: list[str]) -> Column:
     for value, _ in sorted(counts.items(), key=lambda item: (-item[1], str(item[0]))):
         shown.setdefault(level_key(value), level_key(value) if isinstance(value, float) else tidy(str(value)))
     levels = [shown[key] for key in sorted(shown) if key not in missing]
-    return Column(
-        name, True, missing, levels=levels, spellings=sorted({str(value) for value in counts.index} - set(levels))
-    )
+    spellings = sorted({str(value) for value in counts.index} - set(levels))
+    return Column(name, nominal=True, missing=missing, levels=levels, spellings=spellings)

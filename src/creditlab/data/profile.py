@@ -1,5 +1,6 @@
-"""A first look at the data. Figures that involve the target come from training rows only."""
+"""A first look at the data. Statistics that involve the target come from training rows only."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from .dataset import Dataset
 
 _MOST_ROWS = 100_000
 _PAIRS = 10
+_LEAST_SHARED_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -27,29 +29,55 @@ class Profile:
 
 
 def thin(rows: int, most: int = _MOST_ROWS) -> slice:
-    """Evenly spaced rows, enough for a figure that is only looked at."""
-    return slice(None, None, -(-rows // most))
+    """Evenly spaced rows, enough for a statistic that is only looked at."""
+    return slice(None, None, math.ceil(rows / most))
 
 
 def correlations(values: np.ndarray) -> np.ndarray:
-    """Pearson's r between columns, each pair over the rows where both are known."""
+    """Pearson's r (columns, columns) of `values` (rows, columns), each pair over the rows where both are known.
+
+    1. Centre each column, against rounding, and put 0 in its gaps, so that they drop out of every sum.
+    2. Matrix products then give each pair's count, sums, sums of squares and sum of products.
+    3. Correct these to the pair's own means, and divide. A pair with few rows or no spread gets 0.
+    """
     known = (~np.isnan(values)).astype(float)
     filled = np.nan_to_num(values)
-    centred = (filled - filled.sum(axis=0) / np.maximum(known.sum(axis=0), 1)) * known
-    rows, sums = np.maximum(known.T @ known, 1), centred.T @ known
-    spread = (centred**2).T @ known - sums**2 / rows
-    scale = np.sqrt(np.maximum(spread * spread.T, 0))
-    usable = (rows >= 20) & (scale > 1e-12)
-    return np.divide(centred.T @ centred - sums * sums.T / rows, scale, out=np.zeros(scale.shape), where=usable).clip(
-        -1, 1
-    )
+    means = filled.sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+    centred = (filled - means) * known
+    rows = np.maximum(known.T @ known, 1)
+    sums = centred.T @ known  # [i, j]: of column i, over the rows where j is known too
+    squares = (centred**2).T @ known - sums**2 / rows
+    products = centred.T @ centred - sums * sums.T / rows
+    scale = np.sqrt(np.maximum(squares * squares.T, 0))
+    usable = (rows >= _LEAST_SHARED_ROWS) & (scale > 1e-12)
+    return np.divide(products, scale, out=np.zeros(scale.shape), where=usable).clip(-1, 1)
 
 
 def make_profile(dataset: Dataset) -> Profile:
-    table, train, task = dataset.table, dataset.train, dataset.task
+    table = dataset.table
+    task = dataset.task
+    strata = task.strata(table.y)
+    counts = {} if strata is None else dict(zip(map(str, task.labels), np.bincount(strata).tolist(), strict=True))
+    return Profile(
+        name=table.name,
+        rows=len(table.y),
+        train_rows=len(dataset.train_rows),
+        test_rows=len(dataset.test_rows),
+        target=table.target.column.name,
+        balance=task.describe(table.y),
+        class_counts=counts,
+        columns=_column_entries(dataset),
+        correlations=_strongest_pairs(dataset),
+        notes=table.notes + _spelling_notes(dataset),
+    )
+
+
+def _column_entries(dataset: Dataset) -> list[dict[str, Any]]:
+    """Every column's kind and, for those that models use, its share of gaps and its range."""
+    train = dataset.train
     position = {column.name: j for j, column in enumerate(train.columns)}
-    columns = []
-    for kind in table.kinds:
+    entries = []
+    for kind in dataset.table.kinds:
         entry: dict[str, Any] = {
             "column": kind.name,
             "kind": kind.kind,
@@ -57,40 +85,42 @@ def make_profile(dataset: Dataset) -> Profile:
             "values": "",
             "left_out_because": kind.reason,
         }
-        if (j := position.get(kind.name)) is not None:
-            known, levels = train.coded[~np.isnan(train.coded[:, j]), j], train.columns[j].levels
-            span = f"{len(levels)} levels" if levels else f"{known.min():g} to {known.max():g}" if len(known) else ""
-            blank = len(train.y) - len(known) + np.isnan(dataset.test_coded[:, j]).sum()
-            entry |= {"missing": float(blank / (len(train.y) + len(dataset.test_rows))), "values": span}
-        columns.append(entry)
+        if kind.name in position:
+            j = position[kind.name]
+            values = train.coded[:, j]
+            entry["missing"] = float(np.isnan(np.concatenate([values, dataset.test_coded[:, j]])).mean())
+            entry["values"] = _range_in_words(values[~np.isnan(values)], train.columns[j].levels)
+        entries.append(entry)
+    return entries
 
+
+def _range_in_words(known: np.ndarray, levels: list[str]) -> str:
+    if levels:
+        return f"{len(levels)} levels"
+    return f"{known.min():g} to {known.max():g}" if len(known) else ""
+
+
+def _strongest_pairs(dataset: Dataset) -> list[dict[str, Any]]:
+    """The most correlated pairs among the numeric columns and, where it is one number, the target."""
+    train = dataset.train
+    rows = thin(len(train.y))
     numeric = [j for j, column in enumerate(train.columns) if not column.nominal]
-    names, values = [train.columns[j].name for j in numeric], train.coded[thin(len(train.y))][:, numeric]
-    if (amounts := task.amounts(train.y[thin(len(train.y))])).shape[1] == 1:
-        names, values = [*names, table.target.column.name], np.hstack([values, amounts])
-    r, (first, second) = correlations(values), np.triu_indices(len(names), 1)
-    strongest = np.argsort(-np.abs(r[first, second]), kind="stable")[:_PAIRS]
-    pairs = [
-        {"first": names[first[i]], "second": names[second[i]], "r": float(r[first[i], second[i]])} for i in strongest
-    ]
+    names = [train.columns[j].name for j in numeric]
+    values = train.coded[rows][:, numeric]
+    amounts = dataset.task.amounts(train.y[rows])
+    if amounts.shape[1] == 1:
+        names.append(dataset.table.target.column.name)
+        values = np.hstack([values, amounts])
+    first, second = np.triu_indices(len(names), 1)
+    r = correlations(values)[first, second]
+    strongest = np.argsort(-np.abs(r), kind="stable")[:_PAIRS]
+    return [{"first": names[first[i]], "second": names[second[i]], "r": float(r[i])} for i in strongest]
 
-    strata = task.strata(table.y)
-    counts = {} if strata is None else dict(zip(map(str, task.labels), np.bincount(strata).tolist(), strict=True))
-    merged = [
-        f"In '{column.name}', spellings that differ only in case, spaces or zeros are one level."
-        for column in train.columns
-        if any(
-            level_key(text) not in column.missing for text in {t.strip() for t in column.spellings} - {*column.levels}
-        )
-    ]
-    sizes = len(table.y), len(dataset.train_rows), len(dataset.test_rows)
-    return Profile(
-        table.name,
-        *sizes,
-        table.target.column.name,
-        task.describe(table.y),
-        counts,
-        columns,
-        pairs,
-        table.notes + merged,
-    )
+
+def _spelling_notes(dataset: Dataset) -> list[str]:
+    notes = []
+    for column in dataset.train.columns:
+        variants = {text.strip() for text in column.spellings} - set(column.levels)
+        if any(level_key(text) not in column.missing for text in variants):
+            notes.append(f"In '{column.name}', spellings that differ only in case, spaces or zeros are one level.")
+    return notes

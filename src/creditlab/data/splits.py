@@ -17,15 +17,18 @@ class Structure:
     """What a split must respect."""
 
     rows: int
-    strata: np.ndarray | None = None
-    groups: np.ndarray | None = None
-    times: np.ndarray | None = None
+    strata: np.ndarray | None = None  # (rows,) class codes from 0, kept in proportion on each side
+    groups: np.ndarray | None = None  # (rows,) customer codes; a customer is never on both sides
+    times: np.ndarray | None = None  # (rows,) numbers that put the rows in order; training comes first
 
     def take(self, rows: np.ndarray) -> "Structure":
-        return Structure(len(rows), *(None if v is None else v[rows] for v in (self.strata, self.groups, self.times)))
+        def cut(values: np.ndarray | None) -> np.ndarray | None:
+            return None if values is None else values[rows]
+
+        return Structure(len(rows), strata=cut(self.strata), groups=cut(self.groups), times=cut(self.times))
 
     def units(self) -> tuple[np.ndarray, np.ndarray | None]:
-        """Each row's unit of splitting, and each unit's stratum: the rarest among its rows."""
+        """Each row's unit of splitting (rows,), and each unit's stratum (units,): the rarest among its rows."""
         if self.groups is None:
             return np.arange(self.rows), self.strata
         unit = np.unique(self.groups, return_inverse=True)[1]
@@ -33,6 +36,7 @@ class Structure:
             return unit, None
         commonest_first = np.argsort(-np.bincount(self.strata)[self.strata], kind="stable")
         strata = np.zeros(unit.max() + 1, dtype=int)
+        # Of several writes to one unit the last stays, which is the rarest.
         strata[unit[commonest_first]] = self.strata[commonest_first]
         return unit, strata
 
@@ -41,32 +45,41 @@ class Structure:
 class Plan:
     """Folds over the training rows, and the rows that a final model is fitted on."""
 
-    folds: list[Fold]
-    rows: np.ndarray
-    forward: bool
+    folds: list[Fold]  # positions within the training rows
+    rows: np.ndarray  # (fitted rows,) positions within the training rows
+    forward: bool  # the folds go forward in time, so the first block is never validated
 
     @property
     def validated(self) -> np.ndarray:
+        """The positions of every fold's validation rows, fold after fold."""
         return np.concatenate([fold.valid for fold in self.folds])
 
     @property
     def valid_to_train(self) -> float:
+        """The mean ratio of validation rows to training rows."""
         return float(np.mean([len(fold.valid) / len(fold.train) for fold in self.folds]))
 
     def thinned(self, structure: Structure, train: int | None, valid: int | None, seed: int) -> "Plan":
         """Training sides within one sample of `train` rows, and validation sides within one of `valid` rows."""
         # A model needs rows of a rare class; validation needs the true rates.
-        in_train, in_valid = _sample(structure, train, seed, _LEAST_SHARE), _sample(structure, valid, seed, 0)
+        in_train = _sample(structure, train, seed, least_share=_LEAST_SHARE)
+        in_valid = _sample(structure, valid, seed, least_share=0)
         folds = [Fold(fold.train[in_train[fold.train]], fold.valid[in_valid[fold.valid]]) for fold in self.folds]
         return replace(self, folds=folds, rows=self.rows[in_train[self.rows]])
 
 
 def _sample(structure: Structure, size: int | None, seed: int, least_share: float) -> np.ndarray:
-    """A mask of `size` rows with the strata in proportion, or at about `least_share`. Larger samples hold smaller."""
+    """A mask (rows,) that picks `size` rows with the strata in proportion, a rare one at about `least_share`.
+
+    1. Each stratum's rows get evenly spaced places between 0 and 1, in random order.
+    2. A stratum under `least_share` is spaced as if it had that share, so its rows come early.
+    3. The rows with the lowest places are taken. A larger sample therefore holds every smaller one.
+    """
     if size is None or size >= structure.rows:
         return np.ones(structure.rows, dtype=bool)
     strata = np.zeros(structure.rows, dtype=int) if structure.strata is None else structure.strata
-    place, rng = np.empty(structure.rows), np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
+    place = np.empty(structure.rows)
     for stratum in np.unique(strata):
         members = np.flatnonzero(strata == stratum)
         place[members] = (rng.permutation(len(members)) + 0.5) / max(len(members), least_share * structure.rows)
@@ -82,7 +95,8 @@ def split_test(structure: Structure, test_size: float, seed: int) -> Fold:
     units = np.arange(unit.max() + 1)
     if strata is not None and structure.groups is not None:
         # A stratum of one customer cannot be on both sides, so it is split along with the commonest.
-        strata = np.where(np.bincount(strata)[strata] < 2, np.bincount(strata).argmax(), strata)
+        counts = np.bincount(strata)
+        strata = np.where(counts[strata] < 2, counts.argmax(), strata)
     try:
         _, test = train_test_split(units, test_size=test_size, stratify=strata, random_state=seed)
     except ValueError:
@@ -98,11 +112,13 @@ def make_plan(structure: Structure, folds: int, seed: int) -> Plan:
         return Plan(_in_time(structure, (np.arange(1, folds + 1) / (folds + 1)).tolist()), rows, forward=True)
     unit, strata = structure.units()
     units = np.arange(unit.max() + 1)
-    if (most := len(units) if strata is None else np.bincount(strata).max()) < folds:
+    most = len(units) if strata is None else np.bincount(strata).max()
+    if most < folds:
         raise UserError(
             f"{folds} folds need {folds} training rows or groups of a kind, and there are {most}. Lower folds."
         )
-    splitter = (KFold if strata is None else StratifiedKFold)(folds, shuffle=True, random_state=seed)
+    splitter_class = KFold if strata is None else StratifiedKFold
+    splitter = splitter_class(folds, shuffle=True, random_state=seed)
     return Plan([_holding_out(unit, held) for _, held in splitter.split(units, strata)], rows, forward=False)
 
 
@@ -113,11 +129,14 @@ def _holding_out(unit: np.ndarray, held: np.ndarray) -> Fold:
 
 def _in_time(structure: Structure, shares: list[float]) -> list[Fold]:
     """For each cut, the rows before it against those up to the next. Rows of one moment stay together."""
-    times, groups = np.asarray(structure.times), structure.groups
-    cuts = [*np.sort(times)[[min(round(share * len(times)), len(times) - 1) for share in shares]], np.inf]
+    times = np.asarray(structure.times)
+    groups = structure.groups
+    ranks = [min(round(share * len(times)), len(times) - 1) for share in shares]
+    cuts = [*np.sort(times)[ranks], np.inf]
     folds = []
     for start, end in pairwise(cuts):
-        before, within = times < start, (times >= start) & (times < end)
+        before = times < start
+        within = (times >= start) & (times < end)
         if groups is not None:
             before &= ~np.isin(groups, groups[within])
         if not before.any() or not within.any():

@@ -17,36 +17,43 @@ from .dates import read_dates
 from .decimals import decimal_marks
 from .files import Request, read_file
 from .files.grid import column_names
-from .kinds import USED, Cells, Kind, holds_numbers, infer_kind, survey
+from .kinds import USED, Cells, Kind, Role, holds_numbers, infer_kind, survey
 from .limits import check_shape
 from .target import TargetReader, learn_target
 
 ROW_ORDER = "row_order"  # as data.time, where no column has this name
-_ROLES = ("target", "event_time", "id", "group", "time")
+# Each key of `data` that gives a column a role. A column with two has the first.
+_ROLES: dict[str, Role] = {"target": "target", "event_time": "event time", "id": "id", "group": "group", "time": "time"}
 
 
 @dataclass(frozen=True)
 class Table:
+    """The rows that have a target. `frame`, `y`, `groups` and `times` hold the same rows in the same order."""
+
     name: str
     data: DataConfig  # with columns named as in the frame
     frame: pd.DataFrame  # raw cells; the index is the position in the data as read
-    kinds: list[Kind]
+    kinds: list[Kind]  # one for each column of the frame
     columns: list[Column]  # those that models use; nominal ones have no levels yet
     task: Task
     target: TargetReader
-    y: np.ndarray
-    groups: np.ndarray | None
-    times: np.ndarray | None
-    notes: list[str]
+    y: np.ndarray  # (rows,) class codes or amounts; for survival (rows, 2), time and event
+    groups: np.ndarray | None  # (rows,) customer codes
+    times: np.ndarray | None  # (rows,) numbers that put the rows in time order
+    notes: list[str]  # what was skipped, renamed or left out
 
 
 def load_table(config: Config, frame: pd.DataFrame | None = None) -> Table:
-    request = Request([config.data.target or ""], config.data.sheet, config.data.separator, config.data.encoding)
-    frame = (
-        _source(config.data, request)
-        if frame is None
-        else frame.set_axis(column_names(list(frame.columns), request), axis=1)
+    request = Request(
+        wanted=[config.data.target or ""],
+        sheet=config.data.sheet,
+        separator=config.data.separator,
+        encoding=config.data.encoding,
     )
+    if frame is None:
+        frame = _source(config.data, request)
+    else:
+        frame = frame.set_axis(column_names(list(frame.columns), request), axis=1)
     frame = frame.reset_index(drop=True)
     check_shape(*frame.shape)
     data = _with_exact_names(config.data, list(frame.columns))
@@ -66,14 +73,20 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> Table:
     marks = dict.fromkeys(numbers, data.decimal) if data.decimal else decimal_marks(numbers, request.separator)
     task, target = learn_target(frame, replace(config, data=data), marks)
     y, known = target.read(frame)
-    if left_out := int((~known).sum()):
+    left_out = int((~known).sum())
+    if left_out:
         request.notes.append(f"Left out {left_out:,} row(s) with no target, or with a label that was not asked for.")
         frame = frame[known]
         surveys = {name: survey(frame[name], data.missing, data.not_missing) for name in surveys}
 
     kinds = [_kind(name, surveys.get(name), marks.get(name), data) for name in frame.columns]
     columns = [
-        Column(kind.name, kind.kind == "nominal", surveys[kind.name].missing, marks.get(kind.name, "."))
+        Column(
+            kind.name,
+            nominal=kind.kind == "nominal",
+            missing=surveys[kind.name].missing,
+            decimal=marks.get(kind.name, "."),
+        )
         for kind in kinds
         if kind.kind in USED
     ]
@@ -82,7 +95,19 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> Table:
         raise UserError(f"No column is left to predict from: {reasons}. Keep one with data.numeric or data.nominal.")
     groups = customer_codes(frame[data.group], surveys[data.group].missing) if data.group else None
     times = _times(frame, data, surveys, marks) if data.time else None
-    return Table(_name(data), data, frame, kinds, columns, task, target, y, groups, times, request.notes)
+    return Table(
+        name=_name(data),
+        data=data,
+        frame=frame,
+        kinds=kinds,
+        columns=columns,
+        task=task,
+        target=target,
+        y=y,
+        groups=groups,
+        times=times,
+        notes=request.notes,
+    )
 
 
 def customer_codes(cells: pd.Series, missing: list[str]) -> np.ndarray:
@@ -112,7 +137,8 @@ def _name(data: DataConfig) -> str:
 
 
 def _roles(data: DataConfig) -> dict[str, str]:
-    return {getattr(data, role): role for role in reversed(_ROLES) if getattr(data, role)}
+    """For each column with a role, the key that gives it."""
+    return {getattr(data, key): key for key in reversed(_ROLES) if getattr(data, key)}
 
 
 def _with_exact_names(data: DataConfig, names: list[str]) -> DataConfig:
@@ -126,7 +152,8 @@ def _with_exact_names(data: DataConfig, names: list[str]) -> DataConfig:
         raise UserError(f"Name the column to predict with data.target. Choose from: {listing(names)}.")
     single = {key: exact(key, getattr(data, key)) for key in _ROLES if getattr(data, key)}
     several = {key: [exact(key, name) for name in getattr(data, key)] for key in ("drop", "nominal", "numeric")}
-    if both := set(several["nominal"]) & set(several["numeric"]):
+    both = set(several["nominal"]) & set(several["numeric"])
+    if both:
         raise UserError(f"'{both.pop()}' is in both data.nominal and data.numeric. Remove it from one.")
     return replace(data, **single, **several)  # type: ignore[arg-type]
 
@@ -136,8 +163,8 @@ def _squeezed(name: str) -> str:
 
 
 def _kind(name: str, cells: Cells | None, mark: str | None, data: DataConfig) -> Kind:
-    if role := _roles(data).get(name):
-        return Kind(name, role.replace("_", " "), f"it is data.{role}")
+    if key := _roles(data).get(name):
+        return Kind(name, _ROLES[key], f"it is data.{key}")
     if cells is None:
         return Kind(name, "dropped", "it is in data.drop")
     if name in data.nominal or name in data.numeric:
@@ -150,10 +177,12 @@ def _times(frame: pd.DataFrame, data: DataConfig, surveys: dict[str, Cells], mar
     if name not in frame.columns:
         return np.arange(len(frame), dtype=float)
     if name in marks:
-        times = Column(name, False, surveys[name].missing, marks[name]).read(frame[name])[0]
+        column = Column(name, nominal=False, missing=surveys[name].missing, decimal=marks[name])
+        times, _ = column.read(frame[name])
     else:
         times = read_dates(frame[name], data.day_first)
-    if (lost := np.isnan(times)).any():
+    lost = np.isnan(times)
+    if lost.any():
         raise UserError(
             f"{lost.sum():,} rows have no date or number in data.time='{name}'; the first is data row "
             f"{frame.index[lost][0] + 1}, with '{frame[name][lost].iloc[0]}'. Mend or remove them."

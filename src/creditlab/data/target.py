@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -37,15 +38,17 @@ class TargetReader:
 
     @property
     def names(self) -> list[str]:
-        return [self.column.name, *([self.time.name] if self.time else [])]
+        return [self.column.name, self.time.name] if self.time else [self.column.name]
 
     def read(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """The outcomes of the rows that have one, and which rows those are."""
         values, _ = self.column.read(frame[find_column(self.column.name, frame.columns)])
         if self.classes:
+            # A gap (-1) and an unseen level both pick the appended NaN.
             values = np.array([*self.classes, np.nan])[np.nan_to_num(values, nan=-1).astype(int)]
         if self.time:
-            values = np.column_stack([self.time.read(frame[find_column(self.time.name, frame.columns)])[0], values])
+            times, _ = self.time.read(frame[find_column(self.time.name, frame.columns)])
+            values = np.column_stack([times, values])
         known = ~np.isnan(values.reshape(len(frame), -1)).any(axis=1)
         return values[known].astype(int if self.classes and not self.time else float), known
 
@@ -74,23 +77,28 @@ def learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) -> 
     labels, classes = _two_classes(column, np.bincount(codes[~np.isnan(codes)].astype(int)), data)
     typed = _typed(labels, frame[data.target])
     if name == Binary.name:
-        task = Binary(typed, config.threshold, data.costs.false_negative, data.costs.false_positive, data.base_rate)
+        task = Binary(
+            typed,
+            threshold=config.threshold,
+            miss_cost=data.costs.false_negative,
+            alarm_cost=data.costs.false_positive,
+            base_rate=data.base_rate,
+        )
         return task, TargetReader(column, classes)
 
     if data.event_time is None:
         raise UserError(
             "A survival target needs data.event_time: the column with the time until the event or censoring."
         )
-    reader = TargetReader(column, classes, _amount_column(frame, survey(frame[data.event_time], data.missing), marks))
+    time_column = _amount_column(frame, survey(frame[data.event_time], data.missing), marks)
+    reader = TargetReader(column, classes, time_column)
     times = reader.read(frame)[0][:, 0]
     if times.min() < 0:
         raise UserError(
             f"'{data.event_time}' holds the negative time {times.min():g}. Mend it, or list it in data.missing."
         )
-    grid, quartiles = (
-        np.unique(np.quantile(times, at, method="lower")).tolist()
-        for at in (np.linspace(0.05, 0.9, 18), [0.25, 0.5, 0.75])
-    )
+    grid = np.unique(np.quantile(times, np.linspace(0.05, 0.9, 18), method="lower")).tolist()
+    quartiles = np.unique(np.quantile(times, [0.25, 0.5, 0.75], method="lower")).tolist()
     return Survival(typed, grid, list(data.times) or quartiles), reader
 
 
@@ -112,8 +120,8 @@ def _infer_task(cells: Cells, data: DataConfig) -> str:
 def _refuse_unsuited_keys(task: type[Task], config: Config) -> None:
     plain = Config()
     for key in sorted({key for other in TASKS.values() for key in other.keys} - set(task.keys)):
-        section, _, name = key.rpartition(".")
-        given, default = (getattr(getattr(one, section) if section else one, name) for one in (config, plain))
+        given = attrgetter(key)(config)
+        default = attrgetter(key)(plain)
         if given != default and getattr(given, "method", None) != "none":
             suited = [other.name for other in TASKS.values() if key in other.keys]
             raise UserError(
@@ -124,8 +132,9 @@ def _refuse_unsuited_keys(task: type[Task], config: Config) -> None:
 
 def _amount_column(frame: pd.DataFrame, cells: Cells, marks: dict[str, str]) -> Column:
     mark = marks.get(cells.name) or decimal_marks({cells.name: cells.sample}, None)[cells.name]
-    column = Column(cells.name, False, cells.missing, mark)
-    if (unreadable := column.read(frame[cells.name])[1]).any():
+    column = Column(cells.name, nominal=False, missing=cells.missing, decimal=mark)
+    _, unreadable = column.read(frame[cells.name])
+    if unreadable.any():
         raise UserError(
             f"'{cells.name}' must hold numbers, but has '{frame[cells.name][unreadable].iloc[0]}'. "
             "Mend it, or list it in data.missing."
@@ -142,11 +151,10 @@ def _positions(key: str, given: Sequence[object], levels: list[str]) -> list[int
 
 
 def _two_classes(column: Column, counts: np.ndarray, data: DataConfig) -> tuple[list[str], list[float]]:
+    """The negative and the positive label, and each level's class: 0, 1, or NaN where it is left out."""
     levels = column.levels
-    positive, negative = (
-        _positions("data.positive", data.positive, levels),
-        _positions("data.negative", data.negative, levels),
-    )
+    positive = _positions("data.positive", data.positive, levels)
+    negative = _positions("data.negative", data.negative, levels)
     if not positive and not negative:
         if len(levels) > 2:
             raise UserError(
@@ -154,18 +162,23 @@ def _two_classes(column: Column, counts: np.ndarray, data: DataConfig) -> tuple[
                 "Name the positive ones with data.positive."
             )
         events = [i for i, level in enumerate(levels) if data.event_time and level_key(level) in _EVENT_WORDS]
-        positive = events or [int(counts[1] <= counts[0])]
-    if both := set(positive) & set(negative):
+        rarer = 1 if counts[1] <= counts[0] else 0
+        positive = events or [rarer]
+    both = set(positive) & set(negative)
+    if both:
         raise UserError(f"'{levels[both.pop()]}' is in both data.positive and data.negative. Remove it from one.")
     rest = [i for i in range(len(levels)) if i not in positive + negative]
-    sides = [negative or rest, positive or rest]
-    if not all(sides):
+    negative = negative or rest
+    positive = positive or rest
+    if not negative or not positive:
         raise UserError(f"Every label of '{column.name}' is on one side. Leave at least one for the other class.")
-    labels = [" | ".join(levels[i] for i in side) for side in sides]
-    return labels, [1.0 if i in sides[1] else 0.0 if i in sides[0] else np.nan for i in range(len(levels))]
+    labels = [" | ".join(levels[i] for i in side) for side in (negative, positive)]
+    class_of = dict.fromkeys(negative, 0.0) | dict.fromkeys(positive, 1.0)
+    return labels, [class_of.get(i, np.nan) for i in range(len(levels))]
 
 
 def _many_classes(levels: list[str], data: DataConfig) -> tuple[list[str], list[float]]:
+    """The labels after merging and dropping, and each level's class, NaN where it is left out."""
     names: list[str | None] = list(levels)
     for merged, members in data.merge_classes.items():
         for i in _positions("data.merge_classes", members if isinstance(members, list) else [members], levels):

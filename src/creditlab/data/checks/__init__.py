@@ -13,8 +13,15 @@ from .rows import drift, duplicate_rows, shared_customers
 __all__ = ["CHECKS", "SEVERE", "Finding", "run_checks"]
 
 _FUNCTIONS = (
-    *(leak, after_outcome, duplicate_rows, shared_customers, drift),
-    *(few_positives, missing_code, near_duplicate_columns, unreadable_values),
+    leak,
+    after_outcome,
+    duplicate_rows,
+    shared_customers,
+    drift,
+    few_positives,
+    missing_code,
+    near_duplicate_columns,
+    unreadable_values,
 )
 CHECKS = {check.__name__: check for check in _FUNCTIONS}
 
@@ -25,9 +32,9 @@ def run_checks(dataset: Dataset) -> list[Finding]:
     for entry in accepted:
         require_choice("check in data.accept", entry.partition(":")[0], CHECKS)
     keys = set(map(name_key, accepted))
-    findings = [
-        replace(finding, code=code, accepted=not keys.isdisjoint([code, name_key(f"{code}:{finding.column}")]))
-        for code, check in CHECKS.items()
-        for finding in check(dataset)
-    ]
+    findings = []
+    for code, check in CHECKS.items():
+        for finding in check(dataset):
+            is_accepted = code in keys or name_key(f"{code}:{finding.column}") in keys
+            findings.append(replace(finding, code=code, accepted=is_accepted))
     return sorted(escalated(findings), key=lambda finding: finding.severity != SEVERE)

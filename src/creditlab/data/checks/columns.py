@@ -7,18 +7,22 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from ...scoring.columns import Column
 from ..dataset import Dataset
 from ..profile import correlations, thin
 from .finding import WARNING, Finding
 
 _ROWS_PER_COLUMN = 10
 _ALIKE = 0.98
+_Twins = dict[int, tuple[int, str]]  # by a column's position: the first column that it repeats, and the evidence
 
 
 def few_positives(dataset: Dataset) -> Iterator[Finding]:
-    if (strata := dataset.structure.strata) is None:
+    strata = dataset.structure.strata
+    if strata is None:
         return
-    counts, columns = np.bincount(strata), len(dataset.train.columns)
+    counts = np.bincount(strata)
+    columns = len(dataset.train.columns)
     if counts.min() < _ROWS_PER_COLUMN * columns:
         message = (
             f"{counts.min():,} training rows of '{dataset.task.labels[counts.argmin()]}' are few for "
@@ -29,12 +33,14 @@ def few_positives(dataset: Dataset) -> Iterator[Finding]:
 
 
 def missing_code(dataset: Dataset) -> Iterator[Finding]:
+    """A lowest or highest value such as -1, 999 or 9998 that stands apart from the column's other values."""
     for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True):
         distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
         if column.nominal or len(distinct) < 4:
             continue
         for end, rest in ((0, distinct[1:]), (-1, distinct[:-1])):
-            code, text = distinct[end], f"{distinct[end]:.0f}"
+            code = distinct[end]
+            text = f"{code:.0f}"
             if code != int(code) or not re.fullmatch(r"-?9+[89]|-[1-9]", text):
                 continue
             alone_below_zero = code < 0 <= rest[0] and (code != -1 or len(rest) > 15)
@@ -48,30 +54,42 @@ def missing_code(dataset: Dataset) -> Iterator[Finding]:
 
 
 def near_duplicate_columns(dataset: Dataset) -> Iterator[Finding]:
-    coded, columns = dataset.train.coded[thin(len(dataset.train.y), 20_000)], dataset.train.columns
+    columns = dataset.train.columns
+    coded = dataset.train.coded[thin(len(dataset.train.y), 20_000)]
+    twins = _correlated_numbers(coded, columns) | _matching_levels(coded[:2_000], columns)
+    for later, (earlier, evidence) in sorted(twins.items()):
+        name = columns[later].name
+        message = f"'{name}' nearly repeats '{columns[earlier].name}' ({evidence}). One of them could go in data.drop."
+        yield Finding(WARNING, name, message)
+
+
+def _correlated_numbers(coded: np.ndarray, columns: list[Column]) -> _Twins:
     numeric = [j for j, column in enumerate(columns) if not column.nominal]
     r = correlations(coded[:, numeric])
-    twins = {
-        numeric[b]: (numeric[a], f"correlation {r[a, b]:.3f}")
-        for a, b in np.argwhere(np.triu(np.abs(r) >= _ALIKE, 1))[::-1]
+    twins: _Twins = {}
+    for a, b in np.argwhere(np.triu(np.abs(r) >= _ALIKE, 1)):
+        twins.setdefault(numeric[b], (numeric[a], f"correlation {r[a, b]:.3f}"))
+    return twins
+
+
+def _matching_levels(coded: np.ndarray, columns: list[Column]) -> _Twins:
+    codes = {
+        j: pd.factorize(coded[:, j], use_na_sentinel=False)[0]
+        for j, column in enumerate(columns)
+        if 1 < len(column.levels) <= 200
     }
-    levels = {
-        j: pd.factorize(coded[:2_000, j], use_na_sentinel=False)[0]
-        for j, c in enumerate(columns)
-        if 1 < len(c.levels) <= 200
-    }
-    for a, b in combinations(levels, 2):
-        size = levels[a].max() + 1
-        if size == levels[b].max() + 1 and b not in twins:
-            table = np.bincount(levels[a] * size + levels[b], minlength=size**2).reshape(size, size)
-            # Measured against guessing the commonest level, so that two lopsided columns are not called alike.
-            if table.sum() - table.max(axis=1).sum() < (1 - _ALIKE) * (table.sum() - table.sum(axis=0).max()):
-                twins[b] = a, "their levels match"
-    for b, (a, evidence) in sorted(twins.items()):
-        message = (
-            f"'{columns[b].name}' nearly repeats '{columns[a].name}' ({evidence}). One of them could go in data.drop."
-        )
-        yield Finding(WARNING, columns[b].name, message)
+    twins: _Twins = {}
+    for a, b in combinations(codes, 2):
+        size = codes[a].max() + 1
+        if size != codes[b].max() + 1 or b in twins:
+            continue
+        crosstab = np.bincount(codes[a] * size + codes[b], minlength=size**2).reshape(size, size)
+        errors_given_a = crosstab.sum() - crosstab.max(axis=1).sum()
+        # Measured against guessing the commonest level, so that two lopsided columns are not called alike.
+        errors_guessing = crosstab.sum() - crosstab.sum(axis=0).max()
+        if errors_given_a < (1 - _ALIKE) * errors_guessing:
+            twins[b] = a, "their levels match"
+    return twins
 
 
 def unreadable_values(dataset: Dataset) -> Iterator[Finding]:
@@ -81,7 +99,9 @@ def unreadable_values(dataset: Dataset) -> Iterator[Finding]:
         cells = dataset.table.frame[column.name]
         # Only cells that gave no number, or are not in training, need a second look.
         suspects = cells.iloc[np.sort(np.concatenate([dataset.train_rows[np.isnan(values)], dataset.test_rows]))]
-        if len(unreadable := suspects[column.read(suspects)[1]]):
+        _, is_unreadable = column.read(suspects)
+        unreadable = suspects[is_unreadable]
+        if len(unreadable):
             message = (
                 f"{len(unreadable):,} cell(s) of '{column.name}' are no numbers and count as missing, such as "
                 f"'{unreadable.iloc[0]}' in "

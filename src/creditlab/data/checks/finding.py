@@ -1,18 +1,20 @@
 """What a check reports."""
 
 from dataclasses import dataclass
+from typing import Final, Literal
 
-SEVERE = "severe"  # stops a promotion unless accepted
-WARNING = "warning"
+Severity = Literal["severe", "warning"]
+SEVERE: Final = "severe"  # stops a promotion unless accepted
+WARNING: Final = "warning"
 
 
 @dataclass(frozen=True)
 class Finding:
-    severity: str
-    column: str
+    severity: Severity
+    column: str  # empty for a finding about the rows
     message: str
-    code: str = ""
-    accepted: bool = False
+    code: str = ""  # the check's name
+    accepted: bool = False  # it is listed in `data.accept`
 
     @property
     def blocks(self) -> bool:

@@ -26,7 +26,9 @@ _AFTER_OUTCOME = re.compile(
 
 def leak(dataset: Dataset) -> Iterator[Finding]:
     rows = thin(len(dataset.train.y))
-    coded, y, columns = dataset.train.coded[rows], dataset.train.y[rows], dataset.train.columns
+    coded = dataset.train.coded[rows]
+    y = dataset.train.y[rows]
+    columns = dataset.train.columns
     strata = dataset.task.strata(y)
     causes = {}
     for j, column in enumerate(columns):
@@ -50,7 +52,8 @@ def leak(dataset: Dataset) -> Iterator[Finding]:
 
 def after_outcome(dataset: Dataset) -> Iterator[Finding]:
     """A column can be filled in after the outcome and still pass every test alone, so names are read too."""
-    known = SOURCES[builtin].after_outcome if (builtin := dataset.table.data.builtin) else ()
+    builtin = dataset.table.data.builtin
+    known = SOURCES[builtin].after_outcome if builtin else ()
     for column in dataset.train.columns:
         if column.name in known:
             message = (
@@ -78,10 +81,12 @@ def escalated(findings: list[Finding]) -> list[Finding]:
 
 def _level_means(codes: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The mean target of each row's level, from the other half of the rows, so that many levels prove nothing."""
-    codes, half = np.nan_to_num(codes + 1).astype(int), np.random.default_rng(0).random(len(y)) < 0.5
+    codes = np.nan_to_num(codes + 1).astype(int)  # a gap becomes level 0
+    half = np.random.default_rng(0).random(len(y)) < 0.5
     means = np.empty(len(y))
     for side in (half, ~half):
-        sums, counts = (np.bincount(codes[~side], values, codes.max() + 1) for values in (y[~side], None))
+        sums = np.bincount(codes[~side], weights=y[~side], minlength=codes.max() + 1)
+        counts = np.bincount(codes[~side], minlength=codes.max() + 1)
         means[side] = np.where(counts > 0, sums / np.maximum(counts, 1), y.mean())[codes[side]]
     return means
 
@@ -100,48 +105,85 @@ def _auc(values: np.ndarray, y: np.ndarray) -> float:
 
 
 def _reveals_classes(values: np.ndarray, nominal: bool, strata: np.ndarray, labels: list[object]) -> str | None:
+    """How one column (rows,) gives away the class codes `strata` (rows,), in words, or None.
+
+    With more than two classes, its mean AUC over them decides. With two, the first of these does:
+    1. The rows where it is blank, or those where it is filled in, are of one class.
+    2. It ranks the rows almost perfectly. Levels are ranked by their rate of positives.
+    3. The rows at one end of that ranking are of one class.
+    """
     if len(labels) > 2:
-        # One class may honestly follow from one column; all of them do not.
-        levels = (
-            values if nominal else np.searchsorted(np.unique(np.nanquantile(values, np.linspace(0, 1, 50))), values)
-        )
-        auc = sum(_auc(_level_means(levels, strata == k), (strata == k) * 1) for k in range(len(labels))) / len(labels)
-        return f"alone it has a mean AUC of {auc:.2f}" if auc >= _AUC else None
-    blank = np.isnan(values)
+        return _ranks_every_class(values, nominal, strata, len(labels))
+    if cause := _pure_gaps(np.isnan(values), strata, labels):
+        return cause
     ranking = _level_means(values, strata) if nominal else values
-    for k, label in enumerate(labels):
-        for words, region in (("blank", blank), ("filled in", ~blank)):
-            if rows := _pure_rows(np.array([region.sum()]), np.array([(strata[region] == k).sum()]), strata == k, 0.1):
-                return f"the {rows:,} training rows where it is {words} are all, or nearly all, '{label}'"
-    if (auc := _auc(ranking, strata)) >= _AUC:
+    auc = _auc(ranking, strata)
+    if auc >= _AUC:
         return f"alone it has AUC {auc:.2f}"
-    known = ~np.isnan(ranking)
-    group = np.unique(ranking[known], return_inverse=True)[1]
+    return _pure_end(ranking, strata, labels)
+
+
+def _ranks_every_class(values: np.ndarray, nominal: bool, strata: np.ndarray, classes: int) -> str | None:
+    """One class may honestly follow from one column; all of them do not."""
+    levels = values
+    if not nominal:
+        edges = np.unique(np.nanquantile(values, np.linspace(0, 1, 50)))
+        levels = np.searchsorted(edges, values)
+    indicators = ((strata == k).astype(int) for k in range(classes))
+    auc = sum(_auc(_level_means(levels, indicator), indicator) for indicator in indicators) / classes
+    return f"alone it has a mean AUC of {auc:.2f}" if auc >= _AUC else None
+
+
+def _pure_gaps(blank: np.ndarray, strata: np.ndarray, labels: list[object]) -> str | None:
     for k, label in enumerate(labels):
-        sizes, hits = np.bincount(group), np.bincount(group, strata[known] == k)
+        member = strata == k
+        for words, region in (("blank", blank), ("filled in", ~blank)):
+            rows = _pure_rows(np.array([region.sum()]), np.array([member[region].sum()]), member, share=0.1)
+            if rows:
+                return f"the {rows:,} training rows where it is {words} are all, or nearly all, '{label}'"
+    return None
+
+
+def _pure_end(ranking: np.ndarray, strata: np.ndarray, labels: list[object]) -> str | None:
+    known = ~np.isnan(ranking)
+    _, rank = np.unique(ranking[known], return_inverse=True)
+    sizes = np.bincount(rank)
+    for k, label in enumerate(labels):
+        member = strata == k
+        hits = np.bincount(rank, weights=member[known])
         # Honest columns often clear many rows of the common class, so more is asked there.
-        share = 0.25 if (strata == k).mean() < 0.5 else 0.5
+        share = 0.25 if member.mean() < 0.5 else 0.5
         for direction in (1, -1):
-            if rows := _pure_rows(sizes[::direction].cumsum(), hits[::direction].cumsum(), strata == k, share):
+            rows = _pure_rows(sizes[::direction].cumsum(), hits[::direction].cumsum(), member, share)
+            if rows:
                 return f"its values single out {rows:,} training rows that are all, or nearly all, '{label}'"
     return None
 
 
 def _pure_rows(sizes: np.ndarray, hits: np.ndarray, member: np.ndarray, share: float) -> int:
-    """The size of the largest region that holds `share` of a class and next to no other rows, beyond chance."""
-    others, misses = 1 - member.mean(), sizes - hits
-    pure = (hits >= share * member.sum()) & (misses <= 0.02 * others * sizes) & (bdtr(misses, sizes, others) < _CHANCE)
-    return int(sizes[pure].max(initial=0))
+    """The size of the largest region that holds `share` of a class and next to no other rows, beyond chance.
+
+    `sizes` and `hits` (regions,) count each region's rows and those of the class; `member` (rows,) marks the class.
+    """
+    other_rate = 1 - member.mean()
+    misses = sizes - hits
+    large = hits >= share * member.sum()
+    pure = misses <= 0.02 * other_rate * sizes
+    beyond_chance = bdtr(misses, sizes, other_rate) < _CHANCE
+    return int(sizes[large & pure & beyond_chance].max(initial=0))
 
 
 def _revealing_ratios(coded: np.ndarray, numeric: list[int], y: np.ndarray) -> Iterator[tuple[int, int, float]]:
     """Pairs such as repaid and lent, which move together. The one that says more of the target alone is named."""
     amounts = [j for j in numeric if (coded[:, j] > 0).mean() > 0.8]
-    r, (first, second) = correlations(coded[:, amounts]), np.triu_indices(len(amounts), 1)
+    r = correlations(coded[:, amounts])
+    first, second = np.triu_indices(len(amounts), 1)
     alone = {j: _auc(coded[:, j], y) for j in amounts}
     for pair in np.argsort(-r[first, second], kind="stable")[:_MOST_PAIRS]:
         if r[first[pair], second[pair]] < 0.4:
             return
         other, j = sorted((amounts[first[pair]], amounts[second[pair]]), key=alone.__getitem__)
-        if (auc := _auc(coded[:, j] / np.where(coded[:, other] > 0, coded[:, other], np.nan), y)) >= _AUC:
+        denominator = np.where(coded[:, other] > 0, coded[:, other], np.nan)
+        auc = _auc(coded[:, j] / denominator, y)
+        if auc >= _AUC:
             yield j, other, auc

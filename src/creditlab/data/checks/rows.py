@@ -19,7 +19,8 @@ def duplicate_rows(dataset: Dataset) -> Iterator[Finding]:
     coded = np.vstack([dataset.train.coded, dataset.test_coded])
     y = np.concatenate([dataset.train.y, dataset.y_test])
     # A name tells two look-alikes apart. A row number does not, since copies get new ones.
-    order, table = np.concatenate([dataset.train_rows, dataset.test_rows]), dataset.table
+    table = dataset.table
+    order = np.concatenate([dataset.train_rows, dataset.test_rows])
     texts = [pd.factorize(table.frame[kind.name])[0][order] for kind in table.kinds if kind.kind == "free text"]
     repeats = pd.DataFrame(np.column_stack([coded, y, *texts])).duplicated().to_numpy()
     if not repeats.any():
@@ -61,13 +62,16 @@ def shared_customers(dataset: Dataset) -> Iterator[Finding]:
 
 
 def drift(dataset: Dataset) -> Iterator[Finding]:
+    """A target whose mean differs between tenths of the rows, by a chi-squared test and by enough to matter."""
     if dataset.table.times is not None or len(dataset.train.y) < 10 * _BLOCKS:
         return
     amounts = dataset.task.amounts(dataset.train.y)
-    if (np.diff(amounts, axis=0) != 0).any(axis=1).sum() < len(dataset.task.labels):
+    changes = np.count_nonzero(np.diff(amounts, axis=0).any(axis=1))
+    if changes < len(dataset.task.labels):
         return  # sorted by class, which says nothing of time
     blocks = np.array_split(amounts, _BLOCKS)
-    means, sizes = np.array([block.mean(axis=0) for block in blocks]), np.array([len(block) for block in blocks])
+    means = np.array([block.mean(axis=0) for block in blocks])
+    sizes = np.array([len(block) for block in blocks])
     spread = np.maximum(amounts.std(axis=0), 1e-12)
     statistic = sizes @ ((means - amounts.mean(axis=0)) / spread) ** 2
     k = int(statistic.argmax())

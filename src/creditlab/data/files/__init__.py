@@ -30,8 +30,10 @@ def read_chunks(path: Path, request: Request) -> Iterator[pd.DataFrame]:
                 yield from read_parquet(plain)
             elif is_workbook(plain, start):
                 yield from read_workbook(plain, request)
+            elif is_arff(start):
+                yield from read_arff(plain, request)
             else:
-                yield from (read_arff if is_arff(start) else read_delimited)(plain, request)
+                yield from read_delimited(plain, request)
     except UnicodeError:
         raise UserError(f"'{path}' is not all in one text encoding. Name the right one with data.encoding.") from None
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error, csv.Error) as error:

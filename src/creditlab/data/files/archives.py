@@ -27,14 +27,16 @@ def is_workbook(path: Path, start: bytes) -> bool:
 @contextmanager
 def unpacked(path: Path) -> Iterator[Path]:
     """`path` itself, or a temporary copy of the one file in it."""
-    check_bytes(size := path.stat().st_size)
+    size = path.stat().st_size
+    check_bytes(size)
     with path.open("rb") as stream:
         start = stream.read(4)
         stream.seek(max(size - 4, 0))
         declared = int.from_bytes(stream.read(4), "little")
     if start.startswith(b"\x1f\x8b"):
         # A cut-off file ends in arbitrary bytes; deflate cannot expand more than 1032 times.
-        check_bytes(declared if declared < 1032 * size else 0)
+        if declared < 1032 * size:
+            check_bytes(declared)
         with gzip.open(path) as packed, _copied(packed) as copy:  # type: ignore[arg-type]
             yield copy
     elif start == b"PK\x03\x04" and not is_workbook(path, start):

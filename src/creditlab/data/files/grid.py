@@ -28,22 +28,28 @@ def _has_number(cells: Sequence[Any]) -> bool:
 
 
 def find_header(rows: Sequence[list[Any]], wanted: Sequence[str]) -> tuple[int, int]:
-    """The position of the header among the first rows, and how many wanted names it holds."""
+    """The position of the header among the first rows, and how many wanted names it holds.
+
+    1. Pass over titles and notes, which fill few of the table's columns.
+    2. Of the other rows, take the first with the most wanted names.
+    3. Go one row down if that row is as good and is the last row of words above the numbers.
+    """
+    if not rows:
+        return 0, 0
     filled = [_filled(row) for row in rows]
-    # A title or a note fills few of the table's columns.
-    least = max(0.6 * median([count for count in filled if count] or [0]), min(2, max(filled, default=0)), 1)
+    usual_width = median([count for count in filled if count] or [0])
+    least_filled = max(0.6 * usual_width, 2 if max(filled) >= 2 else 1)
     keys = {name_key(name) for name in wanted}
     hits = [
-        len(keys & {name_key(cell) for cell in row}) if count >= least else -1
+        len(keys & {name_key(cell) for cell in row}) if count >= least_filled else -1
         for row, count in zip(rows, filled, strict=True)
     ]
-    position = int(np.argmax(hits)) if hits else 0
-    # Of two rows of words that both qualify, directly above the numbers, the lower is the header.
-    below = [row for row, count in zip(rows[position + 1 :], filled[position + 1 :], strict=True) if count]
-    second = len(below) > 1 and hits[position + 1] == hits[position] and below[0] != rows[position]
-    if second and not _has_number(below[0]) and all(_has_number(row) for row in below[1:]):
+    position = int(np.argmax(hits))
+    below = [row for row in rows[position + 1 :] if _filled(row)]
+    next_is_as_good = len(below) > 1 and hits[position + 1] == hits[position] and below[0] != rows[position]
+    if next_is_as_good and not _has_number(below[0]) and all(_has_number(row) for row in below[1:]):
         position += 1
-    return position, max([0, *hits])
+    return position, max(0, *hits)
 
 
 def tables(rows: Iterator[NumberedRow], request: Request, dtype: Any) -> Iterator[pd.DataFrame]:
@@ -51,9 +57,11 @@ def tables(rows: Iterator[NumberedRow], request: Request, dtype: Any) -> Iterato
     if not any(_filled(cells) for _, cells in sample):
         raise UserError("The file is empty. It needs a header row, and a row for each customer.")
     position, _ = find_header([cells for _, cells in sample], request.wanted)
-    if skipped := sum(_filled(cells) > 0 for _, cells in sample[:position]):
+    skipped = len([cells for _, cells in sample[:position] if _filled(cells)])
+    if skipped:
         request.notes.append(f"Skipped {skipped} row(s) above the header, which is on line {sample[position][0]}.")
-    header, body = sample[position][1], sample[position + 1 :]
+    _, header = sample[position]
+    body = sample[position + 1 :]
     names = column_names(_fitted_header(header, [cells for _, cells in body]), request)
     records = _records(chain(body, rows), header, len(names), request)
     size = max(CHUNK_CELLS // len(names), 1)
@@ -65,6 +73,7 @@ def tables(rows: Iterator[NumberedRow], request: Request, dtype: Any) -> Iterato
 
 
 def _fitted_header(header: list[Any], body: list[list[Any]]) -> list[Any]:
+    """The header with a cell for each column of the body, and without empty columns at its end."""
     body = [cells for cells in body if _filled(cells)]
     # R writes row names as a first column that the header lacks.
     if (
@@ -82,11 +91,13 @@ def _fitted_header(header: list[Any], body: list[list[Any]]) -> list[Any]:
 def column_names(header: Sequence[Any], request: Request) -> list[str]:
     check_shape(columns=len(header))
     names = [str(cell).strip() if _filled([cell]) else f"Unnamed: {j}" for j, cell in enumerate(header)]
-    taken, seen = set(names), Counter[str]()
+    taken = set(names)
+    seen = Counter[str]()
     for j, name in enumerate(names):
         seen[name] += 1
         if seen[name] > 1:
-            names[j] = next(new for n in range(seen[name], 2 * len(names) + 2) if (new := f"{name} ({n})") not in taken)
+            numbered = (f"{name} ({n})" for n in range(seen[name], 2 * len(names) + 2))
+            names[j] = next(new for new in numbered if new not in taken)
             taken.add(names[j])
             request.notes.append(f"The name '{name}' is used again for column {j + 1}, which is read as '{names[j]}'.")
     return names
@@ -108,8 +119,7 @@ def _records(rows: Iterable[NumberedRow], header: list[Any], width: int, request
                 f"Line {number} has {len(cells)} fields where the header has {width}. Mend or remove that line, "
                 "put quotes around values that hold the separator, or name the separator with data.separator."
             )
-    request.notes += [
-        f"Skipped {count:,} {what}."
-        for count, what in ((empty, "empty row(s)"), (repeated, "repeat(s) of the header"))
-        if count
-    ]
+    if empty:
+        request.notes.append(f"Skipped {empty:,} empty row(s).")
+    if repeated:
+        request.notes.append(f"Skipped {repeated:,} repeat(s) of the header.")

@@ -19,7 +19,9 @@ def open_text(path: Path, encoding: str | None) -> TextIO:
         stream.seek(0)
         head = stream.read(_JUDGED_BYTES)
     if encoding is None:
-        head = head if len(head) < _JUDGED_BYTES else head[: head.rfind(b"\n") // 2 * 2]
+        if len(head) == _JUDGED_BYTES:
+            # Cut at a line's end and an even length, so that no character is split.
+            head = head[: head.rfind(b"\n") // 2 * 2]
         matches = from_bytes(head, cp_isolation=_ENCODINGS, threshold=1.0)
         if not matches:
             raise UserError(

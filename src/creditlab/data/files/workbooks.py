@@ -28,14 +28,17 @@ def read_workbook(path: Path, request: Request) -> Iterator[pd.DataFrame]:
 
 
 def _rows(sheet: Any) -> Iterator[list[Any]]:
+    if not sheet.height:
+        return
     # A workbook holds every number as a float.
-    for cells in sheet.iter_rows() if sheet.height else ():
+    for cells in sheet.iter_rows():
         yield [int(cell) if type(cell) is float and cell.is_integer() else cell for cell in cells]
 
 
 def _choose_sheet(book: Any, request: Request) -> tuple[str, Any]:
     if request.sheet is not None:
-        if (name := find_column(request.sheet, book.sheet_names)) is None:
+        name = find_column(request.sheet, book.sheet_names)
+        if name is None:
             raise unknown("data.sheet", request.sheet, book.sheet_names)
         return str(name), book.get_sheet_by_name(name)
     sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
@@ -48,6 +51,7 @@ def _choose_sheet(book: Any, request: Request) -> tuple[str, Any]:
 
 
 def _hits(sheet: Any, wanted: list[str]) -> int:
+    """How many of the wanted names head a column of data in this sheet."""
     rows = list(islice(_rows(sheet), SAMPLE_ROWS))
     position, hits = find_header(rows, wanted)
     if hits != 1:
@@ -55,4 +59,5 @@ def _hits(sheet: Any, wanted: list[str]) -> int:
     # A sheet that describes the columns names them too, but among other names, where a target's values would repeat.
     column = next(j for j, cell in enumerate(rows[position]) if find_column(str(cell), wanted) is not None)
     below = [row[column] for row in rows[position + 1 :] if row[column] != ""]
-    return int(len(set(below)) < len(below) or any(map(reads_as_number, below)))
+    holds_data = len(set(below)) < len(below) or any(map(reads_as_number, below))
+    return 1 if holds_data else 0
