@@ -17,18 +17,17 @@ _STUDY_KEYS = ("description", "common", "searches", "published")
 def make_job(composer: Composer, overrides: Sequence[Override]) -> Job:
     given = dict(overrides)
     if "experiments" in given:
-        return _study(composer, str(given["experiments"]), [one for one in overrides if one[0] != "experiments"])
+        others = [(key, value) for key, value in overrides if key != "experiments"]
+        return _study(composer, str(given["experiments"]), others)
     config = composer.config(overrides)
     if not config.model.members:
         return Job([config])
     _refuse_single_model_keys(overrides, f"model={config.model.name}")
-    shared = [one for one in overrides if one[0] != "model" and not one[0].startswith("model.members")]
-    searches = [
-        composer.config(
-            [("model", name), *(own or {}).items(), *shared, ("label", config.label and f"{config.label} {name}")]
-        )
-        for name, own in config.model.members.items()
-    ]
+    shared = [(key, value) for key, value in overrides if key != "model" and not key.startswith("model.members")]
+    searches = []
+    for name, own in config.model.members.items():
+        label = f"{config.label} {name}" if config.label else config.label
+        searches.append(composer.config([("model", name), *(own or {}).items(), *shared, ("label", label)]))
     return Job(searches, several=True, skips_unsuited=True)
 
 
@@ -45,14 +44,16 @@ def _study(composer: Composer, name: str, overrides: list[Override]) -> Job:
     if not (name.endswith((".yaml", ".yml")) and Path(name).is_file()):
         require_choice("study in experiments", name, files)
     study = _read_study(files.get(name, Path(name)))
-    common, searches = list((study.get("common") or {}).items()), []
+    common = study.get("common") or {}
+    given = dict(overrides)
+    searches = []
     for label, own in study["searches"].items():
         own = {"model": label} | (own or {})
         # Beside a study, `model=` picks its searches of that family.
-        if dict(overrides).get("model", own["model"]) == own["model"]:
-            searches.append(composer.config([*common, *own.items(), *overrides, ("label", label)]))
+        if "model" not in given or given["model"] == own["model"]:
+            searches.append(composer.config([*common.items(), *own.items(), *overrides, ("label", label)]))
     if not searches:
-        raise UserError(f"The study {name} has no search with model={dict(overrides)['model']}. Leave model out.")
+        raise UserError(f"The study {name} has no search with model={given['model']}. Leave model out.")
     if len(searches) > 1:
         _refuse_single_model_keys(overrides, f"experiments={name}")
     return Job(searches, several=True, published=study.get("published") or {})
@@ -63,15 +64,20 @@ def _read_study(path: Path) -> dict[str, Any]:
         study = yaml.safe_load(path.read_bytes())
     except yaml.YAMLError as error:
         raise UserError(f"The study {path} is no valid YAML: {' '.join(str(error).split())}") from None
-    searches = study.get("searches") if isinstance(study, dict) else None
-    if (
-        not isinstance(searches, dict)
-        or not all(isinstance(one or {}, dict) for one in [study.get("common"), *searches.values()])
-        or not searches
-    ):
+    if not _is_study(study):
         raise UserError(
             f"The study {path} needs `searches`, which maps each label to its keys, as in `svm: {{search: grid}}`."
         )
     for key in study:
         require_choice(f"key in {path.name}", key, _STUDY_KEYS)
     return study
+
+
+def _is_study(content: object) -> bool:
+    """Whether it has searches, and each of them and `common` is a mapping or empty."""
+    if not isinstance(content, dict):
+        return False
+    searches = content.get("searches")
+    if not isinstance(searches, dict) or not searches:
+        return False
+    return all(isinstance(keys or {}, dict) for keys in [content.get("common"), *searches.values()])

@@ -11,38 +11,35 @@ from hydra.errors import HydraException
 from ..errors import UserError
 
 Override = tuple[str, Any]
-DELETE = object()
+DELETE = object()  # the value of `~key`
 
 # Paths, names and labels may hold commas, accents and brackets, all of which Hydra's grammar would refuse.
-TEXT_KEYS = {"label", "executor.address"} | {
-    f"data.{name}"
-    for name in (
-        "name",
-        "path",
-        "sheet",
-        "separator",
-        "decimal",
-        "encoding",
-        "target",
-        "event_time",
-        "id",
-        "group",
-        "time",
-    )
+TEXT_KEYS = {
+    "label",
+    "executor.address",
+    "data.name",
+    "data.path",
+    "data.sheet",
+    "data.separator",
+    "data.decimal",
+    "data.encoding",
+    "data.target",
+    "data.event_time",
+    "data.id",
+    "data.group",
+    "data.time",
 }
-LIST_KEYS = {"selection.columns"} | {
-    f"data.{name}"
-    for name in (
-        "positive",
-        "negative",
-        "missing",
-        "not_missing",
-        "drop",
-        "nominal",
-        "numeric",
-        "accept",
-        "drop_classes",
-    )
+LIST_KEYS = {
+    "selection.columns",
+    "data.positive",
+    "data.negative",
+    "data.missing",
+    "data.not_missing",
+    "data.drop",
+    "data.nominal",
+    "data.numeric",
+    "data.accept",
+    "data.drop_classes",
 }
 
 
@@ -56,6 +53,7 @@ def sweep(words: Sequence[str]) -> list[list[Override]]:
 
 
 def _parse(word: str, multirun: bool) -> list[Override]:
+    """One override for each value that `word` gives; only with `multirun` can there be several."""
     key, equals, text = word.partition("=")
     if key.startswith("~"):
         return [(key[1:], DELETE)]
@@ -63,10 +61,14 @@ def _parse(word: str, multirun: bool) -> list[Override]:
         raise UserError(f"'{word}' is not of the form key=value. Put quotes around a value that has spaces.")
     key = key.lstrip("+")
     if key in LIST_KEYS:
-        return [(key, _items(text[1:-1]) if text[:1] + text[-1:] == "[]" else [_unquoted(text)] * (text != "null"))]
+        return [(key, _list_value(text))]
     if key in TEXT_KEYS:
+        if text == "null":
+            return [(key, None)]
+        # A single character may be the comma itself, as a separator or a decimal mark.
         swept = multirun and len(text) > 1 and key != "label"
-        return [(key, None if text == "null" else value) for value in (_items(text) if swept else [_unquoted(text)])]
+        values = _items(text) if swept else [_unquoted(text)]
+        return [(key, value) for value in values]
     try:
         [parsed] = OverridesParser.create().parse_overrides([f"value={text}"])
     except HydraException:
@@ -77,7 +79,14 @@ def _parse(word: str, multirun: bool) -> list[Override]:
         return [(key, parsed.value())]
     if not multirun:
         raise UserError(f"'{word}' gives several values. Add -m to run each in turn, or write a list as [a,b].")
-    return [_parse(f"{key}={value}", False)[0] for value in parsed.sweep_string_iterator()]
+    return [_parse(f"{key}={value}", multirun=False)[0] for value in parsed.sweep_string_iterator()]
+
+
+def _list_value(text: str) -> list[str]:
+    """`[a,b]` is a list, `null` an empty one, and any other text a list of one."""
+    if text.startswith("[") and text.endswith("]"):
+        return _items(text[1:-1])
+    return [] if text == "null" else [_unquoted(text)]
 
 
 def _as_yaml(word: str, text: str) -> Any:
@@ -95,7 +104,9 @@ def _unquoted(text: str) -> str:
 
 
 def _items(text: str) -> list[str]:
-    quote = "'" if text.lstrip().startswith("'") or ",'" in text.replace(", ", ",") else '"'
+    """The comma-separated items, each of which may be in quotes."""
+    single_quoted = text.lstrip().startswith("'") or ",'" in text.replace(", ", ",")
+    quote = "'" if single_quoted else '"'
     return [
         _unquoted(item.strip()) for row in csv.reader([text], quotechar=quote, skipinitialspace=True) for item in row
     ]
