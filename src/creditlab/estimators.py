@@ -7,7 +7,7 @@ the estimator's own: nothing is balanced, and nothing is calibrated.
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -266,7 +266,7 @@ class NominalTree(_FamilyClassifier):
         self.min_gain = min_gain
 
     def _shares(self, coded: np.ndarray) -> np.ndarray:
-        state = self._pipeline.state
+        state = cast(tree.TreeState, self._pipeline.state)
         return state["values"][tree.resting_nodes(state, self._pipeline.inputs(coded))]
 
 
@@ -294,7 +294,8 @@ class MixedNaiveBayes(_FamilyClassifier):
         self.laplace = laplace
 
     def _shares(self, coded: np.ndarray) -> np.ndarray:
-        return softmax(naive_bayes.log_joint(self._pipeline.state, self._pipeline.inputs(coded)), axis=1)
+        state = cast(naive_bayes.NaiveBayesState, self._pipeline.state)
+        return softmax(naive_bayes.log_joint(state, self._pipeline.inputs(coded)), axis=1)
 
 
 class MixedNeighbours(_FamilyClassifier):
@@ -330,4 +331,5 @@ class MixedNeighbours(_FamilyClassifier):
         self.impute = impute
 
     def _shares(self, coded: np.ndarray) -> np.ndarray:
-        return knn.shares(self._pipeline.state, self._pipeline.inputs(coded))
+        state = cast(knn.KnnState, self._pipeline.state)
+        return knn.shares(state, self._pipeline.inputs(coded))
