@@ -2,8 +2,10 @@ import os
 import shutil
 
 import pytest
+from filelock import FileLock
 from hypothesis import Phase, settings
 
+from creditlab.tracking.local_store import make_ready
 from helpers import LOANS, Folder, loans
 from searched import COMMON_RULES, QUICK, customers
 
@@ -31,8 +33,6 @@ def one_thread():
 @pytest.fixture(scope="session")
 def empty_store(tmp_path_factory):
     """MLflow takes seconds to make a database, so most tests start from a copy of one."""
-    from creditlab.tracking.local_store import make_ready
-
     file = tmp_path_factory.mktemp("empty") / "mlflow.db"
     make_ready(file)
     return file
@@ -56,10 +56,19 @@ def folder(new_folder):
 
 
 @pytest.fixture(scope="session")
-def searched(new_folder):
-    folder = new_folder()
-    customers().to_csv(folder.path / "loans.csv", index=False)
-    folder.process("run", *LOANS, "model=all", "folds=6", *QUICK, f"model.members.rules={COMMON_RULES}")
+def searched(new_folder, tmp_path_factory):
+    """A finished `model=all`. It is run once, and each of pytest's workers gets a copy."""
+    own = tmp_path_factory.getbasetemp()
+    common = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    original = common / "searched original"
+    with FileLock(common / "searched.lock"):
+        if not original.exists():
+            folder = new_folder()
+            customers().to_csv(folder.path / "loans.csv", index=False)
+            folder.process("run", *LOANS, "model=all", "folds=6", *QUICK, f"model.members.rules={COMMON_RULES}")
+            folder.path.rename(original)
+    folder = Folder(shutil.copytree(original, own / "searched"))
+    make_ready(folder.path / "mlflow.db")  # points its paths at the copy
     return folder
 
 

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import io
 import json
+import logging
 import os
 import socket
 import subprocess
@@ -29,21 +30,29 @@ from creditlab.search.setup import set_up
 from creditlab.search.trials import Listener
 
 ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "tests" / "reference"
 LOANS = ("data=file", "data.path=loans.csv", "data.target=default")
 COMPOSER = Composer()
 
 
 def shared(name):
-    """A file of the public data and reference answers, which are not part of the project."""
+    """A public data file that is not part of the project. Lacking one is the only reason for which a test may skip."""
     folder = os.environ.get("CREDITLAB_DATA")
     if not folder or not (path := Path(folder) / name).exists():
         pytest.skip(f"{name} is not in the folder that CREDITLAB_DATA names")
     return path
 
 
+def require_builtin(name):
+    """Skip rather than download a built-in data set. German is in the package."""
+    files = {"australian": "crx.data", "bank": "bank-full.csv", "titanic": "titanic3.csv"}
+    if name != "german":
+        shared(files[name])
+
+
 @functools.cache
 def r_reference():
-    return json.loads(shared("../reference/r_reference.json").read_text())
+    return json.loads((REFERENCE / "r_reference.json").read_text())
 
 
 @functools.cache
@@ -89,7 +98,8 @@ def for_task(task, rows=400):
     elif task == "survival":
         event, exit_ = rng.exponential(150 * np.exp(-risk)), rng.uniform(5, 60, rows)
         frame = frame.assign(default=(event <= exit_) * 1, months=np.ceil(np.minimum(event, exit_)))
-    return frame, ["data.event_time=months"] * (task == "survival")
+        return frame, ["data.event_time=months"]
+    return frame, []
 
 
 def noise(rows, columns, seed):
@@ -115,6 +125,20 @@ def search(frame, *words, executor=None):
     """A whole search with no tracking."""
     with executor or SerialExecutor() as running, contextlib.closing(Checkpoint()) as checkpoint:
         return Search(setup_of(frame, *words), running, checkpoint, Listener()).run()
+
+
+@contextlib.contextmanager
+def logging_restored():
+    """The command takes its process's logging for its own, which must not reach the next test."""
+    root, ours = logging.getLogger(), logging.getLogger("creditlab")
+    handlers = list(root.handlers)
+    level = ours.level
+    try:
+        yield
+    finally:
+        root.handlers = handlers
+        ours.setLevel(level)
+        logging.captureWarnings(False)
 
 
 @dataclass
@@ -143,8 +167,9 @@ class Folder:
 
     def call(self, *words, status=0):
         """The command in this process, which saves its imports."""
-        out, err, ended = io.StringIO(), io.StringIO(), 0
-        with self.inside(), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        out, err = io.StringIO(), io.StringIO()
+        ended = 0
+        with self.inside(), logging_restored(), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
             try:
                 main([str(word) for word in words])
             except SystemExit as stop:

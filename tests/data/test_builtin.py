@@ -13,7 +13,7 @@ import pytest
 from creditlab.data.builtin import Source, locate
 from creditlab.data.table import load_table
 from creditlab.errors import UserError
-from helpers import config_of, free_port, shared
+from helpers import config_of, free_port, require_builtin
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ from helpers import config_of, free_port, shared
     ],
 )
 def test_built_in_data(name, shape):
-    shared("bank-full.csv")
+    require_builtin(name)
     table = load_table(config_of(f"data={name}"))
     assert (len(table.y), len(table.columns), table.y.sum()) == shape
 

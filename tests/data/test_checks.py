@@ -6,7 +6,7 @@ import pytest
 
 from creditlab.data.checks import run_checks
 from creditlab.data.dataset import load_dataset
-from helpers import config_of, dataset_of, loans, shared
+from helpers import config_of, dataset_of, loans, require_builtin, shared
 
 BAD = (loans(1000)["default"] == "yes").to_numpy()
 
@@ -99,9 +99,9 @@ def test_lending_club_is_clean_once_the_flagged_columns_are_dropped(negative):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("name", ["german", "australian", "bank", "titanic"])
+@pytest.mark.parametrize("name", ["german", "australian", pytest.param("bank", marks=pytest.mark.slow), "titanic"])
 def test_built_in_data_has_nothing_severe(name, seed):
-    shared("bank-full.csv")
+    require_builtin(name)
     findings = run_checks(load_dataset(config_of(f"data={name}", f"seed={seed}")))
     assert not any(finding.blocks for finding in findings)
     assert name != "bank" or {"drift", "after_outcome:duration"} <= {finding.key for finding in findings}

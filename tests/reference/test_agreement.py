@@ -20,9 +20,9 @@ from creditlab.prepare.sample import Outcome, Rows
 from creditlab.scoring import scorers
 from creditlab.scoring.columns import Column, read_columns
 from creditlab.scoring.features import compute_features
-from helpers import r_reference, reference_split, shared
+from helpers import REFERENCE, r_reference, reference_split
 
-both = pytest.mark.parametrize("data", ["german", "bank"])
+both = pytest.mark.parametrize("data", ["german", pytest.param("bank", marks=pytest.mark.slow)])
 
 
 PLAIN_LOGISTIC = {"max_vif": None, "max_cooks_distance": None}
@@ -57,14 +57,14 @@ def test_svm_decision_values():
 
 
 def test_knn_probabilities():
-    expected = json.loads(shared("../reference/weka_knn_german.json").read_text())["test_probabilities"]
+    expected = json.loads((REFERENCE / "weka_knn_german.json").read_text())["test_probabilities"]
     gaps = np.abs(probabilities(MixedNeighbours(k=8), "german") - expected)
     assert (gaps <= 0.002).sum() >= 198
     assert gaps.max() <= 0.01
 
 
 def test_measures_reproduce_the_published_table():
-    table = pd.read_csv(shared("../reference/published_results.csv")).set_index(["data", "model"])
+    table = pd.read_csv(REFERENCE / "published_results.csv").set_index(["data", "model"])
     # Two printed cells disagree with their own confusion matrix.
     table.loc[("australian", "ann"), "accuracy_se"], table.loc[("bank", "svm"), "negative_recall"] = 0.027, 0.845
     ours = confusion_metrics(*table[["tp", "fn", "fp", "tn"]].to_numpy(float).T)
