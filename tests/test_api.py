@@ -1,6 +1,7 @@
 """The Python interface."""
 
 import pandas as pd
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 import creditlab
 from helpers import loans
@@ -18,4 +19,6 @@ def test_the_python_interface(folder):
         ranking.save("report.html")
         assert "FAILED" not in creditlab.promote("book")["result"].tolist()
         scored = creditlab.load_champion("book").predict(frame)
-    assert (scored["prediction"] == frame["default"]).mean() > 0.65
+    # Any constant answer scores 0.5 on both.
+    assert roc_auc_score(frame["default"], scored["probability"]) > 0.75
+    assert balanced_accuracy_score(frame["default"], scored["prediction"].astype(bool)) > 0.65

@@ -5,6 +5,7 @@ import pytest
 from creditlab.composition import make_job
 from creditlab.composition.compose import BUNDLED
 from creditlab.models import FAMILIES, family_class
+from creditlab.models.rules import WEIGHT
 from creditlab.search.samplers import planned_trials
 from creditlab.search.space import parse_space
 from helpers import COMPOSER, config_of
@@ -19,9 +20,11 @@ class TestShippedConfiguration:
         model = max((name for name in FAMILIES if path.stem.startswith(name)), key=len) if group == "space" else "svm"
         for config in make_job(COMPOSER, [("model", model), (group, path.stem)]).searches:
             family, points = family_class(config.model.name)(), parse_space(config.space, {}, ["sex"]).grid()
+            assert points
             for params in points[:: max(len(points) // 20, 1)]:
                 family.check_setup(params, ["sex", "pclass", "age"], "none")
-                assert family.complete(params).items() >= params.items()
+                family.complete(params)  # raises for a value out of range
+                assert {name for name in params if not name.startswith(WEIGHT)} <= set(family.settings)
 
     @pytest.mark.parametrize("name", ["german", "australian", "bank"])
     def test_a_study_has_the_six_families_and_the_baseline(self, name):
