@@ -12,6 +12,8 @@ from sklearn import metrics
 
 from helpers import ROOT, Folder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def main_job(tmp_path_factory):

@@ -40,8 +40,13 @@ def gone(process):
         return True
 
 
+def heed_ctrl_c():
+    """A shell starts a background job with SIGINT ignored, and children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def stop_when(folder, words, condition, how):
-    with folder.start("run", *LOANS, "folds=3", *words, start_new_session=True) as child:
+    with folder.start("run", *LOANS, "folds=3", *words, start_new_session=True, preexec_fn=heed_ctrl_c) as child:
         wait_for(condition)
         workers = psutil.Process(child.pid).children(recursive=True)
         # A terminal sends Ctrl-C to the whole group; kill -9 reaches the parent alone.
@@ -53,9 +58,12 @@ def stop_when(folder, words, condition, how):
     wait_for(lambda: all(map(gone, workers)), 20)
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(
+    "name", [name if name == "tpe" else pytest.param(name, marks=pytest.mark.slow) for name in CASES]
+)
 def test_a_stopped_search_ends_with_the_numbers_of_an_unbroken_one(new_folder, name):
-    (words, how), unbroken, broken = CASES[name], new_folder(), new_folder()
+    words, how = CASES[name]
+    unbroken, broken = new_folder(), new_folder()
     for folder in (unbroken, broken):
         folder.write("experiments/three.yaml", STUDY)
     unbroken.run(*words)
@@ -67,8 +75,10 @@ def test_a_stopped_search_ends_with_the_numbers_of_an_unbroken_one(new_folder, n
     assert all(broken.artifact(run, "model/model.npz").exists() for run in broken.runs())
 
 
+@pytest.mark.slow
 def test_a_kill_while_choosing_columns(new_folder):
-    unbroken, broken, words = new_folder(), new_folder(), ("model=knn", "search.trials=3")
+    unbroken, broken = new_folder(), new_folder()
+    words = "model=knn", "search.trials=3"
     unbroken.run(*words)
 
     def a_step_is_saved():
@@ -79,6 +89,7 @@ def test_a_kill_while_choosing_columns(new_folder):
     assert broken.numbers() == unbroken.numbers()
 
 
+@pytest.mark.slow
 def test_a_disk_that_takes_no_more(new_folder):
     unbroken, broken = new_folder(), new_folder()
     unbroken.run(*SVM)
@@ -97,6 +108,7 @@ def test_a_disk_that_takes_no_more(new_folder):
     assert broken.numbers() == unbroken.numbers()
 
 
+@pytest.mark.slow
 def test_finished_extended_fresh_and_changed(new_folder):
     direct, folder = new_folder(), new_folder()
     direct.run("search.trials=14")
@@ -118,6 +130,7 @@ def test_finished_extended_fresh_and_changed(new_folder):
     assert (len(folder.runs("search")), len(folder.runs("trial"))) == (4, 20)
 
 
+@pytest.mark.slow
 def test_commands_at_once_in_a_new_folder(folder):
     (folder.path / "mlflow.db").unlink()
     children = [

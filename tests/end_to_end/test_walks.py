@@ -4,12 +4,26 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.metrics import roc_auc_score
 
 from creditlab.models import FAMILIES, suits
 from helpers import for_task, loans, post
 from searched import QUICK, SCRIPT, customers, records, serving
 
 
+def test_one_family_goes_the_whole_way(folder):
+    folder.run("model=elastic_net", "search.trials=2")
+    assert "elastic_net" in folder.call("compare", "loans").out
+    folder.call("promote", "loans")
+    folder.call("predict", "loans", "loans.csv", "-o", "out.csv")
+    scored = folder.csv("out.csv")
+    assert roc_auc_score(scored["default"] == "yes", scored["probability"]) > 0.75
+    shifted = loans(seed=1).assign(debt=lambda rows: rows["debt"] + 0.3)
+    shifted.to_csv(folder.path / "recent.csv", index=False)
+    assert "debt" in folder.call("monitor", "loans", "recent.csv", status=3).out
+
+
+@pytest.mark.slow
 def test_promote_predict_serve_promote_another_and_roll_back(copy):
     def champion():
         return int(copy.client.get_model_version_by_alias("loans", "champion").version)
@@ -63,6 +77,7 @@ def test_promote_predict_serve_promote_another_and_roll_back(copy):
     assert "a drill" in history
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "outputs"),
     [
@@ -81,13 +96,15 @@ def test_other_targets_go_the_whole_way(folder, task, outputs):
     }
     folder.call("compare", "loans", "-o", "report.html")
     folder.call("promote", "loans")
-    folder.call("predict", "loans", "loans.csv", "-o", "out.csv", *["--times", "6", "12"] * (task == "survival"))
+    times = ["--times", "6", "12"] if task == "survival" else []
+    folder.call("predict", "loans", "loans.csv", "-o", "out.csv", *times)
     scored = folder.csv("out.csv")
     assert list(scored.columns[frame.shape[1] : -1]) == outputs
     assert task != "survival" or (scored["survival_6"] >= scored["survival_12"]).all()
     folder.call("monitor", "loans", "recent.csv")
 
 
+@pytest.mark.slow
 def test_customers_in_time_with_samples_go_the_whole_way(folder):
     loans(1200).assign(customer=np.arange(1200) // 3, day=np.arange(1200) // 10).to_csv(
         folder.path / "loans.csv", index=False

@@ -1,5 +1,6 @@
 """Workers change no number, and may die."""
 
+import pytest
 from numpy.testing import assert_array_equal
 
 from creditlab.execution.local import LocalExecutor
@@ -15,6 +16,7 @@ def test_one_worker_gives_the_numbers_of_two(tmp_path):
     assert one.corrected == two.corrected
 
 
+@pytest.mark.slow
 def test_only_a_candidate_that_fails_alone_is_recorded_as_failed(tmp_path, monkeypatch):
     from creditlab.models.sklearn_family import SklearnFamily
 
