@@ -71,11 +71,12 @@ def test_failed_trials_and_families_stay_visible(folder):
     assert "C=-1 is not possible" in folder.run("model.params.C=-1", "search.trials=2", status=1).err
 
 
-def test_help_imports_nothing_slow():
+@pytest.mark.parametrize("words", [["--help"], ["run", "--help"], ["--version"]])
+def test_help_imports_nothing_slow(words):
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "creditlab", "--help"], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", "-m", "creditlab", *words], capture_output=True, text=True
     )
-    assert "promote" in done.stdout
+    assert (done.returncode, "creditlab" in done.stdout) == (0, True)
     assert not any(f" {name}\n" in done.stderr for name in ("numpy", "pandas", "mlflow", "hydra"))
 
 

@@ -1,5 +1,8 @@
 """A user's own configuration files."""
 
+from creditlab.composition import Composer, parse_overrides
+from creditlab.models.catalogue import FAMILIES
+
 
 def test_a_users_file_beats_the_packaged_one_and_flags_work(folder):
     folder.write("mine/space/svm.yaml", "C: [7, 8]")
@@ -13,3 +16,22 @@ def test_a_users_file_beats_the_packaged_one_and_flags_work(folder):
     folder.run("-m", "model=baseline,tree", "search.trials=2", "tracking.models=best")
     assert [folder.artifact(run, "model").exists() for run in folder.runs("search")] == [True, True]
     assert not any(folder.artifact(run, "model").exists() for run in folder.runs("trial"))
+
+
+def members_of_all(tmp_path, file, *words):
+    (tmp_path / "model").mkdir(exist_ok=True)
+    (tmp_path / "model" / "all.yaml").write_text(file)
+    return Composer(str(tmp_path)).config(parse_overrides(["model=all", *words])).model.members
+
+
+def test_all_without_members_is_the_catalogue_and_can_be_changed(tmp_path):
+    members = members_of_all(tmp_path, "name: all")
+    assert list(members) == list(FAMILIES)
+    assert (members["baseline"], members["svm"]) == (None, {"search.trials": 30})
+    changed = members_of_all(tmp_path, "name: all", "model.members.rules={search.trials: 3}", "~model.members.ann")
+    del members["ann"]
+    assert changed == members | {"rules": {"search.trials": 3}}
+
+
+def test_a_users_own_all_keeps_its_members(tmp_path):
+    assert members_of_all(tmp_path, "members: {svm: {search.trials: 5}}") == {"svm": {"search.trials": 5}}
