@@ -11,16 +11,19 @@ def fit_sigmoid(y: np.ndarray, scores: np.ndarray, start: tuple[float, float] | 
     """The slope and intercept of a rising sigmoid, by Platt's method, whose softened targets survive separation."""
     rows, positives = len(y), int(y.sum())
     target = np.array([1 / (rows - positives + 2), (positives + 1) / (positives + 2)])[y]
-    centre, flat = scores.mean(), float(logit(target.mean()))
+    flat = float(logit(target.mean()))  # the intercept of a line with no slope
+    centre = scores.mean()
     x = scores - centre
     spread = np.sqrt(x @ x / rows)
     if spread <= 1e-12 * max(abs(centre), 1):
         return 1.0, flat - centre
     line = np.array([0.0, flat] if start is None else [start[0], start[1] + start[0] * centre])
-    squares, moments = x * x, np.array([target @ x, target.sum()])
+    squares = x * x
+    moments = np.array([target @ x, target.sum()])
     for _ in range(100):
         fitted = expit(line[0] * x + line[1])
         curvature = fitted - fitted * fitted
+        # Newton's step solves [[a, b], [b, c]] @ step = [g, h]; written out, since it runs for every fold and trial.
         a, b, c = curvature @ squares + 1e-12, curvature @ x, curvature.sum() + 1e-12
         g, h = moments[0] - fitted @ x, moments[1] - fitted.sum()
         step = np.array([c * g - b * h, a * h - b * g]) / (a * c - b * b)

@@ -1,13 +1,15 @@
 """Line charts as plain data."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from .classification import running_counts
 
 _MOST_POINTS = 400
+UNIT_SQUARE = (0, 1, 0, 1)
+Style = Literal["line", "dots", "marked", "steps"]
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class Line:
     label: str
     x: list[float]
     y: list[float]
-    style: str = "line"  # line, dots, marked or steps
+    style: Style = "line"
 
 
 @dataclass(frozen=True)
@@ -26,14 +28,14 @@ class Chart:
     y_label: str
     lines: list[Line]
     diagonal: bool = False
-    limits: tuple[float, float, float, float] | None = None
+    limits: tuple[float, float, float, float] | None = None  # left, right, bottom, top
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Chart":
         return replace(cls(**plain), lines=[Line(**item) for item in plain["lines"]])
 
 
-def line(label: object, x: np.ndarray, y: np.ndarray, style: str = "line") -> Line:
+def line(label: object, x: np.ndarray, y: np.ndarray, style: Style = "line") -> Line:
     """A line thinned to as many points as a picture can show."""
     kept = np.linspace(0, len(x) - 1, min(len(x), _MOST_POINTS)).round().astype(int)
     return Line(str(label), np.asarray(x, float)[kept].tolist(), np.asarray(y, float)[kept].tolist(), style)
@@ -49,4 +51,6 @@ def roc_chart(curves: dict[Any, tuple[np.ndarray, np.ndarray]]) -> Chart:
     """`curves` maps a label to its truth and scores."""
     counts = {label: counts_above(*curve) for label, curve in curves.items()}
     lines = [line(label, fp / max(fp[-1], 1), tp / max(tp[-1], 1)) for label, (tp, fp) in counts.items()]
-    return Chart("roc", "ROC curve", "False positive rate", "True positive rate", lines, True, (0, 1, 0, 1))
+    return Chart(
+        "roc", "ROC curve", "False positive rate", "True positive rate", lines, diagonal=True, limits=UNIT_SQUARE
+    )

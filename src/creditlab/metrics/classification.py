@@ -1,32 +1,23 @@
-"""Two-class metrics under many weightings of the rows at once.
-
-`weightings` (answers x rows) has one line of row weights for each answer: ones for a test set, masks for folds,
-counts for bootstrap draws.
-"""
+"""Two-class metrics under many weightings of the rows at once. `y` holds 0 and 1, and 1 is positive."""
 
 import numpy as np
 
-MetricValues = dict[str, np.ndarray]
-
-
-def ratio(top: np.ndarray, bottom: np.ndarray, otherwise: float = 0.0) -> np.ndarray:
-    return np.divide(top, bottom, out=np.full(np.shape(top), otherwise), where=np.asarray(bottom) > 0)
-
-
-def mean(values: np.ndarray, weightings: np.ndarray) -> np.ndarray:
-    return ratio(weightings @ values, weightings.sum(axis=1), np.nan)
+from .weighted import MetricValues, ratio
 
 
 def confusion_counts(y: np.ndarray, y_pred: np.ndarray, weightings: np.ndarray) -> np.ndarray:
-    """tp, fn, fp and tn."""
-    return (weightings @ ((3 - 2 * y - y_pred)[:, None] == np.arange(4)).astype(float)).T
+    """tp, fn, fp and tn, as 4 x answers."""
+    positive, flagged = y == 1, y_pred == 1
+    cells = np.column_stack([positive & flagged, positive & ~flagged, ~positive & flagged, ~positive & ~flagged])
+    return (weightings @ cells.astype(float)).T
 
 
 def confusion_metrics(
     tp: np.ndarray, fn: np.ndarray, fp: np.ndarray, tn: np.ndarray, miss_cost: float = 1.0, alarm_cost: float = 1.0
 ) -> MetricValues:
     rows = tp + fn + fp + tn
-    accuracy, f1 = ratio(tp + tn, rows, np.nan), ratio(2 * tp, 2 * tp + fp + fn)
+    accuracy = ratio(tp + tn, rows, np.nan)
+    f1 = ratio(2 * tp, 2 * tp + fp + fn)
     chance = ratio((tp + fp) * (tp + fn) + (tn + fn) * (tn + fp), rows**2)
     return {
         "accuracy": accuracy,
@@ -51,13 +42,15 @@ def confusion_metrics(
 def roc_auc(y: np.ndarray, scores: np.ndarray, weightings: np.ndarray) -> np.ndarray:
     """The share of (positive, negative) pairs in the right order; a tie counts half. NaN without both classes."""
     order = np.argsort(scores)
-    positive = y[order] == 1
-    positives, negatives = order[positive], order[~positive]
-    below = np.zeros((len(weightings), len(negatives) + 1), order="F")
-    np.cumsum(weightings[:, negatives], axis=1, out=below[:, 1:])
-    ranked, own, weights = scores[negatives], scores[positives], weightings[:, positives]
-    beaten = below[:, np.searchsorted(ranked, own, "left")] + below[:, np.searchsorted(ranked, own, "right")]
-    return ratio(np.einsum("bi,bi->b", weights, beaten) / 2, weights.sum(axis=1) * below[:, -1], np.nan)
+    positives, negatives = order[y[order] == 1], order[y[order] != 1]
+    # lowest[:, k] is the weight of the k negatives with the lowest scores.
+    lowest = np.zeros((len(weightings), len(negatives) + 1), order="F")
+    np.cumsum(weightings[:, negatives], axis=1, out=lowest[:, 1:])
+    below = lowest[:, np.searchsorted(scores[negatives], scores[positives], "left")]
+    below_or_tied = lowest[:, np.searchsorted(scores[negatives], scores[positives], "right")]
+    weights = weightings[:, positives]
+    in_order = np.einsum("bi,bi->b", weights, below + below_or_tied) / 2
+    return ratio(in_order, weights.sum(axis=1) * lowest[:, -1], np.nan)
 
 
 def share_below(scores: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ Z95 = float(ndtri(0.975))
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure with its 95% interval."""
+    """A value with its 95% interval."""
 
     value: float
     low: float
@@ -22,6 +22,10 @@ class Estimate:
     @property
     def error(self) -> float:
         return (self.high - self.low) / (2 * Z95)
+
+    def named(self, name: str) -> dict[str, float]:
+        """As three columns of a table, or three metrics of a run."""
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
     def __str__(self) -> str:
         return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"

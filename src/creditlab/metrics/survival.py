@@ -1,9 +1,9 @@
-"""Curves and measures for times that may be censored."""
+"""Curves and metrics for times that may be censored."""
 
 import numpy as np
 
 from ..scoring.scorers.common import step_values
-from .classification import ratio
+from .weighted import ratio
 
 
 def kaplan_meier(time: np.ndarray, event: np.ndarray, at: np.ndarray) -> np.ndarray:
@@ -19,7 +19,8 @@ def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, weighting
     """
     lasting = 2 * np.unique(time, return_inverse=True)[1] + (event == 0)
     ranks = np.unique(risk, return_inverse=True)[1]
-    events, span = np.flatnonzero(event), lasting.max() + 1
+    events = np.flatnonzero(event)
+    span = lasting.max() + 1
 
     def outlasting(group: np.ndarray, asked: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         """Total weight of the pairs of an `asked` row with a longer-lasting row of its `wanted` group."""
@@ -37,7 +38,8 @@ def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, weighting
         prefix = ranks >> bit
         higher = events[prefix[events] % 2 == 1]
         right += outlasting(prefix, higher, prefix[higher] - 1)
-    return ratio(right, outlasting(0 * ranks, events, 0 * events), np.nan)
+    comparable = outlasting(np.zeros_like(ranks), events, np.zeros_like(events))
+    return ratio(right, comparable, np.nan)
 
 
 def integrated_brier_losses(time: np.ndarray, event: np.ndarray, curves: np.ndarray, grid: np.ndarray) -> np.ndarray:

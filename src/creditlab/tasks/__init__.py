@@ -1,4 +1,4 @@
-"""The kinds of target. Each is one object that owns its measures, its stratification and its pictures."""
+"""The kinds of target. Each is one object that owns its metrics, its stratification and its pictures."""
 
 from typing import Any
 

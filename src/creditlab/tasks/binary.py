@@ -8,27 +8,37 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ..metrics import classification
-from ..metrics.calibration import fit_sigmoid, newton_step, score_bands
-from ..metrics.charts import Chart, counts_above, line, roc_chart
-from ..metrics.classification import MetricValues
+from ..metrics.calibration import fit_sigmoid, newton_step
+from ..metrics.charts import Chart, roc_chart
 from ..metrics.significance import Estimate, delong_interval, delong_test
-from ..scoring.outputs import Output, log_odds
+from ..metrics.weighted import MetricValues, mean
+from ..scoring.outputs import BinaryOutput, log_odds
+from .binary_charts import calibration_chart, cut_off_charts, gains_chart, precision_recall_chart
 from .task import HIGHER, LOWER, Predictions, Task
 
 _OF_DECISIONS = (
-    *("accuracy", "precision", "recall", "f1", "f1_accuracy", "kappa"),
-    *("negative_precision", "negative_recall", "negative_f1"),
+    "accuracy",
+    "precision",
+    "recall",
+    "f1",
+    "f1_accuracy",
+    "kappa",
+    "negative_precision",
+    "negative_recall",
+    "negative_f1",
 )
-_COUNTED = {*_OF_DECISIONS, "fp_rate", "cost", "accuracy_se", "tp", "fn", "fp", "tn"}
+_COUNTED = {*_OF_DECISIONS, "fp_rate", "cost", "accuracy_se", "tp", "fn", "fp", "tn"}  # from the confusion matrix
+_DIRECTIONS = {
+    **dict.fromkeys((*_OF_DECISIONS, "roc_auc", "gini", "ks", "average_precision"), HIGHER),
+    **dict.fromkeys(("fp_rate", "brier", "log_loss", "cost"), LOWER),
+}
 
 
 @dataclass(frozen=True)
-class Binary(Task):
+class Binary(Task[BinaryOutput]):
     name = "binary"
     headline = "roc_auc"
-    directions: ClassVar = dict.fromkeys((*_OF_DECISIONS, "roc_auc", "gini", "ks", "average_precision"), HIGHER) | (
-        dict.fromkeys(("fp_rate", "brier", "log_loss", "cost"), LOWER)
-    )
+    directions: ClassVar = _DIRECTIONS
     shown = ("roc_auc", "accuracy", "f1", "precision", "recall", "kappa", "brier", "cost")
     pictured = ("f1", "accuracy")
     keys = ("balance", "threshold", "data.costs", "data.base_rate", "data.positive", "data.negative")
@@ -40,7 +50,8 @@ class Binary(Task):
 
     @property
     def needing_calibration(self) -> Collection[str]:
-        return {"brier", "log_loss", *(() if self.threshold == "native" else _COUNTED)}
+        of_probabilities = {"brier", "log_loss"}
+        return of_probabilities if self.threshold == "native" else of_probabilities | _COUNTED
 
     def describe(self, y: np.ndarray) -> str:
         return (
@@ -52,40 +63,38 @@ class Binary(Task):
         return y[:, None].astype(float)
 
     def fit_output(
-        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: Output | None = None
-    ) -> Output:
+        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: BinaryOutput | None = None
+    ) -> BinaryOutput:
         start = (near["slope"], near["intercept"]) if near else None
         slope, intercept = (1.0, 0.0) if calibrated else fit_sigmoid(y, scores, start)
-        shift = logit(self.base_rate) - logit(y.mean()) if self.base_rate and y.any() and not y.all() else 0.0
-        output = {
-            "task": self.name,
-            "labels": self.labels,
-            "slope": slope,
-            "intercept": intercept,
-            "shift": float(shift),
-        }
-        return output | {"threshold": self._threshold(output, y, scores)}
+        shift = 0.0
+        if self.base_rate and y.any() and not y.all():
+            shift = float(logit(self.base_rate) - logit(y.mean()))
+        output = BinaryOutput(
+            task="binary", labels=self.labels, slope=slope, intercept=intercept, shift=shift, threshold=0.5
+        )
+        output["threshold"] = self._threshold(output, y, scores)
+        return output
 
-    def _threshold(self, output: Output, y: np.ndarray, scores: np.ndarray) -> float:
+    def _threshold(self, output: BinaryOutput, y: np.ndarray, scores: np.ndarray) -> float:
         if self.threshold == "cost":
             # Calling a row positive is cheaper exactly when its probability passes this.
             return self.alarm_cost / (self.alarm_cost + self.miss_cost)
         if not isinstance(self.threshold, str):
             return self.threshold
-        boundary = 0.0
-        if self.threshold == "f1" and len(y):
-            distinct, tp, fp = classification.running_counts(y, scores, np.ones((1, len(y))))
-            best = np.argmax(tp / (tp + fp + y.sum()))
-            boundary = (distinct[best] + np.append(distinct, distinct[-1] - 1)[best + 1]) / 2
+        boundary = _best_f1_boundary(y, scores) if self.threshold == "f1" and len(y) else 0.0
         return float(expit(log_odds(output, np.array(boundary))))
 
-    def calibration_line(self, output: Output) -> tuple[float, Any]:
+    def threshold_of(self, output: BinaryOutput) -> float:
+        return output["threshold"]
+
+    def calibration_line(self, output: BinaryOutput) -> tuple[float, Any]:
         return output["slope"], output["intercept"]
 
     def working_response(self, y: np.ndarray, blended: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return newton_step(y, blended, expit(blended))
 
-    def predictions(self, output: Output, scores: np.ndarray) -> Predictions:
+    def predictions(self, output: BinaryOutput, scores: np.ndarray) -> Predictions:
         odds = log_odds(output, scores)
         probability = expit(odds)
         return {
@@ -115,8 +124,8 @@ class Binary(Task):
         if "brier" in names or "log_loss" in names:
             missed = np.abs(y - predictions["probability"])
             values |= {
-                "brier": classification.mean(missed**2, weightings),
-                "log_loss": classification.mean(classification.log_losses(1 - missed), weightings),
+                "brier": mean(missed**2, weightings),
+                "log_loss": mean(classification.log_losses(1 - missed), weightings),
             }
         return values
 
@@ -145,50 +154,23 @@ class Binary(Task):
     def trial_chart(self, y: np.ndarray, predictions: Predictions) -> Chart:
         return roc_chart({"": (y, predictions["rank"])})
 
-    def charts(self, y: np.ndarray, predictions: Predictions, output: Output) -> list[Chart]:
-        tp, fp = counts_above(y, predictions["rank"])
-        recall, unit = tp / max(tp[-1], 1), (0, 1, 0, 1)
-        band = score_bands(predictions["probability"])
-        predicted, observed = (
-            np.bincount(band, values) / np.bincount(band) for values in (predictions["probability"], y)
-        )
-        cuts, probability = np.linspace(0, 1, 101), expit(log_odds(output, predictions["rank"]))
-        missed, approved = (np.searchsorted(np.sort(probability[y == label]), cuts) for label in (1, 0))
-        cost = (self.miss_cost * missed + self.alarm_cost * (fp[-1] - approved)) / len(y)
-        precision = line("", recall, np.append(tp[1], tp[1:]) / np.append(tp[1] + fp[1], (tp + fp)[1:]))
-        gains = line("", (tp + fp) / len(y), recall)
+    def charts(self, y: np.ndarray, predictions: Predictions, output: BinaryOutput) -> list[Chart]:
+        scores = predictions["rank"]
         return [
             self.trial_chart(y, predictions),
-            Chart("precision_recall", "Precision and recall", "Recall", "Precision", [precision], False, unit),
-            Chart(
-                "calibration",
-                "Calibration",
-                "Predicted rate",
-                "Observed rate",
-                [line("", predicted, observed, "marked")],
-                True,
-                unit,
-            ),
-            Chart(
-                "gains",
-                "Cumulative gains",
-                "Share of rows, highest score first",
-                "Share of positives",
-                [gains],
-                True,
-                unit,
-            ),
-            Chart("cost", "Cost against the cut-off", "Cut-off probability", "Mean cost a row", [line("", cuts, cost)]),
-            Chart(
-                "approval",
-                "Approval rate against the cut-off",
-                "Cut-off probability",
-                "Share of rows below the cut-off",
-                [line("", cuts, (missed + approved) / len(y))],
-                False,
-                unit,
-            ),
+            precision_recall_chart(y, scores),
+            calibration_chart(y, predictions["probability"]),
+            gains_chart(y, scores),
+            *cut_off_charts(y, expit(log_odds(output, scores)), self.miss_cost, self.alarm_cost),
         ]
+
+
+def _best_f1_boundary(y: np.ndarray, scores: np.ndarray) -> float:
+    """Halfway between the last score that the best F1 calls positive and the next one down."""
+    distinct, tp, fp = classification.running_counts(y, scores, np.ones((1, len(y))))
+    best = np.argmax(tp / (tp + fp + y.sum()))
+    next_down = np.append(distinct[1:], distinct[-1] - 1)
+    return (distinct[best] + next_down[best]) / 2
 
 
 def _suits_delong(y: np.ndarray, groups: np.ndarray | None) -> bool:

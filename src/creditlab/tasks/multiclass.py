@@ -10,13 +10,13 @@ from scipy.special import softmax
 from ..metrics import classification
 from ..metrics.calibration import fit_softmax, newton_step
 from ..metrics.charts import Chart, roc_chart
-from ..metrics.classification import MetricValues, ratio
-from ..scoring.outputs import Output, class_probabilities
+from ..metrics.weighted import MetricValues, mean, ratio
+from ..scoring.outputs import MulticlassOutput, class_probabilities
 from .task import HIGHER, LOWER, Predictions, Task
 
 
 @dataclass(frozen=True)
-class Multiclass(Task):
+class Multiclass(Task[MulticlassOutput]):
     """`roc_auc` and `f1` are plain means over the classes that the rows hold."""
 
     name = "multiclass"
@@ -31,39 +31,40 @@ class Multiclass(Task):
         return ("accuracy", "kappa", "f1", "log_loss")
 
     def fit_output(
-        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: Output | None = None
-    ) -> Output:
+        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: MulticlassOutput | None = None
+    ) -> MulticlassOutput:
         slope, intercepts = (1.0, np.zeros(len(self.labels))) if calibrated else fit_softmax(y, scores)
-        return {"task": self.name, "labels": self.labels, "slope": slope, "intercepts": intercepts}
+        return {"task": "multiclass", "labels": self.labels, "slope": slope, "intercepts": intercepts}
 
-    def calibration_line(self, output: Output) -> tuple[float, Any]:
+    def calibration_line(self, output: MulticlassOutput) -> tuple[float, Any]:
         return output["slope"], output["intercepts"]
 
     def working_response(self, y: np.ndarray, blended: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return newton_step(self.amounts(y), blended, softmax(blended, axis=1))
 
-    def predictions(self, output: Output, scores: np.ndarray) -> Predictions:
+    def predictions(self, output: MulticlassOutput, scores: np.ndarray) -> Predictions:
         probability = class_probabilities(output, scores)
         return {"rank": probability, "probability": probability, "y_pred": probability.argmax(axis=1)}
 
     def compute_metrics(
         self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str]
     ) -> MetricValues:
-        truth, y_pred = self.amounts(y), self.amounts(predictions["y_pred"])
-        actual, predicted, hits = weightings @ truth, weightings @ y_pred, weightings @ (truth * y_pred)
+        is_actual, is_predicted = self.amounts(y), self.amounts(predictions["y_pred"])
+        actual = weightings @ is_actual
+        predicted = weightings @ is_predicted
+        hits = weightings @ (is_actual * is_predicted)
         rows = weightings.sum(axis=1)
-        accuracy, chance = ratio(hits.sum(axis=1), rows, np.nan), ratio((actual * predicted).sum(axis=1), rows**2)
+        accuracy = ratio(hits.sum(axis=1), rows, np.nan)
+        chance = ratio((actual * predicted).sum(axis=1), rows**2)
         values = {
             "accuracy": accuracy,
             "kappa": ratio(accuracy - chance, 1 - chance),
             "f1": _class_mean(ratio(2 * hits, actual + predicted, np.nan)),
-            "log_loss": classification.mean(
-                classification.log_losses(predictions["probability"][np.arange(len(y)), y]), weightings
-            ),
+            "log_loss": mean(classification.log_losses(predictions["probability"][np.arange(len(y)), y]), weightings),
         }
         if "roc_auc" in names:
             each = [
-                classification.roc_auc(truth[:, k], predictions["rank"][:, k], weightings)
+                classification.roc_auc(is_actual[:, k], predictions["rank"][:, k], weightings)
                 for k in range(len(self.labels))
             ]
             values["roc_auc"] = _class_mean(np.column_stack(each))
@@ -73,7 +74,9 @@ class Multiclass(Task):
         return (predictions["y_pred"] == y).astype(int), predictions["probability"].max(axis=1)
 
     def trial_chart(self, y: np.ndarray, predictions: Predictions) -> Chart:
-        return roc_chart({label: ((y == k) * 1, predictions["rank"][:, k]) for k, label in enumerate(self.labels)})
+        return roc_chart(
+            {label: ((y == k).astype(int), predictions["rank"][:, k]) for k, label in enumerate(self.labels)}
+        )
 
 
 def _class_mean(values: np.ndarray) -> np.ndarray:

@@ -7,13 +7,13 @@ from typing import ClassVar
 import numpy as np
 
 from ..metrics.charts import Chart, line
-from ..metrics.classification import MetricValues, mean, ratio
-from ..scoring.outputs import Output
+from ..metrics.weighted import MetricValues, mean, ratio
+from ..scoring.outputs import RegressionOutput
 from .task import HIGHER, LOWER, Predictions, Task
 
 
 @dataclass(frozen=True)
-class Regression(Task):
+class Regression(Task[RegressionOutput]):
     name = "regression"
     headline = "rmse"
     directions: ClassVar = {"rmse": LOWER, "mae": LOWER, "r2": HIGHER}
@@ -31,14 +31,21 @@ class Regression(Task):
     def amounts(self, y: np.ndarray) -> np.ndarray:
         return y[:, None]
 
-    def predictions(self, output: Output, scores: np.ndarray) -> Predictions:
+    def fit_output(
+        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: RegressionOutput | None = None
+    ) -> RegressionOutput:
+        return {"task": "regression"}
+
+    def predictions(self, output: RegressionOutput, scores: np.ndarray) -> Predictions:
         return {"value": scores}
 
     def compute_metrics(
         self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str]
     ) -> MetricValues:
-        errors, centred = predictions["value"] - y, y - y.mean()
-        squared, variance = mean(errors**2, weightings), mean(centred**2, weightings) - mean(centred, weightings) ** 2
+        errors = predictions["value"] - y
+        centred = y - y.mean()
+        squared = mean(errors**2, weightings)
+        variance = mean(centred**2, weightings) - mean(centred, weightings) ** 2
         return {
             "rmse": np.sqrt(squared),
             "mae": mean(np.abs(errors), weightings),
@@ -54,6 +61,6 @@ class Regression(Task):
             "Actual",
             "Predicted",
             dots,
-            True,
-            (low, high, low, high),
+            diagonal=True,
+            limits=(low, high, low, high),
         )

@@ -8,15 +8,18 @@ import numpy as np
 
 from ..metrics.calibration import score_bands
 from ..metrics.charts import Chart, line
-from ..metrics.classification import MetricValues, mean
 from ..metrics.survival import concordance, integrated_brier_losses, kaplan_meier
+from ..metrics.weighted import MetricValues, mean
 from ..prepare.sample import Outcome
-from ..scoring.outputs import Output
+from ..scoring.outputs import SurvivalOutput
 from .task import HIGHER, LOWER, Predictions, Task
+
+# By the number of bands, which tied risks can make fewer than three.
+_BAND_NAMES = {1: ["all rows"], 2: ["lower risk", "higher risk"], 3: ["low risk", "middle risk", "high risk"]}
 
 
 @dataclass(frozen=True)
-class Survival(Task):
+class Survival(Task[SurvivalOutput]):
     name = "survival"
     headline = "concordance"
     directions: ClassVar = {"concordance": HIGHER, "integrated_brier": LOWER}
@@ -43,11 +46,11 @@ class Survival(Task):
         return y[:, 1:]
 
     def fit_output(
-        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: Output | None = None
-    ) -> Output:
-        return {"task": self.name, "grid": list(self.outcome.times), "times": self.times}
+        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: SurvivalOutput | None = None
+    ) -> SurvivalOutput:
+        return {"task": "survival", "grid": list(self.outcome.times), "times": self.times}
 
-    def predictions(self, output: Output, scores: np.ndarray) -> Predictions:
+    def predictions(self, output: SurvivalOutput, scores: np.ndarray) -> Predictions:
         return {"rank": scores[:, 0], "curves": scores[:, 1 : len(self.grid) + 1]}
 
     def compute_metrics(
@@ -63,9 +66,10 @@ class Survival(Task):
         return values
 
     def trial_chart(self, y: np.ndarray, predictions: Predictions) -> Chart:
-        band, end = score_bands(predictions["rank"], 3), float(y[:, 0].max())
+        band = score_bands(predictions["rank"], 3)
+        end = float(y[:, 0].max())
         at = np.linspace(0, end, 200)
-        names = (["all rows"], ["lower risk", "higher risk"], ["low risk", "middle risk", "high risk"])[band.max()]
+        names = _BAND_NAMES[band.max() + 1]
         lines = [
             line(name, at, kaplan_meier(y[band == b, 0], y[band == b, 1], at), "steps") for b, name in enumerate(names)
         ]
@@ -75,6 +79,5 @@ class Survival(Task):
             "Time",
             "Share without the event",
             lines,
-            False,
-            (0, end, 0, 1),
+            limits=(0, end, 0, 1),
         )
