@@ -37,11 +37,11 @@ def one(words: tuple[str, ...], seed: int) -> dict[str, float]:
     predictions = task.predictions(cv.output, found.pipeline.score(setup.dataset.test_coded))
     gate = beats_baseline(
         task,
-        performance_of(setup, cv, found.corrected, found.corrected_folds, predictions),
-        baseline_performance(setup),
+        performance_of(setup.dataset, cv, found.corrected, predictions, seed),
+        baseline_performance(setup.dataset, seed),
         Gates(),
     )
-    corrected = found.corrected["roc_auc"]
+    corrected = found.corrected.estimates["roc_auc"]
     return {
         "best trial": cv.mean("roc_auc"),
         "corrected": corrected.value,

@@ -8,7 +8,7 @@ from creditlab.lifecycle.recorder import Recorder
 from creditlab.search.checkpoint import Checkpoint
 from creditlab.search.search import Search
 from creditlab.search.trials import Listener
-from creditlab.tracking.search_runs import SearchRuns, tagged
+from creditlab.tracking.search_runs import SearchRuns, WantedSearch
 from creditlab.tracking.store import open_store
 
 from .common import empty_folder, setup_of, show, timed
@@ -19,9 +19,8 @@ def main(uri: str = "") -> None:
     setup = setup_of("model=svm", "data=german", "space=svm_german", "search=grid", "search.trials=96")
     found = Search(setup, SerialExecutor(), Checkpoint(), Listener()).run()
     with empty_folder(), open_store(create=True) as store:
-        runs = SearchRuns.open(
-            store, store.experiment_for("writer benchmark", "class"), "svm", "svm", tagged(fingerprint="none"), 96, True
-        )
+        experiment = store.experiment_for("writer benchmark", "class")
+        runs = SearchRuns.open(store, WantedSearch(experiment, "svm", "svm", trials=96, fresh=True, tags={}), [])
 
         def write() -> None:
             with Recorder(setup, runs, Progress()) as recorder:

@@ -13,14 +13,17 @@ from .composition.compose import GROUPS
 from .execution import make_executor
 from .export.files import check_destination
 from .lifecycle import champion
+from .lifecycle import compare as comparing
 from .lifecycle import promote as promotion
+from .lifecycle.compare import COMPARISON_FORMATS, save_comparison
 from .lifecycle.progress import Progress
 from .lifecycle.run import prepare_job, run_prepared
-from .report.comparison_page import COMPARISON_FORMATS, save_comparison
+from .report.comparison_tables import ranking_table
+from .report.verdict import verdict
 from .scoring import StoredModel
 from .tracking.location import work_folder
 from .tracking.store import open_store
-from .validation import comparison as comparing
+from .validation.comparison import Comparison
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Ranking:
 
     table: pd.DataFrame
     verdict: str
-    _comparison: comparing.Comparison = field(repr=False)
+    _comparison: Comparison = field(repr=False)
 
     def save(self, path: str | Path) -> None:
         """Write the report (.html) or the table (.csv, .json)."""
@@ -38,8 +41,8 @@ class Ranking:
             save_comparison(store, self._comparison, Path(path))
 
 
-def _ranking(comparison: comparing.Comparison) -> Ranking:
-    return Ranking(comparison.table, comparison.verdict, comparison)
+def _ranking(comparison: Comparison) -> Ranking:
+    return Ranking(ranking_table(comparison), verdict(comparison), comparison)
 
 
 def _flattened(settings: Mapping[str, Any]) -> Iterator[Override]:
@@ -69,7 +72,7 @@ def run(
             warnings.warn(f"[{finding.code}] {finding.message}", stacklevel=2)
     with make_executor(job.searches[0].executor, job.searches[0].workers, work_folder() / "folds") as executor:
         results = run_prepared(job, ready, executor, command, Progress())
-    return _ranking(comparing.Comparison(*comparing.rank(results.summaries), results.failures))
+    return _ranking(results.comparisons()[0])
 
 
 def compare(name: str, *, by: str | None = None, split: str | None = None) -> Ranking:
@@ -93,7 +96,7 @@ def promote(
             promotion.choose(store, name, model, run), Composer().limits([]).gates, threshold, force, reason
         )
     result.raise_if_refused()
-    return pd.DataFrame(result.gates, columns=["name", "result", "figure", "limit"])
+    return pd.DataFrame(result.gates, columns=["name", "result", "figure", "limit", "evidence"])
 
 
 def load_champion(name: str) -> StoredModel:

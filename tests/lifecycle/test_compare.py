@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from creditlab.lifecycle.compare import compare
 from creditlab.tracking.store import open_store
-from creditlab.validation.comparison import compare
 from searched import BINARY
 
 

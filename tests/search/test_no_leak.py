@@ -25,4 +25,4 @@ def test_test_rows_change_nothing_in_a_search():
     changed = frame.copy()
     changed.loc[dataset_of(frame).test_rows, ["income", "debt", "home"]] = [123.5, 0.77, "boat"]
     first, second = (search(one, "model=naive_bayes", "folds=3") for one in (frame, changed))
-    assert (first.columns, first.corrected) == (second.columns, second.corrected)
+    assert (first.columns, first.corrected.estimates) == (second.columns, second.corrected.estimates)

@@ -27,7 +27,7 @@ def test_with_a_sample_the_winner_is_validated_again_at_full_size():
         *(f"model.params.{name}={value}" for name, value in sampled.winner.params.items()),
     )
     assert_array_equal(sampled.winner.evaluation.scores, plain.winner.evaluation.scores)
-    assert sampled.corrected["roc_auc"].value < sampled.winner.metrics["cv_roc_auc"]
+    assert sampled.corrected.estimates["roc_auc"].value < sampled.winner.metrics["cv_roc_auc"]
     assert "sample of 150" in sampled.notes[0]
 
 

@@ -15,16 +15,16 @@ from helpers import LOANS, loans, noise
 
 def test_each_gate_can_fail(searched):
     with searched.inside(), open_store() as store:
-        search = choose(store, "loans", "logistic")
-        summary, model, limits = search.summary, search.model(), Gates()
-        assert {gate.result for gate in gates.judge(search, None, limits)} == {gates.PASSED, gates.NOT_JUDGED}
+        candidate, limits = choose(store, "loans", "logistic").candidate(), Gates()
+    summary, model = candidate.summary, candidate.model
+    assert {gate.result for gate in gates.check_gates(candidate, None, limits)} == {gates.PASSED, gates.NOT_JUDGED}
 
-        worse = replace(summary.figures, test_intervals={"roc_auc": Estimate(0.55, 0.5, 0.6)})
-        assert gates.test_confirms(replace(summary, figures=worse), limits).result == gates.FAILED
-        shifted = replace(model, output=model.output | {"intercept": model.output["intercept"] + 2})
-        assert gates.reloads(shifted, search, None, limits).result == gates.FAILED
-        store.file_of(search.run_id, "model").joinpath("model.npz").write_bytes(shifted.to_bytes())
-        assert gates.calibrated(search, limits).result == gates.FAILED
+    worse = replace(summary.performance, test_intervals={"roc_auc": Estimate(0.55, 0.5, 0.6)})
+    gate = gates.test_confirms(replace(summary, performance=worse), limits)
+    assert (gate.result, gate.evidence["test"]) == (gates.FAILED, 0.55)
+    shifted = replace(model, output=model.output | {"intercept": model.output["intercept"] + 2})
+    assert gates.reloads(shifted, candidate, None, limits).result == gates.FAILED
+    assert gates.calibrated(replace(candidate, model=shifted), limits).result == gates.FAILED
 
 
 def test_the_champion_is_compared_only_on_rows_that_neither_was_fitted_on(copy):
@@ -43,7 +43,9 @@ def test_a_severe_finding_stops_promotion_until_accepted(folder):
     folder.run("model=tree", "search.trials=2")
     assert "leak:collected" in folder.call("promote", "loans", status=3).err
     assert folder.client.search_registered_models() == []
-    folder.run("model=tree", "search.trials=2", "data.accept=leak:collected")
+    assert "already finished" in folder.run("model=tree", "search.trials=2", "data.accept=leak:collected").out
+    [search] = folder.runs("search")
+    assert search.data.tags["creditlab.accepted"] == "leak:collected"
     folder.call("promote", "loans")
 
 

@@ -5,9 +5,10 @@ import pytest
 
 from creditlab.config import MonitorLimits
 from creditlab.lifecycle.champion import load_champion
+from creditlab.lifecycle.monitor import assess_file
 from creditlab.metrics.stability import stability_index
 from creditlab.tracking.store import open_store
-from creditlab.validation.monitoring import monitor, rate_bands
+from creditlab.validation.monitoring import rate_bands
 from searched import SCRIPT, customers
 
 
@@ -19,7 +20,7 @@ class TestMonitoring:
             champion = load_champion(store, "loans")
             for seed in range(1, 41):
                 customers(200, seed).to_csv(copy.path / "new.csv", index=False)
-                passed += not monitor(champion, copy.path / "new.csv", MonitorLimits()).failures
+                passed += not assess_file(champion, copy.path / "new.csv", MonitorLimits()).failures
         assert passed >= 36
 
         new = customers(1000, 99)

@@ -21,7 +21,7 @@ class TestOnPureNoise:
     def test_the_best_trial_flatters_and_the_corrected_figure_does_not(self, words):
         found = [search(noise(500, 8, seed), *words, "folds=5", f"seed={seed}") for seed in range(24)]
         assert np.mean([one.winner.metrics["cv_roc_auc"] for one in found]) > 0.53
-        assert np.mean([one.corrected["roc_auc"].value for one in found]) == pytest.approx(0.5, abs=0.02)
+        assert np.mean([one.corrected.estimates["roc_auc"].value for one in found]) == pytest.approx(0.5, abs=0.02)
 
     def test_a_blend_is_no_better_than_chance_either(self):
         plain, corrected = [], []
@@ -36,6 +36,6 @@ class TestOnPureNoise:
                 members.append(Member(words[0], "roc_auc", found.pipeline, found.trial_scores, 0, 0))
             blend = Blend(setup_of(frame, "model=ensemble", "folds=5", "search.trials=1"), members, Listener()).run()
             plain.append(blend.winner.metrics["cv_roc_auc"])
-            corrected.append(blend.corrected["roc_auc"].value)
+            corrected.append(blend.corrected.estimates["roc_auc"].value)
         assert np.mean(corrected) == pytest.approx(0.5, abs=0.025)
         assert np.mean(plain) > np.mean(corrected) + 0.01

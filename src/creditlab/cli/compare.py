@@ -3,9 +3,8 @@
 from argparse import Namespace
 
 from ..export.files import check_destination
-from ..report.comparison_page import COMPARISON_FORMATS, save_comparison
+from ..lifecycle.compare import COMPARISON_FORMATS, compare, save_comparison
 from ..tracking.store import open_store
-from ..validation.comparison import compare
 from .terminal import say, show_comparison
 
 

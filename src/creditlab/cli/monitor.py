@@ -7,8 +7,7 @@ import pandas as pd
 from ..composition import Composer, parse_overrides
 from ..errors import Refused, listing
 from ..export.files import check_destination, whole_or_nothing
-from ..report.comparison_page import log_monitoring, monitoring_page
-from ..validation.monitoring import monitor
+from ..lifecycle.monitor import monitor
 from .reading import champion_for
 from .terminal import say, show
 
@@ -22,10 +21,10 @@ def main(arguments: Namespace) -> None:
     if arguments.output:
         check_destination(arguments.output, [".html"], arguments.file)
     with champion_for(arguments.name, reading) as champion:
-        result = monitor(champion, arguments.file, limits.monitor)
-        page = monitoring_page(champion, result, arguments.file)
-        run, summary = log_monitoring(champion, result, arguments.file, page), champion.search.summary
-    say(f"{arguments.file} against version {champion.version.number} ({summary.label}); run {run}", "bold")
+        monitored = monitor(champion, arguments.file, limits.monitor)
+        summary = champion.search.summary
+    result = monitored.result
+    say(f"{arguments.file} against version {champion.version.number} ({summary.label}); run {monitored.run_id}", "bold")
     show(result.columns.head(_SHOWN_COLUMNS))
     if result.performance:
         say(
@@ -36,7 +35,7 @@ def main(arguments: Namespace) -> None:
         show(result.bands)
     if arguments.output:
         with whole_or_nothing(arguments.output) as draft:
-            draft.write_text(page, encoding="utf-8")
+            draft.write_text(monitored.page, encoding="utf-8")
         say(f"Wrote {arguments.output}")
     if result.failures:
         show(pd.DataFrame(result.failures))

@@ -38,7 +38,9 @@ class ProgressBar(Progress):
             disable=not terminal.console.is_terminal,
         )
         self._task = self._bars.add_task(label, total=trials, best="", doing="")
-        self._objective, self._best, self._started = objective, -math.inf, time.monotonic()
+        self._objective = objective
+        self._best = -math.inf
+        self._started = time.monotonic()
         self._bars.start()
 
     def stage(self, doing: str) -> None:
@@ -54,7 +56,7 @@ class ProgressBar(Progress):
         if terminal.console.is_terminal:
             self._bars.stop()
         if summary:
-            best = f"best cv_{summary.objective} {summary.figures.cv[summary.objective]:.3f}"
+            best = f"best cv_{summary.objective} {summary.performance.cv[summary.objective]:.3f}"
             terminal.say(
                 f"{summary.label}: {summary.trials} trial(s) in {time.monotonic() - self._started:.0f} s, {best}"
             )

@@ -11,7 +11,8 @@ from .terminal import say, show, suggest
 
 
 def main(arguments: Namespace) -> None:
-    limits, name = Composer(arguments.config_dir).limits(parse_overrides(arguments.overrides)), arguments.name
+    name = arguments.name
+    limits = Composer(arguments.config_dir).limits(parse_overrides(arguments.overrides))
     with open_store() as store:
         candidate = choose(store, name, arguments.model, arguments.run, arguments.by, arguments.split)
         promotion = promote(candidate, limits.gates, arguments.threshold, arguments.force, arguments.reason)
@@ -20,10 +21,8 @@ def main(arguments: Namespace) -> None:
         say(f"{summary.label} is already the champion of {name}, as version {promotion.version}. Nothing was changed.")
         return
     say(f"{summary.label}, run {summary.run_id}; {summary.split}", "bold")
-    show(pd.DataFrame(promotion.gates).rename(columns={"name": "gate"}))
+    show(pd.DataFrame(promotion.gates).drop(columns="evidence").rename(columns={"name": "gate"}))
     promotion.raise_if_refused()
-    say(
-        f"Version {promotion.version} ({summary.label}) is now the champion of {name}{', by force' * arguments.force}.",
-        "bold",
-    )
+    how = ", by force" if arguments.force else ""
+    say(f"Version {promotion.version} ({summary.label}) is now the champion of {name}{how}.", "bold")
     suggest((["predict", name, "FILE", "-o", "scored.csv"], "score a file"), (["serve", name], "score over REST"))

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ..lifecycle.promote import rollback
+from ..lifecycle.rollback import rollback
 from ..tracking.store import open_store
 from .terminal import say
 

@@ -46,26 +46,24 @@ def _print_configs(jobs: list[Job], package: str | None) -> None:
 
 
 def _report(job: Job, results: "Results") -> None:
+    from ..report.cells import params_text
     from ..report.comparison_tables import beside_published, search_table
-    from ..tracking.settings import params_text
-    from ..validation.comparison import Comparison, rank
     from .terminal import say, show, show_comparison, suggest
 
     summary = results.summaries[0]
     say()
     if job.published:
-        say("Our test figures, with the published ones in brackets. The published split differs from ours.", "bold")
+        say("Our test scores, with the published ones in brackets. The published split differs from ours.", "bold")
         show(beside_published(results.summaries, job.published))
     if job.several:
-        for split in dict.fromkeys(one.split_id for one in results.summaries):
-            show_comparison(
-                Comparison(*rank([one for one in results.summaries if one.split_id == split]), results.failures)
-            )
+        for comparison in results.comparisons():
+            show_comparison(comparison)
     else:
         say(f"Winner: {summary.label} {params_text(summary.params)}", "bold")
         if summary.columns:
             say(f"Columns: {', '.join(summary.columns)}")
-        say(f"Run {summary.run_id}" + (f"; threshold {summary.threshold:.3f}" if summary.threshold is not None else ""))
+        threshold = "" if summary.threshold is None else f"; threshold {summary.threshold:.3f}"
+        say(f"Run {summary.run_id}{threshold}")
         show(search_table(summary))
     suggest(
         (["ui"], "every trial, with its picture and model"),

@@ -64,10 +64,7 @@ def show_data(profile: "Profile", findings: "list[Finding]", every_column: bool 
         say(note)
     for finding in findings:
         status = f"{finding.severity}, accepted" if finding.accepted else finding.severity
-        say(
-            f"{status} [{finding.code}] {finding.message}",
-            "red" if finding.blocks else "dim" if finding.accepted else "yellow",
-        )
+        say(f"{status} [{finding.code}] {finding.message}", _style(finding))
     if blocking := [finding for finding in findings if finding.blocks]:
         say(
             "Severe findings stop a promotion. "
@@ -76,12 +73,19 @@ def show_data(profile: "Profile", findings: "list[Finding]", every_column: bool 
         )
 
 
+def _style(finding: "Finding") -> str:
+    if finding.accepted:
+        return "dim"
+    return "red" if finding.blocks else "yellow"
+
+
 def show_comparison(comparison: "Comparison") -> None:
     from ..report.comparison_tables import leaderboard
+    from ..report.verdict import verdict
 
     say(f"{comparison.leader.name}: {comparison.leader.split}", "bold")
     show(leaderboard(comparison))
-    say(comparison.verdict, "bold")
+    say(verdict(comparison), "bold")
     if comparison.other_splits:
         say(
             f"This is split {comparison.leader.split_id}. "

@@ -74,9 +74,10 @@ def _workbook(path: Path, chunks: Iterable[pd.DataFrame]) -> None:
         for chunk in chunks:
             if row + len(chunk) >= _SHEET_ROWS:
                 raise UserError(f"A sheet holds {_SHEET_ROWS:,} rows, and there are more. Write .csv or .parquet.")
-            for cells in [list(chunk.columns)] * (row == 0) + chunk.astype(object).where(
-                chunk.notna(), None
-            ).to_numpy().tolist():
+            lines = chunk.astype(object).where(chunk.notna(), None).to_numpy().tolist()
+            if row == 0:
+                lines.insert(0, list(chunk.columns))
+            for cells in lines:
                 sheet.write_row(row, 0, cells)
                 row += 1
 

@@ -1,69 +1,57 @@
-"""Everything that a search's parent run holds."""
+"""Everything that a search's parent run holds. This is the only place where a winner meets the test set."""
 
 import json
 import time
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import Any
 
-import pandas as pd
-
+from ..config import Config
 from ..export.spreadsheets import to_csv
-from ..prepare.fold import prepare_sample
-from ..report.artifact import Artifact
-from ..report.diagnostics import Fitted, diagnostics
-from ..report.plots import bars_png, chart_png, confusion_png
-from ..report.search_pictures import column_artifacts, search_artifacts
+from ..report.plots import chart_png
+from ..report.search_artifacts import search_artifacts, winner_artifacts
 from ..report.search_tables import folds_frame, out_of_fold_frame, trials_frame, with_rows
+from ..report.search_words import search_notes, split_text
 from ..scoring import StoredModel
 from ..search.result import SearchResult
 from ..search.setup import Setup
 from ..tracking.model_files import model_files
-from ..tracking.settings import config_yaml, flat_settings, params_text, split_text, versions_json
+from ..tracking.search_runs import RunContent, tagged
+from ..tracking.settings import config_yaml, settings_as_parameters, versions_json
 from ..tracking.stored_search import evidence_files
+from ..tracking.summary_file import SUMMARY_FILE, summary_to_bytes
 from ..validation.importance import column_importance
-from ..validation.performance import baseline_performance, performance_of
-from ..validation.summary import SUMMARY_FILE, Summary
+from ..validation.performance import performance_of
+from ..validation.summary import Summary
 from .examine import Examined
 
 
-@dataclass(frozen=True)
-class Conclusion:
-    summary: Summary
-    params: dict[str, Any]
-    metrics: dict[str, float]
-    files: dict[str, bytes]
-
-
 def conclude(
-    setup: Setup, examined: Examined, found: SearchResult, model: StoredModel, run_id: str, command: str
-) -> Conclusion:
-    dataset, task, winner = setup.dataset, setup.dataset.task, found.winner
+    setup: Setup, examined: Examined, result: SearchResult, model: StoredModel, *, run_id: str, command: str
+) -> tuple[Summary, RunContent]:
+    dataset, task, seed = setup.dataset, setup.dataset.task, setup.config.seed
     predicted = model.predict(dataset.test_frame)
     started = time.perf_counter()
     predictions = task.predictions(model.output, model.pipeline.score(dataset.test_coded))
-    seconds = {"fit_seconds": winner.evaluation.refit_seconds, "predict_seconds": time.perf_counter() - started}
-    figures = performance_of(setup, winner.cv, found.corrected, found.corrected_folds, predictions)
-    examined.baseline = examined.baseline or baseline_performance(setup)
+    seconds = {"fit_seconds": result.winner.evaluation.refit_seconds, "predict_seconds": time.perf_counter() - started}
+    performance = performance_of(dataset, result.winner.cv, result.corrected, predictions, seed)
 
-    trials, charts = trials_frame(found), task.charts(dataset.y_test, predictions, model.output)
-    importance = column_importance(model, task, dataset.test_coded, dataset.y_test, setup.config.seed)
-    exhibits = [*_search_artifacts(setup, found, trials), *_model_artifacts(setup, found, model, importance)]
-    files = {f"{charts[0].name}.png": chart_png(replace(charts[0], title=f"{charts[0].title}, test rows"))}
-    if (confusion := task.confusion(dataset.y_test, predictions)) is not None:
-        exhibits.append(Artifact("confusion_matrix.png", "Confusion matrix", confusion_png(confusion)))
-        files["confusion_matrix.csv"] = to_csv(confusion.reset_index(allow_duplicates=True))
+    trials = trials_frame(result)
+    charts = task.charts(dataset.y_test, predictions, model.output)
+    importance = column_importance(model, task, dataset.test_coded, dataset.y_test, seed)
+    confusion = task.confusion(dataset.y_test, predictions)
+    artifacts = search_artifacts(setup, result, trials) + winner_artifacts(setup, result, model, importance, confusion)
 
     summary = Summary(
         run_id=run_id,
         label=setup.label,
         family=str(setup.config.model.name),
         objective=setup.objective,
-        params=winner.params,
-        columns=found.columns,
-        trials=len(found.trials),
-        failed_trials=sum(trial.cv_result is None for trial in found.trials),
-        threshold=model.output.get("threshold"),
-        figures=replace(figures, test=figures.test | seconds),
+        params=result.winner.params,
+        columns=result.columns,
+        trials=len(result.trials),
+        failed_trials=sum(trial.failed for trial in result.trials),
+        threshold=task.threshold_of(model.output),
+        performance=replace(performance, test=performance.test | seconds),
         baseline=examined.baseline,
         guess=task.guess(dataset.train.y, dataset.y_test),
         valid_to_train=dataset.plan.valid_to_train,
@@ -73,97 +61,61 @@ def conclude(
         target=dataset.table.target.plain(),
         profile=asdict(examined.profile),
         findings=examined.findings,
-        notes=_notes(found),
+        notes=search_notes(result),
         command=command,
         importance=importance,
         charts=[asdict(chart) for chart in charts],
-        exhibits=[{"file": exhibit.file, "title": exhibit.title, "note": exhibit.note} for exhibit in exhibits],
+        artifacts=[{"file": artifact.file, "title": artifact.title, "note": artifact.note} for artifact in artifacts],
     )
-    files |= {exhibit.file: exhibit.content for exhibit in exhibits} | model_files(model)
-    files |= evidence_files(dataset, found.trial_scores, predicted)
-    files |= {
-        SUMMARY_FILE: summary.to_bytes(),
-        "config.yaml": config_yaml(setup.config).encode(),
+    files = {
+        **{artifact.file: artifact.content for artifact in artifacts},
+        **model_files(model),
+        **evidence_files(dataset, result.trial_scores, predicted),
+        **describing_files(summary, setup.config),
+        f"{charts[0].name}.png": chart_png(replace(charts[0], title=f"{charts[0].title}, test rows")),
         "versions.json": versions_json().encode(),
-        "profile.json": json.dumps(summary.profile, indent=2, ensure_ascii=False).encode(),
-        "findings.json": json.dumps(
-            [asdict(finding) for finding in examined.findings], indent=2, ensure_ascii=False
-        ).encode(),
         "trials.csv": to_csv(trials),
-        "folds.csv": to_csv(folds_frame(setup, found)),
-        "out_of_fold.csv": to_csv(out_of_fold_frame(setup, found)),
+        "folds.csv": to_csv(folds_frame(setup, result)),
+        "out_of_fold.csv": to_csv(out_of_fold_frame(setup, result)),
         "test_predictions.csv": to_csv(with_rows(dataset, dataset.test_rows, predicted)),
     }
-    return Conclusion(summary, _params(setup, found), _metrics(summary, found), files)
+    if confusion is not None:
+        files["confusion_matrix.csv"] = to_csv(confusion.reset_index(allow_duplicates=True))
+    tags = describing_tags(summary) | tagged(winning_trial=result.winner.number)
+    return summary, RunContent(_params(setup, result), _metrics(summary, result), tags, files)
 
 
-def _params(setup: Setup, found: SearchResult) -> dict[str, Any]:
-    # Where it ran is left out: a parameter cannot change, and a search may be finished somewhere else.
-    settings = {
-        key: value
-        for key, value in flat_settings(setup.config).items()
-        if value not in (None, [], {})
-        and not key.startswith(("executor.", "workers", "model.space", "search.fresh", "data.path"))
+def describing_files(summary: Summary, config: Config) -> dict[str, bytes]:
+    """The files that a later command may write again, with other findings accepted."""
+    return {
+        SUMMARY_FILE: summary_to_bytes(summary),
+        "config.yaml": config_yaml(config).encode(),
+        "profile.json": _json(summary.profile),
+        "findings.json": _json([asdict(finding) for finding in summary.findings]),
     }
-    chosen = {"columns": found.columns} if found.columns else {}
-    return (
-        settings | {"objective": setup.objective, "data.hash": setup.dataset.data_hash} | found.winner.params | chosen
-    )
 
 
-def _metrics(summary: Summary, found: SearchResult) -> dict[str, float]:
-    metrics = found.winner.metrics | {f"test_{name}": value for name, value in summary.figures.test.items()}
+def describing_tags(summary: Summary) -> dict[str, str]:
+    accepted = [finding.key for finding in summary.findings if finding.accepted]
+    return tagged(command=summary.command, accepted=", ".join(accepted) or "none")
+
+
+def _json(value: Any) -> bytes:
+    return json.dumps(value, indent=2, ensure_ascii=False).encode()
+
+
+def _params(setup: Setup, result: SearchResult) -> dict[str, Any]:
+    params = settings_as_parameters(setup.config) | {"objective": setup.objective, "data.hash": setup.dataset.data_hash}
+    params |= result.winner.params
+    if result.columns:
+        params["columns"] = result.columns
+    return params
+
+
+def _metrics(summary: Summary, result: SearchResult) -> dict[str, float]:
+    performance = summary.performance
+    metrics = result.winner.metrics | {f"test_{name}": value for name, value in performance.test.items()}
     for name in {summary.objective, summary.task.headline}:
-        for prefix, estimate in (
-            ("cv_corrected", found.corrected[name]),
-            ("test", summary.figures.test_intervals[name]),
-        ):
-            metrics |= {
-                f"{prefix}_{name}": estimate.value,
-                f"{prefix}_{name}_low": estimate.low,
-                f"{prefix}_{name}_high": estimate.high,
-            }
+        metrics |= performance.corrected[name].named(f"cv_corrected_{name}")
+        metrics |= performance.test_intervals[name].named(f"test_{name}")
     return metrics
-
-
-def _notes(found: SearchResult) -> list[str]:
-    errors = [trial.evaluation.error for trial in found.trials if trial.evaluation.error]
-    unconverged = sum(not trial.evaluation.converged for trial in found.trials)
-    notes = [*found.notes, *found.pipeline.state.get("warnings", [])]
-    if errors:
-        notes.append(f"{len(errors)} of {len(found.trials)} trials failed; the first because {errors[0].rstrip('.')}.")
-    if unconverged:
-        among = "" if found.winner.evaluation.converged else ", the winner among them"
-        notes.append(f"{unconverged} of {len(found.trials)} trials did not converge on every fold{among}.")
-    return notes
-
-
-def _search_artifacts(setup: Setup, found: SearchResult, trials: pd.DataFrame) -> list[Artifact]:
-    task = setup.dataset.task
-    directions = {name: task.directions[name] for name in (setup.objective, *task.pictured)}
-    params = list(trials.columns[1 : trials.columns.get_loc("error")])
-    exhibits = search_artifacts(trials[trials["error"].isna()], params, directions)
-    if selector := setup.selector:
-        steps = pd.DataFrame(found.column_steps).rename(columns={"value": (metric := f"cv_{selector.objective}")})
-        steps.insert(0, "setting", [params_text(selector.settings[path]) or "defaults" for path in steps.pop("path")])
-        exhibits += column_artifacts(steps, metric, len(found.columns or ()))
-    return exhibits
-
-
-def _model_artifacts(
-    setup: Setup, found: SearchResult, model: StoredModel, importance: dict[str, float]
-) -> list[Artifact]:
-    dataset = setup.dataset
-
-    def sample() -> Any:
-        whole = prepare_sample(dataset.train.take(found.fitted_rows), setup.recipe)
-        return whole.keep(whole.positions(found.columns)) if found.columns else whole
-
-    rows = dataset.table.frame.index[dataset.train_rows[found.fitted_rows]].to_numpy()
-    exhibits = diagnostics(Fitted(model, dataset.task.labels, sample, rows, dataset.test_coded, dataset.y_test))
-    if any(importance.values()):
-        picture = bars_png(
-            "Column importance, test rows", f"Loss of {dataset.task.headline} when shuffled", pd.Series(importance)
-        )
-        exhibits.insert(0, Artifact("importance.png", "Column importance", picture))
-    return exhibits

@@ -1,6 +1,7 @@
 """Reading, profiling and checking the data."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -8,7 +9,7 @@ from ..config import Config
 from ..data.checks import Finding, run_checks
 from ..data.dataset import Dataset, load_dataset
 from ..data.profile import Profile, make_profile
-from ..validation.summary import Performance
+from ..validation.performance import Performance, baseline_performance
 
 
 @dataclass
@@ -18,9 +19,13 @@ class Examined:
     dataset: Dataset
     profile: Profile
     findings: list[Finding]
-    baseline: Performance | None = None
+    seed: int
+
+    @cached_property
+    def baseline(self) -> Performance:
+        return baseline_performance(self.dataset, self.seed)
 
 
 def examine(config: Config, frame: pd.DataFrame | None = None) -> Examined:
     dataset = load_dataset(config, frame)
-    return Examined(dataset, make_profile(dataset), run_checks(dataset))
+    return Examined(dataset, make_profile(dataset), run_checks(dataset), config.seed)

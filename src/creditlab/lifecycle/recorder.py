@@ -5,14 +5,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
 from ..prepare.learn import typical_values
+from ..report.cells import params_text
 from ..report.plots import TrialPictures
 from ..scoring import StoredModel
 from ..scoring.pipeline import Pipeline
 from ..search.setup import Setup
 from ..search.trials import Listener, Trial
+from ..tracking.location import redact
 from ..tracking.model_files import model_files
-from ..tracking.search_runs import SearchRuns, tagged
-from ..tracking.settings import params_text
+from ..tracking.search_runs import RunContent, SearchRuns, tagged
 from .progress import Progress
 
 _MOST_WAITING = 256
@@ -20,8 +21,10 @@ _MOST_WAITING = 256
 
 class Recorder(Listener):
     def __init__(self, setup: Setup, runs: SearchRuns, progress: Progress) -> None:
-        self._setup, self._runs, self._progress = setup, runs, progress
-        self._y = setup.out_of_fold(setup.search_plan).y
+        self._setup = setup
+        self._runs = runs
+        self._progress = progress
+        self._y = setup.dataset.train.y[setup.search_plan.validated]
         self._typical = typical_values(setup.dataset.train)
         self._varied = setup.space.varied
         self._pictures: TrialPictures | None = None
@@ -55,26 +58,36 @@ class Recorder(Listener):
 
     def _write(self, trial: Trial, pipeline: Pipeline | None) -> None:
         if not self._runs.has(trial.number):
-            evaluation = trial.evaluation
-            name = params_text({key: value for key, value in trial.params.items() if key in self._varied})
-            tags = (
-                tagged(error=evaluation.error[:2_000])
-                if evaluation.error
-                else tagged(converged=str(evaluation.converged).lower())
-            )
-            tags |= tagged(warnings=" ".join(evaluation.warnings)[:4_000]) if evaluation.warnings else {}
-            files = (self._picture(trial) if trial.cv_result else {}) | (
-                model_files(self.stored(trial, pipeline)) if pipeline else {}
-            )
-            self._runs.log_trial(
-                trial.number, f"{self._setup.label} {name}".strip(), trial.params, trial.metrics, tags, files
-            )
+            varied = params_text({key: value for key, value in trial.params.items() if key in self._varied})
+            content = RunContent(trial.params, trial.metrics, _tags(trial), self._files(trial, pipeline))
+            self._runs.log_trial(trial.number, f"{self._setup.label} {varied}".strip(), content)
         self._progress.trial_done(trial.signed_objective, trial.metrics.get(f"cv_{self._setup.objective}"))
+
+    def _files(self, trial: Trial, pipeline: Pipeline | None) -> dict[str, bytes]:
+        if trial.failed:
+            return traceback_file(trial.evaluation.traceback)
+        files = self._picture(trial)
+        if pipeline:
+            files |= model_files(self.stored(trial, pipeline))
+        return files
 
     def _picture(self, trial: Trial) -> dict[str, bytes]:
         task = self._setup.dataset.task
         chart = task.trial_chart(self._y, trial.cv.predictions)
         self._pictures = self._pictures or TrialPictures(chart)
-        return {
-            f"{chart.name}.png": self._pictures.png(chart, f"cv_{task.headline} {trial.cv.mean(task.headline):.3f}")
-        }
+        caption = f"cv_{task.headline} {trial.cv.mean(task.headline):.3f}"
+        return {f"{chart.name}.png": self._pictures.png(chart, caption)}
+
+
+def traceback_file(text: str) -> dict[str, bytes]:
+    return {"traceback.txt": redact(text).encode()} if text else {}
+
+
+def _tags(trial: Trial) -> dict[str, str]:
+    evaluation = trial.evaluation
+    if evaluation.error:
+        return tagged(error=evaluation.error[:2_000])
+    tags = tagged(converged=str(evaluation.converged).lower())
+    if evaluation.warnings:
+        tags |= tagged(warnings=" ".join(evaluation.warnings)[:4_000])
+    return tags

@@ -1,5 +1,6 @@
 """A table's values as people read them."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -17,3 +18,9 @@ def columns_table(columns: list[dict[str, Any]]) -> pd.DataFrame:
     """A profile's columns."""
     table = pd.DataFrame(columns).rename(columns={"left_out_because": "left out because"})
     return table.assign(missing=table["missing"].map("{:.1%}".format, na_action="ignore"))
+
+
+def params_text(params: Mapping[str, Any]) -> str:
+    return " ".join(
+        f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}" for name, value in params.items()
+    )

@@ -1,6 +1,7 @@
 """The tables that people read, in the terminal and on the page alike."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,14 @@ from ..validation.summary import Summary
 
 
 def search_table(summary: Summary) -> pd.DataFrame:
-    figures = summary.figures
+    performance = summary.performance
     names = list(dict.fromkeys([summary.objective, *summary.task.shown]))
     table = pd.DataFrame(
         {
             "": names,
-            "cross-validated": [f"{figures.cv[name]:.3f} ± {figures.cv_std[name]:.3f}" for name in names],
-            "corrected": [figures.corrected[name].value for name in names],
-            "test [95% interval]": [str(figures.test_intervals[name]) for name in names],
+            "cross-validated": [f"{performance.cv[name]:.3f} ± {performance.cv_std[name]:.3f}" for name in names],
+            "corrected": [performance.corrected[name].value for name in names],
+            "test [95% interval]": [str(performance.test_intervals[name]) for name in names],
             "baseline": [summary.baseline.test[name] for name in names],
         }
     )
@@ -26,43 +27,78 @@ def search_table(summary: Summary) -> pd.DataFrame:
     return table.round(3)
 
 
+def ranking_table(comparison: Comparison) -> pd.DataFrame:
+    """The ranking as numbers, for files and data frames."""
+    name = comparison.metric
+    records: list[dict[str, Any]] = [
+        {
+            "rank": place,
+            "label": row.label,
+            "model": row.family,
+            **row.performance.corrected[name].named(f"cv_corrected_{name}"),
+            **row.performance.test_intervals[name].named(f"test_{name}"),
+            f"cv_{name}": row.performance.cv[name],
+            "p_against_leader": row.p,
+            **{f"test_{other}": row.performance.test[other] for other in comparison.leader.task.shown},
+            "fit_seconds": row.performance.test.get("fit_seconds"),
+            "predict_seconds": row.performance.test.get("predict_seconds"),
+            "trials": row.summary.trials if row.summary else None,
+            "run_id": row.summary.run_id if row.summary else None,
+            "error": None,
+        }
+        for place, row in enumerate(comparison.rows, 1)
+    ]
+    records += [{"label": label, "error": cause} for label, cause in comparison.failures.items()]
+    return pd.DataFrame(records).astype({"rank": "Int64", "trials": "Int64"})
+
+
 def leaderboard(comparison: Comparison) -> pd.DataFrame:
+    """The ranking as text."""
     name = comparison.metric
     rows = [
         {
             "model": row.label,
-            f"corrected {name}": str(row.figures.corrected[name]),
-            "p": "leader" if np.isnan(row.p) else "<0.001" if row.p < 0.001 else f"{row.p:.3f}",
-            f"test {name}": str(row.figures.test_intervals[name]),
-            **{
-                f"{key} s": f"{row.figures.test[f'{key}_seconds']:.2f}" if row.summary else ""
-                for key in ("fit", "predict")
-            },
+            f"corrected {name}": str(row.performance.corrected[name]),
+            "p": _p_text(row.p),
+            f"test {name}": str(row.performance.test_intervals[name]),
+            "fit s": _seconds_text(row.performance.test.get("fit_seconds")),
+            "predict s": _seconds_text(row.performance.test.get("predict_seconds")),
         }
         for row in comparison.rows
     ]
-    return pd.DataFrame(
-        rows
-        + [{"model": label, f"corrected {name}": f"failed: {cause}"} for label, cause in comparison.failures.items()]
-    )
+    rows += [{"model": label, f"corrected {name}": f"failed: {cause}"} for label, cause in comparison.failures.items()]
+    return pd.DataFrame(rows)
+
+
+def _p_text(p: float) -> str:
+    if np.isnan(p):
+        return "leader"
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _seconds_text(seconds: float | None) -> str:
+    return "" if seconds is None else f"{seconds:.2f}"
 
 
 def test_table(comparison: Comparison) -> pd.DataFrame:
     names = comparison.leader.task.shown
-    figures = {row.label: row.figures.test for row in comparison.rows}
-    figures |= {"random guess": comparison.leader.guess} if comparison.leader.guess else {}
+    by_label = {row.label: row.performance.test for row in comparison.rows}
+    if comparison.leader.guess:
+        by_label["random guess"] = comparison.leader.guess
     return pd.DataFrame(
-        {"model": label, **{name: values.get(name) for name in names}} for label, values in figures.items()
+        {"model": label, **{name: values.get(name) for name in names}} for label, values in by_label.items()
     )
 
 
 def beside_published(summaries: Sequence[Summary], published: Mapping[str, Mapping[str, float]]) -> pd.DataFrame:
-    """Each cell is our test figure, with the published one in brackets."""
-    names = list(dict.fromkeys(name for figures in published.values() for name in figures))
+    """Each cell is our test score, with the published one in brackets."""
+    names = list(dict.fromkeys(name for scores in published.values() for name in scores))
 
     def cell(summary: Summary, name: str) -> str:
         theirs = published.get(summary.label, {}).get(name)
-        return f"{summary.figures.test.get(name, np.nan):.3f}" + (f" ({theirs:.3f})" if theirs is not None else " " * 8)
+        return f"{summary.performance.test.get(name, np.nan):.3f}" + (
+            f" ({theirs:.3f})" if theirs is not None else " " * 8
+        )
 
     return pd.DataFrame(
         {"model": summary.label, **{name: cell(summary, name) for name in names}} for summary in summaries

@@ -1,6 +1,7 @@
 """Drawing charts. No pyplot, so there is no global state and no window."""
 
 import io
+import math
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,11 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ..metrics.charts import Chart, Line
+from .artifact import Artifact
 
 _PAIRS = [colormaps["tab20"](position) for position in range(20)]
 COLOURS = [*_PAIRS[::2], *_PAIRS[1::2]]
+_LEGEND_ROWS = 18
 _STYLES: dict[str, dict[str, Any]] = {
     "line": {},
     "dots": {"linestyle": "", "marker": ".", "alpha": 0.5},
@@ -56,7 +59,8 @@ def _plot(axes: Any, position: int, line: Line) -> Any:
 
 
 def _legend_columns(chart: Chart) -> int:
-    return -(-sum(bool(line.label) for line in chart.lines) // 18)
+    labelled = [line for line in chart.lines if line.label]
+    return math.ceil(len(labelled) / _LEGEND_ROWS)
 
 
 def _draw(figure: Any, chart: Chart) -> tuple[Any, list[Any]]:
@@ -85,6 +89,10 @@ def chart_png(chart: Chart) -> bytes:
     figure = new_figure(5.2 + _legend_columns(chart))
     _draw(figure, chart)
     return png(figure)
+
+
+def chart_artifact(chart: Chart) -> Artifact:
+    return Artifact(f"{chart.name}.png", chart.title, chart_png(chart))
 
 
 class TrialPictures:

@@ -13,10 +13,11 @@ from .plots import COLOURS, dress, literal, new_figure, png
 _BEST = 10
 
 
-def search_artifacts(trials: pd.DataFrame, params: Sequence[str], directions: Mapping[str, int]) -> list[Artifact]:
+def trial_artifacts(trials: pd.DataFrame, params: Sequence[str], directions: Mapping[str, int]) -> list[Artifact]:
     """`trials` has a row for each trial that succeeded. The first of `directions` is the objective."""
     varied = [name for name in params if trials[name].astype(str).nunique() > 1]
-    shown, artifacts = ["trial", *varied, *(f"cv_{name}" for name in directions)], []
+    shown = ["trial", *varied, *(f"cv_{name}" for name in directions)]
+    artifacts = []
     for name, direction in directions.items():
         ranked = trials.sort_values(f"cv_{name}", ascending=direction < 0, kind="stable")
         if varied:
@@ -142,8 +143,8 @@ def column_artifacts(steps: pd.DataFrame, metric: str, kept: int) -> list[Artifa
     if steps["setting"].nunique() > 1:
         axes.legend(fontsize=8, frameon=False)
     note = (
-        "These scores chose the columns, so they flatter them. "
-        "The corrected figure repeats the choice inside each fold."
+        "These scores chose the columns, so they overstate them. "
+        "The corrected score repeats the choice inside each fold."
     )
     return [
         Artifact("search/columns.png", "Forward selection", png(figure), note),

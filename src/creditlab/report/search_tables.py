@@ -8,8 +8,8 @@ from ..search.result import SearchResult
 from ..search.setup import Setup
 
 
-def trials_frame(found: SearchResult) -> pd.DataFrame:
-    names = dict.fromkeys(name for trial in found.trials for name in trial.params)
+def trials_frame(result: SearchResult) -> pd.DataFrame:
+    names = dict.fromkeys(name for trial in result.trials for name in trial.params)
     return pd.DataFrame(
         {
             "trial": trial.number,
@@ -19,28 +19,29 @@ def trials_frame(found: SearchResult) -> pd.DataFrame:
             "converged": trial.evaluation.converged,
         }
         | trial.metrics
-        for trial in found.trials
+        for trial in result.trials
     )
 
 
-def folds_frame(setup: Setup, found: SearchResult) -> pd.DataFrame:
+def folds_frame(setup: Setup, result: SearchResult) -> pd.DataFrame:
     """The search's folds, with each class's count on the training side before and after balancing."""
     frame = pd.DataFrame(
         {"train_rows": len(fold.train), "valid_rows": len(fold.valid)} for fold in setup.search_plan.folds
     )
-    for when in ("before", "after") if found.class_counts and setup.dataset.train.outcome.classes else ():
-        names = [f"{when}_balancing_{label}" for label in setup.dataset.task.labels]
-        frame[names] = np.array([counts[when] for counts in found.class_counts]).round(6)
-    return frame.assign(**{name: found.winner.cv.folds[name] for name in setup.dataset.task.directions}).reset_index(
+    if result.class_counts and setup.dataset.train.outcome.classes:
+        for when in ("before", "after"):
+            names = [f"{when}_balancing_{label}" for label in setup.dataset.task.labels]
+            frame[names] = np.array([counts[when] for counts in result.class_counts]).round(6)
+    return frame.assign(**{name: result.winner.cv.folds[name] for name in setup.dataset.task.directions}).reset_index(
         names="fold"
     )
 
 
-def out_of_fold_frame(setup: Setup, found: SearchResult) -> pd.DataFrame:
-    plan, scores = setup.final_plan, found.winner.evaluation.scores
+def out_of_fold_frame(setup: Setup, result: SearchResult) -> pd.DataFrame:
+    plan, scores = setup.final_plan, result.winner.evaluation.scores
     frame = pd.DataFrame(scores).add_prefix("score_") if scores.ndim > 1 else pd.DataFrame({"score": scores})
     frame.insert(0, "fold", np.repeat(np.arange(len(plan.folds)), [len(fold.valid) for fold in plan.folds]))
-    if (probability := found.winner.cv.predictions.get("probability")) is not None and probability.ndim == 1:
+    if (probability := result.winner.cv.predictions.get("probability")) is not None and probability.ndim == 1:
         frame["probability"] = probability
     return with_rows(setup.dataset, setup.dataset.train_rows[plan.validated], frame)
 

@@ -1,8 +1,10 @@
 """A blend of other searches' winners, weighted by their out-of-fold scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
+from traceback import format_exc
+from typing import Any
 
 import numpy as np
 from scipy.optimize import nnls
@@ -12,7 +14,8 @@ from ..models.family import Params
 from ..scoring.features import Feature
 from ..scoring.pipeline import Pipeline
 from ..tasks.task import Predictions
-from ..validation.selection_bias import Optimism, draws_for, winners_of_draws
+from ..validation.out_of_fold import OutOfFold
+from ..validation.selection_bias import LeftOutScores, correct, draws_for, winners_of_draws
 from .result import SearchResult, TrialScores
 from .samplers import Sampler, key_of
 from .setup import Setup
@@ -33,10 +36,14 @@ class Member:
 
 
 class Blend:
+    """Arrays of members' scores have the members on their last axis."""
+
     def __init__(self, setup: Setup, members: Sequence[Member], listener: Listener) -> None:
-        self.setup, self.members, self.listener = setup, members, listener
-        self.task, self.oof = setup.dataset.task, setup.out_of_fold(setup.dataset.plan)
-        self.scorer = TrialScorer(self.oof, setup.objective)
+        self.setup = setup
+        self.members = members
+        self.listener = listener
+        self.task = setup.dataset.task
+        self.oof = OutOfFold.of(setup.dataset, setup.dataset.plan)
         self._line = cache(self._calibration_line)
         self.winners = [member.trial_scores.winner for member in members]
         self.scores = self._stacked(self.winners)
@@ -47,24 +54,26 @@ class Blend:
         setup = self.setup
         self.listener.stage("searching")
         sampler = Sampler(setup.space, setup.config.search, setup.config.seed, key_of)
-        trials = run_trials(
-            sampler, lambda batch, _: [self._evaluate(params) for params in batch], self.scorer, self.listener
-        )
-        trial_scores = successes(trials)
-        winner = trial_scores[best(trial_scores)]
+        scorer = TrialScorer(self.oof, setup.objective)
+        trials = run_trials(sampler, lambda batch, _: list(map(self._evaluate, batch)), scorer, self.listener)
+        succeeded = successes(trials)
+        winner = succeeded[best(succeeded)]
 
         self.listener.stage("choosing winners and weights afresh on each draw")
-        bias = self._optimism(trial_scores, winner)
-        weights = self._weights(self.scores, np.ones(len(self.oof.y)), [self._shrinkage(winner.params)])[0]
-        hidden = {
-            name: weights @ [m.trial_scores.hidden_optimism.get(name, 0) for m in self.members]
+        left_out = self._left_out_scores(succeeded, winner)
+        weights = self._weights(self.scores, np.ones(len(self.oof.y)), self._shrinkage(winner.params))
+        optimism = {
+            name: left_out.optimism(name)
+            + weights @ [m.trial_scores.hidden_optimism.get(name, 0) for m in self.members]
             for name in self.task.directions
         }
-        fair = replace(winner.cv, folds={n: winner.cv.folds[n] - bias.amount(n) - hidden[n] for n in hidden})
-        corrected = {name: bias.estimate(name, fair.mean(name)) for name in hidden}
-        pool = TrialScores(winner.evaluation.scores[None], 0)
         return SearchResult(
-            trials, winner, self._pipeline(weights), setup.dataset.plan.rows, corrected, fair.folds, pool
+            trials=trials,
+            winner=winner,
+            pipeline=self._pipeline(weights),
+            fitted_rows=setup.dataset.plan.rows,
+            corrected=correct(winner.cv, optimism, left_out),
+            trial_scores=TrialScores(winner.evaluation.scores[None], 0),
         )
 
     def _calibration_line(self, member: int, trial: int) -> tuple[float, np.ndarray]:
@@ -75,48 +84,58 @@ class Blend:
         slope, offset = self._line(member, trial)
         return slope * self.members[member].trial_scores.scores[trial] + offset
 
+    def _stacked(self, trials: Sequence[int]) -> np.ndarray:
+        """The calibrated scores of one trial of each member."""
+        return np.stack([self._calibrated(member, trial) for member, trial in enumerate(trials)], axis=-1)
+
     def _blended(self, scores: np.ndarray, trials: Sequence[int], weights: np.ndarray) -> np.ndarray:
         """Without the offsets, 0 is the mean of the members' own boundaries, as `threshold=native` expects."""
-        return scores @ weights - np.stack([self._line(m, int(t))[1] for m, t in enumerate(trials)], axis=-1) @ weights
-
-    def _stacked(self, trials: Sequence[int]) -> np.ndarray:
-        """The calibrated scores of one trial of each member, with the members on the last axis."""
-        return np.stack([self._calibrated(member, int(trial)) for member, trial in enumerate(trials)], axis=-1)
+        offsets = np.stack([self._line(member, trial)[1] for member, trial in enumerate(trials)], axis=-1)
+        return scores @ weights - offsets @ weights
 
     def _shrinkage(self, params: Params) -> float:
         return self.setup.family.complete(params)["shrinkage"]
 
-    def _weights(self, scores: np.ndarray, row_weights: np.ndarray, shrinkages: Sequence[float]) -> np.ndarray:
-        """For each shrinkage, weights that add up to 1. The ridge spreads them over members that do as well."""
+    def _weights(self, scores: np.ndarray, row_weights: np.ndarray, shrinkage: float) -> np.ndarray:
+        """The members' weights, which add up to 1. The ridge spreads them over members that do as well."""
         flat = scores.reshape(-1, scores.shape[-1])
         weighted = flat * (self.curvature.T * row_weights).T.reshape(-1, 1)
-        gram, moments = weighted.T @ flat, weighted.T @ self.response.ravel()
-        found = []
-        for shrinkage in shrinkages:
-            root = np.linalg.cholesky(gram + (shrinkage + 1e-9 * gram.max()) * np.eye(len(gram)))
-            weights = nnls(root.T, np.linalg.solve(root, moments))[0]
-            weights = (
-                np.where(weights >= _LEAST_WEIGHT * weights.sum(), weights, 0) if weights.any() else np.ones(len(gram))
-            )
-            found.append(weights / weights.sum())
-        return np.array(found)
+        gram = weighted.T @ flat
+        moments = weighted.T @ self.response.ravel()
+        # nnls takes a design matrix, for which the Cholesky root of the ridged Gram matrix can stand.
+        root = np.linalg.cholesky(gram + (shrinkage + 1e-9 * gram.max()) * np.eye(len(gram)))
+        weights = nnls(root.T, np.linalg.solve(root, moments))[0]
+        if not weights.any():
+            weights = np.ones(len(gram))
+        else:
+            weights[weights < _LEAST_WEIGHT * weights.sum()] = 0
+        return weights / weights.sum()
 
     def _evaluate(self, params: Params) -> Evaluation:
+        """Each fold is blended with weights from rows outside it."""
         try:
-            shrinkage = [self._shrinkage(params)]
+            shrinkage = self._shrinkage(params)
         except TrialFailed as error:
-            return Evaluation(error=str(error))
-        rows, parts = np.arange(len(self.oof.y)), []
+            return Evaluation(error=str(error), traceback=format_exc())
+        rows = np.arange(len(self.oof.y))
+        by_fold = []
         for part in self.oof.parts:
-            [weights] = self._weights(self.scores, np.isin(rows, self.oof.calibration_rows(rows, part)), shrinkage)
-            parts.append(self._blended(self.scores[part], self.winners, weights))
-        weights = self._weights(self.scores, np.ones(len(rows)), shrinkage)[0]
+            outside = np.isin(rows, self.oof.calibration_rows(rows, part))
+            weights = self._weights(self.scores, outside, shrinkage)
+            by_fold.append(self._blended(self.scores[part], self.winners, weights))
+        weights = self._weights(self.scores, np.ones(len(rows)), shrinkage)
         used = [member for member, weight in zip(self.members, weights, strict=True) if weight]
-        fit, predict = sum(member.fit_seconds for member in used), sum(member.predict_seconds for member in used)
-        return Evaluation(np.concatenate(parts), [fit], [predict], pipeline=self._pipeline(weights), refit_seconds=fit)
+        fit_seconds = sum(member.fit_seconds for member in used)
+        return Evaluation(
+            scores=np.concatenate(by_fold),
+            fit_seconds=[fit_seconds],
+            predict_seconds=[sum(member.predict_seconds for member in used)],
+            pipeline=self._pipeline(weights),
+            refit_seconds=fit_seconds,
+        )
 
     def _pipeline(self, weights: np.ndarray) -> Pipeline:
-        members = [
+        members: list[Any] = [
             {
                 "label": member.label,
                 "weight": weight,
@@ -131,31 +150,27 @@ class Blend:
         ]
         return Pipeline(as_read, {"kind": "blend", "members": members})
 
-    def _optimism(self, trial_scores: list[Trial], winner: Trial) -> Optimism:
-        task, oof, objective = self.task, self.oof, self.setup.objective
+    def _left_out_scores(self, trials: list[Trial], winner: Trial) -> LeftOutScores:
+        """Each draw picks every member's winner, the weights and the shrinkage on its own rows."""
+        task, oof = self.task, self.oof
         drawn = draws_for(oof, self.setup.config.seed)
-        picks = np.column_stack([self._picks(member, drawn) for member in self.members])
-        shrinkages = [self._shrinkage(trial.params) for trial in trial_scores]
+        picks = np.column_stack([self._picks(member, drawn) for member in self.members]).tolist()
+        shrinkages = [self._shrinkage(trial.params) for trial in trials]
 
-        def predictions(scores: np.ndarray) -> Predictions:
-            return oof.pooled(task.predictions(winner.cv.output, scores))
+        def best_blend(counts: np.ndarray, picked: list[int]) -> Predictions:
+            scores = self.scores if picked == self.winners else self._stacked(picked)
+            blends = [self._blended(scores, picked, self._weights(scores, counts, one)) for one in shrinkages]
+            options = [oof.pooled(task.predictions(winner.cv.output, blend)) for blend in blends]
+            signed = [task.signed_objective(self.setup.objective, oof.y, one, counts[None])[0] for one in options]
+            return options[np.argmax(signed)]
 
-        afresh = []
-        for counts, trials in zip(drawn, picks, strict=True):
-            scores = self.scores if trials.tolist() == self.winners else self._stacked(trials)
-            predictions_of_each = [
-                predictions(self._blended(scores, trials, weights))
-                for weights in self._weights(scores, counts, shrinkages)
-            ]
-            top = np.argmax(
-                [task.signed_objective(objective, oof.y, one, counts[None])[0] for one in predictions_of_each]
-            )
-            afresh.append(task.evaluate_many(oof.y, predictions_of_each[top], counts[None] == 0))
-        of_draw_winner = {name: np.concatenate([values[name] for values in afresh]) for name in afresh[0]}
-        return Optimism(of_draw_winner, task.evaluate_many(oof.y, oof.pooled(winner.cv.predictions), drawn == 0))
+        by_draw = [
+            task.evaluate_many(oof.y, best_blend(counts, picked), counts[None] == 0)
+            for counts, picked in zip(drawn, picks, strict=True)
+        ]
+        of_draw_winner = {name: np.concatenate([values[name] for values in by_draw]) for name in by_draw[0]}
+        return LeftOutScores(of_draw_winner, task.evaluate_many(oof.y, oof.pooled(winner.cv.predictions), drawn == 0))
 
     def _picks(self, member: Member, drawn: np.ndarray) -> np.ndarray:
-        scores = member.trial_scores.scores
-        return winners_of_draws(
-            self.oof, lambda trial: self.oof.evaluate(scores[trial]).predictions, len(scores), member.objective, drawn
-        )
+        trials = (self.oof.evaluate(scores).predictions for scores in member.trial_scores.scores)
+        return winners_of_draws(self.oof, trials, member.objective, drawn)

@@ -32,13 +32,15 @@ class Selector:
         steps: list[Step] = []
         for path, params in enumerate(self.settings):
             chosen: list[str] = []
-            signed_objectives: list[float] = []
-            while len(chosen) < len(terms) and not self._stalled(signed_objectives):
+            reached: list[float] = []  # the signed objective after each step
+            while len(chosen) < len(terms) and not self._stalled(reached):
                 options = [term for term in terms if term not in chosen]
-                values = [fold_mean(column) for column in np.array(score_step(params, chosen, options), float).T]
-                best = int(np.argmax(found := self._signed(values)))
+                by_option = np.array(score_step(params, chosen, options), float).T
+                values = [fold_mean(folds) for folds in by_option]
+                signed = self._signed(values)
+                best = int(np.argmax(signed))
                 chosen = [*chosen, options[best]]
-                signed_objectives.append(found[best])
+                reached.append(signed[best])
                 steps.append({"path": path, "columns": len(chosen), "added": options[best], "value": values[best]})
         return steps
 
@@ -50,12 +52,11 @@ class Selector:
     def _signed(self, values: Sequence[float]) -> np.ndarray:
         return np.nan_to_num(self.task.directions[self.objective] * np.round(values, 10), nan=-np.inf)
 
-    def _stalled(self, signed_objectives: list[float]) -> bool:
-        return bool(
-            self.patience
-            and signed_objectives
-            and len(signed_objectives) - 1 - np.argmax(signed_objectives) >= self.patience
-        )
+    def _stalled(self, reached: list[float]) -> bool:
+        if not self.patience or not reached:
+            return False
+        steps_since_best = len(reached) - 1 - int(np.argmax(reached))
+        return steps_since_best >= self.patience
 
 
 def score_step(
@@ -67,16 +68,18 @@ def score_step(
 
 
 def select_inside(
-    selector: Selector,
     rows: Rows,
     train: np.ndarray,
     structure: Structure,
+    *,
+    selector: Selector,
     recipe: Recipe,
     terms: list[str],
     folds: int,
 ) -> list[str]:
-    """The whole selection again, from the training side of one outer fold alone."""
-    inside, needed = rows.take(train), 1 + recipe.balance.neighbours * (recipe.balance.method == "smote")
+    """The whole selection again, from the training side of one outer fold alone, which `structure` describes."""
+    inside = rows.take(train)
+    needed = recipe.balance.neighbours + 1 if recipe.balance.method == "smote" else 1
     try:
         plan = make_plan(structure, folds, recipe.seed).folds
     except UserError:

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..metrics.classification import MetricValues
-from ..metrics.significance import Estimate
 from ..scoring.pipeline import Pipeline
+from ..validation.selection_bias import Corrected
 from .forward_selection import Step
 from .trials import Trial
 
@@ -17,7 +16,7 @@ class TrialScores:
     """Out-of-fold scores on the whole shared folds, from which a blend can choose this search's winner afresh."""
 
     scores: np.ndarray  # trials x rows
-    winner: int
+    winner: int  # its position in `scores`
     # Optimism that choosing afresh among `scores` cannot undo, because the choice was made on a sample.
     hidden_optimism: dict[str, float] = field(default_factory=dict)
 
@@ -25,11 +24,10 @@ class TrialScores:
 @dataclass(frozen=True)
 class SearchResult:
     trials: list[Trial]
-    winner: Trial  # judged on the whole shared folds
+    winner: Trial  # validated on the whole shared folds
     pipeline: Pipeline
     fitted_rows: np.ndarray  # among the training rows
-    corrected: dict[str, Estimate]
-    corrected_folds: MetricValues  # per-fold figures whose mean is the corrected one
+    corrected: Corrected
     trial_scores: TrialScores
     class_counts: list[dict[str, Any]] = field(default_factory=list)
     columns: list[str] | None = None

@@ -3,6 +3,8 @@
 import math
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -29,11 +31,24 @@ def planned_trials(space: Space, config: SearchConfig) -> int:
     return space.size(int(config.trials or 0))
 
 
+@contextmanager
+def _quiet_optuna() -> Iterator[None]:
+    """Optuna would announce every study and trial. The user's own studies keep their verbosity."""
+    before = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        yield
+    finally:
+        optuna.logging.set_verbosity(before)
+
+
 class Sampler:
     def __init__(self, space: Space, config: SearchConfig, seed: int, share_key: Callable[[Params], Hashable]) -> None:
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
-        self._space, self._config, self._share_key = space, config, share_key
-        self._study = optuna.create_study(direction="maximize", sampler=_optuna_sampler(config, seed))
+        self._space = space
+        self._config = config
+        self._share_key = share_key
+        with _quiet_optuna():
+            self._study = optuna.create_study(direction="maximize", sampler=_optuna_sampler(config, seed))
         self._rng = np.random.default_rng(seed)
         self._seen: set[str] = set()
         self._asked: list[tuple[optuna.Trial, int]] = []  # each with its number of candidates
@@ -41,20 +56,19 @@ class Sampler:
     def batches(self) -> Iterator[list[Params]]:
         """Call `tell` after each batch."""
         left = planned_trials(self._space, self._config)
-        for batch in self._grid_batches() if self._config.sampler == "grid" else self._drawn_batches(left):
+        batches = self._grid_batches() if self._config.sampler == "grid" else self._drawn_batches(left)
+        for batch in batches:
             yield batch[:left]
-            if (left := left - len(batch)) <= 0:
+            left -= len(batch)
+            if left <= 0:
                 return
 
+    @_quiet_optuna()
     def tell(self, signed_objectives: Sequence[float]) -> None:
         """Higher is better; NaN marks a failure."""
         results = iter(signed_objectives)
         for trial, count in self._asked:
-            known = [
-                signed_objective
-                for _, signed_objective in zip(range(count), results, strict=False)
-                if not math.isnan(signed_objective)
-            ]
+            known = [value for value in islice(results, count) if not math.isnan(value)]
             if known:
                 self._study.tell(trial, max(known))
             else:
@@ -82,11 +96,13 @@ class Sampler:
             batch: list[Params] = []
             while len(batch) < self._config.batch and len(self._seen) < planned:
                 if not (fresh := self._propose()):
-                    yield from [batch] if batch else []
+                    if batch:
+                        yield batch
                     return
                 batch += fresh
             yield batch
 
+    @_quiet_optuna()
     def _propose(self) -> list[Params]:
         """New candidates. In a small space samplers repeat themselves, and then a random point is put forward."""
         for attempt in range(10_000):

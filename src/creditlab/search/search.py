@@ -1,6 +1,5 @@
-"""One family's search, from columns to an honest figure for its winner."""
+"""One family's search, from columns to an honest score for its winner."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,7 +10,8 @@ from ..errors import SearchFailed, TrialFailed
 from ..execution import Executor
 from ..models.family import Params
 from ..prepare.fold import Fold
-from ..validation.selection_bias import optimism
+from ..validation.out_of_fold import OutOfFold
+from ..validation.selection_bias import Corrected, LeftOutScores, correct, left_out_scores
 from .checkpoint import Checkpoint
 from .forward_selection import Selector, Step, score_step, select_inside
 from .result import SearchResult, TrialScores
@@ -23,44 +23,46 @@ from .validator import Validator, retry
 
 class Search:
     def __init__(self, setup: Setup, executor: Executor, checkpoint: Checkpoint, listener: Listener) -> None:
-        self.setup, self.executor, self.checkpoint, self.listener = setup, executor, checkpoint, listener
+        self.setup = setup
+        self.executor = executor
+        self.checkpoint = checkpoint
+        self.listener = listener
         self.rows = executor.share(setup.dataset.train)
-        self.validator, self.scorer = self._on("search", setup.search_plan)
-
-    def _on(self, name: str, plan: Plan) -> tuple[Validator, TrialScorer]:
-        setup, timeout = self.setup, self.setup.config.search.trial_timeout
-        validator = Validator(
-            name, setup.family, self.rows, plan, setup.recipe, self.executor, self.checkpoint, timeout
-        )
-        return validator, TrialScorer(setup.out_of_fold(plan), setup.objective, setup.family.calibrated)
+        self.validator = self._validator("search", setup.search_plan)
+        self.scorer = self._scorer(setup.search_plan)
 
     def run(self) -> SearchResult:
-        setup, config, selector = self.setup, self.setup.config, self.setup.selector
+        setup, selector = self.setup, self.setup.selector
         steps = self.select_columns(selector) if selector else []
-        columns = selector.best_terms(steps) if selector else config.selection.columns or None
+        columns = selector.best_terms(steps) if selector else setup.config.selection.columns or None
 
         self.listener.stage("searching")
-        sampler = Sampler(setup.space, config.search, config.seed, self.validator.share_key)
+        sampler = Sampler(setup.space, setup.config.search, setup.config.seed, self.validator.share_key)
         trials = run_trials(sampler, partial(self.validator.evaluate, terms=[columns]), self.scorer, self.listener)
-        trial_scores = successes(trials)
-        chosen = trial_scores[best(trial_scores)]
-        if selector:
-            trial_scores = self._with_columns_chosen_inside(selector, trial_scores)
+        succeeded = successes(trials)
+        chosen = succeeded[best(succeeded)]
+        # Columns that were chosen on all folds have seen every validation row, so the correction cannot use them.
+        nested = self._with_columns_chosen_inside(selector, succeeded) if selector else succeeded
 
         self.listener.stage("validating the winner on whole folds" if setup.sampled else "fitting the winner")
-        validator, scorer = self._on("final", setup.final_plan) if setup.sampled else (self.validator, self.scorer)
+        validator = self._validator("final", setup.final_plan) if setup.sampled else self.validator
         [evaluation] = validator.evaluate([chosen.params], [True], [columns], winner=True)
-        winner = scorer.trial(chosen.number, chosen.params, evaluation)
-        if evaluation.pipeline is None or winner.cv_result is None:
+        winner = self._scorer(setup.final_plan).trial(chosen.number, chosen.params, evaluation)
+        if evaluation.pipeline is None or winner.failed:
             raise SearchFailed(f"The best trial could not be fitted again, because {winner.evaluation.error}.")
 
         self.listener.stage("correcting for the choice of a winner")
+        if setup.sampled:
+            corrected, trial_scores = self._correct_after_sampling(nested, chosen, winner)
+        else:
+            corrected, trial_scores = self._correct(nested, chosen)
         return SearchResult(
-            trials,
-            winner,
-            evaluation.pipeline,
-            setup.final_plan.rows,
-            **self._corrected(trial_scores, chosen, winner, scorer),
+            trials=trials,
+            winner=winner,
+            pipeline=evaluation.pipeline,
+            fitted_rows=setup.final_plan.rows,
+            corrected=corrected,
+            trial_scores=trial_scores,
             class_counts=self.validator.descriptions[:-1],
             columns=columns,
             column_steps=steps,
@@ -78,42 +80,80 @@ class Search:
         except TrialFailed as error:
             raise SearchFailed(f"Columns could not be chosen, because {error}.") from None
 
+    def _validator(self, name: str, plan: Plan) -> Validator:
+        return Validator(
+            name=name,
+            family=self.setup.family,
+            rows=self.rows,
+            plan=plan,
+            recipe=self.setup.recipe,
+            executor=self.executor,
+            checkpoint=self.checkpoint,
+            timeout=self.setup.config.search.trial_timeout,
+        )
+
+    def _scorer(self, plan: Plan) -> TrialScorer:
+        setup = self.setup
+        return TrialScorer(OutOfFold.of(setup.dataset, plan), setup.objective, setup.family.calibrated)
+
     def _with_columns_chosen_inside(self, selector: Selector, trials: list[Trial]) -> list[Trial]:
         """The trials again, each fold with columns that were chosen without its validation rows."""
         self.listener.stage("choosing columns again inside each fold")
-        setup, terms = self.setup, self.validator.descriptions[-1]["terms"]
+        setup = self.setup
+        terms = self.validator.descriptions[-1]["terms"]
+        work = partial(
+            select_inside, selector=selector, recipe=setup.recipe, terms=terms, folds=setup.config.selection.inner_folds
+        )
 
         def select(fold: Fold) -> list[str]:
-            inside = fold.train, setup.dataset.structure.take(fold.train), setup.recipe
-            arguments = selector, self.rows, *inside, terms, setup.config.selection.inner_folds
-            return retry(lambda: self.executor.call(select_inside, *arguments), "choosing columns")
+            structure = setup.dataset.structure.take(fold.train)
+            return retry(lambda: self.executor.call(work, self.rows, fold.train, structure), "choosing columns")
 
         by_fold = self.checkpoint.remember("inside", lambda: self.executor.each(select, setup.search_plan.folds))
         evaluations = self.validator.evaluate([trial.params for trial in trials], [False] * len(trials), by_fold)
         return successes([self.scorer.trial(t.number, t.params, e) for t, e in zip(trials, evaluations, strict=True)])
 
-    def _corrected(self, trial_scores: list[Trial], chosen: Trial, winner: Trial, final: TrialScorer) -> dict[str, Any]:
-        setup, top = self.setup, best(trial_scores)
-        seed, names = setup.config.seed, setup.dataset.task.directions
-        bias = optimism(
-            self.scorer.oof, lambda i: trial_scores[i].cv.predictions, len(trial_scores), top, setup.objective, seed
-        )
-        fair = trial_scores[top].cv
-        if setup.sampled:
-            optimism_of = {name: chosen.cv.mean(name) - fair.mean(name) + bias.amount(name) for name in names}
-            fair, pool = winner.cv, TrialScores(winner.evaluation.scores[None], 0, optimism_of)
-            bias = optimism(final.oof, lambda _: winner.cv.predictions, 1, 0, setup.objective, seed)
-        else:
-            optimism_of = {name: bias.amount(name) for name in names}
-            own = next((i for i, trial in enumerate(trial_scores) if trial.number == chosen.number), top)
-            pool = TrialScores(np.array([trial.evaluation.scores for trial in trial_scores]), own)
-        fair = replace(fair, folds={name: fair.folds[name] - optimism_of[name] for name in names})
-        corrected = {name: bias.estimate(name, fair.mean(name)) for name in names}
-        return {"corrected": corrected, "corrected_folds": fair.folds, "trial_scores": pool}
+    def _correct(self, nested: list[Trial], chosen: Trial) -> tuple[Corrected, TrialScores]:
+        """The best trial's fold scores, less the optimism of having picked it.
+
+        `nested` are the trials with any choice of columns repeated inside each fold, so that picking among them is
+        the only bias left. `chosen` is the winner, which forward selection may make another than the best of them.
+        """
+        left_out = self._left_out_scores(nested)
+        optimism = {name: left_out.optimism(name) for name in self.setup.dataset.task.directions}
+        numbers = [trial.number for trial in nested]
+        position = numbers.index(chosen.number) if chosen.number in numbers else best(nested)
+        trial_scores = TrialScores(np.array([trial.evaluation.scores for trial in nested]), position)
+        return correct(nested[best(nested)].cv, optimism, left_out), trial_scores
+
+    def _correct_after_sampling(
+        self, nested: list[Trial], chosen: Trial, winner: Trial
+    ) -> tuple[Corrected, TrialScores]:
+        """Where trials saw a sample, and only `winner` (which is `chosen` again) was validated on the whole folds.
+
+        1. On the sample, measure what the choice of columns gave `chosen`: its lead over the best of `nested`.
+        2. Add the optimism of picking that best one.
+        3. Take the sum off the winner's scores on the whole folds, whose own rows give the interval.
+        """
+        setup = self.setup
+        on_sample = self._left_out_scores(nested)
+        top = nested[best(nested)]
+        optimism = {
+            name: chosen.cv.mean(name) - top.cv.mean(name) + on_sample.optimism(name)
+            for name in setup.dataset.task.directions
+        }
+        whole = OutOfFold.of(setup.dataset, setup.final_plan)
+        left_out = left_out_scores(whole, [winner.cv.predictions], 0, setup.objective, setup.config.seed)
+        return correct(winner.cv, optimism, left_out), TrialScores(winner.evaluation.scores[None], 0, optimism)
+
+    def _left_out_scores(self, trials: list[Trial]) -> LeftOutScores:
+        predictions = [trial.cv.predictions for trial in trials]
+        return left_out_scores(self.scorer.oof, predictions, best(trials), self.setup.objective, self.setup.config.seed)
 
     def _notes(self) -> list[str]:
-        setup, notes = self.setup, []
-        rows, search, final = len(setup.dataset.train.y), setup.search_plan, setup.final_plan
+        rows = len(self.setup.dataset.train.y)
+        search, final = self.setup.search_plan, self.setup.final_plan
+        notes = []
         if len(search.rows) < rows:
             notes.append(
                 f"Trials were fitted on a sample of {len(search.rows):,} of the {rows:,} training rows (search.sample)."

@@ -11,12 +11,13 @@ from ..models import make_family
 from ..models.family import Family
 from ..prepare.learn import copy_name
 from ..prepare.recipe import Recipe, settle, unsuited_keys
-from ..validation.out_of_fold import OutOfFold
 from .forward_selection import Selector
 from .samplers import planned_trials
 from .space import Space, parse_space
 
-_SMALL_TABLE = 2_000, 30  # rows and columns up to which forward selection follows the whole path
+# Up to this size, forward selection follows the whole path.
+_SMALL_TABLE_ROWS = 2_000
+_SMALL_TABLE_COLUMNS = 30
 _PATIENCE = 3
 
 
@@ -42,17 +43,11 @@ class Setup:
         search, final = self.search_plan, self.final_plan
         return (len(search.rows), len(search.validated)) != (len(final.rows), len(final.validated))
 
-    def out_of_fold(self, plan: Plan) -> OutOfFold:
-        rows, groups = plan.validated, self.dataset.structure.groups
-        sizes = [len(fold.valid) for fold in plan.folds]
-        return OutOfFold(
-            self.dataset.task, self.dataset.train.y[rows], sizes, plan.forward, None if groups is None else groups[rows]
-        )
-
 
 def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
     """With `lenient`, as among all families, this one ignores preparation keys that it cannot follow."""
-    task, columns = dataset.task, [column.name for column in dataset.train.columns]
+    task = dataset.task
+    columns = [column.name for column in dataset.train.columns]
     family = make_family(config.model, task.name)
     family.memory_bytes = config.search.memory_mb * 2**20
     objective = _objective("objective", config.objective or task.headline, dataset)
@@ -61,14 +56,7 @@ def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
             raise UserError(f"model={config.model.name} cannot follow prepare.{ignored[0]}. Remove that key.")
         config = replace(config, prepare=replace(config.prepare, **dict.fromkeys(ignored, AUTO)))  # type: ignore[arg-type]
     recipe = settle(family.needs, config.prepare, config.balance, config.seed)
-    for name in recipe.copies if isinstance(recipe.copies, list) else ():
-        require_choice(
-            "number column in prepare.copies", name, [c.name for c in dataset.train.columns if not c.nominal]
-        )
-    for name in config.selection.columns:
-        require_choice(
-            "column in selection.columns", name, [*columns, *map(copy_name, columns if recipe.copies else ())]
-        )
+    _check_named_columns(config, dataset, recipe)
 
     spec = config.space or config.model.space
     if not spec and not config.model.params and family.settings:
@@ -80,20 +68,42 @@ def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
     search_plan, final_plan = _plans(config, dataset, family)
     for plan in (search_plan, final_plan):
         check_plan(dataset, plan, recipe.balance)
-    trials, selector = planned_trials(space, config.search), _selector(config, dataset, family, objective)
-    return Setup(config, dataset, family, recipe, space, trials, objective, search_plan, final_plan, selector)
+    return Setup(
+        config=config,
+        dataset=dataset,
+        family=family,
+        recipe=recipe,
+        space=space,
+        trials=planned_trials(space, config.search),
+        objective=objective,
+        search_plan=search_plan,
+        final_plan=final_plan,
+        selector=_selector(config, dataset, family, objective),
+    )
+
+
+def _check_named_columns(config: Config, dataset: Dataset, recipe: Recipe) -> None:
+    terms = [column.name for column in dataset.train.columns]
+    if isinstance(recipe.copies, list):
+        numbers = [column.name for column in dataset.train.columns if not column.nominal]
+        for name in recipe.copies:
+            require_choice("number column in prepare.copies", name, numbers)
+    if recipe.copies:
+        terms += [copy_name(name) for name in terms]
+    for name in config.selection.columns:
+        require_choice("column in selection.columns", name, terms)
 
 
 def _plans(config: Config, dataset: Dataset, family: Family) -> tuple[Plan, Plan]:
     if not family.reads_columns:
         return dataset.plan, dataset.plan
-    sample, validation, final = (
-        getattr(family.budget, key) if (given := getattr(config.search, key)) == AUTO else given
-        for key in ("sample", "validation_sample", "final_sample")
-    )
-    if config.search.final_sample == AUTO and final:
-        # The winner gets no fewer rows than the trials had.
-        final = sample and max(sample, final)
+    search, budget = config.search, family.budget
+    sample = budget.sample if search.sample == AUTO else search.sample
+    validation = budget.validation_sample if search.validation_sample == AUTO else search.validation_sample
+    final = budget.final_sample if search.final_sample == AUTO else search.final_sample
+    if search.final_sample == AUTO and final is not None:
+        # The winner gets no fewer rows than the trials had. None is all of them.
+        final = None if sample is None else max(sample, final)
     thinned = partial(dataset.plan.thinned, dataset.structure, seed=config.seed)
     return thinned(sample, validation), thinned(final, None)
 
@@ -104,7 +114,7 @@ def _objective(key: str, name: str, dataset: Dataset) -> str:
 
 
 def _selector(config: Config, dataset: Dataset, family: Family, objective: str) -> Selector | None:
-    selection, (rows, columns) = config.selection, dataset.train.coded.shape
+    selection = config.selection
     wanted = family.selects_columns if selection.enabled == AUTO else selection.enabled
     if selection.columns or not (wanted and family.reads_columns):
         return None
@@ -116,8 +126,10 @@ def _selector(config: Config, dataset: Dataset, family: Family, objective: str) 
             family.complete(params)
         except TrialFailed as error:
             raise UserError(f"{error}.") from None
-    small = rows <= _SMALL_TABLE[0] and columns <= _SMALL_TABLE[1]
-    patience = (None if small else _PATIENCE) if selection.patience == AUTO else selection.patience
+    patience = selection.patience
+    if patience == AUTO:
+        rows, columns = dataset.train.coded.shape
+        patience = None if rows <= _SMALL_TABLE_ROWS and columns <= _SMALL_TABLE_COLUMNS else _PATIENCE
     return Selector(
         family,
         dataset.task,

@@ -1,5 +1,6 @@
-"""The search loop: ask, cross-validate, judge, tell."""
+"""The search loop: ask, cross-validate, score, tell."""
 
+import logging
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -14,15 +15,21 @@ from ..validation.out_of_fold import CvResult, OutOfFold
 from .samplers import Sampler
 from .validator import Evaluation
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Trial:
     number: int
     params: Params
     evaluation: Evaluation
-    cv_result: CvResult | None
+    cv_result: CvResult | None  # None where it failed
     signed_objective: float = math.nan  # the objective, turned so that higher is better
     metrics: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def failed(self) -> bool:
+        return self.cv_result is None
 
     @property
     def cv(self) -> CvResult:
@@ -43,23 +50,28 @@ class Listener:
 
 @dataclass(frozen=True)
 class TrialScorer:
+    """Turns a candidate's raw out-of-fold scores into a trial with its metrics."""
+
     oof: OutOfFold
     objective: str
     calibrated: bool = False
 
     def trial(self, number: int, params: Params, evaluation: Evaluation) -> Trial:
+        # The trial outlives its model, which would take much memory.
         evaluation = replace(evaluation, pipeline=None)
         if evaluation.error:
             return Trial(number, params, evaluation, None)
-        cv_result = self.oof.evaluate(evaluation.scores, self.calibrated)
-        if math.isnan(value := cv_result.mean(self.objective)):
-            return self.trial(number, params, Evaluation(error=f"no fold gave a figure for {self.objective}"))
-        seconds = {name: np.array(getattr(evaluation, name)) for name in ("fit_seconds", "predict_seconds")}
-        metrics = replace(cv_result, folds=cv_result.folds | seconds).metrics()
+        cv = self.oof.evaluate(evaluation.scores, self.calibrated)
+        value = cv.mean(self.objective)
+        if math.isnan(value):
+            return Trial(number, params, Evaluation(error=f"no fold gave a value for {self.objective}"), None)
+        seconds = {
+            "fit_seconds": np.array(evaluation.fit_seconds),
+            "predict_seconds": np.array(evaluation.predict_seconds),
+        }
         # Rounding lets the earlier trial win a tie that differs only in the order of a sum.
-        return Trial(
-            number, params, evaluation, cv_result, round(self.oof.task.directions[self.objective] * value, 12), metrics
-        )
+        signed = round(self.oof.task.directions[self.objective] * value, 12)
+        return Trial(number, params, evaluation, cv, signed, replace(cv, folds=cv.folds | seconds).metrics())
 
 
 def run_trials(
@@ -68,19 +80,22 @@ def run_trials(
     scorer: TrialScorer,
     listener: Listener,
 ) -> list[Trial]:
+    """`evaluate` takes a batch of candidates and, for each, whether its refitted model is wanted."""
     trials: list[Trial] = []
     for batch in sampler.batches():
         first = len(trials)
         evaluations = evaluate(batch, [listener.wants_model(first + i) for i in range(len(batch))])
         for params, evaluation in zip(batch, evaluations, strict=True):
-            trials.append(scorer.trial(len(trials), params, evaluation))
-            listener.trial_done(trials[-1], evaluation.pipeline if trials[-1].cv_result else None)
+            trial = scorer.trial(len(trials), params, evaluation)
+            logger.debug("Trial %d %s: %s", trial.number, params, trial.evaluation.error or trial.signed_objective)
+            listener.trial_done(trial, None if trial.failed else evaluation.pipeline)
+            trials.append(trial)
         sampler.tell([trial.signed_objective for trial in trials[first:]])
     return trials
 
 
 def successes(trials: Sequence[Trial]) -> list[Trial]:
-    if found := [trial for trial in trials if trial.cv_result]:
+    if found := [trial for trial in trials if not trial.failed]:
         return found
     cause, count = Counter(trial.evaluation.error for trial in trials).most_common(1)[0]
     raise SearchFailed(f"All {len(trials)} trials failed, {count} of them because {str(cause).rstrip('.')}.")

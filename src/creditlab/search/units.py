@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from traceback import format_exc
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ class Result:
     warnings: list[str] = field(default_factory=list)
     converged: bool = True
     error: str | None = None
+    traceback: str = ""
 
 
 def run_unit(
@@ -36,7 +38,7 @@ def run_unit(
     except Exception as error:  # noqa: BLE001  (whatever a model raises is that trial's failure)
         if len(group) > 1:
             return [run_unit(family, fold, terms, [params])[0] for params in group]
-        return [Result(error=cause_of(error))]
+        return [Result(error=cause_of(error), traceback=format_exc())]
 
 
 def _run(family: Family, fold: PreparedFold, group: Sequence[Params]) -> list[Result]:
@@ -46,16 +48,18 @@ def _run(family: Family, fold: PreparedFold, group: Sequence[Params]) -> list[Re
     validating = len(fold.y_valid) > 0
     scores: Sequence[Any] = family.score_many(states, fold.X_valid) if validating else [None] * len(group)
     # Shared work is charged in equal parts.
-    seconds = (fitted - started) / len(group), (time.perf_counter() - fitted) / len(group)
+    fit_seconds = (fitted - started) / len(group)
+    predict_seconds = (time.perf_counter() - fitted) / len(group)
     if validating and not all(np.isfinite(one).all() for one in scores):
         raise TrialFailed("it gave scores that are no finite numbers")
     return [
         Result(
-            one,
-            None if validating else Pipeline(fold.train.features, state),
-            *seconds,
-            state.get("warnings", []),
-            bool(state.get("converged", True)),
+            scores=one,
+            pipeline=None if validating else Pipeline(fold.train.features, state),
+            fit_seconds=fit_seconds,
+            predict_seconds=predict_seconds,
+            warnings=state.get("warnings", []),
+            converged=bool(state.get("converged", True)),
         )
         for state, one in zip(states, scores, strict=True)
     ]

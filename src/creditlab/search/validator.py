@@ -1,8 +1,10 @@
 """Cross-validating candidates on prepared folds, whatever happens to the workers."""
 
+import logging
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from traceback import format_exc
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,6 +20,7 @@ from .checkpoint import Checkpoint
 from .samplers import key_of
 from .units import Result, describe_fold, run_unit
 
+logger = logging.getLogger(__name__)
 R = TypeVar("R")
 Terms = Sequence[str] | None
 
@@ -26,12 +29,13 @@ Terms = Sequence[str] | None
 class Evaluation:
     """One candidate on all folds."""
 
-    scores: np.ndarray = field(default_factory=lambda: np.empty(0))
+    scores: np.ndarray = field(default_factory=lambda: np.empty(0))  # raw, the validation sides in turn
     fit_seconds: list[float] = field(default_factory=list)
     predict_seconds: list[float] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     converged: bool = True
     error: str | None = None
+    traceback: str = ""  # of the error, unless a worker died with it
     pipeline: Pipeline | None = None  # refitted on all the plan's rows, if asked for
     refit_seconds: float = 0.0
 
@@ -95,46 +99,58 @@ class Validator:
         A `winner` has no time limit, since its fits may be far larger than a trial's, and is timed with nothing shared.
         """
         keys = [f"{self.name}|{terms}|{key_of(params)}" for params in candidates]
-        known = [Evaluation(**plain) if (plain := self.checkpoint.get(key)) else None for key in keys]
-        batch, last = _Batch(self, candidates, winner), len(self.plan.folds)
-        batch.errors |= {i: found.error for i, found in enumerate(known) if found and found.error}
-        unknown = [i for i, found in enumerate(known) if found is None]
-        # The refit is the largest unit, so it starts first.
-        units = [(last, group) for group in batch.groups([i for i, wanted in enumerate(refit) if wanted])]
-        units += [(fold, group) for group in batch.groups(unknown) for fold in range(last)]
-        handles = self.folds if units else []
-        self.executor.each(
-            lambda unit: batch.run(unit[0], handles[unit[0]], terms[unit[0] % len(terms)], unit[1]), units
-        )
+        saved = {i: Evaluation(**plain) for i, key in enumerate(keys) if (plain := self.checkpoint.get(key))}
+        unsaved = [i for i in range(len(candidates)) if i not in saved]
+        batch = _Batch(self, candidates, winner)
+        batch.failures |= {i: evaluation for i, evaluation in saved.items() if evaluation.error}
 
-        evaluations = [found or batch.evaluation(i) for i, found in enumerate(known)]
-        self.checkpoint.put({keys[i]: evaluations[i] for i in unknown})
-        for i, evaluation in enumerate(evaluations):
-            if (final := batch.results.get((i, last))) and not evaluation.error:
-                evaluations[i] = replace(
-                    evaluation, pipeline=final.pipeline, refit_seconds=final.fit_seconds, error=final.error
-                )
-        return evaluations
+        # The refit is the largest unit, so it starts first.
+        whole = len(self.plan.folds)
+        units = [(whole, group) for group in batch.groups([i for i, wanted in enumerate(refit) if wanted])]
+        units += [(fold, group) for group in batch.groups(unsaved) for fold in range(whole)]
+        handles = self.folds if units else []
+
+        def run(unit: tuple[int, list[int]]) -> None:
+            fold, group = unit
+            batch.run(fold, handles[fold], terms[fold % len(terms)], group)
+
+        self.executor.each(run, units)
+        evaluations = [saved.get(i) or batch.evaluation(i) for i in range(len(candidates))]
+        self.checkpoint.put({keys[i]: evaluations[i] for i in unsaved})
+        return [_with_refit(evaluation, batch.results.get((i, whole))) for i, evaluation in enumerate(evaluations)]
+
+
+def _with_refit(evaluation: Evaluation, refit: Result | None) -> Evaluation:
+    if refit is None or evaluation.error:
+        return evaluation
+    return replace(
+        evaluation,
+        pipeline=refit.pipeline,
+        refit_seconds=refit.fit_seconds,
+        error=refit.error,
+        traceback=refit.traceback,
+    )
 
 
 class _Batch:
     """The units of some candidates, and their results by (candidate, fold)."""
 
     def __init__(self, validator: Validator, candidates: Sequence[Params], winner: bool) -> None:
-        self._validator, self._winner = validator, winner
+        self._validator = validator
+        self._winner = winner
         self._params: dict[int, Params] = {}
-        self.errors: dict[int, str] = {}  # candidates that are not worth another unit
+        self.failures: dict[int, Evaluation] = {}  # candidates that are not worth another unit
         self.results: dict[tuple[int, int], Result] = {}
         for i, params in enumerate(candidates):
             try:
                 self._params[i] = validator.family.complete(params)
             except TrialFailed as error:
-                self.errors[i] = str(error)
+                self.failures[i] = Evaluation(error=str(error), traceback=format_exc())
 
     def groups(self, candidates: Sequence[int]) -> list[list[int]]:
         groups: dict[Hashable, list[int]] = {}
         for i in candidates:
-            if i not in self.errors:
+            if i not in self.failures:
                 groups.setdefault(self._validator.family.share_key(self._params[i]), []).append(i)
         return list(groups.values())
 
@@ -142,7 +158,8 @@ class _Batch:
         """Try the unit twice, then its candidates singly. Only one that fails alone has failed."""
         validator = self._validator
         for _ in range(2):
-            if not (group := [i for i in group if i not in self.errors]):
+            group = [i for i in group if i not in self.failures]
+            if not group:
                 return
             try:
                 params = [self._params[i] for i in group]
@@ -157,25 +174,29 @@ class _Batch:
                 )
             except WorkerLost as lost:
                 cause = str(lost)
+                logger.info("A unit of fold %d was lost: %s", fold, cause)
             else:
                 self.results |= {(i, fold): result for i, result in zip(group, results, strict=True)}
                 return
         if len(group) == 1:
-            self.errors[group[0]] = cause
+            self.failures[group[0]] = Evaluation(error=cause)
             return
         for i in group:
             self.run(fold, handle, terms, [i])
 
     def evaluation(self, i: int) -> Evaluation:
-        last = len(self._validator.plan.folds)
-        results = [self.results[i, fold] for fold in range(last + 1) if (i, fold) in self.results]
-        if error := self.errors.get(i) or next((result.error for result in results if result.error), None):
-            return Evaluation(error=error)
-        folds = results[:last]
+        if i in self.failures:
+            return self.failures[i]
+        whole = len(self._validator.plan.folds)
+        results = [self.results[i, fold] for fold in range(whole + 1) if (i, fold) in self.results]
+        for result in results:
+            if result.error:
+                return Evaluation(error=result.error, traceback=result.traceback)
+        folds = results[:whole]
         return Evaluation(
-            np.concatenate([np.asarray(result.scores) for result in folds]),
-            [result.fit_seconds for result in folds],
-            [result.predict_seconds for result in folds],
-            list(dict.fromkeys(warning for result in results for warning in result.warnings)),
-            all(result.converged for result in results),
+            scores=np.concatenate([np.asarray(result.scores) for result in folds]),
+            fit_seconds=[result.fit_seconds for result in folds],
+            predict_seconds=[result.predict_seconds for result in folds],
+            warnings=list(dict.fromkeys(warning for result in results for warning in result.warnings)),
+            converged=all(result.converged for result in results),
         )

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
@@ -14,6 +14,7 @@ from .store import Store, user_name
 
 CHAMPION = "champion"
 _HISTORY = "creditlab.history."
+_LONGEST_REASON = 1_000  # the history lives in registry tags, which hold 5,000 characters
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Version:
 
 @dataclass(frozen=True)
 class Entry:
-    action: str  # promote or rollback
+    action: Literal["promote", "rollback"]
     version: int
     run_id: str
     label: str
@@ -37,6 +38,13 @@ class Entry:
     who: str = field(default_factory=user_name)
     when: str = field(default_factory=lambda: datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S UTC"))
     format_version: int = 1
+
+
+def check_reason(reason: str, required: bool) -> None:
+    if required and not reason.strip():
+        raise UserError("--force needs --reason TEXT, which is kept in the history.")
+    if len(reason) > _LONGEST_REASON:
+        raise UserError(f"The reason has {len(reason):,} characters, and {_LONGEST_REASON:,} is the limit. Shorten it.")
 
 
 class Registry:

@@ -1,7 +1,7 @@
 """What a model must show before it becomes the champion."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,32 +12,58 @@ from ..data.dataset import row_hashes
 from ..errors import listing
 from ..metrics.calibration import calibration_error
 from ..metrics.significance import z_score
+from ..scoring import StoredModel
 from ..scoring.columns import BadInput, read_columns
 from ..tasks import Task
-from ..tracking.stored_search import StoredSearch
-from .summary import Performance, Summary
+from .performance import Performance
+from .summary import Summary
 
-PASSED, FAILED, NOT_JUDGED = "passed", "FAILED", "not judged"
+Result = Literal["passed", "FAILED", "not judged"]
+PASSED: Result = "passed"
+FAILED: Result = "FAILED"
+NOT_JUDGED: Result = "not judged"
+RELOADS = "reloads alike"
 
 
 @dataclass(frozen=True)
 class Gate:
     name: str
-    result: str
-    figure: str
+    result: Result
+    figure: str  # what was seen, in words
     limit: str = ""
+    evidence: dict[str, float] = field(default_factory=dict)  # the numbers behind the two
 
 
-def _gate(name: str, holds: bool, figure: str, limit: str) -> Gate:
-    return Gate(name, PASSED if holds else FAILED, figure, limit)
+@dataclass(frozen=True)
+class HeldOut:
+    """The test rows, in the columns that the model reads, with what it said of them."""
+
+    frame: pd.DataFrame
+    y: np.ndarray
+    groups: np.ndarray | None
+    predicted: pd.DataFrame
 
 
-def judge(candidate: StoredSearch, champion: StoredSearch | None, limits: Gates) -> list[Gate]:
+@dataclass(frozen=True)
+class Candidate:
+    """What the gates know of a search."""
+
+    summary: Summary
+    model: StoredModel
+    held_out: HeldOut
+    training_hashes: np.ndarray
+
+
+def _gate(name: str, holds: bool, figure: str, limit: str, **evidence: float) -> Gate:
+    return Gate(name, PASSED if holds else FAILED, figure, limit, {key: float(n) for key, n in evidence.items()})
+
+
+def check_gates(candidate: Candidate, champion: Candidate | None, limits: Gates) -> list[Gate]:
     """Every gate that can be judged before the model is registered."""
     summary = candidate.summary
     return [
         clean_data(summary),
-        beats_baseline(summary.task, summary.figures, summary.baseline, limits),
+        beats_baseline(summary.task, summary.performance, summary.baseline, limits),
         test_confirms(summary, limits),
         calibrated(candidate, limits),
         not_worse_than_champion(candidate, champion, limits),
@@ -45,121 +71,108 @@ def judge(candidate: StoredSearch, champion: StoredSearch | None, limits: Gates)
 
 
 def clean_data(summary: Summary) -> Gate:
-    blocking = [finding.key for finding in summary.findings if finding.blocks]
-    return _gate(
-        "data checks",
-        not blocking,
-        f"{len(blocking)} severe findings not accepted" + f": {listing(blocking, 8)}" * bool(blocking),
-        "none",
-    )
+    blocking = summary.blocking
+    figure = f"{len(blocking)} severe findings not accepted"
+    if blocking:
+        figure += f": {listing(blocking, 8)}"
+    return _gate("data checks", not blocking, figure, "none", severe_findings=len(blocking))
 
 
 def beats_baseline(task: Task, ours: Performance, theirs: Performance, limits: Gates) -> Gate:
-    """The corrected and the test figure rest on different rows, so their evidence adds up."""
+    """The corrected and the test score rest on different rows, so their evidence adds up."""
     name = task.headline
     pairs = (ours.corrected[name], theirs.corrected[name]), (ours.test_intervals[name], theirs.test_intervals[name])
     gains = np.array([task.directions[name] * (model.value - baseline.value) for model, baseline in pairs])
     precision = 1 / np.maximum([model.error**2 + baseline.error**2 for model, baseline in pairs], 1e-24)
-    gain, needed = gains @ precision / precision.sum(), -ndtri(limits.alpha) / np.sqrt(precision.sum())
-    return _gate("beats the baseline", gain > needed, f"{name} better by {gain:.3f}", f"more than {needed:.3f}")
+    gain = gains @ precision / precision.sum()
+    needed = -ndtri(limits.alpha) / np.sqrt(precision.sum())
+    figure, limit = f"{name} better by {gain:.3f}", f"more than {needed:.3f}"
+    return _gate("beats the baseline", gain > needed, figure, limit, gain=gain, needed=needed)
 
 
 def test_confirms(summary: Summary, limits: Gates) -> Gate:
     name = summary.task.headline
-    expected, seen = summary.figures.corrected[name], summary.figures.test_intervals[name]
-    shortfall, error = (
-        summary.task.directions[name] * (expected.value - seen.value),
-        float(np.hypot(expected.error, seen.error)),
-    )
+    direction = summary.task.directions[name]
+    expected, seen = summary.performance.corrected[name], summary.performance.test_intervals[name]
+    error = float(np.hypot(expected.error, seen.error))
     allowed = -ndtri(limits.alpha)
-    worst = expected.value - summary.task.directions[name] * allowed * error
-    figure = f"test {name} {seen.value:.3f}, corrected {expected.value:.3f}"
-    return _gate("test set confirms", z_score(shortfall, error) <= allowed, figure, f"test no worse than {worst:.3f}")
-
-
-def calibrated(candidate: StoredSearch, limits: Gates) -> Gate:
-    task, model, rows = candidate.summary.task, candidate.model(), candidate.held_out
-    calibration_pairs = task.calibration_pairs(
-        rows.y, task.predictions(model.output, model.pipeline.score(read_columns(model.columns, rows.frame)[0]))
+    worst = expected.value - direction * allowed * error
+    return _gate(
+        "test set confirms",
+        z_score(direction * (expected.value - seen.value), error) <= allowed,
+        f"test {name} {seen.value:.3f}, corrected {expected.value:.3f}",
+        f"test no worse than {worst:.3f}",
+        test=seen.value,
+        corrected=expected.value,
+        worst_allowed=worst,
     )
-    if calibration_pairs is None:
+
+
+def calibrated(candidate: Candidate, limits: Gates) -> Gate:
+    task, model, rows = candidate.summary.task, candidate.model, candidate.held_out
+    scores = model.pipeline.score(read_columns(model.columns, rows.frame)[0])
+    pairs = task.calibration_pairs(rows.y, task.predictions(model.output, scores))
+    if pairs is None:
         return Gate("calibration", NOT_JUDGED, f"a {task.name} model gives no class probabilities")
-    error, by_chance = calibration_error(*calibration_pairs, limits.alpha)
+    error, by_chance = calibration_error(*pairs, limits.alpha)
+    allowed = limits.max_calibration_error + by_chance
     limit = f"at most {limits.max_calibration_error:g} + {by_chance:.3f} for chance"
-    return _gate("calibration", error <= limits.max_calibration_error + by_chance, f"error {error:.3f}", limit)
+    return _gate("calibration", error <= allowed, f"error {error:.3f}", limit, error=error, allowed_error=allowed)
 
 
-def not_worse_than_champion(candidate: StoredSearch, champion: StoredSearch | None, limits: Gates) -> Gate:
+def not_worse_than_champion(candidate: Candidate, champion: Candidate | None, limits: Gates) -> Gate:
     name, task = "against the champion", candidate.summary.task
     if champion is None:
         return Gate(name, NOT_JUDGED, "there is no champion yet")
-    if (theirs := champion.summary.task).name != task.name or str(theirs.labels).casefold() != str(
-        task.labels
-    ).casefold():
-        return Gate(
-            name,
-            FAILED,
-            f"the champion predicts {theirs.name} {theirs.labels}, this model {task.name} {task.labels}",
-            "the same outputs",
-        )
-    models, most = (candidate.model(), champion.model()), 0
+    theirs = champion.summary.task
+    if theirs.name != task.name or str(theirs.labels).casefold() != str(task.labels).casefold():
+        figure = f"the champion predicts {theirs.name} {theirs.labels}, this model {task.name} {task.labels}"
+        return Gate(name, FAILED, figure, "the same outputs")
+    most = 0
     # Either one's test rows will do, less those that the other was fitted on.
-    for owner, other in ((candidate, 1), (champion, 0)):
+    for owner, other in ((candidate, champion), (champion, candidate)):
         rows = owner.held_out
         try:
-            coded = [read_columns(model.columns, rows.frame)[0] for model in models]
+            unseen = ~np.isin(row_hashes(read_columns(other.model.columns, rows.frame)[0]), other.training_hashes)
         except BadInput:
             continue
-        unseen = ~np.isin(row_hashes(coded[other]), (candidate, champion)[other].training_hashes())
-        y, most = rows.y[unseen], max(most, int(unseen.sum()))
+        y = rows.y[unseen]
+        most = max(most, len(y))
         if len(y) < limits.min_shared_rows:
             continue
-        predictions_of_each = [
-            task.predictions(model.output, model.pipeline.score(one[unseen]))
-            for model, one in zip(models, coded, strict=True)
-        ]
-        own, old = (
-            task.evaluate(y, predictions, [task.headline])[task.headline] for predictions in predictions_of_each
+        ours, old = (
+            task.predictions(model.output, model.pipeline.score(read_columns(model.columns, rows.frame[unseen])[0]))
+            for model in (candidate.model, champion.model)
         )
-        if not np.isnan(own):
-            z, least = (
-                task.paired_z(
-                    y,
-                    predictions_of_each[0],
-                    predictions_of_each[1],
-                    None if rows.groups is None else rows.groups[unseen],
-                ),
-                ndtri(limits.champion_alpha),
-            )
-            return _gate(
-                name,
-                z >= least,
-                f"{task.headline} {own:.3f} against {old:.3f} on {len(y):,} rows, z {z:.2f}",
-                f"z at least {least:.2f}",
-            )
-    return Gate(
-        name,
-        NOT_JUDGED,
-        f"{most} rows that both can read and neither was fitted on",
-        f"at least {limits.min_shared_rows}, of each class",
-    )
+        own_score, old_score = (task.evaluate(y, one, [task.headline])[task.headline] for one in (ours, old))
+        if np.isnan(own_score):
+            continue
+        z = task.paired_z(y, ours, old, None if rows.groups is None else rows.groups[unseen])
+        least = ndtri(limits.champion_alpha)
+        figure = f"{task.headline} {own_score:.3f} against {old_score:.3f} on {len(y):,} rows, z {z:.2f}"
+        evidence = {"candidate": own_score, "champion": old_score, "rows": len(y), "z": z, "least_z": least}
+        return _gate(name, z >= least, figure, f"z at least {least:.2f}", **evidence)
+    figure = f"{most} rows that both can read and neither was fitted on"
+    return Gate(name, NOT_JUDGED, figure, f"at least {limits.min_shared_rows}, of each class", {"rows": most})
 
 
-def reloads(served: Any, candidate: StoredSearch, threshold: float | None, limits: Gates) -> Gate:
+def reloads(served: Any, candidate: Candidate, threshold: float | None, limits: Gates) -> Gate:
     """`served` is the model as MLflow loads it. `threshold` replaces the search's own."""
-    rows = candidate.held_out
-    expected, actual = rows.predicted.copy(), served.predict(rows.frame)
+    expected = candidate.held_out.predicted.copy()
     if threshold is not None:
-        expected["prediction"] = np.array(candidate.summary.task.labels)[(expected["probability"] >= threshold) * 1]
+        classes = (expected["probability"] >= threshold).astype(int)
+        expected["prediction"] = np.array(candidate.summary.task.labels)[classes]
+    actual = served.predict(candidate.held_out.frame)
     numbers = [name for name in expected if pd.api.types.is_float_dtype(expected[name])]
-    gap = float(((actual[numbers] - expected[numbers]).abs() / expected[numbers].abs().clip(lower=1)).to_numpy().max())
-    changed = int(
-        (actual.drop(columns=numbers).to_numpy() != expected.drop(columns=numbers).to_numpy()).any(axis=1).sum()
-    )
-    figure = f"largest difference {gap:.1e}, {changed} decisions changed"
+    gaps = (actual[numbers] - expected[numbers]).abs() / expected[numbers].abs().clip(lower=1)
+    gap = float(gaps.to_numpy().max())
+    differs = actual.drop(columns=numbers).to_numpy() != expected.drop(columns=numbers).to_numpy()
+    changed = int(differs.any(axis=1).sum())
     return _gate(
-        "reloads alike",
+        RELOADS,
         gap <= limits.max_reload_difference and not changed,
-        figure,
+        f"largest difference {gap:.1e}, {changed} decisions changed",
         f"at most {limits.max_reload_difference:g}, and none",
+        largest_difference=gap,
+        decisions_changed=changed,
     )

@@ -2,21 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.special import betainc, betaincinv, ndtri
 
 from ..config import MonitorLimits
-from ..data.target import TargetReader
-from ..errors import UserError
-from ..lifecycle.champion import Champion
 from ..metrics.calibration import score_bands
 from ..metrics.significance import Estimate
 from ..metrics.stability import Distribution, stability_index
-from ..scoring.columns import find_column, read_columns
-from ..scoring.outputs import output_columns
+from ..scoring import StoredModel
+from ..scoring.outputs import Output, output_columns
+from .summary import Summary
 
 SCORE = "(score)"
 
@@ -55,36 +52,36 @@ class Monitoring:
         return f"{len(self.failures)} of {len(self.readings)} readings on {self.rows:,} rows are past their limits."
 
 
-def monitor(champion: Champion, source: Path, limits: MonitorLimits) -> Monitoring:
-    model = champion.model
-    coded, y, known = _read(champion, source)
-    scores = model.pipeline.score(coded)
+@dataclass(frozen=True)
+class Frozen:
+    """What new rows are compared with."""
+
+    columns: list[Distribution]  # of the training rows, in the model's order
+    score: Distribution  # of the test rows
+
+
+@dataclass(frozen=True)
+class NewRows:
+    coded: np.ndarray  # rows x the model's columns
+    y: np.ndarray  # of the rows that have an outcome
+    has_outcome: np.ndarray
+
+
+def assess(model: StoredModel, summary: Summary, frozen: Frozen, rows: NewRows, limits: MonitorLimits) -> Monitoring:
+    scores = model.pipeline.score(rows.coded)
     shown = next(iter(output_columns(model.output, scores).values())).astype(float)
-    frozen, frozen_score = champion.search.frozen()
     subjects = [
-        (SCORE, frozen_score, shown),
-        *zip((column.name for column in model.columns), frozen, coded.T, strict=True),
+        (SCORE, frozen.score, shown),
+        *zip((column.name for column in model.columns), frozen.columns, rows.coded.T, strict=True),
     ]
     # One false alarm among all the columns should be as rare as alpha says.
     readings = [
         reading for subject in subjects for reading in _stability(*subject, limits, limits.alpha / len(subjects))
     ]
-    result = Monitoring(len(coded), readings, _columns_frame(subjects, readings), _score_shares(frozen_score, shown))
-    return _with_outcomes(result, champion, y, scores[known], limits) if len(y) else result
-
-
-def _read(champion: Champion, source: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The read columns, the outcomes that there are, and which rows have one."""
-    target, parts = TargetReader.from_plain(champion.search.summary.target), []
-    for rows in champion.read(source):
-        if len(rows):
-            has_outcomes = all(find_column(name, rows.columns) is not None for name in target.names)
-            outcomes = target.read(rows) if has_outcomes else (np.empty(0), np.zeros(len(rows), dtype=bool))
-            parts.append((read_columns(champion.model.columns, rows)[0], *outcomes))
-    if not parts:
-        raise UserError(f"'{source}' has a header but no rows.")
-    coded, y, known = map(np.concatenate, zip(*parts, strict=True))
-    return coded, y, known
+    result = Monitoring(len(scores), readings, _columns_frame(subjects, readings), _score_shares(frozen.score, shown))
+    if not len(rows.y):
+        return result
+    return _with_outcomes(result, summary, model.output, rows.y, scores[rows.has_outcome], limits)
 
 
 def _stability(
@@ -134,15 +131,16 @@ def _score_shares(frozen: Distribution, scores: np.ndarray) -> pd.DataFrame:
 
 
 def _with_outcomes(
-    result: Monitoring, champion: Champion, y: np.ndarray, scores: np.ndarray, limits: MonitorLimits
+    result: Monitoring, summary: Summary, output: Output, y: np.ndarray, scores: np.ndarray, limits: MonitorLimits
 ) -> Monitoring:
-    summary, output = champion.search.summary, champion.model.output
-    task, name, readings = summary.task, summary.task.headline, list(result.readings)
-    if output.get("shift"):
+    task = summary.task
+    name = task.headline
+    readings = list(result.readings)
+    if output["task"] == "binary":
         # New rows come from the population, so here the probabilities are judged at its rate.
         output = output | {"intercept": output["intercept"] + output["shift"], "shift": 0.0}
     predictions = task.predictions(output, scores)
-    now, before = task.intervals(y, predictions, None, 0)[name], summary.figures.corrected[name]
+    now, before = task.intervals(y, predictions, None, 0)[name], summary.performance.corrected[name]
     if not np.isnan(now.value):
         allowed = limits.max_performance_drop * abs(before.value) - ndtri(limits.alpha) * np.hypot(
             now.error, before.error

@@ -2,30 +2,37 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from ..metrics.classification import MetricValues, share_below
+from ..data.dataset import Dataset
+from ..data.splits import Plan
+from ..metrics.classification import share_below
+from ..metrics.weighted import MetricValues
 from ..scoring.outputs import Output
 from ..tasks.task import Predictions, Task
 
 
 @dataclass(frozen=True)
 class CvResult:
+    """One candidate's cross-validation."""
+
     output: Output  # calibration and threshold from all folds, for the refitted model
-    predictions: Predictions  # each fold's from the other folds
-    folds: MetricValues
+    predictions: Predictions  # each fold's calibrated on the other folds
+    folds: MetricValues  # a value for each fold
 
     def mean(self, name: str) -> float:
         return fold_mean(self.folds[name])
 
     def metrics(self) -> dict[str, float]:
+        """Under the names that runs log."""
         means = {f"cv_{name}": self.mean(name) for name in self.folds}
         return means | {f"cv_{name}_std": fold_std(values) for name, values in self.folds.items()}
 
 
 def fold_mean(values: np.ndarray) -> float:
-    """Over the folds that have a figure."""
+    """Over the folds that have a value."""
     known = values[~np.isnan(values)]
     return float(known.sum() / len(known)) if len(known) else np.nan
 
@@ -37,13 +44,24 @@ def fold_std(values: np.ndarray) -> float:
 
 @dataclass(frozen=True)
 class OutOfFold:
-    """The validation sides, one after another."""
+    """The validation sides, one after another. Scores given to its methods are in this order of the rows."""
 
     task: Task
     y: np.ndarray
-    sizes: list[int]
-    forward: bool = False
+    sizes: list[int]  # of the validation sides
+    forward: bool = False  # the folds follow each other in time
     groups: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, dataset: Dataset, plan: Plan) -> Self:
+        rows, groups = plan.validated, dataset.structure.groups
+        return cls(
+            dataset.task,
+            dataset.train.y[rows],
+            sizes=[len(fold.valid) for fold in plan.folds],
+            forward=plan.forward,
+            groups=None if groups is None else groups[rows],
+        )
 
     @cached_property
     def parts(self) -> list[slice]:
@@ -54,18 +72,16 @@ class OutOfFold:
         return values[: part.start] if self.forward else np.concatenate([values[: part.start], values[part.stop :]])
 
     def evaluate(self, scores: np.ndarray, calibrated: bool = False) -> CvResult:
+        """Each fold's metrics, with its calibration and threshold learnt from rows outside it."""
         task = self.task
         whole = task.fit_output(self.y, scores, calibrated)
-        predictions_of_each = []
+        by_fold = []
         for part in self.parts:
-            lonely = self.forward and part.start == 0
+            has_no_past = self.forward and part.start == 0
             y, known = self.calibration_rows(self.y, part), self.calibration_rows(scores, part)
-            predictions_of_each.append(
-                task.predictions(task.fit_output(y, known, calibrated or lonely, near=whole), scores[part])
-            )
-        predictions = {
-            name: np.concatenate([one[name] for one in predictions_of_each]) for name in predictions_of_each[0]
-        }
+            output = task.fit_output(y, known, calibrated or has_no_past, near=whole)
+            by_fold.append(task.predictions(output, scores[part]))
+        predictions: Predictions = {name: np.concatenate([one[name] for one in by_fold]) for name in by_fold[0]}
         folds = task.evaluate_folds(self.y, predictions, self.parts)
         if self.forward and not calibrated:
             for name in task.needing_calibration:
@@ -73,9 +89,9 @@ class OutOfFold:
         return CvResult(whole, predictions, folds)
 
     def pooled(self, predictions: Predictions) -> Predictions:
-        """`predictions` with ranks within each fold, so that pooling the folds compares no scores of different fits."""
+        """With ranks within each fold, so that pooling the folds compares no scores of different fits."""
         if "rank" not in predictions:
             return predictions
         columns = predictions["rank"].reshape(len(self.y), -1).T
         ranks = [np.concatenate([share_below(scores[part], scores[part]) for part in self.parts]) for scores in columns]
-        return predictions | {"rank": np.column_stack(ranks).reshape(predictions["rank"].shape)}
+        return {**predictions, "rank": np.column_stack(ranks).reshape(predictions["rank"].shape)}

@@ -1,47 +1,70 @@
-"""A winner's figures and the baseline's. This is the only place where a model meets the test set."""
+"""A winner's metrics and the baseline's, in cross-validation and on the test rows."""
+
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
+from ..data.dataset import Dataset
 from ..metrics.significance import Estimate
 from ..models.baseline import Baseline
 from ..prepare.sample import Sample
 from ..scoring import scorers
-from ..search.setup import Setup
 from ..tasks.task import Predictions
-from .out_of_fold import CvResult, fold_std
-from .selection_bias import optimism
-from .summary import Performance
+from .out_of_fold import CvResult, OutOfFold, fold_std
+from .selection_bias import Corrected, correct, left_out_scores
 
 
-def performance_of(
-    setup: Setup, cv_result: CvResult, corrected: dict[str, Estimate], folds: dict[str, np.ndarray], test: Predictions
-) -> Performance:
-    dataset = setup.dataset
+@dataclass(frozen=True)
+class Performance:
+    """Each field is by the metric's name."""
+
+    cv: dict[str, float]  # the winner's mean over folds
+    cv_std: dict[str, float]
+    corrected: dict[str, Estimate]
+    folds: dict[str, list[float]]  # their mean is the corrected score
+    test: dict[str, float]
+    test_intervals: dict[str, Estimate]
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> Self:
+        estimates: dict[str, Any] = {
+            key: {name: Estimate(**one) for name, one in plain[key].items()} for key in ("corrected", "test_intervals")
+        }
+        return cls(**plain | estimates)
+
+
+def performance_of(dataset: Dataset, cv: CvResult, corrected: Corrected, test: Predictions, seed: int) -> Performance:
     return Performance(
-        {name: cv_result.mean(name) for name in cv_result.folds},
-        {name: fold_std(values) for name, values in cv_result.folds.items()},
-        corrected,
-        {name: folds[name].tolist() for name in corrected},
-        dataset.task.evaluate(dataset.y_test, test),
-        dataset.task.intervals(dataset.y_test, test, dataset.test_groups, setup.config.seed),
+        cv={name: cv.mean(name) for name in cv.folds},
+        cv_std={name: fold_std(values) for name, values in cv.folds.items()},
+        corrected=corrected.estimates,
+        folds={name: values.tolist() for name, values in corrected.folds.items()},
+        test=dataset.task.evaluate(dataset.y_test, test),
+        test_intervals=dataset.task.intervals(dataset.y_test, test, dataset.test_groups, seed),
     )
 
 
-def baseline_performance(setup: Setup) -> Performance:
+def baseline_performance(dataset: Dataset, seed: int) -> Performance:
     """Every table has the baseline beside it, and it is too cheap to need a run of its own."""
-    dataset, plan = setup.dataset, setup.dataset.plan
+    task, plan = dataset.task, dataset.plan
+    oof = OutOfFold.of(dataset, plan)
+    by_fold = [_baseline_scores(dataset, fold.train, len(fold.valid)) for fold in plan.folds]
+    cv = oof.evaluate(np.concatenate(by_fold), calibrated=True)
+    left_out = left_out_scores(oof, [cv.predictions], 0, task.headline, seed)
+    corrected = correct(cv, dict.fromkeys(task.directions, 0.0), left_out)
+    test = task.predictions(cv.output, _baseline_scores(dataset, plan.rows, len(dataset.test_rows)))
+    return performance_of(dataset, cv, corrected, test, seed)
 
-    def scores(train: np.ndarray, rows: int) -> np.ndarray:
-        sample = Sample(
-            np.empty((len(train), 0)), dataset.train.y[train], np.ones(len(train)), train, [], dataset.train.outcome
-        )
-        return scorers.score(Baseline().fit(sample, {}), np.empty((rows, 0)))
 
-    oof = setup.out_of_fold(plan)
-    cv_result = oof.evaluate(
-        np.concatenate([scores(fold.train, len(fold.valid)) for fold in plan.folds]), calibrated=True
+def _baseline_scores(dataset: Dataset, train: np.ndarray, count: int) -> np.ndarray:
+    """`count` copies of the score that the rows at `train` give everybody."""
+    sample = Sample(
+        X=np.empty((len(train), 0)),
+        y=dataset.train.y[train],
+        weight=np.ones(len(train)),
+        origin=train,
+        features=[],
+        outcome=dataset.train.outcome,
     )
-    spread = optimism(oof, lambda _: cv_result.predictions, 1, 0, setup.objective, setup.config.seed)
-    corrected = {name: spread.estimate(name, cv_result.mean(name)) for name in dataset.task.directions}
-    test = dataset.task.predictions(cv_result.output, scores(plan.rows, len(dataset.test_rows)))
-    return performance_of(setup, cv_result, corrected, cv_result.folds, test)
+    return scorers.score(Baseline().fit(sample, {}), np.empty((count, 0)))

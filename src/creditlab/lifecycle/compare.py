@@ -1,0 +1,60 @@
+"""Ranking the stored searches of a name."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import UserError, require_choice
+from ..export.files import whole_or_nothing
+from ..export.spreadsheets import to_csv
+from ..report.comparison_page import comparison_page
+from ..report.comparison_tables import ranking_table
+from ..tracking.store import Run, Store
+from ..tracking.stored_search import StoredSearch
+from ..validation.comparison import Comparison, rank
+
+COMPARISON_FORMATS = (".html", ".csv", ".json")
+
+
+def compare(store: Store, name: str, by: str | None = None, split: str | None = None) -> Comparison:
+    """The searches on one split: by default, that of the latest."""
+    runs = store.runs(store.existing_experiment(name), role="search")
+    splits: dict[str, list[Run]] = {}
+    for run in runs:
+        if run.status == "FINISHED":
+            splits.setdefault(run.tag("split"), []).append(run)
+    if not splits:
+        raise UserError(f"'{name}' has no finished search. Run one, or finish the one that was stopped.")
+    split = split or next(iter(splits))
+    require_choice("split", split, splits)
+
+    # A search that was run afresh replaces its earlier self.
+    latest = {(run.tag("fingerprint"), run.tag("trials")): run for run in reversed(splits.pop(split))}
+    summaries = [StoredSearch(store, run.id).summary for run in sorted(latest.values(), key=lambda run: -run.started)]
+    labels = {summary.label for summary in summaries}
+    failures = {
+        run.tag("label"): run.tag("error")
+        for run in reversed(runs)
+        if run.tag("split") == split and run.tag("error") and run.tag("label") not in labels
+    }
+    other_splits = {
+        key: f"{StoredSearch(store, found[0].id).summary.split}; {len(found)} search(es)"
+        for key, found in splits.items()
+    }
+    return replace(rank(summaries, by), failures=failures, other_splits=other_splits)
+
+
+def save_comparison(store: Store, comparison: Comparison, path: Path) -> None:
+    """Write the report or the table, as the extension says."""
+    extension = path.suffix.lower()
+    if extension == ".html":
+        content = comparison_page(comparison, lambda run, file: StoredSearch(store, run).read(file)).encode()
+    elif extension == ".csv":
+        content = to_csv(ranking_table(comparison))
+    else:
+        content = (
+            ranking_table(comparison)
+            .to_json(orient="records", indent=2, double_precision=15, force_ascii=False)
+            .encode()
+        )
+    with whole_or_nothing(path) as draft:
+        draft.write_bytes(content)

@@ -1,0 +1,34 @@
+"""A search and its split in words."""
+
+from ..config import Config
+from ..data.dataset import Dataset
+from ..search.result import SearchResult
+
+
+def split_text(config: Config, dataset: Dataset) -> str:
+    data = dataset.table.data
+    parts = [
+        f"{len(dataset.table.y):,} rows",
+        f"{len(dataset.train.columns)} columns",
+        f"seed {config.seed}",
+        f"{config.folds} folds",
+        f"{len(dataset.test_rows):,} test rows",
+    ]
+    if data.time:
+        parts.append(f"in time order of {data.time}")
+    if data.group:
+        parts.append(f"grouped by {data.group}")
+    return ", ".join(parts)
+
+
+def search_notes(result: SearchResult) -> list[str]:
+    trials = len(result.trials)
+    errors = [trial.evaluation.error for trial in result.trials if trial.evaluation.error]
+    unconverged = sum(not trial.evaluation.converged for trial in result.trials)
+    notes = [*result.notes, *result.pipeline.state.get("warnings", [])]
+    if errors:
+        notes.append(f"{len(errors)} of {trials} trials failed; the first because {errors[0].rstrip('.')}.")
+    if unconverged:
+        among = "" if result.winner.evaluation.converged else ", the winner among them"
+        notes.append(f"{unconverged} of {trials} trials did not converge on every fold{among}.")
+    return notes

@@ -1,0 +1,46 @@
+"""A monitoring result as a run."""
+
+import json
+from dataclasses import asdict
+
+from ..export.spreadsheets import to_csv
+from ..validation.monitoring import SCORE, Monitoring
+from .search_runs import FORMAT_VERSION, tagged
+from .stored_search import StoredSearch
+
+
+def log_monitoring(search: StoredSearch, version: int, result: Monitoring, source: str, page: str) -> str:
+    """Returns the new run's id."""
+    store, summary = search.store, search.summary
+    passed = "false" if result.failures else "true"
+    tags = tagged(role="monitor", search=summary.run_id, passed=passed, format_version=FORMAT_VERSION)
+    run = store.start_run(store.existing_experiment(summary.name), f"monitor {source}", tags)
+    store.log(run, {"file": source, "version": version}, _metrics(result, summary.task.headline))
+    store.put_files(run, _files(result, page))
+    store.end_run(run)
+    return run
+
+
+def _metrics(result: Monitoring, headline: str) -> dict[str, float]:
+    psi = result.columns.set_index("column")["psi"]
+    metrics = {
+        "rows": result.rows,
+        "psi_score": psi[SCORE],
+        "psi_largest": psi.max(),
+        "limits_failed": len(result.failures),
+    }
+    if result.performance:
+        metrics[f"monitor_{headline}"] = result.performance.value
+    return metrics
+
+
+def _files(result: Monitoring, page: str) -> dict[str, bytes]:
+    readings = [asdict(reading) | {"failed": reading.failed} for reading in result.readings]
+    files = {
+        "monitoring.html": page.encode(),
+        "readings.json": json.dumps(readings, indent=2, ensure_ascii=False).encode(),
+        "columns.csv": to_csv(result.columns),
+    }
+    if result.bands is not None:
+        files["bands.csv"] = to_csv(result.bands)
+    return files
