@@ -7,11 +7,12 @@ import pytest
 from searched import SCRIPT
 
 
+@pytest.mark.slow
 def test_the_report_in_a_browser(searched):
     from playwright.sync_api import sync_playwright
 
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
-        pytest.skip("there is no Chromium on PATH")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    assert chromium, "This test needs Chromium on PATH."
     searched.call("compare", "loans", "-o", "report.html")
     with sync_playwright() as playwright:
         page, requests = (

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from traceback import format_exc
-from typing import Any
 
 import numpy as np
 from scipy.optimize import nnls
@@ -13,6 +12,7 @@ from ..errors import TrialFailed
 from ..models.family import Params
 from ..scoring.features import Feature
 from ..scoring.pipeline import Pipeline
+from ..scoring.scorers.blend import BlendMember, BlendState
 from ..tasks.task import Predictions
 from ..validation.out_of_fold import OutOfFold
 from ..validation.selection_bias import LeftOutScores, correct, draws_for, winners_of_draws
@@ -135,7 +135,7 @@ class Blend:
         )
 
     def _pipeline(self, weights: np.ndarray) -> Pipeline:
-        members: list[Any] = [
+        members: list[BlendMember] = [
             {
                 "label": member.label,
                 "weight": weight,
@@ -148,7 +148,7 @@ class Blend:
         as_read = [
             Feature(column.name, j, column.name, "number") for j, column in enumerate(self.setup.dataset.train.columns)
         ]
-        return Pipeline(as_read, {"kind": "blend", "members": members})
+        return Pipeline(as_read, BlendState(kind="blend", members=members))
 
     def _left_out_scores(self, trials: list[Trial], winner: Trial) -> LeftOutScores:
         """Each draw picks every member's winner, the weights and the shrinkage on its own rows."""

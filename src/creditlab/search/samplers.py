@@ -3,7 +3,6 @@
 import math
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
@@ -12,6 +11,7 @@ import optuna
 from optuna.trial import TrialState
 
 from ..config import SearchConfig
+from ..logs import quieted
 from ..models.family import Params
 from .space import Dimension, Space
 
@@ -31,23 +31,12 @@ def planned_trials(space: Space, config: SearchConfig) -> int:
     return space.size(int(config.trials or 0))
 
 
-@contextmanager
-def _quiet_optuna() -> Iterator[None]:
-    """Optuna would announce every study and trial. The user's own studies keep their verbosity."""
-    before = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    try:
-        yield
-    finally:
-        optuna.logging.set_verbosity(before)
-
-
 class Sampler:
     def __init__(self, space: Space, config: SearchConfig, seed: int, share_key: Callable[[Params], Hashable]) -> None:
         self._space = space
         self._config = config
         self._share_key = share_key
-        with _quiet_optuna():
+        with quieted("optuna"):
             self._study = optuna.create_study(direction="maximize", sampler=_optuna_sampler(config, seed))
         self._rng = np.random.default_rng(seed)
         self._seen: set[str] = set()
@@ -63,7 +52,7 @@ class Sampler:
             if left <= 0:
                 return
 
-    @_quiet_optuna()
+    @quieted("optuna")
     def tell(self, signed_objectives: Sequence[float]) -> None:
         """Higher is better; NaN marks a failure."""
         results = iter(signed_objectives)
@@ -102,7 +91,7 @@ class Sampler:
                 batch += fresh
             yield batch
 
-    @_quiet_optuna()
+    @quieted("optuna")
     def _propose(self) -> list[Params]:
         """New candidates. In a small space samplers repeat themselves, and then a random point is put forward."""
         for attempt in range(10_000):

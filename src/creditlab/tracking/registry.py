@@ -6,10 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from mlflow.exceptions import MlflowException
-from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
-
 from ..errors import UserError
+from .mlflow_api import MlflowException, get_artifact_repository
 from .store import Store, user_name
 
 CHAMPION = "champion"
