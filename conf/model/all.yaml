@@ -1,3 +1,5 @@
-# Every family that suits the target, then their blend. To choose families or budgets, list them in `members`, as in
-# `members: {scorecard: null, svm: {search.trials: 10}}`.
+# Every family that suits the target, then their blend. "*" stands for the catalogue's families, each with its budget.
+# Keys under a family's name change that budget, as in `svm: {search.trials: 10}`.
 name: all
+members:
+  "*":

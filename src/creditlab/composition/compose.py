@@ -28,6 +28,7 @@ T = TypeVar("T")
 GROUPS = ("data", "model", "space", "search", "balance", "executor")
 # Below these, the names are the user's own.
 _OPEN = ("space", "model.params", "selection.at", "data.merge_classes", "model.members")
+_EVERY_FAMILY = "*"
 _PACKAGE = Path(__file__).parents[1]
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 
@@ -86,8 +87,16 @@ def _complete_model(plain: dict[str, Any], file_name: str) -> None:
     model = plain["model"]
     model["name"] = model["name"] or file_name
     plain["space"] = plain["space"] or model["space"]
-    if model["name"] == "all" and not model["members"]:
-        model["members"] = {name: dict(entry.among_all) or None for name, entry in FAMILIES.items()}
+    if _EVERY_FAMILY in model["members"]:
+        model["members"] = _with_every_family(model["members"])
+
+
+def _with_every_family(listed: dict[str, Any]) -> dict[str, Any]:
+    members: dict[str, Any] = {name: dict(entry.among_all) for name, entry in FAMILIES.items()}
+    for name, keys in listed.items():
+        if name != _EVERY_FAMILY:
+            members[name] = members.get(name, {}) | (keys or {})
+    return {name: keys or None for name, keys in members.items()}
 
 
 def _keys(plain: dict[str, Any], prefix: str = "") -> Iterator[str]:
