@@ -10,9 +10,10 @@ from ..tracking.model_files import DATA_FILE, MODEL
 from ..tracking.registry import Entry, Registry, check_reason, load_as_served
 from ..tracking.store import Store
 from ..tracking.stored_search import StoredSearch
-from ..validation.gates import FAILED, NOT_JUDGED, RELOADS, Gate, check_gates, reloads
+from ..validation.gates import NOT_JUDGED, RELOADS, Gate, reloads
 from ..validation.summary import Summary
 from .compare import compare
+from .gating import gates_for
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Promotion:
 
     def raise_if_refused(self) -> None:
         if self.version is None:
-            failed = "; ".join(f"{gate.name} ({gate.figure})" for gate in self.gates if gate.result == FAILED)
+            failed = "; ".join(f"{gate.name} ({gate.figure})" for gate in self.gates if gate.refuses)
             raise Refused(
                 f"Promotion refused, and nothing was changed. Failed: {failed}. To override: --force --reason TEXT"
             )
@@ -69,9 +70,8 @@ def promote(
         champion = registry.champion()
         if champion and (champion.run_id, champion.artifact) == (summary.run_id, artifact):
             return Promotion(summary, version=champion.number, already=True)
-        candidate = search.candidate()
-        gates = check_gates(candidate, StoredSearch(store, champion.run_id).candidate() if champion else None, limits)
-        if not force and any(gate.result == FAILED for gate in gates):
+        gates = gates_for(search, StoredSearch(store, champion.run_id) if champion else None, limits)
+        if not force and any(gate.refuses for gate in gates):
             return Promotion(summary, [*gates, Gate(RELOADS, NOT_JUDGED, "the model was not registered")])
         if threshold is not None:
             _store_with_threshold(search, artifact, threshold)
@@ -80,8 +80,8 @@ def promote(
         try:
             with tempfile.TemporaryDirectory() as folder:
                 served = load_as_served(registry.download(version, Path(folder)))
-                gates.append(reloads(served, candidate, threshold, limits))
-            if force or gates[-1].result != FAILED:
+                gates.append(reloads(served, search.candidate(), threshold, limits))
+            if force or not gates[-1].refuses:
                 entry = Entry(
                     action="promote",
                     version=version.number,

@@ -4,12 +4,12 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
-from ..prepare.learn import typical_values
 from ..report.cells import params_text
 from ..report.plots import TrialPictures
 from ..scoring import StoredModel
 from ..scoring.pipeline import Pipeline
 from ..search.setup import Setup
+from ..search.stored_model import ModelMaker
 from ..search.trials import Listener, Trial
 from ..tracking.location import redact
 from ..tracking.model_files import model_files
@@ -25,14 +25,14 @@ class Recorder(Listener):
         self._runs = runs
         self._progress = progress
         self._y = setup.dataset.train.y[setup.search_plan.validated]
-        self._typical = typical_values(setup.dataset.train)
+        self._models = ModelMaker(setup.dataset)
         self._varied = setup.space.varied
         self._pictures: TrialPictures | None = None
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="creditlab-writer")
         self._waiting: deque[Future[None]] = deque()
 
     def stored(self, trial: Trial, pipeline: Pipeline) -> StoredModel:
-        return StoredModel(self._setup.dataset.train.columns, self._typical, pipeline, trial.cv.output)
+        return self._models.make(pipeline, trial.cv.output)
 
     def stage(self, doing: str) -> None:
         self._progress.stage(doing)

@@ -33,6 +33,10 @@ class Gate:
     limit: str = ""
     evidence: dict[str, float] = field(default_factory=dict)  # the numbers behind the two
 
+    @property
+    def refuses(self) -> bool:
+        return self.result == FAILED
+
 
 @dataclass(frozen=True)
 class HeldOut:
