@@ -3,26 +3,41 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
+from pathlib import Path
 
 from ..composition import Override
 from ..errors import UserError, require_choice
-from ..lifecycle.champion import Champion, ReadingKeys, load_champion
+from ..lifecycle.champion import Champion, load_champion
+from ..lifecycle.new_rows import ReadingKeys, RowSource
 from ..scoring.columns import BadInput
 from ..tracking.store import open_store
 from .terminal import say
 
 
-@contextmanager
-def champion_for(name: str, overrides: Sequence[Override]) -> Iterator[Champion]:
+def row_source(file: Path | None, overrides: Sequence[Override]) -> RowSource:
     for key, _ in overrides:
         require_choice("key", key, [f"data.{field.name}" for field in fields(ReadingKeys)])
+    return RowSource(file, ReadingKeys(**{key.removeprefix("data."): value for key, value in overrides}))
+
+
+@contextmanager
+def champion_reading(name: str, source: RowSource) -> Iterator[Champion]:
+    """The champion, and afterwards what was noted in reading `source`."""
     with open_store() as store:
         try:
-            champion = load_champion(
-                store, name, ReadingKeys(**{key.removeprefix("data."): value for key, value in overrides})
-            )
-            yield champion
+            yield load_champion(store, name)
         except BadInput as error:
             raise UserError(str(error)) from None
-    for note in champion.request.notes:
-        say(note)
+        finally:
+            for note in source.notes:
+                say(note)
+
+
+@contextmanager
+def champion_for(name: str, overrides: Sequence[Override]) -> Iterator[Champion]:
+    keys = row_source(Path(), overrides).keys
+    with open_store() as store:
+        try:
+            yield load_champion(store, name, keys)  # type: ignore
+        except BadInput as error:
+            raise UserError(str(error)) from None

@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 from ..tracking.registry import Registry
-from ..tracking.servers import require_free, serve
+from ..tracking.scoring_server import serve
+from ..tracking.servers import require_free
 from ..tracking.store import open_store
 
 

@@ -21,6 +21,9 @@ class DataConfig:
     name: str | None = None
     builtin: str | None = None
     path: str | None = None
+    url: str | None = None
+    query: str | None = None
+    header: bool | None = None
     sheet: str | None = None
     separator: str | None = None
     decimal: str | None = None
@@ -52,3 +55,8 @@ class DataConfig:
         require(self.decimal in (None, ".", ","), "data.decimal", self.decimal, "'.' or ','")
         if self.base_rate is not None:
             require_share("data.base_rate", self.base_rate)
+
+    def file_keys(self) -> dict[str, Any]:
+        """Those that were given for reading the file's layout, which a model remembers."""
+        keys = {name: getattr(self, name) for name in ("header", "sheet", "separator", "encoding")}
+        return {name: value for name, value in keys.items() if value is not None}

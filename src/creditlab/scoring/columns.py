@@ -21,6 +21,12 @@ class Column:
     decimal: str = "."
     levels: list[str] = field(default_factory=list)  # a level's code is its position
     spellings: list[str] = field(default_factory=list)  # every text met for a level or for missing
+    words_of: str | None = None  # the number column whose words this one holds as levels; any other cell is level 0
+
+    @property
+    def input_name(self) -> str:
+        """The column of the user's table that is read."""
+        return self.words_of or self.name
 
     def read(self, cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         """Numbers or level codes, NaN where there is none; and which cells were unreadable or unseen.

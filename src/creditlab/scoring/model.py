@@ -2,22 +2,25 @@
 
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from . import scorers
 from .columns import BadInput, Column, read_columns
+from .flags import Flag, ReadRows, Seen
 from .outputs import Columns, Output, SurvivalOutput, output_columns
 from .pipeline import Pipeline
 from .scorers.common import State
 from .scorers.protocols import HasExplanation, HasExtraColumns
 from .storage import pack, unpack
+from .usage import used_columns
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,26 @@ class StoredModel:
     typical: np.ndarray  # (columns,) the median or the commonest level's code, in training
     pipeline: Pipeline  # from read columns to raw scores
     output: Output  # from raw scores to probabilities and decisions
+    seen: list[Seen] = field(default_factory=list)  # each column in training; empty in format 1
+    reading: dict[str, Any] = field(default_factory=dict)  # the keys that the training file was read with
+
+    @cached_property
+    def used(self) -> list[int]:
+        """Positions in `columns` of those that can change a score. Format 1 asks for all, as its own code does."""
+        return sorted(used_columns(self.pipeline)) if self.seen else list(range(len(self.columns)))
+
+    @property
+    def inputs(self) -> list[Column]:
+        """The columns that new rows must have, each once."""
+        names = {self.columns[j].input_name for j in self.used}
+        return [column for column in self.columns if column.name in names]
 
     def to_bytes(self) -> bytes:
-        return pack({"format_version": FORMAT_VERSION, **vars(self), "pipeline": self.pipeline.plain()})
+        plain = {part.name: getattr(self, part.name) for part in fields(self)}
+        if not self.seen:
+            plain["columns"] = [dict(list(vars(column).items())[:6]) for column in self.columns]
+            return pack({"format_version": 1, **plain, "pipeline": self.pipeline.plain()})
+        return pack({"format_version": FORMAT_VERSION, **plain, "pipeline": self.pipeline.plain()})
 
     @classmethod
     def load(cls, path: str | Path) -> "StoredModel":
@@ -41,7 +61,31 @@ class StoredModel:
         if plain["format_version"] > FORMAT_VERSION:
             raise BadInput(f"This model has format {plain['format_version']}. Upgrade creditlab to read it.")
         columns = [Column(**column) for column in plain["columns"]]
-        return cls(columns, plain["typical"], Pipeline.from_plain(plain["pipeline"]), plain["output"])
+        return cls(
+            columns=columns,
+            typical=plain["typical"],
+            pipeline=Pipeline.from_plain(plain["pipeline"]),
+            output=plain["output"],
+            seen=[Seen(**seen) for seen in plain.get("seen", [])],
+            reading=plain.get("reading", {}),
+        )
+
+    def read(self, rows: pd.DataFrame) -> np.ndarray:
+        """(rows, columns): what `pipeline` takes. Only the used columns are asked for, and the others are NaN."""
+        return self.inspect(rows).coded
+
+    def inspect(self, rows: pd.DataFrame) -> ReadRows:
+        """`read`, with a flag for each cell."""
+        coded = np.full((len(rows), len(self.columns)), np.nan, order="F")
+        flags = np.zeros(coded.shape, dtype=np.int8, order="F")
+        coded[:, self.used], unreadable = read_columns([self.columns[j] for j in self.used], rows)
+        for j, failed in zip(self.used, unreadable.T, strict=True):
+            if self.seen:
+                flags[self.seen[j].out_of_range(coded[:, j]), j] = Flag.OUT_OF_RANGE
+                if not self.seen[j].blanks:
+                    flags[np.isnan(coded[:, j]), j] = Flag.UNEXPECTED_BLANK
+            flags[failed, j] = Flag.UNSEEN_LEVEL if self.columns[j].nominal else Flag.UNREADABLE
+        return ReadRows(coded, flags)
 
     def predict(
         self,
@@ -56,21 +100,42 @@ class StoredModel:
 
         - `reasons`: name up to this many columns that led to each positive decision.
         - `explain`: add each class's nearest rule, for a rules model.
-        - `flags`: add a column that names each row's unreadable cells and unseen levels.
+        - `flags`: add a column that names each row's cells that are unlike those of training.
         - `times`: report survival at these times instead of the stored ones.
         """
-        if times:
-            return self._at_times(times).predict(rows, reasons=reasons, explain=explain, flags=flags)
-        coded, unreadable = read_columns(self.columns, rows)
-        result = output_columns(self.output, self.pipeline.score(coded))
-        result |= self._extra_columns(coded)
+        scored = self.score(self.inspect(rows), reasons=reasons, explain=explain, flags=flags, times=times)
+        return scored.set_axis(rows.index)
+
+    def score(
+        self,
+        read: ReadRows,
+        *,
+        reasons: int = 0,
+        explain: bool = False,
+        flags: bool = False,
+        times: Sequence[float] = (),
+    ) -> pd.DataFrame:
+        """`predict`, for rows that `inspect` has read."""
+        if len(times):
+            return self._at_times(times).score(read, reasons=reasons, explain=explain, flags=flags)
+        result = output_columns(self.output, self.pipeline.score(read.coded))
+        result |= self._extra_columns(read.coded)
         if explain:
-            result |= self._explanation(coded)
+            result |= self._explanation(read.coded)
         if reasons:
-            result |= self._reasons(coded, result, reasons)
+            result |= self._reasons(read.coded, result, reasons)
         if flags:
-            result["flags"] = self._flags(unreadable)
-        return pd.DataFrame(result, index=rows.index)
+            result["flags"] = self.flag_texts(read)
+        return pd.DataFrame(result)
+
+    def flag_texts(self, read: ReadRows) -> np.ndarray:
+        """(rows,): such as "age: unreadable; home: unseen level", or empty."""
+        texts = np.full(len(read.flags), "", dtype=object)
+        for j in np.flatnonzero(read.flags.any(axis=0)):
+            notes = np.array([f"; {self.columns[j].name}: {flag.words}" for flag in Flag], dtype=object)
+            flagged = np.flatnonzero(read.flags[:, j])
+            texts[flagged] += notes[read.flags[flagged, j]]
+        return np.array([text.removeprefix("; ") for text in texts], dtype=object)
 
     def _at_times(self, times: Sequence[float]) -> "StoredModel":
         if self.output["task"] != "survival":
@@ -107,10 +172,3 @@ class StoredModel:
         names = np.array([column.name for column in self.columns], dtype=object)[order]
         names[np.take_along_axis(contributions, order, axis=1) <= 0] = ""
         return {f"reason_{rank}": column for rank, column in enumerate(names.T, start=1)}
-
-    def _flags(self, unreadable: np.ndarray) -> np.ndarray:
-        notes = np.array([f"{c.name}: {'unseen level' if c.nominal else 'unreadable'}" for c in self.columns])
-        flags = np.full(len(unreadable), "", dtype=object)
-        for row in np.flatnonzero(unreadable.any(axis=1)):
-            flags[row] = "; ".join(notes[unreadable[row]])
-        return flags

@@ -33,3 +33,9 @@ def unpack(content: bytes) -> Any:
         return json.loads(
             arrays["structure"].tobytes(), object_hook=lambda item: arrays[item["$array"]] if "$array" in item else item
         )
+
+
+def with_output(content: bytes, **changes: Any) -> bytes:
+    """A stored model with these entries of its output changed. It keeps its format, which its own code can read."""
+    plain = unpack(content)
+    return pack({**plain, "output": plain["output"] | changes})

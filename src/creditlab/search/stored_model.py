@@ -5,8 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from ..data.dataset import Dataset
+from ..data.ranges import describe
 from ..prepare.learn import typical_values
 from ..scoring import StoredModel
+from ..scoring.flags import Seen
 from ..scoring.outputs import Output
 from ..scoring.pipeline import Pipeline
 
@@ -21,5 +23,17 @@ class ModelMaker:
     def _typical(self) -> np.ndarray:
         return typical_values(self._dataset.train)
 
+    @cached_property
+    def _seen(self) -> list[Seen]:
+        train = self._dataset.train
+        return [describe(values, column.nominal) for column, values in zip(train.columns, train.coded.T, strict=True)]
+
     def make(self, pipeline: Pipeline, output: Output) -> StoredModel:
-        return StoredModel(self._dataset.train.columns, self._typical, pipeline, output)
+        return StoredModel(
+            columns=self._dataset.train.columns,
+            typical=self._typical,
+            pipeline=pipeline,
+            output=output,
+            seen=self._seen,
+            reading=self._dataset.table.data.file_keys(),
+        )

@@ -1,0 +1,47 @@
+"""Cells that are unlike any that the model was trained on."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+
+class Flag(IntEnum):
+    NONE = 0
+    UNSEEN_LEVEL = 1
+    UNREADABLE = 2
+    OUT_OF_RANGE = 3
+    UNEXPECTED_BLANK = 4
+
+    @property
+    def words(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What one column looked like in training. All but `blanks` describes numbers only."""
+
+    blanks: bool  # whether any cell was missing
+    smallest: float = -np.inf
+    largest: float = np.inf
+    low: float = -np.inf  # from `low` to `high` is the range, widened by what its tails make likely
+    high: float = np.inf
+    least_positive: float = 0.0  # a positive value below it is too small by orders of magnitude
+    size: float = 0.0  # the median size of the values that are not 0
+    whole: bool = False  # whether all were whole numbers
+
+    def out_of_range(self, values: np.ndarray) -> np.ndarray:
+        return (values < self.low) | (values > self.high) | ((values > 0) & (values < self.least_positive))
+
+
+@dataclass(frozen=True)
+class ReadRows:
+    """Rows as a model reads them. Both arrays are (rows, all its columns); an unused column is NaN and unflagged."""
+
+    coded: np.ndarray  # numbers and level codes, NaN where missing
+    flags: np.ndarray  # each cell's `Flag`
+
+    def count(self, flag: Flag) -> np.ndarray:
+        """(columns,): the cells that have this flag."""
+        return (self.flags == flag).sum(axis=0)
