@@ -1,44 +1,17 @@
 """A Dask cluster, and an MLflow server on PostgreSQL, all real and all on loopback. `make test-team` runs these."""
 
-import os
-import shutil
-import signal
-import subprocess
 import sys
-import tempfile
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from helpers import LOANS, free_port, listening, wait_for
+from helpers import LOANS, free_port, wait_for
+from servers import PASSWORD, mlflow_server, postgres, started  # noqa: F401
 
 pytestmark = pytest.mark.team
 
 
-PASSWORD = "s3cret-word"
-
-
 SEARCH = "run", *LOANS, "folds=3", "model=svm", "search.trials=45"
-
-
-@contextmanager
-def started(*command, port=None, **options):
-    process = subprocess.Popen(
-        [str(word) for word in command],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        **options,
-    )
-    try:
-        if port:
-            wait_for(lambda: listening(port))
-        yield process
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
 
 
 @pytest.fixture(scope="module")
@@ -116,56 +89,17 @@ def test_a_cluster_that_cannot_do_the_work_says_so(folder):
     assert folder.runs() == []
 
 
-@pytest.fixture(scope="module")
-def postgres():
-    initdb = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None) or shutil.which("initdb")
-    assert initdb, "make test-team needs PostgreSQL's server programs"
-    owner = {"user": "postgres"} if os.geteuid() == 0 else {}  # PostgreSQL will not run as root
-    with tempfile.TemporaryDirectory() as home:
-        (secret := Path(home) / "password").write_text(PASSWORD)
-        if owner:
-            shutil.chown(home, "postgres")
-        data, port, control = f"{home}/data", free_port(), Path(initdb).with_name("pg_ctl")
-
-        def run(*command):
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=home, **owner)
-
-        run(initdb, "-D", data, "-U", "team", f"--pwfile={secret}", "-A", "scram-sha-256", "-E", "UTF8")
-        run(control, "-D", data, "-w", "-o", f"-h 127.0.0.1 -p {port} -k {home}", "start")
-        yield f"postgresql+psycopg2://team:{PASSWORD}@127.0.0.1:{port}/postgres"
-        run(control, "-D", data, "-m", "immediate", "stop")
-
-
-def test_the_whole_flow_on_a_shared_server_that_goes_down(folder, postgres, tmp_path, local_numbers):
+def test_the_whole_flow_on_a_shared_server_that_goes_down(folder, postgres, tmp_path, local_numbers):  # noqa: F811
     port, artifacts = free_port(), tmp_path / "artifacts"
-    options = (
-        "--backend-store-uri",
-        postgres,
-        "--artifacts-destination",
-        artifacts,
-        "--host",
-        "127.0.0.1",
-        "--port",
-        port,
-        "--workers",
-        1,
-    )
-
-    @contextmanager
-    def server():
-        environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-        with started(sys.executable, "-m", "mlflow", "server", *options, port=port, cwd=tmp_path, env=environment):
-            yield
-
     folder.env = {"MLFLOW_TRACKING_URI": f"http://team:{PASSWORD}@127.0.0.1:{port}", "NO_PROXY": "127.0.0.1"}
-    with server():
+    with mlflow_server(postgres, tmp_path, port):
         child = folder.start(*SEARCH)
         wait_for(lambda: len(list(artifacts.glob("*/*/artifacts/roc.png"))) >= 5)
     printed = list(child.communicate(timeout=300))
     assert child.returncode == 1
     assert "the same command goes on" in printed[1]
 
-    with server():
+    with mlflow_server(postgres, tmp_path, port):
         steps = [
             SEARCH,
             ("compare", "loans", "-o", "report.html"),

@@ -1,0 +1,64 @@
+"""Real servers on loopback. A test module takes a fixture from here by importing it."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+
+from helpers import free_port, listening, wait_for
+
+PASSWORD = "s3cret-word"
+
+
+@contextmanager
+def started(*command, port=None, **options):
+    process = subprocess.Popen(
+        [str(word) for word in command],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        **options,
+    )
+    try:
+        if port:
+            wait_for(lambda: listening(port))
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    """The address of an empty database, with its password."""
+    initdb = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None) or shutil.which("initdb")
+    assert initdb, "make test-team needs PostgreSQL's server programs"
+    owner = {"user": "postgres"} if os.geteuid() == 0 else {}  # PostgreSQL will not run as root
+    with tempfile.TemporaryDirectory() as home:
+        (secret := Path(home) / "password").write_text(PASSWORD)
+        if owner:
+            shutil.chown(home, "postgres")
+        data, port, control = f"{home}/data", free_port(), Path(initdb).with_name("pg_ctl")
+
+        def run(*command):
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=home, **owner)
+
+        run(initdb, "-D", data, "-U", "team", f"--pwfile={secret}", "-A", "scram-sha-256", "-E", "UTF8")
+        run(control, "-D", data, "-w", "-o", f"-h 127.0.0.1 -p {port} -k {home}", "start")
+        yield f"postgresql+psycopg2://team:{PASSWORD}@127.0.0.1:{port}/postgres"
+        run(control, "-D", data, "-m", "immediate", "stop")
+
+
+def mlflow_server(database, folder, port):
+    """A server that keeps its artifacts in `folder`/artifacts, as a context."""
+    stores = "--backend-store-uri", database, "--artifacts-destination", folder / "artifacts"
+    options = "--host", "127.0.0.1", "--port", port, "--workers", 1
+    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    return started(sys.executable, "-m", "mlflow", "server", *stores, *options, port=port, cwd=folder, env=environment)
