@@ -1,6 +1,7 @@
 """The verbs and their flags."""
 
 import argparse
+import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,7 +26,8 @@ families:
 
 main keys, default first:
   model=      svm, another family, all for every one that suits the target, or a file in ./conf/model
-  data=       german, australian, bank, titanic, or file with data.path=FILE data.target=COLUMN
+  data=       german, australian, bank, titanic, or file with data.path=FILE data.target=COLUMN,
+              or sql with data.url=URL data.query=SQL
   search=     tpe, grid, random, genetic; search.trials=40, search.sample=ROWS, search.fresh=true
   space=      the model's own, or a grid such as svm_german; model.params.C=1 fixes a value
   balance=    oversample, undersample, smote, weights, none
@@ -36,7 +38,7 @@ main keys, default first:
 
 every key with its value: creditlab run --cfg job"""
 
-_READING_KEYS = "data.sheet, data.separator, data.encoding or data.decimal"
+_READING_KEYS = "data.header, data.sheet, data.separator, data.encoding, data.decimal, or data.url with data.query"
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -109,12 +111,16 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     verb("history", "list promotions and rollbacks")
 
     predict = verb("predict", "score a file with the champion")
-    predict.add_argument("file", type=Path, help="any file that run reads")
+    predict.add_argument("file", nargs="?", help="any file that run reads; leave it out for data.url and data.query")
     keys(predict, _READING_KEYS, config_dir=False)
     predict.add_argument(
         "--output", "-o", type=Path, required=True, metavar="FILE", help=".csv, .tsv, .parquet or .xlsx"
     )
-    predict.add_argument("--strict", action="store_true", help="refuse unseen levels and unreadable values")
+    predict.add_argument(
+        "--strict",
+        action="store_true",
+        help="refuse flagged rows: unseen levels, unreadable or far values, unexpected blanks",
+    )
     predict.add_argument(
         "--reasons", type=int, default=0, metavar="N", help="the N columns behind each positive decision"
     )
@@ -122,7 +128,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     predict.add_argument("--times", type=float, nargs="+", default=[], metavar="T", help="for a survival model: when")
 
     monitor = verb("monitor", "compare new rows with those the champion was trained on")
-    monitor.add_argument("file", type=Path, help="new rows, with outcomes if you have them")
+    monitor.add_argument("file", nargs="?", help="new rows, with outcomes if you have them; or data.url and data.query")
     keys(monitor, f"limits, as in monitor.max_psi=0.2; {_READING_KEYS}")
     monitor.add_argument("--output", "-o", type=Path, metavar="FILE", help="write a page (.html)")
 
@@ -134,5 +140,18 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     if rest and (not hasattr(arguments, "overrides") or any(word.startswith("-") for word in rest)):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     arguments.overrides = [*getattr(arguments, "overrides", []), *rest]
+    if hasattr(arguments, "file"):
+        _tell_file_from_keys(arguments)
     arguments.command = shlex.join(["creditlab", *argv])
     return arguments
+
+
+def _tell_file_from_keys(arguments: argparse.Namespace) -> None:
+    """The file may be left out, and argparse then takes the first key for it. After a flag, it takes it for a key."""
+    words = arguments.overrides if arguments.file is None else [arguments.file, *arguments.overrides]
+    if words and not re.match(r"[+~]*(data|monitor|hydra)\.[\w.]+=", words[0]):
+        arguments.file = Path(words[0])
+        arguments.overrides = words[1:]
+    else:
+        arguments.file = None
+        arguments.overrides = words

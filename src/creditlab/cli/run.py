@@ -10,7 +10,7 @@ from ..composition import Composer, make_job, parse_overrides, sweep
 from ..config import Job
 from ..errors import require_choice
 from ..execution import make_executor
-from ..tracking.location import redact, work_folder
+from ..tracking.location import redact_within, work_folder
 
 if TYPE_CHECKING:
     from ..lifecycle.run import Results
@@ -42,7 +42,7 @@ def _print_configs(jobs: list[Job], package: str | None) -> None:
     for name in package.split(".") if package else ():
         require_choice("--package", name, parts[0] if isinstance(parts[0], dict) else ())
         parts = [part.get(name) for part in parts]
-    print(redact(yaml.safe_dump_all(parts, sort_keys=False, allow_unicode=True)), end="")
+    print(yaml.safe_dump_all(redact_within(parts), sort_keys=False, allow_unicode=True), end="")
 
 
 def _report(job: Job, results: "Results") -> None:

@@ -19,6 +19,8 @@ TEXT_KEYS = {
     "executor.address",
     "data.name",
     "data.path",
+    "data.url",
+    "data.query",
     "data.sheet",
     "data.separator",
     "data.decimal",
@@ -66,7 +68,7 @@ def _parse(word: str, multirun: bool) -> list[Override]:
         if text == "null":
             return [(key, None)]
         # A single character may be the comma itself, as a separator or a decimal mark.
-        swept = multirun and len(text) > 1 and key != "label"
+        swept = multirun and len(text) > 1 and key not in ("label", "data.url", "data.query")
         values = _items(text) if swept else [_unquoted(text)]
         return [(key, value) for value in values]
     try:

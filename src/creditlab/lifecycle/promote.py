@@ -1,11 +1,12 @@
 """Making a search's model the champion."""
 
 import tempfile
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ..config import Gates
 from ..errors import Refused, UserError, require_choice
+from ..scoring.storage import with_output
 from ..tracking.model_files import DATA_FILE, MODEL
 from ..tracking.registry import Entry, Registry, check_reason, load_as_served
 from ..tracking.store import Store
@@ -110,8 +111,6 @@ def _check_threshold(threshold: float | None, summary: Summary) -> None:
 
 def _store_with_threshold(candidate: StoredSearch, artifact: str, threshold: float) -> None:
     """A copy beside the search's own model, with the same scoring code."""
-    model = candidate.model()
-    assert model.output["task"] == "binary"
     files = {path.name: path.read_bytes() for path in candidate.store.file_of(candidate.run_id, MODEL).iterdir()}
-    files[DATA_FILE] = replace(model, output=model.output | {"threshold": threshold}).to_bytes()
+    files[DATA_FILE] = with_output(files[DATA_FILE], threshold=threshold)
     candidate.store.put_files(candidate.run_id, {f"{artifact}/{name}": content for name, content in files.items()})

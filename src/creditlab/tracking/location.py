@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 _SQLITE = "sqlite:///"
 
@@ -23,7 +24,27 @@ def work_folder() -> Path:
     return (file.parent if file else Path.cwd()) / ".creditlab"
 
 
+_AFTER_USER = re.compile(
+    r"""(://[^/:\s\[]*:)
+    (?: (?!\d+\b) (?: (?!://|\s'?[\w.]+=) . )*  # a password may hold spaces, up to the next address or key
+      | \S*                                     # what begins like a port may not
+    )@""",
+    re.VERBOSE,
+)
+_NAMED = re.compile(r"(?i)(password=|pwd=)(?:\{.*?\}(?!\})|[^;\n]*(?=;)|[^&\s]+)")
+_NAMED_AND_ENCODED = re.compile(r"(?i)(password%3D|pwd%3D)(?:%7B.*?%7D(?!%7D)|(?:(?!%3B)[^&\s])+)")
+
+
 def redact(text: str) -> str:
     """`text` without the password of any address in it."""
-    text = re.sub(r"(://[^/:\s]*:)[^\s/]*@", r"\1***@", text)  # scheme://user:PASSWORD@host
-    return re.sub(r"(?i)(password=)[^&\s]+", r"\1***", text)
+    text = _AFTER_USER.sub(r"\1***@", text)
+    return _NAMED_AND_ENCODED.sub(r"\1***", _NAMED.sub(r"\1***", text))
+
+
+def redact_within(plain: Any) -> Any:
+    """`redact` for each text in nested lists and mappings."""
+    if isinstance(plain, dict):
+        return {key: redact_within(value) for key, value in plain.items()}
+    if isinstance(plain, list):
+        return [redact_within(value) for value in plain]
+    return redact(plain) if isinstance(plain, str) else plain

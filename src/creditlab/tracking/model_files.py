@@ -76,7 +76,7 @@ def _constant_files(columns: tuple[tuple[str, bool], ...], libraries: tuple[str,
 
 def model_files(model: StoredModel) -> dict[str, bytes]:
     """By their paths within a run's artifacts."""
-    columns = tuple((column.name, column.nominal) for column in model.columns)
+    columns = tuple((column.name, column.nominal) for column in model.inputs)
     libraries = tuple(sorted(scorers.requirements(model.pipeline.state)))
     files = _constant_files(columns, libraries) | {DATA_FILE: model.to_bytes()}
     return {f"{MODEL}/{name}": content for name, content in files.items()}

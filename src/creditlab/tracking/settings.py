@@ -14,13 +14,22 @@ from ..data.dataset import digest
 from ..models import FAMILIES
 from ..search.method import METHOD_CHANGES, METHOD_VERSION
 from ..search.setup import Setup
-from .location import redact
+from .location import redact_within
 
 # These change where and how fast a search runs, or how far, but none of its numbers.
-_INCIDENTAL = ("workers", "executor.", "search.trials", "search.fresh", "data.path", "model.space")
+_INCIDENTAL = (
+    "workers",
+    "executor.",
+    "search.trials",
+    "search.fresh",
+    "data.path",
+    "data.url",
+    "data.query",
+    "model.space",
+)
 _ACCEPT = "data.accept"  # changes no number either, but the first release's fingerprints hold it
 # Where it ran is no parameter: a parameter cannot change, and a search may be finished somewhere else.
-_NO_PARAMETERS = ("executor.", "workers", "model.space", "search.fresh", "data.path")
+_NO_PARAMETERS = ("executor.", "workers", "model.space", "search.fresh", "data.path", "data.url")
 _CORE_LIBRARIES = ("creditlab", "mlflow", "optuna", "hydra-core", "imbalanced-learn", "pandas", "numpy", "scipy")
 
 
@@ -74,7 +83,7 @@ def settings_as_parameters(config: Config) -> dict[str, Any]:
 
 
 def config_yaml(config: Config) -> str:
-    return redact(yaml.safe_dump(asdict(config), sort_keys=False, allow_unicode=True))
+    return yaml.safe_dump(redact_within(asdict(config)), sort_keys=False, allow_unicode=True)
 
 
 def versions_json() -> str:
