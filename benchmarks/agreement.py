@@ -17,6 +17,7 @@ AS_IN_R = (
     *("search.trials=1", "search.sample=null", "search.final_sample=null", "folds=2", "selection.enabled=false"),
     *(
         "prepare.copies=false",
+        "prepare.clip=false",
         "prepare.min_level_rows=1",
         "prepare.missing_level=false",
         "prepare.missing_indicator=false",

@@ -5,6 +5,7 @@ common:
   search: grid
   objective: f1_accuracy
   selection.objective: f1
+  prepare.clip: false
   prepare.min_level_rows: 1
   prepare.missing_level: false
   prepare.missing_indicator: false

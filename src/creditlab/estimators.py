@@ -6,7 +6,6 @@ the estimator's own: nothing is balanced, and nothing is calibrated.
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
@@ -49,8 +48,7 @@ class _FamilyClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from `X` (rows x columns), the class labels `y` (rows) and optional weights (rows).
 
-        The weights count in the model. Fill values, scales and Yeo-Johnson powers are learnt from all rows alike,
-        whatever their weights.
+        A row of weight 3 counts as three rows.
         """
         frame = _as_frame(X, self, flat_is_column=True)
         if frame.empty:
@@ -68,7 +66,8 @@ class _FamilyClassifier(ClassifierMixin, BaseEstimator):
         columns = [_learn_column(name, cells) for name, cells in named.items()]
         coded, _ = read_columns(columns, named)
         outcome = Outcome("binary" if len(classes) == 2 else "multiclass", len(classes))
-        self._pipeline = self._fit_pipeline(Rows(coded, codes, columns, outcome), weight)
+        rows = Rows(coded, codes, columns, outcome, weight)
+        self._pipeline = self._fit_pipeline(rows if weight is None else rows.take(np.flatnonzero(weight)))
         self._columns = columns
         self.classes_ = classes
         self.n_features_in_ = len(columns)
@@ -80,7 +79,7 @@ class _FamilyClassifier(ClassifierMixin, BaseEstimator):
             warnings.warn(warning, stacklevel=2)
         return self
 
-    def _fit_pipeline(self, rows: Rows, weight: np.ndarray | None) -> Pipeline:
+    def _fit_pipeline(self, rows: Rows) -> Pipeline:
         family = make_family(ModelConfig(self._family), rows.outcome.task)
         params = self.get_params()
         prepare = PrepareConfig(
@@ -90,10 +89,9 @@ class _FamilyClassifier(ClassifierMixin, BaseEstimator):
             copies=params.pop("copies", False),
             min_level_rows=1,
             max_levels=_NO_POOLING,
+            clip=False,
         )
         sample = prepare_sample(rows, settle(family.needs, prepare, BalanceConfig("none"), seed=0))
-        if weight is not None:
-            sample = replace(sample, weight=weight).take(np.flatnonzero(weight))
         try:
             return Pipeline(sample.features, family.fit(sample, family.complete(params)))
         except TrialFailed as error:

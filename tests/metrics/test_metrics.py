@@ -91,6 +91,12 @@ class TestMeasures:
         )
         assert_allclose(losses, [0.36, 0, 0.36 * 1.5, 0.16 * 1.5])
 
+    def test_an_event_is_not_at_risk_of_censoring_at_its_own_time(self):
+        # At time 1 one row defaults and one of the other three is censored, so the last two weigh 3/2, not 4/3.
+        time, event = np.array([1.0, 1, 5, 5]), np.array([1.0, 0, 0, 0])
+        losses = integrated_brier_losses(time, event, np.full((4, 1), 0.6), np.array([2.0]))
+        assert_allclose(losses, [0.36, 0, 0.16 * 1.5, 0.16 * 1.5])
+
     def test_the_guess_by_hand(self):
         guess = Binary(["n", "p"]).guess(np.array([1, 0, 0, 0]), np.array([1, 1, 0, 0, 0]))
         assert [guess[name] for name in ("recall", "precision", "accuracy", "kappa")] == pytest.approx(

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from creditlab.metrics.bootstrap import draw
-from creditlab.metrics.significance import corrected_t_test, holm
+from creditlab.metrics.significance import corrected_t_interval, corrected_t_test, holm
 
 
 class TestSignificance:
@@ -15,6 +15,11 @@ class TestSignificance:
         assert corrected_t_test(np.array([0.01, 0.02, 0.03]), 0.5) == pytest.approx(
             2 * stats.t.sf(2.190890, 2), rel=1e-5
         )
+
+    def test_the_interval_of_a_difference_by_hand(self):
+        interval = corrected_t_interval(np.array([0.01, 0.02, 0.03]), 0.5)
+        reach = stats.t.ppf(0.975, 2) * np.sqrt((1 / 3 + 1 / 2) * 0.0001)
+        assert (interval.low, interval.high) == pytest.approx((0.02 - reach, 0.02 + reach))
 
     def test_holm_equals_statsmodels(self):
         from statsmodels.stats.multitest import multipletests

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
-from scipy.special import expit, logit
+from numpy.testing import assert_array_equal
+from scipy.special import expit
 from sklearn import metrics
 
-from creditlab.metrics.calibration import calibration_error, fit_sigmoid
+from creditlab.metrics.calibration import fit_sigmoid
+from creditlab.metrics.rates import rate_bands
 from creditlab.scoring.outputs import output_columns
 from creditlab.tasks import Binary
 from creditlab.validation.out_of_fold import OutOfFold
@@ -42,14 +43,6 @@ class TestCalibration:
                 y_pred, {"native": scores >= 0, "cost": probability >= 0.2, 0.35: probability >= 0.35}[threshold]
             )
 
-    def test_base_rate_moves_every_odds_by_one_factor(self, scored):
-        y, scores = scored
-        plain, shifted = (
-            output_columns(Binary([0, 1], base_rate=rate).fit_output(y, scores), scores) for rate in (None, 0.03)
-        )
-        assert_allclose(logit(shifted["probability"]) - logit(plain["probability"]), logit(0.03) - logit(y.mean()))
-        assert_array_equal(shifted["prediction"], plain["prediction"])
-
     @pytest.mark.parametrize("forward", [False, True])
     def test_a_fold_is_calibrated_by_other_folds_and_in_time_by_earlier_ones(self, scored, forward):
         y, scores = scored[0][:300].copy(), scored[1][:300]
@@ -66,10 +59,8 @@ class TestCalibration:
 
     def test_calibration_error_tells_a_real_gap_from_chance(self, scored):
         y, scores = scored
-        (sound, by_chance), (unsound, _) = (
-            calibration_error(y, expit(1.5 * scores + shift), 0.01) for shift in (-1, 0)
-        )
-        assert sound < by_chance < 0.02 < 0.1 < unsound
+        sound, unsound = (rate_bands(y, expit(1.5 * scores + shift)) for shift in (-1, 0))
+        assert sound.error < sound.error_by_chance(0.01) < 0.02 < 0.1 < unsound.error
 
     def test_probabilities_undo_balancing(self):
         found = search(loans(1500), "model=logistic", "folds=3", "search.trials=1")

@@ -12,6 +12,9 @@ class Gates:
     champion_alpha: float = 0.05
     min_shared_rows: int = 30
     max_reload_difference: float = 1e-9
+    min_positives: int = 20
+    max_odds_ratio: float = 1.25
+    max_relative_calibration_error: float = 0.2
 
     def __post_init__(self) -> None:
         require_share("gates.alpha", self.alpha)
@@ -26,6 +29,10 @@ class MonitorLimits:
     max_unseen_share: float = 0.05
     max_performance_drop: float = 0.03
     max_rate_gap: float = 0.02
+    min_rows: int = 100
+    max_out_of_range_share: float = 0.05
+    max_odds_ratio: float = 1.25
+    max_relative_rate_gap: float = 0.5
 
     def __post_init__(self) -> None:
         require_share("monitor.alpha", self.alpha)

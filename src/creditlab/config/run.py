@@ -21,9 +21,10 @@ class PrepareConfig:
     copies: Any = AUTO
     min_level_rows: int = 5
     max_levels: int = 100
+    clip: Any = AUTO
 
     def __post_init__(self) -> None:
-        for key in ("impute", "missing_level", "missing_indicator"):
+        for key in ("impute", "missing_level", "missing_indicator", "clip"):
             require_switch(f"prepare.{key}", getattr(self, key))
         if not isinstance(self.copies, list):
             require_switch("prepare.copies", self.copies)

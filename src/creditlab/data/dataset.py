@@ -10,9 +10,11 @@ import pandas as pd
 from ..config import BalanceConfig, Config
 from ..errors import UserError, listing
 from ..prepare.sample import Rows
+from ..prepare.side import Side
 from ..scoring.columns import read_columns
 from ..tasks import Task
 from .kinds import learn_levels
+from .side_data import side_of
 from .splits import Plan, Structure, make_plan, split_test
 from .table import Table, load_table
 
@@ -27,6 +29,7 @@ class Dataset:
     train: Rows  # the training rows as numbers, (training rows, columns), with levels learnt from them alone
     structure: Structure  # of the training rows
     plan: Plan  # its positions are within `train`
+    side: Side  # of the whole table
 
     @property
     def task(self) -> Task:
@@ -40,9 +43,13 @@ class Dataset:
     def y_test(self) -> np.ndarray:
         return self.table.y[self.test_rows]
 
-    @property
-    def test_groups(self) -> np.ndarray | None:
-        return None if self.table.groups is None else self.table.groups[self.test_rows]
+    @cached_property
+    def train_side(self) -> Side:
+        return self.side.take(self.train_rows)
+
+    @cached_property
+    def test_side(self) -> Side:
+        return self.side.take(self.test_rows)
 
     @cached_property
     def test_coded(self) -> np.ndarray:
@@ -60,11 +67,28 @@ class Dataset:
         return digest(repr(layout).encode(), canonical_bytes(coded[used]), canonical_bytes(self.table.y))
 
     @cached_property
+    def table_id(self) -> str:
+        return table_id(self.task, self.table.y)
+
+    @cached_property
     def split_id(self) -> str:
-        """Searches can be ranked together exactly when this is the same."""
-        folds = [fold.valid.astype(np.int64).tobytes() for fold in self.plan.folds]
-        train_rows = self.train_rows.astype(np.int64).tobytes()
-        return digest(self.data_hash.encode(), self.task.name.encode(), train_rows, *folds)[:8]
+        """Searches can be ranked together exactly when this is the same: their rows, target, weights and folds."""
+        weight = b"" if self.side.weight is None else self.side.weight.astype("<f4").tobytes()
+        return digest(self.table_id.encode(), weight, *self._partition())[:8]
+
+    @cached_property
+    def split_id_with_columns(self) -> str:
+        """What the first release called the split, and what its searches are found by."""
+        return digest(self.data_hash.encode(), self.task.name.encode(), *self._partition())[:8]
+
+    def _partition(self) -> list[bytes]:
+        parts = [self.train_rows, *(fold.valid for fold in self.plan.folds)]
+        return [rows.astype(np.int64).tobytes() for rows in parts]
+
+
+def table_id(task: Task, y: np.ndarray) -> str:
+    """A digest of the outcomes in their order, by which the same rows are known again whatever their columns."""
+    return digest(task.name.encode(), canonical_bytes(y))[:16]
 
 
 def digest(*parts: bytes) -> str:
@@ -98,17 +122,21 @@ def load_dataset(config: Config, frame: pd.DataFrame | None = None) -> Dataset:
         table.notes.append(f"Left out {purged:,} earlier row(s) of customers who are in the test period.")
     if structure.strata is not None and len(np.unique(structure.strata[split.valid])) < 2:
         raise UserError("The test rows hold one class only, so nothing could be judged on them. Raise test_size.")
-    cells = table.frame[[column.name for column in table.columns]].iloc[split.train]
-    columns = [learn_levels(c.name, cells[c.name], c.missing) if c.nominal else c for c in table.columns]
+    cells = table.frame[list(dict.fromkeys(column.input_name for column in table.columns))].iloc[split.train]
+    columns = [
+        learn_levels(c.name, cells[c.name], c.missing) if c.nominal and not c.words_of else c for c in table.columns
+    ]
     coded, _ = read_columns(columns, cells)
     train_structure = structure.take(split.train)
+    side = side_of(table, split.train)
     return Dataset(
         table=table,
         train_rows=split.train,
         test_rows=split.valid,
-        train=Rows(coded, table.y[split.train], columns, table.task.outcome),
+        train=Rows(coded, table.y[split.train], columns, table.task.outcome, side.take(split.train).weight),
         structure=train_structure,
         plan=make_plan(train_structure, config.folds, config.seed),
+        side=side,
     )
 
 

@@ -19,7 +19,7 @@ def points_sql(model: StoredModel) -> str:
     terms = [str(base)]
     for part, feature, points in zip(state["parts"], model.pipeline.features, table, strict=True):
         column = model.columns[feature.source]
-        name = '"' + column.name.replace('"', '""') + '"'
+        name = '"' + column.input_name.replace('"', '""') + '"'
         if feature.levels:
             cases, otherwise = _level_cases(name, part, feature, column)
         else:
@@ -39,11 +39,13 @@ def _level_cases(name: str, part: Characteristic, feature: Feature, column: Colu
     spellings += [level_key(text) for text in spellings]
     bins = bins_of(part, feature.compute(column.read(pd.Series(spellings))[0]))
     trimmed = f"TRIM(CAST({name} AS VARCHAR(4000)))"
-    cases = [(f"{name} IS NULL", len(part["woe"]) - 1)]
+    # Beside a number column, whatever is none of its words is the first level.
+    blank = bins_of(part, np.array(feature.recode[:1]))[0] if column.words_of else len(part["woe"]) - 1
+    cases = [(f"{name} IS NULL", blank)]
     for b in np.unique(bins):
         texts = _texts([text for text, at in zip(spellings, bins, strict=True) if at == b])
         cases.append((f"{trimmed} IN ({texts}) OR LOWER({trimmed}) IN ({texts})", b))
-    return cases, bins_of(part, np.array(feature.recode[-1:]))[0]
+    return cases, blank if column.words_of else bins_of(part, np.array(feature.recode[-1:]))[0]
 
 
 def _number_cases(name: str, part: Characteristic, column: Column) -> Cases:

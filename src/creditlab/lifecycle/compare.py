@@ -1,5 +1,6 @@
 """Ranking the stored searches of a name."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from ..report.comparison_page import comparison_page
 from ..report.comparison_tables import ranking_table
 from ..tracking.store import Run, Store
 from ..tracking.stored_search import StoredSearch
-from ..validation.comparison import Comparison, rank
+from ..validation.comparison import Comparison, rank, with_test_differences
+from ..validation.summary import Summary
 
 COMPARISON_FORMATS = (".html", ".csv", ".json")
 
@@ -27,9 +29,7 @@ def compare(store: Store, name: str, by: str | None = None, split: str | None = 
     split = split or next(iter(splits))
     require_choice("split", split, splits)
 
-    # A search that was run afresh replaces its earlier self.
-    latest = {(run.tag("fingerprint"), run.tag("trials")): run for run in reversed(splits.pop(split))}
-    summaries = [StoredSearch(store, run.id).summary for run in sorted(latest.values(), key=lambda run: -run.started)]
+    summaries = latest_summaries(store, splits.pop(split))
     labels = {summary.label for summary in summaries}
     failures = {
         run.tag("label"): run.tag("error")
@@ -40,7 +40,18 @@ def compare(store: Store, name: str, by: str | None = None, split: str | None = 
         key: f"{StoredSearch(store, found[0].id).summary.split}; {len(found)} search(es)"
         for key, found in splits.items()
     }
-    return replace(rank(summaries, by), failures=failures, other_splits=other_splits)
+    return replace(compare_searches(store, summaries, by), failures=failures, other_splits=other_splits)
+
+
+def compare_searches(store: Store, summaries: Sequence[Summary], by: str | None = None) -> Comparison:
+    """Rank searches of one split, and pair them on its test rows."""
+    return with_test_differences(rank(summaries, by), lambda summary: StoredSearch(store, summary.run_id).held_out)
+
+
+def latest_summaries(store: Store, runs: Sequence[Run]) -> list[Summary]:
+    """Of finished searches, newest first. One that was run afresh replaces its earlier self."""
+    latest = {(run.tag("fingerprint"), run.tag("trials")): run for run in reversed(runs)}
+    return [StoredSearch(store, run.id).summary for run in sorted(latest.values(), key=lambda run: -run.started)]
 
 
 def save_comparison(store: Store, comparison: Comparison, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Everything that a search's parent run holds. This is the only place where a winner meets the test set."""
+"""Everything that a search's parent run holds."""
 
 import json
 import time
@@ -14,33 +14,29 @@ from ..report.search_words import search_notes, split_text
 from ..scoring import StoredModel
 from ..search.result import SearchResult
 from ..search.setup import Setup
+from ..tracking.evidence_files import evidence_files
 from ..tracking.model_files import model_files
 from ..tracking.search_runs import RunContent, tagged
 from ..tracking.settings import config_yaml, settings_as_parameters, versions_json
-from ..tracking.stored_search import evidence_files
 from ..tracking.summary_file import SUMMARY_FILE, summary_to_bytes
+from ..validation.evidence import Candidate, HeldOut, RowIdentity
 from ..validation.importance import column_importance
+from ..validation.monitoring import Frozen
 from ..validation.performance import performance_of
 from ..validation.summary import Summary
 from .examine import Examined
 
 
-def conclude(
-    setup: Setup, examined: Examined, result: SearchResult, model: StoredModel, *, run_id: str, command: str
-) -> tuple[Summary, RunContent]:
-    dataset, task, seed = setup.dataset, setup.dataset.task, setup.config.seed
-    predicted = model.predict(dataset.test_frame)
+def make_candidate(
+    setup: Setup, examined: Examined, result: SearchResult, model: StoredModel, run_id: str
+) -> Candidate:
+    """A search's numbers, with none of its pictures."""
+    dataset, task = setup.dataset, setup.dataset.task
+    held_out = HeldOut.of(dataset, model)
+    performance = performance_of(dataset, result.winner.cv, result.corrected, held_out.predictions, setup.config.seed)
     started = time.perf_counter()
-    predictions = task.predictions(model.output, model.pipeline.score(dataset.test_coded))
+    model.pipeline.score(dataset.test_coded)
     seconds = {"fit_seconds": result.winner.evaluation.refit_seconds, "predict_seconds": time.perf_counter() - started}
-    performance = performance_of(dataset, result.winner.cv, result.corrected, predictions, seed)
-
-    trials = trials_frame(result)
-    charts = task.charts(dataset.y_test, predictions, model.output)
-    importance = column_importance(model, task, dataset.test_coded, dataset.y_test, seed)
-    confusion = task.confusion(dataset.y_test, predictions)
-    artifacts = search_artifacts(setup, result, trials) + winner_artifacts(setup, result, model, importance, confusion)
-
     summary = Summary(
         run_id=run_id,
         label=setup.label,
@@ -53,7 +49,7 @@ def conclude(
         threshold=task.threshold_of(model.output),
         performance=replace(performance, test=performance.test | seconds),
         baseline=examined.baseline,
-        guess=task.guess(dataset.train.y, dataset.y_test),
+        guess=task.guess(dataset.train.y, dataset.y_test, (dataset.train_side, dataset.test_side)),
         valid_to_train=dataset.plan.valid_to_train,
         split_id=dataset.split_id,
         split=split_text(setup.config, dataset),
@@ -62,6 +58,23 @@ def conclude(
         profile=asdict(examined.profile),
         findings=examined.findings,
         notes=search_notes(result),
+    )
+    return Candidate(summary, model, held_out, RowIdentity.of(dataset, model))
+
+
+def conclude(
+    setup: Setup, examined: Examined, result: SearchResult, model: StoredModel, *, run_id: str, command: str
+) -> tuple[Summary, RunContent]:
+    dataset, task = setup.dataset, setup.dataset.task
+    candidate = make_candidate(setup, examined, result, model, run_id)
+    test = candidate.held_out
+    trials = trials_frame(result)
+    charts = task.charts(test.y, test.predictions, model.output, test.side)
+    importance = column_importance(model, dataset, setup.config.seed)
+    confusion = task.confusion(test.y, test.predictions, test.side)
+    artifacts = search_artifacts(setup, result, trials) + winner_artifacts(setup, result, model, importance, confusion)
+    summary = replace(
+        candidate.summary,
         command=command,
         importance=importance,
         charts=[asdict(chart) for chart in charts],
@@ -70,14 +83,14 @@ def conclude(
     files = {
         **{artifact.file: artifact.content for artifact in artifacts},
         **model_files(model),
-        **evidence_files(dataset, result.trial_scores, predicted),
+        **evidence_files(candidate, Frozen.of(dataset, test.predicted), result.trial_scores),
         **describing_files(summary, setup.config),
         f"{charts[0].name}.png": chart_png(replace(charts[0], title=f"{charts[0].title}, test rows")),
         "versions.json": versions_json().encode(),
         "trials.csv": to_csv(trials),
         "folds.csv": to_csv(folds_frame(setup, result)),
         "out_of_fold.csv": to_csv(out_of_fold_frame(setup, result)),
-        "test_predictions.csv": to_csv(with_rows(dataset, dataset.test_rows, predicted)),
+        "test_predictions.csv": to_csv(with_rows(dataset, dataset.test_rows, test.predicted)),
     }
     if confusion is not None:
         files["confusion_matrix.csv"] = to_csv(confusion.reset_index(allow_duplicates=True))

@@ -1,18 +1,26 @@
-"""Monitoring the champion on a file of new rows."""
+"""Monitoring the champion on new rows."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from ..config import MonitorLimits
+from ..data.dataset import table_id
+from ..data.later_outcomes import LaterOutcomes
 from ..data.target import TargetReader
 from ..errors import UserError
 from ..report.monitoring_page import monitoring_page
-from ..scoring.columns import find_column, read_columns
+from ..scoring.columns import BadInput
 from ..tracking.monitoring_runs import log_monitoring
+from ..validation.evidence import Candidate
 from ..validation.monitoring import Monitoring, NewRows, assess
 from .champion import Champion
+from .new_rows import RowSource
+
+_ROWS_MATCHED = 2_000  # of each chunk, against the training rows
+_MATCHED_BEYOND_CHANCE = 0.2
 
 
 @dataclass(frozen=True)
@@ -22,27 +30,42 @@ class Monitored:
     run_id: str
 
 
-def monitor(champion: Champion, source: Path, limits: MonitorLimits) -> Monitored:
-    """Assess the file, and log the result as a run."""
+def monitor(champion: Champion, source: RowSource, limits: MonitorLimits) -> Monitored:
+    """Assess the rows, and log the result as a run."""
     search, version = champion.search, champion.version.number
-    result = assess_file(champion, source, limits)
+    result = assess_rows(champion, source, limits)
     page = monitoring_page(result, search.summary, version, source.name)
     return Monitored(result, page, log_monitoring(search, version, result, source.name, page))
 
 
-def assess_file(champion: Champion, source: Path, limits: MonitorLimits) -> Monitoring:
-    search = champion.search
-    return assess(champion.model, search.summary, search.frozen(), _read(champion, source), limits)
+def assess_rows(champion: Champion, source: RowSource, limits: MonitorLimits) -> Monitoring:
+    candidate = replace(champion.search.candidate(), model=champion.model)
+    return assess(candidate, champion.search.frozen(), _read(candidate, source), limits)
 
 
-def _read(champion: Champion, source: Path) -> NewRows:
-    target = TargetReader.from_plain(champion.search.summary.target)
-    parts = []
-    for rows in champion.read(source):
+def _read(champion: Candidate, source: RowSource) -> NewRows:
+    outcomes = LaterOutcomes(TargetReader.from_plain(champion.summary.target))
+    parts, looked_at = [], []
+    for rows, read in source.read(champion.model):
         if len(rows):
-            has_outcomes = all(find_column(name, rows.columns) is not None for name in target.names)
-            outcomes = target.read(rows) if has_outcomes else (np.empty(0), np.zeros(len(rows), dtype=bool))
-            parts.append((read_columns(champion.model.columns, rows)[0], *outcomes))
+            parts.append((read.coded, *outcomes.read(rows)))
+            looked_at.append(rows.iloc[:: len(rows) // _ROWS_MATCHED + 1])
     if not parts:
-        raise UserError(f"'{source}' has a header but no rows.")
-    return NewRows(*map(np.concatenate, zip(*parts, strict=True)))
+        raise UserError(f"'{source.name}' has a header but no rows.")
+    coded, y, has_outcome = map(np.concatenate, zip(*parts, strict=True))
+    notes = outcomes.notes
+    if _holds_training_rows(champion, pd.concat(looked_at), y):
+        notes.append(
+            "These look like the champion's own training rows, which flatter it and hide drift. Monitor later rows."
+        )
+    return NewRows(coded, y, has_outcome, notes=notes)
+
+
+def _holds_training_rows(champion: Candidate, rows: pd.DataFrame, y: np.ndarray) -> bool:
+    """By the outcomes of the whole table, or by far more rows with a training row's values than the test rows had."""
+    if table_id(champion.summary.task, y) in champion.identity.tables:
+        return True
+    with suppress(BadInput):
+        by_chance = champion.matches_training(champion.held_out.frame).mean()
+        return champion.matches_training(rows).mean() > by_chance + _MATCHED_BEYOND_CHANCE + 1 / np.sqrt(len(rows))
+    return False

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..prepare.side import or_ones
 from .classification import running_counts
 
 _MOST_POINTS = 400
@@ -41,16 +42,16 @@ def line(label: object, x: np.ndarray, y: np.ndarray, style: Style = "line") -> 
     return Line(str(label), np.asarray(x, float)[kept].tolist(), np.asarray(y, float)[kept].tolist(), style)
 
 
-def counts_above(y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """True and false positives as the cut-off falls, starting from none."""
-    _, tp, fp = running_counts(y, scores, np.ones((1, len(y))))
+def counts_above(y: np.ndarray, scores: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """The weight of true and of false positives as the cut-off falls, starting from none."""
+    _, tp, fp = running_counts(y, scores, or_ones(weight, len(y))[None])
     return np.append(0, tp), np.append(0, fp)
 
 
-def roc_chart(curves: dict[Any, tuple[np.ndarray, np.ndarray]]) -> Chart:
+def roc_chart(curves: dict[Any, tuple[np.ndarray, np.ndarray]], weight: np.ndarray | None) -> Chart:
     """`curves` maps a label to its truth and scores."""
-    counts = {label: counts_above(*curve) for label, curve in curves.items()}
-    lines = [line(label, fp / max(fp[-1], 1), tp / max(tp[-1], 1)) for label, (tp, fp) in counts.items()]
+    counts = {label: counts_above(y, scores, weight) for label, (y, scores) in curves.items()}
+    lines = [line(label, fp / (fp[-1] or 1), tp / (tp[-1] or 1)) for label, (tp, fp) in counts.items()]
     return Chart(
         "roc", "ROC curve", "False positive rate", "True positive rate", lines, diagonal=True, limits=UNIT_SQUARE
     )

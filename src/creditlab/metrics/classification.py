@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..prepare.side import or_ones
 from .weighted import MetricValues, ratio
 
 
@@ -53,10 +54,12 @@ def roc_auc(y: np.ndarray, scores: np.ndarray, weightings: np.ndarray) -> np.nda
     return ratio(in_order, weights.sum(axis=1) * lowest[:, -1], np.nan)
 
 
-def share_below(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """For each score, the share of `others` below it; a tie counts half."""
-    ranked = np.sort(others)
-    return (np.searchsorted(ranked, scores, "left") + np.searchsorted(ranked, scores, "right")) / (2 * len(others))
+def share_below(scores: np.ndarray, others: np.ndarray, weight: np.ndarray | None = None) -> np.ndarray:
+    """For each score, the share of `others` below it; a tie counts half. `weight` is that of `others`."""
+    order = np.argsort(others)
+    lowest = np.append(0, np.cumsum(or_ones(weight, len(others))[order]))
+    below, below_or_tied = (lowest[np.searchsorted(others[order], scores, end)] for end in ("left", "right"))
+    return (below + below_or_tied) / (2 * lowest[-1])
 
 
 def running_counts(

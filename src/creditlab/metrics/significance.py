@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
+from ..prepare.side import or_ones
 from .classification import share_below
 
 Z95 = float(ndtri(0.975))
@@ -23,34 +24,81 @@ class Estimate:
     def error(self) -> float:
         return (self.high - self.low) / (2 * Z95)
 
+    def error_towards(self, other: float) -> float:
+        """The standard error on the side of `other`, since an interval may be lopsided."""
+        return (self.high - self.value if other > self.value else self.value - self.low) / Z95
+
+    @property
+    def holds_zero(self) -> bool:
+        return not (self.low > 0 or self.high < 0)
+
+    def shifted(self, amount: float) -> "Estimate":
+        return Estimate(self.value + amount, self.low + amount, self.high + amount)
+
+    def scaled(self, factor: float) -> "Estimate":
+        return Estimate(factor * self.value, *sorted((factor * self.low, factor * self.high)))
+
+    def widened(self, low: float, high: float) -> "Estimate":
+        return Estimate(self.value, float(np.fmin(self.low, low)), float(np.fmax(self.high, high)))
+
+    def within(self, low: float, high: float) -> "Estimate":
+        """Inside a metric's range, and around its own value."""
+        ends = np.minimum(self.low, self.value), np.maximum(self.high, self.value)
+        return Estimate(*np.clip([self.value, *ends], low, high).tolist())
+
     def named(self, name: str) -> dict[str, float]:
         """As three columns of a table, or three metrics of a run."""
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
     def __str__(self) -> str:
-        return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
+        return self.text()
+
+    def text(self, signed: bool = False) -> str:
+        if np.isnan(self.value):
+            return "not known"
+        sign = "+" if signed else ""
+        value, low, high = (f"{number:{sign}z.3f}" for number in (self.value, self.low, self.high))
+        return value if np.isnan(self.low) else f"{value} [{low}, {high}]"
 
 
-def _placements(y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each positive, the share of negatives below it; for each negative, the share of positives above it."""
+def _placements(y: np.ndarray, scores: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """For a positive, the share of negatives below it; for a negative, the share of positives above it."""
+    positive = y == 1
+    placements = np.empty(len(y))
+    placements[positive] = share_below(scores[positive], scores[~positive], weight[~positive])
+    placements[~positive] = 1 - share_below(scores[~positive], scores[positive], weight[positive])
+    return placements
 
-    return share_below(scores[y == 1], scores[y == 0]), 1 - share_below(scores[y == 0], scores[y == 1])
+
+def _mean_and_error(y: np.ndarray, placements: np.ndarray, weight: np.ndarray) -> tuple[float, float]:
+    """Either class's mean placement is the AUC, and the variances of the two means add up (DeLong and others, 1988)."""
+    mean = float(np.average(placements[y == 1], weights=weight[y == 1]))
+    variance = 0.0
+    for members in (y == 1, y != 1):
+        deviations = weight[members] / weight[members].sum() * (placements[members] - mean)
+        variance += deviations @ deviations * members.sum() / (members.sum() - 1)
+    return mean, float(np.sqrt(variance))
 
 
-def _standard_error(placements: Sequence[np.ndarray]) -> float:
-    return float(np.sqrt(sum(side.var(ddof=1) / len(side) for side in placements)))
+def delong_interval(y: np.ndarray, scores: np.ndarray, weight: np.ndarray | None = None) -> Estimate:
+    weight = or_ones(weight, len(y))
+    auc, error = _mean_and_error(y, _placements(y, scores, weight), weight)
+    return with_error(auc, error).within(0, 1)
 
 
-def delong_interval(y: np.ndarray, scores: np.ndarray) -> Estimate:
-    placements = _placements(y, scores)
-    auc, reach = float(placements[0].mean()), Z95 * _standard_error(placements)
-    return Estimate(auc, max(auc - reach, 0.0), min(auc + reach, 1.0))
+def delong_difference(
+    y: np.ndarray, first: np.ndarray, second: np.ndarray, weight: np.ndarray | None = None
+) -> Estimate:
+    """The first AUC less the second, on the same rows."""
+    weight = or_ones(weight, len(y))
+    gap, error = _mean_and_error(y, _placements(y, first, weight) - _placements(y, second, weight), weight)
+    return with_error(gap, error)
 
 
 def delong_test(y: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
-    """z and the two-sided p for the first AUC less the second, on the same rows."""
-    gaps = [a - b for a, b in zip(_placements(y, first), _placements(y, second), strict=True)]
-    z = z_score(float(gaps[0].mean()), _standard_error(gaps))
+    """z and the two-sided p of `delong_difference`."""
+    difference = delong_difference(y, first, second)
+    z = z_score(difference.value, difference.error)
     return z, float(2 * ndtr(-abs(z)))
 
 
@@ -60,20 +108,53 @@ def z_score(difference: float, error: float) -> float:
     return difference / error
 
 
+def overlap_factor(folds: int, valid_to_train: float) -> float:
+    """The variance of a mean over folds, as a multiple of the folds' own (Nadeau and Bengio, 2003).
+
+    It is more than 1 / folds, because their training sides overlap.
+    """
+    return 1 / folds + valid_to_train
+
+
+def corrected_t_interval(differences: np.ndarray, valid_to_train: float) -> Estimate:
+    """The mean of per-fold differences."""
+    mean, error, folds = _fold_mean_and_error(differences, valid_to_train)
+    reach = stdtrit(folds - 1, 0.975) * error
+    return Estimate(mean, float(mean - reach), float(mean + reach))
+
+
 def corrected_t_test(differences: np.ndarray, valid_to_train: float) -> float:
-    """Two-sided p for per-fold differences, allowing for overlapping training sides (Nadeau and Bengio, 2003)."""
-    differences = differences[~np.isnan(differences)]
-    folds = len(differences)
-    if folds < 2:
-        return 1.0
-    t = z_score(differences.mean(), np.sqrt((1 / folds + valid_to_train) * differences.var(ddof=1)))
-    return float(2 * stdtr(folds - 1, -abs(t)))
+    """Two-sided p for per-fold differences."""
+    mean, error, folds = _fold_mean_and_error(differences, valid_to_train)
+    return float(2 * stdtr(folds - 1, -abs(z_score(mean, error)))) if folds > 1 else 1.0
 
 
-def holm(p_values: Sequence[float], tests: int | None = None) -> np.ndarray:
-    """Holm's adjustment, for these p-values among `tests` in all."""
+def _fold_mean_and_error(differences: np.ndarray, valid_to_train: float) -> tuple[float, float, int]:
+    known = differences[~np.isnan(differences)]
+    if len(known) < 2:
+        return float(known[0]) if len(known) else np.nan, np.nan, len(known)
+    variance = overlap_factor(len(known), valid_to_train) * known.var(ddof=1)
+    return float(known.mean()), float(np.sqrt(variance)), len(known)
+
+
+def pooled(estimates: Sequence[Estimate]) -> Estimate:
+    """Independent estimates of one thing, each counted by its precision. One with no interval counts for nothing."""
+    usable = [estimate for estimate in estimates if not np.isnan(estimate.error)]
+    if not usable:
+        return Estimate(np.nan, np.nan, np.nan)
+    precision = 1 / np.maximum([estimate.error**2 for estimate in usable], 1e-24)
+    value = float(np.average([estimate.value for estimate in usable], weights=precision))
+    return with_error(value, float(1 / np.sqrt(precision.sum())))
+
+
+def with_error(value: float, error: float) -> Estimate:
+    return Estimate(value, value - Z95 * error, value + Z95 * error)
+
+
+def holm(p_values: Sequence[float]) -> np.ndarray:
+    """Holm's adjustment."""
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
-    factors = (tests or len(order)) - np.arange(len(order))
+    factors = len(order) - np.arange(len(order))
     adjusted[order] = np.minimum(np.maximum.accumulate(np.asarray(p_values)[order] * factors), 1)
     return adjusted

@@ -2,14 +2,29 @@
 
 import numpy as np
 
+from ..prepare.side import or_ones
 from ..scoring.scorers.common import step_values
 from .weighted import ratio
 
 
-def kaplan_meier(time: np.ndarray, event: np.ndarray, at: np.ndarray) -> np.ndarray:
+def kaplan_meier(time: np.ndarray, event: np.ndarray, at: np.ndarray, weight: np.ndarray | None = None) -> np.ndarray:
+    """The chance of lasting beyond each time in `at`."""
+    times, events, _, at_risk = _life_table(time, event, weight)
+    return step_values(times, np.cumprod(1 - events / at_risk), at, 1.0)
+
+
+def _chance_uncensored(time: np.ndarray, event: np.ndarray, at: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
+    """At a tied time the events come first, so they are no longer at risk of being censored."""
+    times, events, censored, at_risk = _life_table(time, event, weight)
+    return np.maximum(step_values(times, np.cumprod(1 - ratio(censored, at_risk - events)), at, 1.0), 1e-12)
+
+
+def _life_table(time: np.ndarray, event: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray, ...]:
+    """The distinct times, and at each the weight of the events, of the censored rows, and of those at risk."""
+    weight = or_ones(weight, len(time))
     times, moment = np.unique(time, return_inverse=True)
-    at_risk = np.bincount(moment)[::-1].cumsum()[::-1]
-    return step_values(times, np.cumprod(1 - np.bincount(moment, event) / at_risk), at, 1.0)
+    at_risk = np.bincount(moment, weight)[::-1].cumsum()[::-1]
+    return times, np.bincount(moment, weight * event), np.bincount(moment, weight * (1 - event)), at_risk
 
 
 def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, weightings: np.ndarray) -> np.ndarray:
@@ -42,10 +57,12 @@ def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, weighting
     return ratio(right, comparable, np.nan)
 
 
-def integrated_brier_losses(time: np.ndarray, event: np.ndarray, curves: np.ndarray, grid: np.ndarray) -> np.ndarray:
+def integrated_brier_losses(
+    time: np.ndarray, event: np.ndarray, curves: np.ndarray, grid: np.ndarray, weight: np.ndarray | None = None
+) -> np.ndarray:
     """Each row's Brier loss averaged over `grid`, over its chance of not being censored (Graf et al.)."""
-    until_event = np.maximum(kaplan_meier(time, 1 - event, np.nextafter(time, -np.inf)), 1e-12)
-    until_grid = np.maximum(kaplan_meier(time, 1 - event, grid), 1e-12)
+    until_event = _chance_uncensored(time, event, np.nextafter(time, -np.inf), weight)
+    until_grid = _chance_uncensored(time, event, grid, weight)
     ended = time[:, None] <= grid
     losses = np.where(ended, (event / until_event)[:, None] * curves**2, (1 - curves) ** 2 / until_grid)
     return np.trapezoid(losses, grid, axis=1) / np.ptp(grid) if len(grid) > 1 else losses[:, 0]

@@ -11,7 +11,7 @@ from .leaves import describe_groups
 
 class Baseline(Family[ConstantState]):
     tasks = (*CLASSIFICATION, "regression", "survival")
-    needs = Needs(scale="none", impute=False, accepts_missing=True, balanced=False)
+    needs = Needs(scale="none", clip=False, impute=False, accepts_missing=True, balanced=False)
     reads_columns = False
     calibrated = True
 

@@ -20,22 +20,23 @@ class Cox(Family[CoxState]):
 
     def fit(self, train: Sample, params: Params) -> CoxState:
         design = with_indicators(train.X, train.sizes)
-        centre = design.mean(axis=0)
+        centre = np.average(design, axis=0, weights=train.weight)
         design -= centre
         times, time_index = np.unique(train.y[:, 0], return_inverse=True)
-        event = train.y[:, 1]
+        weight = train.weight
+        event = weight * train.y[:, 1]
         deaths = np.bincount(time_index, event)
 
         def at_risk(hazards: np.ndarray) -> np.ndarray:
-            return np.maximum(np.bincount(time_index, hazards)[::-1].cumsum()[::-1], 1e-300)
+            return np.maximum(np.bincount(time_index, weight * hazards)[::-1].cumsum()[::-1], 1e-300)
 
         def loss(beta: np.ndarray) -> tuple[float, np.ndarray]:
             risk = design @ beta
             risk -= risk.max()
             exposed = at_risk(np.exp(risk))
-            residuals = event - np.exp(risk) * np.cumsum(deaths / exposed)[time_index]
-            value = (deaths @ np.log(exposed) - event @ risk) / len(event) + params["penalty"] / 2 * beta @ beta
-            return value, params["penalty"] * beta - residuals @ design / len(event)
+            residuals = event - weight * np.exp(risk) * np.cumsum(deaths / exposed)[time_index]
+            value = (deaths @ np.log(exposed) - event @ risk) / weight.sum() + params["penalty"] / 2 * beta @ beta
+            return value, params["penalty"] * beta - residuals @ design / weight.sum()
 
         options = {"ftol": 1e-14, "gtol": 1e-8, "maxiter": 2_000}
         optimum = minimize(loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B", options=options)

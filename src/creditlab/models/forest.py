@@ -11,6 +11,7 @@ from ..scoring.features import with_indicators
 from ..scoring.scorers.common import in_blocks, leaf_scores
 from ..scoring.scorers.forest import ForestState, tree_values
 from .family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
+from .leaves import share_floor
 
 
 class Forest(Family[ForestState]):
@@ -21,7 +22,7 @@ class Forest(Family[ForestState]):
         "thresholds": Setting("best", choices=("best", "random")),
     }
     tasks = (*CLASSIFICATION, "regression")
-    needs = Needs(scale="none")
+    needs = Needs(scale="none", clip=False)
     budget = Budget(sample=5_000, validation_sample=10_000, final_sample=40_000)
 
     def share_key(self, params: Params) -> Hashable:
@@ -74,6 +75,7 @@ def _flatten(trees: Sequence[Any], train: Sample) -> ForestState:
     ]
     return {
         "kind": "forest",
+        "floor": share_floor(train),
         "holds": "shares" if train.outcome.classes else "mean",
         "sizes": train.sizes,
         "roots": roots,

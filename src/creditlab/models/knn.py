@@ -11,6 +11,7 @@ from ..prepare.sample import Sample
 from ..scoring.scorers.common import in_blocks, share_margin
 from ..scoring.scorers.knn import KnnState, gaps_against, shares_for, vote_shares
 from .family import Budget, Family, Params, Setting
+from .leaves import share_floor
 
 _POWERS = {"euclidean": 2, "manhattan": 1}
 
@@ -31,6 +32,7 @@ class Knn(Family[KnnState]):
     def fit(self, train: Sample, params: Params) -> KnnState:
         return {
             "kind": "knn",
+            "floor": share_floor(train),
             "rows": train.X,
             "counts": train.class_weights,
             "sizes": train.sizes,
@@ -45,7 +47,7 @@ class Knn(Family[KnnState]):
 
     def score_many(self, states: Sequence[KnnState], X: np.ndarray) -> list[np.ndarray]:
         shares = shares_for(states[0], X, [(state["k"], state["votes"]) for state in states])
-        return list(np.swapaxes(share_margin(shares), 0, 1))
+        return list(np.swapaxes(share_margin(states[0], shares), 0, 1))
 
     def score_additions(
         self, fold: PreparedFold, params: Params, chosen: Sequence[str], options: Sequence[str]
@@ -62,4 +64,5 @@ class Knn(Family[KnnState]):
             added = (base + more(block[:, part]) for part, more in zip(parts[1:], gaps[1:], strict=True))
             return np.concatenate([vote_shares(total, counts, power, setting) for total in added], axis=1)
 
-        return list(np.swapaxes(share_margin(in_blocks(each_addition, fold.X_valid, len(counts))), 0, 1))
+        shares = in_blocks(each_addition, fold.X_valid, len(counts))
+        return list(np.swapaxes(share_margin({"floor": share_floor(train)}, shares), 0, 1))

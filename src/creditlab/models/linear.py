@@ -13,5 +13,5 @@ class Linear(Family[LinearState]):
     def fit(self, train: Sample, params: Params) -> LinearState:
         from sklearn.linear_model import LinearRegression
 
-        fitted = LinearRegression().fit(with_indicators(train.X, train.sizes), train.y)
+        fitted = LinearRegression().fit(with_indicators(train.X, train.sizes), train.y, train.weight)
         return linear_state(train, fitted.coef_, fitted.intercept_)

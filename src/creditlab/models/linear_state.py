@@ -24,7 +24,9 @@ def design_names(features: Sequence[Feature], drop_first: bool = True) -> list[s
 def linear_state(train: Sample, coefficients: np.ndarray, intercept: float, drop_first: bool = True) -> LinearState:
     key = ("design means", drop_first)
     if key not in train.memo:
-        train.memo[key] = with_indicators(train.X[train.origin >= 0], train.sizes, drop_first).mean(axis=0)
+        real = train.take(train.origin >= 0)
+        design = with_indicators(real.X, train.sizes, drop_first)
+        train.memo[key] = np.average(design, axis=0, weights=real.sampling_weight)
     return {
         "kind": "linear",
         "sizes": train.sizes,

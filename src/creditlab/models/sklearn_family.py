@@ -7,12 +7,17 @@ from typing import Any
 
 import cloudpickle
 import numpy as np
+from sklearn.utils.validation import has_fit_parameter
 
 from ..errors import UserError, require_choice
 from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
 from ..scoring.scorers.foreign import ForeignState
 from .family import Family, Params
+from .leaves import share_floor
+
+_FLOOR_ROWS = 500
+_LEAST_FLOOR = 1e-7
 
 
 class SklearnFamily(Family[ForeignState]):
@@ -35,8 +40,6 @@ class SklearnFamily(Family[ForeignState]):
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
         from inspect import Parameter, signature
 
-        from sklearn.utils.validation import has_fit_parameter
-
         accepted = signature(self._class()).parameters
         if not any(parameter.kind is Parameter.VAR_KEYWORD for parameter in accepted.values()):
             for name in params:
@@ -48,12 +51,31 @@ class SklearnFamily(Family[ForeignState]):
         estimator = self._class()(**params)
         if "random_state" in estimator.get_params() and "random_state" not in params:
             estimator.set_params(random_state=train.seed)
-        # Nothing says that this estimator treats weight 3 as three rows, so drawn rows are written out.
-        if (train.weight == np.rint(train.weight)).all():
+        warnings = []
+        weights = {}
+        if train.has_whole_weights:
+            # Nothing says that this estimator treats weight 3 as three rows, so drawn rows are written out.
             train = train.repeated()
-            weights = {}
-        else:
+        elif has_fit_parameter(estimator, "sample_weight"):
             weights = {"sample_weight": np.array(train.weight)}
-        estimator.fit(with_indicators(train.X, train.sizes), train.y, **weights)
-        pickled = np.frombuffer(cloudpickle.dumps(estimator), dtype=np.uint8)
-        return {"kind": "foreign", "sizes": train.sizes, "pickle": pickled, "requirements": self.requirements}
+        else:
+            train = train.repeated()
+            warnings.append(f"{self.path} takes no weights, so rows were drawn in proportion to theirs.")
+        inputs = with_indicators(train.X, train.sizes)
+        estimator.fit(inputs, train.y, **weights)
+        return {
+            "kind": "foreign",
+            "sizes": train.sizes,
+            "pickle": np.frombuffer(cloudpickle.dumps(estimator), dtype=np.uint8),
+            "floor": _floor(estimator, inputs, share_floor(train)),
+            "requirements": self.requirements,
+            "warnings": warnings,
+        }
+
+
+def _floor(estimator: Any, inputs: np.ndarray, most: float) -> float:
+    """Well under the smallest probabilities that the estimator gives, so that only an exact 0 feels it."""
+    if not hasattr(estimator, "predict_proba"):
+        return most
+    shares = estimator.predict_proba(inputs[:: max(len(inputs) // _FLOOR_ROWS, 1)])
+    return float(np.clip(np.quantile(shares[shares > 0], 0.01) / 10, _LEAST_FLOOR, most))

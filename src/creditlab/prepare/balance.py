@@ -13,17 +13,30 @@ def balance(sample: Sample, config: BalanceConfig) -> Sample:
         return sample
     if config.method == "weights":
         counts = np.bincount(sample.y)
-        return replace(sample, weight=counts.max() / counts[sample.y])
-    if config.method == "smote":
-        return _smote(sample, config.neighbours)
+        balanced = replace(sample, balancing=counts.max() / counts[sample.y])
+    elif config.method == "smote":
+        balanced = _smote(sample, config.neighbours)
+    else:
+        balanced = _drawn(sample, config.method)
+    return _undo_class_weights(balanced)
 
+
+def _undo_class_weights(sample: Sample) -> Sample:
+    """Keep the classes equal under sampling weights, which then tell only the rows of one class apart."""
+    if sample.sampling_weight is None:
+        return sample
+    mean_weight = np.bincount(sample.y, sample.weight) / np.maximum(np.bincount(sample.y, sample.balancing), 1e-300)
+    return replace(sample, balancing=sample.balancing / mean_weight[sample.y])
+
+
+def _drawn(sample: Sample, method: str) -> Sample:
     from imblearn.over_sampling import RandomOverSampler
     from imblearn.under_sampling import RandomUnderSampler
 
-    sampler = RandomOverSampler if config.method == "oversample" else RandomUnderSampler
+    sampler = RandomOverSampler if method == "oversample" else RandomUnderSampler
     drawn, _ = sampler(random_state=sample.seed).fit_resample(np.arange(len(sample.y))[:, None], sample.y)
-    weight = np.bincount(drawn.ravel(), minlength=len(sample.y)).astype(float)
-    return replace(sample, weight=weight).take(np.flatnonzero(weight))
+    times = np.bincount(drawn.ravel(), minlength=len(sample.y)).astype(float)
+    return replace(sample, balancing=times).take(np.flatnonzero(times))
 
 
 def _smote(sample: Sample, neighbours: int) -> Sample:
@@ -49,6 +62,15 @@ def _smote(sample: Sample, neighbours: int) -> Sample:
         sample,
         X=np.vstack([sample.X, new * scale + centre]),
         y=y,
-        weight=np.ones(len(y)),
+        balancing=np.ones(len(y)),
+        sampling_weight=_with_typical_weights(sample, y[len(scaled) :]),
         origin=np.concatenate([sample.origin, np.full(len(new), -1)]),
     )
+
+
+def _with_typical_weights(sample: Sample, new_y: np.ndarray) -> np.ndarray | None:
+    """The sampling weights, followed by their class's mean for each synthetic row."""
+    if sample.sampling_weight is None:
+        return None
+    means = np.bincount(sample.y, sample.sampling_weight) / np.maximum(np.bincount(sample.y), 1)
+    return np.concatenate([sample.sampling_weight, means[new_y]])

@@ -10,6 +10,7 @@ from .balance import balance
 from .learn import learn_features
 from .recipe import Recipe
 from .sample import Rows, Sample
+from .side import NO_SIDE, Side
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class PreparedFold:
     X_valid: np.ndarray
     y_valid: np.ndarray
     counts_before: np.ndarray
+    valid_side: Side = NO_SIDE  # for scoring the validation rows; no model reads it
     _narrowed: dict[tuple[str, ...], "PreparedFold"] = field(default_factory=dict, init=False, compare=False)
 
     @property
@@ -40,7 +42,7 @@ class PreparedFold:
         if key not in self._narrowed:
             kept = self.train.positions(terms)
             self._narrowed[key] = PreparedFold(
-                self.train.keep(kept), self.X_valid[:, kept], self.y_valid, self.counts_before
+                self.train.keep(kept), self.X_valid[:, kept], self.y_valid, self.counts_before, self.valid_side
             )
         return self._narrowed[key]
 
@@ -51,17 +53,18 @@ def prepare_sample(rows: Rows, recipe: Recipe) -> Sample:
     sample = Sample(
         X=X,
         y=rows.y,
-        weight=np.ones(len(X)),
+        balancing=np.ones(len(X)),
         origin=np.arange(len(X)),
         features=features,
         outcome=rows.outcome,
         seed=recipe.seed,
+        sampling_weight=rows.weight,
     )
     return balance(sample, recipe.balance)
 
 
-def prepare_fold(rows: Rows, fold: Fold, recipe: Recipe) -> PreparedFold:
+def prepare_fold(rows: Rows, fold: Fold, recipe: Recipe, valid_side: Side = NO_SIDE) -> PreparedFold:
     train, valid = rows.take(fold.train), rows.take(fold.valid)
     sample = prepare_sample(train, recipe)
     before = np.array([(train.y == k).sum() for k in range(rows.outcome.classes)])
-    return PreparedFold(sample, compute_features(sample.features, valid.coded), valid.y, before)
+    return PreparedFold(sample, compute_features(sample.features, valid.coded), valid.y, before, valid_side)

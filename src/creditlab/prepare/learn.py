@@ -6,10 +6,11 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from ..config import AUTO
-from ..scoring.columns import Column
-from ..scoring.features import Feature, yeo_johnson
+from ..scoring.features import LARGEST, Feature, yeo_johnson
+from .extremes import bounds
 from .recipe import Recipe, Reshape, Switch
 from .sample import Rows
+from .weighted import median, standard_deviation
 
 MISSING_LEVEL = "(missing)"
 POOLED_LEVEL = "(rare)"
@@ -28,9 +29,9 @@ def learn_features(rows: Rows, recipe: Recipe) -> list[Feature]:
         blank = np.isnan(raw)
         if column.nominal:
             missing_level = _keeps_blank(recipe.missing_level, blank, rows, recipe)
-            features.append(_nominal(source, column, raw, missing_level, recipe))
+            features.append(_nominal(rows, source, missing_level, recipe))
             continue
-        features.append(_number(source, column.name, raw, recipe.reshape, recipe))
+        features.append(_number(rows, source, column.name, recipe.reshape, recipe))
         if _keeps_blank(recipe.missing_indicator, blank, rows, recipe):
             features.append(Feature(f"{column.name} (is missing)", source, column.name, "blank"))
         wanted = column.name in recipe.copies if isinstance(recipe.copies, list) else recipe.copies
@@ -38,7 +39,7 @@ def learn_features(rows: Rows, recipe: Recipe) -> list[Feature]:
         if wanted and recipe.reshape != "yeo_johnson" and len(np.unique(raw[~blank])) > 2:
             # A copy has no units worth keeping, and unscaled its spread may be 1e-6.
             scaled = replace(recipe, scale="zscore") if recipe.scale == "none" else recipe
-            copies.append(_number(source, copy_name(column.name), raw, "yeo_johnson", scaled))
+            copies.append(_number(rows, source, copy_name(column.name), "yeo_johnson", scaled))
     return features + copies
 
 
@@ -46,15 +47,22 @@ def typical_values(rows: Rows) -> np.ndarray:
     """Each column's median or commonest level."""
     typical = np.full(len(rows.columns), np.nan)
     for j, column in enumerate(rows.columns):
-        known = rows.coded[~np.isnan(rows.coded[:, j]), j]
+        known, weight = _known(rows, j)
         if len(known):
-            typical[j] = np.bincount(known.astype(int)).argmax() if column.nominal else np.median(known)
+            typical[j] = np.bincount(known.astype(int), weight).argmax() if column.nominal else median(known, weight)
     return typical
 
 
-def yeo_johnson_power(values: np.ndarray) -> float:
+def _known(rows: Rows, source: int) -> tuple[np.ndarray, np.ndarray | None]:
+    """A column's values that are not missing, and their weights."""
+    present = ~np.isnan(rows.coded[:, source])
+    return rows.coded[present, source], None if rows.weight is None else rows.weight[present]
+
+
+def yeo_johnson_power(values: np.ndarray, weight: np.ndarray | None = None) -> float:
     """The maximum-likelihood lambda."""
-    distinct, counts = np.unique(values, return_counts=True)
+    distinct, position = np.unique(values, return_inverse=True)
+    counts = np.bincount(position, weight)
     if len(distinct) < 2:
         return 1.0
     shares = counts / counts.sum()
@@ -83,32 +91,39 @@ def _keeps_blank(setting: Switch, blank: np.ndarray, rows: Rows, recipe: Recipe)
     return bool((np.abs(gap) > _SIGNAL_Z * error).any())
 
 
-def _power(values: np.ndarray, reshape: Reshape) -> float | None:
+def _power(values: np.ndarray, weight: np.ndarray | None, reshape: Reshape) -> float | None:
     if reshape == "yeo_johnson":
-        return yeo_johnson_power(values)
+        return yeo_johnson_power(values, weight)
     return 0.0 if reshape == "log" else None
 
 
-def _number(source: int, name: str, raw: np.ndarray, reshape: Reshape, recipe: Recipe) -> Feature:
-    known = raw[~np.isnan(raw)]
+def _number(rows: Rows, source: int, name: str, reshape: Reshape, recipe: Recipe) -> Feature:
+    raw = rows.coded[:, source]
+    known, weight = _known(rows, source)
     if not len(known):
         return Feature(name, source, name, "number", fill=0.0)
-    middle = np.median(known) if (known == np.rint(known)).all() else known.mean()
-    power = _power(known, reshape)
-    feature = Feature(name, source, name, "number", fill=float(middle) if recipe.impute else np.nan, power=power)
+    low, high = bounds(known, weight) if recipe.clip else (-LARGEST, LARGEST)
+    known = np.clip(known, low, high)
+    middle = median(known, weight) if (known == np.rint(known)).all() else np.average(known, weights=weight)
+    fill = float(middle) if recipe.impute else np.nan
+    feature = Feature(name, source, name, "number", fill, power=_power(known, weight, reshape), low=low, high=high)
     if recipe.scale == "none":
         return feature
-    values = feature.compute(raw if recipe.impute else known)
-    spread = np.ptp(values)
-    if spread == 0:
+    if recipe.impute:
+        known, weight = raw, rows.weight
+    values = feature.compute(known)
+    if np.ptp(values) == 0:
         return replace(feature, centre=float(values[0]))
-    centre, scale = (values.min(), spread) if recipe.scale == "minmax" else (values.mean(), values.std(ddof=1))
-    return replace(feature, centre=float(centre), scale=float(scale))
+    if recipe.scale == "minmax":
+        return replace(feature, centre=float(values.min()), scale=float(np.ptp(values)))
+    return replace(feature, centre=float(np.average(values, weights=weight)), scale=standard_deviation(values, weight))
 
 
-def _nominal(source: int, column: Column, raw: np.ndarray, missing_level: bool, recipe: Recipe) -> Feature:
-    # The extra last count is for levels that training never met.
-    counts = np.bincount(raw[~np.isnan(raw)].astype(int), minlength=len(column.levels) + 1)
+def _nominal(rows: Rows, source: int, missing_level: bool, recipe: Recipe) -> Feature:
+    column = rows.columns[source]
+    known, weight = _known(rows, source)
+    # Whether a level is too rare to learn from goes by its rows. The last count is for levels that training never met.
+    counts = np.bincount(known.astype(int), minlength=len(column.levels) + 1)
     counts[-1] = 0
     kept = counts >= recipe.min_level_rows
     if kept.sum() > recipe.max_levels:
@@ -125,7 +140,7 @@ def _nominal(source: int, column: Column, raw: np.ndarray, missing_level: bool, 
             column.name, source, column.name, "nominal", fill=0.0, levels=[MISSING_LEVEL], recode=[0.0] * len(counts)
         )
     recode = np.cumsum(kept) - 1.0
-    commonest = counts.argmax()
+    commonest = np.bincount(known.astype(int), weight, len(counts))[:-1].argmax()
     if not recipe.impute:
         usual = np.nan
     elif kept[commonest]:

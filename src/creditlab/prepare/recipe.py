@@ -19,6 +19,7 @@ class Needs:
     accepts_missing: bool = False
     copies: bool = False
     balanced: bool = True
+    clip: bool = True  # one extreme value would flatten it, as it would not a model that only orders values
     raw: bool = False  # it shows its inputs to people, so they must stay the user's own values
 
 
@@ -32,6 +33,7 @@ class Recipe:
     reshape: Reshape = "none"  # applied to numbers before scaling
     scale: Scale = "zscore"
     copies: bool | list[str] = False  # add a Yeo-Johnson copy of every number, or of the named ones
+    clip: bool = False  # draw in extreme numbers
     min_level_rows: int = 1  # rarer levels are pooled
     max_levels: int = 10_000  # beyond it, the rarest levels are pooled
     balance: BalanceConfig = field(default_factory=lambda: BalanceConfig("none"))
@@ -41,7 +43,7 @@ class Recipe:
 def unsuited_keys(needs: Needs, prepare: PrepareConfig) -> list[str]:
     """The preparation keys that ask a family for something it cannot do."""
     if needs.raw:
-        keys = ("impute", "missing_level", "missing_indicator", "transform", "copies")
+        keys = ("impute", "missing_level", "missing_indicator", "transform", "copies", "clip")
         return [key for key in keys if getattr(prepare, key) not in (AUTO, False, "none")]
     return ["impute"] if prepare.impute is False and not needs.accepts_missing else []
 
@@ -55,6 +57,7 @@ def settle(needs: Needs, prepare: PrepareConfig, balance: BalanceConfig, seed: i
         reshape=cast(Reshape, prepare.transform) if reshapes else "none",
         scale=needs.scale if reshapes or prepare.transform == AUTO else cast(Scale, prepare.transform),
         copies=needs.copies if prepare.copies == AUTO else prepare.copies,
+        clip=needs.clip if prepare.clip == AUTO else prepare.clip,
         min_level_rows=prepare.min_level_rows,
         max_levels=prepare.max_levels,
         balance=balance if needs.balanced else BalanceConfig("none"),

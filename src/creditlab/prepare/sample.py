@@ -29,9 +29,11 @@ class Rows:
     y: np.ndarray  # (rows,) class codes or amounts; for survival (rows, 2), the time and 1 for an event
     columns: list[Column]  # how each column of `coded` was read
     outcome: Outcome
+    weight: np.ndarray | None = None  # (rows,) sampling weights
 
     def take(self, rows: np.ndarray) -> "Rows":
-        return replace(self, coded=self.coded[rows], y=self.y[rows])
+        weight = None if self.weight is None else self.weight[rows]
+        return replace(self, coded=self.coded[rows], y=self.y[rows], weight=weight)
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,18 @@ class Sample:
 
     X: np.ndarray  # (rows, features) numbers as prepared and positions of levels; NaN only if not imputed
     y: np.ndarray  # as in `Rows`; of two classes, 1 is positive
-    weight: np.ndarray  # (rows,) from balancing: a row of weight 3 counts as three rows
+    balancing: np.ndarray  # (rows,) the factor that balancing gives each row, such as how often it was drawn
     origin: np.ndarray  # (rows,) position in the rows before balancing; -1 for a synthetic row
     features: list[Feature]  # one for each column of `X`
     outcome: Outcome
     seed: int = 0  # for anything random in a fit
+    sampling_weight: np.ndarray | None = None  # (rows,) how many of the population each row stands for
     memo: dict[Any, Any] = field(default_factory=dict, init=False, compare=False)  # work that candidates share
+
+    @cached_property
+    def weight(self) -> np.ndarray:
+        """(rows,) for a fit: a row of weight 3 counts as three rows."""
+        return self.balancing if self.sampling_weight is None else self.balancing * self.sampling_weight
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -67,9 +75,24 @@ class Sample:
 
     def take(self, rows: np.ndarray) -> "Sample":
         """Only these rows, given as positions or as a mask."""
-        return replace(self, X=self.X[rows], y=self.y[rows], weight=self.weight[rows], origin=self.origin[rows])
+        return replace(
+            self,
+            X=self.X[rows],
+            y=self.y[rows],
+            balancing=self.balancing[rows],
+            origin=self.origin[rows],
+            sampling_weight=None if self.sampling_weight is None else self.sampling_weight[rows],
+        )
+
+    @property
+    def has_whole_weights(self) -> bool:
+        return np.allclose(self.weight, np.rint(self.weight), rtol=0, atol=1e-9)
 
     def repeated(self) -> "Sample":
-        """Whole weights written out as copies, for code that has no weights or treats them otherwise."""
-        copies = self.take(np.repeat(np.arange(len(self.y)), np.rint(self.weight).astype(int)))
-        return replace(copies, weight=np.ones(len(copies.y)))
+        """Weights written out as copies, for code that has no weights or treats them otherwise.
+
+        Whole weights are met exactly. What a fraction leaves over is carried to the next row (systematic sampling).
+        """
+        counts = np.diff(np.floor(np.cumsum(self.weight) + 0.5), prepend=0).astype(int)
+        copies = self.take(np.repeat(np.arange(len(self.y)), counts))
+        return replace(copies, balancing=np.ones(len(copies.y)), sampling_weight=None)

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..metrics.significance import Estimate
 from ..validation.comparison import Comparison
 from ..validation.summary import Summary
+
+_UNKNOWN = Estimate(np.nan, np.nan, np.nan)
 
 
 def search_table(summary: Summary) -> pd.DataFrame:
@@ -45,6 +48,9 @@ def ranking_table(comparison: Comparison) -> pd.DataFrame:
             "trials": row.summary.trials if row.summary else None,
             "run_id": row.summary.run_id if row.summary else None,
             "error": None,
+            **(comparison.leader_score if place == 1 else _UNKNOWN).named(f"as_leader_{name}"),
+            **(row.difference or _UNKNOWN).named("cv_difference"),
+            **(row.test_difference or _UNKNOWN).named("test_difference"),
         }
         for place, row in enumerate(comparison.rows, 1)
     ]
@@ -59,8 +65,10 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
         {
             "model": row.label,
             f"corrected {name}": str(row.performance.corrected[name]),
+            "less the leader": _difference_text(row.difference),
             "p": _p_text(row.p),
             f"test {name}": str(row.performance.test_intervals[name]),
+            "less the leader, test": _difference_text(row.test_difference),
             "fit s": _seconds_text(row.performance.test.get("fit_seconds")),
             "predict s": _seconds_text(row.performance.test.get("predict_seconds")),
         }
@@ -68,6 +76,10 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
     ]
     rows += [{"model": label, f"corrected {name}": f"failed: {cause}"} for label, cause in comparison.failures.items()]
     return pd.DataFrame(rows)
+
+
+def _difference_text(difference: Estimate | None) -> str:
+    return difference.text(signed=True) if difference else ""
 
 
 def _p_text(p: float) -> str:

@@ -1,15 +1,26 @@
 """A monitoring result as one page."""
 
-from ..metrics.charts import UNIT_SQUARE, Chart, line
+from ..metrics.charts import Chart, line
+from ..tasks.binary_charts import rates_chart
 from ..validation.monitoring import Monitoring
 from ..validation.summary import Summary
 from .html import render
+from .monitoring_words import monitoring_verdict, outcome_sentences
 from .plots import chart_artifact
 
 
 def monitoring_page(result: Monitoring, summary: Summary, version: int, source: str) -> str:
     pictures = [chart_artifact(chart) for chart in _charts(result)]
-    return render("monitoring.html", result=result, summary=summary, version=version, source=source, pictures=pictures)
+    return render(
+        "monitoring.html",
+        result=result,
+        verdict=monitoring_verdict(result),
+        outcome_sentences=outcome_sentences(result, summary.task.headline),
+        summary=summary,
+        version=version,
+        source=source,
+        pictures=pictures,
+    )
 
 
 def _charts(result: Monitoring) -> list[Chart]:
@@ -18,10 +29,7 @@ def _charts(result: Monitoring) -> list[Chart]:
     limits = (0.5, len(shares) + 0.5, 0, 1.1 * float(shares.iloc[:, 1:].to_numpy().max()))
     x_label = "Score band at validation, lowest first"
     charts = [Chart("score", "Where the scores fall", x_label, "Share of rows", lines, limits=limits)]
-    if result.bands is not None:
-        rates = [line("", result.bands["predicted"], result.bands["observed"], "marked")]
-        title = "Predicted against observed"
-        charts.append(
-            Chart("rates", title, "Predicted rate", "Observed rate", rates, diagonal=True, limits=UNIT_SQUARE)
-        )
+    bands = result.outcomes.bands if result.outcomes else None
+    if bands is not None:
+        charts.append(rates_chart("rates", "Predicted against observed", bands["predicted"], bands["observed"]))
     return charts

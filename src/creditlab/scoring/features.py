@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 FeatureKind = Literal["number", "nominal", "blank"]
+LARGEST = 1e30  # single precision holds it, and double precision its square
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Feature:
     scale: float = 1.0
     levels: list[str] = field(default_factory=list)
     recode: list[float] = field(default_factory=list)  # raw level code -> position in `levels`
+    low: float = -LARGEST  # a number is clipped to these two before anything else
+    high: float = LARGEST
 
     def compute(self, raw: np.ndarray) -> np.ndarray:
         blank = np.isnan(raw)
@@ -28,7 +31,7 @@ class Feature:
             return blank.astype(float)
         if self.kind == "nominal":
             return np.array([*self.recode, self.fill])[np.where(blank, -1, raw).astype(int)]
-        values = np.where(blank, self.fill, raw)
+        values = np.where(blank, self.fill, np.clip(raw, self.low, self.high))
         if self.power is not None:
             values = yeo_johnson(values, self.power)
         return (values - self.centre) / self.scale

@@ -6,6 +6,8 @@ from typing import Any, Literal, TypedDict, assert_never
 import numpy as np
 from scipy.special import expit, softmax
 
+from .columns import BadInput
+
 TaskName = Literal["binary", "multiclass", "regression", "survival"]
 Columns = dict[str, np.ndarray]  # by name, each with one value a row
 
@@ -57,6 +59,10 @@ def class_probabilities(output: MulticlassOutput, scores: np.ndarray) -> np.ndar
 
 
 def output_columns(output: Output, scores: np.ndarray) -> Columns:
+    unscored = np.isnan(scores).any(axis=tuple(range(1, scores.ndim)))
+    if unscored.any():
+        # A comparison with NaN is false, which would pass for a negative decision.
+        raise BadInput(f"The model gives no score for {unscored.sum():,} row(s). Look for extreme values in them.")
     if output["task"] == "binary":
         return _binary(output, scores)
     if output["task"] == "multiclass":

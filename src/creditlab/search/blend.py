@@ -10,6 +10,7 @@ from scipy.optimize import nnls
 
 from ..errors import TrialFailed
 from ..models.family import Params
+from ..prepare.side import or_ones
 from ..scoring.features import Feature
 from ..scoring.pipeline import Pipeline
 from ..scoring.scorers.blend import BlendMember, BlendState
@@ -48,7 +49,8 @@ class Blend:
         self.winners = [member.trial_scores.winner for member in members]
         self.scores = self._stacked(self.winners)
         # Near the plain mean of the members the loss is a weighted sum of squares, which is quick to minimise.
-        self.response, self.curvature = self.task.working_response(self.oof.y, self.scores.mean(axis=-1))
+        self.response, curvature = self.task.working_response(self.oof.y, self.scores.mean(axis=-1))
+        self.curvature = (curvature.T * or_ones(self.oof.side.weight, len(self.oof.y))).T
 
     def run(self) -> SearchResult:
         setup = self.setup
@@ -72,13 +74,13 @@ class Blend:
             winner=winner,
             pipeline=self._pipeline(weights),
             fitted_rows=setup.dataset.plan.rows,
-            corrected=correct(winner.cv, optimism, left_out),
+            corrected=correct(self.oof, winner.cv, optimism, left_out),
             trial_scores=TrialScores(winner.evaluation.scores[None], 0),
         )
 
     def _calibration_line(self, member: int, trial: int) -> tuple[float, np.ndarray]:
         scores = self.members[member].trial_scores.scores[trial]
-        return self.task.calibration_line(self.task.fit_output(self.oof.y, scores))
+        return self.task.calibration_line(self.oof.fit_output(scores))
 
     def _calibrated(self, member: int, trial: int) -> np.ndarray:
         slope, offset = self._line(member, trial)
@@ -120,7 +122,7 @@ class Blend:
         rows = np.arange(len(self.oof.y))
         by_fold = []
         for part in self.oof.parts:
-            outside = np.isin(rows, self.oof.calibration_rows(rows, part))
+            outside = np.isin(rows, self.oof.calibration_rows(part))
             weights = self._weights(self.scores, outside, shrinkage)
             by_fold.append(self._blended(self.scores[part], self.winners, weights))
         weights = self._weights(self.scores, np.ones(len(rows)), shrinkage)
@@ -161,15 +163,15 @@ class Blend:
             scores = self.scores if picked == self.winners else self._stacked(picked)
             blends = [self._blended(scores, picked, self._weights(scores, counts, one)) for one in shrinkages]
             options = [oof.pooled(task.predictions(winner.cv.output, blend)) for blend in blends]
-            signed = [task.signed_objective(self.setup.objective, oof.y, one, counts[None])[0] for one in options]
+            signed = [oof.signed_objective(self.setup.objective, one, counts[None])[0] for one in options]
             return options[np.argmax(signed)]
 
         by_draw = [
-            task.evaluate_many(oof.y, best_blend(counts, picked), counts[None] == 0)
+            oof.metrics(best_blend(counts, picked), counts[None] == 0)
             for counts, picked in zip(drawn, picks, strict=True)
         ]
         of_draw_winner = {name: np.concatenate([values[name] for values in by_draw]) for name in by_draw[0]}
-        return LeftOutScores(of_draw_winner, task.evaluate_many(oof.y, oof.pooled(winner.cv.predictions), drawn == 0))
+        return LeftOutScores(of_draw_winner, oof.metrics(oof.pooled(winner.cv.predictions), drawn == 0))
 
     def _picks(self, member: Member, drawn: np.ndarray) -> np.ndarray:
         trials = (self.oof.evaluate(scores).predictions for scores in member.trial_scores.scores)

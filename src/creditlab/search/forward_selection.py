@@ -12,6 +12,7 @@ from ..models.family import Family, Params
 from ..prepare.fold import PreparedFold, prepare_fold
 from ..prepare.recipe import Recipe
 from ..prepare.sample import Rows
+from ..prepare.side import Side
 from ..tasks import Task
 from ..validation.out_of_fold import fold_mean
 
@@ -62,22 +63,24 @@ class Selector:
 def score_step(
     fold: PreparedFold, selector: Selector, params: Params, chosen: list[str], options: list[str]
 ) -> list[float]:
-    task, name, y = selector.task, selector.objective, fold.y_valid
+    task, name = selector.task, selector.objective
+    y, side = fold.y_valid, fold.valid_side
     additions = selector.family.score_additions(fold, selector.family.complete(params), chosen, options)
-    return [task.evaluate(y, task.quick_predictions(name, y, scores), [name])[name] for scores in additions]
+    return [task.evaluate(y, task.quick_predictions(name, y, scores, side), [name], side)[name] for scores in additions]
 
 
 def select_inside(
     rows: Rows,
     train: np.ndarray,
     structure: Structure,
+    side: Side,
     *,
     selector: Selector,
     recipe: Recipe,
     terms: list[str],
     folds: int,
 ) -> list[str]:
-    """The whole selection again, from the training side of one outer fold alone, which `structure` describes."""
+    """The whole selection again, from one outer fold's training side alone, which `structure` and `side` describe."""
     inside = rows.take(train)
     needed = recipe.balance.neighbours + 1 if recipe.balance.method == "smote" else 1
     try:
@@ -89,7 +92,7 @@ def select_inside(
         plan = [fold for fold in plan if np.bincount(structure.strata[fold.train], minlength=classes).min() >= needed]
     if not plan:
         return terms  # too few rows to choose by, as in the earliest block of time
-    prepared = [prepare_fold(inside, fold, recipe) for fold in plan]
+    prepared = [prepare_fold(inside, fold, recipe, side.take(fold.valid)) for fold in plan]
     return selector.best_terms(
         selector.paths(terms, lambda *step: [score_step(fold, selector, *step) for fold in prepared])
     )

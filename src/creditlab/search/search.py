@@ -85,6 +85,7 @@ class Search:
             name=name,
             family=self.setup.family,
             rows=self.rows,
+            side=self.setup.dataset.train_side,
             plan=plan,
             recipe=self.setup.recipe,
             executor=self.executor,
@@ -107,7 +108,8 @@ class Search:
 
         def select(fold: Fold) -> list[str]:
             structure = setup.dataset.structure.take(fold.train)
-            return retry(lambda: self.executor.call(work, self.rows, fold.train, structure), "choosing columns")
+            side = setup.dataset.train_side.take(fold.train)
+            return retry(lambda: self.executor.call(work, self.rows, fold.train, structure, side), "choosing columns")
 
         by_fold = self.checkpoint.remember("inside", lambda: self.executor.each(select, setup.search_plan.folds))
         evaluations = self.validator.evaluate([trial.params for trial in trials], [False] * len(trials), by_fold)
@@ -124,7 +126,7 @@ class Search:
         numbers = [trial.number for trial in nested]
         position = numbers.index(chosen.number) if chosen.number in numbers else best(nested)
         trial_scores = TrialScores(np.array([trial.evaluation.scores for trial in nested]), position)
-        return correct(nested[best(nested)].cv, optimism, left_out), trial_scores
+        return correct(self.scorer.oof, nested[best(nested)].cv, optimism, left_out), trial_scores
 
     def _correct_after_sampling(
         self, nested: list[Trial], chosen: Trial, winner: Trial
@@ -144,7 +146,7 @@ class Search:
         }
         whole = OutOfFold.of(setup.dataset, setup.final_plan)
         left_out = left_out_scores(whole, [winner.cv.predictions], 0, setup.objective, setup.config.seed)
-        return correct(winner.cv, optimism, left_out), TrialScores(winner.evaluation.scores[None], 0, optimism)
+        return correct(whole, winner.cv, optimism, left_out), TrialScores(winner.evaluation.scores[None], 0, optimism)
 
     def _left_out_scores(self, trials: list[Trial]) -> LeftOutScores:
         predictions = [trial.cv.predictions for trial in trials]

@@ -15,6 +15,7 @@ from ..execution import Executor, WorkerLost
 from ..models.family import Family, Params
 from ..prepare.fold import Fold, prepare_fold
 from ..prepare.recipe import Recipe
+from ..prepare.side import Side
 from ..scoring.pipeline import Pipeline
 from .checkpoint import Checkpoint
 from .samplers import key_of
@@ -57,6 +58,7 @@ class Validator:
     name: str  # tells this plan's results from others in the checkpoint
     family: Family
     rows: Any  # a handle
+    side: Side  # of those rows
     plan: Plan
     recipe: Recipe
     executor: Executor
@@ -68,7 +70,8 @@ class Validator:
         """Handles of the prepared folds. The last one trains on all the plan's rows and validates on none."""
 
         def prepare(fold: Fold) -> Any:
-            return retry(lambda: self.executor.derive(prepare_fold, self.rows, fold, self.recipe), "preparing a fold")
+            arguments = self.rows, fold, self.recipe, self.side.take(fold.valid)
+            return retry(lambda: self.executor.derive(prepare_fold, *arguments), "preparing a fold")
 
         return self.executor.each(prepare, [*self.plan.folds, Fold(self.plan.rows, self.plan.rows[:0])])
 

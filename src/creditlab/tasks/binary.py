@@ -1,17 +1,19 @@
-"""Two classes. Class 1 is the positive one."""
+"""Two classes. Class 1 is the positive one, and a row predicted negative is approved."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from ..metrics import classification
 from ..metrics.calibration import fit_sigmoid, newton_step
 from ..metrics.charts import Chart, roc_chart
-from ..metrics.significance import Estimate, delong_interval, delong_test
-from ..metrics.weighted import MetricValues, mean
+from ..metrics.significance import Estimate, delong_difference, delong_interval
+from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_share
+from ..metrics.weighted import MetricValues, mean, ratio
+from ..prepare.side import NO_SIDE, Side, or_ones
 from ..scoring.outputs import BinaryOutput, log_odds
 from .binary_charts import calibration_chart, cut_off_charts, gains_chart, precision_recall_chart
 from .task import HIGHER, LOWER, Predictions, Task
@@ -32,26 +34,36 @@ _DIRECTIONS = {
     **dict.fromkeys((*_OF_DECISIONS, "roc_auc", "gini", "ks", "average_precision"), HIGHER),
     **dict.fromkeys(("fp_rate", "brier", "log_loss", "cost"), LOWER),
 }
+_SHOWN = ("roc_auc", "gini", "ks", "accuracy", "f1", "precision", "recall", "kappa", "brier", "cost")
 
 
 @dataclass(frozen=True)
 class Binary(Task[BinaryOutput]):
     name = "binary"
     headline = "roc_auc"
-    directions: ClassVar = _DIRECTIONS
-    shown = ("roc_auc", "accuracy", "f1", "precision", "recall", "kappa", "brier", "cost")
     pictured = ("f1", "accuracy")
     keys = ("balance", "threshold", "data.costs", "data.base_rate", "data.positive", "data.negative")
 
     threshold: Any = "native"
     miss_cost: float = 1.0
     alarm_cost: float = 1.0
-    base_rate: float | None = None
+    base_rate: float | None = None  # it reaches the metrics as a weight for each class
+    break_even: float | None = None  # with stakes: the probability at which approving a row earns nothing
+
+    @property
+    def directions(self) -> Mapping[str, int]:
+        return _DIRECTIONS if self.break_even is None else _DIRECTIONS | {"profit": HIGHER}
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        return _SHOWN if self.break_even is None else (*_SHOWN, "profit")
 
     @property
     def needing_calibration(self) -> Collection[str]:
         of_probabilities = {"brier", "log_loss"}
-        return of_probabilities if self.threshold == "native" else of_probabilities | _COUNTED
+        if self.threshold == "native":
+            return of_probabilities
+        return of_probabilities | _COUNTED | (self.directions.keys() & {"profit"})
 
     def describe(self, y: np.ndarray) -> str:
         return (
@@ -63,26 +75,28 @@ class Binary(Task[BinaryOutput]):
         return y[:, None].astype(float)
 
     def fit_output(
-        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: BinaryOutput | None = None
+        self,
+        y: np.ndarray,
+        scores: np.ndarray,
+        calibrated: bool = False,
+        near: BinaryOutput | None = None,
+        side: Side = NO_SIDE,
     ) -> BinaryOutput:
         start = (near["slope"], near["intercept"]) if near else None
-        slope, intercept = (1.0, 0.0) if calibrated else fit_sigmoid(y, scores, start)
-        shift = 0.0
-        if self.base_rate and y.any() and not y.all():
-            shift = float(logit(self.base_rate) - logit(y.mean()))
-        output = BinaryOutput(
-            task="binary", labels=self.labels, slope=slope, intercept=intercept, shift=shift, threshold=0.5
-        )
-        output["threshold"] = self._threshold(output, y, scores)
+        slope, intercept = (1.0, 0.0) if calibrated else fit_sigmoid(y, scores, start, side.weight)
+        output = BinaryOutput(task="binary", labels=self.labels, slope=slope, intercept=intercept, shift=0, threshold=0)
+        output["threshold"] = self._threshold(output, y, scores, side)
         return output
 
-    def _threshold(self, output: BinaryOutput, y: np.ndarray, scores: np.ndarray) -> float:
+    def _threshold(self, output: BinaryOutput, y: np.ndarray, scores: np.ndarray, side: Side) -> float:
         if self.threshold == "cost":
             # Calling a row positive is cheaper exactly when its probability passes this.
             return self.alarm_cost / (self.alarm_cost + self.miss_cost)
+        if self.threshold == "profit" and self.break_even is not None:
+            return self.break_even
         if not isinstance(self.threshold, str):
             return self.threshold
-        boundary = _best_f1_boundary(y, scores) if self.threshold == "f1" and len(y) else 0.0
+        boundary = _best_f1_boundary(y, scores, side) if self.threshold == "f1" and len(y) else 0.0
         return float(expit(log_odds(output, np.array(boundary))))
 
     def threshold_of(self, output: BinaryOutput) -> float:
@@ -99,23 +113,25 @@ class Binary(Task[BinaryOutput]):
         probability = expit(odds)
         return {
             "rank": scores,
-            # The rows at hand come from the sample, so their probabilities are judged at its rate.
+            # Format 1 met a base rate with a shift, not with weights, so its own rows are judged at the sample's rate.
             "probability": expit(odds - output["shift"]) if output["shift"] else probability,
             "y_pred": (probability >= output["threshold"]).view(np.int8),
         }
 
-    def quick_predictions(self, name: str, y: np.ndarray, scores: np.ndarray) -> Predictions:
+    def quick_predictions(self, name: str, y: np.ndarray, scores: np.ndarray, side: Side = NO_SIDE) -> Predictions:
         if name in self.needing_calibration:
-            return super().quick_predictions(name, y, scores)
+            return super().quick_predictions(name, y, scores, side)
         return {"rank": scores, "y_pred": (scores >= 0).view(np.int8)}
 
     def compute_metrics(
-        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str]
+        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str], side: Side
     ) -> MetricValues:
         values: MetricValues = {}
         if not _COUNTED.isdisjoint(names):
             tp, fn, fp, tn = classification.confusion_counts(y, predictions["y_pred"], weightings)
             values |= classification.confusion_metrics(tp, fn, fp, tn, self.miss_cost, self.alarm_cost)
+            if side.weight is not None:
+                values["accuracy_se"] *= np.sqrt(ratio(weightings @ side.weight, weightings.sum(axis=1)))
         if "roc_auc" in names or "gini" in names:
             auc = classification.roc_auc(y, predictions["rank"], weightings)
             values |= {"roc_auc": auc, "gini": 2 * auc - 1}
@@ -123,56 +139,108 @@ class Binary(Task[BinaryOutput]):
             values |= classification.curve_metrics(y, predictions["rank"], weightings)
         if "brier" in names or "log_loss" in names:
             missed = np.abs(y - predictions["probability"])
-            values |= {
-                "brier": mean(missed**2, weightings),
-                "log_loss": mean(classification.log_losses(1 - missed), weightings),
-            }
+            values["brier"] = mean(missed**2, weightings)
+            values["log_loss"] = mean(classification.log_losses(1 - missed), weightings)
+        if "profit" in names:
+            values["profit"] = mean(np.where(predictions["y_pred"] == 0, earnings(y, side), 0), weightings)
         return values
 
-    def intervals(
-        self, y: np.ndarray, predictions: Predictions, groups: np.ndarray | None, seed: int
+    def _plain_intervals(
+        self, y: np.ndarray, predictions: Predictions, names: Collection[str], side: Side, seed: int
     ) -> dict[str, Estimate]:
-        found = super().intervals(y, predictions, groups, seed)
-        if _suits_delong(y, groups):
-            auc = delong_interval(y, predictions["rank"])
-            found |= {"roc_auc": auc, "gini": Estimate(2 * auc.value - 1, 2 * auc.low - 1, 2 * auc.high - 1)}
-        return found
+        if not _suits_delong(y, side):
+            return super()._plain_intervals(y, predictions, names, side, seed)
+        auc = delong_interval(y, predictions["rank"], side.weight)
+        estimates = {"roc_auc": auc, "gini": auc.scaled(2).shifted(-1)}
+        if others := [name for name in names if name not in estimates]:
+            estimates |= super()._plain_intervals(y, predictions, others, side, seed)
+        return estimates
 
-    def paired_z(self, y: np.ndarray, first: Predictions, second: Predictions, groups: np.ndarray | None) -> float:
-        if _suits_delong(y, groups):
-            return delong_test(y, first["rank"], second["rank"])[0]
-        return super().paired_z(y, first, second, groups)
+    def guarded(self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, side: Side) -> Estimate:
+        if name == "roc_auc":
+            return guard_auc(estimate, effective_rows(y == 1, side), effective_rows(y == 0, side))
+        if name == "gini":
+            auc = self.guarded("roc_auc", estimate.shifted(1).scaled(0.5), y, predictions, side)
+            return auc.scaled(2).shifted(-1)
+        if name == "log_loss":
+            return estimate.within(*self.range_of(name))
+        rows = effective_rows(_rows_behind(name, y, predictions["y_pred"]), side)
+        if name == "profit":
+            stakes = earnings(y, side)
+            return guard_share(estimate, rows, (min(stakes.min(), 0) - 1e-12, max(stakes.max(), 0)))
+        span = (0, max(self.miss_cost, self.alarm_cost)) if name == "cost" else self.range_of(name)
+        return guard_share(estimate, rows, span)
+
+    def chance_error(self, y: np.ndarray, side: Side) -> float:
+        return auc_error(0.5, effective_rows(y == 1, side), effective_rows(y == 0, side))
+
+    def difference(
+        self, name: str, y: np.ndarray, first: Predictions, second: Predictions, side: Side = NO_SIDE
+    ) -> Estimate:
+        if name not in ("roc_auc", "gini") or not _suits_delong(y, side):
+            return super().difference(name, y, first, second, side)
+        gap = delong_difference(y, first["rank"], second["rank"], side.weight)
+        return gap.scaled(2) if name == "gini" else gap
 
     def calibration_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
         return y, predictions["probability"]
 
-    def guess(self, y_train: np.ndarray, y_test: np.ndarray) -> dict[str, float]:
-        tp, fn, fp, tn = np.outer([y_test.sum(), (1 - y_test).sum()], [y_train.mean(), 1 - y_train.mean()]).ravel()
+    def guess(
+        self, y_train: np.ndarray, y_test: np.ndarray, sides: tuple[Side, Side] = (NO_SIDE, NO_SIDE)
+    ) -> dict[str, float]:
+        rate = np.average(y_train, weights=sides[0].weight)
+        negatives, positives = np.bincount(y_test, sides[1].weight, 2)
+        tp, fn, fp, tn = np.outer([positives, negatives], [rate, 1 - rate]).ravel()
         expected = classification.confusion_metrics(tp, fn, fp, tn, self.miss_cost, self.alarm_cost)
-        return {name: float(value) for name, value in expected.items()} | {"roc_auc": 0.5}
+        return {name: float(value) for name, value in expected.items()} | {"roc_auc": 0.5, "gini": 0.0}
 
-    def trial_chart(self, y: np.ndarray, predictions: Predictions) -> Chart:
-        return roc_chart({"": (y, predictions["rank"])})
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, side: Side = NO_SIDE) -> Chart:
+        return roc_chart({"": (y, predictions["rank"])}, side.weight)
 
-    def charts(self, y: np.ndarray, predictions: Predictions, output: BinaryOutput) -> list[Chart]:
-        scores = predictions["rank"]
+    def charts(
+        self, y: np.ndarray, predictions: Predictions, output: BinaryOutput, side: Side = NO_SIDE
+    ) -> list[Chart]:
+        scores, probability = predictions["rank"], predictions["probability"]
+        weight = or_ones(side.weight, len(y))
         return [
-            self.trial_chart(y, predictions),
-            precision_recall_chart(y, scores),
-            calibration_chart(y, predictions["probability"]),
-            gains_chart(y, scores),
-            *cut_off_charts(y, expit(log_odds(output, scores)), self.miss_cost, self.alarm_cost),
+            self.trial_chart(y, predictions, side),
+            precision_recall_chart(y, scores, weight),
+            calibration_chart(y, probability, side),
+            gains_chart(y, scores, weight),
+            *cut_off_charts(y, probability, weight, self.miss_cost, self.alarm_cost),
         ]
 
 
-def _best_f1_boundary(y: np.ndarray, scores: np.ndarray) -> float:
+def earnings(y: np.ndarray, side: Side) -> np.ndarray:
+    """What each row earns if it is approved."""
+    assert side.gain is not None and side.loss is not None
+    return np.where(y == 1, -side.loss, side.gain)
+
+
+def _rows_behind(name: str, y: np.ndarray, y_pred: np.ndarray) -> np.ndarray:
+    """The mask of the rows that a metric is a share of; where it mixes the classes, those of the smaller."""
+    if name in ("accuracy", "brier", "cost", "profit"):
+        return np.ones(len(y), dtype=bool)
+    masks = {
+        "precision": y_pred == 1,
+        "negative_precision": y_pred == 0,
+        "recall": y == 1,
+        "negative_recall": y == 0,
+        "negative_f1": y == 0,
+        "fp_rate": y == 0,
+    }
+    return masks.get(name, y == np.bincount(y, minlength=2).argmin())
+
+
+def _best_f1_boundary(y: np.ndarray, scores: np.ndarray, side: Side) -> float:
     """Halfway between the last score that the best F1 calls positive and the next one down."""
-    distinct, tp, fp = classification.running_counts(y, scores, np.ones((1, len(y))))
-    best = np.argmax(tp / (tp + fp + y.sum()))
+    weight = or_ones(side.weight, len(y))
+    distinct, tp, fp = classification.running_counts(y, scores, weight[None])
+    best = np.argmax(tp / (tp + fp + weight @ y))
     next_down = np.append(distinct[1:], distinct[-1] - 1)
     return (distinct[best] + next_down[best]) / 2
 
 
-def _suits_delong(y: np.ndarray, groups: np.ndarray | None) -> bool:
+def _suits_delong(y: np.ndarray, side: Side) -> bool:
     """DeLong's variance assumes independent rows, and needs two of each class."""
-    return groups is None and np.bincount(y, minlength=2).min() > 1
+    return side.groups is None and np.bincount(y, minlength=2).min() > 1

@@ -1,8 +1,8 @@
 """More than two classes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
@@ -10,7 +10,10 @@ from scipy.special import softmax
 from ..metrics import classification
 from ..metrics.calibration import fit_softmax, newton_step
 from ..metrics.charts import Chart, roc_chart
+from ..metrics.significance import Estimate
+from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_share
 from ..metrics.weighted import MetricValues, mean, ratio
+from ..prepare.side import NO_SIDE, Side
 from ..scoring.outputs import MulticlassOutput, class_probabilities
 from .task import HIGHER, LOWER, Predictions, Task
 
@@ -21,19 +24,26 @@ class Multiclass(Task[MulticlassOutput]):
 
     name = "multiclass"
     headline = "roc_auc"
-    directions: ClassVar = {"roc_auc": HIGHER, "accuracy": HIGHER, "kappa": HIGHER, "f1": HIGHER, "log_loss": LOWER}
-    shown = tuple(directions)
     pictured = ("f1", "accuracy")
     keys = ("balance", "data.merge_classes", "data.drop_classes")
+
+    @property
+    def directions(self) -> Mapping[str, int]:
+        return {"roc_auc": HIGHER, "accuracy": HIGHER, "kappa": HIGHER, "f1": HIGHER, "log_loss": LOWER}
 
     @property
     def needing_calibration(self) -> Collection[str]:
         return ("accuracy", "kappa", "f1", "log_loss")
 
     def fit_output(
-        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: MulticlassOutput | None = None
+        self,
+        y: np.ndarray,
+        scores: np.ndarray,
+        calibrated: bool = False,
+        near: MulticlassOutput | None = None,
+        side: Side = NO_SIDE,
     ) -> MulticlassOutput:
-        slope, intercepts = (1.0, np.zeros(len(self.labels))) if calibrated else fit_softmax(y, scores)
+        slope, intercepts = (1.0, np.zeros(len(self.labels))) if calibrated else fit_softmax(y, scores, side.weight)
         return {"task": "multiclass", "labels": self.labels, "slope": slope, "intercepts": intercepts}
 
     def calibration_line(self, output: MulticlassOutput) -> tuple[float, Any]:
@@ -47,7 +57,7 @@ class Multiclass(Task[MulticlassOutput]):
         return {"rank": probability, "probability": probability, "y_pred": probability.argmax(axis=1)}
 
     def compute_metrics(
-        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str]
+        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str], side: Side
     ) -> MetricValues:
         is_actual, is_predicted = self.amounts(y), self.amounts(predictions["y_pred"])
         actual = weightings @ is_actual
@@ -70,13 +80,30 @@ class Multiclass(Task[MulticlassOutput]):
             values["roc_auc"] = _class_mean(np.column_stack(each))
         return values
 
+    def guarded(self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, side: Side) -> Estimate:
+        if name == "log_loss":
+            return estimate.within(*self.range_of(name))
+        one_class, everyone = _typical_class_size(y, side), effective_rows(y >= 0, side)
+        if name == "roc_auc":
+            return guard_auc(estimate, one_class, max(everyone - one_class, 1))
+        return guard_share(estimate, everyone if name == "accuracy" else one_class, self.range_of(name))
+
+    def chance_error(self, y: np.ndarray, side: Side) -> float:
+        one_class = _typical_class_size(y, side)
+        # That of one class, which a mean over classes cannot pass.
+        return auc_error(0.5, one_class, max(effective_rows(y >= 0, side) - one_class, 1))
+
     def calibration_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
         return (predictions["y_pred"] == y).astype(int), predictions["probability"].max(axis=1)
 
-    def trial_chart(self, y: np.ndarray, predictions: Predictions) -> Chart:
-        return roc_chart(
-            {label: ((y == k).astype(int), predictions["rank"][:, k]) for k, label in enumerate(self.labels)}
-        )
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, side: Side = NO_SIDE) -> Chart:
+        curves = {label: ((y == k).astype(int), predictions["rank"][:, k]) for k, label in enumerate(self.labels)}
+        return roc_chart(curves, side.weight)
+
+
+def _typical_class_size(y: np.ndarray, side: Side) -> float:
+    """The harmonic mean, since the smallest classes make a mean over classes uncertain."""
+    return float(1 / np.mean([1 / effective_rows(y == k, side) for k in np.unique(y)]))
 
 
 def _class_mean(values: np.ndarray) -> np.ndarray:

@@ -1,13 +1,14 @@
 """An amount."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from ..metrics.charts import Chart, line
+from ..metrics.significance import Estimate
 from ..metrics.weighted import MetricValues, mean, ratio
+from ..prepare.side import NO_SIDE, Side
 from ..scoring.outputs import RegressionOutput
 from .task import HIGHER, LOWER, Predictions, Task
 
@@ -16,8 +17,10 @@ from .task import HIGHER, LOWER, Predictions, Task
 class Regression(Task[RegressionOutput]):
     name = "regression"
     headline = "rmse"
-    directions: ClassVar = {"rmse": LOWER, "mae": LOWER, "r2": HIGHER}
-    shown = tuple(directions)
+
+    @property
+    def directions(self) -> Mapping[str, int]:
+        return {"rmse": LOWER, "mae": LOWER, "r2": HIGHER}
 
     def strata(self, y: np.ndarray) -> None:
         return None
@@ -32,7 +35,12 @@ class Regression(Task[RegressionOutput]):
         return y[:, None]
 
     def fit_output(
-        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: RegressionOutput | None = None
+        self,
+        y: np.ndarray,
+        scores: np.ndarray,
+        calibrated: bool = False,
+        near: RegressionOutput | None = None,
+        side: Side = NO_SIDE,
     ) -> RegressionOutput:
         return {"task": "regression"}
 
@@ -40,7 +48,7 @@ class Regression(Task[RegressionOutput]):
         return {"value": scores}
 
     def compute_metrics(
-        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str]
+        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str], side: Side
     ) -> MetricValues:
         errors = predictions["value"] - y
         centred = y - y.mean()
@@ -52,7 +60,10 @@ class Regression(Task[RegressionOutput]):
             "r2": 1 - ratio(squared, variance, np.nan),
         }
 
-    def trial_chart(self, y: np.ndarray, predictions: Predictions) -> Chart:
+    def guarded(self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, side: Side) -> Estimate:
+        return estimate.within(*self.range_of(name))
+
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, side: Side = NO_SIDE) -> Chart:
         low, high = float(y.min()), float(y.max())
         dots = [line("", y, predictions["value"], "dots")]
         return Chart(

@@ -1,16 +1,18 @@
 """A time to an event, which some rows have not reached yet. `y` holds the time and the event."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar
 
 import numpy as np
 
-from ..metrics.calibration import score_bands
 from ..metrics.charts import Chart, line
+from ..metrics.rates import score_bands
+from ..metrics.significance import Estimate
+from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_share
 from ..metrics.survival import concordance, integrated_brier_losses, kaplan_meier
 from ..metrics.weighted import MetricValues, mean
 from ..prepare.sample import Outcome
+from ..prepare.side import NO_SIDE, Side
 from ..scoring.outputs import SurvivalOutput
 from .task import HIGHER, LOWER, Predictions, Task
 
@@ -22,12 +24,14 @@ _BAND_NAMES = {1: ["all rows"], 2: ["lower risk", "higher risk"], 3: ["low risk"
 class Survival(Task[SurvivalOutput]):
     name = "survival"
     headline = "concordance"
-    directions: ClassVar = {"concordance": HIGHER, "integrated_brier": LOWER}
-    shown = tuple(directions)
     keys = ("data.event_time", "data.times", "data.positive", "data.negative")
 
     grid: list[float] = field(default_factory=list)  # the Brier score is integrated over these times
     times: list[float] = field(default_factory=list)  # predictions are given at these
+
+    @property
+    def directions(self) -> Mapping[str, int]:
+        return {"concordance": HIGHER, "integrated_brier": LOWER}
 
     @property
     def outcome(self) -> Outcome:
@@ -46,7 +50,12 @@ class Survival(Task[SurvivalOutput]):
         return y[:, 1:]
 
     def fit_output(
-        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: SurvivalOutput | None = None
+        self,
+        y: np.ndarray,
+        scores: np.ndarray,
+        calibrated: bool = False,
+        near: SurvivalOutput | None = None,
+        side: Side = NO_SIDE,
     ) -> SurvivalOutput:
         return {"task": "survival", "grid": list(self.outcome.times), "times": self.times}
 
@@ -54,24 +63,33 @@ class Survival(Task[SurvivalOutput]):
         return {"rank": scores[:, 0], "curves": scores[:, 1 : len(self.grid) + 1]}
 
     def compute_metrics(
-        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str]
+        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str], side: Side
     ) -> MetricValues:
         values = {}
         if "concordance" in names:
             values["concordance"] = concordance(y[:, 0], y[:, 1], predictions["rank"], weightings)
         if "integrated_brier" in names:
             values["integrated_brier"] = mean(
-                integrated_brier_losses(y[:, 0], y[:, 1], predictions["curves"], np.array(self.grid)), weightings
+                integrated_brier_losses(y[:, 0], y[:, 1], predictions["curves"], np.array(self.grid), side.weight),
+                weightings,
             )
         return values
 
-    def trial_chart(self, y: np.ndarray, predictions: Predictions) -> Chart:
-        band = score_bands(predictions["rank"], 3)
+    def guarded(self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, side: Side) -> Estimate:
+        events, everyone = _sizes(y, side)
+        return guard_auc(estimate, events, everyone) if name == "concordance" else guard_share(estimate, everyone)
+
+    def chance_error(self, y: np.ndarray, side: Side) -> float:
+        return auc_error(0.5, *_sizes(y, side))
+
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, side: Side = NO_SIDE) -> Chart:
+        band = score_bands(predictions["rank"], 3, side.weight)
         end = float(y[:, 0].max())
         at = np.linspace(0, end, 200)
         names = _BAND_NAMES[band.max() + 1]
         lines = [
-            line(name, at, kaplan_meier(y[band == b, 0], y[band == b, 1], at), "steps") for b, name in enumerate(names)
+            line(name, at, kaplan_meier(y[band == b, 0], y[band == b, 1], at, side.take(band == b).weight), "steps")
+            for b, name in enumerate(names)
         ]
         return Chart(
             "survival",
@@ -81,3 +99,8 @@ class Survival(Task[SurvivalOutput]):
             lines,
             limits=(0, end, 0, 1),
         )
+
+
+def _sizes(y: np.ndarray, side: Side) -> tuple[float, float]:
+    """The effective numbers of events and of rows. Concordance pairs the two, as AUC pairs the classes."""
+    return effective_rows(y[:, 1] == 1, side), effective_rows(np.ones(len(y), dtype=bool), side)

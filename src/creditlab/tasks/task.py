@@ -1,7 +1,7 @@
 """The contract of a kind of target."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
@@ -10,9 +10,10 @@ import pandas as pd
 
 from ..metrics.bootstrap import around, draw
 from ..metrics.charts import Chart
-from ..metrics.significance import Estimate, z_score
+from ..metrics.significance import Estimate
 from ..metrics.weighted import MetricValues
 from ..prepare.sample import Outcome
+from ..prepare.side import NO_SIDE, Side, or_ones
 from ..scoring.outputs import Output, TaskName
 
 # What metrics need to know of each row. Every array has the rows on its first axis.
@@ -25,6 +26,12 @@ Predictions = dict[Literal["rank", "probability", "y_pred", "value", "curves"], 
 OutputT = TypeVar("OutputT", bound=Output)
 HIGHER, LOWER = 1, -1
 _BLOCK_CELLS = 200_000
+_RANGES = {  # of the metrics that are no shares
+    **dict.fromkeys(("gini", "kappa"), (-1, 1)),
+    **dict.fromkeys(("log_loss", "cost", "rmse", "mae"), (0, np.inf)),
+    "r2": (-np.inf, 1),
+    "profit": (-np.inf, np.inf),
+}
 
 
 @dataclass(frozen=True)
@@ -36,21 +43,34 @@ class Task(ABC, Generic[OutputT]):
         scores: a model's raw scores, (n,) or (n, k), as a scorer gives them.
         output: what turns raw scores into the user's columns, such as the calibration and the threshold.
         weightings: (answers, n). Each line weighs the rows for one value of a metric.
-        groups: (n,), each row's customer, or None where rows are independent.
+        side: the rows' side data. Metrics and charts honour its weights, and intervals its customers.
     """
 
     name: ClassVar[TaskName]
     headline: ClassVar[str]  # the default objective, always corrected
-    directions: ClassVar[Mapping[str, int]]  # of the metrics that can be objectives
-    shown: ClassVar[tuple[str, ...]]  # in the terminal
     pictured: ClassVar[tuple[str, ...]] = ()  # over the hyperparameters, beside the objective
     keys: ClassVar[tuple[str, ...]] = ()  # of the keys that only some kinds of target take
 
     labels: list[Any] = field(default_factory=list)  # the user's label for each class code
 
+    @property
+    @abstractmethod
+    def directions(self) -> Mapping[str, int]:
+        """`HIGHER` or `LOWER` is better, for each metric that can be an objective."""
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        """The metrics that tables show."""
+        return tuple(self.directions)
+
     @abstractmethod
     def fit_output(
-        self, y: np.ndarray, scores: np.ndarray, calibrated: bool = False, near: OutputT | None = None
+        self,
+        y: np.ndarray,
+        scores: np.ndarray,
+        calibrated: bool = False,
+        near: OutputT | None = None,
+        side: Side = NO_SIDE,
     ) -> OutputT:
         """Learn the output from out-of-fold scores. `calibrated` scores are left alone; `near` is a starting point."""
 
@@ -60,13 +80,24 @@ class Task(ABC, Generic[OutputT]):
 
     @abstractmethod
     def compute_metrics(
-        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str]
+        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str], side: Side
     ) -> MetricValues:
-        """At least the metrics in `names`, each as (answers,). NaN where the weighted rows cannot give one."""
+        """At least the metrics in `names`, each as (answers,). NaN where the weighted rows cannot give one.
+
+        The sampling weights are already in `weightings`.
+        """
 
     @abstractmethod
-    def trial_chart(self, y: np.ndarray, predictions: Predictions) -> Chart:
+    def guarded(self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, side: Side) -> Estimate:
+        """`estimate` within the metric's range, and widened where the rows are too few for its own interval."""
+
+    @abstractmethod
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, side: Side = NO_SIDE) -> Chart:
         """Every trial's picture. Its limits may depend on `y` alone."""
+
+    def range_of(self, name: str) -> tuple[float, float]:
+        """The lowest and the highest value that a metric can have."""
+        return _RANGES.get(name, (0, 1))
 
     @property
     def outcome(self) -> Outcome:
@@ -107,74 +138,89 @@ class Task(ABC, Generic[OutputT]):
         """Targets and weights of the least-squares problem that approximates the loss near calibrated scores."""
         return y, np.full(len(y), 1 / max(np.mean((y - blended) ** 2), 1e-300))
 
-    def charts(self, y: np.ndarray, predictions: Predictions, output: OutputT) -> list[Chart]:
+    def charts(self, y: np.ndarray, predictions: Predictions, output: OutputT, side: Side = NO_SIDE) -> list[Chart]:
         """A winner's charts. The first is `trial_chart`."""
-        return [self.trial_chart(y, predictions)]
+        return [self.trial_chart(y, predictions, side)]
 
-    def confusion(self, y: np.ndarray, predictions: Predictions) -> pd.DataFrame | None:
-        """Actual x predicted counts, for a target of classes."""
+    def confusion(self, y: np.ndarray, predictions: Predictions, side: Side = NO_SIDE) -> pd.DataFrame | None:
+        """Actual x predicted counts, for a target of classes. With weights, of as many rows of the population."""
         classes = self.outcome.classes
         if not classes:
             return None
-        counts = np.bincount(y * classes + predictions["y_pred"], minlength=classes**2).reshape(classes, classes)
+        counts = np.bincount(y * classes + predictions["y_pred"], side.weight, classes**2)
+        counts = np.rint(counts).astype(int).reshape(classes, classes)
         return pd.DataFrame(counts, pd.Index(self.labels, name="actual"), self.labels)
 
     def calibration_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray] | None:
         """Events (n,) as 0 and 1, and the probabilities given for them, where calibration has a meaning."""
         return None
 
-    def guess(self, y_train: np.ndarray, y_test: np.ndarray) -> dict[str, float]:
+    def guess(
+        self, y_train: np.ndarray, y_test: np.ndarray, sides: tuple[Side, Side] = (NO_SIDE, NO_SIDE)
+    ) -> dict[str, float]:
         """Expected metrics of guessing at random at the training rate, where that has a meaning."""
         return {}
 
-    def quick_predictions(self, name: str, y: np.ndarray, scores: np.ndarray) -> Predictions:
+    def chance_error(self, y: np.ndarray, side: Side) -> float | None:
+        """The standard error of the headline metric of a model with no skill, where the rows alone settle it."""
+        return None
+
+    def quick_predictions(self, name: str, y: np.ndarray, scores: np.ndarray, side: Side = NO_SIDE) -> Predictions:
         """One fold's predictions from that fold alone, good enough to steer a choice of columns by `name`."""
-        output = self.fit_output(y, scores, calibrated=name not in self.needing_calibration)
+        output = self.fit_output(y, scores, calibrated=name not in self.needing_calibration, side=side)
         return self.predictions(output, scores)
 
     def evaluate(
-        self, y: np.ndarray, predictions: Predictions, names: Collection[str] | None = None
+        self, y: np.ndarray, predictions: Predictions, names: Collection[str] | None = None, side: Side = NO_SIDE
     ) -> dict[str, float]:
         """The metrics on all rows."""
-        values = self.compute_metrics(y, predictions, np.ones((1, len(y))), names or self.directions)
+        values = self.compute_metrics(
+            y, predictions, or_ones(side.weight, len(y))[None], names or self.directions, side
+        )
         return {name: float(one[0]) for name, one in values.items()}
 
     def evaluate_many(
-        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str] | None = None
+        self,
+        y: np.ndarray,
+        predictions: Predictions,
+        weightings: np.ndarray,
+        names: Collection[str] | None = None,
+        side: Side = NO_SIDE,
     ) -> MetricValues:
-        """`compute_metrics`, a few lines of weights at a time so that memory stays bounded."""
+        """The metrics under each line of `weightings`, a few lines at a time so that memory stays bounded."""
         step = max(_BLOCK_CELLS // len(y), 10)
         blocks = []
         for start in range(0, len(weightings), step):
             lines = weightings[start : start + step].astype(float, order="F")
-            blocks.append(self.compute_metrics(y, predictions, lines, names or self.directions))
+            if side.weight is not None:
+                lines *= side.weight
+            blocks.append(self.compute_metrics(y, predictions, lines, names or self.directions, side))
         return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 
-    def evaluate_folds(self, y: np.ndarray, predictions: Predictions, parts: Sequence[slice]) -> MetricValues:
-        masks = np.zeros((len(parts), len(y)), dtype=bool)
-        for mask, part in zip(masks, parts, strict=True):
-            mask[part] = True
-        return self.evaluate_many(y, predictions, masks)
-
-    def signed_objective(
-        self, name: str, y: np.ndarray, predictions: Predictions, weightings: np.ndarray
-    ) -> np.ndarray:
-        """A metric turned so that higher is better, and with no value as the worst."""
-        values = self.evaluate_many(y, predictions, weightings, [name])[name]
-        return np.nan_to_num(self.directions[name] * values, nan=-np.inf)
-
     def intervals(
-        self, y: np.ndarray, predictions: Predictions, groups: np.ndarray | None, seed: int
+        self,
+        y: np.ndarray,
+        predictions: Predictions,
+        names: Collection[str] | None = None,
+        side: Side = NO_SIDE,
+        seed: int = 0,
     ) -> dict[str, Estimate]:
         """Each metric with its 95% interval, on rows that the model never met."""
-        values = self.evaluate(y, predictions)
-        drawn = self.evaluate_many(y, predictions, draw(len(y), groups, seed))
-        return {name: around(values[name], drawn[name]) for name in self.directions}
+        names = names or self.directions
+        estimates = self._plain_intervals(y, predictions, names, side, seed)
+        return {name: self.guarded(name, estimates[name], y, predictions, side) for name in names}
 
-    def paired_z(self, y: np.ndarray, first: Predictions, second: Predictions, groups: np.ndarray | None) -> float:
-        """By how many standard errors the first headline metric is better than the second, on the same rows."""
-        name = self.headline
-        weightings = np.vstack([np.ones(len(y), np.uint8), draw(len(y), groups, 0)])
-        one, other = (self.evaluate_many(y, each, weightings, [name])[name] for each in (first, second))
-        gaps = self.directions[name] * (one - other)
-        return z_score(gaps[0], float(np.nanstd(gaps[1:], ddof=1)))
+    def _plain_intervals(
+        self, y: np.ndarray, predictions: Predictions, names: Collection[str], side: Side, seed: int
+    ) -> dict[str, Estimate]:
+        values = self.evaluate(y, predictions, names, side)
+        drawn = self.evaluate_many(y, predictions, draw(len(y), side.groups, seed), names, side)
+        return {name: around(values[name], drawn[name]) for name in names}
+
+    def difference(
+        self, name: str, y: np.ndarray, first: Predictions, second: Predictions, side: Side = NO_SIDE
+    ) -> Estimate:
+        """A metric of the first predictions less that of the second, paired on the same rows."""
+        weightings = np.vstack([np.ones(len(y), np.uint8), draw(len(y), side.groups, 0)])
+        one, other = (self.evaluate_many(y, each, weightings, [name], side)[name] for each in (first, second))
+        return around(one[0] - other[0], (one - other)[1:])

@@ -12,7 +12,7 @@ from .stored_search import StoredSearch
 def log_monitoring(search: StoredSearch, version: int, result: Monitoring, source: str, page: str) -> str:
     """Returns the new run's id."""
     store, summary = search.store, search.summary
-    passed = "false" if result.failures else "true"
+    passed = "true" if result.passed else "false"
     tags = tagged(role="monitor", search=summary.run_id, passed=passed, format_version=FORMAT_VERSION)
     run = store.start_run(store.existing_experiment(summary.name), f"monitor {source}", tags)
     store.log(run, {"file": source, "version": version}, _metrics(result, summary.task.headline))
@@ -29,8 +29,10 @@ def _metrics(result: Monitoring, headline: str) -> dict[str, float]:
         "psi_largest": psi.max(),
         "limits_failed": len(result.failures),
     }
-    if result.performance:
-        metrics[f"monitor_{headline}"] = result.performance.value
+    if outcomes := result.outcomes:
+        metrics[f"monitor_{headline}"] = outcomes.performance.value
+        if outcomes.level:
+            metrics |= {"predicted_positives": outcomes.level.predicted, "observed_positives": outcomes.level.observed}
     return metrics
 
 
@@ -41,6 +43,6 @@ def _files(result: Monitoring, page: str) -> dict[str, bytes]:
         "readings.json": json.dumps(readings, indent=2, ensure_ascii=False).encode(),
         "columns.csv": to_csv(result.columns),
     }
-    if result.bands is not None:
-        files["bands.csv"] = to_csv(result.bands)
+    if result.outcomes and result.outcomes.bands is not None:
+        files["bands.csv"] = to_csv(result.outcomes.bands)
     return files

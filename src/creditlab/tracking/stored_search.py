@@ -1,67 +1,27 @@
-"""A finished search's artifacts: how each is written, and read back."""
+"""A finished search, read back from its artifacts in whichever format it was written."""
 
+import io
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ..data.dataset import Dataset, row_hashes
 from ..metrics.stability import Distribution
+from ..prepare.side import Side
 from ..scoring import StoredModel
-from ..scoring.storage import pack, unpack
+from ..scoring.storage import unpack
 from ..search.result import TrialScores
-from ..validation.gates import Candidate, HeldOut
+from ..validation.evidence import Candidate, HeldOut, RowIdentity
 from ..validation.monitoring import Frozen
 from ..validation.summary import Summary
+from .evidence_files import FROZEN, IDENTITY, TEST_ROWS, TRIAL_SCORES
 from .model_files import DATA_FILE, MODEL
 from .store import Store
-from .summary_file import FORMAT_VERSION, SUMMARY_FILE, summary_from_bytes
+from .summary_file import SUMMARY_FILE, summary_from_bytes
 
-_TEST_ROWS = "test_rows.npz"
-_HASHES = "training_row_hashes.npz"
-_SCORES = "trial_scores.npz"
-_FROZEN = "monitoring.json"
-
-
-def evidence_files(dataset: Dataset, trial_scores: TrialScores, predicted: pd.DataFrame) -> dict[str, bytes]:
-    """What later gates, blends and monitoring need, so that none of them needs the data file."""
-    test_rows = {
-        "cells": _test_cells(dataset),
-        "y": dataset.y_test,
-        "groups": dataset.test_groups,
-        "predicted": {name: values.tolist() for name, values in predicted.items()},
-    }
-    version = {"format_version": FORMAT_VERSION}
-    return {
-        _TEST_ROWS: pack(version | test_rows),
-        _HASHES: pack(version | {"hashes": np.unique(row_hashes(dataset.train.coded))}),
-        _SCORES: pack(version | vars(trial_scores)),
-        _FROZEN: json.dumps(version | asdict(_freeze(dataset, predicted))).encode(),
-    }
-
-
-def _test_cells(dataset: Dataset) -> dict[str, Any]:
-    cells: dict[str, Any] = {}
-    for column, coded in zip(dataset.train.columns, dataset.test_coded.T, strict=True):
-        if column.nominal:
-            # Another model may know a level that this one does not, so levels stay text.
-            raw = dataset.test_frame[column.name]
-            cells[column.name] = raw.map(str, na_action="ignore").astype(object).where(raw.notna(), None).tolist()
-        else:
-            cells[column.name] = coded
-    return cells
-
-
-def _freeze(dataset: Dataset, predicted: pd.DataFrame) -> Frozen:
-    columns = [
-        Distribution.learn(values, len(column.levels) if column.nominal else None)
-        for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True)
-    ]
-    # On its own training rows a model's scores are more extreme than on new ones.
-    return Frozen(columns, Distribution.learn(predicted.iloc[:, 0].to_numpy(float)))
+_CROWDED_BIN = 0.25  # of the rows; deciles hold so many only where one value is heavy
 
 
 @dataclass(frozen=True)
@@ -72,8 +32,10 @@ class StoredSearch:
     def read(self, name: str) -> bytes:
         return self.store.file_of(self.run_id, name).read_bytes()
 
-    def _unpacked(self, name: str) -> dict[str, Any]:
-        return {key: value for key, value in unpack(self.read(name)).items() if key != "format_version"}
+    def _unpacked(self, name: str) -> tuple[int, dict[str, Any]]:
+        """A file's format version, and the rest of it."""
+        plain = unpack(self.read(name))
+        return plain.pop("format_version"), plain
 
     @cached_property
     def summary(self) -> Summary:
@@ -83,13 +45,48 @@ class StoredSearch:
         return StoredModel.load(self.store.file_of(self.run_id, artifact) / DATA_FILE)
 
     def candidate(self) -> Candidate:
-        rows = self._unpacked(_TEST_ROWS)
-        held_out = HeldOut(pd.DataFrame(rows["cells"]), rows["y"], rows["groups"], pd.DataFrame(rows["predicted"]))
-        return Candidate(self.summary, self.model(), held_out, self._unpacked(_HASHES)["hashes"])
+        model = self.model()
+        return Candidate(self.summary, model, self.held_out, self._identity(model))
+
+    @cached_property
+    def held_out(self) -> HeldOut:
+        version, plain = self._unpacked(TEST_ROWS)
+        frame = pd.DataFrame(plain["cells"], index=range(len(plain["y"])))
+        if version == 1:
+            model = self.model()
+            plain["side"] = {"groups": plain["groups"]}
+            plain["predictions"] = self.summary.task.predictions(model.output, model.pipeline.score(model.read(frame)))
+        return HeldOut(frame, plain["y"], Side(**plain["side"]), pd.DataFrame(plain["predicted"]), plain["predictions"])
+
+    def _identity(self, model: StoredModel) -> RowIdentity:
+        version, plain = self._unpacked(IDENTITY)
+        if version > 1:
+            return RowIdentity(**plain)
+        return RowIdentity(
+            tables=[self.store.client.get_run(self.run_id).data.tags["creditlab.data_hash"]],
+            test_rows=pd.read_csv(io.BytesIO(self.read("test_predictions.csv")), usecols=[0]).iloc[:, 0].to_numpy(),
+            train_ids=None,
+            test_ids=None,
+            train_count=self.summary.profile["train_rows"],
+            train_values=plain["hashes"],
+            hashed_columns=list(range(len(model.columns))),
+        )
 
     def trial_scores(self) -> TrialScores:
-        return TrialScores(**self._unpacked(_SCORES))
+        return TrialScores(**self._unpacked(TRIAL_SCORES)[1])
 
     def frozen(self) -> Frozen:
-        plain = json.loads(self.read(_FROZEN))
-        return Frozen([Distribution(**one) for one in plain["columns"]], Distribution(**plain["score"]))
+        plain = json.loads(self.read(FROZEN))
+        columns = [Distribution(**one) for one in plain["columns"]]
+        if plain["format_version"] == 1:
+            # Its bins could hide a flag's two values in one. The test rows are at hand to learn better ones from.
+            coded = self.model().read(self.held_out.frame)
+            columns = [
+                Distribution.learn(values) if _hides_moves(column) else column
+                for column, values in zip(columns, coded.T, strict=True)
+            ]
+        return Frozen(columns, Distribution(**plain["score"]))
+
+
+def _hides_moves(column: Distribution) -> bool:
+    return column.level_bins is None and max(column.counts[:-1]) > _CROWDED_BIN * sum(column.counts)

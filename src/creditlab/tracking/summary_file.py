@@ -8,7 +8,7 @@ from ..errors import UserError
 from ..validation.performance import Performance
 from ..validation.summary import Summary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SUMMARY_FILE = "summary.json"
 _STORED_NAMES = {"performance": "figures", "artifacts": "exhibits"}  # by the name of the field
 

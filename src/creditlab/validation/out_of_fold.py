@@ -1,5 +1,6 @@
 """Everything that follows from a trial's out-of-fold scores."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -10,6 +11,7 @@ from ..data.dataset import Dataset
 from ..data.splits import Plan
 from ..metrics.classification import share_below
 from ..metrics.weighted import MetricValues
+from ..prepare.side import NO_SIDE, Side
 from ..scoring.outputs import Output
 from ..tasks.task import Predictions, Task
 
@@ -50,39 +52,58 @@ class OutOfFold:
     y: np.ndarray
     sizes: list[int]  # of the validation sides
     forward: bool = False  # the folds follow each other in time
-    groups: np.ndarray | None = None
+    side: Side = NO_SIDE
 
     @classmethod
     def of(cls, dataset: Dataset, plan: Plan) -> Self:
-        rows, groups = plan.validated, dataset.structure.groups
+        rows = plan.validated
         return cls(
             dataset.task,
             dataset.train.y[rows],
             sizes=[len(fold.valid) for fold in plan.folds],
             forward=plan.forward,
-            groups=None if groups is None else groups[rows],
+            side=dataset.train_side.take(rows),
         )
 
     @cached_property
     def parts(self) -> list[slice]:
         return [slice(end - size, end) for size, end in zip(self.sizes, np.cumsum(self.sizes), strict=True)]
 
-    def calibration_rows(self, values: np.ndarray, part: slice) -> np.ndarray:
-        """The entries that a fold may learn from: the other folds', or with time only the earlier ones'."""
-        return values[: part.start] if self.forward else np.concatenate([values[: part.start], values[part.stop :]])
+    @cached_property
+    def _fold_masks(self) -> np.ndarray:
+        fold = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        return fold == np.arange(len(self.sizes))[:, None]
+
+    def calibration_rows(self, part: slice) -> np.ndarray:
+        """The positions that a fold may learn from: the other folds', or with time only the earlier ones'."""
+        earlier = np.arange(part.start)
+        return earlier if self.forward else np.append(earlier, np.arange(part.stop, len(self.y)))
+
+    def fit_output(self, scores: np.ndarray, calibrated: bool = False) -> Output:
+        return self.task.fit_output(self.y, scores, calibrated, side=self.side)
+
+    def metrics(
+        self, predictions: Predictions, weightings: np.ndarray, names: Collection[str] | None = None
+    ) -> MetricValues:
+        return self.task.evaluate_many(self.y, predictions, weightings, names, self.side)
+
+    def signed_objective(self, name: str, predictions: Predictions, weightings: np.ndarray) -> np.ndarray:
+        """A metric turned so that higher is better, and with no value as the worst."""
+        values = self.metrics(predictions, weightings, [name])[name]
+        return np.nan_to_num(self.task.directions[name] * values, nan=-np.inf)
 
     def evaluate(self, scores: np.ndarray, calibrated: bool = False) -> CvResult:
         """Each fold's metrics, with its calibration and threshold learnt from rows outside it."""
         task = self.task
-        whole = task.fit_output(self.y, scores, calibrated)
+        whole = self.fit_output(scores, calibrated)
         by_fold = []
         for part in self.parts:
             has_no_past = self.forward and part.start == 0
-            y, known = self.calibration_rows(self.y, part), self.calibration_rows(scores, part)
-            output = task.fit_output(y, known, calibrated or has_no_past, near=whole)
+            rows = self.calibration_rows(part)
+            output = task.fit_output(self.y[rows], scores[rows], calibrated or has_no_past, whole, self.side.take(rows))
             by_fold.append(task.predictions(output, scores[part]))
         predictions: Predictions = {name: np.concatenate([one[name] for one in by_fold]) for name in by_fold[0]}
-        folds = task.evaluate_folds(self.y, predictions, self.parts)
+        folds = self.metrics(predictions, self._fold_masks)
         if self.forward and not calibrated:
             for name in task.needing_calibration:
                 folds[name][0] = np.nan

@@ -40,8 +40,8 @@ def performance_of(dataset: Dataset, cv: CvResult, corrected: Corrected, test: P
         cv_std={name: fold_std(values) for name, values in cv.folds.items()},
         corrected=corrected.estimates,
         folds={name: values.tolist() for name, values in corrected.folds.items()},
-        test=dataset.task.evaluate(dataset.y_test, test),
-        test_intervals=dataset.task.intervals(dataset.y_test, test, dataset.test_groups, seed),
+        test=dataset.task.evaluate(dataset.y_test, test, side=dataset.test_side),
+        test_intervals=dataset.task.intervals(dataset.y_test, test, side=dataset.test_side, seed=seed),
     )
 
 
@@ -52,7 +52,7 @@ def baseline_performance(dataset: Dataset, seed: int) -> Performance:
     by_fold = [_baseline_scores(dataset, fold.train, len(fold.valid)) for fold in plan.folds]
     cv = oof.evaluate(np.concatenate(by_fold), calibrated=True)
     left_out = left_out_scores(oof, [cv.predictions], 0, task.headline, seed)
-    corrected = correct(cv, dict.fromkeys(task.directions, 0.0), left_out)
+    corrected = correct(oof, cv, dict.fromkeys(task.directions, 0.0), left_out)
     test = task.predictions(cv.output, _baseline_scores(dataset, plan.rows, len(dataset.test_rows)))
     return performance_of(dataset, cv, corrected, test, seed)
 
@@ -62,9 +62,10 @@ def _baseline_scores(dataset: Dataset, train: np.ndarray, count: int) -> np.ndar
     sample = Sample(
         X=np.empty((len(train), 0)),
         y=dataset.train.y[train],
-        weight=np.ones(len(train)),
+        balancing=np.ones(len(train)),
         origin=train,
         features=[],
         outcome=dataset.train.outcome,
+        sampling_weight=dataset.train_side.take(train).weight,
     )
     return scorers.score(Baseline().fit(sample, {}), np.empty((count, 0)))

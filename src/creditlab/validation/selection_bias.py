@@ -10,10 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..metrics.bootstrap import around, draw
-from ..metrics.significance import Estimate
+from ..metrics.significance import Estimate, overlap_factor
 from ..metrics.weighted import MetricValues
 from ..tasks.task import Predictions
 from .out_of_fold import CvResult, OutOfFold, fold_mean
+
+_THINNINGS = 4_000
 
 
 @dataclass(frozen=True)
@@ -36,20 +38,23 @@ class Corrected:
     folds: MetricValues  # a value for each fold; their mean is the estimate
 
 
-def correct(cv: CvResult, optimism: Mapping[str, float], left_out: LeftOutScores) -> Corrected:
+def correct(oof: OutOfFold, cv: CvResult, optimism: Mapping[str, float], left_out: LeftOutScores) -> Corrected:
     """`cv` less `optimism`, for the metrics that it names. The intervals are the spread of `left_out`."""
     folds = {name: cv.folds[name] - amount for name, amount in optimism.items()}
-    estimates = {name: around(fold_mean(values), left_out.of_draw_winner[name]) for name, values in folds.items()}
+    estimates = {}
+    for name, values in folds.items():
+        estimate = around(fold_mean(values), left_out.of_draw_winner[name])
+        estimates[name] = oof.task.guarded(name, estimate, oof.y, cv.predictions, oof.side)
     return Corrected(estimates, folds)
 
 
 def draws_for(oof: OutOfFold, seed: int) -> np.ndarray:
-    return draw(len(oof.y), oof.groups, seed)
+    return draw(len(oof.y), oof.side.groups, seed)
 
 
 def winners_of_draws(oof: OutOfFold, trials: Iterable[Predictions], objective: str, drawn: np.ndarray) -> np.ndarray:
     """For each line of `drawn` (draws x rows), the position of the trial that is best on the rows drawn."""
-    signed = [oof.task.signed_objective(objective, oof.y, oof.pooled(trial), drawn) for trial in trials]
+    signed = [oof.signed_objective(objective, oof.pooled(trial), drawn) for trial in trials]
     return np.argmax(signed, axis=0)
 
 
@@ -59,12 +64,33 @@ def left_out_scores(
     """`winner` is the position among `trials` of the one that is best on all rows."""
     drawn = draws_for(oof, seed)
     left_out = drawn == 0
-    of_winner = oof.task.evaluate_many(oof.y, oof.pooled(trials[winner]), left_out)
+    of_winner = oof.metrics(oof.pooled(trials[winner]), left_out)
     of_draw_winner = {name: values.copy() for name, values in of_winner.items()}
     if len(trials) > 1:
         chosen = winners_of_draws(oof, trials, objective, drawn)
         for trial in set(chosen.tolist()) - {winner}:
             won = chosen == trial
-            for name, values in oof.task.evaluate_many(oof.y, oof.pooled(trials[trial]), left_out[won]).items():
+            for name, values in oof.metrics(oof.pooled(trials[trial]), left_out[won]).items():
                 of_draw_winner[name][won] = values
     return LeftOutScores(of_draw_winner, of_winner)
+
+
+def optimism_of_leader(signed_folds: np.ndarray, valid_to_train: float) -> float:
+    """By how much the best of several searches overstates its score, from searches x folds with higher better.
+
+    1. Draw noise with the covariance that the searches' means have, allowing for the overlap of their folds.
+    2. The means plus that noise and the means less it are independent (data fission; Leiner and others, 2023). So pick
+       the leader on the first, and read its score off the second.
+    3. The optimism is the real leader's mean less the average of those readings. A clear leader has none.
+    """
+    signed_folds = signed_folds[:, ~np.isnan(signed_folds).any(axis=0)]
+    folds = signed_folds.shape[1]
+    if folds < 2:
+        return 0.0
+    means = signed_folds.mean(axis=1)
+    deviations = (signed_folds - means[:, None]) * np.sqrt(overlap_factor(folds, valid_to_train) / (folds - 1))
+    noise = np.random.default_rng(0).standard_normal((_THINNINGS, folds)) @ deviations.T
+    noise = np.vstack([noise, -noise])
+    picked = (means + noise).argmax(axis=1)
+    readings = (means - noise)[np.arange(len(noise)), picked]
+    return max(float(means.max() - readings.mean()), 0.0)

@@ -31,7 +31,7 @@ class Summary:
     profile: dict[str, Any]
     findings: list[Finding]
     notes: list[str]
-    command: str
+    command: str = ""
     importance: dict[str, float] = field(default_factory=dict)
     charts: list[dict[str, Any]] = field(default_factory=list)
     artifacts: list[dict[str, str]] = field(default_factory=list)  # the file, title and note of each

@@ -29,7 +29,7 @@ class Rules(Family[RulesState]):
         "max_rules": Setting(20_000, least=1, whole=True),
     }
     tasks = ("binary",)
-    needs = Needs(scale="none")
+    needs = Needs(scale="none", clip=False)
     budget = Budget(sample=5_000, validation_sample=10_000, final_sample=20_000)
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:

@@ -27,7 +27,7 @@ class Scorecard(Family[ScorecardState]):
         "points_to_double": Setting(20, above=0),
     }
     tasks = ("binary",)
-    needs = Needs(scale="none", impute=False, accepts_missing=True, raw=True)
+    needs = Needs(scale="none", clip=False, impute=False, accepts_missing=True, raw=True)
     budget = Budget(sample=50_000)
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:

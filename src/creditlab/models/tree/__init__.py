@@ -37,7 +37,7 @@ class Tree(Family[TreeState]):
         "max_depth": Setting(30, least=1, whole=True),
     }
     tasks = (*CLASSIFICATION, "regression", "survival")
-    needs = Needs(scale="none")
+    needs = Needs(scale="none", clip=False)
     budget = Budget(sample=50_000)
 
     def share_key(self, params: Params) -> Hashable:

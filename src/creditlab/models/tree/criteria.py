@@ -92,13 +92,14 @@ class LogRank(Criterion):
         knots = time_knots(train.y[:, 0], most=128)
         self.times = len(knots)
         self.time_index = np.searchsorted(knots, train.y[:, 0])
-        self.event = train.y[:, 1]
+        self.weight = train.weight
+        self.event = train.weight * train.y[:, 1]
 
     def sums(self, rows: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
         cells = groups * self.times + self.time_index[rows]
         shape = (count, self.times)
         events = np.bincount(cells, self.event[rows], count * self.times).reshape(shape)
-        exits = np.bincount(cells, minlength=count * self.times).reshape(shape)
+        exits = np.bincount(cells, self.weight[rows], count * self.times).reshape(shape)
         return np.hstack([events, exits[:, ::-1].cumsum(axis=1)[:, ::-1]])
 
     def size(self, sums: np.ndarray) -> np.ndarray:

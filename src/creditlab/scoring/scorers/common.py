@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from typing_extensions import ReadOnly
 
 _BLOCK_CELLS = 250_000  # small enough to stay in the processor's cache
-_SHARE_FLOOR = 0.01  # keeps a unanimous vote or a pure leaf at a finite score, without changing any order
+_FIRST_FLOOR = 0.01  # of every model in format 1
 
 
 class FitNotes(TypedDict, total=False):
@@ -26,7 +26,13 @@ class State(FitNotes):
     kind: "ReadOnly[str]"  # the name of the module that scores it
 
 
-class LeafFormat(TypedDict):
+class HasFloor(TypedDict):
+    """A state that scores by class shares."""
+
+    floor: NotRequired[float]  # added to each share, so that a pure leaf's score is finite; it changes no order
+
+
+class LeafFormat(HasFloor):
     """How to read the values that describe a group of training rows, such as a leaf."""
 
     holds: Literal["shares", "mean", "curve"]  # one value for each class; a single value; one for each knot
@@ -47,8 +53,8 @@ def margin(log_scores: np.ndarray) -> np.ndarray:
     return log_scores - log_scores.mean(axis=-1, keepdims=True)
 
 
-def share_margin(shares: np.ndarray) -> np.ndarray:
-    return margin(np.log(shares + _SHARE_FLOOR))
+def share_margin(state: HasFloor, shares: np.ndarray) -> np.ndarray:
+    return margin(np.log(shares + state.get("floor", _FIRST_FLOOR)))
 
 
 def step_values(knots: np.ndarray, values: np.ndarray, times: np.ndarray, start: float) -> np.ndarray:
@@ -60,7 +66,7 @@ def step_values(knots: np.ndarray, values: np.ndarray, times: np.ndarray, start:
 def leaf_scores(state: LeafFormat, values: np.ndarray) -> np.ndarray:
     """Raw scores from what a group of training rows says: class shares, a mean, or a survival curve."""
     if state["holds"] == "shares":
-        return share_margin(values)
+        return share_margin(state, values)
     if state["holds"] == "mean":
         return values[:, 0]
     # Risk is the time expected to be lost to the event by the end of follow-up.

@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 
 from ..features import with_indicators
-from .common import FitNotes, share_margin
+from .common import FitNotes, HasFloor, share_margin
 
 
-class ForeignState(FitNotes):
+class ForeignState(FitNotes, HasFloor):
     kind: Literal["foreign"]
     sizes: list[int]  # the number of levels of each feature; 0 for a number
     pickle: np.ndarray  # the bytes of the estimator, which was fitted on `with_indicators`
@@ -25,5 +25,5 @@ def score(state: ForeignState, X: np.ndarray) -> np.ndarray:
     estimator = _estimator(state["pickle"].tobytes())
     rows = with_indicators(X if len(X) else np.zeros((1, X.shape[1])), state["sizes"])
     if hasattr(estimator, "predict_proba"):
-        return share_margin(estimator.predict_proba(rows))[: len(X)]
+        return share_margin(state, estimator.predict_proba(rows))[: len(X)]
     return estimator.decision_function(rows)[: len(X)]

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from ..features import with_indicators
-from .common import FitNotes, in_blocks, share_margin
+from .common import FitNotes, HasFloor, in_blocks, share_margin
 
 _DIGITS = 9  # gaps that agree to this many places are ties
 _NEAREST = 1e-9  # stands in for a distance of 0 in 1/distance
@@ -17,7 +17,7 @@ Votes = Literal["equal", "distance"]
 Setting = tuple[int, Votes]  # k and the kind of vote
 
 
-class KnnState(FitNotes):
+class KnnState(FitNotes, HasFloor):
     kind: Literal["knn"]
     rows: np.ndarray  # (stored rows, features)
     counts: np.ndarray  # (stored rows, classes) each row's weight, under its class
@@ -102,4 +102,4 @@ def shares(state: KnnState, X: np.ndarray) -> np.ndarray:
 
 
 def score(state: KnnState, X: np.ndarray) -> np.ndarray:
-    return share_margin(shares(state, X))
+    return share_margin(state, shares(state, X))

@@ -1,0 +1,60 @@
+"""Intervals that hold where the bootstrap's and DeLong's do not: with few rows, or a value near the end of its range.
+
+Both are score intervals: they hold every true value under which the observed one would be no surprise.
+"""
+
+import numpy as np
+from scipy.optimize import brentq
+
+from ..prepare.side import Side, or_ones
+from .significance import Z95, Estimate
+
+_ENOUGH = 10  # rows on the rarer side of a share, from which the usual intervals hold
+
+
+def effective_rows(members: np.ndarray, side: Side) -> float:
+    """How many independent, equal rows tell as much as those in the mask `members` (Kish)."""
+    weight = or_ones(side.weight, len(members))[members]
+    if side.groups is not None and len(weight):
+        weight = np.bincount(np.unique(side.groups[members], return_inverse=True)[1], weight)
+    return float(weight.sum() ** 2 / (weight @ weight)) if len(weight) else 0.0
+
+
+def guard_share(estimate: Estimate, rows: float, span: tuple[float, float] = (0, 1)) -> Estimate:
+    """`estimate` within `span`, widened to Wilson's interval if it rests on few `rows`."""
+    low, high = span
+    share = np.clip((estimate.value - low) / (high - low), 0, 1)
+    if _holds(estimate, rows, share):
+        return estimate.within(low, high)
+    centre = (share * rows + Z95**2 / 2) / (rows + Z95**2)
+    reach = Z95 * np.sqrt(share * (1 - share) * rows + Z95**2 / 4) / (rows + Z95**2)
+    ends = low + (high - low) * np.array([centre - reach, centre + reach])
+    return estimate.widened(*ends).within(low, high)
+
+
+def guard_auc(estimate: Estimate, positives: float, negatives: float) -> Estimate:
+    """`estimate` within 0 and 1, widened to Newcombe's interval (2006, method 5) if a class is small."""
+    auc = float(np.clip(estimate.value, 0, 1))
+    if _holds(estimate, min(positives, negatives), auc):
+        return estimate.within(0, 1)
+
+    def surplus(true: float) -> float:
+        return abs(true - auc) - Z95 * auc_error(true, positives, negatives)
+
+    tiny = 1e-9
+    low = brentq(surplus, 0, auc - tiny) if auc > 2 * tiny else 0.0
+    high = brentq(surplus, auc + tiny, 1) if auc < 1 - 2 * tiny else 1.0
+    return estimate.widened(low, high).within(0, 1)
+
+
+def auc_error(auc: float, positives: float, negatives: float) -> float:
+    """The standard error of an AUC with this true value, from the sizes of the classes alone."""
+    others = (positives + negatives) / 2 - 1
+    pairs = max(positives * negatives, 1e-12)
+    return float(np.sqrt(auc * (1 - auc) * (1 + others * ((1 - auc) / (2 - auc) + auc / (1 + auc))) / pairs))
+
+
+def _holds(estimate: Estimate, rows: float, share: float) -> bool:
+    if np.isnan(estimate.value):
+        return True
+    return rows * min(share, 1 - share) >= _ENOUGH and estimate.high - estimate.low > 1e-12

@@ -1,0 +1,35 @@
+"""Bounds that keep a few extreme values from flattening all the others."""
+
+import numpy as np
+
+from ..scoring.features import LARGEST
+from .weighted import median
+
+_FAR = 10  # times the typical distance from the median, on that side
+_FLATTENED = 2  # far values are drawn in if they make the standard deviation this many times as large
+
+
+def flattening_bounds(known: np.ndarray, weight: np.ndarray | None = None) -> tuple[float, float] | None:
+    """The lowest and the highest ordinary value, if those beyond them make up most of the spread. Otherwise None."""
+    known = np.clip(known, -LARGEST, LARGEST)
+    middle = median(known, weight)
+    ordinary = np.ones(len(known), dtype=bool)
+    for distance in (known - middle, middle - known):
+        this_side = distance > 0
+        if this_side.any():
+            typical = median(distance[this_side], None if weight is None else weight[this_side])
+            ordinary &= distance <= _FAR * typical
+    low, high = float(known[ordinary].min()), float(known[ordinary].max())
+    spread, spread_drawn_in = (np.cov(values, aweights=weight, ddof=0) for values in (known, np.clip(known, low, high)))
+    return (low, high) if spread > _FLATTENED**2 * spread_drawn_in else None
+
+
+def bounds(known: np.ndarray, weight: np.ndarray | None = None) -> tuple[float, float]:
+    """What a column's values are clipped to, in training and in scoring.
+
+    A column with no flattening values is left as it is, and new values may lie one whole range beyond its ends.
+    """
+    if found := flattening_bounds(known, weight):
+        return found
+    low, high = np.clip([known.min(), known.max()], -LARGEST, LARGEST).tolist()
+    return low - (high - low), high + (high - low)

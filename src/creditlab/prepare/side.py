@@ -1,0 +1,41 @@
+"""What is known of each row besides its columns and its target."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Side:
+    """Side data. Each array has one entry a row, or is None where the data has no such thing.
+
+    Every split cuts it together with the target, and none of it is ever a model's input.
+    """
+
+    weight: np.ndarray | None = None  # how many of the population a row stands for, scaled to a mean of 1
+    groups: np.ndarray | None = None  # customer codes
+    gain: np.ndarray | None = None  # what approving the row earns if it is negative
+    loss: np.ndarray | None = None  # what approving it loses if it is positive
+    protected: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column: each row's group, as text
+
+    def take(self, rows: np.ndarray | slice) -> "Side":
+        """Only these rows, given as positions, a mask or a slice."""
+
+        def cut(values: np.ndarray | None) -> np.ndarray | None:
+            return None if values is None else values[rows]
+
+        return Side(
+            weight=cut(self.weight),
+            groups=cut(self.groups),
+            gain=cut(self.gain),
+            loss=cut(self.loss),
+            protected={name: values[rows] for name, values in self.protected.items()},
+        )
+
+
+NO_SIDE = Side()
+
+
+def or_ones(weight: np.ndarray | None, rows: int) -> np.ndarray:
+    return np.ones(rows) if weight is None else weight

@@ -1,0 +1,116 @@
+"""What a search keeps of its rows, so that later comparisons, gates and monitoring need no data file."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import Dataset, row_hashes
+from ..prepare.side import Side
+from ..scoring import StoredModel
+from ..scoring.columns import read_columns
+from ..scoring.values import level_key
+from ..tasks.task import Predictions
+from .summary import Summary
+
+_DISTINCT = 0.99  # of the training rows, for equal values to mean the same row
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The test rows, with what the model said of them."""
+
+    frame: pd.DataFrame  # in the columns that the search read
+    y: np.ndarray
+    side: Side
+    predicted: pd.DataFrame  # the user's output columns
+    predictions: Predictions
+
+    @classmethod
+    def of(cls, dataset: Dataset, model: StoredModel) -> "HeldOut":
+        """This is the only place where a winner meets the test set."""
+        predictions = dataset.task.predictions(model.output, model.pipeline.score(dataset.test_coded))
+        predicted = model.predict(dataset.test_frame).reset_index(drop=True)
+        return cls(_test_cells(dataset), dataset.y_test, dataset.test_side, predicted, predictions)
+
+
+def _test_cells(dataset: Dataset) -> pd.DataFrame:
+    columns = dataset.train.columns
+    cells = {
+        column.name: coded for column, coded in zip(columns, dataset.test_coded.T, strict=True) if not column.nominal
+    }
+    # Another model may know a level that this one does not, so levels stay text.
+    for name in dict.fromkeys(column.input_name for column in columns if column.nominal):
+        cells[name] = dataset.test_frame[name].astype(object).map(str, na_action="ignore").to_numpy(object)
+    return pd.DataFrame(cells)
+
+
+@dataclass(frozen=True)
+class RowIdentity:
+    """Which rows a model was fitted and tested on."""
+
+    tables: list[str]  # digests of the table; two searches that share one had the same rows in the same order
+    test_rows: np.ndarray  # positions in the table as read
+    train_ids: np.ndarray | None  # hashes of `data.id`
+    test_ids: np.ndarray | None
+    train_count: int
+    train_values: np.ndarray  # the distinct hashes of the training rows' values
+    hashed_columns: list[int]  # the model's columns that those are over
+
+    @classmethod
+    def of(cls, dataset: Dataset, model: StoredModel) -> "RowIdentity":
+        table = dataset.table
+        ids = _id_hashes(table.frame[table.data.id]) if table.data.id else None
+        hashed_columns = model.used or list(range(len(model.columns)))
+        return cls(
+            tables=[dataset.table_id, dataset.data_hash],
+            test_rows=table.frame.index[dataset.test_rows].to_numpy(),
+            train_ids=None if ids is None else np.unique(ids[dataset.train_rows]),
+            test_ids=None if ids is None else ids[dataset.test_rows],
+            train_count=len(dataset.train_rows),
+            train_values=np.unique(row_hashes(dataset.train.coded[:, hashed_columns])),
+            hashed_columns=hashed_columns,
+        )
+
+    @property
+    def values_identify(self) -> bool:
+        """Banded columns give many customers the same values, so that a match says nothing."""
+        return len(self.train_values) >= _DISTINCT * self.train_count
+
+
+def _id_hashes(ids: pd.Series) -> np.ndarray:
+    positions, distinct = pd.factorize(ids, use_na_sentinel=False)
+    digests = (hashlib.blake2b(level_key(value).encode(), digest_size=8).digest() for value in distinct)
+    return np.frombuffer(b"".join(digests), dtype="<u8")[positions]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """What the gates and monitoring know of a search."""
+
+    summary: Summary
+    model: StoredModel
+    held_out: HeldOut
+    identity: RowIdentity
+
+    def predictions_for(self, rows: pd.DataFrame) -> Predictions:
+        return self.summary.task.predictions(self.model.output, self.model.pipeline.score(self.model.read(rows)))
+
+    def matches_training(self, rows: pd.DataFrame) -> np.ndarray:
+        """The mask of the rows whose values are those of a training row."""
+        return np.isin(row_hashes(self._hashed_values(rows)), self.identity.train_values)
+
+    def _hashed_values(self, rows: pd.DataFrame) -> np.ndarray:
+        return read_columns([self.model.columns[j] for j in self.identity.hashed_columns], rows)[0]
+
+    @cached_property
+    def train_to_test(self) -> float:
+        """How many training rows stand behind each test row. With classes, rows of the smallest."""
+        strata = self.summary.task.strata(self.held_out.y)
+        if strata is None:
+            return self.identity.train_count / len(self.held_out.y)
+        counts = list(self.summary.profile["class_counts"].values())
+        tested = int((strata == np.argmin(counts)).sum())
+        return max(min(counts) - tested, 1) / max(tested, 1)

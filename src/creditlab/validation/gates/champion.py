@@ -1,0 +1,69 @@
+"""Is the model no worse than the one that it would replace?"""
+
+import math
+
+import numpy as np
+from scipy.special import ndtri
+
+from ...config import Gates
+from ...metrics.significance import z_score
+from ...tasks import Task
+from ..evidence import Candidate
+from ..shared_rows import SharedRows, shared_rows
+from .gate import FAILED, NOT_JUDGED, PASSED, Gate, judged
+
+_NAME = "against the champion"
+_WAY_OUT = (
+    "Search on the champion's own file with its seed and test_size, "
+    "or give both searches a data.id and enough test rows"
+)
+
+
+def not_worse_than_champion(candidate: Candidate, champion: Candidate | None, limits: Gates) -> Gate:
+    if champion is None:
+        return Gate(_NAME, NOT_JUDGED, "there is no champion yet")
+    task, theirs = candidate.summary.task, champion.summary.task
+    if theirs.name != task.name or str(theirs.labels).casefold() != str(task.labels).casefold():
+        figure = f"the champion predicts {theirs.name} {theirs.labels}, this model {task.name} {task.labels}"
+        return Gate(_NAME, FAILED, figure, "the same outputs")
+    if champion.summary.run_id == candidate.summary.run_id:
+        return Gate(_NAME, PASSED, "it is the champion's own model")
+
+    least_of_a_class = math.ceil(limits.min_shared_rows / 3)
+    most = 0
+    for rows in shared_rows(candidate, champion):
+        most = max(most, len(rows.y))
+        fewest = _fewest_of_a_class(task, rows.y)
+        if len(rows.y) >= limits.min_shared_rows and fewest >= 2:
+            gate = _compared(task, rows, limits)
+            # Few rows can show that a model is worse, but not that it is no worse.
+            if gate.result == FAILED or fewest >= least_of_a_class:
+                return gate
+    figure = f"no fair comparison: {most:,} rows are known to be new to both models. {_WAY_OUT}"
+    limit = f"at least {limits.min_shared_rows} rows, and {least_of_a_class} of each class"
+    return Gate(_NAME, NOT_JUDGED, figure, limit, {"rows": most}, required=True)
+
+
+def _fewest_of_a_class(task: Task, y: np.ndarray) -> int:
+    """With more than two classes, the rows outside the largest, since a rare class need not stop a comparison."""
+    strata = task.strata(y)
+    return len(y) if strata is None else len(y) - int(np.bincount(strata, minlength=1).max())
+
+
+def _compared(task: Task, rows: SharedRows, limits: Gates) -> Gate:
+    name = task.headline
+    ours, theirs = (task.evaluate(rows.y, one, [name], rows.side)[name] for one in (rows.first, rows.second))
+    difference = task.difference(name, rows.y, rows.first, rows.second, rows.side)
+    z = z_score(task.directions[name] * difference.value, difference.error)
+    least = ndtri(limits.champion_alpha)
+    return judged(
+        _NAME,
+        z >= least,
+        f"{name} {ours:.3f} against {theirs:.3f} on {len(rows.y):,} rows, z {z:.2f}",
+        f"z at least {least:.2f}",
+        candidate=ours,
+        champion=theirs,
+        rows=len(rows.y),
+        z=z,
+        least_z=least,
+    )

@@ -1,0 +1,44 @@
+"""Are the data and the stored model what they seem?"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...config import Gates
+from ...errors import listing
+from ..evidence import Candidate
+from ..summary import Summary
+from .gate import Gate, judged
+
+RELOADS = "reloads alike"
+
+
+def clean_data(summary: Summary) -> Gate:
+    blocking = summary.blocking
+    figure = f"{len(blocking)} severe findings not accepted"
+    if blocking:
+        figure += f": {listing(blocking, 8)}"
+    return judged("data checks", not blocking, figure, "none", severe_findings=len(blocking))
+
+
+def reloads(served: Any, candidate: Candidate, threshold: float | None, limits: Gates) -> Gate:
+    """`served` is the model as MLflow loads it. `threshold` replaces the search's own."""
+    expected = candidate.held_out.predicted.copy()
+    if threshold is not None:
+        classes = (expected["probability"] >= threshold).astype(int)
+        expected["prediction"] = np.array(candidate.summary.task.labels)[classes]
+    actual = served.predict(candidate.held_out.frame)
+    numbers = [name for name in expected if pd.api.types.is_float_dtype(expected[name])]
+    gaps = (actual[numbers] - expected[numbers]).abs() / expected[numbers].abs().clip(lower=1)
+    gap = float(gaps.to_numpy().max())
+    differs = actual.drop(columns=numbers).to_numpy() != expected.drop(columns=numbers).to_numpy()
+    changed = int(differs.any(axis=1).sum())
+    return judged(
+        RELOADS,
+        gap <= limits.max_reload_difference and not changed,
+        f"largest difference {gap:.1e}, {changed} decisions changed",
+        f"at most {limits.max_reload_difference:g}, and none",
+        largest_difference=gap,
+        decisions_changed=changed,
+    )

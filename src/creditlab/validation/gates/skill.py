@@ -1,0 +1,73 @@
+"""Does the model know anything, and do the test rows agree?"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from ...config import Gates
+from ...metrics.significance import Estimate, pooled, with_error, z_score
+from ..calibration import LEAST_EVENTS
+from ..evidence import Candidate
+from .gate import NOT_JUDGED, PASSED, Gate, judged
+
+# Each row of a cross-validation both teaches and tests, which doubles the variance of a score that is pure chance.
+_CROSS_VALIDATED = math.sqrt(2)
+
+
+def beats_baseline(candidate: Candidate, corrected: Estimate, limits: Gates) -> Gate:
+    """The corrected and the test score rest on different rows, so their evidence adds up."""
+    summary, rows = candidate.summary, candidate.held_out
+    task, name = summary.task, summary.task.headline
+    counts = summary.profile["class_counts"]
+    if counts and min(counts.values()) < limits.min_positives and len(counts) == 2:
+        label = min(counts, key=counts.__getitem__)
+        figure = f"{counts[label]} rows of '{label}' are too few to tell skill from chance"
+        limit = f"at least {limits.min_positives} are needed"
+        return Gate("beats the baseline", NOT_JUDGED, figure, limit, {"positives": counts[label]}, required=True)
+
+    def gain_over(baseline: Estimate, model: Estimate, chance_error: float | None) -> Estimate:
+        gain = task.directions[name] * (model.value - baseline.value)
+        if chance_error is None:
+            return with_error(gain, math.hypot(model.error, baseline.error))
+        # A few positives that happen to rank well have a narrow interval of their own, so chance is the floor.
+        return with_error(gain, float(np.fmax(model.error_towards(baseline.value), chance_error)))
+
+    on_test = task.chance_error(rows.y, rows.side)
+    on_folds = on_test and _CROSS_VALIDATED * on_test / math.sqrt(candidate.train_to_test)
+    gain = pooled(
+        [
+            gain_over(summary.baseline.corrected[name], corrected, on_folds),
+            gain_over(summary.baseline.test_intervals[name], summary.performance.test_intervals[name], on_test),
+        ]
+    )
+    needed = -ndtri(limits.alpha) * gain.error
+    figure, limit = f"{name} better by {gain.value:.3f}", f"more than {needed:.3f}"
+    return judged("beats the baseline", gain.value > needed, figure, limit, gain=gain.value, needed=needed)
+
+
+def test_confirms(candidate: Candidate, corrected: Estimate, limits: Gates) -> Gate:
+    task, name = candidate.summary.task, candidate.summary.task.headline
+    direction = task.directions[name]
+    seen = candidate.summary.performance.test_intervals[name]
+    worse, better = -direction * math.inf, direction * math.inf
+    error = math.hypot(corrected.error_towards(worse), seen.error_towards(better))
+    allowed = -ndtri(limits.alpha)
+    worst = corrected.value - direction * allowed * error
+    gate = judged(
+        "test set confirms",
+        z_score(direction * (corrected.value - seen.value), error) <= allowed,
+        f"test {name} {seen.value:.3f}, corrected {corrected.value:.3f}",
+        f"test no worse than {worst:.3f}",
+        test=seen.value,
+        corrected=corrected.value,
+        worst_allowed=worst,
+    )
+    strata = task.strata(candidate.held_out.y)
+    if gate.result == PASSED and strata is not None and len(task.labels) == 2:
+        fewest = int(np.bincount(strata, minlength=2).min())
+        if fewest < LEAST_EVENTS:
+            limit = f"{LEAST_EVENTS} test rows of each class are needed; one has {fewest}"
+            return replace(gate, result=NOT_JUDGED, limit=limit)
+    return gate

@@ -1,0 +1,67 @@
+"""New rows against what was frozen at training. A limit fails only when it is passed beyond chance."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ...config import MonitorLimits
+from ...data.dataset import Dataset
+from ...metrics.stability import Distribution
+from ...prepare.side import NO_SIDE, Side
+from ...scoring.outputs import output_columns
+from ..evidence import Candidate
+from .outcomes import assess_outcomes
+from .readings import SCORE, Monitoring, Reading
+from .stability import Subject, columns_frame, score_shares, stability_readings
+
+__all__ = ["SCORE", "Frozen", "Monitoring", "NewRows", "Reading", "assess"]
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """What new rows are compared with."""
+
+    columns: list[Distribution]  # of the training rows, in the model's order
+    score: Distribution  # of the test rows: on its own training rows a model's scores are more extreme
+
+    @classmethod
+    def of(cls, dataset: Dataset, predicted: pd.DataFrame) -> "Frozen":
+        columns = [
+            Distribution.learn(values, len(column.levels) if column.nominal else None, dataset.train.weight)
+            for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True)
+        ]
+        return cls(columns, Distribution.learn(predicted.iloc[:, 0].to_numpy(float), weight=dataset.test_side.weight))
+
+
+@dataclass(frozen=True)
+class NewRows:
+    coded: np.ndarray  # rows x the model's columns
+    y: np.ndarray  # of the rows that have an outcome
+    has_outcome: np.ndarray
+    side: Side = NO_SIDE
+    notes: list[str] = field(default_factory=list)
+
+
+def assess(champion: Candidate, frozen: Frozen, rows: NewRows, limits: MonitorLimits) -> Monitoring:
+    model, weight = champion.model, rows.side.weight
+    scores = model.pipeline.score(rows.coded)
+    first_output = next(iter(output_columns(model.output, scores).values()))
+    score = Subject(SCORE, frozen.score, first_output.astype(float), weight)
+    subjects = [
+        score,
+        *(Subject(model.columns[j].name, frozen.columns[j], rows.coded[:, j], weight) for j in model.used),
+    ]
+    readings = stability_readings(subjects, limits)
+    outcomes = None
+    if len(rows.y):
+        outcomes = assess_outcomes(champion, rows.y, scores[rows.has_outcome], rows.side.take(rows.has_outcome), limits)
+    return Monitoring(
+        rows=len(scores),
+        stability=readings,
+        columns=columns_frame(subjects, readings),
+        score_shares=score_shares(score),
+        outcomes=outcomes,
+        rows_needed=limits.min_rows,
+        notes=rows.notes,
+    )

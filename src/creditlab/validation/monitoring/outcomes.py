@@ -1,0 +1,95 @@
+"""Does the model still rank, and are its probabilities still right?"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import betainc, betaincinv, ndtri
+
+from ...config import MonitorLimits
+from ...metrics.rates import Bands, rate_bands
+from ...metrics.significance import Estimate
+from ...prepare.side import Side
+from ..calibration import LEAST_EVENTS, check_level, learnt_error
+from ..evidence import Candidate
+from .readings import Outcomes, Reading
+
+
+def assess_outcomes(
+    champion: Candidate, y: np.ndarray, scores: np.ndarray, side: Side, limits: MonitorLimits
+) -> Outcomes:
+    task, output = champion.summary.task, champion.model.output
+    if output["task"] == "binary":
+        # New rows come from the population, so here a format 1 model's probabilities are judged at its rate.
+        output = output | {"intercept": output["intercept"] + output["shift"], "shift": 0.0}
+    predictions = task.predictions(output, scores)
+    outcomes = _ranking(champion, task.intervals(y, predictions, [task.headline], side)[task.headline], y, limits)
+    pairs = task.calibration_pairs(y, predictions)
+    return outcomes if pairs is None else _with_rates(outcomes, champion, pairs, side, limits)
+
+
+def _ranking(champion: Candidate, now: Estimate, y: np.ndarray, limits: MonitorLimits) -> Outcomes:
+    task, name = champion.summary.task, champion.summary.task.headline
+    before = champion.summary.performance.corrected[name]
+    error = math.hypot(now.error_towards(before.value), before.error_towards(now.value))
+    allowed = limits.max_performance_drop * abs(before.value) - ndtri(limits.alpha) * error
+    drop = Reading("performance_drop", name, task.directions[name] * (before.value - now.value), float(allowed))
+    strata = task.strata(y)
+    rarer = len(y) if strata is None else len(y) - np.bincount(strata).max()
+    if drop.failed or (rarer >= LEAST_EVENTS and not math.isnan(allowed)):
+        return Outcomes(len(y), now, before, [drop])
+    needed = f"{name} needs {LEAST_EVENTS} rows of the rarer outcome, and there are {rarer}"
+    return Outcomes(len(y), now, before, [], not_judged=[needed])
+
+
+def _with_rates(
+    outcomes: Outcomes, champion: Candidate, pairs: tuple[np.ndarray, np.ndarray], side: Side, limits: MonitorLimits
+) -> Outcomes:
+    test = champion.held_out
+    test_pairs = champion.summary.task.calibration_pairs(test.y, test.predictions)
+    assert test_pairs is not None
+    learnt = learnt_error(test_pairs, test.side, champion.train_to_test)
+    whole = check_level(pairs, side, tolerance=limits.max_odds_ratio, alpha=limits.alpha, learnt_error=learnt)
+    bands = bands_frame(rate_bands(*pairs, side), limits, learnt)
+    readings = [
+        Reading("odds_ratio", "the whole book", whole.factor, whole.allowed),
+        *(
+            Reading("rate_gap", f"band {b.band}", abs(b.observed - b.predicted), b.allowed_gap)
+            for b in bands.itertuples()
+        ),
+    ]
+    not_judged = list(outcomes.not_judged)
+    if not whole.enough_events:
+        readings = [reading for reading in readings if reading.failed]
+        not_judged.append(f"calibration needs {LEAST_EVENTS} predicted or observed positives ({whole.totals})")
+    return replace(
+        outcomes, readings=outcomes.readings + readings, level=whole.level, bands=bands, not_judged=not_judged
+    )
+
+
+def bands_frame(bands: Bands, limits: MonitorLimits, learnt: float = 0.0) -> pd.DataFrame:
+    """Predicted against observed rates. A small Jeffreys p says that the band's risk is underestimated.
+
+    A gap may reach the smaller of the absolute and the relative limit, plus what chance allows: in these rows, by the
+    Jeffreys interval, and in those that the model learnt from, where `learnt` is the error of its level in log-odds.
+    """
+    predicted, observed = bands.predicted, bands.observed
+    hits = observed * bands.effective_rows
+    shape = hits + 0.5, bands.effective_rows - hits + 0.5
+    tail = limits.alpha / len(hits) / 2
+    reach = np.where(predicted < observed, observed - betaincinv(*shape, tail), betaincinv(*shape, 1 - tail) - observed)
+    # A band's own level is learnt about half as exactly as the whole book's, since the slope is uncertain too.
+    learnt_reach = -ndtri(tail) * 2 * learnt * predicted * (1 - predicted)
+    # In the safest bands a large ratio is a small matter, so the book's rate is the least that a gap is relative to.
+    relative = limits.max_relative_rate_gap * np.maximum(predicted, bands.share @ predicted)
+    return pd.DataFrame(
+        {
+            "band": np.arange(1, len(hits) + 1),
+            "rows": bands.rows,
+            "predicted": predicted,
+            "observed": observed,
+            "jeffreys_p": betainc(*shape, predicted),
+            "allowed_gap": np.minimum(limits.max_rate_gap, relative) + np.hypot(np.maximum(reach, 0), learnt_reach),
+        }
+    )

@@ -1,0 +1,90 @@
+"""Have the columns and the score moved?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from ...config import MonitorLimits
+from ...metrics.stability import Distribution, stability_index
+from .readings import SCORE, Reading
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A column or the score, as it was frozen and as it is now."""
+
+    name: str
+    frozen: Distribution
+    values: np.ndarray
+    weight: np.ndarray | None
+
+    def share(self, mask: np.ndarray) -> float:
+        return float(np.average(mask, weights=self.weight))
+
+
+def stability_readings(subjects: list[Subject], limits: MonitorLimits) -> list[Reading]:
+    # One false alarm among all the columns should be as rare as alpha says.
+    alpha = limits.alpha / len(subjects)
+    return [reading for subject in subjects for reading in _readings(subject, limits, alpha)]
+
+
+def _readings(subject: Subject, limits: MonitorLimits, alpha: float) -> Iterator[Reading]:
+    name, frozen, values = subject.name, subject.frozen, subject.values
+    before, now = np.array(frozen.counts), frozen.count(values, subject.weight)
+    index, by_chance = stability_index(before, now, alpha)
+    yield Reading("psi", name, index, limits.max_psi + by_chance)
+    if name == SCORE:
+        return
+    n, m = before.sum(), now.sum()
+    z = -ndtri(alpha / 2)
+
+    def with_chance(share: float) -> float:
+        share = min(share, 1)
+        return share + z * np.sqrt(share * (1 - share) / m)
+
+    blank = (before[-1] + now[-1]) / (n + m)
+    chance = z * np.sqrt(blank * (1 - blank) * (1 / n + 1 / m))
+    yield Reading("missing_change", name, abs(now[-1] / m - before[-1] / n), limits.max_missing_change + chance)
+    if frozen.level_bins is not None:
+        unseen = subject.share(values == len(frozen.level_bins) - 1)
+        yield Reading("unseen_share", name, unseen, with_chance(limits.max_unseen_share + frozen.expected_unseen))
+    elif frozen.span is not None:
+        outside = subject.share((values < frozen.span[0]) | (values > frozen.span[1]))
+        # A new row is as likely as any of the n old ones to be the lowest or the highest.
+        yield Reading("out_of_range", name, outside, with_chance(limits.max_out_of_range_share + 2 / (n + 1)))
+
+
+def columns_frame(subjects: list[Subject], readings: list[Reading]) -> pd.DataFrame:
+    """The score, then the columns that moved most."""
+    rows: list[dict[str, Any]] = []
+    for subject in subjects:
+        own = {reading.check: reading for reading in readings if reading.subject == subject.name}
+        values = {check: reading.value for check, reading in own.items()}
+        rows.append(
+            {
+                "column": subject.name,
+                "psi": values["psi"],
+                "psi_limit": own["psi"].limit,
+                "missing_before": subject.frozen.counts[-1] / sum(subject.frozen.counts),
+                "missing_now": subject.share(np.isnan(subject.values)),
+                "unseen_levels": values.get("unseen_share", np.nan),
+                "out_of_range": values.get("out_of_range", np.nan),
+                "past_limit": ", ".join(check for check, reading in own.items() if reading.failed),
+            }
+        )
+    return pd.DataFrame(rows[:1] + sorted(rows[1:], key=lambda row: -row["psi"]))
+
+
+def score_shares(score: Subject) -> pd.DataFrame:
+    before = np.array(score.frozen.counts[:-1])
+    now = score.frozen.count(score.values, score.weight)[:-1]
+    # A bin that was empty at validation, as beyond its range, is shown with the next one that was not.
+    band = np.minimum(np.cumsum(before > 0) - (before > 0), np.count_nonzero(before) - 1)
+    before, now = np.bincount(band, before), np.bincount(band, now)
+    return pd.DataFrame(
+        {"band": np.arange(1, len(now) + 1), "at validation": before / before.sum(), "now": now / now.sum()}
+    )
