@@ -109,3 +109,65 @@ def test_built_in_data_has_nothing_severe(name, seed):
 
 def test_a_telling_blank_is_no_leak():
     assert not any(finding.blocks for finding in of_file("as_published/hmeq.csv", "BAD"))
+
+
+@pytest.mark.parametrize("function", [np.log, lambda loss: np.log(loss / (1 - loss)), lambda loss: 1 / loss])
+def test_any_monotone_function_of_an_amount_leaks(function):
+    loss = np.random.default_rng(0).beta(0.3, 0.6, 400).clip(1e-5, 1 - 1e-5)
+    assert found(loans().assign(default=loss, tell=function(loss)))["leak:tell"].blocks
+
+
+@pytest.mark.parametrize("key", ["id", "reference", None])
+@pytest.mark.parametrize("rate", [0.3, 0.02])
+def test_repeated_customers_are_found_without_data_id(key, rate):
+    rng = np.random.default_rng(0)
+    customers = loans(500).assign(default=(rng.random(500) < rate) * 1)
+    if key:
+        customers.insert(0, key, np.arange(500) if key == "id" else [f"R{n}" for n in range(500)])
+    panel = customers.iloc[rng.permutation(2500) % 500].assign(balance=rng.normal(size=2500))
+    [finding] = [one for one in found(panel).values() if one.code == "shared_customers"]
+    assert finding.blocks
+    assert finding.column == (key or "income")
+
+
+def test_a_town_or_a_strong_score_is_no_customer():
+    rng = np.random.default_rng(0)
+    town, score = rng.integers(0, 400, 3000), rng.integers(300, 850, 3000)
+    risk = 1 / (1 + np.exp((score - 500) / 90 + rng.normal(0, 0.5, 400)[town]))
+    frame = pd.DataFrame({"town": [f"T{n}" for n in town], "score": score, "default": (rng.random(3000) < risk) * 1})
+    assert not any(finding.code == "shared_customers" for finding in found(frame).values())
+
+
+@pytest.mark.parametrize(("codes", "says"), [([365243], "365243 in"), ([96, 98], "96 and 98 in")])
+def test_a_far_code_in_many_rows(codes, says):
+    ordinary = np.arange(400) % 14 * (-600 if len(codes) == 1 else 1)
+    findings = found(loans().assign(days=np.where(np.arange(400) % 5 == 0, np.resize(codes, 400), ordinary)))
+    assert says in findings["missing_code:days"].message
+    assert "extreme_values:days" not in findings
+
+
+def test_a_slip_is_named_with_its_row():
+    frame = loans()
+    frame.loc[41, "income"] = 4.1e9
+    assert "4100000000, in data row 42" in found(frame)["extreme_values:income"].message
+
+
+@pytest.mark.parametrize(
+    ("target", "smaller", "larger", "upside_down"),
+    [
+        ("status", "Good", "Bad", True),
+        ("status", "Fully Paid", "Charged Off", True),
+        ("status", "non-default", "default", True),
+        ("is_bad", "0", "1", True),
+        ("repaid", "yes", "no", True),
+        ("status", "Bad", "Good", False),
+        ("status", "not paid", "paid", False),
+        ("default", "yes", "no", False),
+        ("churn", "no", "yes", False),
+    ],
+)
+def test_a_guessed_positive_class_that_reads_as_good(target, smaller, larger, upside_down):
+    frame = loans().drop(columns="default").assign(**{target: np.where(np.arange(400) % 4, larger, smaller)})
+    findings = found(frame, f"data.target={target}")
+    assert ("positive_class" in findings and findings["positive_class"].blocks) == upside_down
+    assert "positive_class" not in found(frame, f"data.target={target}", f"data.positive={smaller}")

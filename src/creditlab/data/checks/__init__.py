@@ -5,21 +5,26 @@ from dataclasses import replace
 from ...errors import require_choice
 from ...scoring.values import name_key
 from ..dataset import Dataset
-from .columns import few_positives, missing_code, near_duplicate_columns, unreadable_values
+from .columns import few_positives, near_duplicate_columns, unreadable_values
+from .customers import shared_customers
+from .extremes import extreme_values, missing_code
 from .finding import SEVERE, Finding
+from .labels import positive_class
 from .leaks import after_outcome, escalated, leak
-from .rows import drift, duplicate_rows, shared_customers
+from .rows import drift, duplicate_rows
 
 __all__ = ["CHECKS", "SEVERE", "Finding", "run_checks"]
 
 _FUNCTIONS = (
     leak,
     after_outcome,
+    positive_class,
     duplicate_rows,
     shared_customers,
     drift,
     few_positives,
     missing_code,
+    extreme_values,
     near_duplicate_columns,
     unreadable_values,
 )

@@ -1,6 +1,5 @@
 """Columns that are too many, too alike, or not what they seem."""
 
-import re
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -30,27 +29,6 @@ def few_positives(dataset: Dataset) -> Iterator[Finding]:
             f"a common rule asks {_ROWS_PER_COLUMN} for each. Expect wide intervals, and prefer fewer columns."
         )
         yield Finding(WARNING, "", message)
-
-
-def missing_code(dataset: Dataset) -> Iterator[Finding]:
-    """A lowest or highest value such as -1, 999 or 9998 that stands apart from the column's other values."""
-    for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True):
-        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-        if column.nominal or len(distinct) < 4:
-            continue
-        for end, rest in ((0, distinct[1:]), (-1, distinct[:-1])):
-            code = distinct[end]
-            text = f"{code:.0f}"
-            if code != int(code) or not re.fullmatch(r"-?9+[89]|-[1-9]", text):
-                continue
-            alone_below_zero = code < 0 <= rest[0] and (code != -1 or len(rest) > 15)
-            far_out = abs(code) > 1.5 * np.abs(rest).max() or (len(text) > 4 and counts[end] > 2)
-            if alone_below_zero or (far_out and abs(code) > 9):
-                message = (
-                    f"'{column.name}' holds {text} in {counts[end]:,} training rows, apart from its other values "
-                    f"({rest[0]:g} to {rest[-1]:g}). If that is a code for missing, add it to data.missing."
-                )
-                yield Finding(WARNING, column.name, message)
 
 
 def near_duplicate_columns(dataset: Dataset) -> Iterator[Finding]:

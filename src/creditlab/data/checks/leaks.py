@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy.special import bdtr
 
 from ...metrics.classification import roc_auc
@@ -92,8 +93,14 @@ def _level_means(codes: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _tracks_amount(values: np.ndarray, y: np.ndarray) -> str | None:
-    r = correlations(np.column_stack([values, y]))[0, 1]
-    return f"its correlation with the target is {r:.3f}" if abs(r) >= _CORRELATION else None
+    known = ~np.isnan(values)
+    pair = np.column_stack([values[known], y[known]])
+    # Ranks catch a logarithm, a logit or any other rising or falling function of the target.
+    for kind, columns in (("correlation", pair), ("rank correlation", pd.DataFrame(pair).rank().to_numpy())):
+        r = correlations(columns)[0, 1]
+        if abs(r) >= _CORRELATION:
+            return f"its {kind} with the target is {r:.3f}"
+    return None
 
 
 def _auc(values: np.ndarray, y: np.ndarray) -> float:

@@ -7,8 +7,6 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from ..dataset import Dataset
-from ..kinds import USUAL_MISSING
-from ..table import customer_codes
 from .finding import SEVERE, WARNING, Finding
 
 _SEVERE_SHARE = 0.1  # of the test rows
@@ -38,27 +36,6 @@ def duplicate_rows(dataset: Dataset) -> Iterator[Finding]:
         "Copies on both sides of a split flatter a model: remove them, or name the customer with data.group."
     )
     yield Finding(SEVERE if severe else WARNING, "", message)
-
-
-def shared_customers(dataset: Dataset) -> Iterator[Finding]:
-    table = dataset.table
-    if table.groups is not None:
-        return
-    many_levels = {c.name for c in dataset.train.columns if len(c.levels) >= max(200, 0.1 * len(dataset.train.y))}
-    for kind in table.kinds:
-        cells = table.frame[kind.name]
-        if (kind.kind not in ("id", "identifier") and kind.name not in many_levels) or cells.is_unique:
-            continue
-        codes = customer_codes(cells, list(USUAL_MISSING))
-        shared = np.isin(codes[dataset.test_rows], codes[dataset.train_rows])
-        if shared.any():
-            # Out of time, meeting known customers again is what a model will really do.
-            severe = kind.kind == "id" and shared.mean() >= _SEVERE_SHARE and table.times is None
-            message = (
-                f"{shared.sum():,} test rows ({shared.mean():.0%}) share their '{kind.name}' with a training row. "
-                f"If it names a customer, keep its rows together with data.group='{kind.name}'."
-            )
-            yield Finding(SEVERE if severe else WARNING, kind.name, message)
 
 
 def drift(dataset: Dataset) -> Iterator[Finding]:

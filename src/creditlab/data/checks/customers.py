@@ -1,0 +1,84 @@
+"""One customer's rows on both sides of the split, where a model can pass the test by recognising them."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ..dataset import Dataset
+from ..kinds import USUAL_MISSING
+from ..table import customer_codes
+from .finding import SEVERE, WARNING, Finding
+
+_SEVERE_SHARE = 0.1  # of the test rows
+_LEAST_CUSTOMERS = 30
+_MOST_ROWS_EACH = 100
+_OUTCOME_REPEATS = 0.5  # a correlation; a town or a branch shifts its people's risk by far less
+_LEAST_PAIRS = 8  # that share an outcome other than the commonest
+_CUSTOMER_NAME = re.compile(r"(?i)customer|client|account|borrower|member|applicant|person|debtor|user|loan|^id$")
+_NAMING_KINDS = ("id", "identifier", "free text")
+
+
+def shared_customers(dataset: Dataset) -> Iterator[Finding]:
+    """A column names customers if it is `data.id`, if its name says so, or if its rows repeat their outcome."""
+    table = dataset.table
+    if table.groups is not None:
+        return
+    suspects = []
+    for kind in table.kinds:
+        codes = _repeating_codes(dataset, kind.name, kind.kind)
+        if codes is None:
+            continue
+        shared = np.isin(codes[dataset.test_rows], codes[dataset.train_rows])
+        named = kind.kind == "id" or (kind.kind == "identifier" and bool(_CUSTOMER_NAME.search(kind.name)))
+        if shared.any() and (named or _outcome_repeats(dataset, codes[dataset.train_rows])):
+            suspects.append((not named, kind.kind == "number", kind.name, shared))
+    if not suspects:
+        return
+    # A customer's income repeats as their number does, so only the likeliest name for them is reported.
+    *_, name, shared = min(suspects, key=lambda suspect: suspect[:2])
+    # Out of time, meeting known customers again is what a model will really do.
+    severe = shared.mean() >= _SEVERE_SHARE and table.times is None
+    message = (
+        f"{shared.sum():,} test rows ({shared.mean():.0%}) share their '{name}' with a training row, and it seems to "
+        f"tell customers apart. Keep each one's rows together with data.group='{name}', or with a better name for them."
+    )
+    yield Finding(SEVERE if severe else WARNING, name, message)
+
+
+def _repeating_codes(dataset: Dataset, name: str, kind: str) -> np.ndarray | None:
+    """A code for each row of the table, in the order of the values, if the column could name repeated customers."""
+    positions = {column.name: j for j, column in enumerate(dataset.train.columns)}
+    if kind in _NAMING_KINDS:
+        cells = dataset.table.frame[name]
+        return None if cells.is_unique else customer_codes(cells, list(USUAL_MISSING))
+    if name not in positions:
+        return None
+    values = np.full(len(dataset.table.y), np.nan)
+    values[dataset.train_rows] = dataset.train.coded[:, positions[name]]
+    values[dataset.test_rows] = dataset.test_coded[:, positions[name]]
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True, equal_nan=False)
+    # A value that very many rows share, such as 0, names nobody.
+    crowded = counts[codes] > _MOST_ROWS_EACH
+    if (counts > 1).sum() < _LEAST_CUSTOMERS or crowded.mean() > 0.5:
+        return None
+    return np.where(crowded, len(counts) + np.arange(len(codes)), codes)
+
+
+def _outcome_repeats(dataset: Dataset, codes: np.ndarray) -> bool:
+    """Do training rows with one code have more alike outcomes than rows with neighbouring codes?
+
+    A strong predictor makes both alike. Only a customer's own rows stand out from their neighbours.
+    """
+    outcome = pd.Series(dataset.task.amounts(dataset.train.y)[:, -1]).rank(pct=True).to_numpy()
+    order = np.lexsort((np.random.default_rng(0).random(len(codes)), codes))
+    first, second = outcome[order[:-1]], outcome[order[1:]]
+    same = codes[order[:-1]] == codes[order[1:]]
+    unusual = (first != np.median(outcome)) & (second != np.median(outcome))
+    if min(same.sum(), (~same).sum()) < _LEAST_CUSTOMERS - 1 or (unusual & same).sum() < _LEAST_PAIRS:
+        return False
+    squares = (first - second) ** 2
+    within, between = squares[same].mean(), min(squares[~same].mean(), 2 * outcome.var())
+    beyond_chance = between - within > 5 * squares[~same].std() / np.sqrt(same.sum())
+    return bool(beyond_chance and between - within >= _OUTCOME_REPEATS * 2 * outcome.var())

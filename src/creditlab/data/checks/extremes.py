@@ -1,0 +1,79 @@
+"""Numbers that lie far from the rest of their column: codes for missing, and slips."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...prepare.extremes import flattening_bounds
+from ..dataset import Dataset
+from .finding import WARNING, Finding
+
+_MANY_ROWS = 0.01  # of the column; so many equal slips do not happen
+_MOST_CODES = 3  # side by side at one end, as with 96 and 98
+
+
+def missing_code(dataset: Dataset) -> Iterator[Finding]:
+    for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True):
+        if column.nominal:
+            continue
+        known = values[~np.isnan(values)]
+        for codes in _codes(known):
+            is_code = np.isin(known, codes)
+            rest = known[~is_code]
+            message = (
+                f"'{column.name}' holds {' and '.join(f'{code:.15g}' for code in codes)} in {is_code.sum():,} training "
+                f"rows, apart from its other values ({rest.min():g} to {rest.max():g}). "
+                "If that is a code for missing, add it to data.missing."
+            )
+            yield Finding(WARNING, column.name, message)
+
+
+def _codes(known: np.ndarray) -> Iterator[np.ndarray]:
+    """At each end of a column, the values that are written like a code, or that fill many rows far from the rest."""
+    distinct, counts = np.unique(known, return_counts=True)
+    if len(distinct) < 4:
+        return
+    for inwards, sizes in ((distinct, counts), (distinct[::-1], counts[::-1])):
+        if _written_like_a_code(inwards[0], sizes[0], inwards[1:]):
+            yield inwards[:1]
+            continue
+        for number in range(1, _MOST_CODES + 1):
+            codes, rest = inwards[:number], inwards[number:]
+            many = sizes[:number].sum() >= max(5 * number, _MANY_ROWS * len(known))
+            if many and len(rest) >= 8 and codes.all() and abs(codes[-1] - rest[0]) > np.ptp(rest):
+                yield np.sort(codes)
+                break
+
+
+def _written_like_a_code(code: float, rows: int, rest: np.ndarray) -> bool:
+    """Such as -1, 999 or 9998."""
+    text = f"{code:.0f}"
+    if code != int(code) or not re.fullmatch(r"-?9+[89]|-[1-9]", text):
+        return False
+    alone_below_zero = code < 0 <= rest.min() and (code != -1 or len(rest) > 15)
+    far_out = abs(code) > 1.5 * np.abs(rest).max() or (len(text) > 4 and rows > 2)
+    return bool(alone_below_zero or (far_out and abs(code) > 9))
+
+
+def extreme_values(dataset: Dataset) -> Iterator[Finding]:
+    """A few values that make up most of a column's spread. The target plays no part, so test rows count too."""
+    positions = dataset.table.frame.index[np.concatenate([dataset.train_rows, dataset.test_rows])]
+    for j, column in enumerate(dataset.train.columns):
+        trained = dataset.train.coded[:, j]
+        if column.nominal or np.isnan(trained).all():
+            continue
+        values = np.concatenate([trained, dataset.test_coded[:, j]])
+        codes = [code for found in _codes(trained[~np.isnan(trained)]) for code in found]
+        values[np.isin(values, codes)] = np.nan  # `missing_code` names those
+        ordinary = flattening_bounds(values[~np.isnan(values)])
+        if ordinary is None:
+            continue
+        excess = np.nan_to_num(np.abs(values - np.clip(values, *ordinary)))
+        worst = int(excess.argmax())
+        message = (
+            f"'{column.name}' has {np.count_nonzero(excess):,} value(s) far beyond its others ({ordinary[0]:g} to "
+            f"{ordinary[1]:g}); the farthest is {values[worst]:.10g}, in data row {positions[worst] + 1}. "
+            "Mend any slip. Families that they would flatten draw them in (prepare.clip)."
+        )
+        yield Finding(WARNING, column.name, message)

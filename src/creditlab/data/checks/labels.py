@@ -1,0 +1,51 @@
+"""A positive class that was guessed, and reads as the wrong one."""
+
+import re
+from collections.abc import Iterator
+
+from ..dataset import Dataset
+from .finding import SEVERE, Finding
+
+_GOOD = re.compile(
+    r"\b(?:good|paid|repaid|current|performing|approved?|accepted|ok|healthy|solvent|creditworthy|bom|bueno|gut|bon)\b"
+)
+_BAD = re.compile(
+    r"\b(?:bad|default(?:ed|er|s)?|charged? ?off|written off|delinquent|arrears|late|fraud|rejected|declined"
+    r"|unpaid|insolvent|mau|malo|schlecht|mauvais)\b"
+)
+_NEGATED = re.compile(r"\b(?:not?|non|never) ")
+_YES = ("1", "yes", "y", "true")
+_NO = ("0", "no", "n", "false")
+
+
+def positive_class(dataset: Dataset) -> Iterator[Finding]:
+    """The smaller class is positive by default. Points, reasons and approvals all take positive to mean bad."""
+    table, labels = dataset.table, dataset.task.labels
+    if dataset.task.outcome.classes != 2 or table.data.positive or table.data.negative:
+        return
+    negative, positive = (_badness(str(label), table.target.column.name) for label in labels)
+    if positive < negative:
+        message = (
+            f"'{labels[1]}' is taken as the positive class, being the smaller, but it reads as the good outcome. "
+            f"Points, reasons and approvals would be upside down. Name the class to predict, as in "
+            f"data.positive='{labels[0]}'."
+        )
+        yield Finding(SEVERE, "", message)
+
+
+def _badness(label: str, target: str) -> int:
+    """1 for a label that reads as bad, -1 as good, and otherwise 0. A yes or a no answers the target's name."""
+    words = _words(label)
+    if words in _YES + _NO:
+        return _sense(_words(target)) * (1 if words in _YES else -1)
+    return _sense(words)
+
+
+def _words(text: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", text).casefold()
+    return re.sub(r"\bnon(?=[a-z])", "non ", spaced).strip()
+
+
+def _sense(words: str) -> int:
+    sense = int(bool(_BAD.search(words))) - int(bool(_GOOD.search(words)))
+    return -sense if _NEGATED.search(words) else sense
