@@ -1,4 +1,5 @@
 import argparse
+import os
 import warnings
 from importlib import import_module
 
@@ -8,6 +9,7 @@ MEASUREMENTS = {
     "agreement": "the study's chosen settings over ten seeds, against R",
     "rivals": "the leader of model=all against AutoGluon, and how often the gates refuse it",
     "honesty": "the corrected figure and the gates on pure noise",
+    "safeguards": "gates and monitoring on simulated books, with and without planted faults",
     "scale": "model=all on 45,000 and 450,000 rows",
     "files": "reading 150,000 and 1,500,000 rows, and scoring a million",
     "drift": "bank out of time, and monitoring its last rows",
@@ -19,10 +21,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         "python -m benchmarks",
         formatter_class=argparse.RawDescriptionHelpFormatter,
-        epilog="\n".join(f"  {name:10} {does}" for name, does in MEASUREMENTS.items()),
+        epilog="\n".join(f"  {name:11} {does}" for name, does in MEASUREMENTS.items()),
     )
     parser.add_argument("name", nargs="?", default="speed", choices=MEASUREMENTS, metavar="NAME")
     parser.add_argument("parts", nargs="*", metavar="PART", help="only these data sets, studies, sizes or rows")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
+    os.environ.pop("MLFLOW_TRACKING_URI", None)  # each benchmark makes a store of its own
     import_module(f"benchmarks.{arguments.name}").main(*arguments.parts)

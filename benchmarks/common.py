@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import chdir, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ import pandas as pd
 import psutil
 
 from creditlab.composition import Composer, parse_overrides
+from creditlab.config import Config
 from creditlab.data.builtin import load_builtin
 from creditlab.data.dataset import load_dataset
 from creditlab.execution import Executor
@@ -27,7 +29,6 @@ from creditlab.search.trials import Listener
 CREDITLAB = sys.executable, "-m", "creditlab"
 COMPOSER = Composer()
 ROOT = Path(__file__).parents[1]
-os.environ.pop("MLFLOW_TRACKING_URI", None)
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,13 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - started, result
 
 
+@cache
+def config_of(*words: str) -> Config:
+    return COMPOSER.config(parse_overrides(words))
+
+
 def setup_of(*words: str, frame: pd.DataFrame | None = None) -> Setup:
-    config = COMPOSER.config(parse_overrides(words))
+    config = config_of(*words)
     return set_up(config, load_dataset(config, frame))
 
 
@@ -78,7 +84,7 @@ def test_metrics(setup: Setup, executor: Executor) -> dict[str, float]:
         found, dataset = Search(setup, executor, checkpoint, Listener()).run(), setup.dataset
     executor.release()
     predictions = dataset.task.predictions(found.winner.cv.output, found.pipeline.score(dataset.test_coded))
-    return dataset.task.evaluate(dataset.y_test, predictions)
+    return dataset.task.evaluate(dataset.y_test, predictions, side=dataset.test_side)
 
 
 def reference(name: str) -> pd.DataFrame:

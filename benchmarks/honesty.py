@@ -1,21 +1,13 @@
-"""On pure noise, an honest figure is 0.5 and nothing deserves promotion."""
+"""On pure noise, an honest score is 0.5."""
 
 import warnings
-from contextlib import closing
 
 import joblib
 import numpy as np
 import pandas as pd
 
-from creditlab.config import Gates
-from creditlab.execution.serial import SerialExecutor
-from creditlab.search.checkpoint import Checkpoint
-from creditlab.search.search import Search
-from creditlab.search.trials import Listener
-from creditlab.validation.gates import PASSED, beats_baseline
-from creditlab.validation.performance import baseline_performance, performance_of
-
-from .common import setup_of, show
+from .common import show
+from .safeguards.untracked import search
 
 SEEDS = 60
 _KNN = "model=knn", "selection.enabled=false", "space.k={low: 1, high: 50, step: 1}", "search.trials=100"
@@ -29,24 +21,14 @@ SEARCHES = {
 def one(words: tuple[str, ...], seed: int) -> dict[str, float]:
     warnings.simplefilter("ignore")
     rng = np.random.default_rng(10_000 + seed)
-    frame = pd.DataFrame(rng.normal(size=(500, 10))).assign(y=rng.random(500) < 0.3)
-    setup = setup_of("data=file", "data.target=y", f"seed={seed}", *words, frame=frame)
-    with SerialExecutor() as executor, closing(Checkpoint()) as checkpoint:
-        found = Search(setup, executor, checkpoint, Listener()).run()
-    task, cv = setup.dataset.task, found.winner.cv
-    predictions = task.predictions(cv.output, found.pipeline.score(setup.dataset.test_coded))
-    gate = beats_baseline(
-        task,
-        performance_of(setup.dataset, cv, found.corrected, predictions, seed),
-        baseline_performance(setup.dataset, seed),
-        Gates(),
-    )
-    corrected = found.corrected.estimates["roc_auc"]
+    frame = pd.DataFrame(rng.normal(size=(500, 10))).assign(bad=(rng.random(500) < 0.3).astype(int))
+    searched = search(frame, f"seed={seed}", *words)
+    performance = searched.candidate.summary.performance
+    corrected = performance.corrected["roc_auc"]
     return {
-        "best trial": cv.mean("roc_auc"),
+        "best trial": performance.cv["roc_auc"],
         "corrected": corrected.value,
         "interval holds 0.5": corrected.low <= 0.5 <= corrected.high,
-        "passes the baseline gate": gate.result == PASSED,
     }
 
 

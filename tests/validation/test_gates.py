@@ -1,64 +1,99 @@
-"""The gates of a promotion."""
+"""Each gate on the fault that it is there to catch."""
 
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
+from benchmarks.safeguards.books import Book, noise
+from benchmarks.safeguards.untracked import RIDGE, search
 
-import creditlab
 from creditlab.config import Gates
-from creditlab.lifecycle.promote import choose
 from creditlab.metrics.significance import Estimate
-from creditlab.tracking.store import open_store
 from creditlab.validation import gates
-from helpers import LOANS, loans, noise
+
+CHAMPION = "against the champion"
+QUICK = *RIDGE, "folds=3"
+STUMP = "model=tree", "model.params.leaves=2", "search.trials=1", "folds=3"
 
 
-def test_each_gate_can_fail(searched):
-    with searched.inside(), open_store() as store:
-        candidate, limits = choose(store, "loans", "logistic").candidate(), Gates()
-    summary, model = candidate.summary, candidate.model
-    assert {gate.result for gate in gates.check_gates(candidate, None, limits)} == {gates.PASSED, gates.NOT_JUDGED}
-
-    worse = replace(summary.performance, test_intervals={"roc_auc": Estimate(0.55, 0.5, 0.6)})
-    gate = gates.test_confirms(replace(summary, performance=worse), limits)
-    assert (gate.result, gate.evidence["test"]) == (gates.FAILED, 0.55)
-    shifted = replace(model, output=model.output | {"intercept": model.output["intercept"] + 2})
-    assert gates.reloads(shifted, candidate, None, limits).result == gates.FAILED
-    assert gates.calibrated(replace(candidate, model=shifted), limits).result == gates.FAILED
+@pytest.fixture(scope="module")
+def prime():
+    return search(Book(0.01).sample(15_000, 0), *QUICK)
 
 
-def test_the_champion_is_compared_only_on_rows_that_neither_was_fitted_on(copy):
-    copy.call("promote", "loans", "--model", "forest")
-    copy.run("model=logistic", "seed=1", "search.trials=1")
-    first, second = (
-        set(copy.csv(copy.artifact(run, "test_predictions.csv"))["row"]) for run in copy.runs("search")[:2]
-    )
-    assert f"on {len(first & second)} rows" in copy.call("promote", "loans", "gates.min_shared_rows=10").out
+@pytest.fixture(scope="module")
+def banded():
+    frame = Book(0.2, banded=True).sample(4_000, 0).assign(ref=np.arange(4_000))
+    return frame, search(frame, *QUICK, "data.id=ref")
 
 
-def test_a_severe_finding_stops_promotion_until_accepted(folder):
-    frame = loans()
-    frame.assign(collected=(frame["default"] == "yes") * frame["income"]).to_csv(folder.path / "loans.csv", index=False)
-    assert "severe [leak]" in folder.call("check", *LOANS).out
-    folder.run("model=tree", "search.trials=2")
-    assert "leak:collected" in folder.call("promote", "loans", status=3).err
-    assert folder.client.search_registered_models() == []
-    assert "already finished" in folder.run("model=tree", "search.trials=2", "data.accept=leak:collected").out
-    [search] = folder.runs("search")
-    assert search.data.tags["creditlab.accepted"] == "leak:collected"
-    folder.call("promote", "loans")
+def test_a_sound_model_passes_with_its_evidence_as_numbers(prime):
+    found = prime.gates()
+    assert [name for name, gate in found.items() if gate.result != gates.PASSED] == [CHAMPION]
+    assert not prime.refused()
+    predicted = prime.candidate.held_out.predicted["probability"].sum()
+    assert found["calibration"].evidence["predicted"] == pytest.approx(predicted)
+    assert f"{predicted:.1f} predicted, {prime.candidate.held_out.y.sum()} observed" in found["calibration"].figure
 
 
-def test_noise_is_refused_from_python(folder):
-    with folder.inside():
-        for seed in range(4):
-            ranking = creditlab.run(
-                noise(300, 5, seed),
-                "default",
-                name=f"noise{seed}",
-                model="naive_bayes",
-                settings={"folds": 5, "executor": "serial"},
-            )
-            assert "baseline" in ranking.verdict
-            with pytest.raises(creditlab.Refused, match="beats the baseline"):
-                creditlab.promote(f"noise{seed}")
+@pytest.mark.parametrize("factor", [3, 0.01])
+def test_calibration_is_relative_to_a_low_rate(prime, factor):
+    assert prime.with_odds_times(factor).gates()["calibration"].result == gates.FAILED
+
+
+def test_probabilities_that_are_right_only_on_average_fail_by_band(banded):
+    candidate = banded[1].candidate
+    rows = candidate.held_out
+    flat = rows.predictions | {"probability": rows.y.mean() + 1e-6 * rows.predictions["probability"]}
+    gate = gates.calibrated(replace(candidate, held_out=replace(rows, predictions=flat)), Gates())
+    assert (gate.result, gate.evidence["odds_ratio"]) == (gates.FAILED, pytest.approx(1, abs=1e-4))
+
+
+def test_a_poor_test_score_and_a_changed_model_fail(banded):
+    candidate = banded[1].candidate
+    performance, model = candidate.summary.performance, candidate.model
+    poor = replace(performance, test_intervals={"roc_auc": Estimate(0.55, 0.5, 0.6)})
+    summary = replace(candidate.summary, performance=poor)
+    assert gates.test_confirms(replace(candidate, summary=summary), performance.corrected["roc_auc"], Gates()).refuses
+    assert gates.reloads(model, candidate, None, Gates()).result == gates.PASSED
+    assert gates.reloads(banded[1].with_odds_times(1.001).candidate.model, candidate, None, Gates()).refuses
+
+
+def test_too_few_positives_are_not_judged_and_not_promoted():
+    found = search(noise(1_200, 13, 2, 0), *QUICK).gates()
+    gate = found["beats the baseline"]
+    assert (gate.result, gate.refuses, gate.limit) == (gates.NOT_JUDGED, True, "at least 20 are needed")
+    assert {found[name].result for name in ("test set confirms", "calibration")} == {gates.NOT_JUDGED}
+
+
+class TestAgainstTheChampion:
+    def test_a_stump_is_refused_on_banded_columns(self, banded):
+        frame, champion = banded
+        gate = search(frame.drop(columns="ref"), *STUMP).gates(champion)[CHAMPION]
+        assert (gate.result, gate.evidence["rows"]) == (gates.FAILED, 800)
+
+    def test_with_another_seed_only_rows_in_both_test_sets_count(self, banded):
+        frame, champion = banded
+        other = search(frame, *QUICK, "data.id=ref", "seed=1")
+        shared = set(other.candidate.identity.test_rows) & set(champion.candidate.identity.test_rows)
+        assert other.gates(champion)[CHAMPION].evidence["rows"] == len(shared) < 250
+
+    def test_in_another_file_rows_are_known_by_their_id(self, banded):
+        frame, champion = banded
+        later = Book(0.2, banded=True).sample(2_000, 1).assign(ref=4_000 + np.arange(2_000))
+        both = pd.concat([later, frame], ignore_index=True)
+        other = search(both, *STUMP, "data.id=ref")
+        trained = set(frame["ref"]) - set(champion.candidate.identity.test_rows)
+        gate = other.gates(champion)[CHAMPION]
+        assert gate.evidence["rows"] == len(set(both["ref"][other.candidate.identity.test_rows]) - trained)
+        assert gate.result == gates.FAILED
+
+    def test_without_ids_banded_rows_cannot_be_told_apart_so_it_is_refused(self, banded):
+        gate = search(Book(0.2, banded=True).sample(2_000, 1), *QUICK).gates(banded[1])[CHAMPION]
+        assert (gate.result, gate.refuses) == (gates.NOT_JUDGED, True)
+        assert "data.id" in gate.figure
+
+    def test_without_ids_distinct_values_will_do(self):
+        old, new = (search(Book(0.2).sample(1_000, seed), *QUICK, f"label=s{seed}") for seed in (0, 1))
+        assert new.gates(old)[CHAMPION].evidence["rows"] == 200

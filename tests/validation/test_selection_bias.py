@@ -5,9 +5,11 @@ import pytest
 
 from creditlab.search.blend import Blend, Member
 from creditlab.search.trials import Listener
+from creditlab.validation.selection_bias import optimism_of_leader
 from helpers import noise, search, setup_of
 
 
+@pytest.mark.slow
 class TestOnPureNoise:
     """A mean over 24 seeds has a standard error near 0.008 here. benchmarks/honesty.py runs many more."""
 
@@ -39,3 +41,13 @@ class TestOnPureNoise:
             corrected.append(blend.corrected.estimates["roc_auc"].value)
         assert np.mean(corrected) == pytest.approx(0.5, abs=0.025)
         assert np.mean(plain) > np.mean(corrected) + 0.01
+
+
+def test_the_leader_among_equal_searches_is_brought_back_and_a_clear_one_is_not():
+    rng = np.random.default_rng(0)
+    # Six searches with a true score of 0, on ten independent folds.
+    tables = rng.normal(0, 0.1, size=(300, 6, 10))
+    leaders = tables.mean(axis=2).max(axis=1)
+    assert leaders.mean() > 0.035
+    assert np.mean(leaders - [optimism_of_leader(folds, 0) for folds in tables]) == pytest.approx(0, abs=0.006)
+    assert optimism_of_leader(tables[0] + np.eye(6)[0][:, None], 1 / 9) == pytest.approx(0, abs=1e-9)

@@ -1,0 +1,78 @@
+"""Do the gates and monitoring catch planted faults, and leave sound models alone?"""
+
+import warnings
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import joblib
+import pandas as pd
+
+from ..common import show
+from .drills import noise_leader, noise_promoted, sound_book, worse_challenger
+
+RATES = (0.01, 0.05, 0.3)
+SEEDS_BY_ROWS = {1_000: 40, 10_000: 30, 50_000: 20}
+
+
+def _quietly(drill: Callable[..., Mapping[str, Any]], seed: int) -> Mapping[str, Any]:
+    with warnings.catch_warnings(action="ignore"):
+        return drill(seed=seed)
+
+
+def _repeat(drill: Callable[..., Mapping[str, Any]], seeds: int) -> pd.DataFrame:
+    return pd.DataFrame(joblib.Parallel(-1)(joblib.delayed(_quietly)(drill, seed) for seed in range(seeds)))
+
+
+def _tally(results: pd.DataFrame) -> dict[str, str]:
+    return {name: f"{int(values.sum())}/{values.count()}" for name, values in results.items()}
+
+
+def _show_cells(cells: dict[str, dict[str, str]]) -> None:
+    show(pd.DataFrame(cells).reset_index(names=""))
+
+
+def books() -> None:
+    for rate in RATES:
+        _show_cells(
+            {
+                f"{rate:.0%}, {rows:,}": _tally(_repeat(partial(sound_book, rate, rows), seeds))
+                for rows, seeds in SEEDS_BY_ROWS.items()
+            }
+        )
+
+
+def weighted() -> None:
+    """Goods drawn 1 in 10, from a population at 3%."""
+    drills = {rows: partial(sound_book, 0.03, rows, goods_one_in=10) for rows in (4_000, 20_000)}
+    _show_cells({f"3%, {rows:,}": _tally(_repeat(drill, 40)) for rows, drill in drills.items()})
+    _challengers([(0.03, False), (0.03, True)], goods_one_in=10)
+
+
+def challengers() -> None:
+    _challengers([(rate, banded) for rate in (0.05, 0.3) for banded in (False, True)])
+
+
+def _challengers(cells: list[tuple[float, bool]], goods_one_in: int = 1) -> None:
+    rows = []
+    for rate, banded in cells:
+        results = _repeat(partial(worse_challenger, rate, banded, goods_one_in=goods_one_in), 20)
+        rows.append(
+            {"rate": rate, "banded": banded, "true gap": results["true gap"].mean(), **_tally(results[["refused"]])}
+        )
+    show(rows)
+
+
+def noise() -> None:
+    show({"positives": n, **_tally(_repeat(partial(noise_promoted, n), 100))} for n in (5, 13, 20, 50, 500))
+
+
+def leader() -> None:
+    show(_repeat(noise_leader, 24).agg(["mean", "sem"]).reset_index(names=""))
+
+
+def main(*parts: str) -> None:
+    for part in (books, challengers, noise, leader, weighted):
+        if not parts or part.__name__ in parts:
+            print(f"\n{part.__name__}", flush=True)
+            part()

@@ -1,0 +1,79 @@
+"""Searching, gating and monitoring with the product's own code, but with no store and no pictures."""
+
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from creditlab.config import Gates, MonitorLimits
+from creditlab.execution.serial import SerialExecutor
+from creditlab.lifecycle.conclude import make_candidate
+from creditlab.lifecycle.examine import examine
+from creditlab.models import BASELINE, ENSEMBLE
+from creditlab.prepare.side import Side
+from creditlab.search.blend import Blend, Member
+from creditlab.search.checkpoint import Checkpoint
+from creditlab.search.search import Search
+from creditlab.search.setup import set_up
+from creditlab.search.stored_model import ModelMaker
+from creditlab.search.trials import Listener
+from creditlab.validation.comparison import rank
+from creditlab.validation.evidence import Candidate, HeldOut
+from creditlab.validation.gates import Gate, check_gates
+from creditlab.validation.monitoring import Frozen, Monitoring, NewRows, assess
+
+from ..common import config_of
+
+# One ridge fit a fold: a sound model for these books, which uses every column.
+RIDGE = "model=elastic_net", "model.params.l1_ratio=0", "model.params.penalty=0.01", "search.trials=1"
+
+
+@dataclass(frozen=True)
+class Searched:
+    candidate: Candidate
+    frozen: Frozen
+    member: Member
+
+    def gates(self, champion: "Searched | None" = None) -> dict[str, Gate]:
+        summary = self.candidate.summary
+        corrected = rank([summary]).score_as_chosen(summary)
+        gates = check_gates(self.candidate, corrected, champion.candidate if champion else None, Gates())
+        return {gate.name: gate for gate in gates}
+
+    def refused(self) -> bool:
+        return any(gate.refuses for gate in self.gates().values())
+
+    def with_odds_times(self, factor: float) -> "Searched":
+        """The same model with its level wrong."""
+        model, rows = self.candidate.model, self.candidate.held_out
+        model = replace(model, output=model.output | {"intercept": model.output["intercept"] + np.log(factor)})
+        predictions = self.candidate.summary.task.predictions(model.output, rows.predictions["rank"])
+        held_out: HeldOut = replace(rows, predictions=predictions)
+        return replace(self, candidate=replace(self.candidate, model=model, held_out=held_out))
+
+    def scores(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.candidate.predictions_for(rows)["rank"]
+
+    def monitor(self, rows: pd.DataFrame) -> Monitoring:
+        y = rows["bad"].to_numpy() if "bad" in rows else np.empty(0)
+        side = Side(weight=rows["weight"].to_numpy() if "weight" in rows else None)
+        new = NewRows(self.candidate.model.read(rows), y, np.full(len(rows), "bad" in rows), side)
+        return assess(self.candidate, self.frozen, new, MonitorLimits())
+
+
+def search(frame: pd.DataFrame, *words: str, members: tuple[Searched, ...] = ()) -> Searched:
+    weight = ["data.weight=weight"] if "weight" in frame else []
+    config = config_of("data=file", "data.target=bad", "data.positive=1", *weight, *words)
+    examined = examine(config, frame)
+    setup = set_up(config, examined.dataset)
+    if config.model.name == ENSEMBLE:
+        blended = [one.member for one in members if one.candidate.summary.family != BASELINE]
+        result = Blend(setup, blended, Listener()).run()
+    else:
+        with SerialExecutor() as executor, closing(Checkpoint()) as checkpoint:
+            result = Search(setup, executor, checkpoint, Listener()).run()
+    model = ModelMaker(setup.dataset).make(result.pipeline, result.winner.cv.output)
+    candidate = make_candidate(setup, examined, result, model, run_id=repr(words))
+    member = Member(setup.label, setup.objective, result.pipeline, result.trial_scores, 0, 0)
+    return Searched(candidate, Frozen.of(setup.dataset, candidate.held_out.predicted), member)

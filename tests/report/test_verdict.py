@@ -1,0 +1,43 @@
+"""What the verdict claims."""
+
+from dataclasses import replace
+
+import pytest
+from benchmarks.safeguards.books import Book
+from benchmarks.safeguards.untracked import RIDGE, search
+
+from creditlab.metrics.significance import Estimate
+from creditlab.report.verdict import verdict
+from creditlab.validation.comparison import rank, with_test_differences
+
+
+@pytest.fixture(scope="module")
+def comparison():
+    frame = Book(0.3).sample(1_000, 0)
+    found = [search(frame, *words, "folds=5").candidate for words in (RIDGE, ("model=scorecard", "search.trials=1"))]
+    held_out = {one.summary.run_id: one.held_out for one in found}
+    return with_test_differences(rank([one.summary for one in found]), lambda summary: held_out[summary.run_id])
+
+
+def test_a_tie_comes_with_what_the_simpler_model_may_cost(comparison):
+    first, second = comparison.rows[:2]
+    said = verdict(comparison)
+    assert f"with {comparison.leader_score} once its choice among 2 models" in said
+    assert comparison.leader_score.value < first.performance.corrected["roc_auc"].value
+    assert f"differs by {second.difference.text(signed=True)} on the folds" in said
+    assert second.test_difference.value == pytest.approx(
+        second.performance.test["roc_auc"] - first.performance.test["roc_auc"]
+    )
+    assert "contradict" not in said
+
+
+def test_test_rows_that_disagree_are_said_to(comparison):
+    first, second, baseline = comparison.rows
+    rows = [first, replace(second, test_difference=Estimate(0.03, 0.01, 0.05)), baseline]
+    assert f"on them {second.label} did better than {first.label}" in verdict(replace(comparison, rows=rows))
+
+
+def test_one_model_beats_no_others(comparison):
+    said = verdict(rank([comparison.leader]))
+    assert "beats the baseline" in said
+    assert "other model" not in said
