@@ -1,12 +1,24 @@
 """What was learnt about reading each raw column, and reading by it."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
-from .values import level_key, name_key, read_number
+from .values import (
+    OTHER_MARK,
+    TRUTH_WORDS,
+    PercentCell,
+    as_fraction,
+    is_percent,
+    level_key,
+    name_key,
+    read_duration,
+    read_number,
+)
 
 
 class BadInput(ValueError):
@@ -18,10 +30,13 @@ class Column:
     name: str
     nominal: bool
     missing: list[str] = field(default_factory=list)  # as level keys
-    decimal: str = "."
+    decimal: str = "."  # settles a text that either mark could read, such as 1,234
     levels: list[str] = field(default_factory=list)  # a level's code is its position
     spellings: list[str] = field(default_factory=list)  # every text met for a level or for missing
     words_of: str | None = None  # the number column whose words this one holds as levels; any other cell is level 0
+    hundred_percent: float | None = None  # what 100% is read as: 100 or 1. None: 100 in text, and 1 in a workbook
+    labels: dict[str, str] = field(default_factory=dict)  # the training file's value labels, by their codes' level keys
+    widens_singles: bool = False  # format 1 read a single-precision 0.1 as 0.10000000149
 
     @property
     def input_name(self) -> str:
@@ -31,47 +46,106 @@ class Column:
     def read(self, cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         """Numbers or level codes, NaN where there is none; and which cells were unreadable or unseen.
 
-        Every unseen level gets the code after the last.
+        Every unseen level gets the code after the last. No cell's reading depends on another cell.
         """
         try:
             positions, distinct = pd.factorize(cells)
-        except TypeError:
-            raise BadInput(f"Column '{self.name}' holds a list or an object. Give one value a row.") from None
-        values = np.asarray(distinct, dtype=object).tolist()
-        if self.nominal:
-            codes = {level_key(level): code for code, level in enumerate(self.levels)}
-            read = np.array([codes.get(level_key(value), np.nan) for value in values], dtype=float)
-        else:
-            read = np.array([read_number(value, self.decimal) for value in values], dtype=float)
+        except (TypeError, NotImplementedError):
+            raise BadInput(f"Column '{self.input_name}' holds a list or an object. Give one value a row.") from None
+        values = np.asarray(distinct, dtype=object).tolist() if self.widens_singles else plain_values(distinct)
+        if self.labels:
+            values = [self.labels.get(level_key(value), value) for value in values]
+        if self.words_of:
+            codes = {level_key(word): code for code, word in enumerate(self.levels)}
+            read = np.array([codes.get(level_key(value), 0) for value in values], dtype=float)
+            return np.append(read, 0)[positions], np.zeros(len(cells), dtype=bool)
+        read = self._level_codes(values) if self.nominal else np.array([self._number(v) for v in values], dtype=float)
         unreadable = np.isnan(read)
         missing = set(self.missing)
         unreadable[unreadable] = [level_key(values[i]) not in missing for i in np.flatnonzero(unreadable)]
         if self.nominal:
             read[unreadable] = len(self.levels)
         else:
-            read[np.isin(read, [read_number(code, ".") for code in missing])] = np.nan
+            read[np.isin(read, _numbers_among(tuple(self.missing)))] = np.nan
         # factorize gives position -1 to empty cells, which picks the appended entry.
         return np.append(read, np.nan)[positions], np.append(unreadable, False)[positions]
+
+    def _number(self, value: object) -> float:
+        number = read_number(value, self.decimal)
+        if math.isnan(number):
+            number = _number_otherwise(value, self.decimal)
+        if self.hundred_percent is None and isinstance(value, PercentCell):
+            return value.fraction
+        return as_fraction(number) if self.hundred_percent == 1 and is_percent(value) else number
+
+    def _level_codes(self, values: list[object]) -> np.ndarray:
+        own = {level_key(level): code for code, level in enumerate(self.levels)}
+        codes = _other_spellings(own) | own
+
+        def code_of(value: object) -> float:
+            key = level_key(value)
+            if key not in codes and is_percent(value):
+                key = level_key(as_fraction(read_number(value, ".")))
+            return codes.get(key, np.nan)
+
+        return np.array([code_of(value) for value in values], dtype=float)
+
+
+def _other_spellings(codes: dict[str, int]) -> dict[str, int]:
+    """True is 1, 5% is 0.05, and in a column of nothing but yes and no, True and 1 are yes."""
+    others = {level_key(as_fraction(read_number(key, "."))): code for key, code in codes.items() if is_percent(key)}
+    others.pop("nan", None)
+    for true, false in (("true", "false"), ("1", "0"), ("yes", "no"), ("y", "n"), ("t", "f")):
+        if true in ("true", "1") or set(codes) <= {true, false}:
+            others |= dict.fromkeys(("true", "1"), codes[true]) if true in codes else {}
+            others |= dict.fromkeys(("false", "0"), codes[false]) if false in codes else {}
+    return others
+
+
+def _number_otherwise(value: object, decimal: str) -> float:
+    """What text that is no number with this mark can only mean: one with the other mark, a truth or a duration."""
+    number = read_number(value, OTHER_MARK[decimal])
+    if not np.isnan(number):
+        return number
+    key = level_key(value)
+    return float(TRUTH_WORDS[key]) if key in TRUTH_WORDS else read_duration(str(value))
+
+
+@lru_cache(maxsize=64)
+def _numbers_among(keys: tuple[str, ...]) -> list[float]:
+    return [read_number(key, ".") for key in keys]
+
+
+def plain_values(distinct: pd.Index) -> list[object]:
+    """As Python objects. A single-precision number becomes the short decimal that it prints as."""
+    dtype = getattr(distinct.dtype, "numpy_dtype", distinct.dtype)
+    if isinstance(dtype, np.dtype) and dtype.kind == "f" and dtype.itemsize < 8:
+        return distinct.to_numpy(dtype, na_value=np.nan).astype(str).astype(float).tolist()
+    return np.asarray(distinct, dtype=object).tolist()
 
 
 def find_column(name: str, present: Iterable[object]) -> object | None:
     """The label in `present` that is `name`, exactly or else but for case and spaces."""
+    if isinstance(present, pd.Index) and name in present:
+        return name
     labels = list(present)
     if name in labels:
         return name
-    return next((label for label in labels if name_key(label) == name_key(name)), None)
+    key = name_key(name)
+    return next((label for label in labels if name_key(label) == key), None)
 
 
 def read_columns(columns: Sequence[Column], rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """`Column.read` for every column, as two matrices."""
-    labels = [find_column(column.name, rows.columns) for column in columns]
-    absent = [f"'{column.name}'" for column, label in zip(columns, labels, strict=True) if label is None]
+    labels = {column.input_name: find_column(column.input_name, rows.columns) for column in columns}
+    absent = [f"'{name}'" for name, label in labels.items() if label is None]
     if absent:
         raise BadInput(f"The rows lack the column {', '.join(absent)}. Add it; its cells may be empty.")
     coded = np.empty((len(rows), len(columns)), order="F")
     unreadable = np.empty(coded.shape, dtype=bool, order="F")
-    for j, (column, label) in enumerate(zip(columns, labels, strict=True)):
-        if rows[label].ndim > 1:
-            raise BadInput(f"Column '{column.name}' is there twice. Remove or rename one.")
-        coded[:, j], unreadable[:, j] = column.read(rows[label])
+    for j, column in enumerate(columns):
+        cells = rows[labels[column.input_name]]
+        if cells.ndim > 1:
+            raise BadInput(f"Column '{column.input_name}' is there twice. Remove or rename one.")
+        coded[:, j], unreadable[:, j] = column.read(cells)
     return coded, unreadable

@@ -1,6 +1,6 @@
 """Cells that are unlike any that the model was trained on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 import numpy as np
@@ -28,7 +28,7 @@ class Seen:
     low: float = -np.inf  # from `low` to `high` is the range, widened by what its tails make likely
     high: float = np.inf
     least_positive: float = 0.0  # a positive value below it is too small by orders of magnitude
-    size: float = 0.0  # the median size of the values that are not 0
+    sizes: list[float] = field(default_factory=list)  # the quartiles of the sizes of the values that are not 0
     whole: bool = False  # whether all were whole numbers
 
     def out_of_range(self, values: np.ndarray) -> np.ndarray:

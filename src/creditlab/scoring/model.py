@@ -47,9 +47,6 @@ class StoredModel:
 
     def to_bytes(self) -> bytes:
         plain = {part.name: getattr(self, part.name) for part in fields(self)}
-        if not self.seen:
-            plain["columns"] = [dict(list(vars(column).items())[:6]) for column in self.columns]
-            return pack({"format_version": 1, **plain, "pipeline": self.pipeline.plain()})
         return pack({"format_version": FORMAT_VERSION, **plain, "pipeline": self.pipeline.plain()})
 
     @classmethod
@@ -61,6 +58,8 @@ class StoredModel:
         if plain["format_version"] > FORMAT_VERSION:
             raise BadInput(f"This model has format {plain['format_version']}. Upgrade creditlab to read it.")
         columns = [Column(**column) for column in plain["columns"]]
+        if plain["format_version"] == 1:
+            columns = [replace(column, widens_singles=True) for column in columns]
         return cls(
             columns=columns,
             typical=plain["typical"],

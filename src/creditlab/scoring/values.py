@@ -1,10 +1,18 @@
 """How one cell becomes a number or a level, in training and in scoring alike."""
 
+import datetime
 import math
 import re
 import unicodedata
-from numbers import Real
+from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+
+OTHER_MARK = {".": ",", ",": "."}
+TRUTH_WORDS = {"true": "1", "false": "0"}
+_DAY = datetime.timedelta(days=1)
+_DURATION = re.compile(r"-?\d+ days?(?:,? \+?\d\d?:\d\d:[\d.]+)?|\d\d?:\d\d:[\d.]+|P-?\d+D(?:T[\d.HMS]+)?")
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺]|EUR|USD|GBP|BRL|CHF|CAD|AUD|PLN|SEK|NOK|DKK|zł|kr\.?)"
 _DRESSING = re.compile(rf"^([-+]?)\s*{_CURRENCY}\s*|\s*(?:{_CURRENCY}|%)$")
 _INVISIBLE = re.compile("[\0\N{ZERO WIDTH SPACE}\N{BYTE ORDER MARK}]")
@@ -19,6 +27,25 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 
 
+@dataclass(frozen=True)
+class PercentCell:
+    """A workbook's number that is shown as a percent. As text it is what the workbook shows."""
+
+    fraction: float
+
+    def __str__(self) -> str:
+        return f"{100 * self.fraction:.15g}%"
+
+
+def is_percent(value: object) -> bool:
+    return not isinstance(value, float | int) and bool(re.search("[%\N{FULLWIDTH PERCENT SIGN}]", str(value)))
+
+
+def as_fraction(percent: float) -> float:
+    """71.7 gives exactly 0.717, which division alone does not."""
+    return float(f"{percent / 100:.15g}")
+
+
 def tidy(text: str) -> str:
     """`text` without stray spaces, and with accents in one spelling."""
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
@@ -26,7 +53,10 @@ def tidy(text: str) -> str:
 
 def name_key(name: object) -> str:
     """What two spellings of a column name have in common."""
-    return tidy(unicodedata.normalize("NFKC", str(name))).casefold()
+    text = str(name)
+    if text.isascii() and "\0" not in text:  # the same, five times as fast
+        return " ".join(text.split()).lower()
+    return tidy(unicodedata.normalize("NFKC", text)).casefold()
 
 
 def level_key(value: object) -> str:
@@ -39,18 +69,27 @@ def level_key(value: object) -> str:
 
 
 def read_number(value: object, decimal: str) -> float:
-    """The finite number that `value` spells with this decimal mark, or NaN."""
-    if isinstance(value, Real):
-        number = float(value)
-    elif not isinstance(value, str):
-        # Decimals and the like print with a point, whatever the training file used.
-        return read_number(str(value), ".")
-    else:
+    """The finite number that `value` spells with this decimal mark, or NaN. A duration counts in days."""
+    if isinstance(value, str):
         try:
             number = float(value) if decimal == "." and "_" not in value else _read_dressed(value, decimal)
         except ValueError:
             number = _read_dressed(value, decimal)
+    elif isinstance(value, float):
+        number = float(value)
+    elif isinstance(value, datetime.timedelta):
+        number = value / _DAY
+    elif isinstance(value, bool | np.bool_):
+        number = float(value)
+    else:
+        # Decimals, singles and the like print with a point, whatever the training file used.
+        return read_number(str(value), ".")
     return number if math.isfinite(number) else math.nan
+
+
+def read_duration(text: str) -> float:
+    """The days in a duration as Python, pandas or JSON writes it, or NaN."""
+    return pd.to_timedelta(text, errors="coerce") / _DAY if _DURATION.fullmatch(text) else math.nan
 
 
 def _read_dressed(text: str, decimal: str) -> float:
