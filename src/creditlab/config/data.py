@@ -21,7 +21,7 @@ class DataConfig:
     name: str | None = None
     builtin: str | None = None
     path: str | None = None
-    url: str | None = None
+    url: str | None = field(default=None, repr=False)  # it may hold a password
     query: str | None = None
     header: bool | None = None
     sheet: str | None = None

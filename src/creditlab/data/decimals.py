@@ -10,7 +10,7 @@ _MARKS = (".", ",")
 
 
 def reads_as_number(value: object) -> bool:
-    return any(not math.isnan(read_number(value, mark)) for mark in _MARKS)
+    return not (math.isnan(read_number(value, ".")) and math.isnan(read_number(value, ",")))
 
 
 def decimal_marks(samples: Mapping[str, Sequence[object]], separator: str | None) -> dict[str, str]:
@@ -19,8 +19,8 @@ def decimal_marks(samples: Mapping[str, Sequence[object]], separator: str | None
     doubtful: dict[str, str] = {}
     for name, values in samples.items():
         votes = dict.fromkeys(_MARKS, 0)
-        for value in values:
-            point, comma = (read_number(value, mark) for mark in _MARKS)
+        for value in (value for value in values if isinstance(value, str)):
+            point, comma = read_number(value, "."), read_number(value, ",")
             if math.isnan(point) != math.isnan(comma):
                 votes["," if math.isnan(point) else "."] += 1
             elif point != comma and not math.isnan(point):

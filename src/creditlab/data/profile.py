@@ -1,6 +1,7 @@
 """A first look at the data. Statistics that involve the target come from training rows only."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,8 @@ import numpy as np
 
 from ..scoring.values import level_key
 from .dataset import Dataset
+from .information_value import information_value
+from .kinds import USED, Kind
 
 _MOST_ROWS = 100_000
 _PAIRS = 10
@@ -73,25 +76,39 @@ def make_profile(dataset: Dataset) -> Profile:
 
 
 def _column_entries(dataset: Dataset) -> list[dict[str, Any]]:
-    """Every column's kind and, for those that models use, its share of gaps and its range."""
+    """Every column's kind and why; for those that models use, its gaps, range and information value."""
     train = dataset.train
     position = {column.name: j for j, column in enumerate(train.columns)}
+    rows = thin(len(train.y))
+    two_classes = dataset.task.outcome.classes == 2 and len(np.unique(train.y[rows])) == 2
     entries = []
-    for kind in dataset.table.kinds:
+    for kind in _kinds_with_words(dataset):
         entry: dict[str, Any] = {
             "column": kind.name,
             "kind": kind.kind,
             "missing": None,
             "values": "",
-            "left_out_because": kind.reason,
+            "information_value": None,
+            "why": kind.reason,
+            "left_out_because": "" if kind.kind in USED else kind.reason,
         }
         if kind.name in position:
             j = position[kind.name]
             values = train.coded[:, j]
             entry["missing"] = float(np.isnan(np.concatenate([values, dataset.test_coded[:, j]])).mean())
             entry["values"] = _range_in_words(values[~np.isnan(values)], train.columns[j].levels)
+            if two_classes:
+                entry["information_value"] = information_value(values[rows], train.columns[j].nominal, train.y[rows])
         entries.append(entry)
     return entries
+
+
+def _kinds_with_words(dataset: Dataset) -> Iterator[Kind]:
+    word_columns = {column.words_of: column.name for column in dataset.train.columns}
+    for kind in dataset.table.kinds:
+        yield kind
+        if kind.name in word_columns:
+            yield Kind(word_columns[kind.name], "nominal", f"it says which word stands in '{kind.name}'")
 
 
 def _range_in_words(known: np.ndarray, levels: list[str]) -> str:

@@ -26,7 +26,7 @@ def describe(values: np.ndarray, nominal: bool) -> Seen:
             low=-_upper_limit(-known[::-1]),
             high=_upper_limit(known),
             least_positive=_least_positive(known),
-            size=float(np.median(sizes)) if len(sizes) else 0.0,
+            sizes=np.quantile(sizes, [0.25, 0.5, 0.75]).tolist() if len(sizes) else [],
             whole=bool((known == np.rint(known)).all()),
         )
 

@@ -1,8 +1,6 @@
 """From a file or a data frame to the rows that have a target, with the kind of each column."""
 
-import re
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,13 +10,10 @@ from ..errors import UserError, listing, unknown
 from ..scoring.columns import Column, find_column
 from ..scoring.values import level_key
 from ..tasks import Task
-from .builtin import load_builtin
-from .dates import read_dates
-from .decimals import decimal_marks
-from .files import Request, read_file
-from .files.grid import column_names
-from .kinds import USED, Cells, Kind, Role, holds_numbers, infer_kind, survey
-from .limits import check_shape
+from .dates import is_compact_date, read_dates
+from .kinds import Kind, Role
+from .learn_columns import Marks, Surveys, learn_kind, learn_marks, model_columns, survey_columns
+from .sources import read_source, source_name
 from .target import TargetReader, learn_target
 
 ROW_ORDER = "row_order"  # as data.time, where no column has this name
@@ -44,59 +39,41 @@ class Table:
 
 
 def load_table(config: Config, frame: pd.DataFrame | None = None) -> Table:
-    request = Request(
-        wanted=[config.data.target or ""],
-        sheet=config.data.sheet,
-        separator=config.data.separator,
-        encoding=config.data.encoding,
-    )
-    if frame is None:
-        frame = _source(config.data, request)
-    else:
-        frame = frame.set_axis(column_names(list(frame.columns), request), axis=1)
-    frame = frame.reset_index(drop=True)
-    check_shape(*frame.shape)
-    data = _with_exact_names(config.data, list(frame.columns))
+    raw = read_source(config.data, frame)
+    frame, request = raw.frame, raw.request
+    try:
+        data = _with_exact_names(config.data, list(frame.columns))
+    except UserError as error:
+        # How the file was read may be why a name is not in it.
+        raise UserError(" ".join([str(error), *request.notes])) from None
     if frame.empty:
         raise UserError("The table has a header but no rows.")
 
-    surveys = {
-        name: survey(frame[name], data.missing, data.not_missing)
-        for name in frame.columns
-        if name not in data.drop or name in _roles(data)
-    }
-    numbers = {
-        name: cells.sample
-        for name, cells in surveys.items()
-        if name in data.numeric or (name not in data.nominal and holds_numbers(cells))
-    }
-    marks = dict.fromkeys(numbers, data.decimal) if data.decimal else decimal_marks(numbers, request.separator)
+    roles = _roles(data)
+    surveys = survey_columns(frame, [name for name in frame.columns if name not in data.drop or name in roles], data)
+    marks = learn_marks(surveys, data, request.separator)
     task, target = learn_target(frame, replace(config, data=data), marks)
     y, known = target.read(frame)
     left_out = int((~known).sum())
     if left_out:
         request.notes.append(f"Left out {left_out:,} row(s) with no target, or with a label that was not asked for.")
         frame = frame[known]
-        surveys = {name: survey(frame[name], data.missing, data.not_missing) for name in surveys}
+        surveys = survey_columns(frame, surveys, data)
 
-    kinds = [_kind(name, surveys.get(name), marks.get(name), data) for name in frame.columns]
-    columns = [
-        Column(
-            kind.name,
-            nominal=kind.kind == "nominal",
-            missing=surveys[kind.name].missing,
-            decimal=marks.get(kind.name, "."),
-        )
-        for kind in kinds
-        if kind.kind in USED
+    kinds = [
+        Kind(name, _ROLES[roles[name]], f"it is data.{roles[name]}")
+        if name in roles
+        else learn_kind(name, surveys, marks, data)
+        for name in frame.columns
     ]
+    columns = model_columns(kinds, surveys, marks, request.labels)
     if not columns:
         reasons = listing(f"{kind.name} ({kind.kind})" for kind in kinds)
         raise UserError(f"No column is left to predict from: {reasons}. Keep one with data.numeric or data.nominal.")
     groups = customer_codes(frame[data.group], surveys[data.group].missing) if data.group else None
     times = _times(frame, data, surveys, marks) if data.time else None
     return Table(
-        name=_name(data),
+        name=source_name(data),
         data=data,
         frame=frame,
         kinds=kinds,
@@ -116,24 +93,6 @@ def customer_codes(cells: pd.Series, missing: list[str]) -> np.ndarray:
     keys = pd.Series([level_key(value) for value in distinct], dtype=object)
     codes = np.append(pd.factorize(keys.mask(keys.isin(missing)))[0], -1)[positions]
     return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
-
-
-def _source(data: DataConfig, request: Request) -> pd.DataFrame:
-    if data.builtin and data.path:
-        raise UserError(f"data.path does not go with data={data.builtin}. Add data=file to read your own file.")
-    if data.builtin:
-        return load_builtin(data.builtin)
-    if not data.path:
-        raise UserError("data=file needs data.path=FILE and data.target=COLUMN.")
-    return read_file(Path(data.path).expanduser(), request)
-
-
-def _name(data: DataConfig) -> str:
-    if data.name is not None:
-        if not data.name.strip() or re.search(r"[/:]", data.name):
-            raise UserError(f"data.name='{data.name}' cannot name a model. Choose a name without / or :.")
-        return data.name
-    return Path(re.sub(r"(?i)\.(gz|zip)$", "", data.path or "data")).stem.replace(":", "_")
 
 
 def _roles(data: DataConfig) -> dict[str, str]:
@@ -162,21 +121,11 @@ def _squeezed(name: str) -> str:
     return "".join(name.casefold().split())
 
 
-def _kind(name: str, cells: Cells | None, mark: str | None, data: DataConfig) -> Kind:
-    if key := _roles(data).get(name):
-        return Kind(name, _ROLES[key], f"it is data.{key}")
-    if cells is None:
-        return Kind(name, "dropped", "it is in data.drop")
-    if name in data.nominal or name in data.numeric:
-        return Kind(name, "nominal" if name in data.nominal else "number")
-    return infer_kind(cells, mark)
-
-
-def _times(frame: pd.DataFrame, data: DataConfig, surveys: dict[str, Cells], marks: dict[str, str]) -> np.ndarray:
+def _times(frame: pd.DataFrame, data: DataConfig, surveys: Surveys, marks: Marks) -> np.ndarray:
     name = str(data.time)
     if name not in frame.columns:
         return np.arange(len(frame), dtype=float)
-    if name in marks:
+    if name in marks and not all(map(is_compact_date, surveys[name].sample)):
         column = Column(name, nominal=False, missing=surveys[name].missing, decimal=marks[name])
         times, _ = column.read(frame[name])
     else:

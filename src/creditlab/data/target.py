@@ -14,8 +14,10 @@ from ..scoring.columns import Column, find_column
 from ..scoring.values import level_key
 from ..tasks import TASKS, Binary, Multiclass, Regression, Survival, Task
 from .decimals import decimal_marks
-from .kinds import Cells, holds_numbers, learn_levels, survey
+from .learn_columns import hundred_percent
+from .levels import learn_levels
 from .limits import MAX_CLASSES, refuse_past
+from .surveys import Cells, holds_numbers, survey
 
 _CLEARLY_AN_AMOUNT = 20  # distinct whole numbers
 _EVENT_WORDS = {"1", "yes", "y", "true"}
@@ -132,7 +134,9 @@ def _refuse_unsuited_keys(task: type[Task], config: Config) -> None:
 
 def _amount_column(frame: pd.DataFrame, cells: Cells, marks: dict[str, str]) -> Column:
     mark = marks.get(cells.name) or decimal_marks({cells.name: cells.sample}, None)[cells.name]
-    column = Column(cells.name, nominal=False, missing=cells.missing, decimal=mark)
+    column = Column(
+        cells.name, nominal=False, missing=cells.missing, decimal=mark, hundred_percent=hundred_percent(cells, mark)
+    )
     _, unreadable = column.read(frame[cells.name])
     if unreadable.any():
         raise UserError(

@@ -10,7 +10,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from ...errors import UserError
-from .grid import SAMPLE_ROWS, NumberedRow, find_header, tables
+from ..limits import MAX_COLUMNS, MAX_LINE_BYTES, check_shape
+from .grid import SAMPLE_ROWS, NumberedRow, tables
+from .header import find_header
 from .request import Request
 from .text import open_text
 
@@ -39,14 +41,47 @@ def _long_fields() -> Iterator[None]:
 
 
 def _chunks(path: Path, request: Request) -> Iterator[pd.DataFrame]:
-    with open_text(path, request.encoding) as stream:
-        head = list(islice(stream, 3 * SAMPLE_ROWS))
-        if request.separator is None:
-            request.separator = max(SEPARATORS.values(), key=lambda mark: _fit(head, mark, request.wanted))
-        request.separator = (SEPARATORS | {"\\t": "\t"}).get(request.separator, request.separator)
-        if len(request.separator) != 1 or request.separator in '"\r\n':
-            raise UserError(f"data.separator must be one character, or one of: {', '.join(SEPARATORS)}.")
-        yield from tables(_rows(chain(head, stream), request.separator), request, "str")
+    with open_text(path, request) as stream:
+        head = _head(stream)
+        request.separator = _named(request.separator) if request.separator else _best_separator(head, request)
+        rows = _rows(chain(head, stream), request.separator)
+        yield from tables(map(_within_limit, rows), request, "str")
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    head = []
+    size = 0
+    for line in islice(lines, 3 * SAMPLE_ROWS):
+        head.append(line)
+        size += len(line)
+        if size > MAX_LINE_BYTES:
+            break
+    return head
+
+
+def _named(separator: str) -> str:
+    mark = (SEPARATORS | {"\\t": "\t"}).get(separator, separator)
+    if len(mark) != 1 or mark in '"\r\n':
+        raise UserError(f"data.separator must be one character, or one of: {', '.join(SEPARATORS)}.")
+    return mark
+
+
+def _best_separator(head: list[str], request: Request) -> str:
+    wanted = [] if request.header is False else request.wanted
+    usual = [_named(request.usual_separator)] if request.usual_separator else []
+    fits = {mark: _fit(head, mark, wanted) for mark in dict.fromkeys([*usual, *SEPARATORS.values()])}
+    best = max(fits, key=fits.__getitem__)
+    return next(
+        (mark for mark in usual if fits[mark].plausible and fits[mark].names_found == fits[best].names_found), best
+    )
+
+
+def _within_limit(row: NumberedRow) -> NumberedRow:
+    """Spreadsheets may add thousands of empty fields, which do not count."""
+    line, cells = row
+    if len(cells) > MAX_COLUMNS and any(cells[MAX_COLUMNS:]):
+        check_shape(columns=len(cells))
+    return row if len(cells) <= MAX_COLUMNS else (line, cells[:MAX_COLUMNS])
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[NumberedRow]:
@@ -89,8 +124,8 @@ def _fit(head: list[str], separator: str, wanted: list[str]) -> _Fit:
     # A quote may be left open by the wrong separator or by the end of `head`; the rows before it still count.
     with suppress(UserError):
         for _, cells in islice(_rows(head, separator), SAMPLE_ROWS):
-            rows.append(cells)
-    position, hits = find_header(rows, wanted)
+            rows.append(cells[:MAX_COLUMNS])
+    position, hits, _ = find_header(rows, wanted)
     width = len(rows[position]) if rows else 0
     agreeing = [cells for cells in rows[position:] if len(cells) in (width, width + 1)]
     return _Fit(

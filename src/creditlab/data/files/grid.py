@@ -3,66 +3,39 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from statistics import median
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...errors import UserError
-from ...scoring.values import name_key, read_number
+from ...errors import UserError, listing
 from ..limits import check_shape
+from .header import filled, find_header, table_rows
 from .request import Request
 
 SAMPLE_ROWS = 100
 CHUNK_CELLS = 1_000_000
+CHUNK_BYTES = 2**26
 NumberedRow = tuple[int, list[Any]]  # the line or sheet row on which it starts, and its cells
-
-
-def _filled(cells: Sequence[Any]) -> int:
-    return sum(cell is not None and str(cell).strip() != "" for cell in cells)
-
-
-def _has_number(cells: Sequence[Any]) -> bool:
-    return any(not np.isnan(read_number(cell, mark)) for cell in cells for mark in ".,")
-
-
-def find_header(rows: Sequence[list[Any]], wanted: Sequence[str]) -> tuple[int, int]:
-    """The position of the header among the first rows, and how many wanted names it holds.
-
-    1. Pass over titles and notes, which fill few of the table's columns.
-    2. Of the other rows, take the first with the most wanted names.
-    3. Go one row down if that row is as good and is the last row of words above the numbers.
-    """
-    if not rows:
-        return 0, 0
-    filled = [_filled(row) for row in rows]
-    usual_width = median([count for count in filled if count] or [0])
-    least_filled = max(0.6 * usual_width, 2 if max(filled) >= 2 else 1)
-    keys = {name_key(name) for name in wanted}
-    hits = [
-        len(keys & {name_key(cell) for cell in row}) if count >= least_filled else -1
-        for row, count in zip(rows, filled, strict=True)
-    ]
-    position = int(np.argmax(hits))
-    below = [row for row in rows[position + 1 :] if _filled(row)]
-    next_is_as_good = len(below) > 1 and hits[position + 1] == hits[position] and below[0] != rows[position]
-    if next_is_as_good and not _has_number(below[0]) and all(_has_number(row) for row in below[1:]):
-        position += 1
-    return position, max(0, *hits)
 
 
 def tables(rows: Iterator[NumberedRow], request: Request, dtype: Any) -> Iterator[pd.DataFrame]:
     sample = list(islice(rows, SAMPLE_ROWS))
-    if not any(_filled(cells) for _, cells in sample):
+    if not any(filled(cells) for _, cells in sample):
         raise UserError("The file is empty. It needs a header row, and a row for each customer.")
-    position, _ = find_header([cells for _, cells in sample], request.wanted)
-    skipped = len([cells for _, cells in sample[:position] if _filled(cells)])
+    position = _first_row(sample, request)
+    line, first = sample[position]
+    skipped = len([cells for _, cells in sample[:position] if filled(cells)])
     if skipped:
-        request.notes.append(f"Skipped {skipped} row(s) above the header, which is on line {sample[position][0]}.")
-    _, header = sample[position]
-    body = sample[position + 1 :]
-    names = column_names(_fitted_header(header, [cells for _, cells in body]), request)
+        what = "the first data row" if request.header is False else "the header"
+        request.notes.append(f"Skipped {skipped} row(s) above {what}, which is on line {line}.")
+    if request.header is False:
+        header, body = None, sample[position:]
+        width = _used_width(first, [cells for _, cells in body])
+        names = column_names(range(1, width + 1), request)
+    else:
+        header, body = first, sample[position + 1 :]
+        names = column_names(_fitted_header(first, [cells for _, cells in body]), request)
     records = _records(chain(body, rows), header, len(names), request)
     size = max(CHUNK_CELLS // len(names), 1)
     while True:
@@ -72,25 +45,50 @@ def tables(rows: Iterator[NumberedRow], request: Request, dtype: Any) -> Iterato
             return
 
 
+def _first_row(sample: list[NumberedRow], request: Request) -> int:
+    """The position of the header or, where there is none, of the first data row."""
+    rows = [cells for _, cells in sample]
+    if request.header is False:
+        # A data row may be nearly blank, so only a narrower row, or a lone text, is taken for a title.
+        width = len(rows[table_rows(rows)[0]])
+        return next(i for i, cells in enumerate(rows) if len(cells) >= width and not _is_title(cells))
+    header = find_header(rows, request.wanted)
+    if header.is_data and request.header is None:
+        line, cells = sample[header.position]
+        raise UserError(
+            f"Line {line} looks like data and not like a header: {listing(cells, 5)}. If the file has no header, set "
+            "data.header=false, and its columns are named 1, 2 and so on. If that is the header, set data.header=true."
+        )
+    return header.position
+
+
+def _is_title(cells: list[Any]) -> bool:
+    return not filled(cells) or (len(cells) > 2 and not filled(cells[1:]) and " " in str(cells[0]).strip())
+
+
 def _fitted_header(header: list[Any], body: list[list[Any]]) -> list[Any]:
     """The header with a cell for each column of the body, and without empty columns at its end."""
-    body = [cells for cells in body if _filled(cells)]
+    body = [cells for cells in body if filled(cells)]
     # R writes row names as a first column that the header lacks.
     if (
         len(body) > 1
         and all(len(cells) == len(header) + 1 for cells in body)
-        and any(_filled(cells[-1:]) for cells in body)
+        and any(filled(cells[-1:]) for cells in body)
     ):
         return ["", *header]
-    width = len(header)
-    while not any(_filled(cells[width - 1 : width]) for cells in (header, *body)):
+    return header[: _used_width(header, body)]
+
+
+def _used_width(first: list[Any], body: list[list[Any]]) -> int:
+    width = len(first)
+    while not any(filled(cells[width - 1 : width]) for cells in (first, *body)):
         width -= 1
-    return header[:width]
+    return width
 
 
 def column_names(header: Sequence[Any], request: Request) -> list[str]:
     check_shape(columns=len(header))
-    names = [str(cell).strip() if _filled([cell]) else f"Unnamed: {j}" for j, cell in enumerate(header)]
+    names = [str(cell).strip() if filled([cell]) else f"Unnamed: {j}" for j, cell in enumerate(header)]
     taken = set(names)
     seen = Counter[str]()
     for j, name in enumerate(names):
@@ -103,16 +101,18 @@ def column_names(header: Sequence[Any], request: Request) -> list[str]:
     return names
 
 
-def _records(rows: Iterable[NumberedRow], header: list[Any], width: int, request: Request) -> Iterator[list[Any]]:
+def _records(
+    rows: Iterable[NumberedRow], header: list[Any] | None, width: int, request: Request
+) -> Iterator[list[Any]]:
     empty = repeated = 0
     for number, cells in rows:
-        if (not cells or not str(cells[0]).strip()) and not _filled(cells):
+        if (not cells or not str(cells[0]).strip()) and not filled(cells):
             empty += 1
         elif cells == header:
             repeated += 1
         elif len(cells) == width:
             yield cells
-        elif len(cells) > width and not _filled(cells[width:]):
+        elif len(cells) > width and not filled(cells[width:]):
             yield cells[:width]
         else:
             raise UserError(

@@ -9,4 +9,13 @@ class Request:
     sheet: str | None = None
     separator: str | None = None  # set by the reader where it was left open
     encoding: str | None = None
-    notes: list[str] = field(default_factory=list)  # whatever was skipped or renamed
+    notes: list[str] = field(default_factory=list)  # whatever was skipped, renamed or guessed
+    header: bool | None = None  # None: there must be one, and it must not look like data
+
+    # Rows to be scored
+    scoring: bool = False  # columns keep the file's exact types, since they will be written out again
+    usual_sheet: str | None = None  # the training file's, taken if this workbook has it too
+    usual_separator: str | None = None  # the training file's, preferred where it finds as many names
+    levels: dict[str, list[str]] = field(default_factory=dict)  # the model's, which say whether value labels apply
+
+    labels: dict[str, dict[str, str]] = field(default_factory=dict)  # set by the reader: `Column.labels`, by column

@@ -1,0 +1,27 @@
+"""Numbers that are probably codes."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..dataset import Dataset
+from .finding import WARNING, Finding
+
+_CODE_NAME = re.compile(
+    r"(?i)(?:^|[^a-z])(?:zip|zipcode|postcode|postal|plz|cep|sic|naics|nace|mcc|branch|code|cd|id)$|[a-z](?-i:Code)$"
+)
+
+
+def code_as_number(dataset: Dataset) -> Iterator[Finding]:
+    """Whole numbers under a name such as `postcode` or `branch`, which only their name tells from amounts."""
+    for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True):
+        if column.nominal or column.name in dataset.table.data.numeric or not _CODE_NAME.search(column.name):
+            continue
+        distinct = np.unique(values[~np.isnan(values)])
+        if len(distinct) > 2 and (distinct == np.rint(distinct)).all():
+            message = (
+                f"'{column.name}' is used as an amount, but is named like a code. If its order means nothing, "
+                "name it in data.nominal; otherwise in data.numeric."
+            )
+            yield Finding(WARNING, column.name, message)

@@ -1,0 +1,83 @@
+"""Which of a file's first rows is its header."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+from typing import Any, NamedTuple
+
+from ...scoring.values import level_key, name_key
+from ..decimals import reads_as_number
+
+Row = Sequence[Any]
+_JUDGED_COLUMNS = 40
+
+
+class Header(NamedTuple):
+    position: int
+    hits: int  # the wanted names that it holds
+    is_data: bool = False  # it is the table's first row, and looks like those below
+
+
+def filled(cells: Row) -> int:
+    return sum(cell is not None and str(cell).strip() != "" for cell in cells)
+
+
+def table_rows(rows: Sequence[Row]) -> list[int]:
+    """The positions of all but titles and notes, which fill few of the table's columns."""
+    counts = [filled(row) for row in rows]
+    usual_width = median([count for count in counts if count] or [0])
+    least = max(0.6 * usual_width, 2 if max(counts, default=0) >= 2 else 1)
+    return [position for position, count in enumerate(counts) if count >= least]
+
+
+def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Header:
+    """The header among the first rows.
+
+    1. Of the table's rows, take the first with the most wanted names, passing over later ones that look like data.
+    2. Go one row down if that row is as good and is the last row of words above the numbers.
+    """
+    positions = table_rows(rows)
+    if not positions:
+        return Header(0, 0)
+    keys = {name_key(name) for name in wanted}
+    hits = {position: len(keys & {name_key(cell) for cell in rows[position]}) for position in positions}
+    for position in sorted(positions, key=lambda position: -hits[position]):
+        is_data = _looks_like_data(rows[position], [rows[other] for other in positions], keys)
+        if not is_data or position == positions[0]:
+            break
+    below = [row for row in rows[position + 1 :] if filled(row)]
+    next_is_as_good = len(below) > 1 and hits.get(position + 1) == hits[position] and below[0] != rows[position]
+    if next_is_as_good and not is_data and not _has_number(below[0]) and all(map(_has_number, below[1:])):
+        position += 1
+    return Header(position, hits[position], is_data)
+
+
+def _has_number(cells: Row) -> bool:
+    return any(map(reads_as_number, cells))
+
+
+def _looks_like_data(row: Row, table: Sequence[Row], wanted: set[str]) -> bool:
+    """Whether more of its cells fit their columns than stand out: a number among numbers, or a text that recurs."""
+    if _counts_up(row):
+        return False
+    others = [other for other in table if other != row]
+    fitting = odd = 0
+    for j, cell in enumerate(row):
+        is_wanted = name_key(cell) in wanted
+        if not filled([cell]) or (j >= _JUDGED_COLUMNS and not is_wanted):
+            continue
+        column = Counter(level_key(other[j]) for other in others if filled(other[j : j + 1]))
+        among_numbers = 2 * sum(map(reads_as_number, column)) > len(column)
+        if level_key(cell) in column or (among_numbers and reads_as_number(cell)):
+            fitting += 1
+        elif is_wanted:
+            return False
+        elif among_numbers or 2 * len(column) <= column.total():
+            odd += 1
+    return fitting > odd
+
+
+def _counts_up(row: Row) -> bool:
+    """Programs name columns 0, 1, 2 or 1, 2, 3."""
+    keys = [level_key(cell) for cell in row if filled([cell])]
+    return len(keys) > 2 and any(keys == [str(start + j) for j in range(len(keys))] for start in (0, 1))

@@ -1,0 +1,87 @@
+"""SAS, Stata and SPSS files, through pyreadstat. They are held in memory whole."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ...errors import UserError
+from ...scoring.columns import find_column
+from ...scoring.values import level_key
+from ..limits import check_bytes, check_shape
+from .grid import column_names
+from .request import Request
+
+# How each format starts, by pyreadstat's name for it.
+_FORMATS = {
+    "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
+    "sav": rb"\$FL[23]",
+    "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
+}
+
+
+def statistical_format(start: bytes) -> str | None:
+    return next((name for name, magic in _FORMATS.items() if re.match(magic, start)), None)
+
+
+def read_statistical(path: Path, form: str, request: Request) -> Iterator[pd.DataFrame]:
+    import pyreadstat
+
+    read = getattr(pyreadstat, f"read_{form}")
+    options = {} if form == "xport" else {"user_missing": True}
+    try:
+        _, about = read(path, metadataonly=True, encoding=request.encoding)
+        rows = about.number_rows or 0
+        check_shape(rows, about.number_columns)
+        check_bytes(rows * sum(about.variable_storage_width.values()))
+        frame, about = read(path, encoding=request.encoding, **options)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        raise UserError(
+            f"The {form} file cannot be read: {error}. Check that it is whole, or name its encoding with data.encoding."
+        ) from None
+    check_shape(*frame.shape)
+    columns = [_decoded(frame[name], about, request) for name in frame.columns]
+    yield pd.DataFrame(dict(zip(column_names(list(frame.columns), request), columns, strict=True)))
+
+
+def _decoded(cells: pd.Series, about: Any, request: Request) -> pd.Series:
+    """Missing codes become words. Other codes become their labels if the column is one of categories."""
+    name = str(cells.name)
+    labels = about.variable_value_labels.get(name, {})
+    texts = _missing_words(cells, about, labels)
+    real = [value for value in cells.dropna().unique() if value not in texts]
+    is_category = _takes_labels(name, real, labels, request)
+    if is_category:
+        texts = labels | texts
+    elif about.readstat_variable_types.get(name) == "float":
+        # The library widens single precision, so that 0.1 would be 0.10000000149.
+        short = pd.Series(real, dtype="float32").to_numpy().astype(str).astype(float)
+        cells = cells.map(dict(zip(real, short, strict=True)) | {code: code for code in texts})
+    if not texts:
+        return cells
+    shown = set(map(level_key, texts.values()))
+    request.labels[name] = {level_key(code): text for code, text in texts.items() if level_key(code) not in shown}
+    decoded = cells.astype(object).map(lambda value: texts.get(value, value))
+    return decoded.astype("category") if is_category else decoded
+
+
+def _missing_words(cells: pd.Series, about: Any, labels: dict[Any, str]) -> dict[Any, str]:
+    """SAS's and Stata's codes as they print them, such as .A; SPSS's as "missing: " and the label or the code."""
+    words = {code: f".{code}" for code in about.missing_user_values.get(cells.name, [])}
+    for span in about.missing_ranges.get(cells.name, []):
+        present = [value for value in cells.dropna().unique() if span["lo"] <= value <= span["hi"]]
+        for code in [span["lo"]] if span["lo"] == span["hi"] else present:
+            words[code] = f"missing: {labels.get(code, level_key(code))}"
+    return words
+
+
+def _takes_labels(name: str, real: list[Any], labels: dict[Any, str], request: Request) -> bool:
+    """In training, where every value has one. In scoring the model decides, so that no row depends on the others."""
+    if not request.scoring:
+        return bool(real) and all(value in labels for value in real)
+    levels = request.levels.get(str(find_column(name, request.levels)), [])
+    real_labels = {level_key(label) for label in labels.values()}
+    return not real_labels.isdisjoint(map(level_key, levels))
