@@ -4,7 +4,7 @@ import csv
 import gzip
 import io
 import zipfile
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -21,15 +21,20 @@ from creditlab.errors import UserError
 from creditlab.scoring.columns import read_columns
 from helpers import config_of, dataset_of, loans, shared
 
-CLEAN = loans(120).rename(columns={"income": "rendimento, líquido", "region": "região"})
+CLEAN = loans(120).round(2).rename(columns={"income": "rendimento, líquido", "region": "região"})
 
 
 def read(path, *words, target="default"):
     return load_dataset(config_of("data=file", f"data.path={path}", f"data.target={target}", "folds=3", *words))
 
 
+@cache
+def clean_dataset():
+    return dataset_of(CLEAN, "folds=3")
+
+
 def assert_same(dataset):
-    clean = dataset_of(CLEAN, "folds=3")
+    clean = clean_dataset()
     assert [column.name for column in dataset.train.columns] == list(CLEAN.columns[:-1])
     assert_array_equal(dataset.train.coded, clean.train.coded)
     assert dataset.data_hash == clean.data_hash
@@ -67,6 +72,7 @@ def dressed_rows(draw, decimal):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(st.data())
 def test_text_in_many_forms(tmp_path_factory, data):

@@ -48,6 +48,10 @@ class Column:
 
         Every unseen level gets the code after the last. No cell's reading depends on another cell.
         """
+        if not (self.nominal or self.labels) and cells.dtype in (np.float64, np.int64):
+            numbers = cells.to_numpy(float)
+            infinite = np.isinf(numbers)
+            return np.where(infinite | np.isin(numbers, _numbers_among(tuple(self.missing))), np.nan, numbers), infinite
         try:
             positions, distinct = pd.factorize(cells)
         except (TypeError, NotImplementedError):
