@@ -1,6 +1,7 @@
 """Trials tracked a second, with workers that have nothing to do. The part is a tracking address; by default, SQLite."""
 
 import os
+import time
 
 from creditlab.execution.serial import SerialExecutor
 from creditlab.lifecycle.progress import Progress
@@ -8,6 +9,7 @@ from creditlab.lifecycle.recorder import Recorder
 from creditlab.search.checkpoint import Checkpoint
 from creditlab.search.search import Search
 from creditlab.search.trials import Listener
+from creditlab.tracking.provenance import training_data
 from creditlab.tracking.search_runs import SearchRuns, WantedSearch
 from creditlab.tracking.store import open_store
 
@@ -20,7 +22,8 @@ def main(uri: str = "") -> None:
     found = Search(setup, SerialExecutor(), Checkpoint(), Listener()).run()
     with empty_folder(), open_store(create=True) as store:
         experiment = store.experiment_for("writer benchmark", "class")
-        runs = SearchRuns.open(store, WantedSearch(experiment, "svm", "svm", trials=96, fresh=True, tags={}), [])
+        data = training_data(setup.dataset)
+        runs = SearchRuns.open(store, WantedSearch(experiment, "svm", "svm", 96, fresh=True, tags={}, data=data), [])
 
         def write() -> None:
             with Recorder(setup, runs, Progress()) as recorder:
@@ -28,9 +31,17 @@ def main(uri: str = "") -> None:
                     recorder.trial_done(trial, found.pipeline)
                 recorder.wait()
 
+        before = time.process_time()
         seconds = timed(write)[0] / len(found.trials)
+        on_processor = (time.process_time() - before) / len(found.trials)
         runs.interrupt()
     work = sum(
         10 * (trial.metrics["cv_fit_seconds"] + trial.metrics["cv_predict_seconds"]) for trial in found.trials
     ) / len(found.trials)
-    show([{"ms to track a trial": 1000 * seconds, "trials a second": 1 / seconds, "ms to compute one": 1000 * work}])
+    row = {
+        "ms to track a trial": 1000 * seconds,
+        "of those, on a core": 1000 * on_processor,
+        "trials a second": 1 / seconds,
+        "ms to compute one": 1000 * work,
+    }
+    show([row])

@@ -7,7 +7,7 @@ import pytest
 
 from creditlab.config import SAMPLERS, SearchConfig
 from creditlab.errors import UserError
-from creditlab.search.samplers import Sampler, key_of
+from creditlab.search.samplers import Sampler, key_of, sampler_used
 from creditlab.search.space import parse_space
 
 
@@ -62,3 +62,22 @@ class TestSamplers:
     def test_a_bad_dimension_is_named(self, entry):
         with pytest.raises(UserError, match=r"space\.C"):
             parse_space({"C": entry}, {}, [])
+
+
+@pytest.mark.parametrize("sampler", ["tpe", "genetic"])
+@pytest.mark.parametrize("swept", [[1], [1, 2, 3]])
+def test_the_sampler_used_is_random_exactly_while_results_do_not_matter(sampler, swept):
+    space = parse_space({"C": {"low": 0.01, "high": 100.0}, "k": {"choices": swept, "sweep": True}}, {}, [])
+
+    def drawn(sign):
+        found, asking = [], Sampler(space, SearchConfig(sampler, 40), 0, repr)
+        for batch in asking.batches():
+            found += batch
+            asking.tell([sign * params["C"] for params in batch])
+        return found
+
+    up, down = drawn(1), drawn(-1)
+    at_random = next(number for number in range(40) if up[number] != down[number])
+    for count, expected in ((at_random, "random"), (at_random + 1, sampler)):
+        trials = [(params, True) for params in up[:count]]
+        assert sampler_used(space, SearchConfig(sampler, count), trials) == expected

@@ -133,7 +133,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     monitor.add_argument("--output", "-o", type=Path, metavar="FILE", help="write a page (.html)")
 
     address(verb("serve", "serve the champion over REST"), 5001)
-    address(verb("ui", "open MLflow's UI on this store", named=False), 5000)
+    ui = verb("ui", "open MLflow's UI on this store", named=False)
+    ui.add_argument("name", nargs="?", help="whose searches to open on (default: those of the latest search)")
+    address(ui, 5000)
 
     # argparse stops collecting keys at the first flag, so those after it come back as leftovers.
     arguments, rest = parser.parse_known_args(argv or ["--help"])

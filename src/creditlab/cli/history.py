@@ -2,19 +2,34 @@
 
 from argparse import Namespace
 
-from ..tracking.registry import Entry, Registry
+from ..tracking.history import Entry, Unrecorded
+from ..tracking.registry import Registry
 from ..tracking.store import open_store
 from .terminal import say
 
 
 def main(arguments: Namespace) -> None:
     with open_store() as store:
-        store.existing_experiment(arguments.name)
-        entries = Registry(store, arguments.name).history()
-    if not entries:
-        say(f"Nothing has been promoted for {arguments.name}.")
-    for entry in entries:
-        _show(entry)
+        registry = Registry(store, arguments.name)
+        history = registry.history()
+        if not history:
+            store.existing_experiment(arguments.name)
+            say(f"Nothing has been promoted for {arguments.name}.")
+        for move in history:
+            if isinstance(move, Entry):
+                _show(move)
+            else:
+                _show_unrecorded(move, registry)
+
+
+def _show_unrecorded(move: Unrecorded, registry: Registry) -> None:
+    if move.version is None:
+        say(f"(no record)  version {move.previous} ceased to be the champion", "bold")
+        say("    it or its alias was deleted outside creditlab")
+        return
+    version = registry.version(move.version)
+    say(f"(no record)  moved to version {move.version} ({version.label if version else 'since deleted'})", "bold")
+    say("    outside creditlab and its gates, or else the entry was deleted")
 
 
 def _show(entry: Entry) -> None:

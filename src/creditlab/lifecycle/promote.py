@@ -1,20 +1,28 @@
 """Making a search's model the champion."""
 
-import tempfile
-from dataclasses import asdict, dataclass, field
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from zipfile import BadZipFile
 
 from ..config import Gates
 from ..errors import Refused, UserError, require_choice
+from ..report.descriptions import headline_scores, version_text
 from ..scoring.storage import with_output
+from ..tracking.history import Entry, check_reason
+from ..tracking.logged_models import ModelSource, model_source
 from ..tracking.model_files import DATA_FILE, MODEL
-from ..tracking.registry import Entry, Registry, check_reason, load_as_served
-from ..tracking.store import Store
+from ..tracking.registry import LABEL_TAG, ChampionChanged, Registry, Unusable, Version, load_as_served
+from ..tracking.search_runs import tagged
+from ..tracking.store import MissingFile, Store
 from ..tracking.stored_search import StoredSearch
-from ..validation.gates import NOT_JUDGED, RELOADS, Gate, reloads
+from ..validation.gates import FAILED, NOT_JUDGED, RELOADS, Gate, reloads
 from ..validation.summary import Summary
+from .champion import load_version
 from .compare import compare
 from .gating import gates_for
+
+_AGAINST_THE_CHAMPION = "against the champion"
 
 
 @dataclass(frozen=True)
@@ -61,45 +69,114 @@ def choose(
 def promote(
     search: StoredSearch, limits: Gates, threshold: float | None = None, force: bool = False, reason: str = ""
 ) -> Promotion:
-    store, summary = search.store, search.summary
+    """Every gate is judged before the registry is touched, so nothing there ever has to be undone."""
     check_reason(reason, required=force)
-    _check_threshold(threshold, summary)
-    artifact = MODEL if threshold is None else f"{MODEL}_threshold_{threshold}"
+    _check_threshold(threshold, search.summary)
+    registry = Registry(search.store, search.store.name_of(search.run_id))
+    attempt = _Attempt(registry, search, limits, threshold, force, reason)
+    with registry.locked():
+        while True:
+            # If another promoter comes first, the gates are judged again, against the new champion.
+            with suppress(ChampionChanged):
+                return attempt.against(registry.champion())
 
-    registry = Registry(store, summary.name)
-    with store.lock("registry", summary.name):
-        champion = registry.champion()
-        if champion and (champion.run_id, champion.artifact) == (summary.run_id, artifact):
+
+@dataclass(frozen=True)
+class _Attempt:
+    registry: Registry
+    search: StoredSearch
+    limits: Gates
+    threshold: float | None  # in place of the search's own
+    force: bool
+    reason: str
+
+    @property
+    def _served_threshold(self) -> float | None:
+        return self.threshold or self.search.summary.threshold
+
+    def against(self, champion: Version | None) -> Promotion:
+        summary = self.search.summary
+        if champion and self._is(champion):
             return Promotion(summary, version=champion.number, already=True)
-        gates = gates_for(search, StoredSearch(store, champion.run_id) if champion else None, limits)
-        if not force and any(gate.refuses for gate in gates):
+        gates = self._gates(champion)
+        if self._is_refused(gates):
             return Promotion(summary, [*gates, Gate(RELOADS, NOT_JUDGED, "the model was not registered")])
-        if threshold is not None:
-            _store_with_threshold(search, artifact, threshold)
-        version = registry.register(summary.run_id, artifact, summary.label)
-        promoted = False
+        source = self._source()
+        gates.append(
+            reloads(load_as_served(self._download(source)), self.search.candidate(), self.threshold, self.limits)
+        )
+        if self._is_refused(gates):
+            return Promotion(summary, gates)
+        return Promotion(summary, gates, self._set_champion(source, gates, champion.number if champion else None))
+
+    def _is(self, champion: Version) -> bool:
+        if champion.run_id == self.search.run_id:
+            with suppress(Unusable):
+                output = load_version(self.registry, champion).model.output
+                return self.search.summary.task.threshold_of(output) == self._served_threshold
+        return False
+
+    def _is_refused(self, gates: list[Gate]) -> bool:
+        return not self.force and any(gate.refuses for gate in gates)
+
+    def _gates(self, champion: Version | None) -> list[Gate]:
+        if champion is None:
+            return gates_for(self.search, None, self.limits)
         try:
-            with tempfile.TemporaryDirectory() as folder:
-                served = load_as_served(registry.download(version, Path(folder)))
-                gates.append(reloads(served, search.candidate(), threshold, limits))
-            if force or not gates[-1].refuses:
-                entry = Entry(
-                    action="promote",
-                    version=version.number,
-                    run_id=summary.run_id,
-                    label=summary.label,
-                    previous=champion.number if champion else None,
-                    reason=reason,
-                    forced=force,
-                    threshold=threshold or summary.threshold,
-                    gates=[asdict(gate) for gate in gates],
-                )
-                registry.set_champion(entry)
-                promoted = True
-        finally:
-            if not promoted:
-                registry.withdraw(version)
-    return Promotion(summary, gates, version.number if promoted else None)
+            theirs = load_version(self.registry, champion).search
+            theirs.candidate()
+        except Unusable as error:
+            problem = error.problem
+        except (UserError, ValueError, BadZipFile):
+            problem = f"the run of version {champion.number} has files that are missing or cannot be read"
+        else:
+            return gates_for(self.search, theirs, self.limits)
+        unjudgeable = Gate(_AGAINST_THE_CHAMPION, FAILED, problem, "a champion that can be compared with")
+        gates = gates_for(self.search, None, self.limits)
+        return [unjudgeable if gate.name == _AGAINST_THE_CHAMPION else gate for gate in gates]
+
+    def _source(self) -> ModelSource:
+        artifact = MODEL
+        if self.threshold is not None:
+            artifact = f"{MODEL}_threshold_{self.threshold}"
+            _store_with_threshold(self.search, artifact, self.threshold)
+        return model_source(self.search.store, self.search.run_id, artifact)
+
+    def _download(self, source: ModelSource) -> Path:
+        folder = self.search.store.download(source.uri)
+        if folder is None or not (folder / DATA_FILE).exists():
+            raise MissingFile(f"The model is not in {source.uri}. Restore it, or search again with search.fresh=true.")
+        return folder
+
+    def _set_champion(self, source: ModelSource, gates: list[Gate], previous: int | None) -> int:
+        summary = self.search.summary
+        entry = Entry(
+            action="promote",
+            version=0,  # not known until it is registered
+            run_id=summary.run_id,
+            label=summary.label,
+            previous=previous,
+            reason=self.reason,
+            forced=self.force,
+            threshold=self._served_threshold,
+            gates=[asdict(gate) for gate in gates],
+        )
+        link = f"#/experiments/{source.experiment}/models/{source.model_id}" if source.model_id else ""
+        description = version_text(
+            summary,
+            gates,
+            who=entry.who,
+            reason=entry.reason,
+            forced=entry.forced,
+            threshold=entry.threshold,
+            link=link,
+        )
+        tags = {LABEL_TAG: summary.label, **tagged(forced=str(self.force).lower(), **headline_scores(summary))}
+        with self.registry.turn():
+            self.registry.require_alias_at(previous)
+            number = self.registry.register(source, description, tags)
+            self.registry.set_champion(replace(entry, version=number))
+        return number
 
 
 def _check_threshold(threshold: float | None, summary: Summary) -> None:

@@ -10,6 +10,7 @@ from ..scoring import StoredModel
 from ..scoring.pipeline import Pipeline
 from ..search.setup import Setup
 from ..search.stored_model import ModelMaker
+from ..search.study import seconds_of
 from ..search.trials import Listener, Trial
 from ..tracking.location import redact
 from ..tracking.model_files import model_files
@@ -58,9 +59,9 @@ class Recorder(Listener):
 
     def _write(self, trial: Trial, pipeline: Pipeline | None) -> None:
         if not self._runs.has(trial.number):
-            varied = params_text({key: value for key, value in trial.params.items() if key in self._varied})
+            varied = [params_text({key: value}) for key, value in trial.params.items() if key in self._varied]
             content = RunContent(trial.params, trial.metrics, _tags(trial), self._files(trial, pipeline))
-            self._runs.log_trial(trial.number, f"{self._setup.label} {varied}".strip(), content)
+            self._runs.log_trial(trial.number, varied, seconds_of(trial, self._setup), content)
         self._progress.trial_done(trial.signed_objective, trial.metrics.get(f"cv_{self._setup.objective}"))
 
     def _files(self, trial: Trial, pipeline: Pipeline | None) -> dict[str, bytes]:

@@ -15,6 +15,7 @@ from ..tracking.store import open_store
 from ..validation.comparison import Comparison, rank
 from ..validation.summary import Summary
 from .examine import Examined, examine
+from .overview import update_description
 from .progress import Progress
 from .tracked_search import TrackedSearch, is_this_searchs_own
 
@@ -67,6 +68,8 @@ def run_prepared(
                 logger.info("%s failed", search.setup.label, exc_info=True)
                 results.failures[search.setup.label] = cause_of(error)
                 progress.say(f"{search.setup.label} failed: {cause_of(error)}")
+        for name in {setup.dataset.table.name for setup, _ in ready}:
+            update_description(store, name)
     if not results.summaries:
         raise SearchFailed(f"Every search failed. The first: {next(iter(results.failures.values()))}")
     return results

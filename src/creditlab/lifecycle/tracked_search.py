@@ -17,6 +17,7 @@ from ..search.method import METHOD_CHANGES, METHOD_VERSION
 from ..search.search import Search
 from ..search.setup import Setup
 from ..tracking.location import work_folder
+from ..tracking.provenance import training_data
 from ..tracking.search_runs import RunContent, SearchRuns, WantedSearch, mark_killed, searches_with, tagged
 from ..tracking.settings import Fingerprint, fingerprint
 from ..tracking.store import STORE_ERRORS, Store
@@ -26,6 +27,7 @@ from .conclude import conclude, describing_files, describing_tags
 from .examine import Examined
 from .progress import Progress
 from .recorder import Recorder, traceback_file
+from .search_record import with_search_record
 
 logger = logging.getLogger(__name__)
 
@@ -93,6 +95,7 @@ class TrackedSearch:
             tags=tagged(
                 fingerprint=mark.current, method=METHOD_VERSION, split=dataset.split_id, data_hash=dataset.data_hash
             ),
+            data=training_data(dataset),
         )
         return SearchRuns.open(self.store, wanted, same)
 
@@ -150,7 +153,7 @@ class TrackedSearch:
             recorder.wait()
             model = recorder.stored(result.winner, result.pipeline)
         summary, content = conclude(setup, self.examined, result, model, run_id=runs.parent, command=self.command)
-        runs.finish(content)
+        runs.finish(with_search_record(content, setup, result, summary), result.winner.number)
         return summary
 
     def _members(self, earlier: Sequence[Summary] | None) -> list[StoredSearch]:

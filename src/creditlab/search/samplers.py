@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from .space import Dimension, Space
 _GRID_BATCH = 48
 _MOST_SHARING = 256
 _REPEATS_BEFORE_RANDOM = 5
+_RANDOM_AT_FIRST = 8  # results that TPE waits for
 _DIGITS = 4  # significant, so that run names can be read
 
 
@@ -29,6 +30,41 @@ def planned_trials(space: Space, config: SearchConfig) -> int:
     if config.sampler == "grid":
         return len(space.grid()[: config.trials])
     return space.size(int(config.trials or 0))
+
+
+def sampler_used(space: Space, config: SearchConfig, trials: Sequence[tuple[Params, bool]]) -> str:
+    """What really proposed `trials`, each given with whether it succeeded.
+
+    TPE and the genetic sampler draw at random until enough results have been told, and a short search ends before.
+    """
+    if not space.varied:
+        return "none"
+    if config.sampler in ("grid", "random"):
+        return config.sampler
+    needed = _RANDOM_AT_FIRST if config.sampler == "tpe" else max(config.batch, 2)
+
+    def proposal_of(trial: tuple[Params, bool]) -> Params:
+        """The candidates of one proposal differ only in what is swept."""
+        params = trial[0]
+        drawn = dict(space.fixed)
+        swept = set()
+        for dimension in space.dimensions:
+            if dimension.applies(drawn) and dimension.name in params:
+                drawn[dimension.name] = params[dimension.name]
+                if dimension.sweep:
+                    swept.add(dimension.name)
+        return {name: value for name, value in params.items() if name not in swept}
+
+    told = 0
+    batch: list[list[bool]] = []
+    for _, candidates in groupby(trials, proposal_of):
+        if told >= needed:
+            return config.sampler
+        batch.append([succeeded for _, succeeded in candidates])
+        if sum(map(len, batch)) >= config.batch:
+            told += sum(map(any, batch))
+            batch = []
+    return "random"
 
 
 class Sampler:
@@ -147,7 +183,7 @@ def _suggest(trial: Any, name: str, dimension: Dimension) -> Any:
 
 def _optuna_sampler(config: SearchConfig, seed: int) -> Any:
     if config.sampler == "tpe":
-        return optuna.samplers.TPESampler(seed=seed, n_startup_trials=8, constant_liar=True)
+        return optuna.samplers.TPESampler(seed=seed, n_startup_trials=_RANDOM_AT_FIRST, constant_liar=True)
     if config.sampler == "genetic":
         # Optuna's default crossover only swaps the parents' values, so it would never refine a number.
         with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):

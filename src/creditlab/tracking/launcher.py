@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from .. import __version__
 from .local_store import move_run
 from .mlflow_api import MlflowException
 from .store import Store
@@ -22,5 +23,5 @@ def adopt_launcher_run(store: Store, experiment: str, name: str, tags: Mapping[s
         if store.file is None:
             return None
         move_run(store.file, run_id, experiment)
-    store.log(run_id, {}, {}, {**tags, "mlflow.runName": name})
+    store.log(run_id, {}, {}, {**tags, "mlflow.runName": name, "creditlab.version": __version__})
     return run_id

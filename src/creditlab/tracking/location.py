@@ -4,18 +4,41 @@ import os
 import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 _SQLITE = "sqlite:///"
 
 
 def tracking_uri() -> str:
-    uri = os.environ.get("MLFLOW_TRACKING_URI") or f"{_SQLITE}mlflow.db"
+    return _absolute(os.environ.get("MLFLOW_TRACKING_URI") or f"{_SQLITE}mlflow.db")
+
+
+def registry_uri() -> str:
+    return _absolute(os.environ.get("MLFLOW_REGISTRY_URI") or tracking_uri())
+
+
+def _absolute(uri: str) -> str:
     file = database_file(uri)
-    return _SQLITE + file.as_posix() if file else uri
+    _, mark, options = uri.partition("?")
+    return sqlite_uri(file) + mark + options if file else uri
+
+
+def sqlite_uri(file: Path) -> str:
+    """SQLAlchemy ends the path at a question mark, and decodes it."""
+    return _SQLITE + file.as_posix().replace("%", "%25").replace("?", "%3F")
 
 
 def database_file(uri: str) -> Path | None:
-    return Path(uri.removeprefix(_SQLITE)).resolve() if uri.startswith(_SQLITE) else None
+    if not uri.startswith(_SQLITE):
+        return None
+    path = Path(unquote(uri.removeprefix(_SQLITE).partition("?")[0]))
+    resolved = path.resolve()
+    # Windows resolves a network drive's letter to \\server\share, where MLflow will keep no artifacts.
+    return Path(os.path.normpath(path.absolute())) if is_network_path(resolved) else resolved
+
+
+def is_network_path(path: Path) -> bool:
+    return path.drive.startswith("\\\\")
 
 
 def work_folder() -> Path:

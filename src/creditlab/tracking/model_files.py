@@ -2,12 +2,18 @@
 
 import hashlib
 import io
+import json
 import platform
 import zipfile
-from functools import cache
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from functools import cache, lru_cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+import pandas as pd
 import yaml
 
 from .. import scoring
@@ -15,6 +21,13 @@ from ..scoring import FORMAT_VERSION, StoredModel, scorers
 
 MODEL = "model"
 DATA_FILE = "model.npz"
+_EXAMPLE = {
+    "artifact_path": "input_example.json",
+    "type": "dataframe",
+    "pandas_orient": "split",
+    "serving_input_path": "serving_input_example.json",
+}
+_TYPES = {"f": "double", "i": "long", "b": "boolean"}  # by NumPy's kind; the rest is text
 _OPTIONS = (
     ("reasons", "long", 0),
     ("explain", "boolean", False),
@@ -37,32 +50,10 @@ def _scoring_code() -> tuple[str, bytes]:
 
 
 @cache
-def _constant_files(columns: tuple[tuple[str, bool], ...], libraries: tuple[str, ...]) -> dict[str, bytes]:
-    from mlflow.models import Model, ModelSignature
-    from mlflow.types import ParamSchema, ParamSpec
-
-    module, code = _scoring_code()
+def _environment_files(libraries: tuple[str, ...]) -> dict[str, bytes]:
     pins = [f"{name}=={version(name)}" for name in ("mlflow", "numpy", "pandas", "scipy", *libraries)]
     python = platform.python_version()
-    flavour = {
-        "loader_module": module,
-        "code": "code.zip",
-        "data": DATA_FILE,
-        "env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"},
-        "python_version": python,
-    }
-    # No input schema: MLflow would refuse a whole number for a float, or a missing one, before the model sees it.
-    options = [ParamSpec(*option) for option in _OPTIONS] + [ParamSpec("times", "double", [], (-1,))]
-    inputs = {name: "nominal" if nominal else "number" for name, nominal in columns}
-    described = Model(
-        artifact_path=MODEL,
-        flavors={"python_function": flavour},
-        signature=ModelSignature(params=ParamSchema(options)),
-        model_uuid=None,
-        metadata={"creditlab_format_version": FORMAT_VERSION, "columns": inputs},
-    )
     texts = {
-        "MLmodel": described.to_yaml(),
         "requirements.txt": "\n".join(pins) + "\n",
         "python_env.yaml": yaml.safe_dump(
             {"python": python, "build_dependencies": ["pip"], "dependencies": ["-r requirements.txt"]}
@@ -71,12 +62,93 @@ def _constant_files(columns: tuple[tuple[str, bool], ...], libraries: tuple[str,
             {"name": "model", "channels": ["conda-forge"], "dependencies": [f"python={python}", "pip", {"pip": pins}]}
         ),
     }
-    return {name: text.encode() for name, text in texts.items()} | {"code.zip": code}
+    return {name: text.encode() for name, text in texts.items()} | {"code.zip": _scoring_code()[1]}
+
+
+@lru_cache(maxsize=64)
+def _mlmodel(
+    inputs: tuple[tuple[str, bool], ...], outputs: tuple[tuple[str, str], ...], libraries: tuple[str, ...]
+) -> bytes:
+    from mlflow.models import Model, ModelSignature
+    from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
+
+    flavours: dict[str, Any] = {
+        "python_function": {
+            "loader_module": _scoring_code()[0],
+            "code": "code.zip",
+            "data": DATA_FILE,
+            "env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"},
+            "python_version": platform.python_version(),
+        }
+    }
+    if "lightgbm" in libraries:
+        # Only for a flavour of this name does MLflow's Dockerfile install the OpenMP runtime.
+        flavours["lightgbm"] = {"lgb_version": version("lightgbm")}
+    options = [ParamSpec(*option) for option in _OPTIONS] + [ParamSpec("times", "double", [], (-1,))]
+    # No input schema: MLflow would refuse a whole number for a float, or a missing one, before the model sees it.
+    signature = ModelSignature(
+        outputs=Schema([ColSpec(kind, name) for name, kind in outputs]), params=ParamSchema(options)
+    )
+    columns = {name: "nominal" if nominal else "number" for name, nominal in inputs}
+    described = Model(
+        artifact_path=MODEL,
+        flavors=flavours,
+        signature=signature,
+        saved_input_example_info=_EXAMPLE,
+        model_uuid=None,
+        metadata={"creditlab_format_version": FORMAT_VERSION, "columns": columns},
+    )
+    return described.to_yaml().encode()
+
+
+def _typical_row(model: StoredModel) -> dict[str, Any]:
+    """Each input's median or commonest level, which is nobody's row. A table needs a column, even for a baseline."""
+    wanted = {column.name for column in model.inputs or model.columns[:1]}
+    row: dict[str, Any] = {}
+    for column, value in zip(model.columns, model.typical.tolist(), strict=True):
+        if column.name not in wanted:
+            continue
+        if np.isnan(value):
+            row[column.name] = None
+        elif column.nominal:
+            row[column.name] = column.levels[int(value)] if column.levels else None
+        else:
+            row[column.name] = value
+    return row
+
+
+_outputs_by_kind: dict[str, tuple[tuple[str, str], ...]] = {}
+
+
+def _outputs(model: StoredModel, row: dict[str, Any]) -> tuple[tuple[str, str], ...]:
+    """The name and type of each. Scoring a row to see them is too slow to do for every trial."""
+    output: Mapping[str, Any] = model.output
+    kind = repr([model.pipeline.state["kind"], output["task"], output.get("labels"), output.get("times")])
+    if kind not in _outputs_by_kind:
+        types = model.predict(pd.DataFrame([row])).dtypes
+        _outputs_by_kind[kind] = tuple((str(name), _TYPES.get(dtype.kind, "string")) for name, dtype in types.items())
+    return _outputs_by_kind[kind]
 
 
 def model_files(model: StoredModel) -> dict[str, bytes]:
     """By their paths within a run's artifacts."""
-    columns = tuple((column.name, column.nominal) for column in model.inputs)
+    inputs = tuple((column.name, column.nominal) for column in model.inputs)
     libraries = tuple(sorted(scorers.requirements(model.pipeline.state)))
-    files = _constant_files(columns, libraries) | {DATA_FILE: model.to_bytes()}
+    row = _typical_row(model)
+    example = {"columns": list(row), "data": [list(row.values())]}
+    files = _environment_files(libraries) | {
+        "MLmodel": _mlmodel(inputs, _outputs(model, row), libraries),
+        _EXAMPLE["artifact_path"]: json.dumps(example).encode(),
+        _EXAMPLE["serving_input_path"]: json.dumps({"dataframe_split": example}).encode(),
+        DATA_FILE: model.to_bytes(),
+    }
     return {f"{MODEL}/{name}": content for name, content in files.items()}
+
+
+def model_tags(files: Mapping[str, bytes]) -> dict[str, str]:
+    """For a run with these files. The UI shows a folder as a model only if this tag lists it."""
+    if f"{MODEL}/MLmodel" not in files:
+        return {}
+    created = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
+    listed = {"artifact_path": MODEL, "utc_time_created": created, "flavors": {"python_function": {}}}
+    return {"mlflow.log-model.history": json.dumps([listed])}

@@ -1,14 +1,22 @@
 """A search's parent run and its trials, found again or begun, and written so that any step can be repeated."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain, count
 from typing import Any, Self
 
 from .launcher import adopt_launcher_run
-from .store import Run, Store
+from .logged_models import log_winner
+from .mlflow_api import DatasetInput
+from .model_files import model_tags
+from .store import Run, Store, now
 
 FORMAT_VERSION = "1"
 _PARENT = "mlflow.parentRunId"
+_WINNER_MARK = " ★"
+_LONGEST_NAME = 48  # of a trial, past which its hyperparameters are left out
 
 
 def tagged(**tags: object) -> dict[str, str]:
@@ -25,6 +33,7 @@ class WantedSearch:
     trials: int
     fresh: bool  # begin anew, whatever is stored
     tags: Mapping[str, str]  # for a new parent run
+    data: DatasetInput
 
 
 @dataclass(frozen=True)
@@ -44,13 +53,19 @@ def searches_with(store: Store, experiment: str, fingerprints: Sequence[str]) ->
 @dataclass
 class SearchRuns:
     store: Store
-    experiment: str
+    wanted: WantedSearch
     parent: str
     lineage: str  # the first parent's id, which an extended search keeps
-    family: str
     finished: bool = False
     trials: dict[int, Run] = field(default_factory=dict)  # those logged before
-    superseded: list[str] = field(default_factory=list)
+    superseded: list[Run] = field(default_factory=list)
+    _written: dict[int, tuple[str, str]] = field(default_factory=dict)  # each trial's run and name
+
+    @cached_property
+    def _parent_run(self) -> Run:
+        found = self.store.find_run(self.parent)
+        assert found is not None
+        return found
 
     @classmethod
     def open(cls, store: Store, wanted: WantedSearch, same: Sequence[Run]) -> Self:
@@ -70,45 +85,57 @@ class SearchRuns:
             if run is not latest:
                 mark_killed(store, wanted.experiment, run)
         if latest is None:
-            parent = _begin(store, wanted, lineage="")
-            return cls(store, wanted.experiment, parent, parent, wanted.family)
+            parent = _begin(store, wanted, _unused_name(store, wanted), lineage="")
+            return cls(store, wanted, parent, parent)
 
         lineage = _lineage_of(latest)
         if int(latest.tag("trials")) < wanted.trials:
-            parent = _begin(store, wanted, lineage)
+            parent = _begin(store, wanted, latest.name, lineage)
             if latest.status == "RUNNING":
                 store.end_run(latest.id, "KILLED")
         elif latest.status == "FINISHED":
-            return cls(store, wanted.experiment, latest.id, lineage, wanted.family, finished=True)
+            return cls(store, wanted, latest.id, lineage, finished=True)
         else:
             parent = latest.id
             store.client.update_run(parent, "RUNNING")
-        superseded = [run.id for run in usable if run.id != parent and _lineage_of(run) == lineage]
-        runs = cls(store, wanted.experiment, parent, lineage, wanted.family, superseded=superseded)
+            store.log_data(parent, wanted.data)
+        superseded = [run for run in usable if run.id != parent and _lineage_of(run) == lineage]
+        runs = cls(store, wanted, parent, lineage, superseded=superseded)
         runs._take_over_trials()
         return runs
 
     def _take_over_trials(self) -> None:
-        for run in self.store.runs(self.experiment, role="trial", lineage=self.lineage):
+        for run in self.store.runs(self.wanted.experiment, role="trial", lineage=self.lineage):
             self.trials[int(run.tag("trial"))] = run
-            if run.tags[_PARENT] != self.parent:
+            self._written[int(run.tag("trial"))] = run.id, run.name
+            if run.tags.get(_PARENT) != self.parent:
                 self.store.client.set_tag(run.id, _PARENT, self.parent)
 
     def has(self, number: int) -> bool:
         return number in self.trials and self.trials[number].status in ("FINISHED", "FAILED")
 
-    def log_trial(self, number: int, name: str, content: RunContent) -> None:
+    def log_trial(self, number: int, settings: Sequence[str], seconds: float, content: RunContent) -> None:
+        """`settings` are words for its name. The run lasts the `seconds` that the trial computed for, up to now."""
+        duration = round(1000 * seconds)
         if number in self.trials:
             run = self.trials[number].id
+            started = self.trials[number].started
         else:
-            own = tagged(
-                role="trial", model=self.family, trial=number, lineage=self.lineage, format_version=FORMAT_VERSION
-            )
-            run = self.store.start_run(self.experiment, name, {**own, **content.tags, _PARENT: self.parent})
+            started = now() - duration
+            name = _trial_name(self._parent_run.name, number, settings)
+            run = self.store.start_run(self.wanted.experiment, name, self._trial_tags(number, content), started)
+            self._written[number] = run, name
+        self.store.log_data(run, self.wanted.data)
         self.store.log(run, content.params, content.metrics)
         if content.files:
             self.store.put_files(run, content.files)
-        self.store.end_run(run, "FAILED" if "creditlab.error" in content.tags else "FINISHED")
+        self.store.end_run(run, "FAILED" if "creditlab.error" in content.tags else "FINISHED", started + duration)
+
+    def _trial_tags(self, number: int, content: RunContent) -> dict[str, str]:
+        own = tagged(
+            role="trial", model=self.wanted.family, trial=number, lineage=self.lineage, format_version=FORMAT_VERSION
+        )
+        return {**own, **content.tags, **model_tags(content.files), _PARENT: self.parent}
 
     def write(self, content: RunContent) -> None:
         """Add to the parent run. A parameter that it has already stays, since MLflow lets none change."""
@@ -117,11 +144,24 @@ class SearchRuns:
         self.store.put_files(self.parent, content.files)
         self.store.log(self.parent, params, content.metrics, content.tags)
 
-    def finish(self, content: RunContent) -> None:
-        self.write(content)
+    def finish(self, content: RunContent, winner: int) -> None:
+        # The metrics are logged with the model, which gives them to the run too.
+        self.write(replace(content, metrics={}, tags={**content.tags, **model_tags(content.files)}))
+        log_winner(self.store, self.parent, self.wanted.data, content.params, content.metrics, content.files)
+        self._mark(winner)
         for run in self.superseded:
-            self.store.log(run, {}, {}, tagged(role="superseded", superseded_by=self.parent))
+            name = {"mlflow.runName": f"{run.name} (first {run.tag('trials')} trials)"}
+            self.store.log(run.id, {}, {}, tagged(role="superseded", superseded_by=self.parent) | name)
         self.store.end_run(self.parent)
+
+    def _mark(self, winner: int) -> None:
+        """An extended search may have another winner than before."""
+        for number, (run, name) in self._written.items():
+            wanted = name.replace(_WINNER_MARK, "")
+            if number == winner:
+                wanted = re.sub(rf" #{number}\b|$", rf"\g<0>{_WINNER_MARK}", wanted, count=1)
+            if wanted != name:
+                self.store.client.update_run(run, name=wanted[:250])
 
     def fail(self, cause: str, files: Mapping[str, bytes]) -> None:
         self.write(RunContent(tags=tagged(error=cause), files=files))
@@ -144,7 +184,22 @@ def _lineage_of(parent: Run) -> str:
     return parent.tag("lineage") or parent.id
 
 
-def _begin(store: Store, wanted: WantedSearch, lineage: str) -> str:
+def _trial_name(search: str, number: int, settings: Sequence[str]) -> str:
+    name = f"{search} #{number}"
+    for word in settings:
+        if len(f"{name} {word}") > _LONGEST_NAME:
+            break
+        name += f" {word}"
+    return name
+
+
+def _unused_name(store: Store, wanted: WantedSearch) -> str:
+    taken = {run.name for run in store.runs(wanted.experiment, role="search")}
+    numbered = (f"{wanted.label} ({number})" for number in count(2))
+    return next(name for name in chain([wanted.label], numbered) if name not in taken)
+
+
+def _begin(store: Store, wanted: WantedSearch, name: str, lineage: str) -> str:
     tags = tagged(
         role="search",
         model=wanted.family,
@@ -154,5 +209,7 @@ def _begin(store: Store, wanted: WantedSearch, lineage: str) -> str:
         format_version=FORMAT_VERSION,
     )
     tags |= wanted.tags
-    launched = adopt_launcher_run(store, wanted.experiment, wanted.label, tags)
-    return launched or store.start_run(wanted.experiment, wanted.label, tags)
+    launched = adopt_launcher_run(store, wanted.experiment, name, tags)
+    run = launched or store.start_run(wanted.experiment, name, tags)
+    store.log_data(run, wanted.data)
+    return run

@@ -1,13 +1,15 @@
-"""MLflow's UI and its scoring server."""
+"""MLflow's UI."""
 
 import os
 import socket
+import subprocess
 import sys
-from pathlib import Path
-from typing import NoReturn
+from contextlib import suppress
 
-from ..errors import UserError
-from .registry import load_as_served
+import psutil
+
+from ..errors import CreditlabError, UserError
+from .store import Store
 
 
 def require_free(host: str, port: int) -> None:
@@ -17,21 +19,33 @@ def require_free(host: str, port: int) -> None:
         raise UserError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port or --host.") from None
 
 
-def become_ui(uri: str, host: str, port: int) -> NoReturn:
-    """Replace this process, so that stopping it stops the server."""
-    # Its defaults start 16 processes and take 2.8 GB.
+def run_ui(store: Store, host: str, port: int) -> None:
+    """Until it is stopped. It is a child, since on Windows a process cannot be replaced by another."""
     settings = {
-        "MLFLOW_BACKEND_STORE_URI": uri,
+        "MLFLOW_BACKEND_STORE_URI": store.tracking_uri,
+        "MLFLOW_REGISTRY_STORE_URI": store.registry_uri,
+        # The registry looks up a logged model at this address.
+        "MLFLOW_TRACKING_URI": store.tracking_uri,
+        # Its defaults start 16 processes and take 2.8 GB.
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
         "PYTHONWARNINGS": "ignore",
     }
     options = ["--host", host, "--port", str(port), "--workers", "1", "--uvicorn-opts", "--log-level critical"]
-    sys.stdout.flush()
-    os.execve(sys.executable, [sys.executable, "-m", "mlflow", "server", *options], os.environ | settings)
+    server = subprocess.Popen([sys.executable, "-m", "mlflow", "server", *options], env=os.environ | settings)
+    try:
+        status = server.wait()
+    except KeyboardInterrupt:
+        _stop_with_children(server.pid)
+        return
+    if status:
+        raise CreditlabError(f"MLflow's UI ended with status {status}.")
 
 
-def serve(folder: Path, host: str, port: int) -> None:
-    import uvicorn
-    from mlflow.pyfunc import scoring_server
-
-    uvicorn.run(scoring_server.init(load_as_served(folder)), host=host, port=port, log_level="warning")
+def _stop_with_children(pid: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        server = psutil.Process(pid)
+        family = [server, *server.children(recursive=True)]
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+        psutil.wait_procs(family, timeout=10)
