@@ -63,7 +63,7 @@ def test_a_poor_test_score_and_a_changed_model_fail(banded):
 def test_too_few_positives_are_not_judged_and_not_promoted():
     found = search(noise(1_200, 13, 2, 0), *QUICK).gates()
     gate = found["beats the baseline"]
-    assert (gate.result, gate.refuses, gate.limit) == (gates.NOT_JUDGED, True, "at least 20 are needed")
+    assert (gate.result, gate.refuses, gate.limit) == (gates.NOT_JUDGED, True, "at least 20")
     assert {found[name].result for name in ("test set confirms", "calibration")} == {gates.NOT_JUDGED}
 
 

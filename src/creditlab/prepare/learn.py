@@ -27,16 +27,22 @@ def learn_features(rows: Rows, recipe: Recipe) -> list[Feature]:
     for source, column in enumerate(rows.columns):
         raw = rows.coded[:, source]
         blank = np.isnan(raw)
-        if column.nominal:
+        ordered = source in rows.ordered
+        if column.nominal and not (ordered and recipe.ordered_as_ranks):
             missing_level = _keeps_blank(recipe.missing_level, blank, rows, recipe)
-            features.append(_nominal(rows, source, missing_level, recipe))
+            # Pooling rare levels would lose their order.
+            pooling = replace(recipe, min_level_rows=0, max_levels=len(column.levels) + 1) if ordered else recipe
+            features.append(replace(_nominal(rows, source, missing_level, pooling), ordered=ordered))
             continue
-        features.append(_number(rows, source, column.name, recipe.reshape, recipe))
+        if ordered:
+            features.append(replace(_number(rows, source, column.name, "none", recipe), ranks=column.levels))
+        else:
+            features.append(_number(rows, source, column.name, recipe.reshape, recipe))
         if _keeps_blank(recipe.missing_indicator, blank, rows, recipe):
             features.append(Feature(f"{column.name} (is missing)", source, column.name, "blank"))
         wanted = column.name in recipe.copies if isinstance(recipe.copies, list) else recipe.copies
         # With two values, or with the column already transformed, a copy would be the same thing again.
-        if wanted and recipe.reshape != "yeo_johnson" and len(np.unique(raw[~blank])) > 2:
+        if wanted and not ordered and recipe.reshape != "yeo_johnson" and len(np.unique(raw[~blank])) > 2:
             # A copy has no units worth keeping, and unscaled its spread may be 1e-6.
             scaled = replace(recipe, scale="zscore") if recipe.scale == "none" else recipe
             copies.append(_number(rows, source, copy_name(column.name), "yeo_johnson", scaled))
@@ -126,6 +132,7 @@ def _nominal(rows: Rows, source: int, missing_level: bool, recipe: Recipe) -> Fe
     counts = np.bincount(known.astype(int), minlength=len(column.levels) + 1)
     counts[-1] = 0
     kept = counts >= recipe.min_level_rows
+    kept[-1] = False
     if kept.sum() > recipe.max_levels:
         kept[np.argsort(-counts, kind="stable")[recipe.max_levels - 1 :]] = False
     rare = ~kept & (counts > 0)

@@ -33,6 +33,7 @@ class Recipe:
     reshape: Reshape = "none"  # applied to numbers before scaling
     scale: Scale = "zscore"
     copies: bool | list[str] = False  # add a Yeo-Johnson copy of every number, or of the named ones
+    ordered_as_ranks: bool = True  # ordered levels become the numbers 0, 1, ...; otherwise they stay levels
     clip: bool = False  # draw in extreme numbers
     min_level_rows: int = 1  # rarer levels are pooled
     max_levels: int = 10_000  # beyond it, the rarest levels are pooled
@@ -57,6 +58,7 @@ def settle(needs: Needs, prepare: PrepareConfig, balance: BalanceConfig, seed: i
         reshape=cast(Reshape, prepare.transform) if reshapes else "none",
         scale=needs.scale if reshapes or prepare.transform == AUTO else cast(Scale, prepare.transform),
         copies=needs.copies if prepare.copies == AUTO else prepare.copies,
+        ordered_as_ranks=not needs.raw,
         clip=needs.clip if prepare.clip == AUTO else prepare.clip,
         min_level_rows=prepare.min_level_rows,
         max_levels=prepare.max_levels,

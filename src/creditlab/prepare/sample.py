@@ -30,6 +30,7 @@ class Rows:
     columns: list[Column]  # how each column of `coded` was read
     outcome: Outcome
     weight: np.ndarray | None = None  # (rows,) sampling weights
+    ordered: frozenset[int] = frozenset()  # the nominal columns whose levels are in order
 
     def take(self, rows: np.ndarray) -> "Rows":
         weight = None if self.weight is None else self.weight[rows]

@@ -24,6 +24,8 @@ class Feature:
     recode: list[float] = field(default_factory=list)  # raw level code -> position in `levels`
     low: float = -LARGEST  # a number is clipped to these two before anything else
     high: float = LARGEST
+    ordered: bool = False  # a nominal feature's `levels` have an order, which they are in
+    ranks: list[str] = field(default_factory=list)  # of a number made from ordered levels: the level of 0, 1, ...
 
     def compute(self, raw: np.ndarray) -> np.ndarray:
         blank = np.isnan(raw)
@@ -31,6 +33,8 @@ class Feature:
             return blank.astype(float)
         if self.kind == "nominal":
             return np.array([*self.recode, self.fill])[np.where(blank, -1, raw).astype(int)]
+        if self.ranks:
+            blank = blank | (raw >= len(self.ranks))  # an unseen level has no rank
         values = np.where(blank, self.fill, np.clip(raw, self.low, self.high))
         if self.power is not None:
             values = yeo_johnson(values, self.power)

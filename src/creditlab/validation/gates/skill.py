@@ -23,8 +23,8 @@ def beats_baseline(candidate: Candidate, corrected: Estimate, limits: Gates) -> 
     counts = summary.profile["class_counts"]
     if counts and min(counts.values()) < limits.min_positives and len(counts) == 2:
         label = min(counts, key=counts.__getitem__)
-        figure = f"{counts[label]} rows of '{label}' are too few to tell skill from chance"
-        limit = f"at least {limits.min_positives} are needed"
+        figure = f"{counts[label]} rows of '{label}' are too few to judge: {limits.min_positives} are needed"
+        limit = f"at least {limits.min_positives}"
         return Gate("beats the baseline", NOT_JUDGED, figure, limit, {"positives": counts[label]}, required=True)
 
     def gain_over(baseline: Estimate, model: Estimate, chance_error: float | None) -> Estimate:
