@@ -15,6 +15,7 @@ class FamilyEntry:
     name: str  # as in `model=NAME`, and the name of its module in this package
     class_name: str  # of its `Family`, which declares its settings
     help: str
+    readable: bool = False  # a person can work out a score from its printed tables
     # What fitting needs beyond NumPy and SciPy, as {distribution: module}. Runs record their versions.
     libraries: Mapping[str, str] = field(default_factory=dict)
     diagnostics: str | None = None  # "module:function" in `report.diagnostics`, for what a winner shows of itself
@@ -28,6 +29,7 @@ _ENTRIES = (
         "scorecard",
         "Scorecard",
         "bins, weights of evidence and points",
+        readable=True,
         libraries={"optbinning": "optbinning", "scikit-learn": "sklearn.linear_model"},
         diagnostics="scorecard:scorecard_artifacts",
     ),
@@ -35,6 +37,7 @@ _ENTRIES = (
         "linear",
         "Linear",
         "least squares, for an amount",
+        readable=True,
         libraries={"scikit-learn": "sklearn.linear_model"},
         diagnostics="linear:linear_artifacts",
     ),
@@ -42,15 +45,23 @@ _ENTRIES = (
         "logistic",
         "Logistic",
         "stepwise logistic regression",
+        readable=True,
         libraries={"statsmodels": "statsmodels"},
         diagnostics="logistic:logistic_artifacts",
     ),
-    FamilyEntry("cox", "Cox", "proportional hazards, for a time to default", diagnostics="linear:linear_artifacts"),
-    FamilyEntry("tree", "Tree", "one pruned tree", diagnostics="tree:tree_artifacts"),
+    FamilyEntry(
+        "cox",
+        "Cox",
+        "proportional hazards, for a time to default",
+        readable=True,
+        diagnostics="linear:linear_artifacts",
+    ),
+    FamilyEntry("tree", "Tree", "one pruned tree", readable=True, diagnostics="tree:tree_artifacts"),
     FamilyEntry(
         "elastic_net",
         "ElasticNet",
         "penalised logistic or linear regression",
+        readable=True,
         libraries={"scikit-learn": "sklearn.linear_model"},
         diagnostics="linear:linear_artifacts",
     ),
