@@ -21,6 +21,7 @@ class Fitted(Generic[StateT]):
     rows: np.ndarray  # the position in the data of each row that it was fitted on
     test_coded: np.ndarray
     y_test: np.ndarray
+    test_weight: np.ndarray | None = None  # sampling weights
 
     @property
     def state(self) -> StateT:
