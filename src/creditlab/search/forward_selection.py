@@ -1,5 +1,6 @@
 """Forward selection of columns by cross-validated score, for any family."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,8 @@ from ..prepare.side import Side
 from ..tasks import Task
 from ..validation.out_of_fold import fold_mean
 
+logger = logging.getLogger(__name__)
+
 Step = dict[str, Any]
 # Given hyperparameters, the chosen terms and the options: each fold's objective for each option.
 StepScorer = Callable[[Params, list[str], list[str]], Sequence[Sequence[float]]]
@@ -29,12 +32,16 @@ class Selector:
     settings: list[Params]  # one path is followed at each
     patience: int | None
 
-    def paths(self, terms: Sequence[str], score_step: StepScorer) -> list[Step]:
+    def paths(
+        self, terms: Sequence[str], score_step: StepScorer, tell: Callable[[str], None] = logger.debug
+    ) -> list[Step]:
+        """Every step of every path. `tell` hears how far it has come, before each step."""
         steps: list[Step] = []
         for path, params in enumerate(self.settings):
             chosen: list[str] = []
             reached: list[float] = []  # the signed objective after each step
             while len(chosen) < len(terms) and not self._stalled(reached):
+                tell(self._progress(path, len(terms), steps[-1] if chosen else None))
                 options = [term for term in terms if term not in chosen]
                 by_option = np.array(score_step(params, chosen, options), float).T
                 values = [fold_mean(folds) for folds in by_option]
@@ -49,6 +56,14 @@ class Selector:
         """The columns at the best step; of equal steps, the earliest."""
         end = int(np.argmax(self._signed([step["value"] for step in steps])))
         return [step["added"] for step in steps[end + 1 - steps[end]["columns"] : end + 1]]
+
+    def _progress(self, path: int, terms: int, last: Step | None) -> str:
+        text = f"choosing column {last['columns'] + 1 if last else 1} of at most {terms}"
+        if len(self.settings) > 1:
+            text += f", setting {path + 1} of {len(self.settings)}"
+        if last:
+            text += f"; {last['added']} gave {self.objective} {last['value']:.3f}"
+        return text
 
     def _signed(self, values: Sequence[float]) -> np.ndarray:
         return np.nan_to_num(self.task.directions[self.objective] * np.round(values, 10), nan=-np.inf)
