@@ -29,7 +29,7 @@ class Boosting(Family[BoostingState]):
         "monotone": Setting(None),
     }
     tasks = (*CLASSIFICATION, "regression")
-    needs = Needs(scale="none", impute=False, accepts_missing=True)
+    needs = Needs(scale="none", impute=False, accepts_missing=True, clip=False)
     budget = Budget(sample=40_000)
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..metrics.calibration import newton_step
+from .wide_elastic_net import solve_wide
 
 _MOST_SWEEPS = 20_000
 
@@ -38,6 +39,10 @@ def penalised_least_squares(
     root = np.sqrt(share * len(y))
     rows = (X - x_mean) * root[:, None]
     target = (y - y_mean) * root
+    if X.shape[1] > len(y):
+        l1, l2 = len(y) * penalty * l1_ratio, len(y) * penalty * (1 - l1_ratio)
+        beta, converged = solve_wide(rows, target, start.coefficients, l1=l1, l2=l2, positive=positive)
+        return Solution(beta, y_mean - x_mean @ beta, converged)
     gram = rows.T @ rows
     moments = rows.T @ target
     if l1_ratio == 0 and not positive:
