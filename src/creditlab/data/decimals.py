@@ -7,6 +7,7 @@ from ..errors import UserError
 from ..scoring.values import read_number
 
 _MARKS = (".", ",")
+_CLEAR_LEAD = 20  # values that only one mark can read
 
 
 def reads_as_number(value: object) -> bool:
@@ -19,7 +20,9 @@ def decimal_marks(samples: Mapping[str, Sequence[object]], separator: str | None
     doubtful: dict[str, str] = {}
     for name, values in samples.items():
         votes = dict.fromkeys(_MARKS, 0)
-        for value in (value for value in values if isinstance(value, str)):
+        for value in (value for value in values if isinstance(value, str) and not value.isdigit()):
+            if abs(votes["."] - votes[","]) >= _CLEAR_LEAD:
+                break
             point, comma = read_number(value, "."), read_number(value, ",")
             if math.isnan(point) != math.isnan(comma):
                 votes["," if math.isnan(point) else "."] += 1

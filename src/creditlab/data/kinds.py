@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ..errors import listing
-from ..scoring.values import level_key, read_number, tidy
+from ..scoring.values import level_key, tidy
 from .dates import is_compact_date, is_date
 from .levels import learn_levels
 from .surveys import MOSTLY, USUAL_MISSING, Cells, words_among_numbers
@@ -52,11 +52,15 @@ def _kind_of_numbers(cells: Cells, decimal: str) -> Kind:
     name = cells.name
     if isinstance(cells.numbers[0], datetime.timedelta):
         return Kind(name, "number", "it holds durations, read as days")
-    numbers = np.array([read_number(value, decimal) for value in cells.numbers])
+    numbers = cells.read(decimal)
     numbers = numbers[~np.isnan(numbers)]
     if len(numbers) and (numbers == np.rint(numbers)).all():
         # By distinct values, so that one common amount, such as 200,005, makes no date.
-        if len(numbers) > 1 and np.mean([is_compact_date(value) for value in cells.numbers]) >= MOSTLY:
+        if (
+            len(numbers) > 1
+            and np.median(numbers) > 1e5
+            and np.mean(list(map(is_compact_date, cells.numbers))) >= MOSTLY
+        ):
             return Kind(name, "date", f"{level_key(cells.numbers[0])} and the like are dates, and {_DATES_EXPIRE}")
         if _numbers_identify(cells, numbers):
             return Kind(name, "identifier", "it numbers the rows or customers")

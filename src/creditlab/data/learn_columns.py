@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..config import DataConfig
 from ..scoring.columns import Column
-from ..scoring.values import PercentCell, is_percent, level_key, read_number
+from ..scoring.values import PercentCell, is_percent, level_key
 from .decimals import decimal_marks
 from .kinds import USED, Kind, infer_kind
 from .surveys import COMMON, Cells, holds_numbers, survey, words_among_numbers
@@ -47,6 +47,7 @@ def model_columns(
 ) -> list[Column]:
     """The columns that models use, before any levels are learnt. `labels` has the file's value labels, by column."""
     columns = []
+    names = {kind.name for kind in kinds}
     for kind in (kind for kind in kinds if kind.kind in USED):
         cells = surveys[kind.name]
         own_labels = labels.get(kind.name, {})
@@ -62,7 +63,7 @@ def model_columns(
             hundred_percent=hundred_percent(cells, marks[kind.name]),
             labels=own_labels,
         )
-        columns += [number, *_word_column(number, cells, words, {kind.name for kind in kinds})]
+        columns += [number, *_word_column(number, cells, words, names)]
     return columns
 
 
@@ -86,8 +87,8 @@ def hundred_percent(cells: Cells, decimal: str) -> float:
     """
     values = cells.numbers
     counts = cells.counts[cells.is_number]
-    signed = np.array([is_percent(value) for value in values], dtype=bool)
-    sizes = np.abs([read_number(value, decimal) for value in values])
+    signed = np.array(list(map(is_percent, values)), dtype=bool)
+    sizes = np.abs(cells.read(decimal))
     plain = ~signed & (sizes > 0)
     if counts[signed].sum() >= counts[plain].sum():
         return 1.0 if any(isinstance(value, PercentCell) for value in values) else 100.0

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from ..errors import UserError
 from ..scoring.columns import plain_values
-from ..scoring.values import level_key, tidy
+from ..scoring.values import level_key, read_numbers, tidy
 from .decimals import reads_as_number
 
 _BLANK_MARKS = ("", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".")
@@ -23,6 +25,7 @@ COMMON = 0.01  # of the rows
 
 _SAMPLE = 2_000  # distinct values that a kind is judged on
 _COMMONEST = 50  # distinct values that are always in the sample
+_KEYED = 200  # up to so many distinct values, two spellings of one number count once
 _FEW_NUMBERS = 10  # up to so many different ones may be codes
 _MOST_WORDS = 8
 _LEAST_WORD_ROWS = 5
@@ -39,7 +42,8 @@ class Cells:
     distinct: int
     sample: list[object]  # of the distinct values, commonest first
     counts: np.ndarray  # (sample,) the rows that each stands for
-    is_number: np.ndarray  # (sample,)
+    is_number: np.ndarray  # (sample,) with either decimal mark
+    with_point: np.ndarray  # (sample,) each as a number whose mark is the point, or NaN
     missing: list[str]  # the level keys that mean missing in this column
     declared_nominal: bool  # by the file or the frame
 
@@ -47,9 +51,14 @@ class Cells:
         """The share of filled rows for which something holds, given one flag for each sampled value."""
         return float(self.counts @ np.array(holds, dtype=float) / max(self.counts.sum(), 1))
 
-    @property
+    @cached_property
     def numbers(self) -> list[object]:
-        return [self.sample[i] for i in np.flatnonzero(self.is_number)]
+        """The sampled values that are numbers, as they are written."""
+        return list(compress(self.sample, self.is_number.tolist()))
+
+    def read(self, decimal: str) -> np.ndarray:
+        """`numbers` as read with this mark, NaN where only the other can read one."""
+        return self.with_point[self.is_number] if decimal == "." else read_numbers(self.numbers, decimal)
 
 
 def survey(cells: pd.Series, missing: Collection[str], not_missing: Collection[str] = ()) -> Cells:
@@ -63,37 +72,45 @@ def survey(cells: pd.Series, missing: Collection[str], not_missing: Collection[s
         counts = cells.value_counts()
     except (TypeError, NotImplementedError):
         raise UserError(f"'{cells.name}' holds lists or objects. Leave it out with data.drop.") from None
-    counts = counts[counts > 0]
-    spread = np.linspace(0, len(counts) - 1, min(len(counts), _SAMPLE)).astype(int)
-    picked = counts.iloc[np.union1d(np.arange(min(len(counts), _COMMONEST)), spread)]
-    rows = picked.to_numpy(float, copy=True)
-    if len(picked) < len(counts):
-        rows[_COMMONEST:] *= counts.iloc[_COMMONEST:].sum() / rows[_COMMONEST:].sum()
+    all_rows = counts.to_numpy(int)
+    distinct = int((all_rows > 0).sum())  # unused categories come last
+    spread = np.linspace(0, distinct - 1, min(distinct, _SAMPLE)).astype(int)
+    picked = np.union1d(np.arange(min(distinct, _COMMONEST)), spread)
+    rows = all_rows[picked].astype(float)
+    if len(picked) < distinct:
+        rows[_COMMONEST:] *= all_rows[_COMMONEST:].sum() / rows[_COMMONEST:].sum()
 
-    values = plain_values(picked.index)
-    keys = [level_key(value) for value in values]
-    is_number = np.array([reads_as_number(value) and not isinstance(value, bool) for value in values], dtype=bool)
+    values = plain_values(counts.index[picked])
+    with_point = read_numbers(values, ".")
+    is_number = ~np.isnan(with_point)
+    is_number[~is_number] = [reads_as_number(value) for value in compress(values, ~is_number)]
+    is_number[[i for i in np.flatnonzero(np.isin(with_point, (0, 1))) if isinstance(values[i], bool)]] = False
+    # Among many numbers, a key is worth its cost only for one that may be a code for missing.
+    keyed = np.isnan(with_point) | np.isin(with_point, read_numbers(list(missing), ".")) | (distinct <= _KEYED)
+    keys = [level_key(value) if wanted else value for value, wanted in zip(values, keyed.tolist(), strict=True)]
     missing_keys = _missing_keys(keys, is_number, missing) - set(map(level_key, not_missing))
     known = np.array([key not in missing_keys for key in keys], dtype=bool)
     return Cells(
         name=str(cells.name),
         rows=len(cells),
-        filled=int(counts.sum() - picked.to_numpy()[~known].sum()),
-        distinct=len(counts) - len(picked) + len(set(keys) - missing_keys),
-        sample=[values[i] for i in np.flatnonzero(known)],
+        filled=int(all_rows.sum() - all_rows[picked][~known].sum()),
+        distinct=distinct - len(picked) + len(set(keys) - missing_keys),
+        sample=list(compress(values, known.tolist())),
         counts=rows[known],
         is_number=is_number[known],
+        with_point=with_point[known],
         missing=sorted(missing_keys),
         declared_nominal=isinstance(cells.dtype, pd.CategoricalDtype),
     )
 
 
-def _missing_keys(keys: list[str], is_number: np.ndarray, missing: Collection[str]) -> set[str]:
+def _missing_keys(keys: list[object], is_number: np.ndarray, missing: Collection[str]) -> set[str]:
     """The level keys that mean missing in a column with these values."""
     codes = {*USUAL_MISSING, *map(level_key, missing)}
     if "+" in keys:
         codes.discard("-")  # beside a plus, a minus is a level
-    others = is_number[[key not in codes and key not in MISSING_AMONG_NUMBERS for key in keys]]
+    not_others = {*codes, *MISSING_AMONG_NUMBERS}
+    others = is_number[[key not in not_others for key in keys]]
     if len(others) and others.mean() >= MOSTLY:
         codes.update(MISSING_AMONG_NUMBERS)
     return codes

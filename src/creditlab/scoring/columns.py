@@ -1,6 +1,5 @@
 """What was learnt about reading each raw column, and reading by it."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -11,13 +10,13 @@ import pandas as pd
 from .values import (
     OTHER_MARK,
     TRUTH_WORDS,
-    PercentCell,
     as_fraction,
     is_percent,
     level_key,
     name_key,
     read_duration,
     read_number,
+    read_numbers,
 )
 
 
@@ -63,7 +62,7 @@ class Column:
             codes = {level_key(word): code for code, word in enumerate(self.levels)}
             read = np.array([codes.get(level_key(value), 0) for value in values], dtype=float)
             return np.append(read, 0)[positions], np.zeros(len(cells), dtype=bool)
-        read = self._level_codes(values) if self.nominal else np.array([self._number(v) for v in values], dtype=float)
+        read = self._level_codes(values) if self.nominal else self._numbers(values)
         unreadable = np.isnan(read)
         missing = set(self.missing)
         unreadable[unreadable] = [level_key(values[i]) not in missing for i in np.flatnonzero(unreadable)]
@@ -74,13 +73,15 @@ class Column:
         # factorize gives position -1 to empty cells, which picks the appended entry.
         return np.append(read, np.nan)[positions], np.append(unreadable, False)[positions]
 
-    def _number(self, value: object) -> float:
-        number = read_number(value, self.decimal)
-        if math.isnan(number):
-            number = _number_otherwise(value, self.decimal)
-        if self.hundred_percent is None and isinstance(value, PercentCell):
-            return value.fraction
-        return as_fraction(number) if self.hundred_percent == 1 and is_percent(value) else number
+    def _numbers(self, values: list[object]) -> np.ndarray:
+        numbers = read_numbers(values, self.decimal)
+        for i in np.flatnonzero(np.isnan(numbers)):
+            numbers[i] = _number_otherwise(values[i], self.decimal)
+        if self.hundred_percent != 100:
+            for i in np.flatnonzero(list(map(is_percent, values))):
+                if self.hundred_percent == 1 or not isinstance(values[i], str):
+                    numbers[i] = as_fraction(numbers[i])
+        return numbers
 
     def _level_codes(self, values: list[object]) -> np.ndarray:
         own = {level_key(level): code for code, level in enumerate(self.levels)}

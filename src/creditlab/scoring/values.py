@@ -4,7 +4,10 @@ import datetime
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -38,7 +41,10 @@ class PercentCell:
 
 
 def is_percent(value: object) -> bool:
-    return not isinstance(value, float | int) and bool(re.search("[%\N{FULLWIDTH PERCENT SIGN}]", str(value)))
+    if isinstance(value, str):
+        return "%" in value or "\N{FULLWIDTH PERCENT SIGN}" in value
+    # A model's own copy of this package has another class of that name.
+    return type(value).__name__ == PercentCell.__name__
 
 
 def as_fraction(percent: float) -> float:
@@ -75,7 +81,7 @@ def read_number(value: object, decimal: str) -> float:
             number = float(value) if decimal == "." and "_" not in value else _read_dressed(value, decimal)
         except ValueError:
             number = _read_dressed(value, decimal)
-    elif isinstance(value, float):
+    elif isinstance(value, float) or (type(value) is int and abs(value) < 2**63):
         number = float(value)
     elif isinstance(value, datetime.timedelta):
         number = value / _DAY
@@ -85,6 +91,15 @@ def read_number(value: object, decimal: str) -> float:
         # Decimals, singles and the like print with a point, whatever the training file used.
         return read_number(str(value), ".")
     return number if math.isfinite(number) else math.nan
+
+
+def read_numbers(values: Sequence[object], decimal: str) -> np.ndarray:
+    """`read_number` of each. Texts that are all plain numbers, the usual case, are read at once."""
+    with suppress(TypeError, ValueError):
+        if decimal == "." and "_" not in "".join(cast(Sequence[str], values)):
+            numbers = np.array(list(map(float, cast(Sequence[str], values))))
+            return np.where(np.isinf(numbers), np.nan, numbers)
+    return np.array([read_number(value, decimal) for value in values], dtype=float)
 
 
 def read_duration(text: str) -> float:

@@ -9,7 +9,9 @@ from ...scoring.values import level_key, name_key
 from ..decimals import reads_as_number
 
 Row = Sequence[Any]
+_JUDGED_ROWS = 40
 _JUDGED_COLUMNS = 40
+_JUDGED_CHARACTERS = 100
 
 
 class Header(NamedTuple):
@@ -40,7 +42,7 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Header:
     if not positions:
         return Header(0, 0)
     keys = {name_key(name) for name in wanted}
-    hits = {position: len(keys & {name_key(cell) for cell in rows[position]}) for position in positions}
+    hits = {position: len(keys.intersection(map(name_key, rows[position]))) for position in positions}
     for position in sorted(positions, key=lambda position: -hits[position]):
         is_data = _looks_like_data(rows[position], [rows[other] for other in positions], keys)
         if not is_data or position == positions[0]:
@@ -60,15 +62,15 @@ def _looks_like_data(row: Row, table: Sequence[Row], wanted: set[str]) -> bool:
     """Whether more of its cells fit their columns than stand out: a number among numbers, or a text that recurs."""
     if _counts_up(row):
         return False
-    others = [other for other in table if other != row]
+    others = [other for other in table if other != row][:_JUDGED_ROWS]
     fitting = odd = 0
     for j, cell in enumerate(row):
         is_wanted = name_key(cell) in wanted
         if not filled([cell]) or (j >= _JUDGED_COLUMNS and not is_wanted):
             continue
-        column = Counter(level_key(other[j]) for other in others if filled(other[j : j + 1]))
+        column = Counter(level_key(str(other[j])[:_JUDGED_CHARACTERS]) for other in others if filled(other[j : j + 1]))
         among_numbers = 2 * sum(map(reads_as_number, column)) > len(column)
-        if level_key(cell) in column or (among_numbers and reads_as_number(cell)):
+        if level_key(str(cell)[:_JUDGED_CHARACTERS]) in column or (among_numbers and reads_as_number(cell)):
             fitting += 1
         elif is_wanted:
             return False
