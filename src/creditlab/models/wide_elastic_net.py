@@ -21,13 +21,13 @@ def solve_wide(
     tolerance = _TOLERANCE * np.abs(X.T @ y).max()
     beta = start
     residuals = y - X @ beta
-    pull = column_size
+    pull = column_size / 100
     for _ in range(_MOST_STEPS):
         previous = beta
         beta, residuals = _newton(X, y, residuals, pull * previous, l1=l1, l2=l2 + pull, positive=positive)
         if pull * np.abs(beta - previous).max() <= tolerance:
             return beta, True
-        pull = max(pull / 10, 1e-6 * column_size)
+        pull = max(pull / 100, 1e-6 * column_size)
     return beta, False
 
 
