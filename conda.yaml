@@ -1,4 +1,5 @@
-# Dependencies stand in pyproject.toml alone.
+# Dependencies stand in pyproject.toml alone. MLflow shares this environment between checkouts, and src/run.py sees to
+# it that each runs its own code.
 name: creditlab
 channels:
   - conda-forge
@@ -6,4 +7,4 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - --editable .
+      - .

@@ -35,6 +35,8 @@ def main_job(tmp_path_factory):
         "model=svm",
         "-P",
         "data=german",
+        "-P",
+        "label=my svm, tuned",
     ]
     done = subprocess.run(command, cwd=folder.path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -53,6 +55,7 @@ def test_every_trial_is_a_child_run_and_there_is_no_other(main_job):
         assert folder.artifact(run, "model/MLmodel").exists()
     assert len({Image.open(folder.artifact(run, "roc.png")).tobytes() for run in trials}) > 25
     assert parent.data.metrics["cv_roc_auc"] == max(run.data.metrics["cv_roc_auc"] for run in trials)
+    assert parent.info.run_name == "my svm, tuned"
     assert "creditlab ui" in printed
 
 

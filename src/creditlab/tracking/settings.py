@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from .. import __version__
 from ..config import Config
 from ..data.dataset import digest
 from ..models import FAMILIES
@@ -30,7 +31,7 @@ _INCIDENTAL = (
 _ACCEPT = "data.accept"  # changes no number either, but the first release's fingerprints hold it
 # Where it ran is no parameter: a parameter cannot change, and a search may be finished somewhere else.
 _NO_PARAMETERS = ("executor.", "workers", "model.space", "search.fresh", "data.path", "data.url")
-_CORE_LIBRARIES = ("creditlab", "mlflow", "optuna", "hydra-core", "imbalanced-learn", "pandas", "numpy", "scipy")
+_CORE_LIBRARIES = ("mlflow", "optuna", "hydra-core", "imbalanced-learn", "pandas", "numpy", "scipy")
 
 
 @dataclass(frozen=True)
@@ -88,4 +89,6 @@ def config_yaml(config: Config) -> str:
 
 def versions_json() -> str:
     libraries = [*_CORE_LIBRARIES, *(name for entry in FAMILIES.values() for name in entry.libraries)]
-    return json.dumps({"python": python_version()} | {name: version(name) for name in libraries}, indent=2)
+    return json.dumps(
+        {"python": python_version(), "creditlab": __version__} | {name: version(name) for name in libraries}, indent=2
+    )
