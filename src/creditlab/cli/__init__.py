@@ -20,6 +20,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     set_up_process(arguments.verbose)
     logger.debug("Version %s runs: %s", __version__, arguments.command)
     try:
+        _warn_of_ignored_keys(arguments.overrides)
         import_module(f"{__name__}.{arguments.verb}").main(arguments)
     except CreditlabError as error:
         _stop(str(error), error.exit_status)
@@ -30,6 +31,15 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(141)
     except OSError as error:
         _stop(f"A file could not be used: {error}", 1)
+
+
+def _warn_of_ignored_keys(words: Sequence[str]) -> None:
+    if not words:
+        return
+    from ..composition import ignored_key_warning, is_hydras_own
+
+    for word in filter(is_hydras_own, words):
+        print(f"creditlab: {ignored_key_warning(word.partition('=')[0])}", file=sys.stderr)
 
 
 def _stop(message: str, status: int) -> None:

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 def main(arguments: Namespace) -> None:
     composer = Composer(arguments.config_dir)
-    variants = sweep(arguments.overrides) if arguments.multirun else [parse_overrides(arguments.overrides)]
+    words = arguments.overrides
+    variants = sweep(words, composer.options) if arguments.multirun else [parse_overrides(words)]
     if arguments.info:
         composer.show_info(arguments.info, variants[0])
         return
@@ -66,7 +67,7 @@ def _report(job: Job, results: "Results") -> None:
         say(f"Run {summary.run_id}{threshold}")
         show(search_table(summary))
     suggest(
-        (["ui"], "every trial, with its picture and model"),
+        (["ui", summary.name], "every trial, with its picture and model"),
         (["compare", summary.name, "-o", "report.html"], "the ranking, and a report"),
         (["promote", summary.name], "make the leader the champion"),
     )

@@ -1,7 +1,7 @@
 """From words on a command line to configurations. Only this package imports Hydra."""
 
-from .compose import Composer
+from .compose import Composer, ignored_key_warning
 from .jobs import make_job
-from .overrides import Override, parse_overrides, sweep
+from .overrides import Override, is_hydras_own, parse_overrides, sweep
 
-__all__ = ["Composer", "Override", "make_job", "parse_overrides", "sweep"]
+__all__ = ["Composer", "Override", "ignored_key_warning", "is_hydras_own", "make_job", "parse_overrides", "sweep"]

@@ -1,6 +1,8 @@
 """Hydra picks a file from each group; then single keys are set, in order, against the typed schema."""
 
 import dataclasses
+import re
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
@@ -22,7 +24,7 @@ from omegaconf.errors import ConfigKeyError, OmegaConfBaseException
 from ..config import Config, Limits
 from ..errors import UserError, require_choice, unknown
 from ..models.catalogue import FAMILIES
-from .overrides import DELETE, LIST_KEYS, TEXT_KEYS, Override
+from .overrides import DELETE, LIST_KEYS, TEXT_KEYS, Override, is_hydras_own
 
 T = TypeVar("T")
 GROUPS = ("data", "model", "space", "search", "balance", "executor")
@@ -38,7 +40,7 @@ class Composer:
         if config_dir and not Path(config_dir).is_dir():
             raise UserError(f"There is no folder '{config_dir}'. Check --config-dir.")
         own = [Path(config_dir).resolve()] if config_dir else []
-        self.study_folders = [
+        self._study_folders = [
             *(folder / "experiments" for folder in own),
             Path.cwd() / "experiments",
             BUNDLED / "experiments",
@@ -60,13 +62,22 @@ class Composer:
     def limits(self, overrides: Sequence[Override]) -> Limits:
         return _typed(Limits, deepcopy(self._compose("limits", ())), overrides)
 
+    def studies(self) -> dict[str, Path]:
+        return {path.stem: path for folder in reversed(self._study_folders) for path in sorted(folder.glob("*.yaml"))}
+
+    def options(self, key: str) -> list[str]:
+        """The names that a group can take. Any other key has none."""
+        if key == "experiments":
+            return sorted(self.studies())
+        return self._loader.get_group_options(key) if key in GROUPS else []
+
     def show_info(self, topic: str, overrides: Sequence[Override]) -> None:
         Hydra("creditlab", self._loader).show_info(topic, "config", list(self._choices(overrides)))
 
     def _choices(self, overrides: Sequence[Override]) -> tuple[str, ...]:
         chosen = {key: value for key, value in overrides if key in GROUPS and value is not DELETE}
         for group, option in chosen.items():
-            require_choice(group, option, self._loader.get_group_options(group))
+            require_choice(group, option, self.options(group))
         return tuple(f"{group}={option}" for group, option in chosen.items())
 
     def _compose(self, name: str, choices: tuple[str, ...]) -> dict[str, Any]:
@@ -75,7 +86,8 @@ class Composer:
             with _as_user_errors():
                 composed = self._loader.load_configuration(name, list(choices), RunMode.RUN)
                 ours = OmegaConf.masked_copy(composed, [str(section) for section in composed if section != "hydra"])
-                plain: Any = OmegaConf.to_container(ours, resolve=True)
+                # Interpolations wait until the single keys are set.
+                plain: Any = OmegaConf.to_container(ours, resolve=False)
             if "model" in plain:
                 _complete_model(plain, composed.hydra.runtime.choices["model"])
             self._composed[key] = plain
@@ -141,27 +153,39 @@ def _set(plain: dict[str, Any], key: str, value: Any) -> None:
     holder, name = _locate(plain, key)
     if value is DELETE:
         holder.pop(name, None)
-    elif key in LIST_KEYS:
-        holder[name] = [str(item) for item in (value if isinstance(value, list | tuple) else [value])]
-    else:
-        holder[name] = str(value) if key in TEXT_KEYS and value is not None else value
+        return
+    if key in LIST_KEYS:
+        value = [str(item) for item in (value if isinstance(value, list | tuple) else [value])]
+    elif key in TEXT_KEYS and value is not None:
+        value = str(value)
+    holder[name] = _escaped(value, list(plain))
 
 
-def _escaped(value: Any) -> Any:
-    """Files were resolved before this, so any `${` left is a user's text and no interpolation."""
+def _escaped(value: Any, sections: Sequence[str]) -> Any:
+    """In a key's value, `${...}` interpolates where it names a key or a resolver. Any other is the user's text."""
     if isinstance(value, dict):
-        return {key: _escaped(item) for key, item in value.items()}
+        return {key: _escaped(item, sections) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_escaped(item) for item in value]
-    return value.replace("${", r"\${") if isinstance(value, str) else value
+        return [_escaped(item, sections) for item in value]
+    if not isinstance(value, str):
+        return value
+    known = rf"(?:{'|'.join(sections)})[.}}]|oc\.\w+:"
+    # Backslashes before `${` escape each other, so those of the text are doubled.
+    return re.sub(rf"(\\*)\$\{{(?!{known})", r"\1\1\\${", value)
+
+
+def ignored_key_warning(key: str) -> str:
+    return f"{key} is ignored: creditlab uses Hydra to compose, but not its launcher, sweeper, logging or folders."
 
 
 def _typed(schema: type[T], plain: dict[str, Any], overrides: Sequence[Override]) -> T:
     for key, value in overrides:
-        if not key.startswith("hydra"):
+        if is_hydras_own(key):
+            warnings.warn(ignored_key_warning(key), stacklevel=2)
+        else:
             _set(plain, key, value)
     with _as_user_errors():
-        return OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), _escaped(plain)))  # type: ignore[return-value]
+        return OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), plain))  # type: ignore[return-value]
 
 
 @contextmanager

@@ -9,7 +9,8 @@ import yaml
 from ..config import Job
 from ..errors import UserError, require_choice
 from .compose import Composer
-from .overrides import Override
+from .overrides import LIST_KEYS, TEXT_KEYS, Override
+from .yaml_text import load_yaml
 
 _STUDY_KEYS = ("description", "common", "searches", "published")
 
@@ -40,7 +41,7 @@ def _refuse_single_model_keys(overrides: Sequence[Override], job: str) -> None:
 
 
 def _study(composer: Composer, name: str, overrides: list[Override]) -> Job:
-    files = {path.stem: path for folder in reversed(composer.study_folders) for path in sorted(folder.glob("*.yaml"))}
+    files = composer.studies()
     if not (name.endswith((".yaml", ".yml")) and Path(name).is_file()):
         require_choice("study in experiments", name, files)
     study = _read_study(files.get(name, Path(name)))
@@ -61,7 +62,7 @@ def _study(composer: Composer, name: str, overrides: list[Override]) -> Job:
 
 def _read_study(path: Path) -> dict[str, Any]:
     try:
-        study = yaml.safe_load(path.read_bytes())
+        study = load_yaml(path.read_bytes(), TEXT_KEYS | LIST_KEYS)
     except yaml.YAMLError as error:
         raise UserError(f"The study {path} is no valid YAML: {' '.join(str(error).split())}") from None
     if not _is_study(study):

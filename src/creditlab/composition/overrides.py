@@ -2,13 +2,17 @@
 
 import csv
 import itertools
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Glob
 from hydra.errors import HydraException
 
 from ..errors import UserError
+from .yaml_text import load_yaml
 
 Override = tuple[str, Any]
 DELETE = object()  # the value of `~key`
@@ -45,43 +49,97 @@ LIST_KEYS = {
 }
 
 
+_NEVER_SWEPT = ("label", "data.url", "data.query")  # their commas are text
+_SWEEP_FUNCTION = re.compile(r"(choice|range|sort|shuffle|glob)\(.*\)")
+
+Options = Callable[[str], Sequence[str]]  # the names of a group's files
+
+
 def parse_overrides(words: Sequence[str]) -> list[Override]:
-    return [_parse(word, multirun=False)[0] for word in words]
+    return [_parse(word, options=None)[0] for word in words]
 
 
-def sweep(words: Sequence[str]) -> list[list[Override]]:
-    """Every combination of the comma-separated values."""
-    return [list(combination) for combination in itertools.product(*(_parse(word, multirun=True) for word in words))]
+def sweep(words: Sequence[str], options: Options) -> list[list[Override]]:
+    """Every combination of the values that each word gives."""
+    return [list(combination) for combination in itertools.product(*(_parse(word, options) for word in words))]
 
 
-def _parse(word: str, multirun: bool) -> list[Override]:
-    """One override for each value that `word` gives; only with `multirun` can there be several."""
+def is_hydras_own(key: str) -> bool:
+    """These set up Hydra's launcher, sweeper, logging and output folders, none of which we use."""
+    return re.match(r"[+~]*hydra[./]", key) is not None
+
+
+def _parse(word: str, options: Options | None) -> list[Override]:
+    """One override for each value that `word` gives. Only in a sweep, which has `options`, can there be several."""
     key, equals, text = word.partition("=")
     if key.startswith("~"):
         return [(key[1:], DELETE)]
     if not equals:
         raise UserError(f"'{word}' is not of the form key=value. Put quotes around a value that has spaces.")
     key = key.lstrip("+")
+    if is_hydras_own(key):
+        return [(key, text)]
     if key in LIST_KEYS:
-        return [(key, _list_value(text))]
+        return [(key, _list_value(one)) for one in _list_alternatives(word, text, options)]
     if key in TEXT_KEYS:
-        if text == "null":
-            return [(key, None)]
-        # A single character may be the comma itself, as a separator or a decimal mark.
-        swept = multirun and len(text) > 1 and key not in ("label", "data.url", "data.query")
-        values = _items(text) if swept else [_unquoted(text)]
-        return [(key, value) for value in values]
+        return [(key, value) for value in _text_values(key, text, options)]
+    return [(key, value) for value in _hydra_values(key, text, options)]
+
+
+def _hydra_values(key: str, text: str, options: Options | None) -> list[Any]:
+    word = f"{key}={text}"
     try:
         [parsed] = OverridesParser.create().parse_overrides([f"value={text}"])
     except HydraException:
-        if text[:1] not in "[{":
-            return [(key, text)]
-        return [(key, _as_yaml(word, text))]
+        return [_as_yaml(word, text) if text.startswith(("[", "{")) else text]
     if not parsed.is_sweep_override():
-        return [(key, parsed.value())]
-    if not multirun:
-        raise UserError(f"'{word}' gives several values. Add -m to run each in turn, or write a list as [a,b].")
-    return [_parse(f"{key}={value}", multirun=False)[0] for value in parsed.sweep_string_iterator()]
+        return [parsed.value()]
+    if options is None:
+        raise _needs_multirun(word)
+    if isinstance(parsed.value(), Glob):
+        return _matching(word, parsed.value(), options(key))
+    if parsed.is_interval_sweep():
+        raise UserError(f"'{word}' has no list of values. Use range(), or search it as a dimension of the space.")
+    return [_hydra_values(key, value, options=None)[0] for value in parsed.sweep_string_iterator()]
+
+
+def _needs_multirun(word: str) -> UserError:
+    return UserError(f"'{word}' gives several values. Add -m to run each in turn, or write a list as \"KEY=[a,b]\".")
+
+
+def _matching(word: str, pattern: Glob, names: Sequence[str]) -> list[str]:
+    if found := pattern.filter(list(names)):
+        return found
+    raise UserError(f"'{word}' matches nothing. glob() picks among a group's files, as in \"space=glob(svm_*)\".")
+
+
+def _text_values(key: str, text: str, options: Options | None) -> Sequence[str | None]:
+    if text == "null":
+        return [None]
+    # A single character may be the comma itself, as a separator or a decimal mark.
+    if options is None or len(text) < 2 or key in _NEVER_SWEPT:
+        return [_unquoted(text)]
+    return _swept_texts(key, text, options)
+
+
+def _swept_texts(key: str, text: str, options: Options) -> list[str]:
+    if _SWEEP_FUNCTION.fullmatch(text):
+        return [str(value) for value in _hydra_values(key, text, options)]
+    return _items(text)
+
+
+def _list_alternatives(word: str, text: str, options: Options | None) -> list[str]:
+    """`[a,b],[c]` is two lists. In a sweep, so is `a,b`."""
+    if text.startswith("[") and text.endswith("]"):
+        lists = re.findall(r"""\[(?:'[^']*'|"[^"]*"|[^][])*\]""", text)
+        if len(lists) < 2 or ",".join(lists) != re.sub(r"\]\s*,\s*\[", "],[", text):
+            return [text]
+        if options is None:
+            raise _needs_multirun(word)
+        return lists
+    if options is None or len(text) < 2:
+        return [text]
+    return _swept_texts(word.partition("=")[0], text, options)
 
 
 def _list_value(text: str) -> list[str]:
@@ -93,12 +151,12 @@ def _list_value(text: str) -> list[str]:
 
 def _as_yaml(word: str, text: str) -> Any:
     """A list or a mapping with names that Hydra's grammar refuses."""
-    import yaml
-
     try:
-        return yaml.safe_load(text)
+        return load_yaml(text)
     except yaml.YAMLError:
-        raise UserError(f"'{word}' cannot be read. Write a list as [a,b] and a mapping as {{a: 1, b: 2}}.") from None
+        raise UserError(
+            f"'{word}' cannot be read. Write a list as [a,b] and a mapping as {{a: 1}}, in quotes."
+        ) from None
 
 
 def _unquoted(text: str) -> str:

@@ -1,0 +1,45 @@
+"""YAML read as people mean it. By its old rules `1e-3` is text, and a class called `yes` or `01` is not."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+import yaml
+
+_TEXT = "tag:yaml.org,2002:str"
+_KEPT = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
+
+
+class _Loader(yaml.SafeLoader):
+    text_keys: Collection[str] = ()
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        self.flatten_mapping(node)
+        node.value = [(_as_text(key), self._value_node(key, value)) for key, value in node.value]
+        return super().construct_mapping(node, deep)
+
+    def _value_node(self, key: yaml.Node, value: yaml.Node) -> yaml.Node:
+        return _as_text(value) if isinstance(key, yaml.ScalarNode) and key.value in self.text_keys else value
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), list("-+.0123456789")
+)
+
+
+def _as_text(node: yaml.Node) -> yaml.Node:
+    if isinstance(node, yaml.SequenceNode):
+        return yaml.SequenceNode(node.tag, [_as_text(item) for item in node.value])
+    if isinstance(node, yaml.ScalarNode) and node.tag not in _KEPT:
+        return yaml.ScalarNode(_TEXT, node.value)
+    return node
+
+
+def load_yaml(content: str | bytes, text_keys: Collection[str] = ()) -> Any:
+    """Every key stays as it was written, and so do the values of `text_keys`."""
+    loader = _Loader(content)
+    loader.text_keys = text_keys
+    try:
+        return loader.get_single_data()
+    finally:
+        loader.dispose()
