@@ -32,7 +32,7 @@ main keys, default first:
   space=      the model's own, or a grid such as svm_german; model.params.C=1 fixes a value
   balance=    oversample, undersample, smote, weights, none
   objective=  roc_auc, f1, accuracy, f1_accuracy, cost, or another logged metric
-  threshold=  native, f1, cost, or a probability
+  threshold=  native, f1, cost, profit, or a probability
   experiments=  german_study, australian_study, bank_study, titanic_rules, or a file in ./experiments
   seed=0 folds=10 test_size=0.2 workers=CORES label=TEXT
 
@@ -91,6 +91,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
     compare = verb("compare", "rank the searches, and say which differences are real")
     ranking(compare)
+    compare.add_argument(
+        "--against", metavar="LABEL", help="test the others against this model or benchmark (default: the leader)"
+    )
+    compare.add_argument("--models", nargs="+", default=[], metavar="LABEL", help="rank only these")
     compare.add_argument(
         "--output", "-o", type=Path, metavar="FILE", help="write the report (.html) or the table (.csv, .json)"
     )

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from ..validation.summary import Summary
 
 
+_QUIET_SECONDS = 10
+
+
 class ProgressBar(Progress):
     def data_read(self, profile: "Profile", findings: "list[Finding]") -> None:
         terminal.show_data(profile, findings)
@@ -41,10 +44,16 @@ class ProgressBar(Progress):
         self._objective = objective
         self._best = -math.inf
         self._started = time.monotonic()
+        self._label = label
+        self._last_said = self._started
         self._bars.start()
 
     def stage(self, doing: str) -> None:
         self._bars.update(self._task, doing=doing)
+        # A log file or a pipe shows no bar.
+        if not terminal.console.is_terminal and time.monotonic() - self._last_said >= _QUIET_SECONDS:
+            terminal.say(f"{self._label}: {doing}")
+            self._last_said = time.monotonic()
 
     def trial_done(self, signed_objective: float, value: float | None) -> None:
         if signed_objective > self._best:

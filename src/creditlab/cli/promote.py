@@ -2,10 +2,9 @@
 
 from argparse import Namespace
 
-import pandas as pd
-
 from ..composition import Composer, parse_overrides
 from ..lifecycle.promote import choose, promote
+from ..report.gates_table import gates_table
 from ..tracking.store import open_store
 from .terminal import say, show, suggest
 
@@ -21,7 +20,7 @@ def main(arguments: Namespace) -> None:
         say(f"{summary.label} is already the champion of {name}, as version {promotion.version}. Nothing was changed.")
         return
     say(f"{summary.label}, run {summary.run_id}; {summary.split}", "bold")
-    show(pd.DataFrame(promotion.gates).drop(columns="evidence").rename(columns={"name": "gate"}))
+    show(gates_table(promotion.gates))
     promotion.raise_if_refused()
     how = ", by force" if arguments.force else ""
     say(f"Version {promotion.version} ({summary.label}) is now the champion of {name}{how}.", "bold")

@@ -29,7 +29,15 @@ from .overrides import DELETE, LIST_KEYS, TEXT_KEYS, Override, is_hydras_own
 T = TypeVar("T")
 GROUPS = ("data", "model", "space", "search", "balance", "executor")
 # Below these, the names are the user's own.
-_OPEN = ("space", "model.params", "selection.at", "data.merge_classes", "model.members")
+_OPEN = (
+    "space",
+    "model.params",
+    "selection.at",
+    "data.merge_classes",
+    "data.ordinal",
+    "data.protected",
+    "model.members",
+)
 _EVERY_FAMILY = "*"
 _PACKAGE = Path(__file__).parents[1]
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
@@ -141,6 +149,11 @@ def _locate(plain: dict[str, Any], key: str) -> tuple[dict[str, Any], str]:
         *parents, name = key.split(".")
     holder = plain
     for parent in parents:
+        if not isinstance(holder[parent], dict):
+            # Names alone, as data.protected may have them.
+            holder[parent] = dict.fromkeys(
+                [holder[parent]] if isinstance(holder[parent], str) else holder[parent] or []
+            )
         holder = holder[parent]
     # One part of an entry that is itself a mapping, as in space.C.low.
     entry, _, part = name.rpartition(".")

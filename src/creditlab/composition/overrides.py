@@ -34,6 +34,12 @@ TEXT_KEYS = {
     "data.id",
     "data.group",
     "data.time",
+    "data.weight",
+    "data.test",
+    "data.exposure",
+    "data.time_gap",
+    "data.loss_rate",
+    "data.margin",
 }
 LIST_KEYS = {
     "selection.columns",
@@ -46,6 +52,7 @@ LIST_KEYS = {
     "data.numeric",
     "data.accept",
     "data.drop_classes",
+    "data.benchmark",
 }
 
 
@@ -79,7 +86,7 @@ def _parse(word: str, options: Options | None) -> list[Override]:
     key = key.lstrip("+")
     if is_hydras_own(key):
         return [(key, text)]
-    if key in LIST_KEYS:
+    if key in LIST_KEYS or key.startswith("data.ordinal.") or (key == "data.protected" and not text.startswith("{")):
         return [(key, _list_value(one)) for one in _list_alternatives(word, text, options)]
     if key in TEXT_KEYS:
         return [(key, value) for value in _text_values(key, text, options)]

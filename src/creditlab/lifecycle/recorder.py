@@ -26,6 +26,7 @@ class Recorder(Listener):
         self._runs = runs
         self._progress = progress
         self._y = setup.dataset.train.y[setup.search_plan.validated]
+        self._side = setup.dataset.train_side.take(setup.search_plan.validated)
         self._models = ModelMaker(setup.dataset)
         self._varied = setup.space.varied
         self._pictures: TrialPictures | None = None
@@ -74,7 +75,7 @@ class Recorder(Listener):
 
     def _picture(self, trial: Trial) -> dict[str, bytes]:
         task = self._setup.dataset.task
-        chart = task.trial_chart(self._y, trial.cv.predictions)
+        chart = task.trial_chart(self._y, trial.cv.predictions, self._side)
         self._pictures = self._pictures or TrialPictures(chart)
         caption = f"cv_{task.headline} {trial.cv.mean(task.headline):.3f}"
         return {f"{chart.name}.png": self._pictures.png(chart, caption)}

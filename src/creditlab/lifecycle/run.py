@@ -11,9 +11,10 @@ from ..execution import Executor
 from ..models import suits
 from ..search.setup import Setup, set_up
 from ..tracking.location import redact
-from ..tracking.store import open_store
-from ..validation.comparison import Comparison, rank
+from ..tracking.store import Store, open_store
+from ..validation.comparison import Comparison
 from ..validation.summary import Summary
+from .compare import compare_searches
 from .examine import Examined, examine
 from .overview import update_description
 from .progress import Progress
@@ -26,13 +27,11 @@ logger = logging.getLogger(__name__)
 class Results:
     summaries: list[Summary] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # causes by label
+    compared: list[Comparison] = field(default_factory=list)
 
     def comparisons(self) -> list[Comparison]:
         """One for each split that the job searched on."""
-        by_split: dict[str, list[Summary]] = {}
-        for summary in self.summaries:
-            by_split.setdefault(summary.split_id, []).append(summary)
-        return [replace(rank(summaries), failures=self.failures) for summaries in by_split.values()]
+        return self.compared
 
 
 def prepare_job(job: Job, frame: pd.DataFrame | None = None) -> list[tuple[Setup, Examined]]:
@@ -57,7 +56,7 @@ def run_prepared(
         searches = [
             TrackedSearch(store, executor, setup, examined, redact(command), progress) for setup, examined in ready
         ]
-        for examined in {one.dataset.split_id: one for _, one in ready}.values():
+        for examined in {(one.dataset.data_hash, one.dataset.split_id): one for _, one in ready}.values():
             progress.data_read(examined.profile, examined.findings)
         for search in searches:
             try:
@@ -68,8 +67,16 @@ def run_prepared(
                 logger.info("%s failed", search.setup.label, exc_info=True)
                 results.failures[search.setup.label] = cause_of(error)
                 progress.say(f"{search.setup.label} failed: {cause_of(error)}")
+        results.compared = _compare(store, results)
         for name in {setup.dataset.table.name for setup, _ in ready}:
             update_description(store, name)
     if not results.summaries:
         raise SearchFailed(f"Every search failed. The first: {next(iter(results.failures.values()))}")
     return results
+
+
+def _compare(store: Store, results: Results) -> list[Comparison]:
+    by_split: dict[str, list[Summary]] = {}
+    for summary in results.summaries:
+        by_split.setdefault(summary.split_id, []).append(summary)
+    return [replace(compare_searches(store, same), failures=results.failures) for same in by_split.values()]

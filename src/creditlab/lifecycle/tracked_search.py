@@ -157,16 +157,17 @@ class TrackedSearch:
         return summary
 
     def _members(self, earlier: Sequence[Summary] | None) -> list[StoredSearch]:
-        """This command's searches on the same split; for a blend asked for alone, the latest of each label."""
-        split = self.setup.dataset.split_id
+        """This command's searches on the same split and columns; for a blend asked for alone, the latest of each label."""
+        dataset = self.setup.dataset
+        stored = self.store.runs(self.experiment, role="search", split=dataset.split_id, data_hash=dataset.data_hash)
         if earlier is None:
-            stored = self.store.runs(self.experiment, role="search", split=split)
             usable = [
                 run for run in stored if run.status == "FINISHED" and int(run.tag("method") or 1) == METHOD_VERSION
             ]
             by_label = {run.tag("label"): (run.tag("model"), run.id) for run in reversed(usable)}
         else:
-            by_label = {one.label: (one.family, one.run_id) for one in earlier if one.split_id == split}
+            alike = {run.id for run in stored}
+            by_label = {one.label: (one.family, one.run_id) for one in earlier if one.run_id in alike}
         members = [
             StoredSearch(self.store, run_id)
             for _, (family, run_id) in sorted(by_label.items())

@@ -24,13 +24,14 @@ _INCIDENTAL = (
     "search.trials",
     "search.fresh",
     "data.path",
+    "data.test",
     "data.url",
     "data.query",
     "model.space",
 )
 _ACCEPT = "data.accept"  # changes no number either, but the first release's fingerprints hold it
 # Where it ran is no parameter: a parameter cannot change, and a search may be finished somewhere else.
-_NO_PARAMETERS = ("executor.", "workers", "model.space", "search.fresh", "data.path", "data.url")
+_NO_PARAMETERS = ("executor.", "workers", "model.space", "search.fresh", "data.path", "data.test", "data.url")
 _CORE_LIBRARIES = ("mlflow", "optuna", "hydra-core", "imbalanced-learn", "pandas", "numpy", "scipy")
 
 
@@ -64,7 +65,8 @@ def fingerprint(setup: Setup, members: Sequence[str] = ()) -> Fingerprint:
 
     def digest_of(settings: dict[str, Any], method: int) -> str:
         dataset = setup.dataset
-        parts = [list(settings.items()), dataset.data_hash, dataset.split_id, dataset.task.labels, sorted(members)]
+        split = dataset.split_id_with_columns if method == 1 else dataset.split_id
+        parts = [list(settings.items()), dataset.data_hash, split, dataset.task.labels, sorted(members)]
         return digest(repr(parts if method == 1 else [*parts, method]).encode())[:32]
 
     methods = {digest_of(relevant, method): method for method in METHOD_CHANGES} | {digest_of(changed, 1): 1}
