@@ -120,6 +120,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     predict.add_argument(
         "--output", "-o", type=Path, required=True, metavar="FILE", help=".csv, .tsv, .parquet or .xlsx"
     )
+    predict.add_argument("--model", metavar="LABEL", help="score with this search instead of the champion")
     predict.add_argument(
         "--strict",
         action="store_true",

@@ -157,7 +157,7 @@ class TrackedSearch:
         return summary
 
     def _members(self, earlier: Sequence[Summary] | None) -> list[StoredSearch]:
-        """This command's searches on the same split and columns; for a blend asked for alone, the latest of each label."""
+        """This command's searches on the same split and columns; for a blend alone, the latest of each label."""
         dataset = self.setup.dataset
         stored = self.store.runs(self.experiment, role="search", split=dataset.split_id, data_hash=dataset.data_hash)
         if earlier is None:
