@@ -1,7 +1,7 @@
 """The commands, from a notebook."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from .export.files import check_destination
 from .lifecycle import champion
 from .lifecycle import compare as comparing
 from .lifecycle import promote as promotion
+from .lifecycle.choose import choose
 from .lifecycle.compare import COMPARISON_FORMATS, save_comparison
 from .lifecycle.progress import Progress
 from .lifecycle.run import prepare_job, run_prepared
@@ -75,10 +76,17 @@ def run(
     return _ranking(results.comparisons()[0])
 
 
-def compare(name: str, *, by: str | None = None, split: str | None = None) -> Ranking:
-    """Rank the stored searches of a name."""
+def compare(
+    name: str,
+    *,
+    by: str | None = None,
+    split: str | None = None,
+    against: str | None = None,
+    models: Sequence[str] = (),
+) -> Ranking:
+    """Rank the stored searches of a name, or only `models`. Each is also tested `against` that label."""
     with open_store() as store:
-        return _ranking(comparing.compare(store, name, by, split))
+        return _ranking(comparing.compare(store, name, by, split, against=against, models=models))
 
 
 def promote(
@@ -93,7 +101,7 @@ def promote(
     """Promote the leader, or the family or run given. Returns the gates, or raises `Refused`."""
     with open_store() as store:
         result = promotion.promote(
-            promotion.choose(store, name, model, run), Composer().limits([]).gates, threshold, force, reason
+            choose(store, name, model, run), Composer().limits([]).gates, threshold, force, reason
         )
     result.raise_if_refused()
     return pd.DataFrame(result.gates, columns=["name", "result", "figure", "limit", "evidence"])

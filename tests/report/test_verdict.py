@@ -21,20 +21,21 @@ def comparison():
 
 def test_a_tie_comes_with_what_the_simpler_model_may_cost(comparison):
     first, second = comparison.rows[:2]
-    said = verdict(comparison)
+    said, contrast = verdict(comparison), comparison.against_leader[second.label]
     assert f"with {comparison.leader_score} once its choice among 2 models" in said
     assert comparison.leader_score.value < first.performance.corrected["roc_auc"].value
-    assert f"differs by {second.difference.text(signed=True)} on the folds" in said
-    assert second.test_difference.value == pytest.approx(
+    assert f"differs by {contrast.on_folds.text(signed=True)} on the folds" in said
+    assert contrast.on_test.value == pytest.approx(
         second.performance.test["roc_auc"] - first.performance.test["roc_auc"]
     )
     assert "contradict" not in said
 
 
 def test_test_rows_that_disagree_are_said_to(comparison):
-    first, second, baseline = comparison.rows
-    rows = [first, replace(second, test_difference=Estimate(0.03, 0.01, 0.05)), baseline]
-    assert f"on them {second.label} did better than {first.label}" in verdict(replace(comparison, rows=rows))
+    first, second, _ = comparison.rows
+    upset = replace(comparison.against_leader[second.label], on_test=Estimate(0.03, 0.01, 0.05))
+    contrasts = {first.label: comparison.against_leader | {second.label: upset}}
+    assert f"on them {second.label} did better than {first.label}" in verdict(replace(comparison, contrasts=contrasts))
 
 
 def test_one_model_beats_no_others(comparison):

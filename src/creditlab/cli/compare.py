@@ -12,7 +12,9 @@ def main(arguments: Namespace) -> None:
     if arguments.output:
         check_destination(arguments.output, COMPARISON_FORMATS)
     with open_store() as store:
-        comparison = compare(store, arguments.name, arguments.by, arguments.split)
+        comparison = compare(
+            store, arguments.name, arguments.by, arguments.split, against=arguments.against, models=arguments.models
+        )
         show_comparison(comparison)
         if arguments.output:
             save_comparison(store, comparison, arguments.output)

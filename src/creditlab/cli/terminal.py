@@ -60,6 +60,9 @@ def show_data(profile: "Profile", findings: "list[Finding]", every_column: bool 
         for column in profile.columns:
             if column["left_out_because"] and column["kind"] not in ("target", "dropped"):
                 say(f"Left out '{column['column']}' ({column['kind']}): {column['left_out_because']}.")
+    if profile.moves:
+        largest = ", ".join(f"{move['column']} {move['psi']:.3f}" for move in profile.moves[:5])
+        say(f"The test rows' largest moves from the training rows, by PSI: {largest}.")
     for note in profile.notes:
         say(note)
     for finding in findings:
@@ -80,11 +83,17 @@ def _style(finding: "Finding") -> str:
 
 
 def show_comparison(comparison: "Comparison") -> None:
-    from ..report.comparison_tables import leaderboard
+    from ..report.comparison_tables import further_tables, leaderboard
     from ..report.verdict import verdict
 
-    say(f"{comparison.leader.name}: {comparison.leader.split}", "bold")
+    say(f"{comparison.name}: {comparison.leader.split}", "bold")
     show(leaderboard(comparison))
+    for title, frame in further_tables(comparison).items():
+        say(f"{title}:")
+        show(frame)
+    for row in comparison.rows:
+        if row.benchmark:
+            say(row.benchmark.note)
     say(verdict(comparison), "bold")
     if comparison.other_splits:
         say(

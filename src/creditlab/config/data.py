@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..errors import UserError
 from .rules import require, require_share
 
 
@@ -46,6 +47,15 @@ class DataConfig:
     id: str | None = None
     group: str | None = None
     time: str | None = None
+    time_gap: str | None = None
+    test: str | None = None
+    weight: str | None = None
+    benchmark: list[str] = field(default_factory=list)
+    protected: Any = None  # a name, a list of names, or names mapped to their cuts
+    ordinal: dict[str, Any] = field(default_factory=dict)
+    exposure: str | None = None
+    loss_rate: str | None = None  # a number or a column, as is the next
+    margin: str | None = None
     drop: list[str] = field(default_factory=list)
     nominal: list[str] = field(default_factory=list)
     numeric: list[str] = field(default_factory=list)
@@ -55,6 +65,26 @@ class DataConfig:
         require(self.decimal in (None, ".", ","), "data.decimal", self.decimal, "'.' or ','")
         if self.base_rate is not None:
             require_share("data.base_rate", self.base_rate)
+        if self.time_gap is not None and not self.time:
+            raise UserError("data.time_gap needs data.time: the column that puts the rows in time order.")
+        stakes = {"exposure": self.exposure, "loss_rate": self.loss_rate, "margin": self.margin}
+        lacking = [f"data.{key}" for key, value in stakes.items() if value is None]
+        if 0 < len(lacking) < len(stakes):
+            raise UserError(f"Profit needs {' and '.join(lacking)} too, as in data.loss_rate=0.6 data.margin=0.08.")
+        for name, levels in self.ordinal.items():
+            require(isinstance(levels, list) and len(levels) > 1, f"data.ordinal.{name}", levels, "a list of levels")
+        for name, cuts in self.protected_cuts.items():
+            numbers = isinstance(cuts, list) and all(type(cut) in (int, float) for cut in cuts)
+            require(numbers, f"data.protected.{name}", cuts, "a list of numbers to cut at")
+
+    @property
+    def protected_cuts(self) -> dict[str, list[float]]:
+        """Each protected column, with the user's cuts or none."""
+        if isinstance(self.protected, dict):
+            return {str(name): cuts or [] for name, cuts in self.protected.items()}
+        if self.protected is None:
+            return {}
+        return {str(name): [] for name in (self.protected if isinstance(self.protected, list) else [self.protected])}
 
     def file_keys(self) -> dict[str, Any]:
         """Those that were given for reading the file's layout, which a model remembers."""

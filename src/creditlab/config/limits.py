@@ -15,10 +15,12 @@ class Gates:
     min_positives: int = 20
     max_odds_ratio: float = 1.25
     max_relative_calibration_error: float = 0.2
+    benchmark_alpha: float = 0.05
 
     def __post_init__(self) -> None:
         require_share("gates.alpha", self.alpha)
         require_share("gates.champion_alpha", self.champion_alpha)
+        require_share("gates.benchmark_alpha", self.benchmark_alpha)
 
 
 @dataclass

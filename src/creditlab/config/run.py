@@ -137,6 +137,13 @@ class Config:
             require_count("workers", self.workers, 1)
         if self.executor.kind == "serial" and self.search.trial_timeout:
             raise UserError("search.trial_timeout needs workers that can be stopped. Remove executor=serial.")
+        if "profit" in (self.objective, self.threshold) and self.data.exposure is None:
+            raise UserError("Profit needs data.exposure=COLUMN, data.loss_rate and data.margin.")
         probability = isinstance(self.threshold, float) and 0 < self.threshold < 1
-        named = self.threshold in ("native", "f1", "cost")
-        require(named or probability, "threshold", self.threshold, "native, f1, cost, or a probability between 0 and 1")
+        named = self.threshold in ("native", "f1", "cost", "profit")
+        require(
+            named or probability,
+            "threshold",
+            self.threshold,
+            "native, f1, cost, profit, or a probability between 0 and 1",
+        )

@@ -1,7 +1,7 @@
 """A table split into training and test rows, with its training side read."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,14 +9,15 @@ import pandas as pd
 
 from ..config import BalanceConfig, Config
 from ..errors import UserError, listing
+from ..prepare.fold import Fold
 from ..prepare.sample import Rows
 from ..prepare.side import Side
 from ..scoring.columns import read_columns
 from ..tasks import Task
-from .kinds import learn_levels
-from .side_data import side_of
-from .splits import Plan, Structure, make_plan, split_test
+from .levels import in_order, with_levels
+from .splits import Plan, Structure, make_plan, split_by_file, split_test
 from .table import Table, load_table
+from .weights import sampling_weights
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,14 @@ class Dataset:
         return digest(repr(layout).encode(), canonical_bytes(coded[used]), canonical_bytes(self.table.y))
 
     @cached_property
+    def side_hash(self) -> str:
+        """Of the side data that changes a search's results and not its split. Empty where there is none."""
+        side = self.side
+        numbers = [values for values in (side.gain, side.loss, *side.benchmarks.values()) if values is not None]
+        parts = [*map(canonical_bytes, numbers), *(groups.tobytes() for groups in side.protected.values())]
+        return digest(*parts)[:16] if parts else ""
+
+    @cached_property
     def table_id(self) -> str:
         return table_id(self.task, self.table.y)
 
@@ -114,39 +123,52 @@ def row_hashes(coded: np.ndarray) -> np.ndarray:
 
 def load_dataset(config: Config, frame: pd.DataFrame | None = None) -> Dataset:
     table = load_table(config, frame)
-    structure = Structure(len(table.y), strata=table.task.strata(table.y), groups=table.groups, times=table.times)
-    _check_class_sizes(table.task, structure, config)
-    split = split_test(structure, config.test_size, config.seed)
-    purged = len(table.y) - len(split.train) - len(split.valid)
-    if purged:
-        table.notes.append(f"Left out {purged:,} earlier row(s) of customers who are in the test period.")
-    if structure.strata is not None and len(np.unique(structure.strata[split.valid])) < 2:
-        raise UserError("The test rows hold one class only, so nothing could be judged on them. Raise test_size.")
+    structure = Structure(len(table.y), table.task.strata(table.y), table.side.groups)
+    if table.times:
+        structure = replace(structure, times=table.times.values, gap=table.times.gap)
+    split = _split(table, structure, config)
+    side = replace(table.side, weight=sampling_weights(table, split.train))
+    train_side = side.take(split.train)
     cells = table.frame[list(dict.fromkeys(column.input_name for column in table.columns))].iloc[split.train]
-    columns = [
-        learn_levels(c.name, cells[c.name], c.missing) if c.nominal and not c.words_of else c for c in table.columns
-    ]
+    columns = [with_levels(column, cells) for column in table.columns]
+    ordered = frozenset(j for j, column in enumerate(columns) if column.name in table.orders)
+    for j in ordered:
+        columns[j] = in_order(columns[j], table.orders[columns[j].name])
     coded, _ = read_columns(columns, cells)
     train_structure = structure.take(split.train)
-    side = side_of(table, split.train)
     return Dataset(
-        table=table,
+        table=replace(table, task=table.task.with_side(train_side)),
         train_rows=split.train,
         test_rows=split.valid,
-        train=Rows(coded, table.y[split.train], columns, table.task.outcome, side.take(split.train).weight),
+        train=Rows(coded, table.y[split.train], columns, table.task.outcome, train_side.weight, ordered),
         structure=train_structure,
         plan=make_plan(train_structure, config.folds, config.seed),
         side=side,
     )
 
 
-def _check_class_sizes(task: Task, structure: Structure, config: Config) -> None:
-    needed = int(np.ceil(config.folds / (1 - config.test_size) - 1e-9))
+def _split(table: Table, structure: Structure, config: Config) -> Fold:
+    if table.in_test_file is None:
+        _check_class_sizes(table.task, structure, config.folds, config.test_size)
+        split = split_test(structure, config.test_size, config.seed)
+    else:
+        split = split_by_file(structure, table.in_test_file)
+        _check_class_sizes(table.task, structure.take(split.train), config.folds, test_size=0)
+    if purged := len(table.y) - len(split.train) - len(split.valid):
+        why = "within data.time_gap of the test period" if structure.gap else "of customers who are in the test period"
+        table.notes.append(f"Left out {purged:,} earlier row(s) {why}.")
+    if structure.strata is not None and len(np.unique(structure.strata[split.valid])) < 2:
+        fix = "Raise test_size." if table.in_test_file is None else "Name another file in data.test."
+        raise UserError(f"The test rows hold one class only, so nothing could be judged on them. {fix}")
+    return split
+
+
+def _check_class_sizes(task: Task, structure: Structure, folds: int, test_size: float) -> None:
+    needed = int(np.ceil(folds / (1 - test_size) - 1e-9))
     if structure.strata is None:
         if structure.rows < 2 * needed:
             raise UserError(
-                f"There are {structure.rows} rows, and {config.folds} folds need {2 * needed}. "
-                "Lower folds, or add rows."
+                f"There are {structure.rows} rows, and {folds} folds need {2 * needed}. Lower folds, or add rows."
             )
         return
     counts = np.bincount(structure.strata, minlength=len(task.labels))
@@ -159,7 +181,7 @@ def _check_class_sizes(task: Task, structure: Structure, config: Config) -> None
                 "data.drop_classes=[OLD], lower folds, or make two classes with data.positive=[LABEL,LABEL]."
             )
         raise UserError(
-            f"Each class needs {needed} rows for {config.folds} folds and the test set, but {listing(small)}. {fix}"
+            f"Each class needs {needed} rows for {folds} folds and the test set, but {listing(small)}. {fix}"
         )
 
 

@@ -15,7 +15,7 @@ from .surveys import MOSTLY, USUAL_MISSING, Cells, words_among_numbers
 
 __all__ = ["USED", "USUAL_MISSING", "ColumnKind", "Kind", "Role", "infer_kind", "learn_levels"]
 
-Role = Literal["target", "event time", "id", "group", "time"]
+Role = Literal["target", "event time", "id", "group", "time", "weight", "benchmark", "protected", "loss rate", "margin"]
 ColumnKind = Literal["number", "nominal", "constant", "identifier", "date", "free text", "dropped"] | Role
 USED: tuple[ColumnKind, ...] = ("number", "nominal")  # the kinds that models see
 

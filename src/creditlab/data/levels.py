@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ..errors import UserError, listing
 from ..scoring.columns import Column, plain_values
 from ..scoring.values import TRUTH_WORDS, level_key, tidy
 from .limits import MAX_LEVELS, refuse_past
@@ -31,3 +32,15 @@ def with_levels(column: Column, training_rows: pd.DataFrame) -> Column:
     if not column.nominal or column.words_of:
         return column
     return replace(learn_levels(column.name, training_rows[column.name], column.missing), labels=column.labels)
+
+
+def in_order(column: Column, order: list[str]) -> Column:
+    """`column` with these levels, which must hold every one that it has."""
+    given = {level_key(level): level for level in order if level_key(level) not in column.missing}
+    met = {level_key(level): level for level in column.levels}
+    if unlisted := [level for key, level in met.items() if key not in given]:
+        raise UserError(
+            f"'{column.name}' has the level(s) {listing(unlisted, 10)}, which data.ordinal does not list. "
+            "Put them in their place, or in data.missing."
+        )
+    return replace(column, levels=[met.get(key, level) for key, level in given.items()])

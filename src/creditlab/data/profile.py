@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..metrics.stability import Distribution, stability_index
 from ..scoring.values import level_key
 from .dataset import Dataset
 from .information_value import information_value
@@ -29,6 +30,7 @@ class Profile:
     columns: list[dict[str, Any]]
     correlations: list[dict[str, Any]]
     notes: list[str]
+    moves: list[dict[str, Any]]  # of the test rows' columns, largest first
 
 
 def thin(rows: int, most: int = _MOST_ROWS) -> slice:
@@ -67,12 +69,31 @@ def make_profile(dataset: Dataset) -> Profile:
         train_rows=len(dataset.train_rows),
         test_rows=len(dataset.test_rows),
         target=table.target.column.name,
-        balance=task.describe(table.y),
+        balance=_balance(dataset),
         class_counts=counts,
         columns=_column_entries(dataset),
         correlations=_strongest_pairs(dataset),
         notes=table.notes + _spelling_notes(dataset),
+        moves=_moves(dataset),
     )
+
+
+def _balance(dataset: Dataset) -> str:
+    task, weight = dataset.task, dataset.train.weight
+    said = task.describe(dataset.table.y)
+    return said if weight is None else f"{said}; {task.describe_population(dataset.train.y, weight)}"
+
+
+def _moves(dataset: Dataset) -> list[dict[str, Any]]:
+    """Where the test rows are no random draw: each column's stability index against the training rows."""
+    if dataset.table.in_test_file is None and dataset.table.times is None:
+        return []
+    moves: list[dict[str, Any]] = []
+    for column, trained, tested in zip(dataset.train.columns, dataset.train.coded.T, dataset.test_coded.T, strict=True):
+        before = Distribution.learn(trained, len(column.levels) if column.nominal else None, dataset.train.weight)
+        psi, by_chance = stability_index(np.array(before.counts), before.count(tested, dataset.test_side.weight), 0.05)
+        moves.append({"column": column.name, "psi": psi, "by_chance": by_chance})
+    return sorted(moves, key=lambda move: -move["psi"])
 
 
 def _column_entries(dataset: Dataset) -> list[dict[str, Any]]:
@@ -98,7 +119,9 @@ def _column_entries(dataset: Dataset) -> list[dict[str, Any]]:
             entry["missing"] = float(np.isnan(np.concatenate([values, dataset.test_coded[:, j]])).mean())
             entry["values"] = _range_in_words(values[~np.isnan(values)], train.columns[j].levels)
             if two_classes:
-                entry["information_value"] = information_value(values[rows], train.columns[j].nominal, train.y[rows])
+                entry["information_value"] = information_value(
+                    values[rows], train.columns[j].nominal, train.y[rows], weights=dataset.train_side.take(rows).weight
+                )
         entries.append(entry)
     return entries
 

@@ -20,12 +20,15 @@ class Structure:
     strata: np.ndarray | None = None  # (rows,) class codes from 0, kept in proportion on each side
     groups: np.ndarray | None = None  # (rows,) customer codes; a customer is never on both sides
     times: np.ndarray | None = None  # (rows,) numbers that put the rows in order; training comes first
+    gap: float = 0.0  # of time, left out before each validation side
 
     def take(self, rows: np.ndarray) -> "Structure":
         def cut(values: np.ndarray | None) -> np.ndarray | None:
             return None if values is None else values[rows]
 
-        return Structure(len(rows), strata=cut(self.strata), groups=cut(self.groups), times=cut(self.times))
+        return Structure(
+            len(rows), strata=cut(self.strata), groups=cut(self.groups), times=cut(self.times), gap=self.gap
+        )
 
     def units(self) -> tuple[np.ndarray, np.ndarray | None]:
         """Each row's unit of splitting (rows,), and each unit's stratum (units,): the rarest among its rows."""
@@ -106,10 +109,19 @@ def split_test(structure: Structure, test_size: float, seed: int) -> Fold:
     return _holding_out(unit, test)
 
 
+def split_by_file(structure: Structure, in_test_file: np.ndarray) -> Fold:
+    train = ~in_test_file
+    if structure.gap and structure.times is not None:
+        train &= structure.times < structure.times[in_test_file].min() - structure.gap
+        if not train.any():
+            raise UserError("No training row lies data.time_gap before the earliest row of data.test. Lower the gap.")
+    return Fold(np.flatnonzero(train), np.flatnonzero(in_test_file))
+
+
 def make_plan(structure: Structure, folds: int, seed: int) -> Plan:
     rows = np.arange(structure.rows)
     if structure.times is not None:
-        return Plan(_in_time(structure, (np.arange(1, folds + 1) / (folds + 1)).tolist()), rows, forward=True)
+        return Plan(_in_time(structure, _fold_starts(structure, folds)), rows, forward=True)
     unit, strata = structure.units()
     units = np.arange(unit.max() + 1)
     most = len(units) if strata is None else np.bincount(strata).max()
@@ -120,6 +132,15 @@ def make_plan(structure: Structure, folds: int, seed: int) -> Plan:
     splitter_class = KFold if strata is None else StratifiedKFold
     splitter = splitter_class(folds, shuffle=True, random_state=seed)
     return Plan([_holding_out(unit, held) for _, held in splitter.split(units, strata)], rows, forward=False)
+
+
+def _fold_starts(structure: Structure, folds: int) -> list[float]:
+    """As shares of the rows in time order. The first block and the gap after it are never validated."""
+    if not structure.gap:
+        return (np.arange(1, folds + 1) / (folds + 1)).tolist()
+    times = np.asarray(structure.times)
+    first = np.mean(times <= np.quantile(times, 1 / (folds + 1), method="lower") + structure.gap)
+    return np.linspace(first, 1, folds, endpoint=False).tolist()
 
 
 def _holding_out(unit: np.ndarray, held: np.ndarray) -> Fold:
@@ -135,14 +156,14 @@ def _in_time(structure: Structure, shares: list[float]) -> list[Fold]:
     cuts = [*np.sort(times)[ranks], np.inf]
     folds = []
     for start, end in pairwise(cuts):
-        before = times < start
+        before = times < start - structure.gap
         within = (times >= start) & (times < end)
         if groups is not None:
             before &= ~np.isin(groups, groups[within])
         if not before.any() or not within.any():
             raise UserError(
                 f"data.time has {len(np.unique(times))} different times here, too few or too uneven for "
-                f"{len(shares) + 1} blocks in time order. Lower folds, or name a finer time column."
+                f"{len(shares) + 1} blocks in time order. Lower folds or data.time_gap, or name a finer time column."
             )
         folds.append(Fold(np.flatnonzero(before), np.flatnonzero(within)))
     return folds

@@ -6,85 +6,133 @@ import numpy as np
 import pandas as pd
 
 from ..config import Config, DataConfig
-from ..errors import UserError, listing, unknown
-from ..scoring.columns import Column, find_column
+from ..errors import UserError, listing
+from ..prepare.side import Side
+from ..scoring.columns import Column
 from ..scoring.values import level_key
 from ..tasks import Task
-from .dates import is_compact_date, read_dates
-from .kinds import Kind, Role
-from .learn_columns import Marks, Surveys, learn_kind, learn_marks, model_columns, survey_columns
+from .kinds import Kind
+from .learn_columns import learn_kind, learn_marks, model_columns, survey_columns
+from .roles import columns_with_roles, with_exact_names
+from .side_columns import SideColumns
 from .sources import read_source, source_name
 from .target import TargetReader, learn_target
-
-ROW_ORDER = "row_order"  # as data.time, where no column has this name
-# Each key of `data` that gives a column a role. A column with two has the first.
-_ROLES: dict[str, Role] = {"target": "target", "event_time": "event time", "id": "id", "group": "group", "time": "time"}
+from .test_file import read_test_file
+from .times import Times, read_times
 
 
 @dataclass(frozen=True)
 class Table:
-    """The rows that have a target. `frame`, `y`, `groups` and `times` hold the same rows in the same order."""
+    """The rows that have a target. `frame`, `y`, `side` and `times` hold the same rows in the same order."""
 
     name: str
     data: DataConfig  # with columns named as in the frame
-    frame: pd.DataFrame  # raw cells; the index is the position in the data as read
+    frame: pd.DataFrame  # raw cells; the index is the position in its file as read
     kinds: list[Kind]  # one for each column of the frame
     columns: list[Column]  # those that models use; nominal ones have no levels yet
+    orders: dict[str, list[str]]  # the levels of the ordinal ones among them
     task: Task
     target: TargetReader
     y: np.ndarray  # (rows,) class codes or amounts; for survival (rows, 2), time and event
-    groups: np.ndarray | None  # (rows,) customer codes
-    times: np.ndarray | None  # (rows,) numbers that put the rows in time order
+    side_columns: SideColumns
+    side: Side  # its weights are as written
+    times: Times | None
+    in_test_file: np.ndarray | None  # (rows,) with data.test, the mask of its rows, which come last
     notes: list[str]  # what was skipped, renamed or left out
 
 
 def load_table(config: Config, frame: pd.DataFrame | None = None) -> Table:
     raw = read_source(config.data, frame)
-    frame, request = raw.frame, raw.request
+    frame, notes = raw.frame, raw.request.notes
     try:
-        data = _with_exact_names(config.data, list(frame.columns))
+        data = with_exact_names(config.data, list(frame.columns))
     except UserError as error:
         # How the file was read may be why a name is not in it.
-        raise UserError(" ".join([str(error), *request.notes])) from None
+        raise UserError(" ".join([str(error), *notes])) from None
     if frame.empty:
         raise UserError("The table has a header but no rows.")
 
-    roles = _roles(data)
-    surveys = survey_columns(frame, [name for name in frame.columns if name not in data.drop or name in roles], data)
-    marks = learn_marks(surveys, data, request.separator)
+    roles = columns_with_roles(data)
+    read = [name for name in frame.columns if name not in data.drop or name in roles or name == data.exposure]
+    surveys = survey_columns(frame, read, data)
+    marks = learn_marks(surveys, data, raw.request.separator)
     task, target = learn_target(frame, replace(config, data=data), marks)
     y, known = target.read(frame)
-    left_out = int((~known).sum())
-    if left_out:
-        request.notes.append(f"Left out {left_out:,} row(s) with no target, or with a label that was not asked for.")
+    if not known.all():
+        notes.append(f"Left out {(~known).sum():,} row(s) with no target, or with a label that was not asked for.")
         frame = frame[known]
         surveys = survey_columns(frame, surveys, data)
 
-    kinds = [
-        Kind(name, _ROLES[roles[name]], f"it is data.{roles[name]}")
-        if name in roles
-        else learn_kind(name, surveys, marks, data)
-        for name in frame.columns
-    ]
-    columns = model_columns(kinds, surveys, marks, request.labels)
+    kinds = [roles.get(name) or learn_kind(name, surveys, marks, data) for name in frame.columns]
+    columns = model_columns(kinds, surveys, marks, raw.request.labels)
     if not columns:
         reasons = listing(f"{kind.name} ({kind.kind})" for kind in kinds)
         raise UserError(f"No column is left to predict from: {reasons}. Keep one with data.numeric or data.nominal.")
-    groups = customer_codes(frame[data.group], surveys[data.group].missing) if data.group else None
-    times = _times(frame, data, surveys, marks) if data.time else None
+    side_columns = SideColumns.learn(frame, data, surveys, marks)
+    orders = _orders(frame, data, columns)
+
+    # Everything is learnt by now, from data.path alone.
+    in_test_file = None
+    if data.test:
+        later, y_later = _test_rows(data, frame, target, columns, side_columns, notes)
+        in_test_file = np.arange(len(y) + len(y_later)) >= len(y)
+        frame, y = pd.concat([frame, later]), np.concatenate([y, y_later])
+    side = side_columns.read(frame)
+    if side.weight is not None and not side.weight.all():
+        kept = side.weight > 0
+        if not kept.any():
+            raise UserError(f"Every weight in '{data.weight}' is 0. Name another column in data.weight.")
+        notes.append(f"Left out {(~kept).sum():,} row(s) of weight 0.")
+        frame, y, side = frame[kept], y[kept], side.take(kept)
+        in_test_file = None if in_test_file is None else in_test_file[kept]
+    if data.group:
+        side = replace(side, groups=customer_codes(frame[data.group], surveys[data.group].missing))
     return Table(
         name=source_name(data),
         data=data,
         frame=frame,
         kinds=kinds,
         columns=columns,
+        orders=orders,
         task=task,
         target=target,
         y=y,
-        groups=groups,
-        times=times,
-        notes=request.notes,
+        side_columns=side_columns,
+        side=side,
+        times=read_times(frame, data, surveys, marks) if data.time else None,
+        in_test_file=in_test_file,
+        notes=notes,
     )
+
+
+def _test_rows(
+    data: DataConfig,
+    frame: pd.DataFrame,
+    target: TargetReader,
+    columns: list[Column],
+    side_columns: SideColumns,
+    notes: list[str],
+) -> tuple[pd.DataFrame, np.ndarray]:
+    names = [*(column.input_name for column in columns), *side_columns.readers, data.time]
+    needed = [name for name in dict.fromkeys(names) if name in frame.columns and name not in (None, data.weight)]
+    later, y, its_notes = read_test_file(data, target, list(map(str, needed)), optional=list(frame.columns))
+    notes += its_notes
+    if data.weight and data.weight not in later.columns:
+        notes.append(f"data.test has no '{data.weight}', so it is taken as the population itself.")
+        later = later.assign(**{data.weight: 1.0})
+    return later, y
+
+
+def _orders(frame: pd.DataFrame, data: DataConfig, columns: list[Column]) -> dict[str, list[str]]:
+    """By data.ordinal, or else by a column's own type."""
+    orders = {}
+    for column in columns:
+        dtype = frame[column.input_name].dtype
+        if column.name in data.ordinal:
+            orders[column.name] = [str(level) for level in data.ordinal[column.name]]
+        elif column.nominal and isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+            orders[column.name] = [str(level) for level in dtype.categories]
+    return orders
 
 
 def customer_codes(cells: pd.Series, missing: list[str]) -> np.ndarray:
@@ -93,47 +141,3 @@ def customer_codes(cells: pd.Series, missing: list[str]) -> np.ndarray:
     keys = pd.Series([level_key(value) for value in distinct], dtype=object)
     codes = np.append(pd.factorize(keys.mask(keys.isin(missing)))[0], -1)[positions]
     return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
-
-
-def _roles(data: DataConfig) -> dict[str, str]:
-    """For each column with a role, the key that gives it."""
-    return {getattr(data, key): key for key in reversed(_ROLES) if getattr(data, key)}
-
-
-def _with_exact_names(data: DataConfig, names: list[str]) -> DataConfig:
-    def exact(key: str, given: str) -> str:
-        found = find_column(given, names) or next((n for n in names if _squeezed(n) == _squeezed(given)), None)
-        if found is None and (key, given) != ("time", ROW_ORDER):
-            raise unknown(f"column in data.{key}", given, names)
-        return str(found or given)
-
-    if not data.target:
-        raise UserError(f"Name the column to predict with data.target. Choose from: {listing(names)}.")
-    single = {key: exact(key, getattr(data, key)) for key in _ROLES if getattr(data, key)}
-    several = {key: [exact(key, name) for name in getattr(data, key)] for key in ("drop", "nominal", "numeric")}
-    both = set(several["nominal"]) & set(several["numeric"])
-    if both:
-        raise UserError(f"'{both.pop()}' is in both data.nominal and data.numeric. Remove it from one.")
-    return replace(data, **single, **several)  # type: ignore[arg-type]
-
-
-def _squeezed(name: str) -> str:
-    return "".join(name.casefold().split())
-
-
-def _times(frame: pd.DataFrame, data: DataConfig, surveys: Surveys, marks: Marks) -> np.ndarray:
-    name = str(data.time)
-    if name not in frame.columns:
-        return np.arange(len(frame), dtype=float)
-    if name in marks and not all(map(is_compact_date, surveys[name].sample)):
-        column = Column(name, nominal=False, missing=surveys[name].missing, decimal=marks[name])
-        times, _ = column.read(frame[name])
-    else:
-        times = read_dates(frame[name], data.day_first)
-    lost = np.isnan(times)
-    if lost.any():
-        raise UserError(
-            f"{lost.sum():,} rows have no date or number in data.time='{name}'; the first is data row "
-            f"{frame.index[lost][0] + 1}, with '{frame[name][lost].iloc[0]}'. Mend or remove them."
-        )
-    return times

@@ -17,35 +17,53 @@ from ..validation.summary import Summary
 COMPARISON_FORMATS = (".html", ".csv", ".json")
 
 
-def compare(store: Store, name: str, by: str | None = None, split: str | None = None) -> Comparison:
+def compare(
+    store: Store,
+    name: str,
+    by: str | None = None,
+    split: str | None = None,
+    *,
+    against: str | None = None,
+    models: Sequence[str] = (),
+) -> Comparison:
     """The searches on one split: by default, that of the latest."""
     runs = store.runs(store.existing_experiment(name), role="search")
+    splits = finished_by_split(runs, name)
+    split = split or next(iter(splits))
+    require_choice("split", split, splits)
+    summaries = latest_summaries(store, splits.pop(split))
+    labels = {summary.label for summary in summaries}
+    failures = {
+        run.tag("label"): run.tag("error")
+        for run in reversed(runs)
+        if run.tag("split") == split and run.tag("error") and run.tag("label") not in labels and not models
+    }
+    other_splits = {
+        key: f"{StoredSearch(store, found[0].id).summary.split}; {len(found)} search(es)"
+        for key, found in splits.items()
+    }
+    comparison = _paired_on_test_rows(store, rank(summaries, by, against=against, only=models))
+    return replace(comparison, name=name, failures=failures, other_splits=other_splits)
+
+
+def compare_searches(store: Store, summaries: Sequence[Summary]) -> Comparison:
+    """Rank searches of one split."""
+    return _paired_on_test_rows(store, rank(summaries))
+
+
+def _paired_on_test_rows(store: Store, comparison: Comparison) -> Comparison:
+    return with_test_differences(comparison, lambda summary: StoredSearch(store, summary.run_id).held_out)
+
+
+def finished_by_split(runs: Sequence[Run], name: str) -> dict[str, list[Run]]:
+    """The latest search's split first."""
     splits: dict[str, list[Run]] = {}
     for run in runs:
         if run.status == "FINISHED":
             splits.setdefault(run.tag("split"), []).append(run)
     if not splits:
         raise UserError(f"'{name}' has no finished search. Run one, or finish the one that was stopped.")
-    split = split or next(iter(splits))
-    require_choice("split", split, splits)
-
-    summaries = latest_summaries(store, splits.pop(split))
-    labels = {summary.label for summary in summaries}
-    failures = {
-        run.tag("label"): run.tag("error")
-        for run in reversed(runs)
-        if run.tag("split") == split and run.tag("error") and run.tag("label") not in labels
-    }
-    other_splits = {
-        key: f"{StoredSearch(store, found[0].id).summary.split}; {len(found)} search(es)"
-        for key, found in splits.items()
-    }
-    return replace(compare_searches(store, summaries, by), failures=failures, other_splits=other_splits)
-
-
-def compare_searches(store: Store, summaries: Sequence[Summary], by: str | None = None) -> Comparison:
-    """Rank searches of one split, and pair them on its test rows."""
-    return with_test_differences(rank(summaries, by), lambda summary: StoredSearch(store, summary.run_id).held_out)
+    return splits
 
 
 def latest_summaries(store: Store, runs: Sequence[Run]) -> list[Summary]:

@@ -32,7 +32,7 @@ def make_candidate(
 ) -> Candidate:
     """A search's numbers, with none of its pictures."""
     dataset, task = setup.dataset, setup.dataset.task
-    held_out = HeldOut.of(dataset, model)
+    held_out = replace(HeldOut.of(dataset, model), benchmarks={one.name: test for one, test in examined.benchmarks})
     performance = performance_of(dataset, result.winner.cv, result.corrected, held_out.predictions, setup.config.seed)
     started = time.perf_counter()
     model.pipeline.score(dataset.test_coded)
@@ -57,7 +57,9 @@ def make_candidate(
         target=dataset.table.target.plain(),
         profile=asdict(examined.profile),
         findings=examined.findings,
-        notes=search_notes(result),
+        notes=search_notes(setup, result),
+        benchmarks=[benchmark for benchmark, _ in examined.benchmarks],
+        side_columns=dataset.table.side_columns.plain(),
     )
     return Candidate(summary, model, held_out, RowIdentity.of(dataset, model))
 

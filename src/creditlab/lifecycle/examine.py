@@ -9,6 +9,8 @@ from ..config import Config
 from ..data.checks import Finding, run_checks
 from ..data.dataset import Dataset, load_dataset
 from ..data.profile import Profile, make_profile
+from ..tasks.task import Predictions
+from ..validation.benchmark import Benchmark, assess_benchmark
 from ..validation.performance import Performance, baseline_performance
 
 
@@ -24,6 +26,10 @@ class Examined:
     @cached_property
     def baseline(self) -> Performance:
         return baseline_performance(self.dataset, self.seed)
+
+    @cached_property
+    def benchmarks(self) -> list[tuple[Benchmark, Predictions]]:
+        return [assess_benchmark(self.dataset, name, self.seed) for name in self.dataset.side.benchmarks]
 
 
 def examine(config: Config, frame: pd.DataFrame | None = None) -> Examined:

@@ -7,13 +7,16 @@ import numpy as np
 import pandas as pd
 
 from ..config import MonitorLimits
-from ..data.dataset import table_id
+from ..data.dataset import canonical_bytes, digest, table_id
 from ..data.later_outcomes import LaterOutcomes
+from ..data.side_columns import SideColumns
 from ..data.target import TargetReader
 from ..errors import UserError
+from ..prepare.side import Side
 from ..report.monitoring_page import monitoring_page
 from ..scoring.columns import BadInput
 from ..tracking.monitoring_runs import log_monitoring
+from ..tracking.provenance import monitored_data
 from ..validation.evidence import Candidate
 from ..validation.monitoring import Monitoring, NewRows, assess
 from .champion import Champion
@@ -33,32 +36,37 @@ class Monitored:
 def monitor(champion: Champion, source: RowSource, limits: MonitorLimits) -> Monitored:
     """Assess the rows, and log the result as a run."""
     search, version = champion.search, champion.version.number
-    result = assess_rows(champion, source, limits)
+    candidate = replace(search.candidate(), model=champion.model)
+    rows = _read(candidate, source)
+    result = assess(candidate, search.frozen(), rows, limits)
     page = monitoring_page(result, search.summary, version, source.name)
-    return Monitored(result, page, log_monitoring(search, version, result, source.name, page))
-
-
-def assess_rows(champion: Champion, source: RowSource, limits: MonitorLimits) -> Monitoring:
-    candidate = replace(champion.search.candidate(), model=champion.model)
-    return assess(candidate, champion.search.frozen(), _read(candidate, source), limits)
+    data_hash = digest(canonical_bytes(rows.coded))
+    data = monitored_data(source.path or source.name, data_hash, champion.model.inputs, result.rows)
+    return Monitored(result, page, log_monitoring(search, version, result, data, page))
 
 
 def _read(champion: Candidate, source: RowSource) -> NewRows:
     outcomes = LaterOutcomes(TargetReader.from_plain(champion.summary.target))
-    parts, looked_at = [], []
+    side_columns = SideColumns.from_plain(champion.summary.side_columns).for_monitoring()
+    parts, sides, looked_at = [], [], []
+    done = 0
     for rows, read in source.read(champion.model):
         if len(rows):
             parts.append((read.coded, *outcomes.read(rows)))
+            sides.append(side_columns.read(rows.set_axis(range(done, done + len(rows)))))
             looked_at.append(rows.iloc[:: len(rows) // _ROWS_MATCHED + 1])
+            done += len(rows)
     if not parts:
         raise UserError(f"'{source.name}' has a header but no rows.")
     coded, y, has_outcome = map(np.concatenate, zip(*parts, strict=True))
-    notes = outcomes.notes
+    rows_read = NewRows(coded, y, has_outcome, Side.joined(sides), outcomes.notes)
     if _holds_training_rows(champion, pd.concat(looked_at), y):
-        notes.append(
+        rows_read.notes.append(
             "These look like the champion's own training rows, which flatter it and hide drift. Monitor later rows."
         )
-    return NewRows(coded, y, has_outcome, notes=notes)
+    if side_columns.weight and rows_read.side.weight is None:
+        rows_read.notes.append(f"The rows have no '{side_columns.weight}', so they are taken as the population itself.")
+    return rows_read.weighed()
 
 
 def _holds_training_rows(champion: Candidate, rows: pd.DataFrame, y: np.ndarray) -> bool:

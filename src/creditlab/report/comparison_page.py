@@ -10,7 +10,7 @@ from ..validation.comparison import Comparison
 from ..validation.summary import Summary
 from .artifact import Artifact
 from .cells import params_text
-from .comparison_tables import leaderboard, test_table
+from .comparison_tables import further_tables, leaderboard, test_table
 from .html import render
 from .plots import chart_artifact
 from .verdict import verdict
@@ -35,6 +35,7 @@ def comparison_page(comparison: Comparison, read: ArtifactReader) -> str:
         verdict=verdict(comparison),
         leader=comparison.leader,
         leaderboard=leaderboard(comparison),
+        further_tables=further_tables(comparison),
         test_table=test_table(comparison),
         curves=[chart_artifact(chart) for chart in _joint_charts(comparison)],
         sections=sections,
@@ -54,10 +55,12 @@ def _shown_artifacts(summary: Summary, read: ArtifactReader) -> list[Artifact]:
 
 def _joint_charts(comparison: Comparison) -> Iterator[Chart]:
     """Charts of one line a model are laid over each other; the others stand side by side."""
-    by_label = {row.label: map(Chart.from_plain, row.summary.charts) for row in comparison.rows if row.summary}
+    by_label = {row.label: map(Chart.from_plain, row.charts) for row in comparison.rows if row.charts}
     for alike in zip(*by_label.values(), strict=True):
         charts = dict(zip(by_label, alike, strict=True))
         if all(len(chart.lines) == 1 and chart.lines[0].style != "dots" for chart in alike):
-            yield replace(alike[0], lines=[replace(chart.lines[0], label=label) for label, chart in charts.items()])
+            lines = [replace(chart.lines[0], label=label) for label, chart in charts.items()]
+            # The widest axes show them all.
+            yield replace(max(alike, key=lambda chart: chart.limits or ()), lines=lines)
         else:
             yield from (replace(chart, title=f"{label}: {chart.title}") for label, chart in charts.items())

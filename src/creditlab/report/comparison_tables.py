@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ..metrics.significance import Estimate
-from ..validation.comparison import Comparison
+from ..models import BASELINE
+from ..validation.comparison import Comparison, Contrast
+from ..validation.ranking_rows import Row
 from ..validation.summary import Summary
 
 _UNKNOWN = Estimate(np.nan, np.nan, np.nan)
+_NO_CONTRAST = Contrast(_UNKNOWN, np.nan)  # of a row with itself
 
 
 def search_table(summary: Summary) -> pd.DataFrame:
@@ -25,6 +28,8 @@ def search_table(summary: Summary) -> pd.DataFrame:
             "baseline": [summary.baseline.test[name] for name in names],
         }
     )
+    for benchmark in summary.benchmarks:
+        table[benchmark.name] = [benchmark.performance.test[name] for name in names]
     if summary.guess:
         table["guess"] = [summary.guess.get(name, np.nan) for name in names]
     return table.round(3)
@@ -32,54 +37,98 @@ def search_table(summary: Summary) -> pd.DataFrame:
 
 def ranking_table(comparison: Comparison) -> pd.DataFrame:
     """The ranking as numbers, for files and data frames."""
-    name = comparison.metric
-    records: list[dict[str, Any]] = [
-        {
-            "rank": place,
-            "label": row.label,
-            "model": row.family,
-            **row.performance.corrected[name].named(f"cv_corrected_{name}"),
-            **row.performance.test_intervals[name].named(f"test_{name}"),
-            f"cv_{name}": row.performance.cv[name],
-            "p_against_leader": row.p,
-            **{f"test_{other}": row.performance.test[other] for other in comparison.leader.task.shown},
-            "fit_seconds": row.performance.test.get("fit_seconds"),
-            "predict_seconds": row.performance.test.get("predict_seconds"),
-            "trials": row.summary.trials if row.summary else None,
-            "run_id": row.summary.run_id if row.summary else None,
-            "error": None,
-            **(comparison.leader_score if place == 1 else _UNKNOWN).named(f"as_leader_{name}"),
-            **(row.difference or _UNKNOWN).named("cv_difference"),
-            **(row.test_difference or _UNKNOWN).named("test_difference"),
-        }
-        for place, row in enumerate(comparison.rows, 1)
-    ]
+    records = [_record(comparison, row, place) for place, row in enumerate(comparison.rows, 1)]
     records += [{"label": label, "error": cause} for label, cause in comparison.failures.items()]
     return pd.DataFrame(records).astype({"rank": "Int64", "trials": "Int64"})
 
 
+def _record(comparison: Comparison, row: Row, place: int) -> dict[str, Any]:
+    name, performance = comparison.metric, row.performance
+    against_leader = comparison.against_leader.get(row.label, _NO_CONTRAST)
+    record = {
+        "rank": place,
+        "label": row.label,
+        "model": row.family,
+        **performance.corrected[name].named(f"cv_corrected_{name}"),
+        **performance.test_intervals[name].named(f"test_{name}"),
+        f"cv_{name}": performance.cv[name],
+        "p_against_leader": against_leader.p,
+        **{f"test_{other}": performance.test.get(other) for other in comparison.leader.task.shown},
+        "fit_seconds": performance.test.get("fit_seconds"),
+        "predict_seconds": performance.test.get("predict_seconds"),
+        "trials": row.summary.trials if row.summary else None,
+        "run_id": row.summary.run_id if row.summary else None,
+        "error": None,
+        **{f"cv_corrected_{other}": performance.corrected[other].value for other in _of_ranking(comparison)},
+        **(comparison.leader_score if row is comparison.models[0] else _UNKNOWN).named(f"as_leader_{name}"),
+        **_differences(against_leader, ""),
+    }
+    for reference, contrasts in list(comparison.contrasts.items())[1:]:
+        contrast = contrasts.get(row.label, _NO_CONTRAST)
+        record |= _differences(contrast, f"_from_{reference}") | {f"p_against_{reference}": contrast.p}
+    return record
+
+
+def _differences(contrast: Contrast, suffix: str) -> dict[str, float]:
+    on_test = contrast.on_test or _UNKNOWN
+    return contrast.on_folds.named(f"cv_difference{suffix}") | on_test.named(f"test_difference{suffix}")
+
+
+def _of_ranking(comparison: Comparison) -> list[str]:
+    """The metrics by which lenders speak of a score's ranking, where the task has them."""
+    names = ["roc_auc", "gini", "ks"]
+    return names if set(names) <= set(comparison.leader.task.directions) else []
+
+
 def leaderboard(comparison: Comparison) -> pd.DataFrame:
     """The ranking as text."""
-    name = comparison.metric
-    rows = [
-        {
-            "model": row.label,
-            f"corrected {name}": str(row.performance.corrected[name]),
-            "less the leader": _difference_text(row.difference),
-            "p": _p_text(row.p),
-            f"test {name}": str(row.performance.test_intervals[name]),
-            "less the leader, test": _difference_text(row.test_difference),
-            "fit s": _seconds_text(row.performance.test.get("fit_seconds")),
-            "predict s": _seconds_text(row.performance.test.get("predict_seconds")),
-        }
-        for row in comparison.rows
-    ]
+    name, rows = comparison.metric, []
+    for row in comparison.rows:
+        contrast = comparison.against_leader.get(row.label, _NO_CONTRAST)
+        rows.append(
+            {
+                "model": row.label,
+                f"corrected {name}": str(row.performance.corrected[name]),
+                "less the leader": _difference_text(contrast.on_folds),
+                "p": _p_text(contrast.p),
+                f"test {name}": str(row.performance.test_intervals[name]),
+                "less the leader, test": _difference_text(contrast.on_test),
+                "fit s": _seconds_text(row.performance.test.get("fit_seconds")),
+                "predict s": _seconds_text(row.performance.test.get("predict_seconds")),
+            }
+        )
     rows += [{"model": label, f"corrected {name}": f"failed: {cause}"} for label, cause in comparison.failures.items()]
     return pd.DataFrame(rows)
 
 
+def further_tables(comparison: Comparison) -> dict[str, pd.DataFrame]:
+    """By their titles: AUC, Gini and KS side by side, and every row against each benchmark or row asked for."""
+    tables = {}
+    if names := _of_ranking(comparison):
+        tables["Cross-validated and corrected, beside the test rows"] = pd.DataFrame(
+            {"model": row.label} | {key: value for name in names for key, value in _side_by_side(row, name).items()}
+            for row in comparison.rows
+            if row.family != BASELINE
+        )
+    for reference, contrasts in list(comparison.contrasts.items())[1:]:
+        tables[f"{comparison.metric} less that of {reference}"] = pd.DataFrame(
+            {
+                "model": label,
+                "on the folds": _difference_text(contrast.on_folds),
+                "p": _p_text(contrast.p),
+                "on the test rows": _difference_text(contrast.on_test),
+            }
+            for label, contrast in contrasts.items()
+        )
+    return tables
+
+
+def _side_by_side(row: Row, name: str) -> dict[str, float]:
+    return {f"cv {name}": row.performance.corrected[name].value, f"test {name}": row.performance.test[name]}
+
+
 def _difference_text(difference: Estimate | None) -> str:
-    return difference.text(signed=True) if difference else ""
+    return difference.text(signed=True) if difference and not np.isnan(difference.value) else ""
 
 
 def _p_text(p: float) -> str:

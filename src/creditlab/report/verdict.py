@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 from ..errors import listing
 from ..models import BASELINE, complexity
-from ..validation.comparison import Comparison, Row
+from ..validation.comparison import ALPHA, Comparison, Contrast
+from ..validation.ranking_rows import Row
 
 
 def verdict(comparison: Comparison) -> str:
     sentences = [_of_the_ranking(comparison), *_of_the_test_rows(comparison)]
+    sentences += [_against(comparison, label) for label in list(comparison.contrasts)[1:]]
     if blocking := comparison.leader.blocking:
         sentences.append(f"Do not trust these figures yet: the data has severe findings ({listing(blocking, 5)}).")
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def _simplest(comparison: Comparison) -> Row:
@@ -21,8 +23,9 @@ def _simplest(comparison: Comparison) -> Row:
 def _of_the_ranking(comparison: Comparison) -> str:
     metric, score = comparison.metric, comparison.leader_score
     first, *level = comparison.level_with_leader
-    models = sum(row.family != BASELINE for row in comparison.rows)
-    lead = f"{first.label} leads on corrected {metric}, with {score}"
+    models = sum(not row.is_yardstick for row in comparison.rows)
+    among = "" if first is comparison.rows[0] else " the models"
+    lead = f"{first.label} leads{among} on corrected {metric}, with {score}"
     if models > 1:
         lead += f" once its choice among {models} models is allowed for"
     simplest = _simplest(comparison)
@@ -34,36 +37,52 @@ def _of_the_ranking(comparison: Comparison) -> str:
     if not level:
         return f"{lead}, and beats {'every other model here' if models > 1 else 'the baseline'} beyond chance."
     said = f"{lead}, but {_joined([row.label for row in level])} cannot be told apart from it."
-    if simplest is first:
-        return f"{said} None of them is simpler. The nearest, {_against_leader(level[0])}"
-    return f"{said} The simplest, {_against_leader(simplest)}"
+    which, row = ("None of them is simpler. The nearest", level[0]) if simplest is first else ("The simplest", simplest)
+    return f"{said} {which}, {row.label}, {_differs(comparison.against_leader[row.label])}."
 
 
-def _against_leader(row: Row) -> str:
-    assert row.difference is not None
-    said = f"{row.label}, differs by {row.difference.text(signed=True)} on the folds"
-    if row.test_difference:
-        said += f" and by {row.test_difference.text(signed=True)} on the test rows"
-    return f"{said}."
+def _differs(contrast: Contrast) -> str:
+    said = f"differs by {contrast.on_folds.text(signed=True)} on the folds"
+    if contrast.on_test:
+        said += f" and by {contrast.on_test.text(signed=True)} on the test rows"
+    return said
 
 
 def _of_the_test_rows(comparison: Comparison) -> list[str]:
-    """Where they contradict cross-validation: a row that beats the leader, or a simplest one that clearly trails."""
+    """Where they contradict cross-validation: a model that beats the leader, or a simplest one that clearly trails."""
     simplest = _simplest(comparison)
-    gains = {
-        row.label: row.test_difference.scaled(comparison.direction)
-        for row in comparison.rows
-        if row.test_difference and not row.test_difference.holds_zero
-    }
+    gains = {}
+    for row in comparison.models[1:]:
+        on_test = comparison.against_leader[row.label].on_test
+        if on_test and not on_test.holds_zero:
+            gains[row.label] = comparison.direction * on_test.value
     sentences = []
-    if better := [label for label, gain in gains.items() if gain.value > 0]:
+    if better := [label for label, gain in gains.items() if gain > 0]:
         sentences.append(
             f"The test rows contradict this ranking: on them {_joined(better)} did better than "
-            f"{comparison.rows[0].label}, beyond chance."
+            f"{comparison.models[0].label}, beyond chance."
         )
-    if simplest.family != BASELINE and simplest.label in gains and simplest.label not in better:
+    if simplest.family != BASELINE and gains.get(simplest.label, 0) < 0:
         sentences.append(f"The test rows contradict the tie: on them {simplest.label} is worse, beyond chance.")
     return sentences
+
+
+def _against(comparison: Comparison, reference: str) -> str:
+    """Every model against a benchmark, or against a row that was asked for."""
+    contrasts = {
+        row.label: comparison.contrasts[reference][row.label]
+        for row in comparison.rows
+        if not row.is_yardstick and row.label != reference
+    }
+    if not contrasts:
+        return ""
+    clear = {label: comparison.direction * one.on_folds.value for label, one in contrasts.items() if one.p < ALPHA}
+    better = [label for label, gain in clear.items() if gain > 0]
+    worse = [label for label, gain in clear.items() if gain < 0]
+    best = next(iter(contrasts))
+    said = f"Against {reference}, {best} {_differs(contrasts[best])}."
+    said += f" Better than it beyond chance: {_joined(better)}." if better else " No model is shown to beat it."
+    return f"{said} Worse: {_joined(worse)}." if worse else said
 
 
 def _joined(names: Sequence[str]) -> str:

@@ -40,6 +40,10 @@ class Feature:
             values = yeo_johnson(values, self.power)
         return (values - self.centre) / self.scale
 
+    def value_text(self, value: float) -> str:
+        number = self.in_user_units(value)
+        return self.ranks[round(number)] if self.ranks else f"{number:g}"
+
     def in_user_units(self, value: float) -> float:
         value = value * self.scale + self.centre
         if self.power is None:

@@ -1,12 +1,13 @@
 """Two classes. Class 1 is the positive one, and a row predicted negative is approved."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
 
+from ..errors import UserError
 from ..metrics import classification
 from ..metrics.calibration import fit_sigmoid, newton_step
 from ..metrics.charts import Chart, roc_chart
@@ -42,7 +43,16 @@ class Binary(Task[BinaryOutput]):
     name = "binary"
     headline = "roc_auc"
     pictured = ("f1", "accuracy")
-    keys = ("balance", "threshold", "data.costs", "data.base_rate", "data.positive", "data.negative")
+    keys = (
+        "balance",
+        "threshold",
+        "data.costs",
+        "data.base_rate",
+        "data.positive",
+        "data.negative",
+        "data.benchmark",
+        "data.exposure",
+    )
 
     threshold: Any = "native"
     miss_cost: float = 1.0
@@ -64,6 +74,17 @@ class Binary(Task[BinaryOutput]):
         if self.threshold == "native":
             return of_probabilities
         return of_probabilities | _COUNTED | (self.directions.keys() & {"profit"})
+
+    def with_side(self, side: Side) -> Self:
+        if side.gain is None or side.loss is None:
+            return self
+        gain, loss = (np.average(amounts, weights=side.weight) for amounts in (side.gain, side.loss))
+        if not gain or not loss:
+            raise UserError("Profit needs something to gain and to lose. Check data.exposure, margin and loss_rate.")
+        return replace(self, break_even=float(gain / (gain + loss)))
+
+    def describe_population(self, y: np.ndarray, weight: np.ndarray) -> str:
+        return f"weighted, {np.average(y, weights=weight):.1%} are positive"
 
     def describe(self, y: np.ndarray) -> str:
         return (

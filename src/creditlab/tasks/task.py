@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -108,12 +108,20 @@ class Task(ABC, Generic[OutputT]):
         """Metrics that a fold cannot have without other folds to calibrate on."""
         return ()
 
+    def with_side(self, side: Side) -> Self:
+        """With whatever the training rows' side data settles."""
+        return self
+
     def plain(self) -> dict[str, Any]:
         return {"name": self.name, **asdict(self)}
 
     def strata(self, y: np.ndarray) -> np.ndarray | None:
         """The codes (n,) that splits keep in proportion."""
         return y
+
+    def describe_population(self, y: np.ndarray, weight: np.ndarray) -> str:
+        """What weights make of `describe`."""
+        return "weighted"
 
     def describe(self, y: np.ndarray) -> str:
         return ", ".join(f"{label}: {count:,}" for label, count in zip(self.labels, np.bincount(y), strict=True))

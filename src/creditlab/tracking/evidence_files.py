@@ -26,6 +26,7 @@ def evidence_files(candidate: Candidate, frozen: Frozen, trial_scores: TrialScor
         "side": vars(rows.side),
         "predicted": {name: values.tolist() for name, values in rows.predicted.items()},
         "predictions": rows.predictions,
+        "benchmarks": rows.benchmarks,
     }
     version = {"format_version": FORMAT_VERSION}
     return {

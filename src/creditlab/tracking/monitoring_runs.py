@@ -5,19 +5,21 @@ from dataclasses import asdict
 
 from ..export.spreadsheets import to_csv
 from ..validation.monitoring import SCORE, Monitoring
+from .mlflow_api import DatasetInput
 from .search_runs import FORMAT_VERSION, tagged
 from .stored_search import StoredSearch
 
 
-def log_monitoring(search: StoredSearch, version: int, result: Monitoring, source: str, page: str) -> str:
-    """Returns the new run's id."""
-    store, summary = search.store, search.summary
+def log_monitoring(search: StoredSearch, version: int, result: Monitoring, data: DatasetInput, page: str) -> str:
+    """Returns the new run's id. It ends as failed if the rows did, which is what MLflow's UI marks."""
+    store, summary, source = search.store, search.summary, data.dataset.name
     passed = "true" if result.passed else "false"
     tags = tagged(role="monitor", search=summary.run_id, passed=passed, format_version=FORMAT_VERSION)
-    run = store.start_run(store.existing_experiment(summary.name), f"monitor {source}", tags)
+    run = store.start_run(store.existing_experiment(store.name_of(search.run_id)), f"monitor {source}", tags)
+    store.log_data(run, data)
     store.log(run, {"file": source, "version": version}, _metrics(result, summary.task.headline))
     store.put_files(run, _files(result, page))
-    store.end_run(run)
+    store.end_run(run, "FINISHED" if result.passed else "FAILED")
     return run
 
 

@@ -56,7 +56,14 @@ class StoredSearch:
             model = self.model()
             plain["side"] = {"groups": plain["groups"]}
             plain["predictions"] = self.summary.task.predictions(model.output, model.pipeline.score(model.read(frame)))
-        return HeldOut(frame, plain["y"], Side(**plain["side"]), pd.DataFrame(plain["predicted"]), plain["predictions"])
+        return HeldOut(
+            frame=frame,
+            y=plain["y"],
+            side=Side(**plain["side"]),
+            predicted=pd.DataFrame(plain["predicted"]),
+            predictions=plain["predictions"],
+            benchmarks=plain.get("benchmarks", {}),
+        )
 
     def _identity(self, model: StoredModel) -> RowIdentity:
         version, plain = self._unpacked(IDENTITY)

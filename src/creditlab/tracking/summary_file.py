@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from ..data.checks.finding import Finding
 from ..errors import UserError
+from ..validation.benchmark import Benchmark
 from ..validation.performance import Performance
 from ..validation.summary import Summary
 
@@ -27,4 +28,5 @@ def summary_from_bytes(content: bytes) -> Summary:
     for name in ("performance", "baseline"):
         plain[name] = Performance.from_plain(plain[name])
     plain["findings"] = [Finding(**finding) for finding in plain["findings"]]
+    plain["benchmarks"] = [Benchmark.from_plain(one) for one in plain.get("benchmarks", [])]
     return Summary(**plain)

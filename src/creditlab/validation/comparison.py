@@ -1,6 +1,5 @@
 """Which model, and how sure: one ranking of the searches on one split."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -8,9 +7,10 @@ import numpy as np
 
 from ..errors import UserError, require_choice
 from ..metrics.significance import Estimate, corrected_t_interval, corrected_t_test, holm
-from ..models import BASELINE, complexity
+from ..models import complexity
+from ..tasks.task import Predictions
 from .evidence import HeldOut
-from .performance import Performance
+from .ranking_rows import Row, find_rows, rows_of
 from .selection_bias import optimism_of_leader
 from .summary import Summary
 
@@ -18,24 +18,29 @@ ALPHA = 0.05
 
 
 @dataclass(frozen=True)
-class Row:
-    label: str
-    family: str
-    performance: Performance
-    summary: Summary | None  # None for a baseline that has no run of its own
-    # Against the leader: this row's metric less the leader's, paired on the folds and on the test rows.
-    p: float = np.nan  # on the folds, adjusted for the number of rows
-    difference: Estimate | None = None
-    test_difference: Estimate | None = None
+class Contrast:
+    """One row's metric less another's, paired."""
+
+    on_folds: Estimate
+    p: float  # on the folds, adjusted for the number of rows
+    on_test: Estimate | None = None
 
 
 @dataclass(frozen=True)
 class Comparison:
     metric: str
     rows: list[Row]  # best first
-    leader_score: Estimate  # the first row's corrected metric, less the optimism of its choice among all rows
+    leader_score: Estimate  # the leading row's corrected metric, less the optimism of its choice among the models
+    # By label: every other row against the leading one, against each benchmark, and against a row that was asked for.
+    contrasts: dict[str, dict[str, Contrast]]
+    name: str
     failures: Mapping[str, str] = field(default_factory=dict)  # causes by label
     other_splits: Mapping[str, str] = field(default_factory=dict)  # in words, by id
+
+    @property
+    def models(self) -> list[Row]:
+        """With the baseline, and without benchmarks."""
+        return [row for row in self.rows if not row.benchmark]
 
     @property
     def summaries(self) -> list[Summary]:
@@ -50,9 +55,14 @@ class Comparison:
         return self.leader.task.directions[self.metric]
 
     @property
+    def against_leader(self) -> dict[str, Contrast]:
+        return self.contrasts[self.models[0].label]
+
+    @property
     def level_with_leader(self) -> list[Row]:
-        """The first row, and those that cannot be told apart from it."""
-        return [self.rows[0], *(row for row in self.rows[1:] if row.p >= ALPHA)]
+        """The leading model, and those that cannot be told apart from it."""
+        first, *others = self.models
+        return [first, *(row for row in others if self.against_leader[row.label].p >= ALPHA)]
 
     def score_as_chosen(self, summary: Summary) -> Estimate:
         """A search's corrected metric, had it been picked from this ranking: no better than `leader_score`."""
@@ -61,64 +71,94 @@ class Comparison:
         return own.shifted(-self.direction * max(excess, 0))
 
 
-def rank(summaries: Sequence[Summary], by: str | None = None) -> Comparison:
-    """`summaries` share a split; of equal ones, the simpler comes first, and then the earlier."""
+def rank(
+    summaries: Sequence[Summary], by: str | None = None, *, against: str | None = None, only: Sequence[str] = ()
+) -> Comparison:
+    """`summaries` share a split; of equal ones, the simpler comes first, and then the earlier.
+
+    `against` and each of `only` is a row's label or a family. The baseline and benchmarks are always there.
+    """
+    rows = rows_of(summaries)
+    if only:
+        wanted = {row.label for name in (*only, *filter(None, [against])) for row in find_rows(rows, name)}
+        rows = [row for row in rows if row.label in wanted or row.is_yardstick]
+        summaries = [row.summary for row in rows if row.summary]
+        if not summaries:
+            raise UserError("--models names no search. Add the label of one.")
     metric = _ranking_metric(summaries, by)
-    direction = summaries[0].task.directions[metric]
-    overlap = summaries[0].valid_to_train
+    task, overlap = summaries[0].task, summaries[0].valid_to_train
+    direction = task.directions[metric]
 
     def order(row: Row) -> tuple[float, float]:
         return -direction * round(row.performance.corrected[metric].value, 12), complexity(row.family)
 
-    first, *others = sorted(_rows(summaries), key=order)
-    folds = np.array([row.performance.folds[metric] for row in (first, *others)], dtype=float)
-    gaps = folds[1:] - folds[0]
-    p_values = holm([corrected_t_test(gap, overlap) for gap in gaps])
-    tested = [
-        replace(row, p=p, difference=corrected_t_interval(gap, overlap))
-        for row, p, gap in zip(others, p_values, gaps, strict=True)
+    rows = sorted((row for row in rows if metric in row.performance.corrected), key=order)
+    models = [row for row in rows if not row.benchmark]
+    references = [
+        models[0],
+        *(row for row in rows if row.benchmark),
+        *(find_rows(rows, against)[:1] if against else []),
     ]
-    own = first.performance.corrected[metric]
-    leader_score = own.shifted(-direction * optimism_of_leader(direction * folds, overlap))
-    return Comparison(metric, [first, *tested], leader_score.within(*summaries[0].task.range_of(metric)))
+    folds = np.array([row.performance.folds[metric] for row in models], dtype=float)
+    optimism = optimism_of_leader(direction * folds, overlap)
+    return Comparison(
+        metric=metric,
+        rows=rows,
+        leader_score=models[0]
+        .performance.corrected[metric]
+        .shifted(-direction * optimism)
+        .within(*task.range_of(metric)),
+        contrasts={reference.label: _contrasts(rows, reference, metric, overlap) for reference in references},
+        name=summaries[0].name,
+    )
+
+
+def _contrasts(rows: list[Row], reference: Row, metric: str, overlap: float) -> dict[str, Contrast]:
+    theirs = np.array(reference.performance.folds[metric], dtype=float)
+    gaps = {row.label: row.performance.folds[metric] - theirs for row in rows if row is not reference}
+    p_values = holm([corrected_t_test(gap, overlap) for gap in gaps.values()])
+    return {
+        label: Contrast(corrected_t_interval(gap, overlap), float(p))
+        for (label, gap), p in zip(gaps.items(), p_values, strict=True)
+    }
 
 
 def with_test_differences(comparison: Comparison, held_out: Callable[[Summary], HeldOut]) -> Comparison:
-    """Each search against the first row, on the test rows that they share."""
-    first, *others = comparison.rows
-    if first.summary is None:
-        return comparison
-    task, leaders = first.summary.task, held_out(first.summary)
+    """Each contrast on the test rows too, which all rows share."""
+    task, test = comparison.leader.task, held_out(comparison.leader)
+    predictions: dict[str, Predictions] = {}
+    for row in comparison.rows:
+        if row.summary:
+            predictions[row.label] = held_out(row.summary).predictions
+        elif row.benchmark:
+            predictions[row.label] = held_out(row.source).benchmarks[row.benchmark.name]
 
-    def tested(row: Row) -> Row:
-        if row.summary is None:
-            return row
-        own = held_out(row.summary).predictions
-        difference = task.difference(comparison.metric, leaders.y, own, leaders.predictions, leaders.side)
-        return replace(row, test_difference=difference)
+    def tested(contrast: Contrast, label: str, reference: str) -> Contrast:
+        if label not in predictions or reference not in predictions:
+            return contrast
+        on_test = task.difference(comparison.metric, test.y, predictions[label], predictions[reference], test.side)
+        return replace(contrast, on_test=on_test)
 
-    return replace(comparison, rows=[first, *map(tested, others)])
+    contrasts = {
+        reference: {label: tested(contrast, label, reference) for label, contrast in by_label.items()}
+        for reference, by_label in comparison.contrasts.items()
+    }
+    return replace(comparison, contrasts=contrasts)
 
 
 def _ranking_metric(summaries: Sequence[Summary], by: str | None) -> str:
-    task = summaries[0].task
     objectives = {summary.objective for summary in summaries}
-    usual = objectives.pop() if len(objectives) == 1 else task.headline
+    usual = objectives.pop() if len(objectives) == 1 else summaries[0].task.headline
     metric = (by or usual).removeprefix("cv_").removeprefix("corrected_")
     if metric.startswith("test_"):
         raise UserError(f"Test scores may confirm or veto, but never rank. Use --by {metric.removeprefix('test_')}.")
-    require_choice("metric", metric, task.directions)
+    require_choice("metric", metric, dict.fromkeys(name for summary in summaries for name in summary.task.directions))
     if metric == "cost" and len({(s.task_settings["miss_cost"], s.task_settings["alarm_cost"]) for s in summaries}) > 1:
         raise UserError("These searches used different data.costs. Rank them by another metric, with --by.")
+    if metric == "profit":
+        stakes = {tuple(s.side_columns.get(key) for key in ("exposure", "loss_rate", "margin")) for s in summaries}
+        if len(stakes) > 1:
+            raise UserError(
+                "These searches used different stakes. Choose some with --models, or another metric with --by."
+            )
     return metric
-
-
-def _rows(summaries: Sequence[Summary]) -> list[Row]:
-    uses = Counter(summary.label for summary in summaries)
-    rows = []
-    for summary in summaries:
-        label = summary.label if uses[summary.label] == 1 else f"{summary.label} ({summary.run_id[:6]})"
-        rows.append(Row(label, summary.family, summary.performance, summary))
-    if all(row.family != BASELINE for row in rows):
-        rows.append(Row(BASELINE, BASELINE, summaries[0].baseline, None))
-    return rows

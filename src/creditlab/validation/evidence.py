@@ -1,7 +1,7 @@
 """What a search keeps of its rows, so that later comparisons, gates and monitoring need no data file."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,7 @@ class HeldOut:
     side: Side
     predicted: pd.DataFrame  # the user's output columns
     predictions: Predictions
+    benchmarks: dict[str, Predictions] = field(default_factory=dict)  # by name
 
     @classmethod
     def of(cls, dataset: Dataset, model: StoredModel) -> "HeldOut":

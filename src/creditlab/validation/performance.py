@@ -51,9 +51,14 @@ def baseline_performance(dataset: Dataset, seed: int) -> Performance:
     oof = OutOfFold.of(dataset, plan)
     by_fold = [_baseline_scores(dataset, fold.train, len(fold.valid)) for fold in plan.folds]
     cv = oof.evaluate(np.concatenate(by_fold), calibrated=True)
-    left_out = left_out_scores(oof, [cv.predictions], 0, task.headline, seed)
-    corrected = correct(oof, cv, dict.fromkeys(task.directions, 0.0), left_out)
     test = task.predictions(cv.output, _baseline_scores(dataset, plan.rows, len(dataset.test_rows)))
+    return unsearched_performance(dataset, oof, cv, test, seed)
+
+
+def unsearched_performance(dataset: Dataset, oof: OutOfFold, cv: CvResult, test: Predictions, seed: int) -> Performance:
+    """Of a score that was not picked from several, and so has no optimism."""
+    left_out = left_out_scores(oof, [cv.predictions], 0, dataset.task.headline, seed)
+    corrected = correct(oof, cv, dict.fromkeys(dataset.task.directions, 0.0), left_out)
     return performance_of(dataset, cv, corrected, test, seed)
 
 

@@ -5,7 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from ..data.checks.finding import Finding
+from ..data.kinds import USED
 from ..tasks import Task, task_from_plain
+from .benchmark import Benchmark
 from .performance import Performance
 
 
@@ -35,6 +37,8 @@ class Summary:
     importance: dict[str, float] = field(default_factory=dict)
     charts: list[dict[str, Any]] = field(default_factory=list)
     artifacts: list[dict[str, str]] = field(default_factory=list)  # the file, title and note of each
+    benchmarks: list[Benchmark] = field(default_factory=list)
+    side_columns: dict[str, Any] = field(default_factory=dict)  # a plain `SideColumns`
 
     @cached_property
     def task(self) -> Task:
@@ -43,6 +47,11 @@ class Summary:
     @property
     def name(self) -> str:
         return self.profile["name"]
+
+    @property
+    def offered_columns(self) -> list[str]:
+        """Those that the search could use."""
+        return [column["column"] for column in self.profile["columns"] if column["kind"] in USED]
 
     @property
     def blocking(self) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ...errors import require_choice
 from ...scoring.values import name_key
 from ..dataset import Dataset
+from .codes import code_as_number
 from .columns import few_positives, near_duplicate_columns, unreadable_values
 from .customers import shared_customers
 from .extremes import extreme_values, missing_code
@@ -12,11 +13,13 @@ from .finding import SEVERE, Finding
 from .labels import positive_class
 from .leaks import after_outcome, escalated, leak
 from .rows import drift, duplicate_rows
+from .weights import in_place_of_leaks, sampling_weight
 
 __all__ = ["CHECKS", "SEVERE", "Finding", "run_checks"]
 
 _FUNCTIONS = (
     leak,
+    sampling_weight,
     after_outcome,
     positive_class,
     duplicate_rows,
@@ -27,6 +30,7 @@ _FUNCTIONS = (
     extreme_values,
     near_duplicate_columns,
     unreadable_values,
+    code_as_number,
 )
 CHECKS = {check.__name__: check for check in _FUNCTIONS}
 
@@ -42,4 +46,4 @@ def run_checks(dataset: Dataset) -> list[Finding]:
         for finding in check(dataset):
             is_accepted = code in keys or name_key(f"{code}:{finding.column}") in keys
             findings.append(replace(finding, code=code, accepted=is_accepted))
-    return sorted(escalated(findings), key=lambda finding: finding.severity != SEVERE)
+    return sorted(in_place_of_leaks(escalated(findings)), key=lambda finding: finding.severity != SEVERE)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..dataset import Dataset
-from ..kinds import USUAL_MISSING
+from ..surveys import USUAL_MISSING
 from ..table import customer_codes
 from .finding import SEVERE, WARNING, Finding
 
@@ -23,7 +23,8 @@ _NAMING_KINDS = ("id", "identifier", "free text")
 def shared_customers(dataset: Dataset) -> Iterator[Finding]:
     """A column names customers if it is `data.id`, if its name says so, or if its rows repeat their outcome."""
     table = dataset.table
-    if table.groups is not None:
+    if dataset.side.groups is not None:
+        yield from _in_both_files(dataset, dataset.side.groups)
         return
     suspects = []
     for kind in table.kinds:
@@ -40,11 +41,26 @@ def shared_customers(dataset: Dataset) -> Iterator[Finding]:
     *_, name, shared = min(suspects, key=lambda suspect: suspect[:2])
     # Out of time, meeting known customers again is what a model will really do.
     severe = shared.mean() >= _SEVERE_SHARE and table.times is None
+    fix = f"Keep each one's rows together with data.group='{name}', or with a better name for them."
+    if table.in_test_file is not None:
+        fix = "They are in both files: remove them from one."
     message = (
         f"{shared.sum():,} test rows ({shared.mean():.0%}) share their '{name}' with a training row, and it seems to "
-        f"tell customers apart. Keep each one's rows together with data.group='{name}', or with a better name for them."
+        f"tell customers apart. {fix}"
     )
     yield Finding(SEVERE if severe else WARNING, name, message)
+
+
+def _in_both_files(dataset: Dataset, customers: np.ndarray) -> Iterator[Finding]:
+    """Only data.test can put a customer of data.group on both sides."""
+    shared = np.isin(customers[dataset.test_rows], customers[dataset.train_rows])
+    if shared.any():
+        name = str(dataset.table.data.group)
+        message = (
+            f"{shared.sum():,} rows of data.test ({shared.mean():.0%}) are of a '{name}' that is in the training rows "
+            "too. A model may do better on customers that it knows; remove them to see how it does on new ones."
+        )
+        yield Finding(WARNING, name, message)
 
 
 def _repeating_codes(dataset: Dataset, name: str, kind: str) -> np.ndarray | None:

@@ -29,6 +29,7 @@ class Rules(Family[RulesState]):
         "max_rules": Setting(20_000, least=1, whole=True),
     }
     tasks = ("binary",)
+    instead_of_weights = "Rules are mined from rows drawn in proportion to their weights."
     needs = Needs(scale="none", clip=False)
     budget = Budget(sample=5_000, validation_sample=10_000, final_sample=20_000)
 

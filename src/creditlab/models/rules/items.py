@@ -34,11 +34,11 @@ def _items(feature: Feature, column: np.ndarray, bins: int) -> tuple[np.ndarray 
         gap = f"{feature.name}=other"
         words = [gap]
         for value in distinct:
-            words += [f"{feature.name}={feature.in_user_units(value):g}", gap]
+            words += [f"{feature.name}={feature.value_text(value)}", gap]
         return edges, words
     edges = np.unique(np.quantile(column, np.arange(1, bins) / bins, method="higher"))
     if edges[0] == distinct[0]:
         edges = np.unique([distinct[1], *edges[1:]])
-    cuts = [f"{feature.in_user_units(edge):g}" for edge in edges]
+    cuts = [feature.value_text(edge) for edge in edges]
     between = [f"{low}<={feature.name}<{high}" for low, high in pairwise(cuts)]
     return edges, [f"{feature.name}<{cuts[0]}", *between, f"{feature.name}>={cuts[-1]}"]

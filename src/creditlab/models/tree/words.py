@@ -1,5 +1,6 @@
 """A fitted tree in the user's column names and units."""
 
+import math
 from collections.abc import Sequence
 
 from ...errors import listing
@@ -12,6 +13,12 @@ def branch_texts(split: Split, features: Sequence[Feature], most_levels: int = 1
     feature = features[split["feature"]]
     if feature.kind == "blank":
         return f"{feature.term} is present", f"{feature.term} is missing"
+    if is_threshold_split(split) and feature.ranks:
+        first_right = math.ceil(feature.in_user_units(split["threshold"]) - 1e-9)
+        return (
+            f"{feature.name} up to {feature.ranks[first_right - 1]}",
+            f"{feature.name} from {feature.ranks[first_right]}",
+        )
     if is_threshold_split(split):
         cut = f"{feature.in_user_units(split['threshold']):.10g}"
         return f"{feature.name} < {cut}", f"{feature.name} >= {cut}"

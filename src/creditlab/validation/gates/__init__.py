@@ -3,6 +3,7 @@
 from ...config import Gates
 from ...metrics.significance import Estimate
 from ..evidence import Candidate
+from .benchmark import beats_benchmark
 from .calibration import calibrated
 from .champion import not_worse_than_champion
 from .gate import FAILED, NOT_JUDGED, PASSED, Gate
@@ -20,6 +21,7 @@ def check_gates(candidate: Candidate, corrected: Estimate, champion: Candidate |
     return [
         clean_data(candidate.summary),
         beats_baseline(candidate, corrected, limits),
+        *(beats_benchmark(candidate, corrected, one, limits) for one in candidate.summary.benchmarks),
         test_confirms(candidate, corrected, limits),
         calibrated(candidate, limits),
         not_worse_than_champion(candidate, champion, limits),

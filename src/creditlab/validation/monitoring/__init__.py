@@ -1,12 +1,13 @@
 """New rows against what was frozen at training. A limit fails only when it is passed beyond chance."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from ...config import MonitorLimits
 from ...data.dataset import Dataset
+from ...errors import UserError
 from ...metrics.stability import Distribution
 from ...prepare.side import NO_SIDE, Side
 from ...scoring.outputs import output_columns
@@ -41,6 +42,16 @@ class NewRows:
     has_outcome: np.ndarray
     side: Side = NO_SIDE
     notes: list[str] = field(default_factory=list)
+
+    def weighed(self) -> "NewRows":
+        """Without rows of weight 0, and with the others' weights scaled to a mean of 1."""
+        if self.side.weight is None:
+            return self
+        kept = self.side.weight > 0
+        if not kept.any():
+            raise UserError("Every new row has a weight of 0. Mend the weights, or remove their column.")
+        side = replace(self.side, weight=self.side.weight / self.side.weight[kept].mean()).take(kept)
+        return NewRows(self.coded[kept], self.y[kept[self.has_outcome]], self.has_outcome[kept], side, self.notes)
 
 
 def assess(champion: Candidate, frozen: Frozen, rows: NewRows, limits: MonitorLimits) -> Monitoring:

@@ -1,0 +1,50 @@
+"""A sampling weight among the predictors."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..dataset import Dataset
+from .finding import WARNING, Finding
+
+_WEIGHT_NAME = re.compile(r"(?i)weight|wgt|(?:^|[\W_])(?:wt|freq|peso|poids|gewicht)(?:$|[\W_])")
+_SAMPLING_NAME = re.compile(r"(?i)sampl|survey|case|freq")
+_MOST_STRATA = 20
+
+
+def sampling_weight(dataset: Dataset) -> Iterator[Finding]:
+    """Positive numbers that are named like a weight, or that are 1 for the smallest class and more for the rest."""
+    if dataset.table.data.weight:
+        return
+    strata = dataset.structure.strata
+    for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True):
+        if column.nominal or not (values > 0).all():
+            continue
+        few = len(np.unique(values)) <= _MOST_STRATA
+        named = _WEIGHT_NAME.search(column.name) and (few or _SAMPLING_NAME.search(column.name))
+        by_class = False
+        if few and strata is not None:
+            smallest = strata == np.bincount(strata).argmin()
+            by_class = bool((values[smallest] == 1).all() and (values[~smallest] > 1).all())
+        if named or by_class:
+            message = (
+                f"'{column.name}' looks like a sampling weight. If it says how many of the population a row stands "
+                f"for, set data.weight='{column.name}'. If it is not known when you decide, add it to data.drop."
+            )
+            yield Finding(WARNING, column.name, message)
+
+
+def in_place_of_leaks(findings: list[Finding]) -> list[Finding]:
+    """Where a weight gives the answer away, the finding that names the right key is the severe one."""
+    weights = {finding.column for finding in findings if finding.code == "sampling_weight"}
+    leaks = {finding.column: finding for finding in findings if finding.code == "leak" and finding.column in weights}
+    merged = []
+    for finding in findings:
+        leak = leaks.get(finding.column)
+        if leak and finding.code == "sampling_weight":
+            merged.append(replace(finding, severity=leak.severity, accepted=finding.accepted or leak.accepted))
+        elif finding is not leak:
+            merged.append(finding)
+    return merged
