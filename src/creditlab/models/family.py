@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import TrialFailed, UserError, require_choice
 from ..prepare.fold import PreparedFold
 from ..prepare.recipe import Needs
-from ..prepare.sample import Sample
+from ..prepare.sample import Rows, Sample
 from ..scoring import scorers
 from ..scoring.outputs import TaskName
 from ..scoring.scorers.common import State
@@ -82,6 +82,7 @@ class Family(ABC, Generic[StateT]):
     calibrated: bool = False  # its scores are already the log-odds to report
     instead_of_weights: str = ""  # for the user, where it cannot take fractional weights as they are
     memory_bytes: int = 500 * 2**20  # for matrices that candidates share
+    files: Mapping[str, bytes] = {}  # what `read_files` read, by the name under which the run keeps it
 
     @abstractmethod
     def fit(self, train: Sample, params: Params) -> StateT:
@@ -105,6 +106,12 @@ class Family(ABC, Generic[StateT]):
         """Raw scores of `fold.X_valid` for each of `options`, fitted with that term added to the `chosen` terms."""
         subsets = [fold.train.positions([*chosen, option]) for option in options]
         return [scorers.score(self.fit(fold.train.keep(kept), params), fold.X_valid[:, kept]) for kept in subsets]
+
+    def read_files(self, params: Params, rows: Rows) -> None:  # noqa: B027  (most families have no files)
+        """Read the files that the fixed `params` name, and check them against the columns of `rows`.
+
+        It is called once, before `needs` is looked at. Workers get what it keeps, and never open a user's file.
+        """
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
         """Raise `UserError`, before any work, for a set-up that can never be fitted.

@@ -14,6 +14,7 @@ from .weighted import median, standard_deviation
 
 MISSING_LEVEL = "(missing)"
 POOLED_LEVEL = "(rare)"
+UNSEEN_LEVEL = "(any other level)"
 _SIGNAL_Z = 2.576  # two-sided 1%
 
 
@@ -31,7 +32,8 @@ def learn_features(rows: Rows, recipe: Recipe) -> list[Feature]:
         if column.nominal and not (ordered and recipe.ordered_as_ranks):
             missing_level = _keeps_blank(recipe.missing_level, blank, rows, recipe)
             # Pooling rare levels would lose their order.
-            pooling = replace(recipe, min_level_rows=0, max_levels=len(column.levels) + 1) if ordered else recipe
+            unpooled = ordered or column.name in recipe.unpooled
+            pooling = replace(recipe, min_level_rows=0, max_levels=len(column.levels) + 1) if unpooled else recipe
             features.append(replace(_nominal(rows, source, missing_level, pooling), ordered=ordered))
             continue
         if ordered:
@@ -155,6 +157,9 @@ def _nominal(rows: Rows, source: int, missing_level: bool, recipe: Recipe) -> Fe
     else:
         usual = len(levels) - 1.0  # the pooled level
     recode[~kept] = len(levels) - 1 if pooled else usual
+    if recipe.unseen_level:
+        recode[~kept & (counts == 0)] = len(levels)
+        levels.append(UNSEEN_LEVEL)
     fill = float(len(levels) if missing_level else usual)
     if missing_level:
         levels.append(MISSING_LEVEL)

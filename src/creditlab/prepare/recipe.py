@@ -21,6 +21,8 @@ class Needs:
     balanced: bool = True
     clip: bool = True  # one extreme value would flatten it, as it would not a model that only orders values
     raw: bool = False  # it shows its inputs to people, so they must stay the user's own values
+    bins: bool = False  # it counts rows in bins, so balancing may remove none, and unseen levels stay apart
+    unpooled: frozenset[str] = frozenset()  # columns whose rare levels it must be able to tell apart
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Recipe:
     clip: bool = False  # draw in extreme numbers
     min_level_rows: int = 1  # rarer levels are pooled
     max_levels: int = 10_000  # beyond it, the rarest levels are pooled
+    unpooled: frozenset[str] = frozenset()  # columns that those two limits leave alone
+    unseen_level: bool = False  # levels that training never met get a level of their own, with no rows
     balance: BalanceConfig = field(default_factory=lambda: BalanceConfig("none"))
     seed: int = 0
 
@@ -51,6 +55,8 @@ def unsuited_keys(needs: Needs, prepare: PrepareConfig) -> list[str]:
 
 def settle(needs: Needs, prepare: PrepareConfig, balance: BalanceConfig, seed: int) -> Recipe:
     reshapes = prepare.transform in ("log", "yeo_johnson")
+    if needs.bins and balance.method == "undersample":
+        balance = BalanceConfig("weights")
     return Recipe(
         impute=needs.impute if prepare.impute == AUTO else prepare.impute,
         missing_level=prepare.missing_level,
@@ -62,6 +68,8 @@ def settle(needs: Needs, prepare: PrepareConfig, balance: BalanceConfig, seed: i
         clip=needs.clip if prepare.clip == AUTO else prepare.clip,
         min_level_rows=prepare.min_level_rows,
         max_levels=prepare.max_levels,
+        unpooled=needs.unpooled,
+        unseen_level=needs.bins,
         balance=balance if needs.balanced else BalanceConfig("none"),
         seed=seed,
     )

@@ -51,4 +51,6 @@ def _fitted(setup: Setup, result: SearchResult, model: StoredModel) -> Fitted:
         return whole.keep(whole.positions(result.columns)) if result.columns else whole
 
     rows = dataset.table.frame.index[dataset.train_rows[result.fitted_rows]].to_numpy()
-    return Fitted(model, dataset.task.labels, sample, rows, dataset.test_coded, dataset.y_test)
+    return Fitted(
+        model, dataset.task.labels, sample, rows, dataset.test_coded, dataset.y_test, dataset.test_side.weight
+    )

@@ -1,6 +1,7 @@
 """One family's search, from columns to an honest score for its winner."""
 
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -71,12 +72,11 @@ class Search:
 
     def select_columns(self, selector: Selector) -> list[Step]:
         def step(params: Params, chosen: list[str], options: list[str]) -> Any:
-            self.listener.stage(f"choosing column {len(chosen) + 1}")
             work = partial(self.validator.on_folds, "choosing columns", score_step, selector, params, chosen, options)
             return self.checkpoint.remember(f"step|{key_of(params)}|{chosen}", work)
 
         try:
-            return selector.paths(self.validator.descriptions[-1]["terms"], step)
+            return selector.paths(self.validator.descriptions[-1]["terms"], step, self.listener.stage)
         except TrialFailed as error:
             raise SearchFailed(f"Columns could not be chosen, because {error}.") from None
 
@@ -106,10 +106,14 @@ class Search:
             select_inside, selector=selector, recipe=setup.recipe, terms=terms, folds=setup.config.selection.inner_folds
         )
 
+        done = count(1)
+
         def select(fold: Fold) -> list[str]:
             structure = setup.dataset.structure.take(fold.train)
             side = setup.dataset.train_side.take(fold.train)
-            return retry(lambda: self.executor.call(work, self.rows, fold.train, structure, side), "choosing columns")
+            kept = retry(lambda: self.executor.call(work, self.rows, fold.train, structure, side), "choosing columns")
+            self.listener.stage(f"chose columns again inside {next(done)} of {len(setup.search_plan.folds)} folds")
+            return kept
 
         by_fold = self.checkpoint.remember("inside", lambda: self.executor.each(select, setup.search_plan.folds))
         evaluations = self.validator.evaluate([trial.params for trial in trials], [False] * len(trials), by_fold)
