@@ -19,6 +19,8 @@ def flattening_bounds(known: np.ndarray, weight: np.ndarray | None = None) -> tu
         if this_side.any():
             typical = median(distance[this_side], None if weight is None else weight[this_side])
             ordinary &= distance <= _FAR * typical
+    if ordinary.all():
+        return None
     low, high = float(known[ordinary].min()), float(known[ordinary].max())
     spread, spread_drawn_in = (np.cov(values, aweights=weight, ddof=0) for values in (known, np.clip(known, low, high)))
     return (low, high) if spread > _FLATTENED**2 * spread_drawn_in else None

@@ -42,13 +42,24 @@ def learn_features(rows: Rows, recipe: Recipe) -> list[Feature]:
             features.append(_number(rows, source, column.name, recipe.reshape, recipe))
         if _keeps_blank(recipe.missing_indicator, blank, rows, recipe):
             features.append(Feature(f"{column.name} (is missing)", source, column.name, "blank"))
-        wanted = column.name in recipe.copies if isinstance(recipe.copies, list) else recipe.copies
         # With two values, or with the column already transformed, a copy would be the same thing again.
-        if wanted and not ordered and recipe.reshape != "yeo_johnson" and len(np.unique(raw[~blank])) > 2:
+        if (
+            _wants_copy(column.name, rows, recipe)
+            and not ordered
+            and recipe.reshape != "yeo_johnson"
+            and len(np.unique(raw[~blank])) > 2
+        ):
             # A copy has no units worth keeping, and unscaled its spread may be 1e-6.
             scaled = replace(recipe, scale="zscore") if recipe.scale == "none" else recipe
             copies.append(_number(rows, source, copy_name(column.name), "yeo_johnson", scaled))
     return features + copies
+
+
+def _wants_copy(name: str, rows: Rows, recipe: Recipe) -> bool:
+    if isinstance(recipe.copies, list):
+        return name in recipe.copies
+    # With more columns than rows, there is nothing to learn their shapes from.
+    return len(rows.columns) <= len(rows.y) if recipe.copies == AUTO else bool(recipe.copies)
 
 
 def typical_values(rows: Rows) -> np.ndarray:

@@ -34,7 +34,7 @@ class Recipe:
     missing_indicator: Switch = "auto"  # add a feature that is 1 where a number is missing
     reshape: Reshape = "none"  # applied to numbers before scaling
     scale: Scale = "zscore"
-    copies: bool | list[str] = False  # add a Yeo-Johnson copy of every number, or of the named ones
+    copies: Switch | list[str] = False  # add a Yeo-Johnson copy of every number, or the named; auto: unless wide
     ordered_as_ranks: bool = True  # ordered levels become the numbers 0, 1, ...; otherwise they stay levels
     clip: bool = False  # draw in extreme numbers
     min_level_rows: int = 1  # rarer levels are pooled
@@ -63,7 +63,7 @@ def settle(needs: Needs, prepare: PrepareConfig, balance: BalanceConfig, seed: i
         missing_indicator=prepare.missing_indicator,
         reshape=cast(Reshape, prepare.transform) if reshapes else "none",
         scale=needs.scale if reshapes or prepare.transform == AUTO else cast(Scale, prepare.transform),
-        copies=needs.copies if prepare.copies == AUTO else prepare.copies,
+        copies=False if prepare.copies == AUTO and not needs.copies else prepare.copies,
         ordered_as_ranks=not needs.raw,
         clip=needs.clip if prepare.clip == AUTO else prepare.clip,
         min_level_rows=prepare.min_level_rows,

@@ -78,6 +78,8 @@ def indicator_owners(sizes: Sequence[int], drop_first: bool = True) -> np.ndarra
 
 def with_indicators(X: np.ndarray, sizes: Sequence[int], drop_first: bool = True) -> np.ndarray:
     """Numbers as they are, and indicators for each nominal feature (`sizes` counts levels; 0 marks a number)."""
+    if not any(sizes):
+        return np.array(X, dtype=float, order="C")
     first_level = 1 if drop_first else 0
     blocks = [X[:, [j]] == np.arange(first_level, size) if size else X[:, [j]] for j, size in enumerate(sizes)]
     return np.hstack([np.empty((len(X), 0)), *blocks])
