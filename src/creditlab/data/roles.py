@@ -65,7 +65,8 @@ def with_exact_names(data: DataConfig, names: list[str]) -> DataConfig:
         raise UserError(f"Name the column to predict with data.target. Choose from: {listing(names)}.")
     changes: dict[str, Any] = {}
     for key in (*_ONE_NAME, *_NUMBER_OR_NAME):
-        changes |= {key: exact(key, name) for name in _named_by(data, key)}
+        for name in _named_by(data, key):
+            changes[key] = exact(key, name)
     for key in _SEVERAL_NAMES:
         changes[key] = [exact(key, name) for name in getattr(data, key)]
     changes["protected"] = {exact("protected", name): cuts for name, cuts in data.protected_cuts.items()}

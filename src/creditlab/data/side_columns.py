@@ -54,7 +54,8 @@ class SideColumns:
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "SideColumns":
-        return cls(**plain | {"readers": {name: Column(**one) for name, one in plain.get("readers", {}).items()}})
+        readers = {name: Column(**one) for name, one in plain.get("readers", {}).items()}
+        return replace(cls(**plain), readers=readers)
 
     def plain(self) -> dict[str, Any]:
         return asdict(self)

@@ -107,7 +107,7 @@ class Family(ABC, Generic[StateT]):
         subsets = [fold.train.positions([*chosen, option]) for option in options]
         return [scorers.score(self.fit(fold.train.keep(kept), params), fold.X_valid[:, kept]) for kept in subsets]
 
-    def read_files(self, params: Params, rows: Rows) -> None:  # noqa: B027  (most families have no files)
+    def read_files(self, params: Params, rows: Rows) -> None:
         """Read the files that the fixed `params` name, and check them against the columns of `rows`.
 
         It is called once, before `needs` is looked at. Workers get what it keeps, and never open a user's file.

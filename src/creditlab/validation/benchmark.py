@@ -70,8 +70,8 @@ class Benchmark:
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Benchmark":
-        typed = {"scale": BenchmarkScale(**plain["scale"]), "performance": Performance.from_plain(plain["performance"])}
-        return cls(**plain | typed)
+        scale = BenchmarkScale(**plain["scale"])
+        return cls(plain["name"], scale, Performance.from_plain(plain["performance"]), plain["charts"], plain["note"])
 
 
 def assess_benchmark(dataset: Dataset, name: str, seed: int) -> tuple[Benchmark, Predictions]:
