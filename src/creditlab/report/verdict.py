@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from ..errors import listing
-from ..models import BASELINE, complexity
+from ..models import BASELINE, FAMILIES, complexity
 from ..validation.comparison import ALPHA, Comparison, Contrast
 from ..validation.ranking_rows import Row
 
 
 def verdict(comparison: Comparison) -> str:
-    sentences = [_of_the_ranking(comparison), *_of_the_test_rows(comparison)]
+    sentences = [_of_the_ranking(comparison), *_of_the_test_rows(comparison), _cost_of_reading(comparison)]
     sentences += [_against(comparison, label) for label in list(comparison.contrasts)[1:]]
     if blocking := comparison.leader.blocking:
         sentences.append(f"Do not trust these figures yet: the data has severe findings ({listing(blocking, 5)}).")
@@ -46,6 +46,16 @@ def _differs(contrast: Contrast) -> str:
     if contrast.on_test:
         said += f" and by {contrast.on_test.text(signed=True)} on the test rows"
     return said
+
+
+def _cost_of_reading(comparison: Comparison) -> str:
+    """What the best model that a person can read gives up to a leader that they cannot."""
+    simplest = _simplest(comparison)
+    best = next((row for row in comparison.models if FAMILIES[row.family].readable), None)
+    if best is None or best is comparison.models[0] or best is simplest or simplest.family == BASELINE:
+        return ""
+    contrast = comparison.against_leader[best.label]
+    return f"The best model that a person can read, {best.label}, {_differs(contrast)}."
 
 
 def _of_the_test_rows(comparison: Comparison) -> list[str]:
