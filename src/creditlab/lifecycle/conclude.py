@@ -14,12 +14,13 @@ from ..report.search_words import search_notes, split_text
 from ..scoring import StoredModel
 from ..search.result import SearchResult
 from ..search.setup import Setup
+from ..tasks.binary import Binary
 from ..tracking.evidence_files import evidence_files
 from ..tracking.model_files import model_files
 from ..tracking.search_runs import RunContent, tagged
 from ..tracking.settings import config_yaml, settings_as_parameters, versions_json
 from ..tracking.summary_file import SUMMARY_FILE, summary_to_bytes
-from ..validation.evidence import Candidate, HeldOut, RowIdentity
+from ..validation.evidence import Candidate, HeldOut, RowIdentity, ValidatedRows
 from ..validation.importance import column_importance
 from ..validation.monitoring import Frozen
 from ..validation.performance import performance_of
@@ -32,7 +33,8 @@ def make_candidate(
 ) -> Candidate:
     """A search's numbers, with none of its pictures."""
     dataset, task = setup.dataset, setup.dataset.task
-    held_out = replace(HeldOut.of(dataset, model), benchmarks={one.name: test for one, test in examined.benchmarks})
+    benchmarks = examined.benchmarks
+    held_out = replace(HeldOut.of(dataset, model), benchmarks={name: one.test for name, one in benchmarks.items()})
     performance = performance_of(dataset, result.winner.cv, result.corrected, held_out.predictions, setup.config.seed)
     started = time.perf_counter()
     model.pipeline.score(dataset.test_coded)
@@ -58,10 +60,14 @@ def make_candidate(
         profile=asdict(examined.profile),
         findings=examined.findings,
         notes=search_notes(setup, result),
-        benchmarks=[benchmark for benchmark, _ in examined.benchmarks],
+        benchmarks=[one.benchmark for one in benchmarks.values()],
         side_columns=dataset.table.side_columns.plain(),
     )
-    return Candidate(summary, model, held_out, RowIdentity.of(dataset, model))
+    validated = None
+    if isinstance(task, Binary):
+        of_benchmarks = {name: one.out_of_fold for name, one in benchmarks.items()}
+        validated = ValidatedRows.of(dataset, result.winner.cv.predictions, of_benchmarks)
+    return Candidate(summary, model, held_out, RowIdentity.of(dataset, model), validated)
 
 
 def conclude(

@@ -9,8 +9,7 @@ from ..config import Config
 from ..data.checks import Finding, run_checks
 from ..data.dataset import Dataset, load_dataset
 from ..data.profile import Profile, make_profile
-from ..tasks.task import Predictions
-from ..validation.benchmark import Benchmark, assess_benchmark
+from ..validation.benchmark import ScoredBenchmark, assess_benchmark
 from ..validation.performance import Performance, baseline_performance
 
 
@@ -28,8 +27,8 @@ class Examined:
         return baseline_performance(self.dataset, self.seed)
 
     @cached_property
-    def benchmarks(self) -> list[tuple[Benchmark, Predictions]]:
-        return [assess_benchmark(self.dataset, name, self.seed) for name in self.dataset.side.benchmarks]
+    def benchmarks(self) -> dict[str, ScoredBenchmark]:
+        return {name: assess_benchmark(self.dataset, name, self.seed) for name in self.dataset.side.benchmarks}
 
 
 def examine(config: Config, frame: pd.DataFrame | None = None) -> Examined:

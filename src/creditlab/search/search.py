@@ -129,7 +129,8 @@ class Search:
         optimism = {name: left_out.optimism(name) for name in self.setup.dataset.task.directions}
         numbers = [trial.number for trial in nested]
         position = numbers.index(chosen.number) if chosen.number in numbers else best(nested)
-        trial_scores = TrialScores(np.array([trial.evaluation.scores for trial in nested]), position)
+        scores = np.array([trial.evaluation.scores for trial in nested])
+        trial_scores = TrialScores(scores, position, numbers=[trial.number for trial in nested])
         return correct(self.scorer.oof, nested[best(nested)].cv, optimism, left_out), trial_scores
 
     def _correct_after_sampling(

@@ -14,6 +14,7 @@ from .summary_file import FORMAT_VERSION
 
 TEST_ROWS = "test_rows.npz"
 IDENTITY = "training_row_hashes.npz"
+VALIDATED_ROWS = "validated_rows.npz"
 TRIAL_SCORES = "trial_scores.npz"
 FROZEN = "monitoring.json"
 
@@ -29,12 +30,15 @@ def evidence_files(candidate: Candidate, frozen: Frozen, trial_scores: TrialScor
         "benchmarks": rows.benchmarks,
     }
     version = {"format_version": FORMAT_VERSION}
-    return {
+    files = {
         TEST_ROWS: pack(version | test_rows),
         IDENTITY: pack(version | vars(candidate.identity)),
         TRIAL_SCORES: pack(version | vars(trial_scores)),
         FROZEN: json.dumps(version | asdict(frozen)).encode(),
     }
+    if validated := candidate.validated:
+        files[VALIDATED_ROWS] = pack(version | vars(validated) | {"side": vars(validated.side)})
+    return files
 
 
 def _plain_cells(cells: pd.Series) -> np.ndarray | list[str | None]:

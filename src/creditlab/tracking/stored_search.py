@@ -13,10 +13,11 @@ from ..prepare.side import Side
 from ..scoring import StoredModel
 from ..scoring.storage import unpack
 from ..search.result import TrialScores
-from ..validation.evidence import Candidate, HeldOut, RowIdentity
+from ..tasks.binary import Binary
+from ..validation.evidence import Candidate, HeldOut, RowIdentity, ValidatedRows
 from ..validation.monitoring import Frozen
 from ..validation.summary import Summary
-from .evidence_files import FROZEN, IDENTITY, TEST_ROWS, TRIAL_SCORES
+from .evidence_files import FROZEN, IDENTITY, TEST_ROWS, TRIAL_SCORES, VALIDATED_ROWS
 from .model_files import DATA_FILE, MODEL
 from .store import Store
 from .summary_file import SUMMARY_FILE, summary_from_bytes
@@ -46,7 +47,7 @@ class StoredSearch:
 
     def candidate(self) -> Candidate:
         model = self.model()
-        return Candidate(self.summary, model, self.held_out, self._identity(model))
+        return Candidate(self.summary, model, self.held_out, self._identity(model), self.validated)
 
     @cached_property
     def held_out(self) -> HeldOut:
@@ -64,6 +65,15 @@ class StoredSearch:
             predictions=plain["predictions"],
             benchmarks=plain.get("benchmarks", {}),
         )
+
+    @cached_property
+    def validated(self) -> ValidatedRows | None:
+        """None in format 1, and for any task but two classes."""
+        if not isinstance(self.summary.task, Binary) or json.loads(self.read(SUMMARY_FILE))["format_version"] == 1:
+            return None
+        _, plain = self._unpacked(VALIDATED_ROWS)
+        plain["side"] = Side(**plain["side"])
+        return ValidatedRows(**plain)
 
     def _identity(self, model: StoredModel) -> RowIdentity:
         version, plain = self._unpacked(IDENTITY)

@@ -74,8 +74,14 @@ class Benchmark:
         return cls(plain["name"], scale, Performance.from_plain(plain["performance"]), plain["charts"], plain["note"])
 
 
-def assess_benchmark(dataset: Dataset, name: str, seed: int) -> tuple[Benchmark, Predictions]:
-    """With its predictions for the test rows."""
+@dataclass(frozen=True)
+class ScoredBenchmark:
+    benchmark: Benchmark
+    out_of_fold: Predictions
+    test: Predictions
+
+
+def assess_benchmark(dataset: Dataset, name: str, seed: int) -> ScoredBenchmark:
     task, plan, y = dataset.task, dataset.plan, dataset.train.y
     values, weight = dataset.train_side.benchmarks[name], or_ones(dataset.train.weight, len(y))
     column = dataset.table.side_columns.readers[name]
@@ -89,7 +95,8 @@ def assess_benchmark(dataset: Dataset, name: str, seed: int) -> tuple[Benchmark,
     test = task.predictions(cv.output, scale.scores(dataset.test_side.benchmarks[name]))
     charts = [asdict(chart) for chart in task.charts(dataset.y_test, test, cv.output, dataset.test_side)]
     performance = unsearched_performance(dataset, oof, cv, test, seed)
-    return Benchmark(name, scale, performance, charts, _note(name, scale, values)), test
+    benchmark = Benchmark(name, scale, performance, charts, _note(name, scale, values))
+    return ScoredBenchmark(benchmark, cv.predictions, test)
 
 
 def _note(name: str, scale: BenchmarkScale, values: np.ndarray) -> str:

@@ -37,6 +37,24 @@ class HeldOut:
         return cls(_test_cells(dataset), dataset.y_test, dataset.test_side, predicted, predictions)
 
 
+@dataclass(frozen=True)
+class ValidatedRows:
+    """The validation sides of the shared folds, one after another, each scored by a fit that never saw it."""
+
+    rows: np.ndarray  # positions among the training rows
+    sizes: list[int]  # of the folds
+    y: np.ndarray
+    side: Side
+    predictions: Predictions
+    benchmarks: dict[str, Predictions] = field(default_factory=dict)  # by name
+
+    @classmethod
+    def of(cls, dataset: Dataset, predictions: Predictions, benchmarks: dict[str, Predictions]) -> "ValidatedRows":
+        rows = dataset.plan.validated
+        sizes = [len(fold.valid) for fold in dataset.plan.folds]
+        return cls(rows, sizes, dataset.train.y[rows], dataset.train_side.take(rows), predictions, benchmarks)
+
+
 def _test_cells(dataset: Dataset) -> pd.DataFrame:
     columns = dataset.train.columns
     cells = {
@@ -95,6 +113,7 @@ class Candidate:
     model: StoredModel
     held_out: HeldOut
     identity: RowIdentity
+    validated: ValidatedRows | None = None  # kept for two classes, from format 2
 
     def predictions_for(self, rows: pd.DataFrame) -> Predictions:
         return self.summary.task.predictions(self.model.output, self.model.pipeline.score(self.model.read(rows)))
