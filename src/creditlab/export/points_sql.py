@@ -3,29 +3,31 @@
 import numpy as np
 import pandas as pd
 
-from ..models.scorecard.card import number_text, scorecard_of
+from ..models.bins.names import number_text, unseen_bin
+from ..models.scorecard.card import base_points, card_columns
 from ..scoring import StoredModel
 from ..scoring.columns import Column
 from ..scoring.features import Feature
-from ..scoring.scorers.scorecard import Characteristic, bins_of, points_table
+from ..scoring.scorers.scorecard import Characteristic, bins_of
 from ..scoring.values import level_key, read_number
 
 Cases = tuple[list[tuple[str, int]], int]  # each condition with its bin, and the bin of any other value
 
 
 def points_sql(model: StoredModel) -> str:
-    state, output = scorecard_of(model)
-    base, table = points_table(state, output)
-    terms = [str(base)]
-    for part, feature, points in zip(state["parts"], model.pipeline.features, table, strict=True):
-        column = model.columns[feature.source]
-        name = '"' + column.input_name.replace('"', '""') + '"'
+    terms = [str(base_points(model))]
+    for one in card_columns(model):
+        if not one.on_card:
+            continue
+        part, feature, column = one.part, one.feature, one.column
+        # Without its table, SQLite takes a quoted name that is no column for text.
+        name = 'applicants."' + column.input_name.replace('"', '""') + '"'
         if feature.levels:
             cases, otherwise = _level_cases(name, part, feature, column)
         else:
             cases, otherwise = _number_cases(name, part, column)
-        whens = "".join(f"\n      WHEN {condition} THEN {points[b]}" for condition, b in cases)
-        terms.append(f"CASE{whens}\n      ELSE {points[otherwise]}\n    END")
+        whens = "".join(f"\n      WHEN {condition} THEN {one.points[b]}" for condition, b in cases)
+        terms.append(f"CASE{whens}\n      ELSE {one.points[otherwise]}\n    END")
     return "SELECT *,\n  " + "\n  + ".join(terms) + " AS points\nFROM applicants;\n"
 
 
@@ -45,7 +47,7 @@ def _level_cases(name: str, part: Characteristic, feature: Feature, column: Colu
     for b in np.unique(bins):
         texts = _texts([text for text, at in zip(spellings, bins, strict=True) if at == b])
         cases.append((f"{trimmed} IN ({texts}) OR LOWER({trimmed}) IN ({texts})", b))
-    return cases, blank if column.words_of else bins_of(part, np.array(feature.recode[-1:]))[0]
+    return cases, blank if column.words_of else unseen_bin(part, feature)
 
 
 def _number_cases(name: str, part: Characteristic, column: Column) -> Cases:

@@ -1,17 +1,24 @@
-"""A points scorecard: monotone optimal bins, weights of evidence, and a logistic model on them."""
+"""A points scorecard: optimal bins, weights of evidence, and a logistic model on them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 
-from ...errors import UserError, require_choice
+from ...errors import TrialFailed, listing
+from ...prepare.fold import PreparedFold
 from ...prepare.recipe import Needs
-from ...prepare.sample import Sample
-from ...scoring.scorers.scorecard import BinnedFeature, ScorecardState, bins_of
+from ...prepare.sample import Rows, Sample
+from ...scoring.features import Feature
+from ...scoring.scorers.scorecard import BinnedFeature, Characteristic, ScorecardState, earns_points, score
+from ..bins.special_codes import check_special_codes
 from ..family import Budget, Family, Params, Setting, all_but
-from ..penalised import Solution, penalised_logistic
-from .binning import bin_feature
+from .binning import Binner
+from .bins_reader import load_bins, parse_bins
+from .partition import follows, trend_of
+from .rule import BinRule
+from .weighing import Weighing
 
 _SCALING = ("base_score", "base_odds", "points_to_double")
 
@@ -21,69 +28,117 @@ class Scorecard(Family[ScorecardState]):
         "penalty": Setting(0.003, above=0),
         "max_bins": Setting(6, least=2, whole=True),
         "min_bin_share": Setting(0.05, above=0, most=0.5),
+        "max_columns": Setting(None, least=1, whole=True, optional=True),
         "special_codes": Setting(None),
+        "bins": Setting(None),
         "base_score": Setting(600, least=-float("inf")),
         "base_odds": Setting(50, above=0),
         "points_to_double": Setting(20, above=0),
     }
     tasks = ("binary",)
-    needs = Needs(scale="none", clip=False, impute=False, accepts_missing=True, raw=True)
+    needs = Needs(scale="none", clip=False, impute=False, accepts_missing=True, raw=True, bins=True)
     budget = Budget(sample=50_000)
+    _rules: Mapping[str, BinRule] = {}  # from the bins file, by column
+
+    def read_files(self, params: Params, rows: Rows) -> None:
+        if params.get("bins") is None:
+            return
+        content = load_bins(params["bins"])
+        self.files = {"bins.yaml": content}
+        self._rules = parse_bins(content, params["bins"], rows)
+        self.needs = replace(self.needs, unpooled=frozenset(self._rules))
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
         super().check_setup(params, columns, balance)
-        special = params.get("special_codes") or []
-        code_lists = list(special.values()) if isinstance(special, dict) else [special]
-        for codes in code_lists:
-            if not isinstance(codes, list) or not all(isinstance(code, int | float) for code in codes):
-                raise UserError("model.params.special_codes is a list of numbers, or maps columns to such lists.")
-        if isinstance(special, dict):
-            for name in special:
-                require_choice("column in model.params.special_codes", name, columns)
+        check_special_codes(params.get("special_codes"), columns)
 
     def share_key(self, params: Params) -> Hashable:
-        return all_but(params, "penalty", *_SCALING)
+        return all_but(params, "penalty", "max_columns", *_SCALING)
 
     def fit(self, train: Sample, params: Params) -> ScorecardState:
-        return _weigh(train, _bin(train, params), params)
+        return self._cards(Weighing(train, self._bin(train, params)), [params])[0]
 
     def fit_many(self, train: Sample, group: Sequence[Params]) -> list[ScorecardState]:
-        key = ("bins", self.share_key(group[0]))
+        return self._cards(Weighing(train, self._shared_bins(train, group[0])), group)
+
+    def score_additions(
+        self, fold: PreparedFold, params: Params, chosen: Sequence[str], options: Sequence[str]
+    ) -> list[np.ndarray]:
+        parts = self._shared_bins(fold.train, params)
+        scores = []
+        for option in options:
+            kept = fold.train.positions([*chosen, option])
+            [card] = self._cards(Weighing(fold.train.keep(kept), [parts[j] for j in kept]), [params])
+            scores.append(score(card, fold.X_valid[:, kept]))
+        return scores
+
+    def _shared_bins(self, train: Sample, params: Params) -> list[BinnedFeature]:
+        key = ("bins", self.share_key(params))
         if key not in train.memo:
-            train.memo[key] = _bin(train, group[0])
-        return [_weigh(train, train.memo[key], params) for params in group]
+            train.memo[key] = self._bin(train, params)
+        return train.memo[key]
 
-
-def _bin(train: Sample, params: Params) -> list[BinnedFeature]:
-    # A row drawn twice is no more evidence than once, so bins and their counts use each real row once.
-    real = train.take(train.origin >= 0)
-    special = params["special_codes"] or []
-    return [
-        bin_feature(
-            feature,
-            column,
-            real.y,
-            special=special.get(feature.name, []) if isinstance(special, dict) else special,
+    def _bin(self, train: Sample, params: Params) -> list[BinnedFeature]:
+        if params["bins"] is not None and not self.files:
+            raise TrialFailed("bins cannot be searched: name one file with model.params.bins")
+        # A row drawn twice is no more evidence than once, so bins and their counts use each real row once.
+        real = train.take(train.origin >= 0)
+        binner = Binner(
+            y=real.y,
+            weight=real.sampling_weight,
             max_bins=params["max_bins"],
             min_share=params["min_bin_share"],
+            special_codes=params["special_codes"],
         )
-        for feature, column in zip(real.features, real.X.T, strict=True)
-    ]
+        parts = []
+        for feature, column in zip(real.features, real.X.T, strict=True):
+            rule = self._rules.get(feature.name, BinRule())
+            part = binner.bin(feature, column, rule)
+            original = rule.original or BinRule()
+            if rule != original:
+                part["original"] = binner.bin(feature, column, original)
+            parts.append(part)
+        return parts
 
+    def _cards(self, weighing: Weighing, group: Sequence[Params]) -> list[ScorecardState]:
+        features = weighing.train.features
+        reviewed = {j for j, feature in enumerate(features) if feature.name in self._rules}
+        choices = {most: weighing.choose(most, reviewed) for most in {params["max_columns"] for params in group}}
+        cards: list[ScorecardState] = []
+        for params in group:
+            parts, solution = weighing.weigh(choices[params["max_columns"]], params["penalty"])
+            cards.append(
+                {
+                    "kind": "scorecard",
+                    "parts": parts,
+                    "intercept": solution.intercept,
+                    "converged": solution.converged,
+                    "warnings": self._warnings(features, parts),
+                    "penalty": params["penalty"],
+                    "base_score": params["base_score"],
+                    "base_odds": params["base_odds"],
+                    "points_to_double": params["points_to_double"],
+                }
+            )
+        return cards
 
-def _weigh(train: Sample, parts: list[BinnedFeature], params: Params) -> ScorecardState:
-    risk = -np.column_stack([part["woe"][bins_of(part, column)] for part, column in zip(parts, train.X.T, strict=True)])
-    # No coefficient may turn a column's bins upside down.
-    start = Solution(np.zeros(len(parts)))
-    solution = penalised_logistic(
-        risk, train.y, train.weight, penalty=params["penalty"], l1_ratio=0.01, start=start, positive=True
-    )
-    return {
-        "kind": "scorecard",
-        "parts": [{**part, "coefficient": -beta} for part, beta in zip(parts, solution.coefficients, strict=True)],
-        "intercept": solution.intercept,
-        "converged": solution.converged,
-        "base_score": params["base_score"],
-        "base_odds": params["base_odds"],
-        "points_to_double": params["points_to_double"],
-    }
+    def _warnings(self, features: Sequence[Feature], parts: Sequence[Characteristic]) -> list[str]:
+        """What the rows say of the bins file."""
+        reviewed = {one.name: part for one, part in zip(features, parts, strict=True) if one.name in self._rules}
+        warnings = []
+        if any(rule.cuts or rule.groups for rule in self._rules.values()):
+            warnings.append(
+                "Bins that were drawn from all training rows have seen every fold, "
+                "so the cross-validated figures are a little generous."
+            )
+        if left := [name for name, part in reviewed.items() if not earns_points(part)]:
+            warnings.append(f"In the bins file, but off the card: {listing(left)}.")
+        for name, part in reviewed.items():
+            held = part["counts"][: part["ordinary"]].any(axis=1)
+            woe = part["woe"][: part["ordinary"]][held]
+            trend = self._rules[name].trend
+            if not held.all():
+                warnings.append(f"A bin of '{name}' holds no training rows, and gets 0 points.")
+            if trend and not follows(woe, trend):
+                warnings.append(f"The bins of '{name}' are kept, but their trend is '{trend_of(woe)}', not '{trend}'.")
+        return warnings

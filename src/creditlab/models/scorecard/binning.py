@@ -1,63 +1,112 @@
 """One feature's bins and their weights of evidence."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ...scoring.features import Feature
-from ...scoring.scorers.scorecard import BinnedFeature, Bins, Evidence, bins_of
+from ...scoring.scorers.scorecard import BinnedFeature, Bins, Placement, bins_of
+from ..bins.edges import Gaps
+from ..bins.special_codes import is_ordinary, special_codes
+from .evidence import as_rows, class_counts, placed_evidence
+from .partition import Limits, Partitions, Trend
+from .rule import BinRule, Place, With
 
-_SMOOTHING = 0.5  # added to both counts of a bin that holds one class only
-
-
-def bin_feature(
-    feature: Feature, column: np.ndarray, y: np.ndarray, *, special: Sequence[float], max_bins: int, min_share: float
-) -> BinnedFeature:
-    special = [] if feature.levels else [code for code in special if (column == code).any()]
-    ordinary = ~np.isnan(column) & ~np.isin(column, special)
-    values, outcomes = column[ordinary], y[ordinary]
-    if feature.levels:
-        # Levels in order of their rate are binned like a number.
-        codes = values.astype(int)
-        size = len(feature.levels)
-        rates = np.bincount(codes, outcomes, size) / np.maximum(np.bincount(codes, minlength=size), 1)
-        edges = _edges(rates[codes], outcomes, "ascending", max_bins, min_share)
-        level_bins = np.searchsorted(edges, rates, side="right")
-        bins: Bins = {"level_bins": level_bins, "ordinary": len(edges) + 1, "special": special}
-    else:
-        edges = _edges(values, outcomes, "auto_asc_desc", max_bins, min_share)
-        bins = {"edges": edges, "ordinary": len(edges) + 1, "special": special}
-    count = bins["ordinary"] + len(special) + 1
-    counts = np.bincount(bins_of(bins, column) * 2 + y, minlength=2 * count).reshape(count, 2)
-    return {**bins, "counts": counts, **weights_of_evidence(counts)}
+_PREBINS = 20
+_TAILS = (0.005, 0.02)  # shares that may be cut off each end, where knock-outs lie
+_PRIOR_ROWS = 5  # at the overall rate, added to each level so that a rare one is not sorted to an end by chance
+_MIN_DEVIANCE = 1.0  # neighbours that differ by less than one standard error are one bin
 
 
-def weights_of_evidence(counts: np.ndarray) -> Evidence:
-    """From bins x (negative, positive) counts. An empty bin is neutral."""
-    one_class = (counts == 0).any(axis=1, keepdims=True)
-    shares = np.where(one_class, counts + _SMOOTHING, counts) / counts.sum(axis=0)
-    woe = np.where(counts.any(axis=1), np.log(shares[:, 0] / shares[:, 1]), 0.0)
-    return {"woe": woe, "information_value": float((shares[:, 0] - shares[:, 1]) @ woe)}
+@dataclass(frozen=True)
+class Binner:
+    """Bins the features of one set of rows."""
+
+    y: np.ndarray
+    weight: np.ndarray | None  # sampling weights
+    max_bins: int
+    min_share: float
+    special_codes: Any = None  # the hyperparameter
+
+    @property
+    def _min_rows(self) -> float:
+        return self.min_share * len(self.y)
+
+    def bin(self, feature: Feature, column: np.ndarray, rule: BinRule) -> BinnedFeature:
+        special = rule.special
+        if special is None:
+            place = rule.unseen if feature.levels else "own"
+            special = dict.fromkeys(special_codes(feature, column, self.special_codes), place)
+        if feature.levels:
+            bins = self._level_bins(feature, column, rule, list(special))
+        else:
+            bins = self._number_bins(column, rule, list(special))
+        placements = [_placement(place, bins, feature) for place in (*special.values(), rule.missing)]
+        positions = bins_of(bins, column)
+        size = bins["ordinary"] + len(placements)
+        rows = class_counts(positions, self.y, size)
+        weights = class_counts(positions, self.y, size, self.weight)
+        evidence = placed_evidence(weights, rows, placements, self._min_rows)
+        return {**bins, **evidence, "counts": rows, "weights": weights, "placements": placements}
+
+    def _number_bins(self, column: np.ndarray, rule: BinRule, special: list[float]) -> Bins:
+        if rule.cuts is None:
+            edges = self._best_edges(np.where(is_ordinary(column, special), column, np.nan), rule.trend)
+        else:
+            edges = np.array(rule.cuts, dtype=float)
+        return {"edges": edges, "ordinary": len(edges) + 1, "special": special}
+
+    def _level_bins(self, feature: Feature, column: np.ndarray, rule: BinRule, special: list[float]) -> Bins:
+        if rule.groups is not None:
+            group_of = {level: position for position, group in enumerate(rule.groups) for level in group}
+            level_bins = np.array([group_of.get(level, 0) for level in feature.levels])
+            return {"level_bins": level_bins, "ordinary": len(rule.groups), "special": special}
+        # Levels are binned like a number: their own order if they have one, and otherwise that of their rates.
+        codes = np.where(is_ordinary(column, special), column, -1).astype(int)
+        ranks = np.arange(len(feature.levels)) if feature.ordered else self._ranks_by_rate(codes, len(feature.levels))
+        edges = self._best_edges(np.append(ranks, np.nan)[codes], rule.trend if feature.ordered else "rising")
+        level_bins = np.searchsorted(edges, ranks, side="right")
+        return {"level_bins": level_bins, "ordinary": len(edges) + 1, "special": special}
+
+    def _ranks_by_rate(self, codes: np.ndarray, levels: int) -> np.ndarray:
+        counts, _ = self._counts(np.where(codes < 0, levels, codes), levels + 1)
+        rates = (counts[:-1, 1] + _PRIOR_ROWS * self.y.mean()) / (counts[:-1].sum(axis=1) + _PRIOR_ROWS)
+        return np.unique(rates, return_inverse=True)[1]
+
+    def _best_edges(self, column: np.ndarray, trend: Trend | None) -> np.ndarray:
+        """`column` is NaN wherever a row is in no ordinary bin."""
+        known = ~np.isnan(column)
+        edges = prebin_edges(column[known], self.y[known])
+        if not len(edges):
+            return edges
+        prebins = np.where(known, np.searchsorted(edges, column, side="right"), len(edges) + 1)
+        counts, rows = self._counts(prebins, len(edges) + 2)
+        limits = Limits(self.max_bins, self._min_rows, _MIN_DEVIANCE)
+        partitions = Partitions(counts[:-1], rows[:-1], counts.sum(axis=0), limits)
+        best = partitions.best(trend) if trend else partitions.plainest()
+        return edges[np.array(best.cuts, dtype=int) - 1]
+
+    def _counts(self, positions: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """Weighted counts, and rows."""
+        rows = class_counts(positions, self.y, size)
+        return as_rows(class_counts(positions, self.y, size, self.weight), rows), rows
 
 
-def _edges(values: np.ndarray, y: np.ndarray, trend: str, max_bins: int, min_share: float) -> np.ndarray:
-    from optbinning import OptimalBinning
-
-    distinct = np.unique(values)
-    if len(distinct) < 2:
-        return np.array([])
-    if len(distinct) == 2:
-        # optbinning would merge a value that holds one class only, however much it tells.
-        enough = min((values == value).mean() for value in distinct) >= min_share
-        return np.array([distinct.mean()] if enough else [])
-    if len(np.unique(y)) < 2:
-        return np.array([])
-    binning = OptimalBinning(monotonic_trend=trend, max_n_bins=max_bins, min_prebin_size=min_share)
-    return np.array([_short_edge(edge, distinct) for edge in binning.fit(values, y).splits])
+def prebin_edges(values: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Round edges near the quantiles and the ends, and those beyond which every row is positive."""
+    gaps = Gaps(values)
+    edges = list(gaps.edges(_PREBINS, _TAILS))
+    negatives = values[y == 0]
+    if len(negatives):
+        lowest, highest = np.searchsorted(gaps.distinct, [negatives.min(), negatives.max()])
+        edges += gaps.at(lowest - 1) + gaps.at(highest)
+    return gaps.one_to_a_gap(np.array(edges))
 
 
-def _short_edge(edge: float, distinct: np.ndarray) -> float:
-    """The number with the fewest digits that parts the training values as `edge` does, so that the table is exact."""
-    place = np.searchsorted(distinct, edge)
-    candidates = (float(f"{edge:.{digits}g}") for digits in range(1, 18))
-    return next(short for short in candidates if np.searchsorted(distinct, short) == place)
+def _placement(place: Place, bins: Bins, feature: Feature) -> Placement:
+    if not isinstance(place, With):
+        return place
+    if isinstance(place.value, str):
+        return int(bins["level_bins"][feature.levels.index(place.value)])
+    return int(np.searchsorted(bins["edges"], place.value, side="right"))

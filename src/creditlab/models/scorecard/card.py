@@ -1,6 +1,6 @@
 """The printed scorecard."""
 
-from itertools import pairwise
+from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
@@ -10,7 +10,43 @@ from ...scoring import StoredModel
 from ...scoring.columns import Column
 from ...scoring.features import Feature
 from ...scoring.outputs import BinaryOutput
-from ...scoring.scorers.scorecard import Characteristic, ScorecardState, bins_of, points_table
+from ...scoring.scorers.scorecard import (
+    BinnedFeature,
+    Characteristic,
+    ScorecardState,
+    bins_of,
+    earns_points,
+    points_table,
+)
+from ..bins.names import bin_names
+from .evidence import as_rows, class_counts, weights_of_evidence
+
+
+@dataclass(frozen=True)
+class CardColumn:
+    """All that a scorecard knows of one column."""
+
+    part: Characteristic
+    feature: Feature
+    column: Column
+    points: np.ndarray  # (bins,)
+
+    @property
+    def name(self) -> str:
+        return self.feature.name
+
+    @property
+    def on_card(self) -> bool:
+        return earns_points(self.part)
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Rows with known outcomes, other than those that the card was fitted on."""
+
+    coded: np.ndarray  # (rows, raw columns)
+    y: np.ndarray
+    weight: np.ndarray | None = None
 
 
 def scorecard_of(model: StoredModel) -> tuple[ScorecardState, BinaryOutput]:
@@ -20,41 +56,73 @@ def scorecard_of(model: StoredModel) -> tuple[ScorecardState, BinaryOutput]:
     return cast(ScorecardState, state), model.output
 
 
-def number_text(value: float) -> str:
-    """Every digit of `value`, so that a printed edge is exact."""
-    return repr(float(value)).removesuffix(".0")
+def base_points(model: StoredModel) -> int:
+    return points_table(*scorecard_of(model))[0]
 
 
-def _bin_names(part: Characteristic, feature: Feature, column: Column) -> list[str]:
-    if feature.levels:
-        bins = bins_of(part, np.array(feature.recode))
-        levels = [*column.levels, "(any other level)"]
-        held = [[level for level, at in zip(levels, bins, strict=True) if at == b] for b in range(part["ordinary"] + 1)]
-        held[-1].insert(0, "(missing)")
-        return [" | ".join(names) for names in held]
-    cuts = [number_text(edge) for edge in part["edges"]]
-    ordinary = (
-        [f"< {cuts[0]}", *(f"{a} to < {b}" for a, b in pairwise(cuts)), f">= {cuts[-1]}"] if cuts else ["any value"]
-    )
-    return [*ordinary, *(f"special code {number_text(code)}" for code in part["special"]), "(missing)"]
-
-
-def points_frame(model: StoredModel) -> pd.DataFrame:
+def card_columns(model: StoredModel) -> list[CardColumn]:
+    """One for each feature, on the card or not."""
     state, output = scorecard_of(model)
-    base, table = points_table(state, output)
-    rows = [("(base)", "every row", base, *state["parts"][0]["counts"].sum(axis=0), np.nan)]
-    for part, feature, points in zip(state["parts"], model.pipeline.features, table, strict=True):
-        names = _bin_names(part, feature, model.columns[feature.source])
-        rows += [(feature.name, *row) for row in zip(names, points, *part["counts"].T, part["woe"], strict=True)]
-    return pd.DataFrame(rows, columns=["column", "bin", "points", "negatives", "positives", "woe"])
+    _, table = points_table(state, output)
+    return [
+        CardColumn(part, feature, model.columns[feature.source], points)
+        for part, feature, points in zip(state["parts"], model.pipeline.features, table, strict=True)
+    ]
+
+
+def weights_of(part: BinnedFeature) -> np.ndarray:
+    return part.get("weights", part["counts"])
+
+
+def rates(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From (bins, 2) weights: each bin's share, and its positive rate, which is NaN if it is empty."""
+    held = weights.sum(axis=1)
+    return held / held.sum(), weights[:, 1] / np.where(held > 0, held, np.nan)
+
+
+def points_frame(model: StoredModel, test: Outcomes | None = None) -> pd.DataFrame:
+    """The base, then each bin of each column on the card. Negatives and positives are rows; the rest is weighted."""
+    columns = card_columns(model)
+    counts, weights = columns[0].part["counts"], weights_of(columns[0].part)
+    base = {"column": "(base)", "bin": "every row", "points": base_points(model)}
+    base |= _training_figures(counts.sum(axis=0, keepdims=True), weights.sum(axis=0, keepdims=True), np.nan)
+    if test:
+        base |= _test_figures(np.zeros(len(test.y), dtype=int), 1, test) | {"test_woe": np.nan}
+    tables = [pd.DataFrame(base), *(_lines(column, test) for column in columns if column.on_card)]
+    return pd.concat(tables, ignore_index=True)
+
+
+def _lines(column: CardColumn, test: Outcomes | None) -> pd.DataFrame:
+    part, feature = column.part, column.feature
+    lines = {"column": column.name, "bin": bin_names(part, feature, column.column), "points": column.points}
+    lines |= _training_figures(part["counts"], weights_of(part), part["woe"])
+    if test:
+        lines |= _test_figures(bins_of(part, feature.compute(test.coded[:, feature.source])), len(part["woe"]), test)
+    return pd.DataFrame(lines)
+
+
+def _training_figures(counts: np.ndarray, weights: np.ndarray, woe: np.ndarray | float) -> dict[str, object]:
+    share, bad_rate = rates(weights)
+    return {"negatives": counts[:, 0], "positives": counts[:, 1], "woe": woe, "share": share, "bad_rate": bad_rate}
+
+
+def _test_figures(bins: np.ndarray, size: int, test: Outcomes) -> dict[str, object]:
+    weights = class_counts(bins, test.y, size, test.weight)
+    share, bad_rate = rates(weights)
+    woe = weights_of_evidence(as_rows(weights, class_counts(bins, test.y, size)))["woe"]
+    return {"test_woe": np.where(share > 0, woe, np.nan), "test_share": share, "test_bad_rate": bad_rate}
 
 
 def information_values(model: StoredModel) -> pd.DataFrame:
-    state, _ = scorecard_of(model)
-    # Adding 0.0 turns -0.0 into 0.0.
+    """Every column, and why it is on the card or off it."""
     rows = [
-        (feature.name, part["information_value"], part["coefficient"] + 0.0)
-        for feature, part in zip(model.pipeline.features, state["parts"], strict=True)
+        {
+            "column": column.name,
+            "information_value": column.part["information_value"],
+            "coefficient": column.part["coefficient"] + 0.0,  # turns -0.0 into 0.0
+            "card": "kept" if column.on_card else "dropped",
+            "why": column.part.get("why", ""),
+        }
+        for column in card_columns(model)
     ]
-    frame = pd.DataFrame(rows, columns=["column", "information_value", "coefficient"])
-    return frame.sort_values("information_value", ascending=False, ignore_index=True)
+    return pd.DataFrame(rows).sort_values("information_value", ascending=False, ignore_index=True)

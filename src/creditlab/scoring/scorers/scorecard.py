@@ -7,6 +7,9 @@ import numpy as np
 from ..outputs import BinaryOutput, Columns, log_odds
 from .common import FitNotes
 
+# Whose weight of evidence a bin has: its own rows', 0, the column's lowest, or that of the ordinary bin that it joins.
+Placement = Literal["own", "neutral", "worst"] | int
+
 
 class Bins(TypedDict):
     """One feature's bins: the ordinary ones, then one for each special code, and last the missing."""
@@ -14,7 +17,7 @@ class Bins(TypedDict):
     edges: NotRequired[np.ndarray]  # of a number: (ordinary - 1,) a value on an edge is in the bin above
     level_bins: NotRequired[np.ndarray]  # of a nominal feature: (levels,) each level's bin
     ordinary: int  # the number of ordinary bins
-    special: list[float]  # the special codes
+    special: list[float]  # the special codes; of a nominal feature, the position that stands for unseen levels
 
 
 class Evidence(TypedDict):
@@ -23,17 +26,24 @@ class Evidence(TypedDict):
 
 
 class BinnedFeature(Bins, Evidence):
+    """Scoring reads only the bins and `woe`. Format 1 lacks the keys that are not required."""
+
     counts: np.ndarray  # (bins, 2) negative and positive training rows
+    weights: NotRequired[np.ndarray]  # (bins, 2) their sampling weights
+    placements: NotRequired[list[Placement]]  # for each bin after the ordinary ones
+    original: NotRequired["BinnedFeature"]  # what the bins were before a person edited them
 
 
 class Characteristic(BinnedFeature):
     coefficient: float  # of the weight of evidence, in the log-odds of positive; never above 0
+    why: NotRequired[str]  # it is on the card, or off it
 
 
 class ScorecardState(FitNotes):
     kind: Literal["scorecard"]
     parts: list[Characteristic]  # one for each feature
     intercept: float
+    penalty: NotRequired[float]  # of the fit
     base_score: float  # the points at `base_odds`
     base_odds: float  # negatives to one positive
     points_to_double: float
@@ -41,6 +51,11 @@ class ScorecardState(FitNotes):
 
 def is_nominal(bins: Bins) -> bool:
     return "level_bins" in bins
+
+
+def earns_points(part: Characteristic) -> bool:
+    """Whether the feature is on the card."""
+    return bool(np.ptp(part["coefficient"] * part["woe"]) > 0)
 
 
 def bins_of(part: Bins, values: np.ndarray) -> np.ndarray:

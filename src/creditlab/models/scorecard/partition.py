@@ -1,0 +1,121 @@
+"""The bins of highest information value that runs of pre-bins can form, by dynamic programming.
+
+A bin is a pair `(i, j)` and holds pre-bins `i` to `j - 1`. Every rule concerns one bin or two neighbours, so the best
+way to end in `(i, j)` follows from the best ways to end in each `(h, i)`.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+from scipy.special import xlogy
+
+from .evidence import bin_evidence
+
+Trend = Literal["rising", "falling", "peak", "valley", "any"]
+# The directions that the positive rate takes, in turn. 0 is either.
+TRENDS: dict[Trend, tuple[int, ...]] = {
+    "rising": (1,),
+    "falling": (-1,),
+    "peak": (1, -1),
+    "valley": (-1, 1),
+    "any": (0,),
+}
+# A thin bin must differ from its neighbours greatly, and beyond chance.
+_THIN_ODDS_RATIO = 4
+_THIN_DEVIANCE = 15  # chi-square with one degree of freedom, at about 1 in 10,000
+_THIN_ROWS = 10
+# So must a peak or a valley from the best bins without one. Its place is chosen too, hence the high bar.
+_TURN_DEVIANCE = 12
+_TURN_INFORMATION = 1.05
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_bins: int
+    min_rows: float  # a bin with fewer is thin
+    min_deviance: float = 0.0  # the likelihood-ratio statistic between any two neighbours
+
+
+@dataclass(frozen=True)
+class Partition:
+    cuts: list[int]  # the first pre-bin of each bin but the first
+    information_value: float
+    deviance: float  # of the rows, given each bin's rate
+
+
+def trend_of(woe: np.ndarray) -> Trend:
+    """The simplest trend that bins with these weights of evidence follow."""
+    return next(trend for trend in TRENDS if follows(woe, trend))
+
+
+def follows(woe: np.ndarray, trend: Trend) -> bool:
+    moves = -np.sign(np.diff(woe))
+    for direction in TRENDS[trend]:
+        against = np.flatnonzero(moves * direction < 0)
+        if not len(against):
+            return True
+        moves = moves[against[0] :]
+    return False
+
+
+class Partitions:
+    def __init__(self, counts: np.ndarray, rows: np.ndarray, totals: np.ndarray, limits: Limits) -> None:
+        """`counts` (weighted) and `rows` are (pre-bins, 2). `totals` is (2,), and also counts rows of no pre-bin."""
+        self._size = len(rows)
+        self._max_bins = min(limits.max_bins, self._size)
+        held = _in_runs(rows)
+        held_rows = held.sum(axis=-1)
+        woe, self._information = bin_evidence(_in_runs(counts), totals)
+        self._deviance = 2 * (xlogy(held_rows, held_rows) - xlogy(held, held).sum(axis=-1))
+
+        # From here, arrays are indexed [h, i, j], for the bin (h, i) and its neighbour (i, j).
+        self._rise = woe[:, :, None] - woe[None]
+        difference = self._deviance[:, None, :] - self._deviance[:, :, None] - self._deviance[None]
+        fewest = np.minimum(held_rows[:, :, None], held_rows[None])
+        stands_out = (
+            (fewest >= _THIN_ROWS) & (difference >= _THIN_DEVIANCE) & (np.abs(self._rise) >= np.log(_THIN_ODDS_RATIO))
+        )
+        large_enough = (fewest > 0) & (fewest >= limits.min_rows)
+        self._may_adjoin = (large_enough | stands_out) & (difference >= limits.min_deviance)
+
+    def plainest(self) -> Partition:
+        """The best that only rises or only falls, unless the rows clearly show a peak or a valley."""
+        straight = max(self.best("rising"), self.best("falling"), key=lambda one: one.information_value)
+        turning = max(self.best("peak"), self.best("valley"), key=lambda one: one.information_value)
+        clear = straight.deviance - turning.deviance >= _TURN_DEVIANCE
+        matters = turning.information_value >= _TURN_INFORMATION * straight.information_value
+        return turning if clear and matters else straight
+
+    def best(self, trend: Trend) -> Partition:
+        """Of equal partitions, the one with the fewest bins."""
+        steps = np.array([self._steps(direction) for direction in TRENDS[trend]])
+        # reached[k][phase, i, j]: the most information in k + 1 bins that end with (i, j), in this phase or before.
+        reached = [np.full(steps.shape[:-1], -np.inf)]
+        reached[0][:, 0] = self._information[0]
+        while len(reached) < self._max_bins and np.isfinite(reached[-1]).any():
+            extended = (reached[-1][..., None] + steps).max(axis=1) + self._information
+            reached.append(np.maximum.accumulate(extended, axis=0))
+
+        complete = np.array([table[-1, :, self._size] for table in reached])
+        last, start = np.unravel_index(complete.round(12).argmax(), complete.shape)
+        bounds = [int(start), self._size]
+        phases = len(steps)
+        for table in reversed(reached[:last]):
+            options = table[:phases, :, bounds[0]] + steps[:phases, :, bounds[0], bounds[1]]
+            phase, earlier = np.unravel_index(options.argmax(), options.shape)
+            phases = int(phase) + 1
+            bounds.insert(0, int(earlier))
+        deviance = sum(self._deviance[run] for run in pairwise(bounds))
+        return Partition(bounds[1:-1], float(complete[last, start]), float(deviance))
+
+    def _steps(self, direction: int) -> np.ndarray:
+        """0 where a bin may follow its neighbour in this direction, and minus infinity elsewhere."""
+        return np.where(self._may_adjoin & (direction * self._rise >= 0), 0.0, -np.inf)
+
+
+def _in_runs(counts: np.ndarray) -> np.ndarray:
+    """[i, j, class]: the sum over pre-bins `i` to `j - 1`, and 0 unless `i < j`."""
+    running = np.vstack([np.zeros(2), np.cumsum(counts, axis=0)])
+    return np.maximum(running[None] - running[:, None], 0)

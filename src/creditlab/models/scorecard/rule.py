@@ -1,0 +1,29 @@
+"""What a person may lay down about one column's bins."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .partition import Trend
+
+
+@dataclass(frozen=True)
+class With:
+    """In the bin that holds this number or level."""
+
+    value: float | str
+
+
+Place = Literal["own", "neutral", "worst"] | With
+
+
+@dataclass(frozen=True)
+class BinRule:
+    """Whatever is None is decided as usual."""
+
+    cuts: list[float] | None = None
+    groups: list[list[str]] | None = None  # every level of the column, once
+    trend: Trend | None = None  # a limit on bins that are found, and a check on those that are given
+    special: dict[float, Place] | None = None
+    missing: Place = "own"
+    unseen: Place = "neutral"
+    original: "BinRule | None" = field(default=None, compare=False)  # the same before it was edited
