@@ -1,0 +1,63 @@
+"""A scorecard in the terminal, from the tables that its run keeps."""
+
+import io
+from pathlib import Path
+
+import pandas as pd
+
+from ..tracking.store import open_store
+from ..tracking.stored_search import StoredSearch
+from ..validation.summary import Summary
+from .terminal import say, show
+
+_TEXT_COLUMNS = ("column", "bin", "bins", "card", "why")
+_MOST_DROPPED = 20
+
+
+def show_card(summary: Summary) -> None:
+    """Nothing, for any other family."""
+    if summary.family != "scorecard":
+        return
+    with open_store() as store:
+        search = StoredSearch(store, summary.run_id)
+        for about in summary.artifacts:
+            if shorten := _SHOWN.get(Path(about["file"]).name):
+                say(about["title"], "bold")
+                if about["note"]:
+                    say(about["note"])
+                show(shorten(_table(search.read(about["file"]))))
+
+
+def _table(content: bytes) -> pd.DataFrame:
+    types = dict.fromkeys(_TEXT_COLUMNS, str)
+    table = pd.read_csv(io.BytesIO(content), dtype=types, keep_default_na=False, na_values=[""])
+    # The apostrophe is there for spreadsheets.
+    return table.replace(r"^'(?=[-+=@])", "", regex=True)
+
+
+def _points(table: pd.DataFrame) -> pd.DataFrame:
+    shown = table[["column", "bin", "points", "share", "bad_rate", "woe", "test_bad_rate"]]
+    percents = {
+        name: shown[name].map("{:6.1%}".format, na_action="ignore") for name in ("share", "bad_rate", "test_bad_rate")
+    }
+    return _spaced(shown.assign(column=shown["column"].mask(shown["column"].duplicated()), **percents))
+
+
+def _columns(table: pd.DataFrame) -> pd.DataFrame:
+    dropped = table["card"] == "dropped"
+    rows = [table[~dropped], table[dropped].head(_MOST_DROPPED)]
+    if dropped.sum() > _MOST_DROPPED:
+        rows.append(pd.DataFrame([{"column": f"({dropped.sum() - _MOST_DROPPED} more)", "card": "dropped"}]))
+    return _spaced(pd.concat(rows).drop(columns="coefficient"))
+
+
+def _edits(table: pd.DataFrame) -> pd.DataFrame:
+    changes = {name: table[name].map("{:+.4f}".format, na_action="ignore") for name in table.filter(like="_change")}
+    return _spaced(table.assign(**changes))
+
+
+def _spaced(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(columns=lambda name: name.replace("information_value", "IV").replace("_", " "))
+
+
+_SHOWN = {"points.csv": _points, "information_values.csv": _columns, "edits.csv": _edits}
