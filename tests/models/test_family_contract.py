@@ -21,10 +21,19 @@ CASES = [(name, task) for name in FAMILIES if name != ENSEMBLE for task in famil
 SOLVER_TOLERANCE = {"svm": 5e-3, "elastic_net": 1e-3}
 
 
-QUICK = {"forest": ["space.trees.choices=[10,25]"], "boosting": ["space.trees.choices=[20,60]"]}
+QUICK = {
+    "additive": ["model.params.bags=2"],
+    "forest": ["space.trees.choices=[10,25]"],
+    "boosting": ["space.trees.choices=[20,60]"],
+}
 
 
-PARAMS = {"forest": {"trees": 40}, "boosting": {"trees": 40}, "rules": {"min_support": 0.15, "min_confidence": 0.3}}
+PARAMS = {
+    "additive": {"bags": 2},
+    "forest": {"trees": 40},
+    "boosting": {"trees": 40},
+    "rules": {"min_support": 0.15, "min_confidence": 0.3},
+}
 
 
 class Case:

@@ -30,8 +30,16 @@ _ENTRIES = (
         "Scorecard",
         "bins, weights of evidence and points",
         readable=True,
-        libraries={"optbinning": "optbinning", "scikit-learn": "sklearn.linear_model"},
+        libraries={"scikit-learn": "sklearn.linear_model"},
         diagnostics="scorecard:scorecard_artifacts",
+    ),
+    FamilyEntry(
+        "additive",
+        "Additive",
+        "a table for each column and for a few pairs",
+        readable=True,
+        libraries={"lightgbm": "lightgbm"},
+        diagnostics="additive:additive_artifacts",
     ),
     FamilyEntry(
         "linear",

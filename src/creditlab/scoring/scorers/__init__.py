@@ -7,6 +7,7 @@ follow any of the other protocols of `protocols`.
 import numpy as np
 
 from . import (  # noqa: F401
+    additive,
     ann,
     blend,
     boosting,

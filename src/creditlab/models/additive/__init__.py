@@ -1,0 +1,71 @@
+"""An additive model with a few pairs, from boosted trees of depth two (Lou, Caruana, Gehrke and Hooker, 2013)."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from ...errors import TrialFailed, UserError, require_choice
+from ...prepare.recipe import Needs
+from ...prepare.sample import Sample
+from ...scoring.scorers.additive import AdditiveState
+from ..bins.special_codes import check_special_codes
+from ..family import Budget, Family, Params, Setting
+from .grid import make_axis
+from .tables import Tables, effect_size
+from .trees import Grower
+
+_LEAST_PAIR = 0.025  # of the size of all features' own effects together
+
+
+class Additive(Family[AdditiveState]):
+    settings: ClassVar = {
+        "pairs": Setting(40, least=0, whole=True),
+        "monotone": Setting(None),
+        "special_codes": Setting(None),
+        "max_bins": Setting(64, least=2, most=250, whole=True),
+        "learning_rate": Setting(0.1, above=0),
+        "trees": Setting(2000, least=1, whole=True),
+        "min_leaf": Setting(20, least=1, whole=True),
+        "l2": Setting(1.0, least=0),
+        "bags": Setting(5, least=2, whole=True),
+    }
+    tasks = ("binary", "regression")
+    needs = Needs(scale="none", clip=False, impute=False, accepts_missing=True, raw=True, bins=True)
+    budget = Budget(sample=40_000)
+
+    def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
+        super().check_setup(params, columns, balance)
+        check_special_codes(params.get("special_codes"), columns)
+        monotone = params.get("monotone") or {}
+        if not isinstance(monotone, dict) or any(direction not in (-1, 1) for direction in monotone.values()):
+            raise UserError("model.params.monotone maps columns to 1 (rising) or -1 (falling), as in {age: -1}.")
+        for name in monotone:
+            require_choice("column in model.params.monotone", name, columns)
+
+    def fit(self, train: Sample, params: Params) -> AdditiveState:
+        # Early stopping and the tables' counts need each real row once. Balancing only moves the level.
+        real = train.take(train.origin >= 0)
+        if len(real.y) < 2 * params["bags"]:
+            raise TrialFailed(f"{params['bags']} bags need {2 * params['bags']} rows")
+        weight = np.ones(len(real.y)) if real.sampling_weight is None else real.sampling_weight
+        axes = [make_axis(feature, column, params) for feature, column in zip(real.features, real.X.T, strict=True)]
+        grower = Grower(axes, real, weight, params)
+        pairs = []
+        if params["pairs"]:
+            pairs = _strong_pairs(Tables(axes, weight, grower.free_leaves()).state())[: params["pairs"]]
+        state = Tables(axes, weight, grower.leaves(pairs)).state()
+        if train.outcome.classes:
+            state["intercept"] += _log_odds(train.y, train.weight) - _log_odds(real.y, weight)
+        return state
+
+
+def _strong_pairs(state: AdditiveState) -> list[list[int]]:
+    """Strongest first."""
+    least = _LEAST_PAIR * np.linalg.norm([effect_size(shape) for shape in state["shapes"]])
+    pairs = sorted(state["pairs"], key=effect_size, reverse=True)
+    return [pair["features"] for pair in pairs if effect_size(pair) >= least]
+
+
+def _log_odds(y: np.ndarray, weight: np.ndarray) -> float:
+    return float(np.log(weight @ y / (weight @ (1 - y))))

@@ -1,0 +1,61 @@
+"""Each feature's bins. Trees see only these, so that tables over them are exact."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...errors import TrialFailed
+from ...scoring.features import Feature
+from ...scoring.scorers.scorecard import Bins, bins_of
+from ..bins.edges import Gaps
+from ..bins.special_codes import is_ordinary, special_codes
+from ..family import Params
+
+_TAILS = (0.002, 0.005)
+
+
+@dataclass(frozen=True)
+class Axis:
+    bins: Bins
+    positions: np.ndarray  # (rows,) each training row's bin
+    has_order: bool
+    direction: int  # 1 or -1 where the score may only rise or only fall over the ordinary bins; otherwise 0
+
+    @property
+    def size(self) -> int:
+        return self.bins["ordinary"] + len(self.bins["special"]) + 1
+
+    def unmet(self) -> np.ndarray:
+        """(bins,) which have no training rows, and no neighbours in an order to speak for them."""
+        empty = np.bincount(self.positions, minlength=self.size) == 0
+        if self.has_order:
+            empty[: self.bins["ordinary"]] = False
+        return empty
+
+    def coarsened(self, table: np.ndarray) -> tuple["Axis", np.ndarray]:
+        """The axis without the edges that `table` (bins, ...) does not change at, and each old bin's new position."""
+        if "edges" not in self.bins:
+            return self, np.arange(self.size)
+        ordinary = self.bins["ordinary"]
+        changes = np.diff(table.reshape(self.size, -1)[:ordinary], axis=0).any(axis=1)
+        starts_anew = np.concatenate([[False], changes, np.ones(self.size - ordinary, dtype=bool)])
+        moved = np.cumsum(starts_anew)
+        edges = self.bins["edges"][changes]
+        bins: Bins = {"edges": edges, "ordinary": len(edges) + 1, "special": self.bins["special"]}
+        return Axis(bins, moved[self.positions], self.has_order, self.direction), moved
+
+
+def make_axis(feature: Feature, column: np.ndarray, params: Params) -> Axis:
+    special = special_codes(feature, column, params["special_codes"])
+    bins: Bins
+    if feature.levels:
+        ordinary = len(feature.levels) - len(special)
+        bins = {"level_bins": np.arange(len(feature.levels)), "ordinary": ordinary, "special": special}
+    else:
+        edges = Gaps(column[is_ordinary(column, special)]).edges(params["max_bins"], _TAILS)
+        bins = {"edges": edges, "ordinary": len(edges) + 1, "special": special}
+    has_order = feature.ordered or not feature.levels
+    direction = (params["monotone"] or {}).get(feature.name, 0)
+    if direction and not has_order:
+        raise TrialFailed(f"'{feature.name}' is nominal, and only a number or a column in data.ordinal can be monotone")
+    return Axis(bins, bins_of(bins, column), has_order, direction)

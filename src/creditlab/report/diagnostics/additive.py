@@ -1,0 +1,111 @@
+"""An additive model's tables, each column's shape, and each pair as a map."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...models.additive.printed import NamedBins, PrintedModel, PrintedTable
+from ...scoring.scorers.additive import AdditiveState
+from ..artifact import Artifact, table
+from ..plots import COLOURS, dress, literal
+from .fitted import Fitted
+from .panels import panel_pages
+
+_MOST_EDGES = 6  # labelled on an axis
+_MOST_LEVELS = 14
+
+
+def additive_artifacts(fitted: Fitted[AdditiveState]) -> list[Artifact]:
+    printed = PrintedModel(fitted.model)
+    binary = fitted.model.output["task"] == "binary"
+    scale = f"the log-odds of '{fitted.labels[1]}'" if binary else "the prediction"
+    sizes = pd.DataFrame(
+        [(" with ".join(axis.column for axis in one.axes), one.size) for one in printed.shapes + printed.pairs],
+        columns=["table", "size"],
+    ).sort_values("size", ascending=False)
+    adding_up = f"The intercept, one line for each column and one for each pair add up to {scale}."
+    artifacts = [
+        table("table_sizes", "The model's tables", sizes, f"The standard deviation of what each adds to {scale}."),
+        table("shapes", "Each column's table", printed.shapes_frame(), adding_up),
+    ]
+    if printed.pairs:
+        artifacts.append(table("pairs", "Each pair's table", printed.pairs_frame()))
+    # One scale for all panels, so that a weak column looks weak.
+    reach = 1.08 * max((np.abs(shape.scores).max() for shape in printed.shapes), default=0)
+    artifacts += panel_pages(
+        "shapes",
+        "Each column's shape",
+        printed.shapes,
+        partial(_draw_shape, reach=reach),
+        height=2.4,
+        note=f"What each bin adds to {scale}. The grey bars are its training rows.",
+    )
+    return artifacts + panel_pages(
+        "pairs",
+        "Each pair's map",
+        printed.pairs,
+        _draw_pair,
+        height=2.9,
+        note=f"What a pair adds to {scale}, beyond its two shapes. Grey cells have no training rows.",
+    )
+
+
+def _draw_shape(axes: Any, shape: PrintedTable, reach: float) -> None:
+    [axis] = shape.axes
+    shown = _shown_bins(axis, shape.rows)
+    borders = _borders(axis, shown)
+    middles = (borders[:-1] + borders[1:]) / 2
+    scores, rows = shape.scores[shown], shape.rows[shown]
+    axes.stairs(-reach + 0.6 * reach * rows / rows.max(), borders, baseline=-reach, fill=True, color="0.85")
+    axes.axhline(0, color="0.6", linewidth=0.8)
+    steps = _number_bins(axis)
+    if steps:
+        axes.stairs(scores[:steps], borders[: steps + 1], baseline=None, color=COLOURS[0], linewidth=1.6)
+    axes.plot(middles[steps:], scores[steps:], "o", color=COLOURS[0], markersize=4)
+    axes.set_xticks(*_ticks(axis, shown), rotation=35, ha="right", rotation_mode="anchor")
+    axes.set_ylim(-reach, reach)
+    axes.tick_params(labelsize=8)
+    dress(axes, literal(axis.column, 32))
+
+
+def _draw_pair(axes: Any, pair: PrintedTable) -> None:
+    down, across = pair.axes
+    shown_down = _shown_bins(down, pair.rows.sum(axis=1))
+    shown_across = _shown_bins(across, pair.rows.sum(axis=0))
+    scores = np.ma.masked_where(pair.rows == 0, pair.scores)[np.ix_(shown_down, shown_across)]
+    reach = np.abs(scores).max()
+    borders = _borders(across, shown_across), _borders(down, shown_down)
+    mesh = axes.pcolormesh(*borders, scores, cmap="RdBu_r", vmin=-reach, vmax=reach)
+    axes.figure.colorbar(mesh, ax=axes, pad=0.02).ax.tick_params(labelsize=7)
+    axes.set_xticks(*_ticks(across, shown_across), rotation=35, ha="right", rotation_mode="anchor")
+    axes.set_yticks(*_ticks(down, shown_down))
+    axes.tick_params(labelsize=7)
+    axes.set(xlabel=literal(across.column, 28), ylabel=literal(down.column, 24), facecolor="0.8")
+
+
+def _number_bins(axis: NamedBins) -> int:
+    """How many bins lie along a number line. The others stand alone."""
+    return axis.bins["ordinary"] if "edges" in axis.bins else 0
+
+
+def _shown_bins(axis: NamedBins, rows: np.ndarray) -> np.ndarray:
+    return np.flatnonzero((rows > 0) | (np.arange(len(rows)) < _number_bins(axis)))
+
+
+def _borders(axis: NamedBins, shown: np.ndarray) -> np.ndarray:
+    """Beside many bins of a number, one that stands alone is drawn wider, to leave room for its name."""
+    steps = _number_bins(axis)
+    return np.cumsum([0, *np.where(shown < steps, 1, max(steps / 6, 1))])
+
+
+def _ticks(axis: NamedBins, shown: np.ndarray) -> tuple[list[float], list[str]]:
+    borders = _borders(axis, shown)
+    steps = _number_bins(axis)
+    at_edges = range(1, steps, steps // _MOST_EDGES + 1)
+    alone = range(steps, len(shown), (len(shown) - steps) // _MOST_LEVELS + 1)
+    places = [borders[k] for k in at_edges] + [(borders[k] + borders[k + 1]) / 2 for k in alone]
+    labels = [f"{axis.bins['edges'][k - 1]:.10g}" for k in at_edges]
+    labels += [literal(axis.names[shown[k]].removeprefix("special "), 16) for k in alone]
+    return places, labels
