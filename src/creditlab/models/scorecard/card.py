@@ -94,7 +94,8 @@ def points_frame(model: StoredModel, test: Outcomes | None = None) -> pd.DataFra
 
 def _lines(column: CardColumn, test: Outcomes | None) -> pd.DataFrame:
     part, feature = column.part, column.feature
-    lines = {"column": column.name, "bin": bin_names(part, feature, column.column), "points": column.points}
+    lines: dict[str, object] = {"column": column.name, "bin": bin_names(part, feature, column.column)}
+    lines["points"] = column.points
     lines |= _training_figures(part["counts"], weights_of(part), part["woe"])
     if test:
         lines |= _test_figures(bins_of(part, feature.compute(test.coded[:, feature.source])), len(part["woe"]), test)

@@ -16,7 +16,7 @@ def panel_pages(
     name: str, title: str, items: Sequence[T], draw: Callable[[Any, T], None], *, height: float, note: str = ""
 ) -> list[Artifact]:
     """`name_1.png` and so on, with a panel of this height for each item."""
-    pages = []
+    pages: list[Artifact] = []
     for start in range(0, len(items), _PER_PAGE):
         shown = items[start : start + _PER_PAGE]
         rows = ceil(len(shown) / _ACROSS)
