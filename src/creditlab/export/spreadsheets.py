@@ -2,17 +2,19 @@
 
 import pandas as pd
 
+from .cell_text import as_texts
+
 # A lone sign or a plain negative number is no formula.
 _FORMULA = r"\s*(?:[=@]|[-+]\s*\S)|[\t\r]"
 _NUMBER = r"\s*[-+]\s?[$€£]?[\d.,' ]*\d(?:[eE][-+]?\d+)?\s?[%$€£]?\s*|--"
 
 
 def _defused(cells: pd.Series) -> pd.Series:
-    if pd.api.types.is_numeric_dtype(cells) or pd.api.types.is_datetime64_any_dtype(cells):
+    if cells.dtype.kind in "biufM":
         return cells
-    text = cells.astype("str")
+    text = as_texts(cells)
     risky = text.str.match(_FORMULA, na=False) & ~text.str.fullmatch(_NUMBER, na=False)
-    return text.mask(risky, "'" + text) if risky.any() else cells
+    return text.mask(risky, "'" + text)
 
 
 def to_csv(frame: pd.DataFrame, header: bool = True, separator: str = ",") -> bytes:

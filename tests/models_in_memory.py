@@ -1,0 +1,72 @@
+"""Stored models without a store, and such a model on a real server."""
+
+import contextlib
+import json
+import threading
+import urllib.error
+import urllib.request
+
+from creditlab.data.dataset import load_dataset
+from creditlab.execution.serial import SerialExecutor
+from creditlab.lifecycle.new_rows import ReadingKeys, RowSource
+from creditlab.lifecycle.predict import predict_file
+from creditlab.search.checkpoint import Checkpoint
+from creditlab.search.search import Search
+from creditlab.search.setup import set_up
+from creditlab.search.stored_model import ModelMaker
+from creditlab.search.trials import Listener
+from helpers import config_of, free_port, listening, wait_for
+
+# Every column keeps a coefficient, so a misreading of any changes the score.
+RIDGE = ("model=elastic_net", "model.params.l1_ratio=0", "model.params.penalty=0.01")
+
+
+def model_of(frame, *words):
+    """The winner of a one-trial search, and its data set. With no frame, `words` name the data."""
+    config = config_of("data=file", "data.target=default", "folds=3", "search.trials=1", *words)
+    dataset = load_dataset(config, frame)
+    with SerialExecutor() as executor, contextlib.closing(Checkpoint()) as checkpoint:
+        result = Search(set_up(config, dataset), executor, checkpoint, Listener()).run()
+    return ModelMaker(dataset).make(result.pipeline, result.winner.cv.output), dataset
+
+
+def predict(model, origin, destination, strict=False, **keys):
+    """As `creditlab predict` does. Returns the tally of flags."""
+    return predict_file(model, RowSource(origin, ReadingKeys(**keys)), destination, strict).tally
+
+
+@contextlib.contextmanager
+def serving(model, folder, ours=True):
+    """A function that posts a mapping as JSON, or a text as CSV, and returns the status and the reply."""
+    import uvicorn
+    from mlflow.pyfunc import scoring_server
+
+    from creditlab.tracking.model_files import MODEL, model_files
+    from creditlab.tracking.registry import load_as_served
+    from creditlab.tracking.scoring_server import scoring_app
+
+    for name, content in model_files(model).items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+    app = (scoring_app if ours else scoring_server.init)(load_as_served(folder / MODEL))
+    port = free_port()
+    server = uvicorn.Server(uvicorn.Config(app, port=port, log_level="error"))
+    thread = threading.Thread(target=server.run, daemon=True)
+    thread.start()
+    wait_for(lambda: listening(port))
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    def post(body):
+        text, kind = (body, "text/csv") if isinstance(body, str) else (json.dumps(body), "application/json")
+        request = urllib.request.Request(f"http://127.0.0.1:{port}/invocations", text.encode(), {"Content-Type": kind})
+        try:
+            with opener.open(request) as reply:
+                return reply.status, json.load(reply)
+        except urllib.error.HTTPError as reply:
+            return reply.code, json.load(reply)
+
+    try:
+        yield post
+    finally:
+        server.should_exit = True
+        thread.join()
