@@ -12,9 +12,9 @@ def test_every_family_scores_a_gappy_row_alike_alone_in_a_file_and_over_rest(cop
     import threading
 
     import uvicorn
-    from mlflow.pyfunc import scoring_server
 
     from creditlab.tracking.registry import load_as_served
+    from creditlab.tracking.scoring_server import scoring_app
 
     rows = (
         customers()
@@ -30,7 +30,7 @@ def test_every_family_scores_a_gappy_row_alike_alone_in_a_file_and_over_rest(cop
         expected, port = copy.csv("out.csv")["probability"], free_port()
         with copy.inside(), open_store() as store:
             model = load_as_served(store.file_of(choose(store, "loans", family).run_id, "model"))
-        server = uvicorn.Server(uvicorn.Config(scoring_server.init(model), port=port, log_level="error"))
+        server = uvicorn.Server(uvicorn.Config(scoring_app(model), port=port, log_level="error"))
         threading.Thread(target=server.run, daemon=True).start()
         wait_for(lambda port=port: listening(port))
         alone = [post(port, records(rows[i : i + 1]))[1]["predictions"][0]["probability"] for i in range(6)]

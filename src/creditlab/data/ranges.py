@@ -14,7 +14,7 @@ _LEAST_SHRINKING = 30.0
 def describe(values: np.ndarray, nominal: bool) -> Seen:
     """`values` is one column of the training rows, NaN where missing."""
     known = np.sort(values[~np.isnan(values)])
-    blanks = len(known) < len(values)
+    blanks = 1 - len(known) / len(values)
     if nominal or not len(known):
         return Seen(blanks)
     sizes = np.abs(known[known != 0])

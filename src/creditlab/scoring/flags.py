@@ -22,7 +22,7 @@ class Flag(IntEnum):
 class Seen:
     """What one column looked like in training. All but `blanks` describes numbers only."""
 
-    blanks: bool  # whether any cell was missing
+    blanks: float  # the share of cells that were missing
     smallest: float = -np.inf
     largest: float = np.inf
     low: float = -np.inf  # from `low` to `high` is the range, widened by what its tails make likely
