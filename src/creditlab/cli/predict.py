@@ -5,22 +5,25 @@ from argparse import Namespace
 from ..composition import parse_overrides
 from ..export.files import TABLE_WRITERS, check_destination
 from ..lifecycle.predict import predict_file
-from .reading import champion_for
+from .reading import champion_reading, row_source
 from .terminal import say
+
+_SHOWN = 10
 
 
 def main(arguments: Namespace) -> None:
-    check_destination(arguments.output, TABLE_WRITERS, arguments.file)
+    source = row_source(arguments.file, parse_overrides(arguments.overrides))
+    check_destination(arguments.output, TABLE_WRITERS, source.path)
     options = {name: getattr(arguments, name) for name in ("reasons", "explain", "times")}
-    with champion_for(arguments.name, parse_overrides(arguments.overrides)) as champion:
-        tally = predict_file(champion, arguments.file, arguments.output, arguments.strict, **options)
-        label = champion.search.summary.label
-    say(f"Scored {tally.rows:,} rows with version {champion.version.number} ({label}) into {arguments.output}")
-    for name in tally.renamed:
-        say(f"The file's own column '{name}' is written as '{name} (input)'.")
-    if tally.flagged:
-        say(f"{tally.flagged:,} rows are flagged in the column 'flags'; --strict refuses such rows.", "yellow")
-        for flag, count in tally.flags.most_common(10):
+    with champion_reading(arguments.name, source) as champion:
+        scored = predict_file(champion.model, source, arguments.output, arguments.strict, **options)
+    tally = scored.tally
+    say(f"Scored {tally.rows:,} rows with version {champion.version.number} ({champion.label}) into {arguments.output}")
+    for name, new_name in scored.renamed.items():
+        say(f"The file's own column '{name}' is written as '{new_name}'.")
+    if tally.flagged_rows:
+        say(f"{tally.flagged_rows:,} rows are flagged in the column 'flags'; --strict refuses such rows.", "yellow")
+        for flag, count in tally.flags()[:_SHOWN]:
             say(f"  {flag}: {count:,} rows", "yellow")
-        if any(flag.endswith("unreadable") and count > tally.rows / 4 for flag, count in tally.flags.items()):
-            say("If this file's decimal mark is not that of the training file, name it with data.decimal.", "yellow")
+    for sentence in tally.mismatches()[:_SHOWN]:
+        say(sentence, "red")

@@ -31,13 +31,3 @@ def champion_reading(name: str, source: RowSource) -> Iterator[Champion]:
         finally:
             for note in source.notes:
                 say(note)
-
-
-@contextmanager
-def champion_for(name: str, overrides: Sequence[Override]) -> Iterator[Champion]:
-    keys = row_source(Path(), overrides).keys
-    with open_store() as store:
-        try:
-            yield load_champion(store, name, keys)  # type: ignore
-        except BadInput as error:
-            raise UserError(str(error)) from None

@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..config.rules import require
+from ..data.databases import read_query
 from ..data.files import Request, read_chunks
+from ..data.mismatches import refuse_doubtful_marks
 from ..errors import UserError, require_choice
 from ..scoring import StoredModel
 from ..scoring.columns import BadInput
@@ -28,6 +31,7 @@ class ReadingKeys:
     def __post_init__(self) -> None:
         if self.decimal is not None:
             require_choice("data.decimal", self.decimal, ".,")
+        require(isinstance(self.header, bool | None), "data.header", self.header, "true or false")
 
 
 @dataclass(frozen=True)
@@ -57,14 +61,33 @@ class RowSource:
             model = replace(model, columns=[replace(column, decimal=self.keys.decimal) for column in model.columns])
         try:
             for rows in self._chunks(model):
-                yield rows, model.inspect(rows)
+                read = model.inspect(rows)
+                if not self.keys.decimal:
+                    refuse_doubtful_marks(model, rows)
+                yield rows, read
         except BadInput as error:
             raise UserError(str(error)) from None
 
     def _chunks(self, model: StoredModel) -> Iterator[pd.DataFrame]:
         if isinstance(self.origin, pd.DataFrame):
             return iter([self.origin])
-        assert self.origin is not None
-        keys = self.keys
-        wanted = [column.name for column in model.inputs]
-        return read_chunks(self.origin, Request(wanted, keys.sheet, keys.separator, keys.encoding, self.notes))
+        request = self._request(model)
+        if self.origin is None:
+            return read_query(self.keys.url, str(self.keys.query), request)
+        return read_chunks(self.origin, request)
+
+    def _request(self, model: StoredModel) -> Request:
+        keys, trained = self.keys, model.reading
+        return Request(
+            wanted=[column.name for column in model.columns],
+            header=trained.get("header") if keys.header is None else keys.header,
+            sheet=keys.sheet,
+            usual_sheet=trained.get("sheet"),
+            separator=keys.separator,
+            usual_separator=trained.get("separator"),
+            encoding=keys.encoding,
+            usual_encoding=trained.get("encoding"),
+            scoring=True,
+            levels={column.name: column.levels for column in model.columns if column.nominal},
+            notes=self.notes,
+        )

@@ -1,6 +1,5 @@
-"""Scoring a file with the champion, a chunk at a time."""
+"""Scoring new rows into a file, a chunk at a time."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,37 +7,52 @@ from typing import Any
 
 import pandas as pd
 
+from ..data.mismatches import Tally
 from ..errors import UserError
 from ..export.files import TABLE_WRITERS, whole_or_nothing
-from .champion import Champion
+from ..scoring import StoredModel
+from .new_rows import RowSource
 
 
 @dataclass
-class Tally:
-    rows: int = 0
-    flagged: int = 0
-    flags: Counter[str] = field(default_factory=Counter)
-    renamed: list[str] = field(default_factory=list)
+class Scored:
+    tally: Tally
+    renamed: dict[str, str] = field(default_factory=dict)  # the user's columns that are named like outputs
 
 
-def predict_file(champion: Champion, source: Path, destination: Path, strict: bool, **options: Any) -> Tally:
-    tally = Tally()
+def predict_file(model: StoredModel, source: RowSource, destination: Path, strict: bool, **options: Any) -> Scored:
+    """`options` are those of `StoredModel.score`."""
+    tally = Tally(model)
+    result = Scored(tally)
 
-    def scored() -> Iterator[pd.DataFrame]:
-        for rows in champion.read(source):
-            added = champion.model.predict(rows, flags=True, **options)
-            flags = added["flags"][added["flags"] != ""]
-            if strict and len(flags):
-                row = tally.rows + rows.index.get_loc(flags.index[0]) + 1
-                raise UserError(
-                    f"Data row {row} is flagged ({flags.iloc[0]}). Mend it, or leave out --strict. Nothing was written."
+    def chunks() -> Iterator[pd.DataFrame]:
+        for rows, read in source.read(model):
+            earlier = tally.rows
+            tally.add(read)
+            if strict and tally.flagged_rows:
+                first = int(read.flags.any(axis=1).argmax())
+                _refuse(
+                    f"Data row {earlier + first + 1} is flagged ({model.flag_texts(read)[first]}).", *tally.mismatches()
                 )
-            tally.rows += len(rows)
-            tally.flagged += len(flags)
-            tally.flags.update(note for flag in flags for note in flag.split("; "))
-            tally.renamed = [name for name in rows.columns if name in added.columns]
-            yield pd.concat([rows.rename(columns={name: f"{name} (input)" for name in tally.renamed}), added], axis=1)
+            added = model.score(read, flags=True, **options).set_axis(rows.index)
+            result.renamed = _free_names(list(rows.columns), list(added.columns))
+            yield pd.concat([rows.rename(columns=result.renamed), added], axis=1)
+        if strict and tally.mismatches():
+            _refuse(*tally.mismatches())
 
     with whole_or_nothing(destination) as draft:
-        TABLE_WRITERS[destination.suffix.lower()](draft, scored())
-    return tally
+        TABLE_WRITERS[destination.suffix.lower()](draft, chunks())
+    return result
+
+
+def _refuse(*sentences: str) -> None:
+    raise UserError(f"{' '.join(sentences[:4])} Mend it, or leave out --strict. Nothing was written.")
+
+
+def _free_names(own: list[str], outputs: list[str]) -> dict[str, str]:
+    renamed = {}
+    for name in (name for name in own if name in outputs):
+        renamed[name] = f"{name} (input)"
+        while renamed[name] in own:
+            renamed[name] += " (input)"
+    return renamed

@@ -16,6 +16,7 @@ class Request:
     scoring: bool = False  # columns keep the file's exact types, since they will be written out again
     usual_sheet: str | None = None  # the training file's, taken if this workbook has it too
     usual_separator: str | None = None  # the training file's, preferred where it finds as many names
+    usual_encoding: str | None = None  # that which the training file was said to have
     levels: dict[str, list[str]] = field(default_factory=dict)  # the model's, which say whether value labels apply
 
     labels: dict[str, dict[str, str]] = field(default_factory=dict)  # set by the reader: `Column.labels`, by column

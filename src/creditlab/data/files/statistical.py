@@ -31,13 +31,14 @@ def read_statistical(path: Path, form: str, request: Request) -> Iterator[pd.Dat
     import pyreadstat
 
     read = getattr(pyreadstat, f"read_{form}")
+    encoding = request.encoding  # these files name their own, so the training file's does not count
     options = {} if form == "xport" else {"user_missing": True}
     try:
-        _, about = read(path, metadataonly=True, encoding=request.encoding)
+        _, about = read(path, metadataonly=True, encoding=encoding)
         rows = about.number_rows or 0
         check_shape(rows, about.number_columns)
         check_bytes(rows * sum(about.variable_storage_width.values()))
-        frame, about = read(path, encoding=request.encoding, **options)
+        frame, about = read(path, encoding=encoding, **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise UserError(
             f"The {form} file cannot be read: {error}. Check that it is whole, or name its encoding with data.encoding."

@@ -15,7 +15,9 @@ _JUDGED_BYTES = 2**26  # so that scoring a large file does not hold all of it
 
 
 def open_text(path: Path, request: Request) -> TextIO:
-    encoding = request.encoding
+    encoding = request.encoding or request.usual_encoding
+    if encoding != request.encoding:
+        request.notes.append(f"Read the text as {encoding}, as in training. For another, set data.encoding.")
     with path.open("rb") as stream:
         _check_lines(stream)
         stream.seek(0)
