@@ -61,7 +61,8 @@ def test_a_bad_address_is_refused_without_its_password(tmp_path):
 @pytest.mark.team
 def test_postgresqls_types_are_kept_and_a_wrong_password_is_not_repeated(postgres):  # noqa: F811
     query = """select * from (values
-        (1234567890123456789::bigint, 1.10::numeric, 71.7::real, date '2024-03-01', interval '36 hours', '\\xff'::bytea),
+        (1234567890123456789::bigint, 1.10::numeric, 71.7::real, date '2024-03-01',
+         interval '36 hours', '\\xff'::bytea),
         (null, null, null, null, null, null)) as one"""
     first, second = fetch(postgres.replace("+psycopg2", ""), query).itertuples(index=False)
     day, duration = datetime.date(2024, 3, 1), datetime.timedelta(hours=36)

@@ -59,10 +59,10 @@ def test_a_header_may_hold_numbers(tmp_path, names):
 
 
 def test_a_guessed_encoding_is_shown_even_with_a_refusal(tmp_path):
-    CLEAN.rename(columns={"default": "违约"}).to_csv(tmp_path / "a.csv", index=False, encoding="gbk")
+    CLEAN.rename(columns={"default": "是否违约"}).to_csv(tmp_path / "a.csv", index=False, encoding="gbk")
     with pytest.raises(UserError, match=r"as cp1252, which is a guess.*data\.encoding"):
-        read(tmp_path / "a.csv", "违约")
-    assert read(tmp_path / "a.csv", "违约", encoding="gbk").table.notes == []
+        read(tmp_path / "a.csv", "是否违约")
+    assert read(tmp_path / "a.csv", "是否违约", encoding="gbk").table.notes == []
 
 
 HOMES = {1: "own", 2: "rent", 3: "family"}
@@ -73,9 +73,10 @@ def test_sas_transport_stata_and_spss(tmp_path, clean_hash):
     pyreadstat.write_xport(CLEAN, tmp_path / "a.xpt")
     pyreadstat.write_dta(CODED, tmp_path / "a.dta", variable_value_labels={"home": HOMES})
     pyreadstat.write_sav(CODED, tmp_path / "a.sav", variable_value_labels={"home": HOMES})
-    CLEAN.fillna({"region": ""}).astype({"debt": "float32"}).to_stata(tmp_path / "old.dta", write_index=False)
-    for name in ("a.dta", "a.sav", "old.dta"):
-        assert read(tmp_path / name).data_hash == clean_hash, name
+    singles = CLEAN.fillna({"region": ""}).astype({"debt": "float32"}).rename(columns={"default": "bad"})
+    singles.to_stata(tmp_path / "old.dta", write_index=False)
+    for name, target in (("a.dta", "default"), ("a.sav", "default"), ("old.dta", "bad")):
+        assert read(tmp_path / name, target).data_hash == clean_hash, name
     assert read(tmp_path / "a.xpt").table.frame["debt"].tolist() == pytest.approx(CLEAN["debt"], rel=1e-14)
 
 

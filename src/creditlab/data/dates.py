@@ -63,6 +63,7 @@ def read_dates(cells: pd.Series, day_first: bool | None) -> np.ndarray:
         texts[months > 12] = ""
     # Spreadsheets shorten Sep-2015 to Sep-15, which would be read as a day.
     texts = texts.str.replace(rf"(?i)^({_MONTH}[-/ ]\d\d)$", r"01-\1", regex=True)
+    texts = texts.str.replace(r"(?i)^(\d{4})[- ]?Q([1-4])$", lambda q: f"{q[1]}-{3 * int(q[2]) - 2:02}-01", regex=True)
     in_digits = pd.to_datetime(texts[numeric], format="mixed", dayfirst=bool(day_first), errors="coerce", utc=True)
     others = pd.to_datetime(texts[~numeric], format="mixed", errors="coerce", utc=True)
     parsed = pd.concat([in_digits, others]).sort_index()

@@ -14,7 +14,7 @@ from .surveys import COMMON, Cells, holds_numbers, survey, words_among_numbers
 
 Surveys = Mapping[str, Cells]  # by column name
 Marks = Mapping[str, str]  # the decimal mark of each column that holds numbers
-NO_WORD = "(no word)"
+A_NUMBER = "(a number)"
 
 
 def survey_columns(frame: pd.DataFrame, names: Iterable[str], data: DataConfig) -> dict[str, Cells]:
@@ -76,7 +76,10 @@ def _word_column(number: Column, cells: Cells, words: dict[str, float], taken: s
     name = f"{number.name} (word)"
     while name in taken:
         name += "'"
-    return [Column(name, nominal=True, levels=[NO_WORD, *common], words_of=number.name, labels=number.labels)]
+    levels = [A_NUMBER, *common]
+    return [
+        Column(name, nominal=True, missing=cells.missing, levels=levels, words_of=number.name, labels=number.labels)
+    ]
 
 
 def hundred_percent(cells: Cells, decimal: str) -> float:

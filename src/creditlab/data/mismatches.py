@@ -56,7 +56,7 @@ class Tally:
         seen = self._model.seen[j] if self._model.seen else Seen(blanks=1.0)
         if ratio := _scale_ratio(self._values.get(j, np.empty(0)), seen):
             return _other_scale(ratio, seen, self._values[j])
-        flag = Flag(1 + self._counts[1:, j].argmax())
+        flag = Flag(1 + int(self._counts[1:, j].argmax()))
         count = self._counts[flag, j]
         if count and count >= max(_COMMON * self.rows, min(_LEAST_COMMON_ROWS, self.rows)):
             return _common_flag(flag, f"{count:,} of {self.rows:,} rows", seen)

@@ -32,7 +32,7 @@ class Column:
     decimal: str = "."  # settles a text that either mark could read, such as 1,234
     levels: list[str] = field(default_factory=list)  # a level's code is its position
     spellings: list[str] = field(default_factory=list)  # every text met for a level or for missing
-    words_of: str | None = None  # the number column whose words this one holds as levels; any other cell is level 0
+    words_of: str | None = None  # the number column whose words this one holds as levels; a number is level 0
     hundred_percent: float | None = None  # what 100% is read as: 100 or 1. None: 100 in text, and 1 in a workbook
     labels: dict[str, str] = field(default_factory=dict)  # the training file's value labels, by their codes' level keys
     widens_singles: bool = False  # format 1 read a single-precision 0.1 as 0.10000000149
@@ -59,9 +59,9 @@ class Column:
         if self.labels:
             values = [self.labels.get(level_key(value), value) for value in values]
         if self.words_of:
-            codes = {level_key(word): code for code, word in enumerate(self.levels)}
+            codes = dict.fromkeys(self.missing, np.nan) | {level_key(word): n for n, word in enumerate(self.levels)}
             read = np.array([codes.get(level_key(value), 0) for value in values], dtype=float)
-            return np.append(read, 0)[positions], np.zeros(len(cells), dtype=bool)
+            return np.append(read, np.nan)[positions], np.zeros(len(cells), dtype=bool)
         read = self._level_codes(values) if self.nominal else self._numbers(values)
         unreadable = np.isnan(read)
         missing = set(self.missing)

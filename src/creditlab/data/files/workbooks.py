@@ -53,7 +53,7 @@ def _choose_sheet(book: Any, xml: SheetXml, request: Request) -> tuple[str, Any]
     if named is None and request.sheet is not None:
         raise unknown("data.sheet", request.sheet, book.sheet_names)
     sheets = {}
-    for name in book.sheet_names if named is None else [named]:
+    for name in book.sheet_names if named is None else [str(named)]:
         xml.refuse_far_cell(name)
         sheets[name] = book.get_sheet_by_name(name)
     wanted = [] if request.header is False else request.wanted
