@@ -43,3 +43,11 @@ def test_chunks_change_nothing_and_rules_explain(copy, monkeypatch):
     copy.call("predict", "loans", "loans.csv", "-o", "parts.csv", "--explain")
     pd.testing.assert_frame_equal(copy.csv("parts.csv"), copy.csv("whole.csv"))
     assert copy.csv("parts.csv")["rule_yes"].str.contains(" => ").all()
+
+
+def test_a_search_scores_before_any_promotion(folder):
+    folder.run("model=tree", "search.trials=1")
+    assert "with the search tree" in folder.call("predict", "loans", "loans.csv", "--model", "tree", "-o", "a.csv").out
+    folder.call("promote", "loans", "--force", "--reason", "to compare")
+    assert "with version 1" in folder.call("predict", "loans", "loans.csv", "-o", "b.csv").out
+    assert folder.csv("a.csv").equals(folder.csv("b.csv"))

@@ -4,8 +4,12 @@ from argparse import Namespace
 
 from ..composition import parse_overrides
 from ..export.files import TABLE_WRITERS, check_destination
+from ..lifecycle.champion import load_champion
+from ..lifecycle.choose import choose
 from ..lifecycle.predict import predict_file
-from .reading import champion_reading, row_source
+from ..scoring import StoredModel
+from ..tracking.store import Store
+from .reading import reading, row_source
 from .terminal import say
 
 _SHOWN = 10
@@ -15,10 +19,11 @@ def main(arguments: Namespace) -> None:
     source = row_source(arguments.file, parse_overrides(arguments.overrides))
     check_destination(arguments.output, TABLE_WRITERS, source.path)
     options = {name: getattr(arguments, name) for name in ("reasons", "explain", "times")}
-    with champion_reading(arguments.name, source) as champion:
-        scored = predict_file(champion.model, source, arguments.output, arguments.strict, **options)
+    with reading(source) as store:
+        model, origin = _model(store, arguments.name, arguments.model)
+        scored = predict_file(model, source, arguments.output, arguments.strict, **options)
     tally = scored.tally
-    say(f"Scored {tally.rows:,} rows with version {champion.version.number} ({champion.label}) into {arguments.output}")
+    say(f"Scored {tally.rows:,} rows with {origin} into {arguments.output}")
     for name, new_name in scored.renamed.items():
         say(f"The file's own column '{name}' is written as '{new_name}'.")
     if tally.flagged_rows:
@@ -27,3 +32,12 @@ def main(arguments: Namespace) -> None:
             say(f"  {flag}: {count:,} rows", "yellow")
     for sentence in tally.mismatches()[:_SHOWN]:
         say(sentence, "red")
+
+
+def _model(store: Store, name: str, label: str | None) -> tuple[StoredModel, str]:
+    """The champion's, or that of the search with this label; and which it is, in words."""
+    if label is None:
+        champion = load_champion(store, name)
+        return champion.model, f"version {champion.version.number} ({champion.label})"
+    search = choose(store, name, model=label)
+    return search.model(), f"the search {search.summary.label} (run {search.run_id[:8]})"

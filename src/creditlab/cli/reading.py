@@ -10,7 +10,7 @@ from ..errors import UserError, require_choice
 from ..lifecycle.champion import Champion, load_champion
 from ..lifecycle.new_rows import ReadingKeys, RowSource
 from ..scoring.columns import BadInput
-from ..tracking.store import open_store
+from ..tracking.store import Store, open_store
 from .terminal import say
 
 
@@ -21,13 +21,19 @@ def row_source(file: Path | None, overrides: Sequence[Override]) -> RowSource:
 
 
 @contextmanager
-def champion_reading(name: str, source: RowSource) -> Iterator[Champion]:
-    """The champion, and afterwards what was noted in reading `source`."""
+def reading(source: RowSource) -> Iterator[Store]:
+    """The open store, and afterwards what was noted in reading `source`."""
     with open_store() as store:
         try:
-            yield load_champion(store, name)
+            yield store
         except BadInput as error:
             raise UserError(str(error)) from None
         finally:
             for note in source.notes:
                 say(note)
+
+
+@contextmanager
+def champion_reading(name: str, source: RowSource) -> Iterator[Champion]:
+    with reading(source) as store:
+        yield load_champion(store, name)
