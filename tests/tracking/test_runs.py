@@ -1,6 +1,7 @@
 """What MLflow's UI and Optuna's tools read in a search's runs."""
 
 import json
+import shutil
 import subprocess
 from urllib.parse import parse_qs
 
@@ -11,6 +12,7 @@ from optuna.storages.journal import JournalFileBackend, JournalStorage
 import creditlab
 from creditlab.lifecycle.overview import ranking_page
 from creditlab.tracking.store import open_store
+from helpers import free_port, listening, wait_for
 
 SEARCH = "model=svm", "search=grid", "space.kernel=[radial]", "space.gamma=[0.05,0.051]", "space.C=[0.001,1,4]"
 SEARCH += ("search.sample=200", "search.trials=100")
@@ -49,7 +51,7 @@ def test_names_and_logged_values_are_true(store):
     best = max(trials, key=lambda run: run.data.metrics["cv_roc_auc"])
     assert [run for run in trials if "★" in run.info.run_name] == [best]
     for number, run in enumerate(trials):
-        assert run.info.run_name.startswith(f"svm #{number} ")
+        assert run.info.run_name.split()[:2] == ["svm", f"#{number}"]
         on_folds = 3 * (run.data.metrics["cv_fit_seconds"] + run.data.metrics["cv_predict_seconds"])
         assert run.info.end_time - run.info.start_time >= int(1000 * on_folds)
     params = search.data.params
@@ -97,10 +99,12 @@ def test_optuna_opens_the_study(store):
 def test_the_address_filters_and_ranks(store):
     with store.inside(), open_store() as opened:
         page, _, query = ranking_page(opened, None).partition("?")
-    view = {name: value for name, [value] in parse_qs(query).items()}
+    [key] = parse_qs(query)["viewStateShareKey"]
+    saved = store.client.get_experiment_by_name("loans").tags[f"mlflow.sharedViewState.{key}"]
+    view = json.loads(json.loads(saved)["state"])
     [search] = store.client.search_runs([page.split("/")[2]], view["searchFilter"], order_by=[view["orderByKey"]])
     assert search.data.tags["creditlab.role"] == "search"
-    assert (view["orderByKey"], view["orderByAsc"]) == ("metrics.`cv_corrected_roc_auc`", "false")
+    assert (view["orderByKey"], view["orderByAsc"]) == ("metrics.`cv_corrected_roc_auc`", False)
 
 
 def test_a_second_search_has_its_own_name_and_keeps_the_users_description(folder):
@@ -114,3 +118,25 @@ def test_a_second_search_has_its_own_name_and_keeps_the_users_description(folder
     assert (described[:6], described[-6:], described.count("Latest verdict")) == ("Above.", "Below.", 1)
     assert folder.runs("search")[0].data.tags["creditlab.split"] in described
     assert sorted(run.info.run_name for run in folder.runs("search")) == ["baseline", "baseline (2)"]
+
+
+@pytest.mark.slow
+def test_the_printed_address_shows_the_ranking_in_a_fresh_browser(store):
+    from playwright.sync_api import sync_playwright
+
+    [search], port = store.runs("search"), free_port()
+    with store.start("ui", "--port", port) as server, sync_playwright() as playwright:
+        try:
+            address = server.stdout.readline().split()[-1]
+            wait_for(lambda: listening(port))
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(viewport={"width": 2400, "height": 900})
+            page.goto(address)
+            page.get_by_text("1 matching run").wait_for(timeout=90_000)
+            page.get_by_role("columnheader").filter(has_text="cv_corrected_roc_auc").wait_for()
+            shown = page.inner_text("body")
+        finally:
+            server.terminate()
+    assert "Latest verdict" in shown
+    assert f"loans ({search.data.params['data.hash'][:8]})" in shown
+    assert (server.returncode, listening(port)) == (0, False)

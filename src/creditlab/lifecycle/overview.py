@@ -4,20 +4,26 @@ import logging
 
 from ..errors import UserError
 from ..report.descriptions import experiment_text
-from ..tracking.experiment_pages import EXPERIMENTS_PAGE, describe_experiment, latest_name, searches_page
+from ..tracking.experiment_pages import (
+    EXPERIMENTS_PAGE,
+    RankedView,
+    describe_experiment,
+    latest_name,
+    save_view,
+    searches_page,
+)
 from ..tracking.store import Store
+from ..validation.comparison import Comparison
 from .compare import compare
 
 logger = logging.getLogger(__name__)
 
 
-def update_description(store: Store, name: str) -> None:
-    try:
-        comparison = compare(store, name)
-    except UserError as error:
-        logger.info("The description of %s stays as it was: %s", name, error)
-        return
-    describe_experiment(store, store.existing_experiment(name), experiment_text(comparison))
+def update_overview(store: Store, name: str) -> None:
+    if comparison := _comparison(store, name):
+        experiment = store.existing_experiment(name)
+        describe_experiment(store, experiment, experiment_text(comparison))
+        save_view(store, experiment, _view_of(comparison))
 
 
 def ranking_page(store: Store, name: str | None) -> str:
@@ -26,11 +32,18 @@ def ranking_page(store: Store, name: str | None) -> str:
     if name is None:
         return EXPERIMENTS_PAGE
     experiment = store.existing_experiment(name)
+    comparison = _comparison(store, name)
+    return searches_page(store, experiment, _view_of(comparison) if comparison else None)
+
+
+def _comparison(store: Store, name: str) -> Comparison | None:
     try:
-        comparison = compare(store, name)
+        return compare(store, name)
     except UserError as error:
         logger.info("The searches of %s cannot be ranked: %s", name, error)
-        return searches_page(experiment)
+        return None
+
+
+def _view_of(comparison: Comparison) -> RankedView:
     leader = comparison.leader
-    lowest_first = leader.task.directions[comparison.metric] < 0
-    return searches_page(experiment, leader.split_id, f"cv_corrected_{comparison.metric}", lowest_first)
+    return RankedView(leader.split_id, comparison.metric, lowest_first=leader.task.directions[comparison.metric] < 0)

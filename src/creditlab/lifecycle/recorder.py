@@ -60,7 +60,7 @@ class Recorder(Listener):
 
     def _write(self, trial: Trial, pipeline: Pipeline | None) -> None:
         if not self._runs.has(trial.number):
-            varied = [params_text({key: value}) for key, value in trial.params.items() if key in self._varied]
+            varied = params_text({key: value for key, value in trial.params.items() if key in self._varied})
             content = RunContent(trial.params, trial.metrics, _tags(trial), self._files(trial, pipeline))
             self._runs.log_trial(trial.number, varied, seconds_of(trial, self._setup), content)
         self._progress.trial_done(trial.signed_objective, trial.metrics.get(f"cv_{self._setup.objective}"))

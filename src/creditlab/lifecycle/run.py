@@ -16,7 +16,7 @@ from ..validation.comparison import Comparison
 from ..validation.summary import Summary
 from .compare import compare_searches
 from .examine import Examined, examine
-from .overview import update_description
+from .overview import update_overview
 from .progress import Progress
 from .tracked_search import TrackedSearch, is_this_searchs_own
 
@@ -69,7 +69,7 @@ def run_prepared(
                 progress.say(f"{search.setup.label} failed: {cause_of(error)}")
         results.compared = _compare(store, results)
         for name in {setup.dataset.table.name for setup, _ in ready}:
-            update_description(store, name)
+            update_overview(store, name)
     if not results.summaries:
         raise SearchFailed(f"Every search failed. The first: {next(iter(results.failures.values()))}")
     return results

@@ -28,7 +28,8 @@ def with_search_record(content: RunContent, setup: Setup, result: SearchResult, 
         files["search/hyperparameter_importances.csv"] = to_csv(shares.reset_index())
     return RunContent(
         params={**content.params, **_as_done(setup, result)},
-        metrics=content.metrics,
+        # The UI lists them in this order.
+        metrics=dict(sorted(content.metrics.items(), key=lambda item: not item[0].startswith("cv_corrected_"))),
         tags={**content.tags, DESCRIPTION_TAG: search_text(summary, result.winner.number, study.importances)},
         files={**content.files, **files},
     )

@@ -55,20 +55,16 @@ def version_text(
     summary: Summary, gates: Sequence[Gate], *, who: str, reason: str, forced: bool, threshold: float | None, link: str
 ) -> str:
     """`link` leads to the logged model, if there is one."""
-    label = f"[{_literal(summary.label)}]({link})" if link else _literal(summary.label)
     how = "**by force**" if forced else "without force"
     cut_off = "" if threshold is None else f" Threshold {threshold:.3f}."
-    return "\n".join(
-        [
-            f"{label}, promoted by {_literal(who)} {how}. Reason: {_literal(reason) or 'none given'}",
-            "",
-            f"{_scores_text(summary)}.{cut_off}",
-            "",
-            "| Gate | Result | Figure | Limit |",
-            "|---|---|---|---|",
-            *(
-                f"| {gate.name} | {gate.result} | {_literal(gate.figure[:300])} | {_literal(gate.limit)} |"
-                for gate in gates
-            ),
-        ]
-    )
+    paragraphs = [
+        f"{_literal(summary.label)}, promoted by {_literal(who)} {how}. Reason: {_literal(reason) or 'none given'}",
+        f"{_scores_text(summary)}.{cut_off}" + (f" [The logged model]({link})" if link else ""),
+        "\n".join(map(_gate_line, gates)),
+    ]
+    return "\n\n".join(paragraphs)
+
+
+def _gate_line(gate: Gate) -> str:
+    limit = f" (limit: {_literal(gate.limit)})" if gate.limit else ""
+    return f"- {gate.name}: **{gate.result}**; {_literal(gate.figure[:300])}{limit}"

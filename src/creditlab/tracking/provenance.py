@@ -79,7 +79,7 @@ def _described(
     schema = [{"type": kind, "name": column, "required": False} for column, kind in types.items()]
     described = mlflow_api.Dataset(
         name=name[:500],
-        digest=digest[:16],
+        digest=digest[:8],
         source_type=source_type,
         source=where,
         schema=json.dumps({"mlflow_colspec": schema}),

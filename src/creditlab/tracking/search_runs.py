@@ -114,8 +114,8 @@ class SearchRuns:
     def has(self, number: int) -> bool:
         return number in self.trials and self.trials[number].status in ("FINISHED", "FAILED")
 
-    def log_trial(self, number: int, settings: Sequence[str], seconds: float, content: RunContent) -> None:
-        """`settings` are words for its name. The run lasts the `seconds` that the trial computed for, up to now."""
+    def log_trial(self, number: int, settings: str, seconds: float, content: RunContent) -> None:
+        """`settings` are for its name. The run lasts the `seconds` that the trial computed for, up to now."""
         duration = round(1000 * seconds)
         if number in self.trials:
             run = self.trials[number].id
@@ -184,13 +184,10 @@ def _lineage_of(parent: Run) -> str:
     return parent.tag("lineage") or parent.id
 
 
-def _trial_name(search: str, number: int, settings: Sequence[str]) -> str:
+def _trial_name(search: str, number: int, settings: str) -> str:
     name = f"{search} #{number}"
-    for word in settings:
-        if len(f"{name} {word}") > _LONGEST_NAME:
-            break
-        name += f" {word}"
-    return name
+    longer = f"{name} {settings}".strip()
+    return longer if len(longer) <= _LONGEST_NAME else name
 
 
 def _unused_name(store: Store, wanted: WantedSearch) -> str:
