@@ -69,3 +69,19 @@ def test_hydras_own_keys_get_a_warning(tmp_path):
     done = Folder(tmp_path).call("run", "--cfg", "job", "hydra.run.dir=out")
     assert "hydra.run.dir is ignored" in done.err
     assert "Unknown key" in Folder(tmp_path).call("run", "--cfg", "job", "hydrate=1", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("words", "cuts"),
+    [
+        (["data.protected=état civil"], {"état civil": []}),
+        (["data.protected={age: [25, 60], sex: null}"], {"age": [25, 60], "sex": []}),
+        (["data.protected=[sex,age]", "data.protected.age=[25]"], {"sex": [], "age": [25]}),
+    ],
+)
+def test_protected_columns_in_each_form(words, cuts):
+    assert config_of(*words).data.protected_cuts == cuts
+
+
+def test_ordered_levels_are_text():
+    assert config_of("data.ordinal.grade=[A+,01,no]").data.ordinal == {"grade": ["A+", "01", "no"]}

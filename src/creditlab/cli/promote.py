@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 from ..composition import Composer, parse_overrides
-from ..lifecycle.promote import choose, promote
+from ..lifecycle.choose import choose
+from ..lifecycle.promote import promote
 from ..report.gates_table import gates_table
 from ..tracking.store import open_store
 from .terminal import say, show, suggest

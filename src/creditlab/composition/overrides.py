@@ -103,8 +103,9 @@ def _hydra_values(key: str, text: str, options: Options | None) -> list[Any]:
         return [parsed.value()]
     if options is None:
         raise _needs_multirun(word)
-    if isinstance(parsed.value(), Glob):
-        return _matching(word, parsed.value(), options(key))
+    values = parsed.value()
+    if isinstance(values, Glob):
+        return _matching(word, values, options(key))
     if parsed.is_interval_sweep():
         raise UserError(f"'{word}' has no list of values. Use range(), or search it as a dimension of the space.")
     return [_hydra_values(key, value, options=None)[0] for value in parsed.sweep_string_iterator()]

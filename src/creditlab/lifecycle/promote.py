@@ -6,7 +6,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from ..config import Gates
-from ..errors import Refused, UserError, require_choice
+from ..errors import Refused, UserError
 from ..report.descriptions import headline_scores, version_text
 from ..scoring.storage import with_output
 from ..tracking.history import Entry, check_reason
@@ -14,12 +14,11 @@ from ..tracking.logged_models import ModelSource, model_source
 from ..tracking.model_files import DATA_FILE, MODEL
 from ..tracking.registry import LABEL_TAG, ChampionChanged, Registry, Unusable, Version, load_as_served
 from ..tracking.search_runs import tagged
-from ..tracking.store import MissingFile, Store
+from ..tracking.store import MissingFile
 from ..tracking.stored_search import StoredSearch
 from ..validation.gates import FAILED, NOT_JUDGED, RELOADS, Gate, reloads
 from ..validation.summary import Summary
 from .champion import load_version
-from .compare import compare
 from .gating import gates_for
 
 _AGAINST_THE_CHAMPION = "against the champion"
@@ -38,32 +37,6 @@ class Promotion:
             raise Refused(
                 f"Promotion refused, and nothing was changed. Failed: {failed}. To override: --force --reason TEXT"
             )
-
-
-def choose(
-    store: Store,
-    name: str,
-    model: str | None = None,
-    run: str | None = None,
-    by: str | None = None,
-    split: str | None = None,
-) -> StoredSearch:
-    if run:
-        experiment = store.existing_experiment(name)
-        searches = [*store.runs(experiment, role="search"), *store.runs(experiment, role="superseded")]
-        found = [one for one in searches if one.id.startswith(run) and one.status == "FINISHED"]
-        if len(found) != 1:
-            raise UserError(
-                f"'{run}' does not name one finished search of '{name}'. The table of `compare -o` has their ids."
-            )
-        return StoredSearch(store, found[0].id)
-    summaries = compare(store, name, by, split).summaries
-    if model:
-        require_choice(
-            "model among the finished searches", model, dict.fromkeys(n for s in summaries for n in (s.family, s.label))
-        )
-        summaries = [summary for summary in summaries if model in (summary.family, summary.label)]
-    return StoredSearch(store, summaries[0].run_id)
 
 
 def promote(

@@ -20,7 +20,7 @@ STUDY_FILE = "search/optuna.log"
 
 def with_search_record(content: RunContent, setup: Setup, result: SearchResult, summary: Summary) -> RunContent:
     study = make_study(setup, result.trials)
-    files = {STUDY_FILE: study.journal}
+    files = {**setup.family.files, STUDY_FILE: study.journal}
     if study.importances:
         shares = pd.Series(study.importances, name="importance").rename_axis("hyperparameter")
         title = f"Hyperparameter importances, from {len(result.trials):,} trials"

@@ -62,12 +62,13 @@ def fingerprint(setup: Setup, members: Sequence[str] = ()) -> Fingerprint:
         if not key.startswith(_INCIDENTAL) and (key not in defaults or value != defaults[key])
     }
     relevant = {key: value for key, value in changed.items() if key != _ACCEPT}
+    relevant |= {f"file {name}": digest(content) for name, content in setup.family.files.items()}
 
     def digest_of(settings: dict[str, Any], method: int) -> str:
         dataset = setup.dataset
         split = dataset.split_id_with_columns if method == 1 else dataset.split_id
         parts = [list(settings.items()), dataset.data_hash, split, dataset.task.labels, sorted(members)]
-        return digest(repr(parts if method == 1 else [*parts, method]).encode())[:32]
+        return digest(repr(parts if method == 1 else [*parts, method, dataset.side_hash]).encode())[:32]
 
     methods = {digest_of(relevant, method): method for method in METHOD_CHANGES} | {digest_of(changed, 1): 1}
     return Fingerprint(
