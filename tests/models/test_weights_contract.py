@@ -21,7 +21,7 @@ SOLVER_TOLERANCE = {"svm": 5e-3, "ann": 1e-3}
 
 def setup_for(name, task, frame, words):
     balance = ["balance=none"] if task in ("binary", "multiclass") else []
-    return setup_of(frame, f"model={name}", "folds=3", "prepare.missing_indicator=true", *words, *balance)
+    return setup_of(frame, f"model={name}", "folds=3", *words, *balance)
 
 
 def scores_of(setup, rows):
@@ -32,7 +32,9 @@ def scores_of(setup, rows):
 
 @pytest.mark.parametrize(("name", "task"), [case for case in CASES if case[0] not in COUNTING_ROWS])
 def test_a_sampling_weight_of_three_is_three_rows(name, task):
-    setup = setup_for(name, task, *for_task(task))
+    frame, words = for_task(task)
+    # Whether blanks carry a signal is a test, whose certainty comes from the rows.
+    setup = setup_for(name, task, frame, [*words, "prepare.missing_indicator=true", "prepare.missing_level=true"])
     rows = setup.dataset.train
     weight = np.where(rows.coded[:, 0] > np.median(rows.coded[:, 0]), 3, 1)
     weighted = scores_of(setup, replace(rows, weight=weight.astype(float)))
@@ -44,10 +46,10 @@ def test_a_sampling_weight_of_three_is_three_rows(name, task):
 @pytest.mark.parametrize(("name", "task"), [case for case in CASES if case[0] in COUNTING_ROWS])
 def test_the_heavier_rows_decide_where_two_halves_disagree(name, task):
     frame, words = for_task(task, rows=1_000)
-    setup = setup_for(name, task, frame[["debt", "default"]], words)
+    setup = setup_for(name, task, frame[["debt", "default"]].round(1), words)  # so that both halves meet in a leaf
     rows, dataset = setup.dataset.train, setup.dataset
     mirrored = np.arange(len(rows.y)) % 2 == 1
-    rows = replace(rows, coded=np.where(mirrored[:, None], 2 * np.median(rows.coded) - rows.coded, rows.coded))
+    rows = replace(rows, coded=np.where(mirrored[:, None], (0.7 - rows.coded).round(1), rows.coded))
 
     def rises_with_debt(weight):
         scores = scores_of(setup, replace(rows, weight=weight))

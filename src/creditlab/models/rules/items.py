@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...prepare.sample import Sample
+from ...prepare.weighted import quantiles
 from ...scoring.features import Feature
 from ...scoring.scorers.rules import Items
 
@@ -14,8 +15,11 @@ _MOST_EXACT_VALUES = 12  # a number with no more values than this is not binned
 def learn_items(train: Sample, bins: int) -> Items:
     """Each feature's bin edges (None for levels) and number of items, and every item in words."""
     # Balancing must not move the bins.
-    real = train.X[train.origin >= 0]
-    learnt = [_items(feature, column, bins) for feature, column in zip(train.features, real.T, strict=True)]
+    real = train.take(train.origin >= 0)
+    learnt = [
+        _items(feature, column, bins, real.sampling_weight)
+        for feature, column in zip(train.features, real.X.T, strict=True)
+    ]
     return {
         "edges": [edges for edges, _ in learnt],
         "sizes": [len(words) for _, words in learnt],
@@ -24,7 +28,9 @@ def learn_items(train: Sample, bins: int) -> Items:
     }
 
 
-def _items(feature: Feature, column: np.ndarray, bins: int) -> tuple[np.ndarray | None, list[str]]:
+def _items(
+    feature: Feature, column: np.ndarray, bins: int, weight: np.ndarray | None
+) -> tuple[np.ndarray | None, list[str]]:
     if feature.levels:
         return None, [f"{feature.name}={level}" for level in feature.levels]
     distinct = np.unique(column)
@@ -36,7 +42,10 @@ def _items(feature: Feature, column: np.ndarray, bins: int) -> tuple[np.ndarray 
         for value in distinct:
             words += [f"{feature.name}={feature.value_text(value)}", gap]
         return edges, words
-    edges = np.unique(np.quantile(column, np.arange(1, bins) / bins, method="higher"))
+    shares = np.arange(1, bins) / bins
+    edges = np.unique(
+        np.quantile(column, shares, method="higher") if weight is None else quantiles(column, shares, weight)
+    )
     if edges[0] == distinct[0]:
         edges = np.unique([distinct[1], *edges[1:]])
     cuts = [feature.value_text(edge) for edge in edges]
