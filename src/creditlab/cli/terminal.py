@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ..data.checks import Finding
     from ..data.profile import Profile
     from ..validation.comparison import Comparison
+    from ..validation.fairness.audit import Audit
 
 console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
 
@@ -82,6 +83,15 @@ def _style(finding: "Finding") -> str:
     return "red" if finding.blocks else "yellow"
 
 
+def show_audit(audit: "Audit | None") -> None:
+    from ..report.fairness_tables import audit_parts
+
+    for part in audit_parts(audit) if audit else ():
+        say(part.text)
+        if part.table is not None:
+            show(part.table)
+
+
 def show_comparison(comparison: "Comparison") -> None:
     from ..report.comparison_tables import further_tables, leaderboard
     from ..report.verdict import verdict
@@ -94,6 +104,7 @@ def show_comparison(comparison: "Comparison") -> None:
     for row in comparison.rows:
         if row.benchmark:
             say(row.benchmark.note)
+    show_audit(comparison.audit)
     say(verdict(comparison), "bold")
     if comparison.other_splits:
         say(

@@ -16,11 +16,14 @@ class Gates:
     max_odds_ratio: float = 1.25
     max_relative_calibration_error: float = 0.2
     benchmark_alpha: float = 0.05
+    min_impact_ratio: float | None = None
 
     def __post_init__(self) -> None:
         require_share("gates.alpha", self.alpha)
         require_share("gates.champion_alpha", self.champion_alpha)
         require_share("gates.benchmark_alpha", self.benchmark_alpha)
+        if self.min_impact_ratio is not None:
+            require_share("gates.min_impact_ratio", self.min_impact_ratio)
 
 
 @dataclass

@@ -13,6 +13,7 @@ from ..tracking.store import Run, Store
 from ..tracking.stored_search import StoredSearch
 from ..validation.comparison import Comparison, rank, with_test_differences
 from ..validation.summary import Summary
+from .audit import audit_of_ranking
 
 COMPARISON_FORMATS = (".html", ".csv", ".json")
 
@@ -42,17 +43,19 @@ def compare(
         key: f"{StoredSearch(store, found[0].id).summary.split}; {len(found)} search(es)"
         for key, found in splits.items()
     }
-    comparison = _paired_on_test_rows(store, rank(summaries, by, against=against, only=models))
+    comparison = _with_stored_rows(store, rank(summaries, by, against=against, only=models))
     return replace(comparison, name=name, failures=failures, other_splits=other_splits)
 
 
 def compare_searches(store: Store, summaries: Sequence[Summary]) -> Comparison:
     """Rank searches of one split."""
-    return _paired_on_test_rows(store, rank(summaries))
+    return _with_stored_rows(store, rank(summaries))
 
 
-def _paired_on_test_rows(store: Store, comparison: Comparison) -> Comparison:
-    return with_test_differences(comparison, lambda summary: StoredSearch(store, summary.run_id).held_out)
+def _with_stored_rows(store: Store, comparison: Comparison) -> Comparison:
+    """With what summaries alone cannot give: paired differences on the test rows, and the audit of groups."""
+    paired = with_test_differences(comparison, lambda summary: StoredSearch(store, summary.run_id).held_out)
+    return replace(paired, audit=audit_of_ranking(store, paired))
 
 
 def finished_by_split(runs: Sequence[Run], name: str) -> dict[str, list[Run]]:

@@ -62,6 +62,7 @@ def make_candidate(
         notes=search_notes(setup, result),
         benchmarks=[one.benchmark for one in benchmarks.values()],
         side_columns=dataset.table.side_columns.plain(),
+        proxies=examined.proxies,
     )
     validated = None
     if isinstance(task, Binary):

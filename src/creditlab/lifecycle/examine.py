@@ -10,6 +10,7 @@ from ..data.checks import Finding, run_checks
 from ..data.dataset import Dataset, load_dataset
 from ..data.profile import Profile, make_profile
 from ..validation.benchmark import ScoredBenchmark, assess_benchmark
+from ..validation.fairness.proxies import Proxy, find_proxies
 from ..validation.performance import Performance, baseline_performance
 
 
@@ -29,6 +30,10 @@ class Examined:
     @cached_property
     def benchmarks(self) -> dict[str, ScoredBenchmark]:
         return {name: assess_benchmark(self.dataset, name, self.seed) for name in self.dataset.side.benchmarks}
+
+    @cached_property
+    def proxies(self) -> list[Proxy]:
+        return find_proxies(self.dataset)
 
 
 def examine(config: Config, frame: pd.DataFrame | None = None) -> Examined:

@@ -2,15 +2,29 @@
 
 from ..config import Gates
 from ..tracking.stored_search import StoredSearch
-from ..validation.comparison import rank
+from ..validation.comparison import Comparison, rank
+from ..validation.fairness.audit import Audit
 from ..validation.gates import Gate, check_gates
+from .audit import audit_with_alternatives
 from .compare import latest_summaries
 
 
-def gates_for(search: StoredSearch, champion: StoredSearch | None, limits: Gates) -> list[Gate]:
-    """Every gate that can be judged before the model is registered."""
+def gates_for(
+    search: StoredSearch, champion: StoredSearch | None, limits: Gates, threshold: float | None = None
+) -> list[Gate]:
+    """Every gate that can be judged before the model is registered. `threshold` is in place of the search's own."""
+    corrected = _among_its_rivals(search).score_as_chosen(search.summary)
+    return check_gates(search.candidate(), corrected, champion.candidate() if champion else None, limits, threshold)
+
+
+def audit_for(search: StoredSearch, threshold: float | None = None) -> Audit | None:
+    if not search.summary.side_columns.get("protected"):
+        return None
+    return audit_with_alternatives(search, _among_its_rivals(search), threshold)
+
+
+def _among_its_rivals(search: StoredSearch) -> Comparison:
     store, summary = search.store, search.summary
     runs = store.runs(store.client.get_run(search.run_id).info.experiment_id, role="search", split=summary.split_id)
     rivals = latest_summaries(store, [run for run in runs if run.status == "FINISHED" and run.id != search.run_id])
-    corrected = rank([summary, *rivals], summary.task.headline).score_as_chosen(summary)
-    return check_gates(search.candidate(), corrected, champion.candidate() if champion else None, limits)
+    return rank([summary, *rivals], summary.task.headline)

@@ -26,10 +26,14 @@ def guard_share(estimate: Estimate, rows: float, span: tuple[float, float] = (0,
     share = np.clip((estimate.value - low) / (high - low), 0, 1)
     if _holds(estimate, rows, share):
         return estimate.within(low, high)
+    wilson = wilson_interval(share, rows).scaled(high - low).shifted(low)
+    return estimate.widened(wilson.low, wilson.high).within(low, high)
+
+
+def wilson_interval(share: float, rows: float) -> Estimate:
     centre = (share * rows + Z95**2 / 2) / (rows + Z95**2)
     reach = Z95 * np.sqrt(share * (1 - share) * rows + Z95**2 / 4) / (rows + Z95**2)
-    ends = low + (high - low) * np.array([centre - reach, centre + reach])
-    return estimate.widened(*ends).within(low, high)
+    return Estimate(share, centre - reach, centre + reach).within(0, 1)
 
 
 def guard_auc(estimate: Estimate, positives: float, negatives: float) -> Estimate:

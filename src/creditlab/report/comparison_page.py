@@ -11,6 +11,7 @@ from ..validation.summary import Summary
 from .artifact import Artifact
 from .cells import params_text
 from .comparison_tables import further_tables, leaderboard, test_table
+from .fairness_tables import audit_parts
 from .html import render
 from .plots import chart_artifact
 from .verdict import verdict
@@ -36,6 +37,7 @@ def comparison_page(comparison: Comparison, read: ArtifactReader) -> str:
         leader=comparison.leader,
         leaderboard=leaderboard(comparison),
         further_tables=further_tables(comparison),
+        audit=list(audit_parts(comparison.audit)) if comparison.audit else [],
         test_table=test_table(comparison),
         curves=[chart_artifact(chart) for chart in _joint_charts(comparison)],
         sections=sections,

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from ..data.checks.finding import Finding
 from ..errors import UserError
 from ..validation.benchmark import Benchmark
+from ..validation.fairness.proxies import Proxy
 from ..validation.performance import Performance
 from ..validation.summary import Summary
 
@@ -29,4 +30,5 @@ def summary_from_bytes(content: bytes) -> Summary:
         plain[name] = Performance.from_plain(plain[name])
     plain["findings"] = [Finding(**finding) for finding in plain["findings"]]
     plain["benchmarks"] = [Benchmark.from_plain(one) for one in plain.get("benchmarks", [])]
+    plain["proxies"] = [Proxy(**one) for one in plain.get("proxies", [])]
     return Summary(**plain)

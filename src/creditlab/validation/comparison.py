@@ -10,6 +10,7 @@ from ..metrics.significance import Estimate, corrected_t_interval, corrected_t_t
 from ..models import complexity
 from ..tasks.task import Predictions
 from .evidence import HeldOut
+from .fairness.audit import Audit
 from .ranking_rows import Row, find_rows, rows_of
 from .selection_bias import optimism_of_leader
 from .summary import Summary
@@ -36,6 +37,7 @@ class Comparison:
     name: str
     failures: Mapping[str, str] = field(default_factory=dict)  # causes by label
     other_splits: Mapping[str, str] = field(default_factory=dict)  # in words, by id
+    audit: Audit | None = None  # of protected groups
 
     @property
     def models(self) -> list[Row]:

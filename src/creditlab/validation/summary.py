@@ -8,6 +8,7 @@ from ..data.checks.finding import Finding
 from ..data.kinds import USED
 from ..tasks import Task, task_from_plain
 from .benchmark import Benchmark
+from .fairness.proxies import Proxy
 from .performance import Performance
 
 
@@ -39,6 +40,7 @@ class Summary:
     artifacts: list[dict[str, str]] = field(default_factory=list)  # the file, title and note of each
     benchmarks: list[Benchmark] = field(default_factory=list)
     side_columns: dict[str, Any] = field(default_factory=dict)  # a plain `SideColumns`
+    proxies: list[Proxy] = field(default_factory=list)
 
     @cached_property
     def task(self) -> Task:

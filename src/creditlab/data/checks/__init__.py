@@ -12,6 +12,7 @@ from .extremes import extreme_values, missing_code
 from .finding import SEVERE, Finding
 from .labels import positive_class
 from .leaks import after_outcome, escalated, leak
+from .protected import protected_attribute
 from .rows import drift, duplicate_rows
 from .weights import in_place_of_leaks, sampling_weight
 
@@ -31,6 +32,7 @@ _FUNCTIONS = (
     near_duplicate_columns,
     unreadable_values,
     code_as_number,
+    protected_attribute,
 )
 CHECKS = {check.__name__: check for check in _FUNCTIONS}
 

@@ -1,0 +1,1 @@
+"""How a model's decisions fall on protected groups. These are measurements, and claim no compliance with any law."""

@@ -1,0 +1,82 @@
+"""Models as good as the one audited, and how they would treat the groups at the same approval rate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...metrics.classification import roc_auc
+from ...metrics.significance import Estimate, corrected_t_test
+from ...prepare.side import Side, or_ones
+from ..evidence import ValidatedRows
+from .groups import UNKNOWN, groups_of, impact_ratio
+
+_ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class Alternative:
+    label: str
+    roc_auc: float  # the mean over folds
+    ratios: dict[str, Estimate]  # out of fold: each protected column's lowest impact ratio
+    test_ratios: dict[str, Estimate] = field(default_factory=dict)  # a trial has no model to score the test rows with
+
+    @property
+    def lowest_ratio(self) -> float:
+        return min((ratio.value for ratio in self.ratios.values() if not np.isnan(ratio.value)), default=-np.inf)
+
+
+def approved_at(rate: float, scores: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
+    """The safest rows, to this share of the weight. Rows tied at the cut-off are each approved in part."""
+    positions = np.unique(scores, return_inverse=True)[1]
+    tied = np.bincount(positions, weight) / or_ones(weight, len(scores)).sum()
+    return np.clip((rate - (tied.cumsum() - tied)) / tied, 0, 1)[positions]
+
+
+def lowest_ratios(approved: np.ndarray, side: Side, references: dict[str, str]) -> dict[str, Estimate]:
+    lowest = dict.fromkeys(side.protected, UNKNOWN)
+    for group in groups_of(side, references):
+        if group.judged and not group.is_reference:
+            ratio = impact_ratio(group, approved, side)
+            if not lowest[group.column].value <= ratio.value:
+                lowest[group.column] = ratio
+    return lowest
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    """Judges any out-of-fold scores on the audited search's rows, at its approval rate."""
+
+    rows: ValidatedRows
+    approval_rate: float
+    references: dict[str, str]
+
+    def _folds(self) -> list[np.ndarray]:
+        return np.split(np.arange(len(self.rows.y)), np.cumsum(self.rows.sizes)[:-1])
+
+    def fold_aucs(self, scores: np.ndarray) -> np.ndarray:
+        y, weight = self.rows.y, or_ones(self.rows.side.weight, len(scores))
+        return np.array([roc_auc(y[fold], scores[fold], weight[None, fold])[0] for fold in self._folds()])
+
+    def judge(self, label: str, scores: np.ndarray) -> Alternative:
+        # Fold by fold, since scores of different fits are not on one scale.
+        side = self.rows.side
+        weight = or_ones(side.weight, len(scores))
+        approved = np.concatenate(
+            [approved_at(self.approval_rate, scores[fold], weight[fold]) for fold in self._folds()]
+        )
+        return Alternative(
+            label, float(np.nanmean(self.fold_aucs(scores))), lowest_ratios(approved, side, self.references)
+        )
+
+    def fairest_trial(
+        self, labels: Sequence[str], trials: np.ndarray, to_match: np.ndarray, valid_to_train: float
+    ) -> Alternative | None:
+        """Of the `trials` (trials, rows) whose AUC cannot be told from that of the scores `to_match`."""
+        wanted = self.fold_aucs(to_match)
+        level = [
+            self.judge(label, scores)
+            for label, scores in zip(labels, trials, strict=True)
+            if corrected_t_test(self.fold_aucs(scores) - wanted, valid_to_train) >= _ALPHA
+        ]
+        return max(level, key=lambda trial: trial.lowest_ratio, default=None)

@@ -1,0 +1,134 @@
+"""Each protected group beside its column's reference group."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...metrics.significance import Estimate, delong_interval, with_error
+from ...metrics.small_samples import effective_rows, guard_auc, wilson_interval
+from ...prepare.side import Side, or_ones
+from ...prepare.weighted import standard_deviation
+
+MIN_ROWS = 30  # of a group, for it to be judged
+UNKNOWN = Estimate(np.nan, np.nan, np.nan)
+
+
+@dataclass(frozen=True)
+class Group:
+    column: str
+    name: str
+    members: np.ndarray  # a mask of the rows
+    reference: np.ndarray  # that of the column's reference group
+    is_reference: bool
+    judged: bool  # both have enough rows
+
+
+def groups_of(side: Side, references: dict[str, str] | None = None) -> Iterator[Group]:
+    """Every column's groups, largest first. The reference is the largest, so that no result has a say in it."""
+    for column, names in side.protected.items():
+        sizes = pd.Series(or_ones(side.weight, len(names))).groupby(names).sum()
+        by_size = list(sizes.sort_values(ascending=False, kind="stable").index)
+        reference_name = (references or {}).get(column, by_size[0])
+        reference = names == reference_name
+        for name in by_size:
+            members = names == name
+            judged = min(effective_rows(members, side), effective_rows(reference, side)) >= MIN_ROWS
+            yield Group(column, str(name), members, reference, name == reference_name, judged)
+
+
+@dataclass(frozen=True)
+class GroupFigures:
+    """Weighted, but for `rows`. What too few rows cannot show is NaN."""
+
+    column: str
+    group: str
+    rows: int
+    is_reference: bool
+    judged: bool
+    approval_rate: Estimate = UNKNOWN
+    impact_ratio: Estimate = UNKNOWN
+    score_difference: Estimate = UNKNOWN  # mean probability less the reference's, in everybody's standard deviations
+    goods_declined: Estimate = UNKNOWN
+    roc_auc: Estimate = UNKNOWN
+    observed_rate: Estimate = UNKNOWN
+    predicted_rate: float = np.nan
+
+
+def group_figures(y: np.ndarray, probability: np.ndarray, approved: np.ndarray, side: Side) -> list[GroupFigures]:
+    return [_figures(group, y, probability, approved, side) for group in groups_of(side)]
+
+
+def _figures(group: Group, y: np.ndarray, probability: np.ndarray, approved: np.ndarray, side: Side) -> GroupFigures:
+    members, rows = group.members, int(group.members.sum())
+    if not group.judged:
+        return GroupFigures(group.column, group.name, rows, group.is_reference, judged=False)
+    return GroupFigures(
+        column=group.column,
+        group=group.name,
+        rows=rows,
+        is_reference=group.is_reference,
+        judged=True,
+        approval_rate=share(approved, members, side),
+        impact_ratio=impact_ratio(group, approved, side),
+        score_difference=_score_difference(group, probability, side),
+        goods_declined=share(~approved, members & (y == 0), side),
+        roc_auc=_auc(y[members], probability[members], side.take(members)),
+        observed_rate=share(y, members, side),
+        predicted_rate=_mean(probability, members, side).value,
+    )
+
+
+def share(values: np.ndarray, members: np.ndarray, side: Side) -> Estimate:
+    """With Wilson's interval, on as many equal rows as would give the same standard error."""
+    if not members.any():
+        return UNKNOWN
+    mean = _mean(values, members, side)
+    rows = mean.value * (1 - mean.value) / mean.error**2 if mean.error > 1e-9 else effective_rows(members, side)
+    return wilson_interval(mean.value, rows)
+
+
+def impact_ratio(group: Group, approved: np.ndarray, side: Side) -> Estimate:
+    """Its approval rate over the reference group's. The interval comes from theirs (Donner and Zou, 2012)."""
+    if not group.judged:
+        return UNKNOWN
+    if group.is_reference:
+        return Estimate(1.0, np.nan, np.nan)
+    own, theirs = share(approved, group.members, side), share(approved, group.reference, side)
+    if not theirs.value:
+        return UNKNOWN
+    product = own.value * theirs.value
+
+    def end(own_end: float, their_end: float, sign: int) -> float:
+        top, bottom = own_end * (2 * own.value - own_end), their_end * (2 * theirs.value - their_end)
+        root = np.sqrt(max(product**2 - top * bottom, 0))
+        if sign < 0:
+            return float(top / (product + root)) if top else 0.0
+        return float((product + root) / bottom) if bottom > 0 else np.inf
+
+    return Estimate(own.value / theirs.value, end(own.low, theirs.high, -1), end(own.high, theirs.low, 1))
+
+
+def _mean(values: np.ndarray, members: np.ndarray, side: Side) -> Estimate:
+    weight = or_ones(side.weight, len(values))[members]
+    mean = float(np.average(values[members], weights=weight))
+    deviations = weight / weight.sum() * (values[members] - mean)
+    if side.groups is not None:
+        deviations = np.bincount(pd.factorize(side.groups[members])[0], deviations)
+    return with_error(mean, float(np.linalg.norm(deviations)))
+
+
+def _score_difference(group: Group, probability: np.ndarray, side: Side) -> Estimate:
+    spread = standard_deviation(probability, side.weight)
+    if group.is_reference or spread < 1e-12:
+        return UNKNOWN
+    own, theirs = _mean(probability, group.members, side), _mean(probability, group.reference, side)
+    return with_error(own.value - theirs.value, float(np.hypot(own.error, theirs.error))).scaled(1 / spread)
+
+
+def _auc(y: np.ndarray, probability: np.ndarray, side: Side) -> Estimate:
+    if np.bincount(y, minlength=2).min() < 2:
+        return UNKNOWN
+    auc = delong_interval(y, probability, side.weight)
+    return guard_auc(auc, effective_rows(y == 1, side), effective_rows(y == 0, side))

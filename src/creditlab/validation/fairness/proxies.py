@@ -1,0 +1,72 @@
+"""Predictors that tell protected groups apart. Only training rows are looked at."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from ...data.dataset import Dataset
+from ...data.profile import thin
+from ...metrics.classification import roc_auc
+from ...metrics.significance import delong_interval
+from ...metrics.small_samples import auc_error, effective_rows
+from ...prepare.side import or_ones
+from .groups import groups_of
+
+PROXY_AUC = 0.6
+_ALPHA = 0.01  # that any innocent column is named
+_PARTS = 5
+_PRIOR_ROWS = 2  # by which a bin's share is drawn towards the overall one
+
+
+@dataclass(frozen=True)
+class Proxy:
+    protected: str
+    group: str  # the one that it tells from the reference group
+    predictor: str
+    roc_auc: float
+    low: float
+    high: float
+
+
+def find_proxies(dataset: Dataset) -> list[Proxy]:
+    """The strongest first."""
+    rows = thin(len(dataset.train.y))
+    side, columns = dataset.train_side.take(rows), dataset.train.columns
+    groups = [group for group in groups_of(side) if group.judged and not group.is_reference]
+    if not groups:
+        return []
+    needed_z = -ndtri(_ALPHA / (len(groups) * len(columns)))
+    bins = [_bins(values, column.nominal) for column, values in zip(columns, dataset.train.coded[rows].T, strict=True)]
+    proxies = []
+    for group in groups:
+        either = group.members | group.reference
+        member, weight = group.members[either].astype(int), or_ones(side.weight, len(either))[either]
+        by_chance = auc_error(0.5, effective_rows(group.members, side), effective_rows(group.reference, side))
+        for column, codes in zip(columns, bins, strict=True):
+            guessed = _guessed_from_other_rows(codes[either], member, weight)
+            if roc_auc(member, guessed, weight[None])[0] >= max(PROXY_AUC, 0.5 + needed_z * by_chance):
+                auc = delong_interval(member, guessed, weight)
+                proxies.append(Proxy(group.column, group.name, column.name, auc.value, auc.low, auc.high))
+    return sorted(proxies, key=lambda proxy: -proxy.roc_auc)
+
+
+def _bins(values: np.ndarray, nominal: bool) -> np.ndarray:
+    """Levels, or deciles in which a heavy value has a bin of its own. Bin 0 holds the blanks."""
+    blank = np.isnan(values)
+    if not nominal and not blank.all():
+        cuts = np.unique(np.quantile(values[~blank], np.arange(1, 10) / 10, method="lower"))
+        values = np.searchsorted(cuts, values, "left") + np.searchsorted(cuts, values, "right")
+    return np.where(blank, 0, values + 1).astype(int)
+
+
+def _guessed_from_other_rows(bins: np.ndarray, member: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """How much commoner the group is in a row's bin than overall, learnt without the row's own fifth."""
+    part = np.random.default_rng(0).permutation(len(bins)) % _PARTS
+    guessed = np.empty(len(bins))
+    for own in range(_PARTS):
+        others = weight * (part != own)
+        surplus = others * (member - np.average(member, weights=others))
+        by_bin = np.bincount(bins, surplus) / (np.bincount(bins, others) + _PRIOR_ROWS)
+        guessed[part == own] = by_bin[bins[part == own]]
+    return guessed
