@@ -41,13 +41,14 @@ def _level_cases(name: str, part: Characteristic, feature: Feature, column: Colu
     spellings += [level_key(text) for text in spellings]
     bins = bins_of(part, feature.compute(column.read(pd.Series(spellings))[0]))
     trimmed = f"TRIM(CAST({name} AS VARCHAR(4000)))"
-    # Beside a number column, whatever is none of its words is the first level.
-    blank = bins_of(part, np.array(feature.recode[:1]))[0] if column.words_of else len(part["woe"]) - 1
-    cases = [(f"{name} IS NULL", blank)]
+    cases = [(f"{name} IS NULL", len(part["woe"]) - 1)]
     for b in np.unique(bins):
         texts = _texts([text for text, at in zip(spellings, bins, strict=True) if at == b])
         cases.append((f"{trimmed} IN ({texts}) OR LOWER({trimmed}) IN ({texts})", b))
-    return cases, blank if column.words_of else unseen_bin(part, feature)
+    if column.words_of:
+        # Beside a number column, whatever is none of its words is the first level.
+        return cases, bins_of(part, np.array(feature.recode[:1]))[0]
+    return cases, unseen_bin(part, feature)
 
 
 def _number_cases(name: str, part: Characteristic, column: Column) -> Cases:
