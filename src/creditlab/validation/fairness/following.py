@@ -1,0 +1,31 @@
+"""Approval ratios among new rows, beside those at validation."""
+
+import numpy as np
+import pandas as pd
+
+from ...prepare.side import Side
+from ..evidence import Candidate
+from .audit import audit
+from .groups import UNKNOWN, groups_of, impact_ratio, share
+
+
+def followed_ratios(champion: Candidate, threshold: float | None, approved: np.ndarray, side: Side) -> pd.DataFrame:
+    """A row for each group that the new rows have a column for, against the same reference groups as before."""
+    before = audit(champion, threshold)
+    if before is None:
+        return pd.DataFrame()
+    at_validation = {(one.column, one.group): one.impact_ratio for one in before.groups}
+    rows = []
+    for group in groups_of(side, before.references):
+        now = impact_ratio(group, approved, side)
+        rows.append(
+            {
+                "column": group.column,
+                "group": group.name,
+                "rows": int(group.members.sum()),
+                "approved": share(approved, group.members, side).value,
+                "impact ratio at validation": str(at_validation.get((group.column, group.name), UNKNOWN)),
+                "now": str(now) if group.judged else "too few to judge",
+            }
+        )
+    return pd.DataFrame(rows)
