@@ -10,6 +10,7 @@ MEASUREMENTS = {
     "rivals": "the leader of model=all against AutoGluon, and how often the gates refuse it",
     "honesty": "the corrected figure and the gates on pure noise",
     "safeguards": "gates and monitoring on simulated books, with and without planted faults",
+    "readable": "test AUC of the scorecard and the additive model",
     "scale": "model=all on 45,000 and 450,000 rows",
     "files": "reading 150,000 and 1,500,000 rows, and scoring a million",
     "drift": "bank out of time, and monitoring its last rows",

@@ -32,7 +32,7 @@ class ElasticNet(TwoClassFamily[LinearState]):
         design = with_indicators(train.X, train.sizes, drop_first=False)
         solve = penalised_logistic if train.outcome.classes else penalised_least_squares
         # An amount is fitted in standard deviations, so one range of penalties suits any unit.
-        unit = 1.0 if train.outcome.classes else (np.sqrt(np.cov(train.y, aweights=train.weight, ddof=0)) or 1.0)
+        unit = 1.0 if train.outcome.classes else float(np.sqrt(np.cov(train.y, aweights=train.weight, ddof=0))) or 1.0
         l1_ratio = group[0]["l1_ratio"]
         solution = Solution(np.zeros(design.shape[1]))
         states = {}
