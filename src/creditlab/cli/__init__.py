@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from .. import __version__
 from ..errors import CreditlabError
@@ -19,7 +20,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = parse(sys.argv[1:] if argv is None else argv)
     set_up_process(arguments.verbose)
     logger.debug("Version %s runs: %s", __version__, arguments.command)
+    from ..export.parts import clear_abandoned
+
     try:
+        clear_abandoned(Path.cwd())
         _warn_of_ignored_keys(arguments.overrides)
         import_module(f"{__name__}.{arguments.verb}").main(arguments)
     except CreditlabError as error:

@@ -114,6 +114,13 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     )
     verb("history", "list promotions and rollbacks")
 
+    bins = verb("bins", "write a scorecard's bins as a file to edit, for model.params.bins")
+    bins.add_argument(
+        "--model", metavar="LABEL", help="the latest scorecard with this label (default: the latest of all)"
+    )
+    bins.add_argument("--output", "-o", type=Path, required=True, metavar="FILE", help=".yaml")
+    bins.add_argument("--force", action="store_true", help="replace the file if it holds something else")
+
     predict = verb("predict", "score a file with the champion")
     predict.add_argument("file", nargs="?", help="any file that run reads; leave it out for data.url and data.query")
     keys(predict, _READING_KEYS, config_dir=False)

@@ -49,6 +49,7 @@ def _print_configs(jobs: list[Job], package: str | None) -> None:
 def _report(job: Job, results: "Results") -> None:
     from ..report.cells import params_text
     from ..report.comparison_tables import beside_published, search_table
+    from .card import show_card
     from .terminal import say, show, show_comparison, suggest
 
     summary = results.summaries[0]
@@ -60,14 +61,18 @@ def _report(job: Job, results: "Results") -> None:
         for comparison in results.comparisons():
             show_comparison(comparison)
     else:
+        show_card(summary)
         say(f"Winner: {summary.label} {params_text(summary.params)}", "bold")
         if summary.columns:
             say(f"Columns: {', '.join(summary.columns)}")
         threshold = "" if summary.threshold is None else f"; threshold {summary.threshold:.3f}"
         say(f"Run {summary.run_id}{threshold}")
         show(search_table(summary))
-    suggest(
+    steps = [
         (["ui", summary.name], "every trial, with its picture and model"),
         (["compare", summary.name, "-o", "report.html"], "the ranking, and a report"),
         (["promote", summary.name], "make the leader the champion"),
-    )
+    ]
+    if summary.family == "scorecard" and not job.several:
+        steps.append((["bins", summary.name, "-o", "bins.yaml"], "the bins, as a file to edit"))
+    suggest(*steps)

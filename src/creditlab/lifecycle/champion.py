@@ -1,28 +1,15 @@
-"""The champion, and new rows read as it expects them."""
+"""The champion's model, and the search that it came from."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import pandas as pd
-
-from ..data.files import Request, read_chunks
-from ..errors import require_choice
 from ..scoring import StoredModel
 from ..scoring.columns import BadInput
 from ..tracking.model_files import DATA_FILE
 from ..tracking.registry import Registry, Unusable, Version
 from ..tracking.store import Store
 from ..tracking.stored_search import StoredSearch
-
-
-@dataclass
-class ReadingKeys:
-    sheet: str | None = None
-    separator: str | None = None
-    encoding: str | None = None
-    decimal: str | None = None  # where the new file's mark is not that of the training file
 
 
 @dataclass(frozen=True)
@@ -33,7 +20,6 @@ class Champion:
     version: Version
     folder: Path  # a local copy of the model, which lasts as long as the store is open
     model: StoredModel
-    request: Request
 
     @property
     def label(self) -> str:
@@ -52,20 +38,10 @@ class Champion:
             return StoredSearch(store, run.id)
         raise Unusable(self.registry.name, self.version, problem)
 
-    def read(self, path: Path) -> Iterator[pd.DataFrame]:
-        return read_chunks(path, self.request)
 
-
-def load_champion(store: Store, name: str, keys: ReadingKeys | None = None) -> Champion:
-    keys = keys or ReadingKeys()
+def load_champion(store: Store, name: str) -> Champion:
     registry = Registry(store, name)
-    champion = load_version(registry, registry.require_champion())
-    model = champion.model
-    if keys.decimal:
-        require_choice("data.decimal", keys.decimal, ".,")
-        model = replace(model, columns=[replace(column, decimal=keys.decimal) for column in model.columns])
-    request = Request([column.name for column in model.columns], keys.sheet, keys.separator, keys.encoding)
-    return replace(champion, model=model, request=request)
+    return load_version(registry, registry.require_champion())
 
 
 def load_version(registry: Registry, version: Version) -> Champion:
@@ -76,4 +52,4 @@ def load_version(registry: Registry, version: Version) -> Champion:
         model = StoredModel.load(folder / DATA_FILE)
     except BadInput as error:
         raise Unusable(registry.name, version, f"cannot be read ({str(error).rstrip('.')})") from None
-    return Champion(registry, version, folder, model, Request([]))
+    return Champion(registry, version, folder, model)

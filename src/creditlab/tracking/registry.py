@@ -28,7 +28,6 @@ class Version:
     number: int
     run_id: str  # empty where it was registered without a run
     label: str
-    artifact: str = "model"
 
 
 class ChampionChanged(Exception):
@@ -59,12 +58,7 @@ class Registry:
         found = unless_missing(self.client.get_model_version, self.name, str(number))
         if found is None:
             return None
-        return Version(
-            number,
-            found.run_id or "",
-            found.tags.get(LABEL_TAG) or self._label_of(found.run_id),
-            found.source.rpartition("/")[2].replace("artifacts", "model"),
-        )
+        return Version(number, found.run_id or "", found.tags.get(LABEL_TAG) or self._label_of(found.run_id))
 
     def _label_of(self, run_id: str | None) -> str:
         run = self.store.find_run(run_id) if run_id else None
