@@ -75,16 +75,16 @@ def survey(cells: pd.Series, missing: Collection[str], not_missing: Collection[s
     all_rows = counts.to_numpy(int)
     distinct = int((all_rows > 0).sum())  # unused categories come last
     spread = np.linspace(0, distinct - 1, min(distinct, _SAMPLE)).astype(int)
-    picked = np.union1d(np.arange(min(distinct, _COMMONEST)), spread)
+    picked = np.arange(distinct) if distinct <= _SAMPLE else np.union1d(np.arange(_COMMONEST), spread)
     rows = all_rows[picked].astype(float)
     if len(picked) < distinct:
         rows[_COMMONEST:] *= all_rows[_COMMONEST:].sum() / rows[_COMMONEST:].sum()
 
-    values = plain_values(counts.index[picked])
+    values = plain_values(counts.index if len(picked) == len(counts) else counts.index[picked])
     with_point = read_numbers(values, ".")
     is_number = ~np.isnan(with_point)
     is_number[~is_number] = [reads_as_number(value) for value in compress(values, ~is_number)]
-    is_number[[i for i in np.flatnonzero(np.isin(with_point, (0, 1))) if isinstance(values[i], bool)]] = False
+    is_number[[i for i in np.flatnonzero((with_point == 0) | (with_point == 1)) if isinstance(values[i], bool)]] = False
     # Among many numbers, a key is worth its cost only for one that may be a code for missing.
     keyed = np.isnan(with_point) | np.isin(with_point, read_numbers(list(missing), ".")) | (distinct <= _KEYED)
     keys = [level_key(value) if wanted else value for value, wanted in zip(values, keyed.tolist(), strict=True)]

@@ -14,10 +14,13 @@ from .values import (
     is_percent,
     level_key,
     name_key,
+    plain_numbers,
     read_duration,
     read_number,
     read_numbers,
 )
+
+_SHORT = 1_000  # rows, up to which finding the distinct values costs more than it saves
 
 
 class BadInput(ValueError):
@@ -47,10 +50,10 @@ class Column:
 
         Every unseen level gets the code after the last. No cell's reading depends on another cell.
         """
-        if not (self.nominal or self.labels) and cells.dtype in (np.float64, np.int64):
-            numbers = cells.to_numpy(float)
+        numbers = None if self.nominal or self.labels else self._plain_numbers(cells)
+        if numbers is not None:
             infinite = np.isinf(numbers)
-            return np.where(infinite | np.isin(numbers, _numbers_among(tuple(self.missing))), np.nan, numbers), infinite
+            return np.where(infinite | self._is_missing_code(numbers), np.nan, numbers), infinite
         try:
             positions, distinct = pd.factorize(cells)
         except (TypeError, NotImplementedError):
@@ -69,9 +72,20 @@ class Column:
         if self.nominal:
             read[unreadable] = len(self.levels)
         else:
-            read[np.isin(read, _numbers_among(tuple(self.missing)))] = np.nan
+            read[self._is_missing_code(read)] = np.nan
         # factorize gives position -1 to empty cells, which picks the appended entry.
         return np.append(read, np.nan)[positions], np.append(unreadable, False)[positions]
+
+    def _plain_numbers(self, cells: pd.Series) -> np.ndarray | None:
+        """The cells, where they need no reading: doubles, whole numbers, or a few texts that are all plain numbers."""
+        if isinstance(cells.dtype, np.dtype) and cells.dtype in (np.float64, np.int64):
+            return cells.to_numpy(float)
+        is_short_text = isinstance(cells.dtype, pd.StringDtype) and len(cells) <= _SHORT
+        numbers = plain_numbers(cells.tolist()) if is_short_text and self.decimal == "." else None
+        return numbers if numbers is not None and np.isfinite(numbers).all() else None
+
+    def _is_missing_code(self, numbers: np.ndarray) -> np.ndarray:
+        return (numbers[:, None] == _numbers_among(tuple(self.missing))).any(axis=1)
 
     def _numbers(self, values: list[object]) -> np.ndarray:
         numbers = read_numbers(values, self.decimal)
@@ -117,8 +131,9 @@ def _number_otherwise(value: object, decimal: str) -> float:
 
 
 @lru_cache(maxsize=64)
-def _numbers_among(keys: tuple[str, ...]) -> list[float]:
-    return [read_number(key, ".") for key in keys]
+def _numbers_among(keys: tuple[str, ...]) -> np.ndarray:
+    numbers = read_numbers(keys, ".")
+    return numbers[~np.isnan(numbers)]
 
 
 def plain_values(distinct: pd.Index) -> list[object]:

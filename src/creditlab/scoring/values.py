@@ -5,7 +5,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
@@ -94,12 +93,20 @@ def read_number(value: object, decimal: str) -> float:
 
 
 def read_numbers(values: Sequence[object], decimal: str) -> np.ndarray:
-    """`read_number` of each. Texts that are all plain numbers, the usual case, are read at once."""
-    with suppress(TypeError, ValueError):
-        if decimal == "." and "_" not in "".join(cast(Sequence[str], values)):
-            numbers = np.array(list(map(float, cast(Sequence[str], values))))
-            return np.where(np.isinf(numbers), np.nan, numbers)
-    return np.array([read_number(value, decimal) for value in values], dtype=float)
+    """`read_number` of each."""
+    numbers = plain_numbers(values) if decimal == "." else None
+    if numbers is None:
+        return np.array([read_number(value, decimal) for value in values], dtype=float)
+    return np.where(np.isinf(numbers), np.nan, numbers)
+
+
+def plain_numbers(values: Sequence[object]) -> np.ndarray | None:
+    """The usual case, at once: texts that are all numbers as a program writes them. Otherwise None."""
+    texts = cast(Sequence[str], values)
+    try:
+        return None if "_" in "".join(texts) else np.array(list(map(float, texts)))
+    except (TypeError, ValueError):
+        return None
 
 
 def read_duration(text: str) -> float:

@@ -21,7 +21,7 @@ class Header(NamedTuple):
 
 
 def filled(cells: Row) -> int:
-    return sum(cell is not None and str(cell).strip() != "" for cell in cells)
+    return len([cell for cell in cells if cell is not None and str(cell).strip()])
 
 
 def table_rows(rows: Sequence[Row]) -> list[int]:
