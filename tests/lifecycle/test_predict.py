@@ -2,22 +2,24 @@
 
 import pandas as pd
 
-from searched import customers
+from helpers import loans
+from models_in_memory import RIDGE
 
 
-def test_predict_keeps_the_file_and_flags_what_it_cannot_read(copy):
-    copy.call("promote", "loans", "--model", "logistic")
+def test_predict_keeps_the_file_and_flags_what_it_cannot_read(folder):
+    folder.run(*RIDGE, "search.trials=1")
+    folder.call("promote", "loans", "--force", "--reason", "to score")
     rows = (
-        customers()
+        loans()
         .head(5)
         .iloc[:, ::-1]
         .assign(
             note=["=1+1", "-5", "@x", "007", "+cmd|' /C calc'!A0"], home=["boat", *["own"] * 4], age=[1, "old", 3, 4, 5]
         )
     )
-    rows.to_csv(copy.path / "new.csv", index=False, sep=";")
-    assert "2 rows are flagged" in copy.call("predict", "loans", "new.csv", "-o", "out.csv").out
-    scored = pd.read_csv(copy.path / "out.csv", dtype=str, keep_default_na=False)
+    rows.to_csv(folder.path / "new.csv", index=False, sep=";")
+    assert "2 rows are flagged" in folder.call("predict", "loans", "new.csv", "-o", "out.csv").out
+    scored = pd.read_csv(folder.path / "out.csv", dtype=str, keep_default_na=False)
     assert list(scored.columns[:7]) == list(rows.columns)
     assert scored["note"].tolist() == ["'=1+1", "-5", "'@x", "007", "'+cmd|' /C calc'!A0"]
     assert scored["flags"].tolist() == ["home: unseen level", "age: unreadable", "", "", ""]
@@ -25,15 +27,15 @@ def test_predict_keeps_the_file_and_flags_what_it_cannot_read(copy):
         ("out.xlsx", lambda path: pd.read_excel(path, engine="calamine")),
         ("out.parquet", pd.read_parquet),
     ):
-        copy.call("predict", "loans", "new.csv", "-o", name)
-        assert reader(copy.path / name)["note"][0] == "=1+1"
+        folder.call("predict", "loans", "new.csv", "-o", name)
+        assert reader(folder.path / name)["note"][0] == "=1+1"
 
-    before = {path.name: path.read_bytes() for path in copy.path.glob("*.csv")}
-    assert "Data row 1" in copy.call("predict", "loans", "new.csv", "-o", "out.csv", "--strict", status=2).err
-    assert "is the input" in copy.call("predict", "loans", "new.csv", "-o", "./new.csv", status=2).err
-    assert {path.name: path.read_bytes() for path in copy.path.glob("*.csv*")} == before
-    rows.drop(columns="income").to_csv(copy.path / "short.csv", index=False)
-    assert "'income'" in copy.call("predict", "loans", "short.csv", "-o", "out.csv", status=2).err
+    before = {path.name: path.read_bytes() for path in folder.path.glob("*.csv")}
+    assert "Data row 1" in folder.call("predict", "loans", "new.csv", "-o", "out.csv", "--strict", status=2).err
+    assert "is the input" in folder.call("predict", "loans", "new.csv", "-o", "./new.csv", status=2).err
+    assert {path.name: path.read_bytes() for path in folder.path.glob("*.csv*")} == before
+    rows.drop(columns="income").to_csv(folder.path / "short.csv", index=False)
+    assert "'income'" in folder.call("predict", "loans", "short.csv", "-o", "out.csv", status=2).err
 
 
 def test_chunks_change_nothing_and_rules_explain(copy, monkeypatch):

@@ -71,3 +71,9 @@ def test_a_lone_record_is_scored_and_a_malformed_request_refused(ours):
     assert probabilities(ours({"inputs": RECORD})) == probabilities(ours({"inputs": [RECORD]}))
     for body in ({"dataframe_records": RECORD}, {"inputs": [RECORD | {"age": [1, 2]}]}, {"dataframe_split": []}):
         assert ours(body)[0] == 400
+
+
+def test_a_model_of_no_columns_asks_for_none(tmp_path):
+    baseline, _ = model_of(loans(), "model=baseline")
+    with serving(baseline, tmp_path) as post:
+        assert len(probabilities(post({"dataframe_records": [RECORD, {"other": 1}]}))) == 2
