@@ -1,8 +1,11 @@
 """Addresses."""
 
-import pytest
+from pathlib import Path, PureWindowsPath
 
-from creditlab.tracking.location import redact
+import pytest
+from sqlalchemy import make_url
+
+from creditlab.tracking.location import database_file, is_network_path, redact, sqlite_uri
 
 
 @pytest.mark.parametrize(
@@ -24,3 +27,13 @@ def test_a_password_is_masked_and_nothing_else(text, secret):
 def test_a_port_is_no_password():
     text = "http://127.0.0.1:5000 has no models:/loans@champion"
     assert redact(text) == text
+
+
+def test_a_share_is_told_from_a_drive():
+    assert is_network_path(PureWindowsPath(r"\\server\share\loans\mlflow.db"))
+    assert not is_network_path(PureWindowsPath(r"Z:\loans\mlflow.db"))
+
+
+def test_sqlalchemy_reads_our_address_as_the_file(tmp_path):
+    file = tmp_path / "a%20b? #1" / "mlflow.db"
+    assert Path(make_url(sqlite_uri(file)).database) == database_file(sqlite_uri(file)) == file
