@@ -39,10 +39,9 @@ def source_tags() -> dict[str, str]:
 
 
 def _commit(folder: Path) -> str:
+    command = ["git", "rev-parse", "HEAD"]
     try:
-        return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=folder, stderr=subprocess.DEVNULL).decode()[
-            :-1
-        ]
+        return subprocess.check_output(command, cwd=folder, stderr=subprocess.DEVNULL, text=True).strip()
     except (OSError, subprocess.CalledProcessError):
         return ""
 
