@@ -15,6 +15,7 @@ from .columns import BadInput, Column, read_columns
 from .flags import Flag, ReadRows, Seen
 from .outputs import Columns, Output, SurvivalOutput, output_columns
 from .pipeline import Pipeline
+from .policy import Policy, leading_names
 from .scorers.common import State
 from .scorers.protocols import HasExplanation, HasExtraColumns
 from .storage import pack, unpack
@@ -25,7 +26,7 @@ FORMAT_VERSION = 2
 
 @dataclass(frozen=True)
 class StoredModel:
-    """All that a logged model knows. Rows pass through `columns`, `pipeline` and `output`, in that order."""
+    """All that a logged model knows. Rows pass through `columns`, `pipeline`, `output` and `policy`, in turn."""
 
     columns: list[Column]  # how each raw column is read
     typical: np.ndarray  # (columns,) the median or the commonest level's code, in training
@@ -33,6 +34,7 @@ class StoredModel:
     output: Output  # from raw scores to probabilities and decisions
     seen: list[Seen] = field(default_factory=list)  # each column in training; empty in format 1
     reading: dict[str, Any] = field(default_factory=dict)  # the keys that the training file was read with
+    policy: Policy = field(default_factory=Policy)  # empty in a search's own model; a registered version may have one
 
     @cached_property
     def used(self) -> list[int]:
@@ -47,7 +49,8 @@ class StoredModel:
 
     def to_bytes(self) -> bytes:
         plain = {part.name: getattr(self, part.name) for part in fields(self)}
-        return pack({"format_version": FORMAT_VERSION, **plain, "pipeline": self.pipeline.plain()})
+        plain |= {"pipeline": self.pipeline.plain(), "policy": self.policy.plain()}
+        return pack({"format_version": FORMAT_VERSION, **plain})
 
     @classmethod
     def load(cls, path: str | Path) -> "StoredModel":
@@ -67,6 +70,7 @@ class StoredModel:
             output=plain["output"],
             seen=[Seen(**seen) for seen in plain.get("seen", [])],
             reading=plain.get("reading", {}),
+            policy=Policy.from_plain(plain["policy"]) if "policy" in plain else Policy(),
         )
 
     def read(self, rows: pd.DataFrame) -> np.ndarray:
@@ -97,7 +101,7 @@ class StoredModel:
     ) -> pd.DataFrame:
         """Score `rows`, which hold the raw columns in any order. The result has their index.
 
-        - `reasons`: name up to this many columns that led to each positive decision.
+        - `reasons`: name up to this many columns that led to each positive decision, or the policy's texts for them.
         - `explain`: add each class's nearest rule, for a rules model.
         - `flags`: add a column that names each row's cells that are unlike those of training.
         - `times`: report survival at these times instead of the stored ones.
@@ -117,8 +121,7 @@ class StoredModel:
         """`predict`, for rows that `inspect` has read."""
         if len(times):
             return self._at_times(times).score(read, reasons=reasons, explain=explain, flags=flags)
-        result = output_columns(self.output, self.pipeline.score(read.coded))
-        result |= self._extra_columns(read.coded)
+        result = self.outputs(read.coded, self.pipeline.score(read.coded))
         if explain:
             result |= self._explanation(read.coded)
         if reasons:
@@ -126,6 +129,11 @@ class StoredModel:
         if flags:
             result["flags"] = self.flag_texts(read)
         return pd.DataFrame(result)
+
+    def outputs(self, coded: np.ndarray, scores: np.ndarray) -> Columns:
+        """The columns that every prediction has, for read rows and their raw scores."""
+        columns = output_columns(self.output, scores) | self._extra_columns(coded)
+        return self.policy.apply(self.output, scores, columns) if self.output["task"] == "binary" else columns
 
     def flag_texts(self, read: ReadRows) -> np.ndarray:
         """(rows,): such as "age: unreadable; home: unseen level", or empty."""
@@ -165,9 +173,6 @@ class StoredModel:
         contributions = np.zeros(coded.shape)
         if positive.any():
             contributions[positive] = self.pipeline.contributions(coded[positive], self.typical)
-        # Rounded, so that a row alone and in a batch break ties alike.
-        contributions = contributions.round(10)
-        order = np.argsort(-contributions, axis=1, kind="stable")[:, :count]
-        names = np.array([column.name for column in self.columns], dtype=object)[order]
-        names[np.take_along_axis(contributions, order, axis=1) <= 0] = ""
-        return {f"reason_{rank}": column for rank, column in enumerate(names.T, start=1)}
+        if self.policy.reason_texts:
+            return self.policy.coded_reasons([column.input_name for column in self.columns], contributions, count)
+        return leading_names([column.name for column in self.columns], contributions, count, "reason")

@@ -123,7 +123,8 @@ _outputs_by_kind: dict[str, tuple[tuple[str, str], ...]] = {}
 def _outputs(model: StoredModel, row: dict[str, Any]) -> tuple[tuple[str, str], ...]:
     """The name and type of each. Scoring a row to see them is too slow to do for every trial."""
     output: Mapping[str, Any] = model.output
-    kind = repr([model.pipeline.state["kind"], output["task"], output.get("labels"), output.get("times")])
+    has_grades = bool(model.policy.grades)
+    kind = repr([model.pipeline.state["kind"], output["task"], output.get("labels"), output.get("times"), has_grades])
     if kind not in _outputs_by_kind:
         types = model.predict(pd.DataFrame([row])).dtypes
         _outputs_by_kind[kind] = tuple((str(name), _TYPES.get(dtype.kind, "string")) for name, dtype in types.items())

@@ -1,0 +1,140 @@
+"""What a lender decides about a two-class model, and may change without a new search."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from .columns import BadInput
+from .outputs import BinaryOutput, Columns, log_odds
+from .values import name_key
+
+POLICY_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class PointsScale:
+    """What a scorecard's points stand for."""
+
+    base_score: float
+    base_odds: float  # negatives to one positive, at `base_score`
+    points_to_double: float
+
+    def log_odds(self, points: np.ndarray | float) -> np.ndarray:
+        return (self.base_score - points) * np.log(2) / self.points_to_double - np.log(self.base_odds)
+
+    def points(self, odds: np.ndarray | float) -> np.ndarray:
+        """The inverse of `log_odds`, not rounded."""
+        return self.base_score - (odds + np.log(self.base_odds)) * self.points_to_double / np.log(2)
+
+
+@dataclass(frozen=True)
+class Recalibration:
+    """The log-odds become `slope` times the search's own, plus `shift`."""
+
+    slope: float
+    shift: float
+    error: float  # the standard error of the new level, in log-odds; 0 where the rate was given
+    basis: str  # such as "a rate of 4.1% in recent.csv"
+
+
+@dataclass(frozen=True)
+class Grade:
+    name: str
+    upper: float  # its highest probability
+
+
+@dataclass(frozen=True)
+class ReasonText:
+    column: str
+    code: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The cut-off probability belongs here too, but stays in the model's output, where every format has it."""
+
+    points_scale: PointsScale | None = None  # if given, a row's probability is that of its whole points
+    recalibration: Recalibration | None = None
+    grades: list[Grade] = field(default_factory=list)  # safest first; the last reaches 1
+    reason_texts: list[ReasonText] = field(default_factory=list)
+
+    def plain(self) -> dict[str, Any]:
+        return {"format_version": POLICY_FORMAT, **asdict(self)}
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> "Policy":
+        if plain["format_version"] > POLICY_FORMAT:
+            raise BadInput(f"This policy has format {plain['format_version']}. Upgrade creditlab to read it.")
+        return cls(
+            points_scale=PointsScale(**plain["points_scale"]) if plain["points_scale"] else None,
+            recalibration=Recalibration(**plain["recalibration"]) if plain["recalibration"] else None,
+            grades=[Grade(**grade) for grade in plain["grades"]],
+            reason_texts=[ReasonText(**text) for text in plain["reason_texts"]],
+        )
+
+    def apply(self, output: BinaryOutput, scores: np.ndarray, columns: Columns) -> Columns:
+        """`columns` are what the search's own model says of rows with these raw scores."""
+        probability = expit(self.log_odds(log_odds(output, scores), columns.get("points")))
+        classes = (probability >= output["threshold"]).astype(int)
+        columns = columns | {"probability": probability, "prediction": np.array(output["labels"])[classes]}
+        if self.grades:
+            names = np.array([grade.name for grade in self.grades], dtype=object)
+            columns["grade"] = names[self.grade_positions(probability)]
+        return columns
+
+    def log_odds(self, own: np.ndarray, points: np.ndarray | None) -> np.ndarray:
+        """From the log-odds and points that the search's own model gives."""
+        if self.points_scale:
+            assert points is not None
+            own = self.points_scale.log_odds(points)
+        return self._recalibrated(own)
+
+    def _recalibrated(self, odds: np.ndarray) -> np.ndarray:
+        return self.recalibration.slope * odds + self.recalibration.shift if self.recalibration else odds
+
+    def threshold_at(self, points: int) -> float:
+        """The cut-off probability that approves these points and more. It lies between two whole points."""
+        assert self.points_scale is not None
+        return float(expit(self._recalibrated(self.points_scale.log_odds(points - 0.5))))
+
+    def lowest_approved(self, threshold: float) -> int | None:
+        """The fewest points that this cut-off approves, where points decide."""
+        if self.points_scale is None:
+            return None
+        odds = logit(np.clip(threshold, 1e-300, 1 - 1e-16))
+        if self.recalibration:
+            odds = (odds - self.recalibration.shift) / self.recalibration.slope
+        return int(np.floor(self.points_scale.points(odds))) + 1
+
+    def grade_positions(self, probability: np.ndarray) -> np.ndarray:
+        return np.searchsorted([grade.upper for grade in self.grades], probability, side="left")
+
+    def reason_of(self, column: str) -> ReasonText | None:
+        """The text for this column, by its exact name or else but for case and spaces."""
+        alike = [text for text in self.reason_texts if name_key(text.column) == name_key(column)]
+        return next((text for text in alike if text.column == column), alike[0] if alike else None)
+
+    def coded_reasons(self, columns: Sequence[str], contributions: np.ndarray, count: int) -> Columns:
+        """Each row's leading texts and codes. `contributions` is (rows, columns), and is summed by code."""
+        wording = {text.code: text.text for text in self.reason_texts}
+        codes = list(wording)
+        by_code = np.zeros((len(contributions), len(codes)))
+        for column, contribution in zip(columns, contributions.T, strict=True):
+            if reason := self.reason_of(column):
+                by_code[:, codes.index(reason.code)] += contribution
+        texts = leading_names(list(wording.values()), by_code, count, "reason")
+        return texts | leading_names(codes, by_code, count, "reason_code")
+
+
+def leading_names(names: Sequence[str], contributions: np.ndarray, count: int, prefix: str) -> Columns:
+    """For each row, the names of its `count` largest contributions. One that is not above 0 is left empty."""
+    # Rounded, so that a row alone and in a batch break ties alike.
+    contributions = contributions.round(10)
+    order = np.argsort(-contributions, axis=1, kind="stable")[:, :count]
+    leading = np.array(names, dtype=object)[order]
+    leading[np.take_along_axis(contributions, order, axis=1) <= 0] = ""
+    return {f"{prefix}_{rank}": column for rank, column in enumerate(leading.T, start=1)}
