@@ -41,7 +41,7 @@ def evidence_files(candidate: Candidate, frozen: Frozen, trial_scores: TrialScor
     return files
 
 
-def _plain_cells(cells: pd.Series) -> np.ndarray | list[str | None]:
+def _plain_cells(cells: pd.Series) -> np.ndarray | list[str | float | None]:
     if pd.api.types.is_float_dtype(cells):
         return cells.to_numpy()
     return cells.astype(object).where(cells.notna(), None).tolist()

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset, row_hashes
+from ..data.portable import portable_cells
 from ..prepare.side import Side
 from ..scoring import StoredModel
 from ..scoring.columns import read_columns
@@ -34,7 +35,8 @@ class HeldOut:
         """This is the only place where a winner meets the test set."""
         predictions = dataset.task.predictions(model.output, model.pipeline.score(dataset.test_coded))
         predicted = model.predict(dataset.test_frame).reset_index(drop=True)
-        return cls(_test_cells(dataset), dataset.y_test, dataset.test_side, predicted, predictions)
+        cells = pd.DataFrame(portable_cells(dataset.train.columns, dataset.test_frame, dataset.test_coded))
+        return cls(cells, dataset.y_test, dataset.test_side, predicted, predictions)
 
 
 @dataclass(frozen=True)
@@ -53,17 +55,6 @@ class ValidatedRows:
         rows = dataset.plan.validated
         sizes = [len(fold.valid) for fold in dataset.plan.folds]
         return cls(rows, sizes, dataset.train.y[rows], dataset.train_side.take(rows), predictions, benchmarks)
-
-
-def _test_cells(dataset: Dataset) -> pd.DataFrame:
-    columns = dataset.train.columns
-    cells = {
-        column.name: coded for column, coded in zip(columns, dataset.test_coded.T, strict=True) if not column.nominal
-    }
-    # Another model may know a level that this one does not, so levels stay text.
-    for name in dict.fromkeys(column.input_name for column in columns if column.nominal):
-        cells[name] = dataset.test_frame[name].astype(object).map(str, na_action="ignore").to_numpy(object)
-    return pd.DataFrame(cells)
 
 
 @dataclass(frozen=True)
