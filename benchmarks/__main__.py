@@ -13,6 +13,7 @@ MEASUREMENTS = {
     "readable": "test AUC of the scorecard and the additive model",
     "scale": "model=all on 45,000 and 450,000 rows",
     "files": "reading 150,000 and 1,500,000 rows, and scoring a million",
+    "serving": "one record in Python and over REST, and a minute under load through a promotion",
     "drift": "bank out of time, and monitoring its last rows",
     "patterns": "the default rules search on titanic over ten seeds",
     "writer": "how many trials a second one process can track",
