@@ -7,10 +7,21 @@ from typing import TYPE_CHECKING, Any
 from .errors import CreditlabError, Refused, UserError
 
 if TYPE_CHECKING:
-    from .api import compare, load_champion, promote, run
+    from .api import bins, compare, cutoff, load_champion, promote, recalibrate, run
 
 __version__ = "0.2.0"
-__all__ = ["CreditlabError", "Refused", "UserError", "compare", "load_champion", "promote", "run"]
+__all__ = [
+    "CreditlabError",
+    "Refused",
+    "UserError",
+    "bins",
+    "compare",
+    "cutoff",
+    "load_champion",
+    "promote",
+    "recalibrate",
+    "run",
+]
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 

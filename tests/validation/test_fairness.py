@@ -143,7 +143,6 @@ def test_compare_shows_a_table_that_agrees_with_one_made_by_hand(audited):
         assert "Proxies" in text
 
 
-@pytest.mark.xfail(reason="promote does not pass its cut-off on")
 def test_the_impact_gate_is_off_unless_set_and_judges_the_served_cut_off(audited):
     folder, _ = audited
     assert "impact ratio (" in folder.call("promote", "loans", "gates.min_impact_ratio=0.8", status=3).err

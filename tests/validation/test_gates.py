@@ -56,8 +56,8 @@ def test_a_poor_test_score_and_a_changed_model_fail(banded):
     poor = replace(performance, test_intervals={"roc_auc": Estimate(0.55, 0.5, 0.6)})
     summary = replace(candidate.summary, performance=poor)
     assert gates.test_confirms(replace(candidate, summary=summary), performance.corrected["roc_auc"], Gates()).refuses
-    assert gates.reloads(model, candidate, None, Gates()).result == gates.PASSED
-    assert gates.reloads(banded[1].with_odds_times(1.001).candidate.model, candidate, None, Gates()).refuses
+    assert gates.reloads(model, candidate, Gates()).result == gates.PASSED
+    assert gates.reloads(banded[1].with_odds_times(1.001).candidate.model, candidate, Gates()).refuses
 
 
 def test_too_few_positives_are_not_judged_and_not_promoted():

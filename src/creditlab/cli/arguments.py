@@ -99,20 +99,44 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         "--output", "-o", type=Path, metavar="FILE", help="write the report (.html) or the table (.csv, .json)"
     )
 
+    cutoff = verb("cutoff", "show what each cut-off approves and earns, and recommend one")
+    cutoff.add_argument("file", nargs="?", help="rows with outcomes (default: the search's out-of-fold rows)")
+    keys(cutoff, _READING_KEYS, config_dir=False)
+    cutoff.add_argument("--model", metavar="LABEL", help="this search (default: the champion, or else the leader)")
+    cutoff.add_argument("--against", metavar="LABEL", help="the swap set against this model or benchmark")
+    cutoff.add_argument("--approve", type=float, metavar="SHARE", help="study the cut-off that approves this share")
+    cutoff.add_argument(
+        "--output", "-o", type=Path, metavar="FILE", help="write the table: .csv, .tsv, .parquet, .xlsx"
+    )
+    cutoff.add_argument("--propose-grades", type=Path, metavar="FILE", help="write a master scale for promote --grades")
+    cutoff.add_argument("--grade-count", type=int, metavar="N", help="of the proposed scale (default: 10)")
+
     promote = verb("promote", "make the leader the champion, if it passes the gates")
     keys(promote, "limits, as in gates.max_calibration_error=0.05")
     which = promote.add_mutually_exclusive_group()
     which.add_argument("--model", metavar="FAMILY", help="the best search of this family or label")
     which.add_argument("--run", metavar="ID", help="this search's run; the first characters will do")
     ranking(promote)
-    promote.add_argument("--threshold", type=float, metavar="P", help="call a row positive from this probability")
+    cut = promote.add_mutually_exclusive_group()
+    cut.add_argument("--threshold", type=float, metavar="P", help="call a row positive from this probability")
+    cut.add_argument("--approve", type=float, metavar="SHARE", help="approve this share of applicants, such as 0.8")
+    cut.add_argument("--points", type=int, metavar="N", help="for a scorecard: approve these points and more")
+    promote.add_argument("--grades", metavar="FILE", help="a master scale, with the columns grade and upper; or none")
+    promote.add_argument("--reason-texts", metavar="FILE", help="with the columns column, code and text; or none")
     promote.add_argument("--force", action="store_true", help="promote although a gate fails; needs --reason")
     promote.add_argument("--reason", default="", metavar="TEXT", help="kept in the history")
+
+    recalibrate = verb("recalibrate", "move the champion's probabilities to a new level, as a new version")
+    recalibrate.add_argument("file", nargs="?", help="rows with recent outcomes; leave it out for --rate")
+    keys(recalibrate, _READING_KEYS, config_dir=False)
+    recalibrate.add_argument("--rate", type=float, metavar="R", help="the bad rate to move to, such as 0.04")
+    recalibrate.add_argument("--slope", action="store_true", help="learn the slope from the outcomes too")
+    recalibrate.add_argument("--reason", default="", metavar="TEXT", help="kept in the history")
 
     verb("rollback", "restore the champion before").add_argument(
         "--reason", default="", metavar="TEXT", help="kept in the history"
     )
-    verb("history", "list promotions and rollbacks")
+    verb("history", "list promotions, recalibrations and rollbacks")
 
     bins = verb("bins", "write a scorecard's bins as a file to edit, for model.params.bins")
     bins.add_argument(

@@ -37,6 +37,8 @@ def _show(entry: Entry) -> None:
     say(f"{entry.when}  {action} to version {entry.version} ({entry.label}) by {entry.who}", "bold")
     threshold = "" if entry.threshold is None else f", threshold {entry.threshold:.3f}"
     say(f"    run {entry.run_id}{threshold}")
+    if entry.policy:
+        say(f"    policy: {entry.policy}")
     if entry.reason:
         say(f"    reason: {entry.reason}")
     for gate in entry.gates:

@@ -9,6 +9,7 @@ from ..errors import Refused, listing
 from ..export.files import check_destination, whole_or_nothing
 from ..lifecycle.monitor import monitor
 from ..report.monitoring_words import monitoring_verdict, outcome_sentences
+from .policy import show_back_test
 from .reading import champion_reading, row_source
 from .terminal import say, show
 
@@ -34,6 +35,11 @@ def main(arguments: Namespace) -> None:
         say(sentence)
     if result.outcomes and result.outcomes.bands is not None:
         show(result.outcomes.bands)
+    if result.outcomes and result.outcomes.grades:
+        show_back_test(result.outcomes.grades, "the rows with an outcome")
+    if len(result.groups):
+        say("Protected groups:", "bold")
+        show(result.groups)
     if arguments.output:
         with whole_or_nothing(arguments.output) as draft:
             draft.write_text(monitored.page, encoding="utf-8")

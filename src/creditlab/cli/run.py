@@ -50,6 +50,7 @@ def _report(job: Job, results: "Results") -> None:
     from ..report.cells import params_text
     from ..report.comparison_tables import beside_published, search_table
     from .card import show_card
+    from .policy import show_search_cutoff
     from .terminal import say, show, show_comparison, suggest
 
     summary = results.summaries[0]
@@ -60,6 +61,7 @@ def _report(job: Job, results: "Results") -> None:
     if job.several:
         for comparison in results.comparisons():
             show_comparison(comparison)
+            show_search_cutoff(comparison.leader, results.cutoffs[comparison.leader.run_id])
     else:
         show_card(summary)
         say(f"Winner: {summary.label} {params_text(summary.params)}", "bold")
@@ -68,6 +70,7 @@ def _report(job: Job, results: "Results") -> None:
         threshold = "" if summary.threshold is None else f"; threshold {summary.threshold:.3f}"
         say(f"Run {summary.run_id}{threshold}")
         show(search_table(summary))
+        show_search_cutoff(summary, results.cutoffs[summary.run_id])
     steps = [
         (["ui", summary.name], "every trial, with its picture and model"),
         (["compare", summary.name, "-o", "report.html"], "the ranking, and a report"),

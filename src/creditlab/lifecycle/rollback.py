@@ -35,6 +35,7 @@ def rollback(store: Store, name: str, reason: str = "") -> Rollback:
             previous=history[-1].version,
             reason=reason,
             threshold=promotions[-1].threshold if promotions else None,
+            policy=promotions[-1].policy if promotions else "",
         )
         try:
             with registry.turn():

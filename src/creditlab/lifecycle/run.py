@@ -12,12 +12,15 @@ from ..models import suits
 from ..search.setup import Setup, set_up
 from ..tracking.location import redact
 from ..tracking.store import Store, open_store
+from ..tracking.stored_search import StoredSearch
 from ..validation.comparison import Comparison
+from ..validation.policy.study import Cutoff
 from ..validation.summary import Summary
 from .compare import compare_searches
 from .examine import Examined, examine
 from .overview import update_overview
 from .progress import Progress
+from .scored_rows import cutoff_of
 from .tracked_search import TrackedSearch, is_this_searchs_own
 
 logger = logging.getLogger(__name__)
@@ -28,6 +31,7 @@ class Results:
     summaries: list[Summary] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # causes by label
     compared: list[Comparison] = field(default_factory=list)
+    cutoffs: dict[str, Cutoff | None] = field(default_factory=dict)  # of each comparison's leader, by its run
 
     def comparisons(self) -> list[Comparison]:
         """One for each split that the job searched on."""
@@ -68,6 +72,9 @@ def run_prepared(
                 results.failures[search.setup.label] = cause_of(error)
                 progress.say(f"{search.setup.label} failed: {cause_of(error)}")
         results.compared = _compare(store, results)
+        for comparison in results.compared:
+            leader = StoredSearch(store, comparison.leader.run_id)
+            results.cutoffs[leader.run_id] = cutoff_of(leader, leader.model())
         for name in {setup.dataset.table.name for setup, _ in ready}:
             update_overview(store, name)
     if not results.summaries:

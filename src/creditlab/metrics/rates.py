@@ -23,7 +23,7 @@ def score_bands(probability: np.ndarray, bands: int = 10, weight: np.ndarray | N
 
 @dataclass(frozen=True)
 class Bands:
-    """Ten bands of the score, lowest first. Each array has one entry a band."""
+    """Bands of the score, lowest first. Each array has one entry a band."""
 
     rows: np.ndarray
     share: np.ndarray  # of the population
@@ -43,9 +43,13 @@ class Bands:
         return float(np.quantile(np.abs(rates - self.predicted) @ self.share, 1 - alpha))
 
 
-def rate_bands(events: np.ndarray, probability: np.ndarray, side: Side = NO_SIDE) -> Bands:
+def rate_bands(
+    events: np.ndarray, probability: np.ndarray, side: Side = NO_SIDE, band: np.ndarray | None = None
+) -> Bands:
+    """`band` gives each row's, from 0 and with none empty, in place of ten of equal weight."""
     weight = or_ones(side.weight, len(events))
-    band = score_bands(probability, weight=side.weight)
+    if band is None:
+        band = score_bands(probability, weight=side.weight)
     totals = np.bincount(band, weight)
     predicted = np.bincount(band, weight * probability) / totals
     return Bands(

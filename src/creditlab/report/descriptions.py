@@ -52,11 +52,21 @@ def search_text(summary: Summary, winner: int, importances: Mapping[str, float])
 
 
 def version_text(
-    summary: Summary, gates: Sequence[Gate], *, who: str, reason: str, forced: bool, threshold: float | None, link: str
+    summary: Summary,
+    gates: Sequence[Gate],
+    *,
+    who: str,
+    reason: str,
+    forced: bool,
+    threshold: float | None,
+    policy: str,
+    link: str,
 ) -> str:
     """`link` leads to the logged model, if there is one."""
     how = "**by force**" if forced else "without force"
     cut_off = "" if threshold is None else f" Threshold {threshold:.3f}."
+    if policy:
+        cut_off += f" Policy: {_literal(policy)}."
     paragraphs = [
         f"{_literal(summary.label)}, promoted by {_literal(who)} {how}. Reason: {_literal(reason) or 'none given'}",
         f"{_scores_text(summary)}.{cut_off}" + (f" [The logged model]({link})" if link else ""),

@@ -7,15 +7,18 @@ from ..validation.summary import Summary
 from .html import render
 from .monitoring_words import monitoring_verdict, outcome_sentences
 from .plots import chart_artifact
+from .policy_words import back_test_sentences
 
 
 def monitoring_page(result: Monitoring, summary: Summary, version: int, source: str) -> str:
     pictures = [chart_artifact(chart) for chart in _charts(result)]
+    grades = result.outcomes.grades if result.outcomes else None
     return render(
         "monitoring.html",
         result=result,
         verdict=monitoring_verdict(result),
         outcome_sentences=outcome_sentences(result, summary.task.headline),
+        grade_sentences=back_test_sentences(grades) if grades else [],
         summary=summary,
         version=version,
         source=source,

@@ -21,7 +21,7 @@ _LONGEST_ENTRY = 4_700  # a registry tag holds 5,000 characters, and a claim add
 class Entry:
     """A move that creditlab made."""
 
-    action: Literal["promote", "rollback"]
+    action: Literal["promote", "recalibrate", "rollback"]
     version: int
     run_id: str
     label: str
@@ -29,6 +29,7 @@ class Entry:
     reason: str = ""
     forced: bool = False
     threshold: float | None = None
+    policy: str = ""  # what it holds besides the threshold, in words
     gates: list[dict[str, Any]] = field(default_factory=list)
     who: str = field(default_factory=user_name)
     when: str = field(default_factory=lambda: datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S UTC"))
@@ -48,7 +49,7 @@ class Entry:
         plain = json.loads(text)
         if plain["format_version"] > FORMAT_VERSION:
             raise UserError("This history was written by a later creditlab. Upgrade to read it.")
-        return cls(**{part.name: plain[part.name] for part in fields(cls)})
+        return cls(**{part.name: plain[part.name] for part in fields(cls) if part.name in plain})
 
 
 @dataclass(frozen=True)

@@ -47,4 +47,6 @@ def _files(result: Monitoring, page: str) -> dict[str, bytes]:
     }
     if result.outcomes and result.outcomes.bands is not None:
         files["bands.csv"] = to_csv(result.outcomes.bands)
+    if result.outcomes and result.outcomes.grades:
+        files["grades.csv"] = to_csv(result.outcomes.grades.table)
     return files

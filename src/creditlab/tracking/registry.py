@@ -174,7 +174,7 @@ class Registry:
 
     def _record(self, key: str, entry: Entry) -> None:
         found = self.client.get_model_version(self.name, str(entry.version))
-        if (found.description or "").startswith(_UNFINISHED) and entry.action == "promote":
+        if (found.description or "").startswith(_UNFINISHED) and entry.action != "rollback":
             self.client.update_model_version(self.name, found.version, found.description.removeprefix(_UNFINISHED))
         self.client.set_registered_model_tag(self.name, key, entry.to_json())
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ...config import Gates
@@ -22,12 +21,9 @@ def clean_data(summary: Summary) -> Gate:
     return judged("data checks", not blocking, figure, "none", severe_findings=len(blocking))
 
 
-def reloads(served: Any, candidate: Candidate, threshold: float | None, limits: Gates) -> Gate:
-    """`served` is the model as MLflow loads it. `threshold` replaces the search's own."""
-    expected = candidate.held_out.predicted.copy()
-    if threshold is not None:
-        classes = (expected["probability"] >= threshold).astype(int)
-        expected["prediction"] = np.array(candidate.summary.task.labels)[classes]
+def reloads(served: Any, candidate: Candidate, limits: Gates) -> Gate:
+    """`served` is the model as MLflow loads it."""
+    expected = candidate.held_out.predicted
     actual = served.predict(candidate.held_out.frame)
     numbers = [name for name in expected if pd.api.types.is_float_dtype(expected[name])]
     gaps = (actual[numbers] - expected[numbers]).abs() / expected[numbers].abs().clip(lower=1)

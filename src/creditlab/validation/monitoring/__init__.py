@@ -12,7 +12,9 @@ from ...metrics.stability import Distribution
 from ...prepare.side import NO_SIDE, Side
 from ...scoring.outputs import output_columns
 from ..evidence import Candidate
-from .outcomes import assess_outcomes
+from ..fairness.following import followed_ratios
+from ..policy.rows import unrecalibrated_threshold
+from .outcomes import assess_outcomes, served_predictions
 from .readings import SCORE, Monitoring, Reading
 from .stability import Subject, columns_frame, score_shares, stability_readings
 
@@ -41,7 +43,9 @@ class NewRows:
     y: np.ndarray  # of the rows that have an outcome
     has_outcome: np.ndarray
     side: Side = NO_SIDE
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # on the outcomes
+    warnings: list[str] = field(default_factory=list)  # on the rows themselves
+    other_scores: dict[str, np.ndarray] = field(default_factory=dict)  # other models' raw scores
 
     def weighed(self) -> "NewRows":
         """Without rows of weight 0, and with the others' weights scaled to a mean of 1."""
@@ -51,12 +55,20 @@ class NewRows:
         if not kept.any():
             raise UserError("Every new row has a weight of 0. Mend the weights, or remove their column.")
         side = replace(self.side, weight=self.side.weight / self.side.weight[kept].mean()).take(kept)
-        return NewRows(self.coded[kept], self.y[kept[self.has_outcome]], self.has_outcome[kept], side, self.notes)
+        return replace(
+            self,
+            coded=self.coded[kept],
+            y=self.y[kept[self.has_outcome]],
+            has_outcome=self.has_outcome[kept],
+            side=side,
+            other_scores={key: scores[kept] for key, scores in self.other_scores.items()},
+        )
 
 
 def assess(champion: Candidate, frozen: Frozen, rows: NewRows, limits: MonitorLimits) -> Monitoring:
     model, weight = champion.model, rows.side.weight
     scores = model.pipeline.score(rows.coded)
+    # Before any policy, as the frozen scores were: a recalibration is no drift.
     first_output = next(iter(output_columns(model.output, scores).values()))
     score = Subject(SCORE, frozen.score, first_output.astype(float), weight)
     subjects = [
@@ -66,7 +78,9 @@ def assess(champion: Candidate, frozen: Frozen, rows: NewRows, limits: MonitorLi
     readings = stability_readings(subjects, limits)
     outcomes = None
     if len(rows.y):
-        outcomes = assess_outcomes(champion, rows.y, scores[rows.has_outcome], rows.side.take(rows.has_outcome), limits)
+        known = rows.has_outcome
+        predictions = served_predictions(champion, rows.coded[known], scores[known])
+        outcomes = assess_outcomes(champion, rows.y, predictions, rows.side.take(known), limits)
     return Monitoring(
         rows=len(scores),
         stability=readings,
@@ -74,5 +88,14 @@ def assess(champion: Candidate, frozen: Frozen, rows: NewRows, limits: MonitorLi
         score_shares=score_shares(score),
         outcomes=outcomes,
         rows_needed=limits.min_rows,
-        notes=rows.notes,
+        notes=rows.notes + rows.warnings,
+        groups=_approval_ratios(champion, rows, scores),
     )
+
+
+def _approval_ratios(champion: Candidate, rows: NewRows, scores: np.ndarray) -> pd.DataFrame:
+    model = champion.model
+    if not rows.side.protected or model.output["task"] != "binary":
+        return pd.DataFrame()
+    approved = model.outputs(rows.coded, scores)["probability"] < model.output["threshold"]
+    return followed_ratios(champion, unrecalibrated_threshold(model), approved, rows.side)

@@ -11,20 +11,34 @@ from ...config import MonitorLimits
 from ...metrics.rates import Bands, rate_bands
 from ...metrics.significance import Estimate
 from ...prepare.side import Side
+from ...tasks.task import Predictions
 from ..calibration import LEAST_EVENTS, check_level, learnt_error
 from ..evidence import Candidate
+from ..policy.grades import back_test
 from .readings import Outcomes, Reading
 
 
+def served_predictions(champion: Candidate, coded: np.ndarray, scores: np.ndarray) -> Predictions:
+    """With the probabilities that users get: under the policy, and for format 1 at the population's rate."""
+    model = champion.model
+    predictions = champion.summary.task.predictions(model.output, scores)
+    if model.output["task"] != "binary":
+        return predictions
+    probability = model.outputs(coded, scores)["probability"]
+    return {
+        **predictions,
+        "probability": probability,
+        "y_pred": (probability >= model.output["threshold"]).view(np.int8),
+    }
+
+
 def assess_outcomes(
-    champion: Candidate, y: np.ndarray, scores: np.ndarray, side: Side, limits: MonitorLimits
+    champion: Candidate, y: np.ndarray, predictions: Predictions, side: Side, limits: MonitorLimits
 ) -> Outcomes:
-    task, output = champion.summary.task, champion.model.output
-    if output["task"] == "binary":
-        # New rows come from the population, so here a format 1 model's probabilities are judged at its rate.
-        output = output | {"intercept": output["intercept"] + output["shift"], "shift": 0.0}
-    predictions = task.predictions(output, scores)
+    task, policy = champion.summary.task, champion.model.policy
     outcomes = _ranking(champion, task.intervals(y, predictions, [task.headline], side)[task.headline], y, limits)
+    if policy.grades:
+        outcomes = replace(outcomes, grades=back_test(policy, y, predictions["probability"], side))
     pairs = task.calibration_pairs(y, predictions)
     return outcomes if pairs is None else _with_rates(outcomes, champion, pairs, side, limits)
 
@@ -46,10 +60,7 @@ def _ranking(champion: Candidate, now: Estimate, y: np.ndarray, limits: MonitorL
 def _with_rates(
     outcomes: Outcomes, champion: Candidate, pairs: tuple[np.ndarray, np.ndarray], side: Side, limits: MonitorLimits
 ) -> Outcomes:
-    test = champion.held_out
-    test_pairs = champion.summary.task.calibration_pairs(test.y, test.predictions)
-    assert test_pairs is not None
-    learnt = learnt_error(test_pairs, test.side, champion.train_to_test)
+    learnt = _learnt_error(champion)
     whole = check_level(pairs, side, tolerance=limits.max_odds_ratio, alpha=limits.alpha, learnt_error=learnt)
     bands = bands_frame(rate_bands(*pairs, side), limits, learnt)
     readings = [
@@ -66,6 +77,16 @@ def _with_rates(
     return replace(
         outcomes, readings=outcomes.readings + readings, level=whole.level, bands=bands, not_judged=not_judged
     )
+
+
+def _learnt_error(champion: Candidate) -> float:
+    """Of the level, from the rows that last set it."""
+    if recalibration := champion.model.policy.recalibration:
+        return recalibration.error
+    test = champion.held_out
+    test_pairs = champion.summary.task.calibration_pairs(test.y, test.predictions)
+    assert test_pairs is not None
+    return learnt_error(test_pairs, test.side, champion.train_to_test)
 
 
 def bands_frame(bands: Bands, limits: MonitorLimits, learnt: float = 0.0) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ...metrics.rates import Level
 from ...metrics.significance import Estimate
+from ..policy.grades import BackTest
 
 SCORE = "(score)"
 
@@ -32,6 +33,7 @@ class Outcomes:
     readings: list[Reading]
     level: Level | None = None
     bands: pd.DataFrame | None = None
+    grades: BackTest | None = None
     not_judged: list[str] = field(default_factory=list)  # each with what is needed
 
 
@@ -44,6 +46,7 @@ class Monitoring:
     outcomes: Outcomes | None
     rows_needed: int  # for an all-clear to mean anything
     notes: list[str]  # what the reader must know of the file
+    groups: pd.DataFrame = field(default_factory=pd.DataFrame)  # approval ratios, where the rows have protected columns
 
     @property
     def readings(self) -> list[Reading]:

@@ -1,0 +1,77 @@
+"""A master scale: proposing one, and its back-test."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.special import betainc, expit, logit
+from scipy.stats import hypergeom
+
+from ...metrics.rates import Bands, rate_bands
+from ...prepare.side import Side
+from ...prepare.weighted import quantiles
+from ...scoring.policy import Grade, Policy
+
+WHOLE_BOOK = "(all)"
+_ALPHA = 0.05  # for one false flag among all pairs of grades
+
+
+@dataclass(frozen=True)
+class BackTest:
+    table: pd.DataFrame  # a row for each grade, and last the whole book
+    herfindahl: float  # the sum of the grades' squared shares
+    out_of_order: list[tuple[str, str]]  # a grade, and a riskier one whose observed rate is lower beyond chance
+
+
+def back_test(policy: Policy, y: np.ndarray, probability: np.ndarray, side: Side) -> BackTest:
+    filled, band = np.unique(policy.grade_positions(probability), return_inverse=True)
+    bands = rate_bands(y, probability, side, band)
+    whole = rate_bands(y, probability, side, np.zeros(len(y), dtype=int))
+    scale = scale_table([*policy.grades, Grade(WHOLE_BOOK, 1.0)])
+    table = scale.join(pd.concat([_rates(bands).set_axis(filled), _rates(whole).set_axis([len(policy.grades)])]))
+    table = table.fillna({"rows": 0, "share": 0}).astype({"rows": int})
+    names = [policy.grades[position].name for position in filled]
+    reversed_pairs = [(names[safer], names[riskier]) for safer, riskier in _reversed_pairs(bands)]
+    return BackTest(table, float(bands.share @ bands.share), reversed_pairs)
+
+
+def scale_table(grades: list[Grade]) -> pd.DataFrame:
+    return pd.DataFrame({"grade": [grade.name for grade in grades], "upper": [grade.upper for grade in grades]})
+
+
+def _rates(bands: Bands) -> pd.DataFrame:
+    bads = bands.observed * bands.effective_rows
+    return pd.DataFrame(
+        {
+            "rows": bands.rows,
+            "share": bands.share,
+            "predicted": bands.predicted,
+            "observed": bands.observed,
+            "jeffreys_p": betainc(bads + 0.5, bands.effective_rows - bads + 0.5, bands.predicted),
+        }
+    )
+
+
+def _reversed_pairs(bands: Bands) -> list[tuple[int, int]]:
+    """By Fisher's one-sided test of every pair, with Bonferroni's correction."""
+    rows = np.rint(bands.effective_rows)
+    bads = np.rint(bands.observed * rows)
+    pairs = list(combinations(range(len(rows)), 2))
+    return [
+        (safer, riskier)
+        for safer, riskier in pairs
+        if bands.observed[safer] > bands.observed[riskier]
+        and hypergeom.sf(bads[safer] - 1, rows[safer] + rows[riskier], bads[safer] + bads[riskier], rows[safer])
+        < _ALPHA / len(pairs)
+    ]
+
+
+def propose_grades(probability: np.ndarray, weight: np.ndarray, count: int) -> list[Grade]:
+    """Equal steps of the log-odds, with half a grade's even share in each end. An empty grade is left out."""
+    tail = 1 / (2 * count)
+    low, high = logit(quantiles(probability, np.array([tail, 1 - tail]), weight).clip(1e-9, 1 - 1e-9))
+    steps = np.linspace(low, high, count - 1) if count > 2 else [(low + high) / 2]
+    uppers = np.unique([*(float(f"{upper:.3g}") for upper in expit(steps)), 1.0])
+    filled = uppers[np.unique(np.searchsorted(uppers, probability))].tolist()
+    return [Grade(str(number), upper) for number, upper in enumerate([*filled[:-1], 1.0], start=1)]

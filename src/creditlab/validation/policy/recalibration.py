@@ -1,0 +1,96 @@
+"""Moving a model's probabilities to a new level, with its ranking kept."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit, logit
+
+from ...errors import UserError
+from ...metrics.calibration import fit_sigmoid
+from ...scoring.policy import Policy, Recalibration
+from ..calibration import LEAST_EVENTS, learnt_error
+from .rows import ScoredRows
+
+_LEAST_EVENTS_FOR_SLOPE = 50
+_LEAST_SLOPE = 0.1
+
+
+def to_rate(policy: Policy, rows: ScoredRows, rate: float) -> Policy:
+    """The policy under which these rows' mean probability is `rate`. Their outcomes play no part."""
+    slope = _present_slope(policy)
+    shift = _shift_to(rate, slope * _own_log_odds(policy, rows), rows.weight)
+    return replace(policy, recalibration=Recalibration(slope, shift, 0.0, f"a given rate of {rate:.2%}"))
+
+
+def to_outcomes(policy: Policy, rows: ScoredRows, with_slope: bool) -> Policy:
+    """The policy under which these rows' mean probability is their bad rate."""
+    _require_events(rows, with_slope)
+    own = _own_log_odds(policy, rows)
+    slope = fit_sigmoid(rows.y, own, weight=rows.side.weight)[0] if with_slope else _present_slope(policy)
+    if slope < _LEAST_SLOPE:
+        raise UserError(
+            f"The model hardly ranks {rows.name}: their slope is below {_LEAST_SLOPE}. "
+            "Check their outcomes, or search for a new model."
+        )
+    rate = float(np.average(rows.y, weights=rows.weight))
+    shift = _shift_to(rate, slope * own, rows.weight)
+    error = learnt_error((rows.y, expit(slope * own + shift)), rows.side, train_to_test=1.0)
+    basis = f"the rate of {rate:.2%} in {rows.name}" + (", and their slope" if with_slope else "")
+    return replace(policy, recalibration=Recalibration(slope, shift, error, basis))
+
+
+def _require_events(rows: ScoredRows, with_slope: bool) -> None:
+    rarer = np.bincount(rows.y, minlength=2).min()
+    needed = _LEAST_EVENTS_FOR_SLOPE if with_slope else LEAST_EVENTS
+    if rarer < needed:
+        what, otherwise = ("slope", "leave out --slope") if with_slope else ("level", "give --rate")
+        raise UserError(
+            f"A new {what} needs {needed} rows of each outcome, and {rows.name} have {rarer} of one. "
+            f"Add rows, or {otherwise}."
+        )
+
+
+def _present_slope(policy: Policy) -> float:
+    return policy.recalibration.slope if policy.recalibration else 1.0
+
+
+def _own_log_odds(policy: Policy, rows: ScoredRows) -> np.ndarray:
+    return replace(policy, recalibration=None).log_odds(rows.log_odds, rows.points)
+
+
+def _shift_to(rate: float, log_odds: np.ndarray, weight: np.ndarray) -> float:
+    def excess(shift: float) -> float:
+        return float(np.average(expit(log_odds + shift), weights=weight)) - rate
+
+    return float(brentq(excess, logit(rate) - log_odds.max() - 1, logit(rate) - log_odds.min() + 1))
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a recalibration does to some rows. Each pair is before, then after."""
+
+    rows: int
+    newly_declined: int
+    newly_approved: int
+    mean_probability: tuple[float, float]
+    approval_rate: tuple[float, float]
+
+    @property
+    def decisions(self) -> int:
+        return self.newly_declined + self.newly_approved
+
+
+def change_between(before: Policy, after: Policy, rows: ScoredRows, threshold: float) -> Change:
+    def mean(values: np.ndarray) -> float:
+        return float(np.average(values, weights=rows.weight))
+
+    old, new = rows.probability(before), rows.probability(after)
+    was_approved, is_approved = old < threshold, new < threshold
+    return Change(
+        rows=len(old),
+        newly_declined=int((was_approved & ~is_approved).sum()),
+        newly_approved=int((is_approved & ~was_approved).sum()),
+        mean_probability=(mean(old), mean(new)),
+        approval_rate=(mean(was_approved), mean(is_approved)),
+    )

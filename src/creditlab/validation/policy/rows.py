@@ -1,0 +1,92 @@
+"""Scored rows with outcomes, and their weighted means with intervals."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import cast
+
+import numpy as np
+from scipy.special import expit, logit
+
+from ...metrics.significance import Z95, Estimate, with_error
+from ...metrics.small_samples import effective_rows
+from ...prepare.side import Side, or_ones
+from ...scoring import StoredModel
+from ...scoring.outputs import BinaryOutput, log_odds
+from ...scoring.policy import PointsScale, Policy
+from ...scoring.scorers.scorecard import ScorecardState
+
+
+@dataclass(frozen=True)
+class ScoredRows:
+    """What a search's own model says of some rows, before any policy. Each array has one entry a row."""
+
+    name: str  # completes a sentence, as in "the test rows"
+    y: np.ndarray
+    side: Side
+    log_odds: np.ndarray
+    points: np.ndarray | None = None  # of a scorecard
+    rivals: Mapping[str, np.ndarray] = field(default_factory=dict)  # other scores by label; higher is riskier
+
+    @classmethod
+    def of(
+        cls, name: str, model: StoredModel, y: np.ndarray, side: Side, scores: np.ndarray, points: np.ndarray | None
+    ) -> "ScoredRows":
+        """From raw scores. A scorecard's rows that come without points get the nearest to their odds."""
+        odds = log_odds(binary_output(model), scores)
+        scale = points_scale_of(model)
+        if scale and points is None:
+            points = np.rint(scale.points(odds))
+        return cls(name, y, side, odds, points)
+
+    @property
+    def weight(self) -> np.ndarray:
+        return or_ones(self.side.weight, len(self.y))
+
+    @property
+    def has_stakes(self) -> bool:
+        return self.side.gain is not None
+
+    def probability(self, policy: Policy) -> np.ndarray:
+        return expit(policy.log_odds(self.log_odds, self.points))
+
+    def mean(self, values: np.ndarray) -> Estimate:
+        mean = float(np.average(values, weights=self.weight))
+        return with_error(mean, self.error_of_sum(self.weight * (values - mean) / self.weight.sum()))
+
+    def share(self, events: np.ndarray, among: np.ndarray) -> Estimate:
+        """With Wilson's interval, at as many plain rows as would give the same variance (Korn and Graubard, 1998)."""
+        weight = self.weight * among
+        if not weight.any():
+            return Estimate(np.nan, np.nan, np.nan)
+        share = float(np.average(events, weights=weight))
+        error = self.error_of_sum(weight * (events - share) / weight.sum())
+        rows = share * (1 - share) / error**2 if error > 1e-12 else effective_rows(among, self.side)
+        centre = (share * rows + Z95**2 / 2) / (rows + Z95**2)
+        reach = Z95 * np.sqrt(share * (1 - share) * rows + Z95**2 / 4) / (rows + Z95**2)
+        return Estimate(share, centre - reach, centre + reach).within(0, 1)
+
+    def error_of_sum(self, deviations: np.ndarray) -> float:
+        """The standard error of a sum of centred terms, one a row. A customer's rows count together."""
+        if self.side.groups is not None:
+            deviations = np.bincount(np.unique(self.side.groups, return_inverse=True)[1], deviations)
+        return float(np.sqrt(deviations @ deviations))
+
+
+def binary_output(model: StoredModel) -> BinaryOutput:
+    assert model.output["task"] == "binary"
+    return model.output
+
+
+def unrecalibrated_threshold(model: StoredModel) -> float | None:
+    """The cut-off among the search's own probabilities that decides as the model does."""
+    if model.output["task"] != "binary":
+        return None
+    threshold, line = model.output["threshold"], model.policy.recalibration
+    return float(expit((logit(threshold) - line.shift) / line.slope)) if line else threshold
+
+
+def points_scale_of(model: StoredModel) -> PointsScale | None:
+    if model.pipeline.state["kind"] != "scorecard":
+        return None
+    state = cast(ScorecardState, model.pipeline.state)
+    return PointsScale(state["base_score"], state["base_odds"], state["points_to_double"])

@@ -1,0 +1,90 @@
+"""Choosing a cut-off on one set of rows, and confirming it on another."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import pandas as pd
+
+from ...scoring import StoredModel
+from ...scoring.policy import Policy
+from ...tasks.binary import Binary
+from .cutoffs import Approval, approval_at, cheapest, every_cutoff, nearest_to, thinned
+from .rows import ScoredRows, binary_output, points_scale_of
+from .swap_set import SwapSet, swap_set
+
+Basis = Literal["asked", "profit", "cost", "present"]
+_MOST_ROWS = 200  # of a table of probabilities; a longer one keeps a row for each percent of approvals
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """A cut-off, and what it does on each of some sets of rows."""
+
+    threshold: float
+    points: int | None  # the fewest approved, where points decide
+    labels: list[str]  # negative, then positive
+    approvals: list[Approval]
+
+    @classmethod
+    def on(cls, samples: list[ScoredRows], model: StoredModel) -> "Cutoff":
+        output, policy = binary_output(model), model.policy
+        threshold = output["threshold"]
+        approvals = [approval_at(rows, policy, threshold) for rows in samples]
+        return cls(threshold, policy.lowest_approved(threshold), [str(label) for label in output["labels"]], approvals)
+
+    def numbers(self) -> dict[str, float]:
+        """On the first set of rows, each with the ends of its interval."""
+        first = self.approvals[0]
+        numbers = {"threshold": self.threshold}
+        if self.points is not None:
+            numbers["points"] = self.points
+        numbers |= first.approval_rate.named("approval_rate") | first.bad_rate.named("bad_rate")
+        return numbers | first.profit.named("profit") if first.profit else numbers
+
+
+@dataclass(frozen=True)
+class CutoffStudy:
+    table: pd.DataFrame  # as `every_cutoff` gives it
+    chosen: int  # the label of the recommended row
+    basis: Basis
+    recommended: Cutoff
+    present: Cutoff
+    swap_sets: dict[str, list[SwapSet]]  # by rival, on each set of rows
+
+
+def study_cutoffs(
+    samples: list[ScoredRows], model: StoredModel, task: Binary, label: str, approve: float | None
+) -> CutoffStudy:
+    """The first of `samples` chooses. The others only show how the choice holds."""
+    policy = by_whole_points(model)
+    present = Cutoff.on(samples, model)
+    table = every_cutoff(samples[0], policy)
+    basis, chosen = _choose(table, task, approve, present.approvals[0].approval_rate.value)
+    threshold = float(table["threshold"][chosen])
+    if len(table) > _MOST_ROWS and not policy.points_scale:
+        table = thinned(table, 100, chosen)
+    swap_sets = {
+        rival: [swap_set(rows, rows.probability(policy), threshold, label, rival) for rows in samples]
+        for rival in samples[0].rivals
+    }
+    recommended = Cutoff.on(samples, with_cutoff(model, policy, threshold))
+    return CutoffStudy(table, chosen, basis, recommended, present, swap_sets)
+
+
+def _choose(table: pd.DataFrame, task: Binary, approve: float | None, present_rate: float) -> tuple[Basis, int]:
+    if approve is not None:
+        return "asked", nearest_to(table, approve)
+    if "profit" in table:
+        return "profit", int(table["profit"].idxmax())
+    if task.miss_cost != task.alarm_cost:
+        return "cost", cheapest(table, task.miss_cost, task.alarm_cost)
+    return "present", nearest_to(table, present_rate)
+
+
+def by_whole_points(model: StoredModel) -> Policy:
+    """The model's policy, with points deciding if it has any."""
+    return replace(model.policy, points_scale=points_scale_of(model))
+
+
+def with_cutoff(model: StoredModel, policy: Policy, threshold: float) -> StoredModel:
+    return replace(model, policy=policy, output=binary_output(model) | {"threshold": threshold})
