@@ -39,7 +39,7 @@ def may_adjoin(two, woe, limits):
     deviance = chi2_contingency(two, correction=False, lambda_="log-likelihood")[0] if two.any(axis=0).all() else 0
     fewest = two.sum(axis=1).min()
     stands_out = fewest >= 10 and deviance >= 15 and abs(woe[0] - woe[1]) >= np.log(4)
-    return deviance >= limits.min_deviance and (fewest >= limits.min_rows or stands_out)
+    return fewest >= limits.min_rows or stands_out
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -49,7 +49,7 @@ def test_no_partition_is_better(seed):
     positives = rng.binomial(sizes, rng.choice([0, 0.1, 0.2, 0.3, 0.5, 1], 7))
     rows = np.column_stack([sizes - positives, positives])
     counts = rows * rng.uniform(0.5, 2, rows.shape)
-    limits = Limits(max_bins=3 + seed % 3, min_rows=40, min_deviance=0.01 + seed % 2)
+    limits = Limits(max_bins=3 + seed % 3, min_rows=40)
     allowed = {}
     for cuts in (cuts for count in range(limits.max_bins) for cuts in combinations(range(1, 7), count)):
         woe, information = evidence(merged(counts, cuts))

@@ -48,8 +48,10 @@ class Gaps:
             return roundest(low + 0.5, high + 0.5)
         edge = roundest(low, high)
         above = np.searchsorted(self.distinct, edge)
-        # A fraction that lies on an edge falls on either side of it, as its precision has it.
-        return roundest(float(self.distinct[above - 1]), edge) if self.distinct[above] == edge else edge
+        # A fraction that lies on an edge falls on either side of it, as its precision has it. A whole number is exact.
+        if self.distinct[above] == edge and not edge.is_integer():
+            return roundest(float(self.distinct[above - 1]), edge)
+        return edge
 
 
 def roundest(low: float, high: float) -> float:

@@ -16,7 +16,6 @@ from .rule import BinRule, Place, With
 _PREBINS = 20
 _TAILS = (0.005, 0.02)  # shares that may be cut off each end, where knock-outs lie
 _PRIOR_ROWS = 5  # at the overall rate, added to each level so that a rare one is not sorted to an end by chance
-_MIN_DEVIANCE = 1.0  # neighbours that differ by less than one standard error are one bin
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ class Binner:
             return edges
         prebins = np.where(known, np.searchsorted(edges, column, side="right"), len(edges) + 1)
         counts, rows = self._counts(prebins, len(edges) + 2)
-        limits = Limits(self.max_bins, self._min_rows, _MIN_DEVIANCE)
+        limits = Limits(self.max_bins, self._min_rows)
         partitions = Partitions(counts[:-1], rows[:-1], counts.sum(axis=0), limits)
         best = partitions.best(trend) if trend else partitions.plainest()
         return edges[np.array(best.cuts, dtype=int) - 1]

@@ -35,7 +35,6 @@ _TURN_INFORMATION = 1.05
 class Limits:
     max_bins: int
     min_rows: float  # a bin with fewer is thin
-    min_deviance: float = 0.0  # the likelihood-ratio statistic between any two neighbours
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ class Partitions:
             (fewest >= _THIN_ROWS) & (difference >= _THIN_DEVIANCE) & (np.abs(self._rise) >= np.log(_THIN_ODDS_RATIO))
         )
         large_enough = (fewest > 0) & (fewest >= limits.min_rows)
-        self._may_adjoin = (large_enough | stands_out) & (difference >= limits.min_deviance)
+        self._may_adjoin = large_enough | stands_out
 
     def plainest(self) -> Partition:
         """The best that only rises or only falls, unless the rows clearly show a peak or a valley."""
