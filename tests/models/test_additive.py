@@ -131,3 +131,9 @@ def test_adding_up_the_printed_tables_gives_the_score(task):
     scored = model.predict(rows)
     assert_allclose(by_hand, logit(scored["probability"]) if task == "binary" else scored["prediction"])
     assert {line.score for line in shapes if line.bin == "(any other level)"} == {0}
+
+
+@pytest.mark.parametrize("column", [np.ones(60), np.full(60, np.nan)], ids=["constant", "blank"])
+def test_with_nothing_to_learn_it_gives_the_rate(column):
+    state = fit("additive", sample_of(column[:, None], np.arange(60) % 3 // 2))
+    assert_allclose(expit(scorers.score(state, np.array([[1], [np.nan]]))), 1 / 3)

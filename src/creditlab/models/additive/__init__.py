@@ -5,17 +5,18 @@ from typing import ClassVar
 
 import numpy as np
 
-from ...errors import TrialFailed, UserError, require_choice
+from ...errors import TrialFailed
 from ...prepare.recipe import Needs
 from ...prepare.sample import Sample
 from ...scoring.scorers.additive import AdditiveState
 from ..bins.special_codes import check_special_codes
 from ..family import Budget, Family, Params, Setting
+from ..monotone import check_monotone
 from .grid import make_axis
 from .tables import Tables, effect_size
 from .trees import Grower
 
-_LEAST_PAIR = 0.025  # of the size of all features' own effects together
+_LEAST_PAIR = 0.015  # of the size of all features' own effects together
 
 
 class Additive(Family[AdditiveState]):
@@ -26,7 +27,7 @@ class Additive(Family[AdditiveState]):
         "max_bins": Setting(64, least=2, most=250, whole=True),
         "learning_rate": Setting(0.1, above=0),
         "trees": Setting(2000, least=1, whole=True),
-        "min_leaf": Setting(20, least=1, whole=True),
+        "min_leaf": Setting(None, least=1, whole=True, optional=True),
         "l2": Setting(1.0, least=0),
         "bags": Setting(5, least=2, whole=True),
     }
@@ -37,11 +38,7 @@ class Additive(Family[AdditiveState]):
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
         super().check_setup(params, columns, balance)
         check_special_codes(params.get("special_codes"), columns)
-        monotone = params.get("monotone") or {}
-        if not isinstance(monotone, dict) or any(direction not in (-1, 1) for direction in monotone.values()):
-            raise UserError("model.params.monotone maps columns to 1 (rising) or -1 (falling), as in {age: -1}.")
-        for name in monotone:
-            require_choice("column in model.params.monotone", name, columns)
+        check_monotone(params.get("monotone"), columns)
 
     def fit(self, train: Sample, params: Params) -> AdditiveState:
         # Early stopping and the tables' counts need each real row once. Balancing only moves the level.

@@ -11,6 +11,9 @@ from ..family import Params
 from .grid import Axis
 
 _PATIENCE = 50  # trees without improvement before stopping
+# Unless `min_leaf` is given, a leaf needs the larger of these.
+_LEAF_ROWS = 20
+_LEAF_SHARE = 0.005
 Node = dict[str, Any]  # as LightGBM's `dump_model` gives it
 
 
@@ -96,13 +99,14 @@ class Grower:
         return [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
 
     def _options(self, bag: int) -> Params:
+        min_leaf = self._params["min_leaf"] or max(_LEAF_ROWS, round(_LEAF_SHARE * len(self._X)))
         return {
             "objective": "binary" if self._train.outcome.classes else "regression",
             "max_depth": 2,
             "num_leaves": 4,
             "learning_rate": self._params["learning_rate"],
-            "min_data_in_leaf": self._params["min_leaf"],
-            "min_data_per_group": self._params["min_leaf"],
+            "min_data_in_leaf": min_leaf,
+            "min_data_per_group": min_leaf,
             "min_data_in_bin": 1,
             "lambda_l2": self._params["l2"],
             "feature_fraction": 0.5,
