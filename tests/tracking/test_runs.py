@@ -133,7 +133,7 @@ def test_the_printed_address_shows_the_ranking_in_a_fresh_browser(store):
             page = browser.new_page(viewport={"width": 2400, "height": 900})
             page.goto(address)
             page.get_by_text("1 matching run").wait_for(timeout=90_000)
-            page.get_by_role("columnheader").filter(has_text="cv_corrected_roc_auc").wait_for()
+            page.get_by_role("columnheader").filter(has_text="cv_corrected_roc_auc").first.wait_for()
             shown = page.inner_text("body")
         finally:
             server.terminate()
