@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import CreditlabError, Refused, UserError
 
 if TYPE_CHECKING:
-    from .api import bins, compare, cutoff, load_champion, promote, recalibrate, run
+    from .api import bins, compare, cutoff, export_model, load_champion, promote, recalibrate, run
 
 __version__ = "0.2.0"
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "bins",
     "compare",
     "cutoff",
+    "export_model",
     "load_champion",
     "promote",
     "recalibrate",

@@ -21,6 +21,7 @@ from .lifecycle import recalibrate as recalibrating
 from .lifecycle.bins import write_bins
 from .lifecycle.choose import choose
 from .lifecycle.compare import COMPARISON_FORMATS, save_comparison
+from .lifecycle.export import Exported, ExportRequest, export_champion
 from .lifecycle.new_rows import RowSource
 from .lifecycle.policy import PolicyRequest
 from .lifecycle.progress import Progress
@@ -201,6 +202,23 @@ def recalibrate(
     sentences = [*(source.notes if source else ()), *change_sentences(result.change, result.rows)]
     line = result.recalibration
     return Recalibrated(result.version, line.slope, line.shift, result.change.decisions, " ".join(sentences))
+
+
+def export_model(
+    name: str,
+    path: str | Path,
+    *,
+    dialect: str | None = None,
+    table: str | None = None,
+    keep: Sequence[str] = (),
+    reasons: int | None = None,
+    verify: pd.DataFrame | str | Path | None = None,
+) -> Exported:
+    """Write the champion as SQL (.sql) or PMML (.pmml). A query that fails its proof raises `Refused`."""
+    source = _row_source(verify)
+    request = ExportRequest(Path(path), dialect=dialect, table=table, keep=keep, reasons=reasons, verify=source)
+    with open_store() as store:
+        return export_champion(store, name, request)
 
 
 def load_champion(name: str) -> StoredModel:

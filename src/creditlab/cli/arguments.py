@@ -168,6 +168,17 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     keys(monitor, f"limits, as in monitor.max_psi=0.2; {_READING_KEYS}")
     monitor.add_argument("--output", "-o", type=Path, metavar="FILE", help="write a page (.html)")
 
+    export = verb("export", "write the champion as SQL or PMML, with rows to check it by")
+    keys(export, f"for --verify: {_READING_KEYS}", config_dir=False)
+    export.add_argument("--output", "-o", type=Path, required=True, metavar="FILE", help=".sql or .pmml")
+    export.add_argument(
+        "--dialect", help="postgres (default), sqlite, duckdb, sqlserver, oracle, snowflake, bigquery or spark"
+    )
+    export.add_argument("--table", metavar="NAME", help="the table that the query reads (default: applicants)")
+    export.add_argument("--keep", nargs="+", default=[], metavar="COLUMN", help="give only these beside the outputs")
+    export.add_argument("--reasons", type=int, metavar="N", help="default: 3 with reason texts or in a PMML scorecard")
+    export.add_argument("--verify", type=Path, metavar="FILE", help="prove the query on these rows too")
+
     address(verb("serve", "serve the champion over REST"), 5001)
     ui = verb("ui", "open MLflow's UI on this store", named=False)
     ui.add_argument("name", nargs="?", help="whose searches to open on (default: those of the latest search)")

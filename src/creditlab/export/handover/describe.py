@@ -1,0 +1,106 @@
+"""A stored model as a `Description`."""
+
+from collections.abc import Mapping
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from ...errors import UserError, listing
+from ...models.scorecard.card import scorecard_of
+from ...scoring import StoredModel
+from ...scoring.outputs import BinaryOutput
+from ...scoring.scorers.blend import BlendState
+from ...scoring.scorers.scorecard import points_table
+from .description import Description, Points, Reason, Sum
+from .families import DESCRIBERS, Fitted, score_sum, tables_sum
+from .inputs import Input, level_input, number_input
+
+EXPORTABLE = (
+    "SQL takes scorecard, additive, logistic, elastic_net, tree, boosting and a blend of those; "
+    "PMML takes the first five"
+)
+KINDS_WITH_REASONS = ("scorecard", "additive", "linear")  # their reasons are their terms
+
+
+def describe(model: StoredModel, reasons: int = 0, rows: pd.DataFrame | None = None) -> Description:
+    """With up to `reasons` reasons. Levels are known in training's spellings, and in those of `rows`."""
+    output = _require_exportable(model, reasons)
+    inputs = {j: _input(model, j, rows) for j in model.used}
+    score = score_sum(model.pipeline, inputs)
+    kind = model.pipeline.state["kind"]
+    possible_reasons = _reasons(model, score) if reasons else []
+    return Description(
+        kind=kind,
+        inputs=list(inputs.values()),
+        score=score,
+        points=_points(model, inputs) if kind == "scorecard" else None,
+        calibration=_calibration(model, output),
+        threshold=output["threshold"],
+        labels=np.array(output["labels"]).tolist(),
+        grades=model.policy.grades,
+        reasons=possible_reasons,
+        reason_count=min(reasons, len(possible_reasons)),
+    )
+
+
+def _require_exportable(model: StoredModel, reasons: int) -> BinaryOutput:
+    state = model.pipeline.state
+    if model.output["task"] != "binary":
+        raise UserError(f"Only a two-class model can be exported, and this one is for {model.output['task']}.")
+    if state["kind"] not in DESCRIBERS:
+        raise UserError(f"This family cannot be exported. {EXPORTABLE}. Promote one with --model.")
+    if state["kind"] == "blend":
+        members = cast(BlendState, state)["members"]
+        others = [member["label"] for member in members if member["pipeline"]["state"]["kind"] not in DESCRIBERS]
+        if others:
+            raise UserError(f"This blend holds {listing(others)}, which cannot be exported. {EXPORTABLE}.")
+    if reasons < 0:
+        raise UserError("The number of reasons cannot be negative.")
+    if reasons and state["kind"] not in KINDS_WITH_REASONS:
+        raise UserError("Reasons are exported for scorecard, additive, logistic and elastic_net. Leave out --reasons.")
+    return model.output
+
+
+def _input(model: StoredModel, position: int, rows: pd.DataFrame | None) -> Input:
+    column = model.columns[position]
+    if not column.nominal:
+        beside = [other for other in model.columns if other.words_of == column.name]
+        return number_input(column, [word for other in beside for word in (*other.levels[1:], *other.spellings)])
+    if rows is None or column.input_name not in rows:
+        return level_input(column)
+    return level_input(column, map(str, rows[column.input_name].dropna().unique()))
+
+
+def _points(model: StoredModel, inputs: Mapping[int, Input]) -> Points:
+    state, output = scorecard_of(model)
+    base, tables = points_table(state, output)
+    return Points(
+        whole=tables_sum(Fitted(inputs, model.pipeline.features), base, state["parts"], tables),
+        per_score=-output["slope"] * state["points_to_double"] / np.log(2),
+        decide=model.policy.points_scale is not None,
+    )
+
+
+def _calibration(model: StoredModel, output: BinaryOutput) -> list[tuple[float, float]]:
+    """Step by step as the model does it, so that a score that lands on the cut-off is rounded alike."""
+    policy = model.policy
+    if policy.points_scale:
+        steps = [(-np.log(2) / policy.points_scale.points_to_double, float(policy.points_scale.log_odds(0)))]
+    else:
+        steps = [(output["slope"], output["intercept"]), (1.0, output["shift"])]
+    if policy.recalibration:
+        steps.append((policy.recalibration.slope, policy.recalibration.shift))
+    return steps
+
+
+def _reasons(model: StoredModel, score: Sum) -> list[Reason]:
+    wording = {text.code: text.text for text in model.policy.reason_texts}
+    by_code = {code: Reason(text, code, {}) for code, text in wording.items()}
+    by_column = [Reason(column.name, None, {}) for column in model.columns]
+    for position, term in enumerate(score.terms):
+        for j in term.columns:
+            text = model.policy.reason_of(model.columns[j].input_name)
+            shares = (by_code[text.code] if text else by_column[j]).shares
+            shares[position] = shares.get(position, 0) + 1 / len(term.columns)
+    return [reason for reason in (by_code.values() if wording else by_column) if reason.shares]

@@ -1,0 +1,108 @@
+"""What every exported model is: an intercept and a sum of terms, then a calibration and a policy."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ...scoring.features import Feature
+from ...scoring.policy import Grade
+from .inputs import Input, NumberInput
+
+
+@dataclass(frozen=True)
+class Condition:
+    """It holds if any of its parts does. A blank meets none but `blank`."""
+
+    input: Input
+    blank: bool = False
+    below: float | None = None
+    equal: float | None = None
+    among: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The outcome of the first condition that holds, all being on one input. It is a table of bins, or a tree."""
+
+    cases: list[tuple[Condition, "Outcome"]]
+    otherwise: "Outcome"
+
+    @property
+    def input(self) -> Input:
+        return self.cases[0][0].input
+
+    @property
+    def outcomes(self) -> list["Outcome"]:
+        return [*(outcome for _, outcome in self.cases), self.otherwise]
+
+
+Outcome = Choice | float
+
+
+@dataclass(frozen=True)
+class Slope:
+    """`coefficient` times how far a prepared number is from its `mean`."""
+
+    input: NumberInput
+    feature: Feature
+    coefficient: float
+    mean: float
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    value: Choice | Slope
+    columns: tuple[int, ...] = ()  # the model's columns that share it equally as a reason
+
+
+@dataclass(frozen=True)
+class Sum:
+    intercept: float
+    terms: list[Term]
+
+
+@dataclass(frozen=True)
+class Points:
+    whole: Sum
+    per_score: float  # the points that one unit of score is worth, before rounding
+    decide: bool  # whether the probability comes from the whole points instead of the score
+
+
+@dataclass(frozen=True)
+class Reason:
+    text: str
+    code: str | None  # None where the version has no reason texts
+    shares: dict[int, float]  # of each term that counts towards it, by position
+
+
+@dataclass(frozen=True)
+class Description:
+    kind: str  # of the fitted state
+    inputs: list[Input]
+    score: Sum
+    points: Points | None
+    calibration: list[tuple[float, float]]  # slopes and shifts that, in turn, make log-odds of the score or points
+    threshold: float
+    labels: list[Any]  # negative, then positive
+    grades: list[Grade]
+    reasons: list[Reason]  # in the order that breaks ties
+    reason_count: int
+
+
+def rules(outcome: Outcome) -> Iterator[tuple[list[Condition], float]]:
+    """A tree as a flat list. The first rule whose conditions all hold gives the value; the last has none."""
+    if not isinstance(outcome, Choice):
+        yield [], outcome
+        return
+    for condition, branch in outcome.cases:
+        for conditions, value in rules(branch):
+            yield [condition, *conditions], value
+    yield from rules(outcome.otherwise)
+
+
+def choices(outcome: Outcome | Slope) -> Iterator[Choice]:
+    if isinstance(outcome, Choice):
+        yield outcome
+        for branch in outcome.outcomes:
+            yield from choices(branch)

@@ -1,0 +1,217 @@
+"""A description as stages of named formulas, from the user's columns to the outputs. SQL and PMML share them."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from sqlglot import exp
+
+from ...scoring.features import LARGEST
+from .description import Choice, Condition, Description, Outcome, Slope, Term, choices, rules
+from .expressions import (
+    Expression,
+    among,
+    bracketed,
+    case,
+    compare,
+    constant,
+    double,
+    is_blank,
+    joined,
+    lowered_text,
+    number,
+    plus,
+    ratio,
+    raw_column,
+    times,
+)
+from .inputs import Input, LevelInput
+
+_LONGEST_NAME = 26  # leaves room for a number within Oracle's 30 characters
+_MOST_TERM_COLUMNS = 200  # engines limit a query's columns, and the depth of a sum
+_TERMS_A_BATCH = 50
+_CERTAIN_LOG_ODDS = 700  # beyond it, some engines stop with an overflow
+_LARGEST_EXPONENT = 200  # where `yeo_johnson` stops growing
+_REASON_PRECISION = 1e10  # reasons that agree to ten places tie
+
+
+class Formulas:
+    """Each method adds the working values that its result needs to `stages`. Each refers only to earlier stages."""
+
+    def __init__(self, description: Description) -> None:
+        self.description = description
+        order = ["inputs", "prepared", "terms", "totals", "log_odds", "probabilities", "reasons", "reason_ranks"]
+        self.stages: dict[str, dict[str, Expression]] = {name: {} for name in order}
+        self._taken = {one.column.input_name.lower() for one in description.inputs}
+        self.input_names = {
+            one: self.define("inputs", f"in {one.column.name}", _reading(one)) for one in description.inputs
+        }
+
+    def define(self, stage: str, words: str, formula: Expression) -> str:
+        name = self.reserve(words)
+        self.stages[stage][name] = formula
+        return name
+
+    def reserve(self, words: str) -> str:
+        """A new name for a working value, which needs no quotes in any engine."""
+        stem = "_".join(["cl", *re.findall("[a-z0-9]+", words.lower())])[:_LONGEST_NAME]
+        name, count = stem, 1
+        while name in self._taken:
+            count += 1
+            name = f"{stem}_{count}"
+        self._taken.add(name)
+        return name
+
+    def all_outputs(self) -> dict[str, Expression]:
+        score = self.description.score
+        terms = self.terms(score.terms, "score")
+        outputs, probability = self.decisions(self.total("score", score.intercept, terms))
+        return outputs | self.reasons(terms, probability)
+
+    def terms(self, terms: Sequence[Term], unit: str) -> list[str]:
+        """The name of each term's value, or of each batch's where there are very many and no reasons."""
+        values = [self._slope(one.value) if isinstance(one.value, Slope) else self._choice(one.value) for one in terms]
+        if len(terms) <= _MOST_TERM_COLUMNS or self.description.reason_count:
+            return [self.define("terms", f"{unit} {one.name}", value) for one, value in zip(terms, values, strict=True)]
+        batches = [values[start : start + _TERMS_A_BATCH] for start in range(0, len(values), _TERMS_A_BATCH)]
+        return [self.define("terms", f"{unit} part", joined(exp.Add, batch)) for batch in batches]
+
+    def total(self, words: str, intercept: float, terms: Sequence[str]) -> str:
+        return self.define("totals", words, joined(exp.Add, [number(intercept), *map(exp.column, terms)]))
+
+    def decisions(self, score: str) -> tuple[dict[str, Expression], str]:
+        """Every output but the reasons, and the name of the probability's working value."""
+        description = self.description
+        basis = score
+        extra: dict[str, Expression] = {}
+        if description.points:
+            whole = description.points.whole
+            points = self.total("points", whole.intercept, self.terms(whole.terms, "points"))
+            extra["points"] = exp.column(points)
+            basis = points if description.points.decide else score
+        probability = self._probability(basis)
+        if description.grades:
+            *bounded, last = description.grades
+            whens = [(compare(exp.LTE, exp.column(probability), one.upper), constant(one.name)) for one in bounded]
+            extra["grade"] = case(whens, constant(last.name))
+        negative, positive = map(constant, description.labels)
+        prediction = case([(compare(exp.GTE, exp.column(probability), description.threshold), positive)], negative)
+        return {"probability": exp.column(probability), "prediction": prediction, **extra}, probability
+
+    def reasons(self, terms: Sequence[str], probability: str) -> dict[str, Expression]:
+        """For a positive decision, the reasons that add most to the score, if they add anything."""
+        description = self.description
+        sizes = []
+        for reason in description.reasons:
+            size = joined(exp.Add, [times(exp.column(terms[j]), share) for j, share in reason.shares.items()])
+            rounded = exp.Floor(this=plus(times(double(size), _REASON_PRECISION), 0.5))
+            sizes.append(self.define("reasons", f"reason {reason.code or reason.text}", rounded))
+        ranks = [
+            self.define("reason_ranks", f"rank {reason.code or reason.text}", self._rank(sizes, j, probability))
+            for j, reason in enumerate(description.reasons)
+        ]
+        wordings = {"reason": [reason.text for reason in description.reasons]}
+        if codes := [reason.code for reason in description.reasons if reason.code is not None]:
+            wordings["reason_code"] = codes
+        outputs = {}
+        for prefix, texts in wordings.items():
+            for place in range(1, description.reason_count + 1):
+                in_place = [compare(exp.EQ, exp.column(rank), place) for rank in ranks]
+                outputs[f"{prefix}_{place}"] = case(zip(in_place, map(constant, texts), strict=True), constant(""))
+        return outputs
+
+    def _rank(self, sizes: Sequence[str], own: int, probability: str) -> Expression:
+        """From 1, or 0 for no reason. Of two equal sizes, the earlier leads."""
+        ahead = [
+            (exp.GTE if j < own else exp.GT)(this=exp.column(size), expression=exp.column(sizes[own]))
+            for j, size in enumerate(sizes)
+            if j != own
+        ]
+        place = joined(exp.Add, [number(1), *(case([(test, number(1))], number(0)) for test in ahead)])
+        positive = compare(exp.GTE, exp.column(probability), self.description.threshold)
+        adds = compare(exp.GT, exp.column(sizes[own]), 0)
+        return case([(joined(exp.And, [positive, adds]), place)], number(0))
+
+    def _probability(self, basis: str) -> str:
+        line = double(exp.column(basis))
+        for slope, shift in self.description.calibration:
+            line = plus(times(line, slope), shift)
+        odds = self.define("log_odds", "log odds", line)
+        certain = [
+            (compare(exp.LT, exp.column(odds), -_CERTAIN_LOG_ODDS), number(0)),
+            (compare(exp.GT, exp.column(odds), _CERTAIN_LOG_ODDS), number(1)),
+        ]
+        logistic = ratio(number(1), joined(exp.Add, [number(1), exp.Exp(this=exp.Neg(this=exp.column(odds)))]))
+        return self.define("probabilities", "probability", case(certain, logistic))
+
+    def _choice(self, outcome: Outcome) -> Expression:
+        if not isinstance(outcome, Choice):
+            return number(outcome)
+        if all(len(list(choices(branch))) <= 1 for branch in outcome.outcomes):
+            whens = [(self._condition(condition), self._choice(branch)) for condition, branch in outcome.cases]
+            return case(whens, self._choice(outcome.otherwise))
+        # A deep tree is one flat CASE, since SQL Server nests only ten and SQLite some twenty.
+        *listed, (_, otherwise) = rules(outcome)
+        whens = [
+            (joined(exp.And, [bracketed(self._condition(one)) for one in conditions]), number(value))
+            for conditions, value in listed
+        ]
+        return case(whens, number(otherwise))
+
+    def _condition(self, condition: Condition) -> Expression:
+        name = self.input_names[condition.input]
+        parts = []
+        if condition.blank:
+            parts.append(is_blank(exp.column(name)))
+        if condition.equal is not None:
+            parts.append(compare(exp.EQ, exp.column(name), condition.equal))
+        if condition.below is not None:
+            parts.append(compare(exp.LT, exp.column(name), condition.below))
+        if condition.among:
+            parts.append(among(exp.column(name), condition.among))
+        return joined(exp.Or, parts)
+
+    def _slope(self, slope: Slope) -> Expression:
+        feature = slope.feature
+        read = self.input_names[slope.input]
+        low, high = feature.low, feature.high
+        if feature.power is not None:
+            low, high = max(low, -_cap(2 - feature.power)), min(high, _cap(feature.power))
+        whens = [
+            (is_blank(exp.column(read)), number(feature.fill)),
+            (compare(exp.LT, exp.column(read), low), number(low)),
+            (compare(exp.GT, exp.column(read), high), number(high)),
+        ]
+        prepared = self.define("prepared", f"prepared {feature.name}", case(whens, exp.column(read)))
+        value = exp.column(prepared) if feature.power is None else _yeo_johnson(prepared, feature.power)
+        scaled = ratio(plus(value, -feature.centre), number(feature.scale))
+        return times(plus(scaled, -slope.mean), slope.coefficient)
+
+
+def _reading(source: Input) -> Expression:
+    """A number, or a level's text; NULL for a blank."""
+    name = source.column.input_name
+    whens: list[tuple[Expression, Expression]] = []
+    if source.blank_words:
+        whens.append((among(lowered_text(raw_column(name)), source.blank_words), exp.Null()))
+    if isinstance(source, LevelInput):
+        for level, others in source.variants.items():
+            whens.append((among(lowered_text(raw_column(name)), others), constant(level)))
+        return case(whens, lowered_text(raw_column(name)))
+    if source.blank_codes:
+        whens.append((among(double(raw_column(name)), source.blank_codes), exp.Null()))
+    return case(whens, double(raw_column(name)))
+
+
+def _cap(power: float) -> float:
+    """The size from which the transform no longer grows."""
+    reaches_it = power * np.log1p(LARGEST) > _LARGEST_EXPONENT
+    return float(np.expm1(_LARGEST_EXPONENT / power)) if reaches_it else LARGEST
+
+
+def _yeo_johnson(name: str, power: float) -> Expression:
+    def side(exponent: float) -> Expression:
+        size = exp.Ln(this=plus(exp.Abs(this=exp.column(name)), 1))
+        return ratio(plus(exp.Exp(this=times(size, exponent)), -1), number(exponent)) if exponent else size
+
+    return case([(compare(exp.GTE, exp.column(name), 0), side(power))], times(side(2 - power), -1))

@@ -1,0 +1,219 @@
+"""A description as PMML 4.4: a Scorecard, a RegressionModel or a TreeModel, with the policy in its outputs."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import cast
+from xml.etree.ElementTree import Element, indent, tostring
+
+from sqlglot import exp
+
+from ... import __version__
+from ...errors import UserError
+from .describe import EXPORTABLE
+from .description import Choice, Condition, Description, Outcome, Term, rules
+from .expressions import Expression, case, compare, constant, is_blank, number, plus, ratio, raw_column
+from .formulas import Formulas
+from .inputs import Input, LevelInput, NumberInput
+from .pmml_formulas import element, expression, field_value, predicate
+
+SCORECARD_KINDS = ("scorecard", "additive")
+_NAMESPACE = "http://www.dmg.org/PMML-4_4"
+_TARGET = "cl_target"
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_LEAST_REASON = 5e-11  # what adds less to the score is no reason
+_LABEL_TYPES = {str: "string", bool: "boolean", int: "integer", float: "double"}
+_AFTER_THE_MODEL = ("totals", "log_odds", "probabilities", "reasons", "reason_ranks")
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    outputs: list[str]
+
+
+@dataclass(frozen=True)
+class _Model:
+    """What differs between PMML's kinds of model."""
+
+    body: Element  # without its schema and outputs
+    results: list[Element]  # the output fields that the engine itself fills
+    outputs: dict[str, Expression]
+
+
+def write_document(description: Description, title: str) -> Document:
+    if description.kind not in _MODELS:
+        raise UserError(f"A {description.kind} model cannot be written as PMML. {EXPORTABLE}.")
+    formulas = Formulas(description)
+    model = _MODELS[description.kind](description, formulas)
+    columns = _columns(description.inputs)
+    derived = _derived_fields(formulas, columns)
+    working = [
+        _output_field(name, "double", expression(formula, {}), isFinalResult="false")
+        for stage in _AFTER_THE_MODEL
+        for name, formula in formulas.stages[stage].items()
+    ]
+    types = {"probability": "double", "points": "integer", "prediction": _LABEL_TYPES[type(description.labels[0])]}
+    # PMML has one set of names for inputs and outputs.
+    clashing = [name for name in model.outputs if name in columns]
+    if clashing:
+        raise UserError(f"The column '{clashing[0]}' is named like an output, which PMML forbids. Export SQL instead.")
+    final = [
+        _output_field(name, types.get(name, "string"), expression(formula, {}))
+        for name, formula in model.outputs.items()
+    ]
+    schema = [element("MiningField", name=name) for name in columns]
+    model.body.insert(0, element("MiningSchema", element("MiningField", name=_TARGET, usageType="target"), *schema))
+    model.body.insert(1, element("Output", *model.results, *working, *final))
+    fields = [element("DataField", name=_TARGET, **_typed("double")), *map(_data_field, columns.values())]
+    root = element(
+        "PMML",
+        element("Header", element("Application", name="creditlab", version=__version__), description=title),
+        element("DataDictionary", *fields, numberOfFields=len(fields)),
+        element("TransformationDictionary", *derived),
+        model.body,
+        xmlns=_NAMESPACE,
+        version="4.4",
+    )
+    indent(root)
+    text = f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+    if _NOT_IN_XML.search(text):
+        raise UserError("A name or a level holds a control character, which PMML cannot. Export SQL instead.")
+    return Document(text, list(model.outputs))
+
+
+def _columns(inputs: Sequence[Input]) -> dict[str, Input]:
+    """By the user's column. One that holds both numbers and words arrives as text."""
+    numbers_first = sorted(inputs, key=lambda source: isinstance(source, LevelInput))
+    return {source.column.input_name: source for source in numbers_first}
+
+
+def _typed(data_type: str) -> dict[str, str]:
+    return {"optype": "continuous" if data_type == "double" else "categorical", "dataType": data_type}
+
+
+def _data_field(source: Input) -> Element:
+    if isinstance(source, LevelInput):
+        return element("DataField", name=source.column.input_name, **_typed("string"))
+    blanks: list[str | float] = [*source.blank_words, *source.blank_codes]
+    values = [element("Value", value=blank, property="missing") for blank in blanks]
+    return element("DataField", *values, name=source.column.input_name, **_typed("double"))
+
+
+def _derived_fields(formulas: Formulas, columns: dict[str, Input]) -> list[Element]:
+    """The working values that come before the model."""
+    fields = []
+    as_numbers = {}
+    for source, name in formulas.input_names.items():
+        column = source.column.input_name
+        formula = formulas.stages["inputs"][name]
+        if isinstance(columns[column], NumberInput):
+            formula = raw_column(column)  # its DataField lists the blanks
+        elif isinstance(source, NumberInput):
+            as_numbers[column] = f"{name}__number"
+            fields.append(element("DerivedField", field_value(column), name=as_numbers[column], **_typed("double")))
+        data_type = "string" if isinstance(source, LevelInput) else "double"
+        fields.append(element("DerivedField", expression(formula, as_numbers), name=name, **_typed(data_type)))
+    for stage in ("prepared", "terms"):
+        for name, formula in formulas.stages[stage].items():
+            fields.append(element("DerivedField", expression(formula, {}), name=name, **_typed("double")))
+    return fields
+
+
+def _output_field(name: str, data_type: str, value: Element, **attributes: str) -> Element:
+    return element("OutputField", value, name=name, feature="transformedValue", **_typed(data_type), **attributes)
+
+
+def _predicted(name: str) -> Element:
+    return element("OutputField", name=name, feature="predictedValue", isFinalResult="false", **_typed("double"))
+
+
+def _regression(description: Description, formulas: Formulas) -> _Model:
+    terms = formulas.terms(description.score.terms, "score")
+    predictors = [element("NumericPredictor", name=name, coefficient=1) for name in terms]
+    table = element("RegressionTable", *predictors, intercept=description.score.intercept)
+    score = formulas.reserve("score")
+    outputs, probability = formulas.decisions(score)
+    outputs |= formulas.reasons(terms, probability)
+    return _Model(element("RegressionModel", table, functionName="regression"), [_predicted(score)], outputs)
+
+
+def _tree(description: Description, formulas: Formulas) -> _Model:
+    def node(conditions: list[Condition], outcome: Outcome) -> Element:
+        test = predicate(conditions, formulas.input_names)
+        if not isinstance(outcome, Choice):
+            return element("Node", test, score=outcome + description.score.intercept)
+        children = [node([condition], branch) for condition, branch in outcome.cases]
+        return element("Node", test, *children, node([], outcome.otherwise))
+
+    terms = description.score.terms
+    root = node([], cast(Choice, terms[0].value) if terms else 0.0)
+    score = formulas.reserve("score")
+    body = element("TreeModel", root, functionName="regression", missingValueStrategy="none")
+    return _Model(body, [_predicted(score)], formulas.decisions(score)[0])
+
+
+def _scorecard(description: Description, formulas: Formulas) -> _Model:
+    """A card's partial scores are its points before rounding, from which its probability and reasons come."""
+    points = description.points
+    unit = points.per_score if points and points.per_score else 1.0
+    initial = points.whole.intercept if points else description.score.intercept
+    total = formulas.reserve("unrounded points" if points else "total")
+    from_terms = ratio(plus(exp.column(total), -initial), number(unit))
+    score = formulas.define("totals", "score", plus(from_terms, description.score.intercept))
+    outputs, probability = formulas.decisions(score)
+
+    def characteristic(term: Term, share: float, **attributes: str | float) -> Element:
+        bins = [
+            element("Attribute", predicate(conditions, formulas.input_names), partialScore=unit * share * value)
+            for conditions, value in rules(cast(Choice, term.value))
+        ]
+        return element("Characteristic", *bins, name=term.name, **attributes)
+
+    terms = description.score.terms
+    if not terms:
+        raise UserError("This model gives every row one score, and a PMML scorecard needs a characteristic.")
+    characteristics = [
+        characteristic(terms[j], share, reasonCode=reason.code or reason.text, baselineScore=unit * _LEAST_REASON)
+        for reason in description.reasons
+        for j, share in reason.shares.items()
+    ]
+    body = element(
+        "Scorecard",
+        element("Characteristics", *(characteristics or [characteristic(term, 1) for term in terms])),
+        functionName="regression",
+        initialScore=initial,
+        useReasonCodes="true" if characteristics else "false",
+        reasonCodeAlgorithm="pointsBelow" if unit < 0 else "pointsAbove",
+        baselineMethod="neutral",
+    )
+    codes = [formulas.reserve(f"code {place}") for place in range(1, description.reason_count + 1)]
+    ranked = [
+        element("OutputField", name=name, feature="reasonCode", rank=place, isFinalResult="false", **_typed("string"))
+        for place, name in enumerate(codes, start=1)
+    ]
+    return _Model(body, [_predicted(total), *ranked], outputs | _worded(description, codes, probability))
+
+
+def _worded(description: Description, codes: Sequence[str], probability: str) -> dict[str, Expression]:
+    """The engine ranks reason codes for every row. Only a positive decision shows them."""
+
+    def shown(code: str, wording: dict[str, str]) -> Expression:
+        negative = compare(exp.LT, exp.column(probability), description.threshold)
+        whens = [(negative, constant("")), (is_blank(exp.column(code)), constant(""))]
+        for key, text in wording.items():
+            whens.append((exp.EQ(this=exp.column(code), expression=constant(key)), constant(text)))
+        return case(whens, exp.column(code))
+
+    texts = {reason.code: reason.text for reason in description.reasons if reason.code is not None}
+    outputs = {f"reason_{place}": shown(code, texts) for place, code in enumerate(codes, start=1)}
+    if texts:
+        outputs |= {f"reason_code_{place}": shown(code, {}) for place, code in enumerate(codes, start=1)}
+    return outputs
+
+
+_MODELS: dict[str, Callable[[Description, Formulas], _Model]] = {
+    **dict.fromkeys(SCORECARD_KINDS, _scorecard),
+    "linear": _regression,
+    "tree": _tree,
+}

@@ -1,0 +1,121 @@
+"""Formulas and conditions as PMML elements."""
+
+from collections.abc import Mapping, Sequence
+from xml.etree.ElementTree import Element
+
+from sqlglot import exp
+
+from .description import Condition
+from .expressions import Expression
+from .inputs import Input
+
+_FUNCTIONS: dict[type, str] = {
+    exp.Add: "+",
+    exp.Sub: "-",
+    exp.Mul: "*",
+    exp.Div: "/",
+    exp.And: "and",
+    exp.Or: "or",
+    exp.Abs: "abs",
+    exp.Exp: "exp",
+    exp.Ln: "ln",
+    exp.Trim: "trimBlanks",
+}
+_COMPARISONS: dict[type, str] = {
+    exp.EQ: "equal",
+    exp.LT: "lessThan",
+    exp.LTE: "lessOrEqual",
+    exp.GT: "greaterThan",
+    exp.GTE: "greaterOrEqual",
+    exp.In: "isIn",
+}
+
+
+def element(tag: str, *children: Element, text: str | None = None, **attributes: str | float) -> Element:
+    made = Element(
+        tag, {name: value if isinstance(value, str) else digits(value) for name, value in attributes.items()}
+    )
+    made.text = text
+    made.extend(children)
+    return made
+
+
+def digits(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")
+
+
+def apply(function: str, *arguments: Element, **attributes: str) -> Element:
+    return element("Apply", *arguments, function=function, **attributes)
+
+
+def field_value(name: str) -> Element:
+    return element("FieldRef", field=name)
+
+
+def expression(formula: Expression, as_numbers: Mapping[str, str]) -> Element:
+    """`as_numbers` names, for a column that arrives as text, the field that holds it as a number."""
+
+    def translate(node: Expression) -> Element:
+        if type(node) in _FUNCTIONS:
+            return apply(_FUNCTIONS[type(node)], *map(translate, node.iter_expressions()))
+        if type(node) in _COMPARISONS:
+            # As in SQL, a blank fails the test and the next one is tried.
+            return apply(_COMPARISONS[type(node)], *map(translate, node.iter_expressions()), mapMissingTo="false")
+        match node:
+            case exp.Column():
+                return field_value(node.name)
+            case exp.Cast() if node.to.is_type("double") and node.this.name in as_numbers:
+                return field_value(as_numbers[node.this.name])
+            case exp.Cast() | exp.Paren():
+                return translate(node.this)
+            case exp.Literal():
+                return element("Constant", text=node.this, dataType="string" if node.is_string else "double")
+            case exp.Boolean():
+                return element("Constant", text=str(node.this).lower(), dataType="boolean")
+            case exp.Null():
+                return element("Constant", missing="true")
+            case exp.Neg() if isinstance(node.this, exp.Literal):
+                return element("Constant", text=f"-{node.this.this}", dataType="double")
+            case exp.Neg():
+                return apply("*", element("Constant", text="-1", dataType="double"), translate(node.this))
+            case exp.Lower():
+                # PMML's text functions refuse a blank, where SQL's pass it on.
+                cell = node.find(exp.Column).name
+                return apply("if", apply("isNotMissing", field_value(cell)), apply("lowercase", translate(node.this)))
+            case exp.Floor():
+                # PMML's floor gives an integer, which engines hold in 32 bits.
+                remainder = apply("modulo", translate(node.this), element("Constant", text="1", dataType="double"))
+                return apply("-", translate(node.this), remainder)
+            case exp.Is():
+                return apply("isMissing", translate(node.this))
+            case exp.Case():
+                result = translate(node.args["default"])
+                for when in reversed(node.args["ifs"]):
+                    result = apply("if", translate(when.this), translate(when.args["true"]), result)
+                return result
+        raise TypeError(f"PMML has no {type(node).__name__}")
+
+    return translate(formula)
+
+
+def predicate(conditions: Sequence[Condition], names: Mapping[Input, str]) -> Element:
+    """True where all `conditions` hold. `names` gives each input's field."""
+    if not conditions:
+        return element("True")
+    return _compound("and", [_compound("or", _tests(condition, names[condition.input])) for condition in conditions])
+
+
+def _compound(operator: str, parts: Sequence[Element]) -> Element:
+    return parts[0] if len(parts) == 1 else element("CompoundPredicate", *parts, booleanOperator=operator)
+
+
+def _tests(condition: Condition, field: str) -> list[Element]:
+    tests = []
+    if condition.blank:
+        tests.append(element("SimplePredicate", field=field, operator="isMissing"))
+    if condition.equal is not None:
+        tests.append(element("SimplePredicate", field=field, operator="equal", value=condition.equal))
+    if condition.below is not None:
+        tests.append(element("SimplePredicate", field=field, operator="lessThan", value=condition.below))
+    # Not as an array, whose quoting cannot hold every text.
+    return tests + [element("SimplePredicate", field=field, operator="equal", value=level) for level in condition.among]

@@ -1,0 +1,147 @@
+"""A description as one query, in the dialect of the user's engine."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from ...errors import UserError, require_choice
+from .description import Description
+from .expressions import SOURCE, Expression, double, raw_column
+from .formulas import Formulas
+from .inputs import NumberInput
+
+
+@dataclass(frozen=True)
+class Dialect:
+    engine: str
+    sqlglot_name: str
+    tested: bool  # whether creditlab's tests run its queries in the engine itself
+    materializes: bool = False  # it must be told to compute each stage once, or it copies formulas into later ones
+
+
+DIALECTS = {
+    "postgres": Dialect("PostgreSQL", "postgres", tested=True, materializes=True),
+    "sqlite": Dialect("SQLite", "sqlite", tested=True, materializes=True),
+    "duckdb": Dialect("DuckDB", "duckdb", tested=True),
+    "sqlserver": Dialect("SQL Server", "tsql", tested=False),
+    "oracle": Dialect("Oracle", "oracle", tested=False),
+    "snowflake": Dialect("Snowflake", "snowflake", tested=False),
+    "bigquery": Dialect("BigQuery", "bigquery", tested=False),
+    "spark": Dialect("Spark", "spark", tested=False),
+}
+
+
+@dataclass(frozen=True)
+class QueryForm:
+    dialect_name: str = "postgres"
+    table: str = "applicants"  # with any schema, as in risk.applicants
+    keep: Sequence[str] = ()  # the table's columns to give beside the outputs; if none, all and the working values
+
+    def __post_init__(self) -> None:
+        require_choice("dialect", self.dialect_name, DIALECTS)
+        parts = self.table.split(".")
+        if not all(parts) or len(parts) > (2 if self.dialect_name == "sqlite" else 3):
+            raise UserError(f"--table '{self.table}' is no table's name. Give one such as risk.applicants.")
+
+    @property
+    def dialect(self) -> Dialect:
+        return DIALECTS[self.dialect_name]
+
+    def source(self) -> exp.Table:
+        names = [exp.to_identifier(part) for part in reversed(self.table.split("."))]
+        return exp.Table(**dict(zip(("this", "db", "catalog"), names, strict=False)))
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    form: QueryForm
+    outputs: list[str]  # the names of its last columns
+
+
+def write_query(description: Description, form: QueryForm, title: str) -> Query:
+    formulas = Formulas(description)
+    outputs = formulas.all_outputs()
+    if form.dialect_name == "sqlite":
+        _blank_unreadable_numbers(formulas)
+    query = exp.Select()
+    source = form.source()
+    source.set("alias", exp.TableAlias(this=exp.to_identifier(SOURCE)))
+    for stage, working in formulas.stages.items():
+        if working:
+            named = [_named(formula, name) for name, formula in working.items()]
+            step = exp.Select(expressions=[_every_column(source), *named]).from_(source, copy=False)
+            query.with_(f"with_{stage}", step, materialized=form.dialect.materializes or None, copy=False)
+            source = exp.table_(f"with_{stage}")
+    kept = _kept_columns(description, form.keep, list(outputs), source)
+    query.set("expressions", [*kept, *(_named(formula, name) for name, formula in outputs.items())])
+    query.from_(source, copy=False)
+    if form.dialect_name == "sqlite":
+        spell_for_sqlite(query)
+    if form.dialect_name == "sqlserver":
+        _use_unicode(query)
+    text = query.sql(form.dialect.sqlglot_name, pretty=True, max_text_width=110, copy=False)
+    return Query(f"{_heading(title, form.dialect)}{text};\n", form, list(outputs))
+
+
+def _heading(title: str, dialect: Dialect) -> str:
+    lines = [
+        " ".join(title.split()),
+        f"For {dialect.engine}." if dialect.tested else f"Written for {dialect.engine}, but not run in it.",
+        "Numbers must be numbers, and blanks NULL. Columns that start with cl_ are working values.",
+    ]
+    return "".join(f"-- {line}\n" for line in lines)
+
+
+def _named(formula: Expression, name: str) -> Expression:
+    return exp.Alias(this=formula, alias=exp.to_identifier(name))
+
+
+def _every_column(table: exp.Table) -> Expression:
+    return exp.Column(this=exp.Star(), table=exp.to_identifier(table.alias_or_name))
+
+
+def _kept_columns(
+    description: Description, keep: Sequence[str], outputs: Sequence[str], table: exp.Table
+) -> list[Expression]:
+    """A star cannot rename, so if one of the model's columns is named like an output, they are listed instead."""
+    inputs = list(dict.fromkeys(one.column.input_name for one in description.inputs))
+    if not keep and not any(name.lower() in outputs for name in inputs):
+        return [_every_column(table)]
+    kept = []
+    for name in keep or inputs:
+        column = exp.Column(this=exp.to_identifier(name, quoted=True), table=exp.to_identifier(table.name))
+        kept.append(_named(column, f"{name}_input") if name.lower() in outputs else column)
+    return kept
+
+
+def _blank_unreadable_numbers(formulas: Formulas) -> None:
+    """Other engines stop at text that is no number. SQLite would take it for 0."""
+    for source, name in formulas.input_names.items():
+        if isinstance(source, NumberInput):
+            cell = source.column.input_name
+            unreadable = exp.NEQ(this=double(raw_column(cell)), expression=raw_column(cell))
+            formulas.stages["inputs"][name].append("ifs", exp.If(this=unreadable, true=exp.Null()))
+
+
+def spell_for_sqlite(query: Expression) -> None:
+    """SQLite reads a few numbers as the next double, which would move a bin's edge. Those get more digits."""
+    with closing(sqlite3.connect(":memory:")) as database:
+        for literal in query.find_all(exp.Literal):
+            if literal.is_number:
+                [read] = database.execute("SELECT CAST(? AS REAL)", [literal.this]).fetchone()
+                if read != float(literal.this):
+                    literal.set("this", f"{float(literal.this):.18e}")
+
+
+def _use_unicode(query: Expression) -> None:
+    """SQL Server's plain texts lose the letters that its code page lacks."""
+    for literal in list(query.find_all(exp.Literal)):
+        if literal.is_string and not literal.this.isascii():
+            literal.replace(exp.National(this=literal.this))
+    for kind in list(query.find_all(exp.DataType)):
+        if kind.is_type("varchar"):
+            kind.replace(exp.DataType.build("NVARCHAR(4000)"))
