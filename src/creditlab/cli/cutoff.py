@@ -53,7 +53,8 @@ def _show(result: CutoffResult) -> None:
     which = f"version {result.version}" if result.version else f"run {result.summary.run_id}"
     say(f"The cut-offs of {label} ({which}) on {approvals[0].rows}", "bold")
     shown = thinned(study.table, _SHOWN_STEPS, study.chosen)
-    show(shown.assign(**{"": ["<" if row == study.chosen else "" for row in shown.index]}))
+    marks = ["<" if row == study.chosen else "" for row in shown.index]
+    show(shown.assign(threshold=shown["threshold"].map("{:.6g}".format), **{"": marks}))
     show_cutoff(study.present, "The present cut-off")
     heading, *details = recommendation(study)
     say(heading, "bold")

@@ -22,12 +22,11 @@ _RECOMMENDED = {
 }
 
 
-def _percent(share: Estimate, signed: bool = False) -> str:
-    form = "+z.2%" if signed else ".1%"
-    return f"{share.value:{form}} [{share.low:{form}}, {share.high:{form}}]"
+def _percent(share: Estimate) -> str:
+    return f"{share.value:.1%} [{share.low:.1%}, {share.high:.1%}]"
 
 
-def _money(amount: Estimate, signed: bool = False) -> str:
+def _amount(amount: Estimate, signed: bool = False) -> str:
     form = "+z,.2f" if signed else "z,.2f"
     return f"{amount.value:{form}} [{amount.low:{form}}, {amount.high:{form}}]"
 
@@ -43,12 +42,12 @@ def _approval_text(approval: Approval) -> str:
         return f"It approves none of {approval.rows}."
     said = f"It approves {_percent(approval.approval_rate)} of {approval.rows}, "
     said += f"with a bad rate of {_percent(approval.bad_rate)} among them"
-    return f"{said}, and earns {_money(approval.profit)} an applicant." if approval.profit else f"{said}."
+    return f"{said}, and earns {_amount(approval.profit)} an applicant." if approval.profit else f"{said}."
 
 
 def cutoff_sentences(cutoff: Cutoff, title: str = "The cut-off") -> list[str]:
     negative, positive = cutoff.labels
-    heading = f"{title} approves (predicts '{negative}' for) {cutoff_name(cutoff)}. Bad is '{positive}'."
+    heading = f"{title}: approve {cutoff_name(cutoff)}. To approve is to predict '{negative}', and bad is '{positive}'."
     return [heading, *(f"  {_approval_text(approval)}" for approval in cutoff.approvals)]
 
 
@@ -69,14 +68,14 @@ def swap_sentences(swap_sets: list[SwapSet], label: str, rival: str, simpler: st
         if math.isnan(swap.bad_rate_difference.value):
             continue
         said = f"On {swap.rows}, {label} in place of {rival} changes the bad rate by "
-        said += _percent(swap.bad_rate_difference, signed=True)
+        said += f"{_amount(swap.bad_rate_difference.scaled(100), signed=True)} percentage points"
         if swap.profit_difference:
-            said += f" and the profit by {_money(swap.profit_difference, signed=True)} an applicant"
+            said += f" and the profit by {_amount(swap.profit_difference, signed=True)} an applicant"
         sentences.append(f"{said}.")
     gain = swap_sets[0].profit_difference
     if simpler and gain:
         cost = gain if simpler == rival else gain.scaled(-1)
-        effect = f"costs {_money(cost)}" if cost.value >= 0 else f"costs nothing: it gains {_money(cost.scaled(-1))}"
+        effect = f"costs {_amount(cost)}" if cost.value >= 0 else f"costs nothing: it gains {_amount(cost.scaled(-1))}"
         chance = ", which could be chance" if cost.holds_zero else ""
         sentences.append(f"The simpler model, {simpler}, {effect} an applicant{chance}.")
     return sentences
