@@ -153,7 +153,7 @@ def cutoff(
     with open_store() as store:
         result = cutting.cutoff(store, name, cutting.CutoffRequest(model, against, approve, source, grade_count))
     study = result.study
-    sentences = [*(source.notes if source else ()), *recommendation(study), ONLY_THE_ACCEPTED]
+    sentences = [*result.notes, *recommendation(study), ONLY_THE_ACCEPTED]
     for rival, swap_sets in study.swap_sets.items():
         sentences += swap_sentences(swap_sets, result.summary.label, rival, result.simpler.get(rival))
     return Cutoffs(

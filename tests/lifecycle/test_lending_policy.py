@@ -32,6 +32,7 @@ print(model.predict(pandas.read_csv("later.csv"), params={"reasons": 2}).to_json
 def sample(rows, seed, good_weight=2.0):
     frame = loans(rows, seed)
     bureau = 700 - 200 * frame["debt"] + np.random.default_rng(seed).normal(0, 60, rows)
+    frame["sex"] = np.resize(["f", "m"], rows)
     return frame.assign(bureau=bureau.round(-1), weight=np.where(frame["default"] == "yes", 1, good_weight))
 
 
@@ -54,7 +55,8 @@ def lender(new_folder):
     store.write("scale.csv", SCALE)
     store.write("reasons.csv", TEXTS)
     said = {
-        family: store.run(f"model={family}", "search.trials=1", *STAKES).out for family in ("logistic", "scorecard")
+        family: store.run(f"model={family}", "search.trials=1", "data.protected=sex", *STAKES).out
+        for family in ("logistic", "scorecard")
     }
     policy = "--approve", "0.8", "--grades", "scale.csv", "--reason-texts", "reasons.csv"
     said["promote"] = store.call("promote", "loans", "--model", "scorecard", *policy).out
@@ -146,8 +148,10 @@ def test_recalibration_moves_the_level_and_a_rollback_restores_everything(store)
     assert "already at that level" in store.call("recalibrate", "loans", "worse.csv").out
 
     said = store.call("monitor", "loans", "worse.csv", "-o", "page.html").out
-    assert "The grades on" in said
-    assert "Herfindahl" in (store.path / "page.html").read_text("utf-8")
+    for shown in (said, (store.path / "page.html").read_text("utf-8")):
+        assert "Herfindahl" in shown
+        assert "impact ratio at validation" in shown
+    assert "those of the old level" in store.call("cutoff", "loans").out
 
     store.call("promote", "loans", "--model", "scorecard", "--points", "540", "--grades", "none")
     third = scored(store, "worse.csv")
@@ -190,6 +194,10 @@ def test_a_released_version_gets_a_cut_off_table_and_a_recalibration(tmp_path):
     before = scored(store, "loans_new.csv")
     with store.inside():
         assert creditlab.cutoff("cards").table["bad_rate"].iloc[-1] == pytest.approx(0.1)  # its data.base_rate
+        for family in ("baseline", "tree", "rules"):  # whose probabilities are mostly ties
+            assert creditlab.cutoff("loans", model=family, grade_count=10).table["approval_rate"].max() > 0.999
+        with pytest.raises(creditlab.UserError, match="two classes"):
+            creditlab.cutoff("grades")
         result = creditlab.recalibrate("loans", rate=0.05)
     after = scored(store, "loans_new.csv")
     odds_before, odds_after = (rows["probability"] / (1 - rows["probability"]) for rows in (before, after))

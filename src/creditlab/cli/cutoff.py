@@ -29,7 +29,7 @@ def main(arguments: Namespace) -> None:
     request = CutoffRequest(arguments.model, arguments.against, arguments.approve, source, _grade_count(arguments))
     with open_store() as store:
         result = cutoff(store, arguments.name, request)
-    for note in source.notes if source else ():
+    for note in result.notes:
         say(note, "yellow")
     _show(result)
     if arguments.output:

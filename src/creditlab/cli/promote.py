@@ -8,7 +8,7 @@ from ..lifecycle.gating import audit_for
 from ..lifecycle.policy import PolicyRequest
 from ..lifecycle.promote import Promotion, promote
 from ..report.gates_table import gates_table
-from ..report.policy_words import policy_text
+from ..report.policy_words import OLD_OUTCOMES, policy_text
 from ..tracking.store import open_store
 from ..validation.policy.rows import unrecalibrated_threshold
 from .policy import show_back_test, show_cutoff
@@ -45,3 +45,5 @@ def _show_policy(promotion: Promotion) -> None:
     show_cutoff(promotion.cutoff)
     if promotion.cutoff and (policy := policy_text(promotion.model.policy, promotion.cutoff.threshold)):
         say(f"Policy: {policy}.")
+    if promotion.model.policy.recalibration:
+        say(OLD_OUTCOMES, "yellow")

@@ -32,4 +32,4 @@ def main(arguments: Namespace) -> None:
         f"Version {result.version}, recalibrated to {result.recalibration.basis}, is now the champion of {name}.",
         "bold",
     )
-    suggest((["cutoff", name], "the cut-offs at the new level"), (["rollback", name], "undo this"))
+    suggest((["cutoff", name, "FILE"], "the cut-offs on recent outcomes"), (["rollback", name], "undo this"))

@@ -8,6 +8,7 @@ from ..data.policy_tables import MOST_GRADES
 from ..data.side_columns import SideColumns
 from ..errors import UserError
 from ..models import complexity
+from ..report.policy_words import OLD_OUTCOMES
 from ..scoring import StoredModel
 from ..scoring.policy import Grade
 from ..tracking.registry import Registry
@@ -41,6 +42,7 @@ class CutoffResult:
     summary: Summary
     version: int | None  # where the model is the champion
     study: CutoffStudy
+    notes: list[str]  # what the reader must know of the rows
     simpler: dict[str, str]  # for each rival model: the label of the simpler of the two
     proposed: list[Grade]
     back_test: BackTest | None  # of the proposed scale, or else the champion's, on the last of the study's rows
@@ -76,7 +78,10 @@ def cutoff(store: Store, name: str, request: CutoffRequest) -> CutoffResult:
         for row in rivals
         if row.summary and row.family != summary.family
     }
-    return CutoffResult(summary, version, study, simpler, proposed, tested)
+    notes = list(request.source.notes) if request.source else []
+    if model.policy.recalibration and not request.source:
+        notes.append(OLD_OUTCOMES)
+    return CutoffResult(summary, version, study, notes, simpler=simpler, proposed=proposed, back_test=tested)
 
 
 def _subject(store: Store, name: str, label: str | None) -> tuple[StoredSearch, StoredModel, int | None]:

@@ -14,6 +14,10 @@ from ..validation.policy.swap_set import SwapSet
 ONLY_THE_ACCEPTED = (
     "Outcomes are known only for applicants who were accepted, so these rates say nothing of those who were not."
 )
+OLD_OUTCOMES = (
+    "The model was recalibrated, but the search's own rows keep their outcomes, so their bad rates and profits are "
+    "those of the old level. For today's, give `creditlab cutoff` a file with recent outcomes."
+)
 _RECOMMENDED = {
     "asked": "Nearest to the share asked for",
     "profit": "Recommended, since it earns most",
