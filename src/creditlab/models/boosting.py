@@ -5,11 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..errors import TrialFailed, UserError, require_choice
+from ..errors import TrialFailed
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
 from ..scoring.scorers.boosting import BoostingState
 from .family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
+from .monotone import check_monotone
 
 _OBJECTIVES = {0: "regression", 2: "binary"}  # by the number of classes
 _PATIENCE = 50  # trees without improvement before stopping early
@@ -34,11 +35,7 @@ class Boosting(Family[BoostingState]):
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
         super().check_setup(params, columns, balance)
-        monotone = params.get("monotone") or {}
-        if not isinstance(monotone, dict) or any(direction not in (-1, 1) for direction in monotone.values()):
-            raise UserError("model.params.monotone maps columns to 1 (rising) or -1 (falling), as in {age: -1}.")
-        for name in monotone:
-            require_choice("column in model.params.monotone", name, columns)
+        check_monotone(params.get("monotone"), columns)
 
     def share_key(self, params: Params) -> Hashable:
         return all_but(params, "trees")
