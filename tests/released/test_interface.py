@@ -178,19 +178,21 @@ def test_exceptions(empty):
 
 def test_what_the_functions_return(folder):
     loans = folder.csv("loans.csv")
-    with folder.inside():
-        ranking = creditlab.run(loans, "default", name="loans", model="baseline", settings={"executor": "serial"})
+    loans["paid"] = loans["default"] == "no"  # a leak, for which promotion is refused
+    quick = {"executor": "serial", "folds": 3, "search.trials": 1}
+    with folder.inside(), pytest.warns(UserWarning, match="leak"):
+        ranking = creditlab.run(loans, "default", name="loans", model="tree", settings=quick)
         with pytest.raises(creditlab.Refused):
             creditlab.promote("loans")
         gates = creditlab.promote("loans", force=True, reason="there is no other")
         champion = creditlab.load_champion("loans")
-    assert ranking.table["model"].tolist() == ["baseline"]
+    assert ranking.table["model"].tolist() == ["tree", "baseline"]
     assert isinstance(ranking.verdict, str)
     assert_takes(ranking.save, "(path)")
     assert {"name", "result", "figure", "limit"} <= set(gates.columns)
     assert_takes(champion.predict, "(rows, *, reasons=0, explain=False, flags=False, times=())")
-    with pytest.raises(ValueError, match="income"):
-        champion.predict(loans.drop(columns="income"))
+    with pytest.raises(ValueError, match="paid"):
+        champion.predict(loans.drop(columns="paid"))
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)
