@@ -13,6 +13,7 @@ from . import parquet
 from .archives import is_workbook, unpacked
 from .arff_files import is_arff, read_arff
 from .delimited import read_delimited
+from .json_lines import is_json_lines, read_json_lines
 from .request import Request
 from .statistical import read_statistical, statistical_format
 from .unread import refuse_known_format
@@ -48,6 +49,8 @@ def _by_content(path: Path, name: str, request: Request) -> Iterator[pd.DataFram
         return read_statistical(path, form, request)
     if is_arff(start):
         return read_arff(path, request)
+    if is_json_lines(start):
+        return read_json_lines(path, request)
     refuse_known_format(name, start)
     return read_delimited(path, request)
 

@@ -11,8 +11,9 @@ import pandas as pd
 
 from ...errors import UserError
 from ..limits import MAX_COLUMNS, MAX_LINE_BYTES, check_shape
-from .grid import SAMPLE_ROWS, NumberedRow, tables
+from .grid import SAMPLE_ROWS, Layout, NumberedRow, body_tables, find_layout, rows_at_once
 from .header import find_header
+from .regular_lines import read_regular
 from .request import Request
 from .text import open_text
 
@@ -42,10 +43,32 @@ def _long_fields() -> Iterator[None]:
 
 def _chunks(path: Path, request: Request) -> Iterator[pd.DataFrame]:
     with open_text(path, request) as stream:
+        beginning = stream.tell()
         head = _head(stream)
         request.separator = _named(request.separator) if request.separator else _best_separator(head, request)
-        rows = _rows(chain(head, stream), request.separator)
-        yield from tables(map(_within_limit, rows), request, "str")
+        rows = map(_within_limit, _rows(chain(head, stream), request.separator))
+        layout = find_layout(rows, request)
+        if layout.body:
+            stream.seek(beginning)
+            yield from _body(stream, request.separator, layout, request)
+        else:
+            yield from body_tables(rows, layout, request, "str")
+
+
+def _body(stream: Iterator[str], separator: str, layout: Layout, request: Request) -> Iterator[pd.DataFrame]:
+    """Whole chunks at once while they are regular, and from there on line by line."""
+    line = layout.body[0][0]
+    lines = islice(stream, line - 1, None)
+    size = rows_at_once(len(layout.names))
+    while True:
+        block = list(islice(lines, size))
+        chunk = read_regular(block, separator, layout) if len(block) == size else None
+        if chunk is None:
+            break
+        yield chunk
+        line += size
+    rows = _rows(chain(block, lines), separator, first_line=line)
+    yield from body_tables(map(_within_limit, rows), layout, request, "str")
 
 
 def _head(lines: Iterator[str]) -> list[str]:
@@ -84,7 +107,7 @@ def _within_limit(row: NumberedRow) -> NumberedRow:
     return row if len(cells) <= MAX_COLUMNS else (line, cells[:MAX_COLUMNS])
 
 
-def _rows(lines: Iterable[str], separator: str) -> Iterator[NumberedRow]:
+def _rows(lines: Iterable[str], separator: str, first_line: int = 1) -> Iterator[NumberedRow]:
     ended = False
 
     def source() -> Iterator[str]:
@@ -96,14 +119,14 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[NumberedRow]:
         ended = True
 
     reader = csv.reader(source(), delimiter=separator, skipinitialspace=True)
-    start = 1
+    start = first_line
     with suppress(csv.Error):
         for cells in reader:
             # The reader gives a row after its input ran out only when it was still inside quotes.
             if ended:
                 break
             yield start, cells
-            start = reader.line_num + 1
+            start = first_line + reader.line_num
         else:
             return
     raise UserError(f"Line {start} opens a quote that is never closed. Close or remove it.")

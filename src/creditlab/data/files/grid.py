@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,23 @@ CHUNK_BYTES = 2**26
 NumberedRow = tuple[int, list[Any]]  # the line or sheet row on which it starts, and its cells
 
 
+class Layout(NamedTuple):
+    names: list[str]
+    header: list[Any] | None  # as the file has it
+    body: list[NumberedRow]  # the sampled rows below the header
+
+
+def rows_at_once(columns: int) -> int:
+    return max(CHUNK_CELLS // columns, 1)
+
+
 def tables(rows: Iterator[NumberedRow], request: Request, dtype: Any) -> Iterator[pd.DataFrame]:
+    layout = find_layout(rows, request)
+    yield from body_tables(chain(layout.body, rows), layout, request, dtype)
+
+
+def find_layout(rows: Iterator[NumberedRow], request: Request) -> Layout:
+    """From a sample, which it takes off the start of `rows`."""
     sample = list(islice(rows, SAMPLE_ROWS))
     if not any(filled(cells) for _, cells in sample):
         raise UserError("The file is empty. It needs a header row, and a row for each customer.")
@@ -36,8 +52,13 @@ def tables(rows: Iterator[NumberedRow], request: Request, dtype: Any) -> Iterato
     else:
         header, body = first, sample[position + 1 :]
         names = column_names(_fitted_header(first, [cells for _, cells in body]), request)
-    records = _records(chain(body, rows), header, len(names), request)
-    size = max(CHUNK_CELLS // len(names), 1)
+    return Layout(names, header, body)
+
+
+def body_tables(rows: Iterable[NumberedRow], layout: Layout, request: Request, dtype: Any) -> Iterator[pd.DataFrame]:
+    names = layout.names
+    records = _records(rows, layout.header, len(names), request)
+    size = rows_at_once(len(names))
     while True:
         chunk = list(islice(records, size))
         yield pd.DataFrame(np.array(chunk, dtype=object).reshape(len(chunk), len(names)), columns=names, dtype=dtype)

@@ -19,7 +19,7 @@ def open_text(path: Path, request: Request) -> TextIO:
     if encoding != request.encoding:
         request.notes.append(f"Read the text as {encoding}, as in training. For another, set data.encoding.")
     with path.open("rb") as stream:
-        _check_lines(stream)
+        check_lines(stream)
         stream.seek(0)
         head = stream.read(_JUDGED_BYTES)
     if encoding is None:
@@ -45,7 +45,7 @@ def open_text(path: Path, request: Request) -> TextIO:
     return stream_of_text
 
 
-def _check_lines(stream: BinaryIO) -> None:
+def check_lines(stream: BinaryIO) -> None:
     """Refuse too many lines or too long a one, before any is held in memory."""
     feeds = returns = unended = 0
     while block := stream.read(2**20):
