@@ -100,7 +100,7 @@ def trained_on(form, frame, folder):
 def scores(model, saved, decimal=None):
     is_query = isinstance(saved, dict)
     source = RowSource(None, ReadingKeys(**saved)) if is_query else RowSource(saved, ReadingKeys(decimal=decimal))
-    scored = pd.concat(model.score(read, flags=True) for _, read in source.read(model))
+    scored = pd.concat(model.score_read(read, flags=True) for _, read in source.read(model))
     assert (scored["flags"] == "").all()
     return scored["probability"].to_numpy()
 

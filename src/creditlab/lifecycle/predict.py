@@ -21,7 +21,7 @@ class Scored:
 
 
 def predict_file(model: StoredModel, source: RowSource, destination: Path, strict: bool, **options: Any) -> Scored:
-    """`options` are those of `StoredModel.score`."""
+    """`options` are those of `StoredModel.score_read`."""
     tally = Tally(model)
     result = Scored(tally)
 
@@ -34,7 +34,7 @@ def predict_file(model: StoredModel, source: RowSource, destination: Path, stric
                 _refuse(
                     f"Data row {earlier + first + 1} is flagged ({model.flag_texts(read)[first]}).", *tally.mismatches()
                 )
-            added = model.score(read, flags=True, **options).set_axis(rows.index)
+            added = model.score_read(read, flags=True, **options).set_axis(rows.index)
             result.renamed = _free_names(list(rows.columns), list(added.columns))
             yield pd.concat([rows.rename(columns=result.renamed), added], axis=1)
         if strict and tally.mismatches():

@@ -14,6 +14,7 @@ from .values import (
     is_percent,
     level_key,
     name_key,
+    percent_positions,
     plain_numbers,
     read_duration,
     read_number,
@@ -92,7 +93,7 @@ class Column:
         for i in np.flatnonzero(np.isnan(numbers)):
             numbers[i] = _number_otherwise(values[i], self.decimal)
         if self.hundred_percent != 100:
-            for i in np.flatnonzero(list(map(is_percent, values))):
+            for i in percent_positions(values):
                 if self.hundred_percent == 1 or not isinstance(values[i], str):
                     numbers[i] = as_fraction(numbers[i])
         return numbers

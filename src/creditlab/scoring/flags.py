@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -31,8 +32,20 @@ class Seen:
     sizes: list[float] = field(default_factory=list)  # the quartiles of the sizes of the values that are not 0
     whole: bool = False  # whether all were whole numbers
 
-    def out_of_range(self, values: np.ndarray) -> np.ndarray:
+    def out_of_range(self, values: Any) -> Any:
+        """For each of an array's values, or for one number."""
         return (values < self.low) | (values > self.high) | ((values > 0) & (values < self.least_positive))
+
+
+def cell_flags(coded: np.ndarray, failed: np.ndarray, nominal: bool, seen: Seen | None) -> np.ndarray:
+    """The `Flag` of each cell of one column, from the two results of `Column.read`."""
+    flags = np.zeros(len(coded), dtype=np.int8)
+    if seen:
+        flags[seen.out_of_range(coded)] = Flag.OUT_OF_RANGE
+        if not seen.blanks:
+            flags[np.isnan(coded)] = Flag.UNEXPECTED_BLANK
+    flags[failed] = Flag.UNSEEN_LEVEL if nominal else Flag.UNREADABLE
+    return flags
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A model that takes raw columns and gives the user's outputs."""
 
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,13 +11,16 @@ import numpy as np
 import pandas as pd
 
 from . import scorers
+from .card_lookup import CardLookup
 from .columns import BadInput, Column, read_columns
-from .flags import Flag, ReadRows, Seen
+from .flags import Flag, ReadRows, Seen, cell_flags
 from .outputs import Columns, Output, SurvivalOutput, output_columns
 from .pipeline import Pipeline
 from .policy import Policy, leading_names
+from .record_reader import RecordReader
 from .scorers.common import State
 from .scorers.protocols import HasExplanation, HasExtraColumns
+from .scorers.scorecard import ScorecardState
 from .storage import pack, unpack
 from .usage import used_columns
 
@@ -46,6 +49,22 @@ class StoredModel:
         """The columns that new rows must have, each once."""
         names = {self.columns[j].input_name for j in self.used}
         return [column for column in self.columns if column.name in names]
+
+    @property
+    def typical_record(self) -> dict[str, Any]:
+        """Each input's median or commonest level, which is nobody's row. Even a baseline's has one column."""
+        wanted = {column.name for column in self.inputs or self.columns[:1]}
+        record: dict[str, Any] = {}
+        for column, value in zip(self.columns, self.typical.tolist(), strict=True):
+            if column.name not in wanted:
+                continue
+            if np.isnan(value):
+                record[column.name] = None
+            elif column.nominal:
+                record[column.name] = column.levels[int(value)] if column.levels else None
+            else:
+                record[column.name] = value
+        return record
 
     def to_bytes(self) -> bytes:
         plain = {part.name: getattr(self, part.name) for part in fields(self)}
@@ -83,11 +102,8 @@ class StoredModel:
         flags = np.zeros(coded.shape, dtype=np.int8, order="F")
         coded[:, self.used], unreadable = read_columns([self.columns[j] for j in self.used], rows)
         for j, failed in zip(self.used, unreadable.T, strict=True):
-            if self.seen:
-                flags[self.seen[j].out_of_range(coded[:, j]), j] = Flag.OUT_OF_RANGE
-                if not self.seen[j].blanks:
-                    flags[np.isnan(coded[:, j]), j] = Flag.UNEXPECTED_BLANK
-            flags[failed, j] = Flag.UNSEEN_LEVEL if self.columns[j].nominal else Flag.UNREADABLE
+            seen = self.seen[j] if self.seen else None
+            flags[:, j] = cell_flags(coded[:, j], failed, self.columns[j].nominal, seen)
         return ReadRows(coded, flags)
 
     def predict(
@@ -106,10 +122,32 @@ class StoredModel:
         - `flags`: add a column that names each row's cells that are unlike those of training.
         - `times`: report survival at these times instead of the stored ones.
         """
-        scored = self.score(self.inspect(rows), reasons=reasons, explain=explain, flags=flags, times=times)
+        scored = self.score_read(self.inspect(rows), reasons=reasons, explain=explain, flags=flags, times=times)
         return scored.set_axis(rows.index)
 
     def score(
+        self,
+        record: Mapping[str, Any],
+        *,
+        reasons: int = 0,
+        explain: bool = False,
+        flags: bool = False,
+        times: Sequence[float] = (),
+    ) -> dict[str, Any]:
+        """`predict` for one record, which maps column names to values. The result holds plain Python values."""
+        if not isinstance(record, Mapping):
+            raise BadInput("score takes one dictionary of column names and values. For a data frame, use predict.")
+        values, flagged = self._record_reader.read(record)
+        read = ReadRows(np.array([values]), np.array([flagged], dtype=np.int8))
+        if self._card is None or explain or len(times):
+            columns = self._columns(read, reasons=reasons, explain=explain, times=times)
+        else:
+            columns = self._columns_from_card(self._card, values, reasons)
+        if flags:
+            columns["flags"] = self.flag_texts(read)
+        return {name: cells.item() for name, cells in columns.items()}
+
+    def score_read(
         self,
         read: ReadRows,
         *,
@@ -119,16 +157,42 @@ class StoredModel:
         times: Sequence[float] = (),
     ) -> pd.DataFrame:
         """`predict`, for rows that `inspect` has read."""
+        columns = self._columns(read, reasons=reasons, explain=explain, times=times)
+        if flags:
+            columns["flags"] = self.flag_texts(read)
+        return pd.DataFrame(columns)
+
+    def _columns(self, read: ReadRows, *, reasons: int, explain: bool, times: Sequence[float]) -> Columns:
         if len(times):
-            return self._at_times(times).score(read, reasons=reasons, explain=explain, flags=flags)
+            return self._at_times(times)._columns(read, reasons=reasons, explain=explain, times=())
         result = self.outputs(read.coded, self.pipeline.score(read.coded))
         if explain:
             result |= self._explanation(read.coded)
         if reasons:
             result |= self._reasons(read.coded, result, reasons)
-        if flags:
-            result["flags"] = self.flag_texts(read)
-        return pd.DataFrame(result)
+        return result
+
+    @cached_property
+    def _record_reader(self) -> RecordReader:
+        return RecordReader(self.columns, self.seen, self.used)
+
+    @cached_property
+    def _card(self) -> CardLookup | None:
+        if self.pipeline.state["kind"] != "scorecard" or self.output["task"] != "binary":
+            return None
+        return CardLookup(self.pipeline.features, cast(ScorecardState, self.pipeline.state), self.output)
+
+    def _columns_from_card(self, card: CardLookup, values: Sequence[float], reasons: int) -> Columns:
+        """`_columns`, for one record of a scorecard."""
+        assert self.output["task"] == "binary"
+        earned = card.look_up(values)
+        own = output_columns(self.output, earned.scores) | {"points": earned.points}
+        result = self.policy.apply(self.output, earned.scores, own)
+        if reasons:
+            is_positive = result["probability"][0] >= self.output["threshold"]
+            contributions = earned.contributions if is_positive else np.zeros(earned.contributions.shape)
+            result |= self._named_reasons(contributions, reasons)
+        return result
 
     def outputs(self, coded: np.ndarray, scores: np.ndarray) -> Columns:
         """The columns that every prediction has, for read rows and their raw scores."""
@@ -142,7 +206,9 @@ class StoredModel:
             notes = np.array([f"; {self.columns[j].name}: {flag.words}" for flag in Flag], dtype=object)
             flagged = np.flatnonzero(read.flags[:, j])
             texts[flagged] += notes[read.flags[flagged, j]]
-        return np.array([text.removeprefix("; ") for text in texts], dtype=object)
+        flagged = np.flatnonzero(read.flags.any(axis=1))
+        texts[flagged] = [text.removeprefix("; ") for text in texts[flagged]]
+        return texts
 
     def _at_times(self, times: Sequence[float]) -> "StoredModel":
         if self.output["task"] != "survival":
@@ -167,12 +233,15 @@ class StoredModel:
     def _reasons(self, coded: np.ndarray, result: Columns, count: int) -> Columns:
         if self.output["task"] != "binary":
             raise BadInput("Reasons explain a positive decision, so they need a two-class model.")
-        if count < 0:
-            raise BadInput("The number of reasons cannot be negative.")
         positive = result["probability"] >= self.output["threshold"]
         contributions = np.zeros(coded.shape)
         if positive.any():
             contributions[positive] = self.pipeline.contributions(coded[positive], self.typical)
+        return self._named_reasons(contributions, count)
+
+    def _named_reasons(self, contributions: np.ndarray, count: int) -> Columns:
+        if count < 0:
+            raise BadInput("The number of reasons cannot be negative.")
         if self.policy.reason_texts:
             return self.policy.coded_reasons([column.input_name for column in self.columns], contributions, count)
         return leading_names([column.name for column in self.columns], contributions, count, "reason")

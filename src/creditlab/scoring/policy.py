@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -115,8 +116,15 @@ class Policy:
 
     def reason_of(self, column: str) -> ReasonText | None:
         """The text for this column, by its exact name or else but for case and spaces."""
-        alike = [text for text in self.reason_texts if name_key(text.column) == name_key(column)]
-        return next((text for text in alike if text.column == column), alike[0] if alike else None)
+        return self._reasons_by_name.get(column) or self._reasons_by_key.get(name_key(column))
+
+    @cached_property
+    def _reasons_by_name(self) -> dict[str, ReasonText]:
+        return {text.column: text for text in reversed(self.reason_texts)}  # of two, the first counts
+
+    @cached_property
+    def _reasons_by_key(self) -> dict[str, ReasonText]:
+        return {name_key(text.column): text for text in reversed(self.reason_texts)}
 
     def coded_reasons(self, columns: Sequence[str], contributions: np.ndarray, count: int) -> Columns:
         """Each row's leading texts and codes. `contributions` is (rows, columns), and is summed by code."""

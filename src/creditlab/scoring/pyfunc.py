@@ -27,7 +27,7 @@ class Pyfunc:
             read = self.model.inspect(rows)
             if strict:
                 self._refuse_flagged(read)
-            return self.model.score(read, **options).set_axis(rows.index)
+            return self.model.score_read(read, **options).set_axis(rows.index)
         except BadInput as error:
             # The scoring server turns this one exception type into a 400 reply with our words.
             raise MlflowException.invalid_parameter_value(str(error)) from None

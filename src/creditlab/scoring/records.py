@@ -17,13 +17,14 @@ def frame_of_records(records: Sequence[Mapping[str, Any]], names: Sequence[str])
     for row, record in enumerate(records):
         layout = tuple(record)
         if layout not in keys_by_layout:
-            keys_by_layout[layout] = _keys(layout, names, f"Record {row + 1}")
+            keys_by_layout[layout] = matching_keys(layout, names, f"Record {row + 1}")
         for j, key in enumerate(keys_by_layout[layout]):
             cells[row, j] = plain(record[key])
     return pd.DataFrame(cells, columns=list(names), dtype=object)
 
 
-def _keys(present: Sequence[str], names: Sequence[str], record: str) -> list[Any]:
+def matching_keys(present: Sequence[str], names: Sequence[str], record: str) -> list[Any]:
+    """The key in `present` for each of `names`. `record` names their owner in the message for one that lacks."""
     keys = [find_column(name, present) for name in names]
     absent = [f"'{name}'" for name, key in zip(names, keys, strict=True) if key is None]
     if absent:

@@ -8,6 +8,7 @@ import numpy as np
 
 from .features import indicator_owners
 from .pipeline import Pipeline
+from .scorers import additive
 from .scorers.blend import BlendState
 from .scorers.boosting import BoostingState
 from .scorers.common import State
@@ -70,6 +71,7 @@ def _used_by_any_class(state: OneVersusAllState) -> Iterable[int] | None:
 
 
 _FINDERS: dict[str, Callable[[Any], Iterable[int] | None]] = {
+    "additive": additive.used_features,
     "boosting": _split_by_boosting,
     "constant": lambda state: [],
     "cox": _with_coefficients,

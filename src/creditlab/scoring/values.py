@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
@@ -44,6 +45,14 @@ def is_percent(value: object) -> bool:
         return "%" in value or "\N{FULLWIDTH PERCENT SIGN}" in value
     # A model's own copy of this package has another class of that name.
     return type(value).__name__ == PercentCell.__name__
+
+
+def percent_positions(values: Sequence[object]) -> list[int]:
+    """Texts without any, the usual case, are searched at once."""
+    with suppress(TypeError):
+        if not is_percent("".join(cast(Sequence[str], values))):
+            return []
+    return [position for position, value in enumerate(values) if is_percent(value)]
 
 
 def as_fraction(percent: float) -> float:
