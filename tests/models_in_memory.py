@@ -1,10 +1,12 @@
 """Stored models without a store, and such a model on a real server."""
 
 import contextlib
+import functools
+import http.client
 import json
 import threading
-import urllib.error
-import urllib.request
+
+import uvicorn
 
 from creditlab.data.dataset import load_dataset
 from creditlab.execution.serial import SerialExecutor
@@ -15,6 +17,11 @@ from creditlab.search.search import Search
 from creditlab.search.setup import set_up
 from creditlab.search.stored_model import ModelMaker
 from creditlab.search.trials import Listener
+from creditlab.serving import Settings
+from creditlab.serving.app import Service
+from creditlab.serving.follower import Served
+from creditlab.tracking.model_files import MODEL, model_files
+from creditlab.tracking.registry import Version, load_as_served
 from helpers import config_of, free_port, listening, wait_for
 
 # Every column keeps a coefficient, so a misreading of any changes the score.
@@ -38,35 +45,44 @@ def predict(model, origin, destination, strict=False, **keys):
 @contextlib.contextmanager
 def serving(model, folder, ours=True):
     """A function that posts a mapping as JSON, or a text as CSV, and returns the status and the reply."""
-    import uvicorn
-    from mlflow.pyfunc import scoring_server
+    app = Service(Settings("loans", version=1), Served(Version(1, "", "test"), model), None, print)
+    with running(app if ours else _mlflows_app(model, folder)) as port:
+        yield functools.partial(_post, port)
 
-    from creditlab.tracking.model_files import MODEL, model_files
-    from creditlab.tracking.registry import load_as_served
-    from creditlab.tracking.scoring_server import scoring_app
+
+def _mlflows_app(model, folder):
+    from mlflow.pyfunc import scoring_server
 
     for name, content in model_files(model).items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content)
-    app = (scoring_app if ours else scoring_server.init)(load_as_served(folder / MODEL))
+    return scoring_server.init(load_as_served(folder / MODEL))
+
+
+@contextlib.contextmanager
+def running(app):
+    """The port on which a thread serves this application."""
     port = free_port()
     server = uvicorn.Server(uvicorn.Config(app, port=port, log_level="error"))
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
-    wait_for(lambda: listening(port))
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-    def post(body):
-        text, kind = (body, "text/csv") if isinstance(body, str) else (json.dumps(body), "application/json")
-        request = urllib.request.Request(f"http://127.0.0.1:{port}/invocations", text.encode(), {"Content-Type": kind})
-        try:
-            with opener.open(request) as reply:
-                return reply.status, json.load(reply)
-        except urllib.error.HTTPError as reply:
-            return reply.code, json.load(reply)
-
     try:
-        yield post
+        wait_for(lambda: listening(port))
+        yield port
     finally:
         server.should_exit = True
         thread.join()
+
+
+def ask(port, path, content=None, headers=None):
+    """The status, content and headers of the reply to a POST, or with no content to a GET."""
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+        connection.request("GET" if content is None else "POST", path, content, headers or {})
+        reply = connection.getresponse()
+        return reply.status, reply.read(), reply.headers
+
+
+def _post(port, body):
+    text, kind = (body, "text/csv") if isinstance(body, str) else (json.dumps(body), "application/json")
+    status, content, _ = ask(port, "/invocations", text.encode(), {"Content-Type": kind})
+    return status, json.loads(content)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import CreditlabError, Refused, UserError
 
 if TYPE_CHECKING:
-    from .api import bins, compare, cutoff, export_model, load_champion, promote, recalibrate, run
+    from .api import bins, compare, cutoff, export_model, load_champion, promote, recalibrate, run, serve
 
 __version__ = "0.2.0"
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "promote",
     "recalibrate",
     "run",
+    "serve",
 ]
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())

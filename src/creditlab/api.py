@@ -222,6 +222,25 @@ def export_model(
 
 
 def load_champion(name: str) -> StoredModel:
-    """The champion. Its `predict` takes a data frame of raw columns."""
+    """The champion. Its `predict` takes a data frame of raw columns, and its `score` one record."""
     with open_store() as store:
         return champion.load_champion(store, name).model
+
+
+def serve(
+    name: str,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 5001,
+    version: int | None = None,
+    workers: int = 1,
+    log: str | Path | None = None,
+    max_body_mb: int = 16,
+) -> None:
+    """Serve the champion, or else `version`, over REST until interrupted."""
+    from . import serving  # the web framework is slow to import, and nothing else needs it
+
+    log_path = str(log) if log else None
+    serving.serve(
+        serving.Settings(name, host, port, version=version, workers=workers, log=log_path, max_body_mb=max_body_mb)
+    )

@@ -64,7 +64,7 @@ def test_a_misspelt_parameter_is_named(ours):
     status, reply = ours({"inputs": [RECORD], "params": {"strcit": True}})
     assert status == 200
     assert "'strcit' is unknown" in reply["warnings"][0]
-    assert list(ours({"inputs": [RECORD], "params": {"strict": True}})[1]) == ["predictions"]
+    assert list(ours({"inputs": [RECORD], "params": {"strict": True}})[1]) == ["predictions", "model_version"]
 
 
 def test_a_lone_record_is_scored_and_a_malformed_request_refused(ours):

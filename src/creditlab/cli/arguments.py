@@ -38,6 +38,7 @@ main keys, default first:
 
 every key with its value: creditlab run --cfg job"""
 
+_TOKEN = "With CREDITLAB_TOKEN set, requests need the header 'Authorization: Bearer TOKEN'."
 _READING_KEYS = "data.header, data.sheet, data.separator, data.encoding, data.decimal, or data.url with data.query"
 
 
@@ -179,7 +180,15 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     export.add_argument("--reasons", type=int, metavar="N", help="default: 3 with reason texts or in a PMML scorecard")
     export.add_argument("--verify", type=Path, metavar="FILE", help="prove the query on these rows too")
 
-    address(verb("serve", "serve the champion over REST"), 5001)
+    serve = verb("serve", "serve the champion over REST, and follow promotions and rollbacks", epilog=_TOKEN)
+    address(serve, 5001)
+    serve.add_argument("--version", type=int, metavar="N", help="serve this version, whichever is the champion")
+    serve.add_argument("--workers", type=int, default=1, metavar="N", help="processes (default: %(default)s)")
+    serve.add_argument("--log", type=Path, metavar="FILE", help="append each decision to this .jsonl file")
+    serve.add_argument(
+        "--max-body-mb", type=int, default=16, metavar="N", help="refuse larger requests (default: %(default)s)"
+    )
+
     ui = verb("ui", "open MLflow's UI on this store", named=False)
     ui.add_argument("name", nargs="?", help="whose searches to open on (default: those of the latest search)")
     address(ui, 5000)

@@ -1,0 +1,6 @@
+"""The REST service: it follows the champion, and answers as MLflow's scoring server does."""
+
+from .server import serve
+from .settings import Settings
+
+__all__ = ["Settings", "serve"]

@@ -1,0 +1,102 @@
+"""The version that is being served, kept in step with the registry."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from ..errors import UserError, cause_of
+from ..lifecycle.champion import load_version
+from ..scoring import StoredModel
+from ..tracking.location import redact
+from ..tracking.registry import Registry, Unusable, Version
+from ..tracking.store import open_store
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 1.0
+REOPEN_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Served:
+    """A request takes one of these at its start, so all of its reply is of one version."""
+
+    version: Version
+    model: StoredModel
+
+
+def load_served(name: str, number: int | None) -> Served:
+    """This version, or else the champion."""
+    with open_store() as store:
+        registry = Registry(store, name)
+        if number is None:
+            return _load(registry, registry.require_champion())
+        store.existing_experiment(name)
+        version = registry.version(number)
+        if version is None:
+            raise UserError(f"'{name}' has no version {number}. List them with: creditlab history NAME")
+        return _load(registry, version)
+
+
+def _load(registry: Registry, version: Version) -> Served:
+    """It scores a record first, which shows that it can and leaves no first-time work for a request."""
+    model = load_version(registry, version).model
+    try:
+        model.score(model.typical_record)
+    except Exception as error:  # noqa: BLE001  A user's own estimator may raise anything.
+        raise Unusable(registry.name, version, f"cannot score here ({cause_of(error)})") from None
+    return Served(version, model)
+
+
+class Follower:
+    """Replaces `served` when the alias moves. Whatever goes wrong, the last version that loaded stays."""
+
+    def __init__(self, name: str, served: Served, tell: Callable[[str], None]) -> None:
+        self.name = name
+        self.served = served
+        self.problem: str | None = None  # why `served` may not be the champion
+        self._tell = tell
+        self._stopped = threading.Event()
+
+    @contextmanager
+    def following(self) -> Iterator[None]:
+        thread = threading.Thread(target=self._follow, name="follower", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            self._stopped.set()
+            thread.join(REOPEN_SECONDS)
+
+    def _follow(self) -> None:
+        while not self._stopped.is_set():
+            try:
+                self._watch()
+            except Exception as error:  # Nothing may end this thread.
+                logger.debug("The champion could not be followed", exc_info=True)
+                self._report(redact(cause_of(error)))
+            self._stopped.wait(REOPEN_SECONDS)
+
+    def _watch(self) -> None:
+        with open_store() as store:
+            registry = Registry(store, self.name)
+            self._catch_up(registry)
+            # A read-only store is a private copy, which must be taken again to see a change.
+            while not store.read_only and not self._stopped.wait(POLL_SECONDS):
+                self._catch_up(registry)
+
+    def _catch_up(self, registry: Registry) -> None:
+        champion = registry.require_champion()
+        if champion != self.served.version:
+            self.served = _load(registry, champion)
+            self._tell(f"Now serving version {champion.number} ({champion.label}).")
+        elif self.problem:
+            self._tell(f"Version {champion.number} is the champion again.")
+        self.problem = None
+
+    def _report(self, problem: str) -> None:
+        if problem != self.problem:
+            self._tell(f"Still serving version {self.served.version.number}. {problem}")
+        self.problem = problem

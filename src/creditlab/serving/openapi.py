@@ -1,0 +1,98 @@
+"""The service in OpenAPI 3.1, with the columns of the version that it serves."""
+
+from typing import Any
+
+from ..scoring import StoredModel
+from ..scoring.columns import Column
+from .bodies import CSV, JSON, PARQUET
+from .decisions import PARAMETERS
+from .follower import Served
+from .guard import OPEN_ROUTES
+
+Schema = dict[str, Any]
+
+_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
+_TEXT = {"type": "string"}
+_REFUSALS = {
+    "400": "The body is malformed, or a record cannot be scored",
+    "401": "The token is missing or wrong",
+    "413": "The body is too large",
+    "415": "The content type is not one of those listed",
+    "503": "The decision could not be logged, so none is given",
+}
+_OTHER_ROUTES = {
+    "/health": "Whether the service can score",
+    "/ping": "The same as /health",
+    "/status": "The version served, and why it is not the champion if it is not",
+    "/version": "The version of MLflow",
+}
+
+
+def describe(name: str, served: Served, guarded: bool) -> Schema:
+    paths: Schema = {"/invocations": {"post": _invocations(served.model)}}
+    for path, summary in _OTHER_ROUTES.items():
+        paths[path] = {"get": {"summary": summary, "responses": {"200": {"description": "The service is up"}}}}
+        if path in OPEN_ROUTES:
+            paths[path]["get"]["security"] = []
+    schemas = {
+        "Record": _object({column.name: _input(column) for column in served.model.inputs}),
+        "Decision": _decision(served.model),
+        "Refusal": _object({"error_code": _TEXT, "message": _TEXT}),
+    }
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": name, "version": str(served.version.number)},
+        "paths": paths,
+        "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "security": [{"token": []}] if guarded else [],
+    }
+
+
+def _invocations(model: StoredModel) -> Schema:
+    params = {name: one.schema | {"description": one.meaning} for name, one in PARAMETERS.items()}
+    request = _object({"dataframe_records": _list_of("Record")}, optional={"params": _object({}, optional=params)})
+    reply = _object(
+        {"predictions": _list_of("Decision"), "model_version": {"type": "integer"}},
+        optional={"warnings": {"type": "array", "items": _TEXT}},
+    )
+    example = {"dataframe_records": [model.typical_record]}
+    responses = {"200": _response("A decision for each record, in order", reply)}
+    responses |= {status: _response(meaning, _named("Refusal")) for status, meaning in _REFUSALS.items()}
+    return {
+        "operationId": "score",
+        "summary": "Score records",
+        "description": "MLflow's other JSON forms are taken too: dataframe_split, instances and inputs.",
+        "requestBody": {
+            "required": True,
+            "content": {JSON: {"schema": request, "example": example}, CSV: {"schema": _TEXT}, PARQUET: {}},
+        },
+        "responses": responses,
+    }
+
+
+def _input(column: Column) -> Schema:
+    """Levels are examples and no enumeration, since another level is scored too."""
+    if column.nominal:
+        return {"type": ["string", "null"], "examples": column.levels}
+    return {"type": ["number", "null"]}
+
+
+def _decision(model: StoredModel) -> Schema:
+    outputs = {name: {"type": _TYPES[type(value)]} for name, value in model.score(model.typical_record).items()}
+    return _object(outputs, optional={"flags": _TEXT}) | {"patternProperties": {"^reason_": _TEXT}}
+
+
+def _object(required: Schema, optional: Schema | None = None) -> Schema:
+    return {"type": "object", "properties": required | (optional or {}), "required": list(required)}
+
+
+def _named(schema: str) -> Schema:
+    return {"$ref": f"#/components/schemas/{schema}"}
+
+
+def _list_of(schema: str) -> Schema:
+    return {"type": "array", "items": _named(schema)}
+
+
+def _response(meaning: str, schema: Schema) -> Schema:
+    return {"description": meaning, "content": {JSON: {"schema": schema}}}

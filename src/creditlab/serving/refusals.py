@@ -1,0 +1,15 @@
+"""A request that gets no score."""
+
+
+class Refusal(Exception):
+    """The reply has MLflow's form: an `error_code` and a `message`."""
+
+    def __init__(self, message: str, status: int = 400, code: str = "BAD_REQUEST") -> None:
+        super().__init__(message)
+        self.status = status
+        self.reply = {"error_code": code, "message": message}
+
+
+def invalid(message: str) -> Refusal:
+    """For a well-formed request with a value that cannot be used."""
+    return Refusal(message, code="INVALID_PARAMETER_VALUE")

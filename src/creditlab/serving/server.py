@@ -1,0 +1,53 @@
+"""Running the service, in this process or in several."""
+
+import os
+import sys
+from contextlib import suppress
+from typing import Any
+
+import uvicorn
+
+from ..tracking.servers import require_free
+from .app import Service
+from .follower import load_served
+from .settings import Settings, exposure_warning, read_token
+
+_SETTINGS_VARIABLE = "_CREDITLAB_SERVICE"  # uvicorn starts a worker from a function's name, with no arguments
+_WORKER_PATIENCE_SECONDS = 60  # uvicorn's own 5 would kill a worker that starts on a busy machine
+
+
+def serve(settings: Settings) -> None:
+    """Until it is stopped. Every mistake in `settings` is found here, before any worker starts."""
+    token = read_token()
+    if warning := exposure_warning(settings.host, token):
+        _tell(warning)
+    require_free(settings.host, settings.port)
+    first = load_served(settings.name, settings.version)
+    service = Service(settings, first, token, _tell)
+    address = f"{settings.address}/invocations"
+    print(f"Serving version {first.version.number} of {settings.name} at {address}. Ctrl-C stops it.", flush=True)
+    options: dict[str, Any] = {"host": settings.host, "port": settings.port, "log_level": "warning"}
+    if settings.workers == 1:
+        uvicorn.run(service, workers=1, **options)
+        return
+    os.environ[_SETTINGS_VARIABLE] = settings.to_json()
+    try:
+        uvicorn.run(
+            f"{__name__}:{worker_service.__name__}",
+            factory=True,
+            workers=settings.workers,
+            timeout_worker_healthcheck=_WORKER_PATIENCE_SECONDS,
+            **options,
+        )
+    finally:
+        del os.environ[_SETTINGS_VARIABLE]
+
+
+def worker_service() -> Service:
+    settings = Settings.from_json(os.environ[_SETTINGS_VARIABLE])
+    return Service(settings, load_served(settings.name, settings.version), read_token(), _tell)
+
+
+def _tell(sentence: str) -> None:
+    with suppress(OSError):  # a closed terminal must not stop the service from following
+        print(f"creditlab: {sentence}", file=sys.stderr, flush=True)
