@@ -47,7 +47,7 @@ class Prover:
         count, largest_gap = 0, 0.0
         for rows, read in chunks:
             table = as_table(self._model, rows, read)
-            expected = self._model.score(read, reasons=self._reasons)[self._query.outputs]
+            expected = self._model.score_read(read, reasons=self._reasons)[self._query.outputs]
             actual = self._run(table)
             gaps = np.abs(actual["probability"].to_numpy(float) - expected["probability"].to_numpy())
             agrees = actual.astype(object) == expected.astype(object)
