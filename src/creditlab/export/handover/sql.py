@@ -67,24 +67,48 @@ def write_query(description: Description, form: QueryForm, title: str) -> Query:
     outputs = formulas.all_outputs()
     if form.dialect_name == "sqlite":
         _blank_unreadable_numbers(formulas)
-    query = exp.Select()
     source = form.source()
     source.set("alias", exp.TableAlias(this=exp.to_identifier(SOURCE)))
+    materialized = "MATERIALIZED " if form.dialect.materializes else ""
+    steps = []
     for stage, working in formulas.stages.items():
         if working:
-            named = [_named(formula, name) for name, formula in working.items()]
-            step = exp.Select(expressions=[_every_column(source), *named]).from_(source, copy=False)
-            query.with_(f"with_{stage}", step, materialized=form.dialect.materializes or None, copy=False)
-            source = exp.table_(f"with_{stage}")
+            step = _select([_every_column(source), *map(_named, working.values(), working)], source, form)
+            steps.append(f"{stage}_stage AS {materialized}(\n{step}\n)")
+            source = exp.table_(f"{stage}_stage")
     kept = _kept_columns(description, form.keep, list(outputs), source)
-    query.set("expressions", [*kept, *(_named(formula, name) for name, formula in outputs.items())])
-    query.from_(source, copy=False)
-    if form.dialect_name == "sqlite":
-        spell_for_sqlite(query)
-    if form.dialect_name == "sqlserver":
-        _use_unicode(query)
-    text = query.sql(form.dialect.sqlglot_name, pretty=True, max_text_width=110, copy=False)
-    return Query(f"{_heading(title, form.dialect)}{text};\n", form, list(outputs))
+    last = _select([*kept, *map(_named, outputs.values(), outputs)], source, form)
+    stages = ",\n".join(steps)
+    return Query(f"{_heading(title, form.dialect)}WITH {stages}\n{last};\n", form, list(outputs))
+
+
+def _select(columns: Sequence[Expression], source: exp.Table, form: QueryForm) -> str:
+    """sqlglot spells every name and formula. The layout is ours, so that a bin takes one line."""
+
+    def spelt(node: Expression) -> str:
+        return node.sql(form.dialect.sqlglot_name, copy=False)
+
+    def laid_out(node: Expression, margin: str) -> str:
+        inner = margin + "  "
+        if isinstance(node, exp.Alias):
+            return f"{laid_out(node.this, margin)} AS {spelt(node.args['alias'])}"
+        if isinstance(node, exp.Case):
+            lines = [f"WHEN {spelt(when.this)} THEN {laid_out(when.args['true'], inner)}" for when in node.args["ifs"]]
+            lines.append(f"ELSE {laid_out(node.args['default'], inner)}")
+            return "CASE" + "".join(f"\n{inner}{line}" for line in lines) + f"\n{margin}END"
+        if isinstance(node, exp.Add):
+            parts = list(node.flatten(unnest=False))
+            if len(parts) > 2:
+                return f"\n{margin}+ ".join(laid_out(part, margin) for part in parts)
+        return spelt(node)
+
+    for column in columns:
+        if form.dialect_name == "sqlite":
+            spell_for_sqlite(column)
+        if form.dialect_name == "sqlserver":
+            _use_unicode(column)
+    listed = ",\n".join(f"    {laid_out(column, '    ')}" for column in columns)
+    return f"  SELECT\n{listed}\n  FROM {spelt(source)}"
 
 
 def _heading(title: str, dialect: Dialect) -> str:
