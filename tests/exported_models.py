@@ -131,7 +131,7 @@ def in_duckdb(text, table):
 
 def read_checks(content):
     """The inputs, and the expected outputs under their own names."""
-    checks = pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""], float_precision="round_trip")
+    checks = pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""])
     expected = checks.filter(regex="^expected_")
     return checks.drop(columns=expected.columns), expected.fillna("").rename(
         columns=lambda name: name.removeprefix("expected_")

@@ -116,8 +116,9 @@ def test_a_missing_column_is_an_error():
         in_sqlite(query_of("scorecard").text, table_and_answers("scorecard")[0].drop(columns="debt"))
 
 
-def test_sqlite_takes_an_unreadable_number_for_a_blank_as_the_model_does():
-    rows = applicants().head(40).assign(debt="see notes")
+@pytest.mark.parametrize("cell", ["see notes", np.inf])
+def test_sqlite_takes_an_unreadable_number_for_a_blank_as_the_model_does(cell):
+    rows = applicants().head(40).assign(debt=cell)
     assert_same(in_sqlite(query_of("logistic").text, rows), model_named("logistic").predict(rows))
 
 
@@ -132,6 +133,17 @@ def test_the_checks_hold_in_an_engine_and_no_real_row_is_among_them():
     assert inputs[numbers].astype(float).merge(applicants()[numbers].astype(float)).empty
 
 
+def test_the_checks_of_a_model_that_read_decimal_commas_hold_too():
+    model = model_named("elastic_net")
+    columns = [replace(column, decimal=",") for column in model.columns]
+    typical = np.where([column.name == "limit" for column in columns], 1.234, model.typical)
+    model = replace(model, columns=columns, typical=typical)
+    description = describe(model)
+    query = write_query(description, QueryForm("sqlite"), "")
+    inputs, expected = read_checks(checks_file(model, description, query.outputs, []))
+    assert_same(in_sqlite(query.text, inputs), expected)
+
+
 def test_a_column_named_like_an_output_and_a_rare_default():
     frame = loans(4000).rename(columns={"home": "prediction"})
     frame["default"] = (frame["default"] == "yes") & (np.arange(4000) % 18 == 0)
@@ -141,6 +153,7 @@ def test_a_column_named_like_an_output_and_a_rare_default():
     assert_same(actual, model.predict(frame))
 
 
+@pytest.mark.slow
 def test_hundreds_of_trees_stay_within_the_engines_limits():
     model, _ = model_of(loans(), "model=boosting", "model.params.trees=1100", "model.params.leaves=2")
     query = write_query(describe(model), QueryForm("sqlite"), "")

@@ -11,6 +11,7 @@ from ...scoring.columns import Column
 from ...scoring.values import level_key, read_number
 
 UNSEEN_TEXT = "a level never seen"
+_INFINITE = ("inf", "-inf", "infinity", "-infinity")  # as engines print it; the model takes it for a blank
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
@@ -37,7 +38,7 @@ Input = NumberInput | LevelInput
 
 def number_input(column: Column, words: Iterable[str] = ()) -> NumberInput:
     """`words` are those that the column holds among its numbers."""
-    texts = _lowered(["", *column.missing, *column.spellings, *column.labels, *words])
+    texts = _lowered(["", *_INFINITE, *column.missing, *column.spellings, *column.labels, *words])
     blanks = [text for text, value in zip(texts, _read(column, texts), strict=True) if np.isnan(value)]
     numbers = {text: read_number(text, ".") for text in blanks}
     return NumberInput(

@@ -48,8 +48,8 @@ def checks_file(model: StoredModel, description: Description, outputs: Sequence[
     # A level that a spreadsheet would run as a formula is written with an apostrophe, so score what is written.
     content = io.BytesIO(to_csv(pd.concat([numbers, rows], axis=1)))
     written = pd.read_csv(content, dtype=str, keep_default_na=False, na_values=[""]).set_axis([*numbers, *rows], axis=1)
-    as_numbers = {name: rows[name] for name in rows if not any(isinstance(cell, str) for cell in rows[name])}
-    expected = model.predict(written.assign(**as_numbers), reasons=description.reason_count)[list(outputs)]
+    scored = rows.mask(rows.map(lambda cell: isinstance(cell, str)), written[rows.columns])
+    expected = model.predict(scored, reasons=description.reason_count)[list(outputs)]
     return to_csv(pd.concat([written, expected.add_prefix("expected_")], axis=1))
 
 
