@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from functools import reduce
+from typing import TypeAlias
 
 from sqlglot import exp
 
-Expression = exp.Expr
+Expression: TypeAlias = exp.Expr
 SOURCE = "source"  # what the query calls the user's table
 _EXACT_DIGITS = 15
 

@@ -31,17 +31,22 @@ _COMPARISONS: dict[type, str] = {
 }
 
 
-def element(tag: str, *children: Element, text: str | None = None, **attributes: str | float) -> Element:
+def element(tag: str, *children: Element, **attributes: str | float) -> Element:
     made = Element(
         tag, {name: value if isinstance(value, str) else digits(value) for name, value in attributes.items()}
     )
-    made.text = text
     made.extend(children)
     return made
 
 
 def digits(value: float) -> str:
     return repr(float(value)).removesuffix(".0")
+
+
+def _constant(text: str, data_type: str) -> Element:
+    made = element("Constant", dataType=data_type)
+    made.text = text
+    return made
 
 
 def apply(function: str, *arguments: Element, **attributes: str) -> Element:
@@ -69,22 +74,22 @@ def expression(formula: Expression, as_numbers: Mapping[str, str]) -> Element:
             case exp.Cast() | exp.Paren():
                 return translate(node.this)
             case exp.Literal():
-                return element("Constant", text=node.this, dataType="string" if node.is_string else "double")
+                return _constant(node.this, "string" if node.is_string else "double")
             case exp.Boolean():
-                return element("Constant", text=str(node.this).lower(), dataType="boolean")
+                return _constant(str(node.this).lower(), "boolean")
             case exp.Null():
                 return element("Constant", missing="true")
             case exp.Neg() if isinstance(node.this, exp.Literal):
-                return element("Constant", text=f"-{node.this.this}", dataType="double")
+                return _constant(f"-{node.this.this}", "double")
             case exp.Neg():
-                return apply("*", element("Constant", text="-1", dataType="double"), translate(node.this))
+                return apply("*", _constant("-1", "double"), translate(node.this))
             case exp.Lower():
                 # PMML's text functions refuse a blank, where SQL's pass it on.
                 cell = node.find(exp.Column).name
                 return apply("if", apply("isNotMissing", field_value(cell)), apply("lowercase", translate(node.this)))
             case exp.Floor():
                 # PMML's floor gives an integer, which engines hold in 32 bits.
-                remainder = apply("modulo", translate(node.this), element("Constant", text="1", dataType="double"))
+                remainder = apply("modulo", translate(node.this), _constant("1", "double"))
                 return apply("-", translate(node.this), remainder)
             case exp.Is():
                 return apply("isMissing", translate(node.this))
