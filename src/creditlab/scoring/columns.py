@@ -90,7 +90,7 @@ class Column:
 
     def _numbers(self, values: list[object]) -> np.ndarray:
         numbers = read_numbers(values, self.decimal)
-        for i in np.flatnonzero(np.isnan(numbers)):
+        for i in np.flatnonzero(np.isnan(numbers)).tolist():
             numbers[i] = _number_otherwise(values[i], self.decimal)
         if self.hundred_percent != 100:
             for i in percent_positions(values):

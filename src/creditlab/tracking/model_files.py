@@ -12,7 +12,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import yaml
 
@@ -101,22 +100,6 @@ def _mlmodel(
     return described.to_yaml().encode()
 
 
-def _typical_row(model: StoredModel) -> dict[str, Any]:
-    """Each input's median or commonest level, which is nobody's row. A table needs a column, even for a baseline."""
-    wanted = {column.name for column in model.inputs or model.columns[:1]}
-    row: dict[str, Any] = {}
-    for column, value in zip(model.columns, model.typical.tolist(), strict=True):
-        if column.name not in wanted:
-            continue
-        if np.isnan(value):
-            row[column.name] = None
-        elif column.nominal:
-            row[column.name] = column.levels[int(value)] if column.levels else None
-        else:
-            row[column.name] = value
-    return row
-
-
 _outputs_by_kind: dict[str, tuple[tuple[str, str], ...]] = {}
 
 
@@ -135,7 +118,7 @@ def model_files(model: StoredModel) -> dict[str, bytes]:
     """By their paths within a run's artifacts."""
     inputs = tuple((column.name, column.nominal) for column in model.inputs)
     libraries = tuple(sorted(scorers.requirements(model.pipeline.state)))
-    row = _typical_row(model)
+    row = model.typical_record
     example = {"columns": list(row), "data": [list(row.values())]}
     files = _environment_files(libraries) | {
         "MLmodel": _mlmodel(inputs, _outputs(model, row), libraries),
