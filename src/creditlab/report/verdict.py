@@ -7,6 +7,8 @@ from ..models import BASELINE, FAMILIES, complexity
 from ..validation.comparison import ALPHA, Comparison, Contrast
 from ..validation.ranking_rows import Row
 
+_READABLE = {name for name, family in FAMILIES.items() if family.readable}
+
 
 def verdict(comparison: Comparison) -> str:
     sentences = [_of_the_ranking(comparison), *_of_the_test_rows(comparison), _cost_of_reading(comparison)]
@@ -51,7 +53,7 @@ def _differs(contrast: Contrast) -> str:
 def _cost_of_reading(comparison: Comparison) -> str:
     """What the best model that a person can read gives up to a leader that they cannot."""
     simplest = _simplest(comparison)
-    best = next((row for row in comparison.models if FAMILIES[row.family].readable), None)
+    best = next((row for row in comparison.models if row.family in _READABLE), None)
     if best is None or best is comparison.models[0] or best is simplest or simplest.family == BASELINE:
         return ""
     contrast = comparison.against_leader[best.label]
