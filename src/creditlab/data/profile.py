@@ -46,7 +46,7 @@ def correlations(values: np.ndarray) -> np.ndarray:
     3. Correct these to the pair's own means, and divide. A pair with few rows or no spread gets 0.
     """
     known = (~np.isnan(values)).astype(float)
-    filled = np.nan_to_num(values)
+    filled = np.nan_to_num(values).clip(-1e60, 1e60)  # so that fourth powers stay finite
     means = filled.sum(axis=0) / np.maximum(known.sum(axis=0), 1)
     centred = (filled - means) * known
     rows = np.maximum(known.T @ known, 1)
