@@ -46,7 +46,7 @@ def unknown(what: str, given: object, valid: Iterable[object]) -> UserError:
     names = {str(value).casefold(): str(value) for value in valid}
     near = get_close_matches(str(given).casefold(), names, n=1)
     hint = f" Did you mean '{names[near[0]]}'?" if near else ""
-    return UserError(f"Unknown {what} '{given}'.{hint} Choose from: {listing(names.values())}.")
+    return UserError(f"Unknown {what} '{given}'.{hint} Choose from: {listing(names.values(), 50)}.")
 
 
 def require_choice(what: str, given: object, valid: Iterable[object]) -> None:
