@@ -23,10 +23,8 @@ WEIGHTS_AS_COPIES = "check_sample_weight_equivalence_on_dense_data"
 def known_departures(estimator):
     """The checks that ask for something other than released behaviour, each with the reason."""
     reasons = {"check_fit1d": "A flat array is taken as one column."}
-    if isinstance(estimator, MixedNeighbours):
-        reasons[WEIGHTS_AS_COPIES] = "Rows of weight 0 count towards the range that scales a column."
     if isinstance(estimator, StepwiseLogistic):
-        reasons[WEIGHTS_AS_COPIES] = "Yeo-Johnson powers are learnt from all rows alike, whatever their weights."
+        reasons[WEIGHTS_AS_COPIES] = "The check's 15 rows are separable, so that no one fit is the best."
     return reasons
 
 

@@ -28,7 +28,7 @@ def of_file(name, target, *words):
 
 
 def test_sound_data_has_no_findings():
-    assert found(loans(1000)) == {}
+    assert found(loans(1000), "data.protected=age") == {}
 
 
 @pytest.mark.parametrize(
@@ -73,6 +73,7 @@ def test_warnings():
         "near_duplicate_columns:twin",
         "missing_code:months",
         "unreadable_values:debt",
+        "protected_attribute:age",
     }
 
 

@@ -41,15 +41,15 @@ def test_a_base_rate_is_one_weight_for_each_class():
 
 
 def test_a_weight_among_the_predictors_names_its_key_and_is_no_leak():
-    findings = run_checks(dataset_of(sampled()))
+    findings = run_checks(dataset_of(sampled(), "data.drop=age"))
     assert [(one.code, one.column, one.blocks) for one in findings] == [("sampling_weight", "w", True)]
     assert "data.weight='w'" in findings[0].message
-    assert not run_checks(dataset_of(sampled(), "data.weight=w"))
+    assert not run_checks(dataset_of(sampled(), "data.drop=age", "data.weight=w"))
 
 
 def test_a_persons_weight_is_no_sampling_weight():
     frame = loans().assign(weight=np.random.default_rng(0).normal(75, 12, 400).round(1))
-    assert not run_checks(dataset_of(frame))
+    assert not run_checks(dataset_of(frame, "data.drop=age"))
 
 
 def test_the_split_depends_on_rows_and_weights_and_not_on_columns():

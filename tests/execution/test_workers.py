@@ -1,3 +1,7 @@
+from dataclasses import asdict
+
+import numpy as np
+
 """Workers change no number, and may die."""
 
 import pytest
@@ -13,7 +17,7 @@ def test_one_worker_gives_the_numbers_of_two(tmp_path):
     )
     assert [trial.params for trial in one.trials] == [trial.params for trial in two.trials]
     assert_array_equal(one.trial_scores.scores, two.trial_scores.scores)
-    assert one.corrected == two.corrected
+    np.testing.assert_equal(asdict(one.corrected), asdict(two.corrected))
 
 
 @pytest.mark.slow

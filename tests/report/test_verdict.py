@@ -14,7 +14,7 @@ from creditlab.validation.comparison import rank, with_test_differences
 @pytest.fixture(scope="module")
 def comparison():
     frame = Book(0.3).sample(1_000, 0)
-    found = [search(frame, *words, "folds=5").candidate for words in (RIDGE, ("model=scorecard", "search.trials=1"))]
+    found = [search(frame, *words, "folds=5").candidate for words in (RIDGE, ("model=logistic", "search.trials=1"))]
     held_out = {one.summary.run_id: one.held_out for one in found}
     return with_test_differences(rank([one.summary for one in found]), lambda summary: held_out[summary.run_id])
 
