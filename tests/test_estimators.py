@@ -24,7 +24,7 @@ def known_departures(estimator):
     """The checks that ask for something other than released behaviour, each with the reason."""
     reasons = {"check_fit1d": "A flat array is taken as one column."}
     if isinstance(estimator, StepwiseLogistic):
-        reasons[WEIGHTS_AS_COPIES] = "The check's 15 rows are separable, so that no one fit is the best."
+        reasons[WEIGHTS_AS_COPIES] = "Its 15 rows of 30 columns are separable, and the two fits then differ."
     return reasons
 
 

@@ -1,9 +1,8 @@
+"""Workers change no number, and may die."""
+
 from dataclasses import asdict
 
 import numpy as np
-
-"""Workers change no number, and may die."""
-
 import pytest
 from numpy.testing import assert_array_equal
 
