@@ -172,3 +172,9 @@ def test_a_guessed_positive_class_that_reads_as_good(target, smaller, larger, up
     findings = found(frame, f"data.target={target}")
     assert ("positive_class" in findings and findings["positive_class"].blocks) == upside_down
     assert "positive_class" not in found(frame, f"data.target={target}", f"data.positive={smaller}")
+
+
+def test_a_few_high_rates_are_no_code_for_missing():
+    rates = np.tile([1.8, 2.0, 3.1, 3.2, 3.6, 3.9, 4.3, 5.3, 10.6], 50)
+    assert "missing_code:rate" not in found(loans(450).assign(rate=rates))
+    assert "missing_code:rate" in found(loans(450).assign(rate=np.where(rates > 10, 77, rates)))

@@ -41,7 +41,8 @@ def _codes(known: np.ndarray) -> Iterator[np.ndarray]:
         for number in range(1, _MOST_CODES + 1):
             codes, rest = inwards[:number], inwards[number:]
             many = sizes[:number].sum() >= max(5 * number, _MANY_ROWS * len(known))
-            if many and len(rest) >= 8 and codes.all() and abs(codes[-1] - rest[0]) > np.ptp(rest):
+            could_be_codes = codes.all() and ((codes == np.rint(codes)) | (np.abs(codes) > 999)).all()
+            if many and len(rest) >= 8 and could_be_codes and abs(codes[-1] - rest[0]) > np.ptp(rest):
                 yield np.sort(codes)
                 break
 
