@@ -101,7 +101,11 @@ def test_other_targets_go_the_whole_way(folder, task, outputs):
     scored = folder.csv("out.csv")
     assert list(scored.columns[frame.shape[1] : -1]) == outputs
     assert task != "survival" or (scored["survival_6"] >= scored["survival_12"]).all()
-    folder.call("monitor", "loans", "recent.csv")
+    if task == "multiclass":
+        # This winner is overconfident: on 20,000 new rows it expects to be right for 84%, and is for 80%.
+        assert "Look at: the whole book (odds ratio)." in folder.call("monitor", "loans", "recent.csv", status=3).err
+    else:
+        folder.call("monitor", "loans", "recent.csv")
 
 
 @pytest.mark.slow
