@@ -7,9 +7,9 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from creditlab.data.checks.protected import protected_attribute
+from creditlab.metrics.shares import approved_at
 from creditlab.prepare.side import Side
 from creditlab.report.fairness_tables import groups_table
-from creditlab.validation.fairness.alternatives import approved_at
 from creditlab.validation.fairness.groups import group_figures, groups_of, impact_ratio
 from creditlab.validation.fairness.proxies import find_proxies
 from helpers import dataset_of, loans

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from ..metrics.shares import approved_at
 from ..models import BASELINE
 from ..tracking.store import Store
 from ..tracking.stored_search import StoredSearch
 from ..validation.comparison import Comparison
-from ..validation.fairness.alternatives import Alternative, Yardstick, approved_at, lowest_ratios
+from ..validation.fairness.alternatives import Alternative, Yardstick, lowest_ratios
 from ..validation.fairness.audit import Audit, audit
 
 

@@ -61,6 +61,9 @@ class Estimate:
         return value if np.isnan(self.low) else f"{value} [{low}, {high}]"
 
 
+UNKNOWN = Estimate(np.nan, np.nan, np.nan)
+
+
 def _placements(y: np.ndarray, scores: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """For a positive, the share of negatives below it; for a negative, the share of positives above it."""
     positive = y == 1
@@ -141,7 +144,7 @@ def pooled(estimates: Sequence[Estimate]) -> Estimate:
     """Independent estimates of one thing, each counted by its precision. One with no interval counts for nothing."""
     usable = [estimate for estimate in estimates if not np.isnan(estimate.error)]
     if not usable:
-        return Estimate(np.nan, np.nan, np.nan)
+        return UNKNOWN
     precision = 1 / np.maximum([estimate.error**2 for estimate in usable], 1e-24)
     value = float(np.average([estimate.value for estimate in usable], weights=precision))
     return with_error(value, float(1 / np.sqrt(precision.sum())))

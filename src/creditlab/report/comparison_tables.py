@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..metrics.significance import Estimate
+from ..metrics.significance import UNKNOWN, Estimate
 from ..models import BASELINE
 from ..validation.comparison import Comparison, Contrast
 from ..validation.ranking_rows import Row
 from ..validation.summary import Summary
 
-_UNKNOWN = Estimate(np.nan, np.nan, np.nan)
-_NO_CONTRAST = Contrast(_UNKNOWN, np.nan)  # of a row with itself
+_NO_CONTRAST = Contrast(UNKNOWN, np.nan)  # of a row with itself
 
 
 def search_table(summary: Summary) -> pd.DataFrame:
@@ -60,7 +59,7 @@ def _record(comparison: Comparison, row: Row, place: int) -> dict[str, Any]:
         "run_id": row.summary.run_id if row.summary else None,
         "error": None,
         **{f"cv_corrected_{other}": performance.corrected[other].value for other in _of_ranking(comparison)},
-        **(comparison.leader_score if row is comparison.models[0] else _UNKNOWN).named(f"as_leader_{name}"),
+        **(comparison.leader_score if row is comparison.models[0] else UNKNOWN).named(f"as_leader_{name}"),
         **_differences(against_leader, ""),
     }
     for reference, contrasts in list(comparison.contrasts.items())[1:]:
@@ -70,7 +69,7 @@ def _record(comparison: Comparison, row: Row, place: int) -> dict[str, Any]:
 
 
 def _differences(contrast: Contrast, suffix: str) -> dict[str, float]:
-    on_test = contrast.on_test or _UNKNOWN
+    on_test = contrast.on_test or UNKNOWN
     return contrast.on_folds.named(f"cv_difference{suffix}") | on_test.named(f"test_difference{suffix}")
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..metrics.significance import Estimate
+from ..metrics.significance import UNKNOWN, Estimate
 from ..validation.fairness.audit import Audit
-from ..validation.fairness.groups import MIN_ROWS, UNKNOWN, GroupFigures
+from ..validation.fairness.groups import MIN_ROWS, GroupFigures
 from ..validation.fairness.proxies import PROXY_AUC
 
 _MOST_PROXIES = 15

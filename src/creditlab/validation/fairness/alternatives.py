@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...metrics.classification import roc_auc
-from ...metrics.significance import Estimate, corrected_t_test
+from ...metrics.shares import approved_at
+from ...metrics.significance import UNKNOWN, Estimate, corrected_t_test
 from ...prepare.side import Side, or_ones
 from ..evidence import ValidatedRows
-from .groups import UNKNOWN, groups_of, impact_ratio
+from .groups import groups_of, impact_ratio
 
 _ALPHA = 0.05
 
@@ -24,13 +25,6 @@ class Alternative:
     @property
     def lowest_ratio(self) -> float:
         return min((ratio.value for ratio in self.ratios.values() if not np.isnan(ratio.value)), default=-np.inf)
-
-
-def approved_at(rate: float, scores: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
-    """The safest rows, to this share of the weight. Rows tied at the cut-off are each approved in part."""
-    positions = np.unique(scores, return_inverse=True)[1]
-    tied = np.bincount(positions, weight) / or_ones(weight, len(scores)).sum()
-    return np.clip((rate - (tied.cumsum() - tied)) / tied, 0, 1)[positions]
 
 
 def lowest_ratios(approved: np.ndarray, side: Side, references: dict[str, str]) -> dict[str, Estimate]:

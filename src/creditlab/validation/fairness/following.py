@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from ...metrics.shares import share_among
+from ...metrics.significance import UNKNOWN
 from ...prepare.side import Side
 from ..evidence import Candidate
 from .audit import audit
-from .groups import UNKNOWN, groups_of, impact_ratio, share
+from .groups import groups_of, impact_ratio
 
 
 def followed_ratios(champion: Candidate, threshold: float | None, approved: np.ndarray, side: Side) -> pd.DataFrame:
@@ -23,7 +25,7 @@ def followed_ratios(champion: Candidate, threshold: float | None, approved: np.n
                 "column": group.column,
                 "group": group.name,
                 "rows": int(group.members.sum()),
-                "approved": share(approved, group.members, side).value,
+                "approved": share_among(approved, group.members, side).value,
                 "impact ratio at validation": str(at_validation.get((group.column, group.name), UNKNOWN)),
                 "now": str(now) if group.judged else "too few to judge",
             }

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...metrics.significance import Estimate, delong_interval, with_error
-from ...metrics.small_samples import effective_rows, guard_auc, wilson_interval
+from ...metrics.shares import mean_among, share_among
+from ...metrics.significance import UNKNOWN, Estimate, delong_interval, with_error
+from ...metrics.small_samples import effective_rows, guard_auc
 from ...prepare.side import Side, or_ones
 from ...prepare.weighted import standard_deviation
 
 MIN_ROWS = 30  # of a group, for it to be judged
-UNKNOWN = Estimate(np.nan, np.nan, np.nan)
 
 
 @dataclass(frozen=True)
@@ -70,23 +70,14 @@ def _figures(group: Group, y: np.ndarray, probability: np.ndarray, approved: np.
         rows=rows,
         is_reference=group.is_reference,
         judged=True,
-        approval_rate=share(approved, members, side),
+        approval_rate=share_among(approved, members, side),
         impact_ratio=impact_ratio(group, approved, side),
         score_difference=_score_difference(group, probability, side),
-        goods_declined=share(~approved, members & (y == 0), side),
+        goods_declined=share_among(~approved, members & (y == 0), side),
         roc_auc=_auc(y[members], probability[members], side.take(members)),
-        observed_rate=share(y, members, side),
-        predicted_rate=_mean(probability, members, side).value,
+        observed_rate=share_among(y, members, side),
+        predicted_rate=mean_among(probability, members, side).value,
     )
-
-
-def share(values: np.ndarray, members: np.ndarray, side: Side) -> Estimate:
-    """With Wilson's interval, on as many equal rows as would give the same standard error."""
-    if not members.any():
-        return UNKNOWN
-    mean = _mean(values, members, side)
-    rows = mean.value * (1 - mean.value) / mean.error**2 if mean.error > 1e-9 else effective_rows(members, side)
-    return wilson_interval(mean.value, rows)
 
 
 def impact_ratio(group: Group, approved: np.ndarray, side: Side) -> Estimate:
@@ -95,7 +86,7 @@ def impact_ratio(group: Group, approved: np.ndarray, side: Side) -> Estimate:
         return UNKNOWN
     if group.is_reference:
         return Estimate(1.0, np.nan, np.nan)
-    own, theirs = share(approved, group.members, side), share(approved, group.reference, side)
+    own, theirs = share_among(approved, group.members, side), share_among(approved, group.reference, side)
     if not theirs.value:
         return UNKNOWN
     product = own.value * theirs.value
@@ -110,20 +101,11 @@ def impact_ratio(group: Group, approved: np.ndarray, side: Side) -> Estimate:
     return Estimate(own.value / theirs.value, end(own.low, theirs.high, -1), end(own.high, theirs.low, 1))
 
 
-def _mean(values: np.ndarray, members: np.ndarray, side: Side) -> Estimate:
-    weight = or_ones(side.weight, len(values))[members]
-    mean = float(np.average(values[members], weights=weight))
-    deviations = weight / weight.sum() * (values[members] - mean)
-    if side.groups is not None:
-        deviations = np.bincount(pd.factorize(side.groups[members])[0], deviations)
-    return with_error(mean, float(np.linalg.norm(deviations)))
-
-
 def _score_difference(group: Group, probability: np.ndarray, side: Side) -> Estimate:
     spread = standard_deviation(probability, side.weight)
     if group.is_reference or spread < 1e-12:
         return UNKNOWN
-    own, theirs = _mean(probability, group.members, side), _mean(probability, group.reference, side)
+    own, theirs = mean_among(probability, group.members, side), mean_among(probability, group.reference, side)
     return with_error(own.value - theirs.value, float(np.hypot(own.error, theirs.error))).scaled(1 / spread)
 
 

@@ -7,8 +7,8 @@ from typing import cast
 import numpy as np
 from scipy.special import expit, logit
 
-from ...metrics.significance import Z95, Estimate, with_error
-from ...metrics.small_samples import effective_rows
+from ...metrics.shares import mean_among, share_among
+from ...metrics.significance import Estimate
 from ...prepare.side import Side, or_ones
 from ...scoring import StoredModel
 from ...scoring.outputs import BinaryOutput, log_odds
@@ -50,26 +50,10 @@ class ScoredRows:
         return expit(policy.log_odds(self.log_odds, self.points))
 
     def mean(self, values: np.ndarray) -> Estimate:
-        mean = float(np.average(values, weights=self.weight))
-        return with_error(mean, self.error_of_sum(self.weight * (values - mean) / self.weight.sum()))
+        return mean_among(values, np.ones(len(values), dtype=bool), self.side)
 
     def share(self, events: np.ndarray, among: np.ndarray) -> Estimate:
-        """With Wilson's interval, at as many plain rows as would give the same variance (Korn and Graubard, 1998)."""
-        weight = self.weight * among
-        if not weight.any():
-            return Estimate(np.nan, np.nan, np.nan)
-        share = float(np.average(events, weights=weight))
-        error = self.error_of_sum(weight * (events - share) / weight.sum())
-        rows = share * (1 - share) / error**2 if error > 1e-12 else effective_rows(among, self.side)
-        centre = (share * rows + Z95**2 / 2) / (rows + Z95**2)
-        reach = Z95 * np.sqrt(share * (1 - share) * rows + Z95**2 / 4) / (rows + Z95**2)
-        return Estimate(share, centre - reach, centre + reach).within(0, 1)
-
-    def error_of_sum(self, deviations: np.ndarray) -> float:
-        """The standard error of a sum of centred terms, one a row. A customer's rows count together."""
-        if self.side.groups is not None:
-            deviations = np.bincount(np.unique(self.side.groups, return_inverse=True)[1], deviations)
-        return float(np.sqrt(deviations @ deviations))
+        return share_among(events, among, self.side)
 
 
 def binary_output(model: StoredModel) -> BinaryOutput:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ...metrics.shares import approved_at
 from ...metrics.significance import Estimate, with_error
 from ...metrics.weighted import ratio
 from ...prepare.weighted import quantiles
@@ -28,7 +29,7 @@ def swap_set(rows: ScoredRows, probability: np.ndarray, threshold: float, label:
     """Rows that tie at the rival's cut-off are each approved in part, so that the approval rates are equal."""
     ours = (probability < threshold).astype(float)
     rate = float(np.average(ours, weights=rows.weight))
-    theirs = _approved_parts(rows.rivals[rival], rows.weight, rate)
+    theirs = approved_at(rate, rows.rivals[rival], rows.weight)
     members = {
         "both": ours * theirs,
         f"only {label}": ours * (1 - theirs),
@@ -53,14 +54,6 @@ def swap_set(rows: ScoredRows, probability: np.ndarray, threshold: float, label:
         cells["profit"] = ratio(shares @ earned, shares.sum(axis=1), np.nan)
         profit_difference = difference(earned)
     return SwapSet(rows.name, cells, difference(rows.y).scaled(1 / rate if rate else np.nan), profit_difference)
-
-
-def _approved_parts(risk: np.ndarray, weight: np.ndarray, rate: float) -> np.ndarray:
-    """How much of each row is approved, from 0 to 1, when the safest share `rate` is."""
-    positions = np.unique(risk, return_inverse=True)[1]
-    shares = np.bincount(positions, weight) / weight.sum()
-    safer = np.cumsum(shares) - shares
-    return ratio((rate - safer).round(12), shares.round(12)).clip(0, 1)[positions]
 
 
 def _marginal_mean(amounts: np.ndarray, risk: np.ndarray, weight: np.ndarray, rate: float) -> float:

@@ -1,0 +1,35 @@
+"""Weighted means and shares of some rows, with intervals, and the rows that an approval rate takes."""
+
+import numpy as np
+
+from ..prepare.side import Side, or_ones
+from .significance import UNKNOWN, Estimate, with_error
+from .small_samples import effective_rows, wilson_interval
+from .weighted import ratio
+
+
+def mean_among(values: np.ndarray, members: np.ndarray, side: Side) -> Estimate:
+    """Over the rows in the mask `members`. A customer's rows count together in the interval."""
+    weight = or_ones(side.weight, len(values))[members]
+    mean = float(np.average(values[members], weights=weight))
+    deviations = weight / weight.sum() * (values[members] - mean)
+    if side.groups is not None:
+        deviations = np.bincount(np.unique(side.groups[members], return_inverse=True)[1], deviations)
+    return with_error(mean, float(np.linalg.norm(deviations)))
+
+
+def share_among(events: np.ndarray, members: np.ndarray, side: Side) -> Estimate:
+    """With Wilson's interval, at as many plain rows as would give the same variance (Korn and Graubard, 1998)."""
+    if not members.any():
+        return UNKNOWN
+    mean = mean_among(events, members, side)
+    rows = mean.value * (1 - mean.value) / mean.error**2 if mean.error > 1e-12 else effective_rows(members, side)
+    return wilson_interval(mean.value, rows)
+
+
+def approved_at(rate: float, risk: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
+    """How much of each row is approved, from 0 to 1, when the safest share `rate` is. Tied rows share what is left."""
+    positions = np.unique(risk, return_inverse=True)[1]
+    shares = np.bincount(positions, weight) / or_ones(weight, len(risk)).sum()
+    safer = np.cumsum(shares) - shares
+    return ratio((rate - safer).round(12), shares.round(12)).clip(0, 1)[positions]
