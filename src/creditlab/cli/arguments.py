@@ -167,6 +167,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     monitor = verb("monitor", "compare new rows with those the champion was trained on")
     monitor.add_argument("file", nargs="?", help="new rows, with outcomes if you have them; or data.url and data.query")
     keys(monitor, f"limits, as in monitor.max_psi=0.2; {_READING_KEYS}")
+    monitor.add_argument(
+        "--by", metavar="COLUMN[:month|:quarter]", help="judge each period, or each value of this column, on its own"
+    )
     monitor.add_argument("--output", "-o", type=Path, metavar="FILE", help="write a page (.html)")
 
     export = verb("export", "write the champion as SQL or PMML, with rows to check it by")
