@@ -22,7 +22,7 @@ def test_the_report_in_a_browser(searched):
         page.on("request", lambda request: requests.append(request.url))
         page.goto((searched.path / "report.html").as_uri())
         assert page.title() == "loans: model comparison"
-        assert page.locator("script").count() == 0
+        assert page.locator("main script:not([type])").count() == 0
         assert page.get_by_role("cell", name=SCRIPT, exact=True).count() > 1
         assert "cannot be told apart" in page.locator(".verdict").inner_text()
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")

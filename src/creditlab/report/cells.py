@@ -1,9 +1,13 @@
 """A table's values as people read them."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
+
+_ROUNDING_ERROR = 1e-9
 
 
 def cell_text(value: Any) -> str:
@@ -11,7 +15,26 @@ def cell_text(value: Any) -> str:
         return ""
     if not isinstance(value, float):
         return str(value)
-    return f"{value:.3f}" if value == 0 or 0.001 <= abs(value) < 1e6 else f"{value:.2e}"
+    size = abs(value)
+    if size == math.inf:
+        return "∞" if value > 0 else "-∞"
+    if size < _ROUNDING_ERROR:
+        return "0.000"
+    if size < 0.001:
+        return np.format_float_positional(value, precision=2, fractional=False, trim="-")
+    if size < 1000:
+        return f"{value:.3f}"
+    return f"{value:,.0f}" if size < 1e15 else f"{value:.2e}"
+
+
+def share_text(share: float | None) -> str:
+    if share is None or pd.isna(share):
+        return ""
+    return f"{share:.2%}" if abs(share) < 0.1 else f"{share:.1%}"
+
+
+def count_text(count: float | None) -> str:
+    return "" if count is None or pd.isna(count) else f"{count:,.0f}"
 
 
 def columns_table(columns: list[dict[str, Any]]) -> pd.DataFrame:
