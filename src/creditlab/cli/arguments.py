@@ -10,11 +10,15 @@ from .. import __version__
 from ..models.catalogue import FAMILIES
 
 _TOUR = """\
-a first tour:
-  creditlab run model=all data=file data.path=loans.csv data.target=default
+a first tour, in an empty folder:
+  creditlab example
+  creditlab run model=all data=loans
   creditlab compare loans -o report.html
   creditlab promote loans
   creditlab predict loans applicants.csv -o scored.csv
+
+on your own table:
+  creditlab run model=all data=file data.path=FILE data.target=COLUMN
 
 exit status: 0 done, 1 could not be done, 2 a mistake in the command or data, 3 a gate or limit failed"""
 
@@ -42,7 +46,7 @@ _TOKEN = "With CREDITLAB_TOKEN set, requests need the header 'Authorization: Bea
 _READING_KEYS = "data.header, data.sheet, data.separator, data.encoding, data.decimal, or data.url with data.query"
 
 
-def parse(argv: Sequence[str]) -> argparse.Namespace:
+def make_parser() -> argparse.ArgumentParser:
     plain = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(
         "creditlab",
@@ -78,6 +82,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     def address(one: argparse.ArgumentParser, port: int) -> None:
         one.add_argument("--host", default="127.0.0.1", help="default: %(default)s, this machine only")
         one.add_argument("--port", type=int, default=port, help="default: %(default)s")
+
+    example = verb("example", "write a synthetic loan book to try everything on", named=False)
+    example.add_argument("folder", nargs="?", type=Path, default=Path(), help="made if need be (default: this one)")
 
     run = verb("run", "search for the best model, with every trial in MLflow", named=False, epilog=_RUN_KEYS)
     keys(run, "see below")
@@ -195,7 +202,11 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     ui = verb("ui", "open MLflow's UI on this store", named=False)
     ui.add_argument("name", nargs="?", help="whose searches to open on (default: those of the latest search)")
     address(ui, 5000)
+    return parser
 
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = make_parser()
     # argparse stops collecting keys at the first flag, so those after it come back as leftovers.
     arguments, rest = parser.parse_known_args(argv or ["--help"])
     if rest and (not hasattr(arguments, "overrides") or any(word.startswith("-") for word in rest)):
