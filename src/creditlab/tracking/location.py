@@ -2,19 +2,33 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 _SQLITE = "sqlite:///"
+_SCRATCH_STORE: ContextVar[str | None] = ContextVar("scratch_store", default=None)
+
+
+@contextmanager
+def store_in(folder: Path) -> Iterator[None]:
+    """Within this, and in this thread alone, the store and the working files are in `folder`."""
+    token = _SCRATCH_STORE.set(sqlite_uri(folder / "mlflow.db"))
+    try:
+        yield
+    finally:
+        _SCRATCH_STORE.reset(token)
 
 
 def tracking_uri() -> str:
-    return _absolute(os.environ.get("MLFLOW_TRACKING_URI") or f"{_SQLITE}mlflow.db")
+    return _absolute(_SCRATCH_STORE.get() or os.environ.get("MLFLOW_TRACKING_URI") or f"{_SQLITE}mlflow.db")
 
 
 def registry_uri() -> str:
-    return _absolute(os.environ.get("MLFLOW_REGISTRY_URI") or tracking_uri())
+    return _absolute(_SCRATCH_STORE.get() or os.environ.get("MLFLOW_REGISTRY_URI") or tracking_uri())
 
 
 def _absolute(uri: str) -> str:

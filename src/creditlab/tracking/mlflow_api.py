@@ -7,7 +7,7 @@ from .environment import mlflow_environment
 
 with mlflow_environment():
     from mlflow import MlflowClient
-    from mlflow.entities import Dataset, DatasetInput, InputTag, LoggedModelOutput, Metric, Param, RunTag
+    from mlflow.entities import Dataset, DatasetInput, InputTag, LoggedModelOutput, Metric, Param, RunTag, ViewType
     from mlflow.exceptions import MlflowException
     from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
@@ -21,6 +21,7 @@ __all__ = [
     "MlflowException",
     "Param",
     "RunTag",
+    "ViewType",
     "get_artifact_repository",
     "unless_missing",
 ]

@@ -31,6 +31,7 @@ from .mlflow_api import (
     MlflowException,
     Param,
     RunTag,
+    ViewType,
     get_artifact_repository,
     unless_missing,
 )
@@ -48,6 +49,7 @@ class Run:
     status: str
     started: int
     tags: dict[str, str]
+    deleted: bool = False
 
     def tag(self, name: str) -> str:
         return self.tags.get(f"creditlab.{name}", "")
@@ -153,13 +155,14 @@ class Store:
         found = unless_missing(self.client.get_run, run)
         return _run_of(found) if found else None
 
-    def runs(self, experiment: str, **tags: str) -> list[Run]:
+    def runs(self, experiment: str, *, deleted_too: bool = False, **tags: str) -> list[Run]:
         """The runs with these `creditlab.` tags, whose values are ours and never users' text; newest first."""
         where = " and ".join(f"tags.`creditlab.{name}` = '{value}'" for name, value in tags.items())
         found: list[Run] = []
         token = None
+        view = ViewType.ALL if deleted_too else ViewType.ACTIVE_ONLY
         while True:
-            page = self.client.search_runs([experiment], where, max_results=1_000, page_token=token)
+            page = self.client.search_runs([experiment], where, view, max_results=1_000, page_token=token)
             found += map(_run_of, page)
             if not (token := page.token):
                 return found
@@ -237,7 +240,9 @@ class Store:
 
 
 def _run_of(run: Any) -> Run:
-    return Run(run.info.run_id, run.info.status, run.info.start_time, run.data.tags)
+    return Run(
+        run.info.run_id, run.info.status, run.info.start_time, run.data.tags, run.info.lifecycle_stage == "deleted"
+    )
 
 
 def _require_active(experiment: Any, otherwise: str = "") -> None:
