@@ -3,7 +3,7 @@ BIN := .venv/bin
 ARGS ?= model=svm data=german
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run lint test test-all test-team benchmarks
+.PHONY: run lint test test-all test-team benchmarks manual
 
 run: .venv/installed
 	$(BIN)/python -m src.run $(ARGS)
@@ -24,6 +24,10 @@ test-all: lint
 # Dask and PostgreSQL. The tests start their own servers, and need PostgreSQL's programs.
 test-team: .venv/installed-team
 	$(BIN)/pytest -m team
+
+# Runs the commands on the manual's pages, and writes their output there.
+manual: .venv/installed-dev
+	$(BIN)/python tests/transcripts.py $(PAGES)
 
 benchmarks: .venv/installed
 	$(BIN)/python -m benchmarks $(NAMES)

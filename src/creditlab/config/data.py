@@ -1,4 +1,4 @@
-"""The `data.` keys. docs/data.md describes them."""
+"""The `data.` keys. docs/configuration.md describes them."""
 
 from dataclasses import dataclass, field
 from typing import Any
