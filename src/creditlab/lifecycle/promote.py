@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from zipfile import BadZipFile
 
 from ..config import Gates
@@ -11,13 +12,16 @@ from ..scoring import StoredModel
 from ..tracking.history import Entry, check_reason
 from ..tracking.registry import ChampionChanged, Registry, Unusable, Version
 from ..tracking.stored_search import StoredSearch
+from ..validation.comparison import Comparison
+from ..validation.fairness.audit import Audit
 from ..validation.gates import FAILED, NOT_JUDGED, RELOADS, Gate
 from ..validation.policy.grades import BackTest, back_test
 from ..validation.policy.rows import unrecalibrated_threshold
 from ..validation.policy.study import Cutoff
 from ..validation.summary import Summary
+from .audit import audit_with_alternatives
 from .champion import Champion, load_version
-from .gating import gates_for
+from .gating import among_its_rivals, gates_for
 from .policy import PolicyRequest, model_with_policy
 from .scored_rows import cutoff_of, held_out
 from .versions import register_champion, reload_gate, store_for_registry
@@ -34,6 +38,7 @@ class Promotion:
     gates: list[Gate] = field(default_factory=list)
     version: int | None = None  # None where it was refused
     already: bool = False
+    audit: Audit | None = None  # of protected groups at its cut-off, unless it is the champion already
 
     def raise_if_refused(self) -> None:
         if self.version is None:
@@ -66,13 +71,19 @@ class _Attempt:
     force: bool
     reason: str
 
+    @cached_property
+    def _rivals(self) -> Comparison:
+        return among_its_rivals(self.search)
+
     def against(self, version: Version | None) -> Promotion:
         search, champion = self.search, self._readable(version)
         model = model_with_policy(search, self.request, champion)
         promotion = Promotion(search.summary, model, cutoff_of(search, model), self._back_test(model))
         if champion and self._is(champion, model):
             return replace(promotion, version=champion.version.number, already=True)
-        gates = self._gates(version, unrecalibrated_threshold(model))
+        threshold = unrecalibrated_threshold(model)
+        gates = self._gates(version, threshold)
+        promotion = replace(promotion, audit=audit_with_alternatives(search, self._rivals, threshold))
         if self._is_refused(gates):
             return replace(promotion, gates=[*gates, Gate(RELOADS, NOT_JUDGED, "the model was not registered")])
         source = store_for_registry(search, model)
@@ -108,7 +119,7 @@ class _Attempt:
 
     def _gates(self, champion: Version | None, threshold: float | None) -> list[Gate]:
         if champion is None:
-            return gates_for(self.search, None, self.limits, threshold)
+            return gates_for(self.search, self._rivals, None, self.limits, threshold)
         try:
             theirs = load_version(self.registry, champion).search
             theirs.candidate()
@@ -117,9 +128,9 @@ class _Attempt:
         except (UserError, ValueError, BadZipFile):
             problem = f"the run of version {champion.number} has files that are missing or cannot be read"
         else:
-            return gates_for(self.search, theirs, self.limits, threshold)
+            return gates_for(self.search, self._rivals, theirs, self.limits, threshold)
         unjudgeable = Gate(_AGAINST_THE_CHAMPION, FAILED, problem, "a champion that can be compared with")
-        gates = gates_for(self.search, None, self.limits, threshold)
+        gates = gates_for(self.search, self._rivals, None, self.limits, threshold)
         return [unjudgeable if gate.name == _AGAINST_THE_CHAMPION else gate for gate in gates]
 
     def _entry(self, model: StoredModel, gates: list[Gate], previous: Version | None) -> Entry:
