@@ -20,7 +20,7 @@ a first tour, in an empty folder:
 on your own table:
   creditlab run model=all data=file data.path=FILE data.target=COLUMN
 
-exit status: 0 done, 1 could not be done, 2 a mistake in the command or data, 3 a gate or limit failed"""
+exit status: 0 done, 1 could not be done, 2 a mistake in the command or data, 3 a gate, limit or repeat failed"""
 
 _FAMILY_LINES = "\n".join(f"  {entry.name:<13}{entry.help}" for entry in FAMILIES.values())
 
@@ -89,6 +89,9 @@ def make_parser() -> argparse.ArgumentParser:
     run = verb("run", "search for the best model, with every trial in MLflow", named=False, epilog=_RUN_KEYS)
     keys(run, "see below")
     run.add_argument("--multirun", "-m", action="store_true", help="run every combination, as in model=svm,knn")
+    run.add_argument(
+        "--repeat", metavar="RUN", help="run this stored search again and compare; data.path=FILE if the data has moved"
+    )
     run.add_argument("--cfg", "-c", choices=["job"], help="print the configuration instead of running")
     run.add_argument("--package", "-p", metavar="KEY", help="with --cfg: only this part")
     run.add_argument("--resolve", action="store_true", help="with --cfg: accepted; values are always resolved")
@@ -212,6 +215,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     if rest and (not hasattr(arguments, "overrides") or any(word.startswith("-") for word in rest)):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     arguments.overrides = [*getattr(arguments, "overrides", []), *rest]
+    if arguments.verb == "run" and arguments.repeat is not None:
+        if arguments.multirun or arguments.cfg or arguments.info:
+            parser.error("--repeat does not go with --multirun, --cfg or --info")
+        arguments.verb = "repeat"
     if hasattr(arguments, "file"):
         _tell_file_from_keys(arguments)
     arguments.command = shlex.join(["creditlab", *argv])

@@ -1,0 +1,85 @@
+"""Whether a repeated search gave the numbers of the stored one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+# Room for rounding, as where another processor adds in another order, and for nothing else.
+RELATIVE_TOLERANCE = 1e-9
+_ABSOLUTE_TOLERANCE = 1e-12
+ABSENT = "(absent)"
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One number, or one array in which some differ. Of an array, `stored` and `repeated` are the first that do."""
+
+    name: str
+    stored: Any
+    repeated: Any
+    count: int = 1
+
+
+@dataclass
+class Sameness:
+    compared: int = 0
+    rounded: int = 0  # of those: within the tolerance, but not equal to the last bit
+    unmatched: int = 0  # stored values that the repeat has no counterpart of, where that was allowed
+    differences: list[Difference] = field(default_factory=list)
+
+    @property
+    def differing(self) -> int:
+        return sum(difference.count for difference in self.differences)
+
+
+def compare_numbers(stored: dict[str, Any], repeated: dict[str, Any], same_method: bool = True) -> Sameness:
+    """Each value within `stored` against the one at the same place within `repeated`.
+
+    What only the repeat has is no difference, since a later release may keep more. What only the stored search has is
+    one, unless the method has changed since.
+    """
+    found = Sameness()
+    counterparts = dict(_leaves(repeated, ""))
+    for name, values in _leaves(stored, ""):
+        if name in counterparts:
+            _compare(name, values, counterparts[name], found)
+        elif same_method:
+            found.compared += values.size
+            found.differences.append(Difference(name, _described(values), ABSENT, max(values.size, 1)))
+        else:
+            found.unmatched += values.size
+    return found
+
+
+def _leaves(plain: Any, name: str) -> Iterator[tuple[str, np.ndarray]]:
+    """Every single value and every array, by its path."""
+    if isinstance(plain, dict):
+        for key, value in plain.items():
+            yield from _leaves(value, f"{name}.{key}" if name else key)
+    elif isinstance(plain, list | tuple) and any(isinstance(one, dict | list | tuple | np.ndarray) for one in plain):
+        for position, value in enumerate(plain):
+            yield from _leaves(value, f"{name}[{position}]")
+    elif plain is not None:
+        yield name, np.asarray(plain)
+
+
+def _compare(name: str, stored: np.ndarray, repeated: np.ndarray, found: Sameness) -> None:
+    found.compared += stored.size
+    if stored.shape != repeated.shape:
+        found.differences.append(Difference(name, _described(stored), _described(repeated), max(stored.size, 1)))
+        return
+    if stored.dtype.kind == "f" and repeated.dtype.kind in "fi":
+        same = np.isclose(repeated, stored, RELATIVE_TOLERANCE, _ABSOLUTE_TOLERANCE, equal_nan=True)
+        found.rounded += int(np.sum(same & (stored != repeated) & ~np.isnan(stored)))
+    else:
+        same = np.asarray(stored.astype(object) == repeated.astype(object))
+    if not same.all():
+        first = np.unravel_index(same.argmin(), same.shape)
+        place = f"[{', '.join(map(str, first))}]" if first else ""
+        found.differences.append(Difference(name + place, stored.item(first), repeated.item(first), int((~same).sum())))
+
+
+def _described(values: np.ndarray) -> Any:
+    return values.item() if values.ndim == 0 else f"{' x '.join(map(str, values.shape))} values"
