@@ -51,6 +51,7 @@ def test_the_keys_scale_and_texts_fit_the_book(tmp_path):
     assert len(predictors) == 14
     assert len(read_grades(tmp_path / "scale.csv")) == 8
     assert "severe" not in shown
+    assert "it is in data.ordinal" in shown
 
 
 def test_the_weights_restore_the_population_and_the_present_score_can_be_beaten(book):

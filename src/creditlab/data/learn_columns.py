@@ -34,6 +34,8 @@ def learn_kind(name: str, surveys: Surveys, marks: Marks, data: DataConfig) -> K
     """Of a column that has no role."""
     if name in data.drop:
         return Kind(name, "dropped", "it is in data.drop")
+    if name in data.ordinal:
+        return Kind(name, "nominal", "it is in data.ordinal")
     if name in data.nominal:
         return Kind(name, "nominal", "it is in data.nominal")
     if name in data.numeric:

@@ -24,7 +24,7 @@ def missing_code(dataset: Dataset) -> Iterator[Finding]:
             message = (
                 f"'{column.name}' holds {' and '.join(f'{code:.15g}' for code in codes)} in {is_code.sum():,} training "
                 f"rows, apart from its other values ({rest.min():g} to {rest.max():g}). "
-                "If that is a code for missing, add it to data.missing."
+                "If that is a code, add it to data.missing, or give it a bin with model.params.special_codes."
             )
             yield Finding(WARNING, column.name, message)
 
