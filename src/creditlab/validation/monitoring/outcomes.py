@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc, betaincinv, ndtri
+from scipy.special import ndtri
 
 from ...config import MonitorLimits
+from ...metrics.jeffreys import jeffreys_interval, jeffreys_p
 from ...metrics.rates import Bands, rate_bands
 from ...metrics.significance import Estimate
 from ...prepare.side import Side
@@ -96,21 +97,20 @@ def bands_frame(bands: Bands, limits: MonitorLimits, learnt: float = 0.0) -> pd.
     Jeffreys interval, and in those that the model learnt from, where `learnt` is the error of its level in log-odds.
     """
     predicted, observed = bands.predicted, bands.observed
-    hits = observed * bands.effective_rows
-    shape = hits + 0.5, bands.effective_rows - hits + 0.5
-    tail = limits.alpha / len(hits) / 2
-    reach = np.where(predicted < observed, observed - betaincinv(*shape, tail), betaincinv(*shape, 1 - tail) - observed)
+    alpha = limits.alpha / len(observed)
+    low, high = jeffreys_interval(bands, alpha)
+    reach = np.where(predicted < observed, observed - low, high - observed)
     # A band's own level is learnt about half as exactly as the whole book's, since the slope is uncertain too.
-    learnt_reach = -ndtri(tail) * 2 * learnt * predicted * (1 - predicted)
+    learnt_reach = -ndtri(alpha / 2) * 2 * learnt * predicted * (1 - predicted)
     # In the safest bands a large ratio is a small matter, so the book's rate is the least that a gap is relative to.
     relative = limits.max_relative_rate_gap * np.maximum(predicted, bands.share @ predicted)
     return pd.DataFrame(
         {
-            "band": np.arange(1, len(hits) + 1),
+            "band": np.arange(1, len(observed) + 1),
             "rows": bands.rows,
             "predicted": predicted,
             "observed": observed,
-            "jeffreys_p": betainc(*shape, predicted),
+            "jeffreys_p": jeffreys_p(bands),
             "allowed_gap": np.minimum(limits.max_rate_gap, relative) + np.hypot(np.maximum(reach, 0), learnt_reach),
         }
     )

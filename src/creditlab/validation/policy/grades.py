@@ -5,9 +5,10 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc, expit, logit
+from scipy.special import expit, logit
 from scipy.stats import hypergeom
 
+from ...metrics.jeffreys import jeffreys_p
 from ...metrics.rates import Bands, rate_bands
 from ...prepare.side import Side
 from ...prepare.weighted import quantiles
@@ -41,14 +42,13 @@ def scale_table(grades: list[Grade]) -> pd.DataFrame:
 
 
 def _rates(bands: Bands) -> pd.DataFrame:
-    bads = bands.observed * bands.effective_rows
     return pd.DataFrame(
         {
             "rows": bands.rows,
             "share": bands.share,
             "predicted": bands.predicted,
             "observed": bands.observed,
-            "jeffreys_p": betainc(bads + 0.5, bands.effective_rows - bads + 0.5, bands.predicted),
+            "jeffreys_p": jeffreys_p(bands),
         }
     )
 
