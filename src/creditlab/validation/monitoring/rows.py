@@ -1,0 +1,55 @@
+"""The two sides of monitoring: what was frozen at training, and the new rows."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from ...data.dataset import Dataset
+from ...errors import UserError
+from ...metrics.stability import Distribution
+from ...prepare.side import NO_SIDE, Side
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """What new rows are compared with."""
+
+    columns: list[Distribution]  # of the training rows, in the model's order
+    score: Distribution  # of the test rows: on its own training rows a model's scores are more extreme
+
+    @classmethod
+    def of(cls, dataset: Dataset, predicted: pd.DataFrame) -> "Frozen":
+        columns = [
+            Distribution.learn(values, len(column.levels) if column.nominal else None, dataset.train.weight)
+            for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True)
+        ]
+        return cls(columns, Distribution.learn(predicted.iloc[:, 0].to_numpy(float), weight=dataset.test_side.weight))
+
+
+@dataclass(frozen=True)
+class NewRows:
+    coded: np.ndarray  # rows x the model's columns
+    y: np.ndarray  # of the rows that have an outcome
+    has_outcome: np.ndarray
+    side: Side = NO_SIDE
+    notes: list[str] = field(default_factory=list)  # on the outcomes
+    warnings: list[str] = field(default_factory=list)  # on the rows themselves
+    other_scores: dict[str, np.ndarray] = field(default_factory=dict)  # other models' raw scores
+
+    def weighed(self) -> "NewRows":
+        """Without rows of weight 0, and with the others' weights scaled to a mean of 1."""
+        if self.side.weight is None:
+            return self
+        kept = self.side.weight > 0
+        if not kept.any():
+            raise UserError("Every new row has a weight of 0. Mend the weights, or remove their column.")
+        side = replace(self.side, weight=self.side.weight / self.side.weight[kept].mean()).take(kept)
+        return replace(
+            self,
+            coded=self.coded[kept],
+            y=self.y[kept[self.has_outcome]],
+            has_outcome=self.has_outcome[kept],
+            side=side,
+            other_scores={key: scores[kept] for key, scores in self.other_scores.items()},
+        )
