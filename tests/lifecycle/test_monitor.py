@@ -1,6 +1,7 @@
 """`creditlab monitor`, on a book with few defaults."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from benchmarks.safeguards.books import Book
 from benchmarks.safeguards.untracked import RIDGE
@@ -81,3 +82,40 @@ def test_few_rows_get_no_all_clear(monitor):
 
 def test_the_training_rows_get_a_warning(monitor):
     assert "own training rows" in monitor(rows_of(6_000, 0).sample(2_000, random_state=0).drop(columns="default"))
+
+
+def half_year():
+    """From May a new kind of home comes and `ratio` is higher. June has only its defaults so far."""
+    rows = rows_of(9_000, 2)
+    month = rows.index // 1_500 + 1
+    rows["opened"] = [f"15/{number:02}/2025" for number in month]
+    rows["home"] = rows["home"].mask((month >= 5) & (rows.index % 5 == 0), "船屋")
+    rows[SCRIPT] += np.where(month == 6, 0.8, 0)
+    return rows.assign(default=rows["default"].mask((month == 6) & (rows["default"] == 0)))
+
+
+def test_by_month_says_what_moved_and_when_and_keeps_it(monitor):
+    said = monitor(half_year(), "--by", "opened:month", status=3)
+    assert "No: the rows have changed." in said
+    assert "New in 'home': '船屋' (20.0%)" in said
+    assert f"shifted most by '{SCRIPT}' (+" in said
+    assert "judged on stability only: 2025-06." in said
+    assert "Only some outcomes are known in 2025-06" in said
+    run = monitor.folder.runs("monitor")[0]
+    assert run.data.params["by"] == "opened:month"
+    periods = pd.read_csv(monitor.folder.artifact(run, "periods.csv"))
+    assert periods["result"].tolist() == ["passed"] * 4 + ["FAILED"] * 2
+    assert periods["observed"].isna().tolist() == [False] * 5 + [True]
+
+
+def test_without_periods_the_early_defaults_get_a_warning(monitor):
+    said = monitor(half_year(), status=3)
+    assert "biased lot" in said
+
+
+def test_a_mistake_in_by_leaves_no_run(monitor):
+    runs = len(monitor.folder.runs("monitor"))
+    rows = NEW.assign(opened="01/02/2025")
+    assert "data.day_first=true" in monitor(rows, "--by", "opened:month", status=2)
+    assert len(monitor.folder.runs("monitor")) == runs
+    assert "2025-02 3,000" in monitor(rows, "--by", "opened:month", "data.day_first=true")

@@ -2,13 +2,14 @@
 
 from argparse import Namespace
 
-import pandas as pd
-
 from ..composition import Composer, parse_overrides
-from ..errors import Refused, listing
-from ..export.files import check_destination, whole_or_nothing
-from ..lifecycle.monitor import monitor
-from ..report.monitoring_words import monitoring_verdict, outcome_sentences
+from ..data.periods import period_rule
+from ..export.files import check_destination
+from ..lifecycle.monitor import PAGE_FORMATS, monitor
+from ..report.monitoring_advice import advice
+from ..report.monitoring_report import MonitoringReport
+from ..report.monitoring_tables import failures_table, periods_table
+from ..report.monitoring_words import answers, monitoring_verdict, yes_or_no
 from .policy import show_back_test
 from .reading import champion_reading, row_source
 from .terminal import say, show
@@ -17,22 +18,31 @@ _SHOWN_COLUMNS = 12
 
 
 def main(arguments: Namespace) -> None:
-    overrides = parse_overrides(arguments.overrides)
-    reading = [one for one in overrides if one[0].startswith("data.")]
-    limits = Composer(arguments.config_dir).limits([one for one in overrides if one not in reading])
+    overrides = dict(parse_overrides(arguments.overrides))
+    by = period_rule(arguments.by, overrides.pop("data.day_first", None))
+    reading = [one for one in overrides.items() if one[0].startswith("data.")]
+    limits = Composer(arguments.config_dir).limits([one for one in overrides.items() if one not in reading])
     source = row_source(arguments.file, reading)
     if arguments.output:
-        check_destination(arguments.output, [".html"], source.path)
+        check_destination(arguments.output, PAGE_FORMATS, source.path)
     with champion_reading(arguments.name, source) as champion:
-        monitored = monitor(champion, source, limits.monitor)
-        summary = champion.search.summary
-    result = monitored.result
-    say(f"{source.name} against version {champion.version.number} ({summary.label}); run {monitored.run_id}", "bold")
-    for note in result.notes:
+        monitored = monitor(champion, source, limits.monitor, by)
+    report = monitored.report
+    say(f"{source.name} against version {report.version} ({report.summary.label}); run {monitored.run_id}", "bold")
+    for note in report.result.notes:
         say(note, "yellow")
+    _show_tables(report)
+    _show_answers(report)
+    if arguments.output:
+        monitored.save(arguments.output)
+        say(f"Wrote {arguments.output}")
+    monitored.raise_if_failed()
+    say(monitoring_verdict(report.result), "bold")
+
+
+def _show_tables(report: MonitoringReport) -> None:
+    result = report.result
     show(result.columns.head(_SHOWN_COLUMNS))
-    for sentence in outcome_sentences(result, summary.task.headline):
-        say(sentence)
     if result.outcomes and result.outcomes.bands is not None:
         show(result.outcomes.bands)
     if result.outcomes and result.outcomes.grades:
@@ -40,17 +50,20 @@ def main(arguments: Namespace) -> None:
     if len(result.groups):
         say("Protected groups:", "bold")
         show(result.groups)
-    if arguments.output:
-        with whole_or_nothing(arguments.output) as draft:
-            draft.write_text(monitored.page, encoding="utf-8")
-        say(f"Wrote {arguments.output}")
-    verdict = monitoring_verdict(result)
+    if result.periods:
+        say("By period:", "bold")
+        show(periods_table(result, report.headline))
     if result.failures:
-        show(pd.DataFrame(result.failures))
-        subjects = dict.fromkeys(
-            f"{reading.subject} ({reading.check.replace('_', ' ')})" for reading in result.failures
-        )
-        verdict += f" Look at: {listing(subjects, 8)}."
-    if not result.passed:
-        raise Refused(verdict)
-    say(verdict, "bold")
+        say("Past their limits:", "bold")
+        show(failures_table(result))
+
+
+def _show_answers(report: MonitoringReport) -> None:
+    say(f"Does the model still hold? {yes_or_no(report)}", "bold")
+    for question, answer in answers(report).items():
+        say(f"  {question} {answer}")
+    say("What to do:", "bold")
+    for step in advice(report):
+        say(f"  {step.text}")
+        if step.command:
+            say(f"    {step.command}")

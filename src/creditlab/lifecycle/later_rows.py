@@ -9,12 +9,14 @@ import pandas as pd
 from ..data.dataset import table_id
 from ..data.later_outcomes import LaterOutcomes
 from ..data.mismatches import Tally
+from ..data.periods import PeriodRule
 from ..data.side_columns import SideColumns
 from ..data.target import TargetReader
 from ..errors import UserError
 from ..prepare.side import Side
 from ..scoring import StoredModel
-from ..scoring.columns import BadInput
+from ..scoring.columns import BadInput, find_column
+from ..scoring.flags import Flag, ReadRows
 from ..validation.evidence import Candidate
 from ..validation.monitoring import NewRows
 from .new_rows import ReadingKeys, RowSource
@@ -24,11 +26,15 @@ _MATCHED_BEYOND_CHANCE = 0.2
 
 
 def read_later_rows(
-    source: RowSource, candidate: Candidate, side_columns: SideColumns, others: Mapping[str, StoredModel]
+    source: RowSource,
+    candidate: Candidate,
+    side_columns: SideColumns,
+    others: Mapping[str, StoredModel],
+    by: PeriodRule | None = None,
 ) -> NewRows:
     """As the candidate's model reads them. Each of `others` scores them too."""
     outcomes = LaterOutcomes(TargetReader.from_plain(candidate.summary.target))
-    parts, sides, looked_at = [], [], []
+    parts, sides, looked_at, new_levels, period_cells = [], [], [], [], []
     other_scores: dict[str, list[np.ndarray]] = {key: [] for key in others}
     tally = Tally(candidate.model)
     for rows, read in source.read(candidate.model):
@@ -37,6 +43,9 @@ def read_later_rows(
         parts.append((read.coded, *outcomes.read(rows)))
         sides.append(side_columns.read(rows.set_axis(range(tally.rows, tally.rows + len(rows)))))
         looked_at.append(rows.iloc[:: len(rows) // _ROWS_MATCHED + 1])
+        new_levels.append(_new_levels(candidate.model, rows, read))
+        if by:
+            period_cells.append(by.cells(rows))
         tally.add(read)
         for key, other in others.items():
             [(_, as_other_reads)] = RowSource(rows, ReadingKeys(decimal=source.keys.decimal)).read(other)
@@ -52,8 +61,26 @@ def read_later_rows(
         )
     if side_columns.weight and side.weight is None:
         warnings.append(f"The rows have no '{side_columns.weight}', so they are taken as the population itself.")
-    scores = {key: np.concatenate(chunks) for key, chunks in other_scores.items()}
-    return NewRows(coded, y, has_outcome, side, notes=outcomes.notes, warnings=warnings, other_scores=scores).weighed()
+    return NewRows(
+        coded,
+        y,
+        has_outcome,
+        side,
+        notes=outcomes.notes,
+        warnings=warnings,
+        other_scores={key: np.concatenate(chunks) for key, chunks in other_scores.items()},
+        new_levels=pd.concat(new_levels, ignore_index=True),
+        periods=by.read(pd.concat(period_cells)) if by else None,
+    ).weighed()
+
+
+def _new_levels(model: StoredModel, rows: pd.DataFrame, read: ReadRows) -> pd.DataFrame:
+    levels = pd.DataFrame(index=range(len(rows)))
+    for j in np.flatnonzero(read.count(Flag.UNSEEN_LEVEL)):
+        column = model.columns[j]
+        cells = rows[find_column(column.input_name, rows.columns)].set_axis(levels.index)
+        levels[column.name] = cells[read.flags[:, j] == Flag.UNSEEN_LEVEL].astype(str).str.strip()
+    return levels
 
 
 def _holds_training_rows(candidate: Candidate, rows: pd.DataFrame, y: np.ndarray) -> bool:

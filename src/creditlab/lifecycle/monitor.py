@@ -1,34 +1,64 @@
 """Monitoring the champion on new rows."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ..config import MonitorLimits
 from ..data.dataset import canonical_bytes, digest
+from ..data.periods import PeriodRule
 from ..data.side_columns import SideColumns
+from ..errors import Refused
+from ..export.files import whole_or_nothing
 from ..report.monitoring_page import monitoring_page
-from ..tracking.monitoring_runs import log_monitoring
+from ..report.monitoring_report import MonitoringReport
+from ..report.monitoring_words import look_at, monitoring_verdict
+from ..tracking.monitoring_runs import log_monitoring, monitoring_history
 from ..tracking.provenance import monitored_data
-from ..validation.monitoring import Monitoring, assess
+from ..validation.monitoring import assess
+from ..validation.monitoring.diagnosis import diagnose
 from .champion import Champion
 from .later_rows import read_later_rows
 from .new_rows import RowSource
 
+PAGE_FORMATS = (".html",)
+
 
 @dataclass(frozen=True)
 class Monitored:
-    result: Monitoring
+    report: MonitoringReport
     page: str
     run_id: str
 
+    def save(self, path: Path) -> None:
+        with whole_or_nothing(path) as draft:
+            draft.write_text(self.page, encoding="utf-8")
 
-def monitor(champion: Champion, source: RowSource, limits: MonitorLimits) -> Monitored:
+    def raise_if_failed(self) -> None:
+        result = self.report.result
+        if not result.passed:
+            raise Refused(f"{monitoring_verdict(result)} {look_at(result)}".strip())
+
+
+def monitor(champion: Champion, source: RowSource, limits: MonitorLimits, by: PeriodRule | None = None) -> Monitored:
     """Assess the rows, and log the result as a run."""
-    search, version = champion.search, champion.version.number
+    search, frozen = champion.search, champion.search.frozen()
     candidate = replace(search.candidate(), model=champion.model)
     side_columns = SideColumns.from_plain(search.summary.side_columns).for_monitoring()
-    rows = read_later_rows(source, candidate, side_columns, {})
-    result = assess(candidate, search.frozen(), rows, limits)
-    page = monitoring_page(result, search.summary, version, source.name)
+    rows = read_later_rows(source, candidate, side_columns, {}, by)
+    result = assess(candidate, frozen, rows, limits)
+    report = MonitoringReport(
+        name=champion.registry.name,
+        source=source.name,
+        version=champion.version.number,
+        summary=search.summary,
+        recalibration=champion.model.policy.recalibration,
+        result=result,
+        diagnosis=diagnose(candidate, frozen, rows, result),
+        history=monitoring_history(search),
+    )
+    page = monitoring_page(report)
     data_hash = digest(canonical_bytes(rows.coded))
     data = monitored_data(source.path or source.name, data_hash, champion.model.inputs, result.rows)
-    return Monitored(result, page, log_monitoring(search, version, result, data, page))
+    params = {"version": report.version} | ({"by": by.by} if by else {})
+    run_id = log_monitoring(search, result, report.diagnosis, params=params, data=data, page=page)
+    return Monitored(report, page, run_id)

@@ -1,38 +1,40 @@
 """A monitoring result as one page."""
 
-from ..metrics.charts import Chart, line
-from ..tasks.binary_charts import rates_chart
-from ..validation.monitoring import Monitoring
-from ..validation.summary import Summary
+from datetime import UTC, datetime
+
 from .html import render
-from .monitoring_words import monitoring_verdict, outcome_sentences
-from .plots import chart_artifact
+from .monitoring_advice import advice
+from .monitoring_figures import bands_figure, move_figure, score_figure, shifts_figure, trend_figures
+from .monitoring_report import MonitoringReport
+from .monitoring_tables import as_shares, failures_table, history_table, periods_table, rates_table, stability_table
+from .monitoring_words import answers, monitoring_verdict, yes_or_no
 from .policy_words import back_test_sentences
 
 
-def monitoring_page(result: Monitoring, summary: Summary, version: int, source: str) -> str:
-    pictures = [chart_artifact(chart) for chart in _charts(result)]
+def monitoring_page(report: MonitoringReport) -> str:
+    result = report.result
+    bands = result.outcomes.bands if result.outcomes else None
     grades = result.outcomes.grades if result.outcomes else None
+    shifts = [shifts_figure(report)] if len(report.diagnosis.shifts) else []
     return render(
         "monitoring.html",
+        report=report,
         result=result,
+        today=datetime.now(UTC).date(),
+        yes_or_no=yes_or_no(report),
         verdict=monitoring_verdict(result),
-        outcome_sentences=outcome_sentences(result, summary.task.headline),
+        by_question=answers(report),
+        steps=advice(report),
+        failures=failures_table(result),
+        periods=periods_table(result, report.headline) if result.periods else None,
+        trends=trend_figures(report) if result.periods else [],
+        moves=[move_figure(move, result) for move in report.diagnosis.moves],
+        score_figures=[score_figure(result), *shifts],
+        stability=stability_table(result),
+        bands=None if bands is None else rates_table(bands),
+        band_figures=[] if bands is None else [bands_figure(bands)],
+        grades=rates_table(grades.table) if grades else None,
         grade_sentences=back_test_sentences(grades) if grades else [],
-        summary=summary,
-        version=version,
-        source=source,
-        pictures=pictures,
+        groups=as_shares(result.groups, ["approved"]),
+        history=history_table(report.history) if len(report.history) else None,
     )
-
-
-def _charts(result: Monitoring) -> list[Chart]:
-    shares = result.score_shares
-    lines = [line(name, shares["band"], shares[name], "marked") for name in shares.columns[1:]]
-    limits = (0.5, len(shares) + 0.5, 0, 1.1 * float(shares.iloc[:, 1:].to_numpy().max()))
-    x_label = "Score band at validation, lowest first"
-    charts = [Chart("score", "Where the scores fall", x_label, "Share of rows", lines, limits=limits)]
-    bands = result.outcomes.bands if result.outcomes else None
-    if bands is not None:
-        charts.append(rates_chart("rates", "Predicted against observed", bands["predicted"], bands["observed"]))
-    return charts

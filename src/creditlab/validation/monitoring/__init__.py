@@ -1,53 +1,55 @@
 """New rows against what was frozen at training. A limit fails only when it is passed beyond chance."""
 
-
-import numpy as np
 import pandas as pd
 
 from ...config import MonitorLimits
-from ...scoring.outputs import output_columns
 from ..evidence import Candidate
 from ..fairness.following import followed_ratios
 from ..policy.rows import unrecalibrated_threshold
-from .outcomes import assess_outcomes, served_predictions
+from .periods import assess_periods
 from .readings import SCORE, Monitoring, Reading
-from .rows import Frozen, NewRows
-from .stability import Subject, columns_frame, score_shares, stability_readings
+from .rows import Frozen, NewRows, held_out_rows
+from .scored import Scored
+from .stability import columns_frame, score_shares, stability_readings
 
 __all__ = ["SCORE", "Frozen", "Monitoring", "NewRows", "Reading", "assess"]
 
+_MAY_BE_BIASED = (
+    "If those outcomes are still to come, the known ones are a biased lot. --by DATE:month leaves such months out."
+)
+
 
 def assess(champion: Candidate, frozen: Frozen, rows: NewRows, limits: MonitorLimits) -> Monitoring:
-    model, weight = champion.model, rows.side.weight
-    scores = model.pipeline.score(rows.coded)
-    # Before any policy, as the frozen scores were: a recalibration is no drift.
-    first_output = next(iter(output_columns(model.output, scores).values()))
-    score = Subject(SCORE, frozen.score, first_output.astype(float), weight)
-    subjects = [
-        score,
-        *(Subject(model.columns[j].name, frozen.columns[j], rows.coded[:, j], weight) for j in model.used),
-    ]
+    """The whole file, and each of its periods if it has any."""
+    scored = Scored.of(champion, rows)
+    subjects = scored.subjects(frozen)
     readings = stability_readings(subjects, limits)
-    outcomes = None
-    if len(rows.y):
-        known = rows.has_outcome
-        predictions = served_predictions(champion, rows.coded[known], scores[known])
-        outcomes = assess_outcomes(champion, rows.y, predictions, rows.side.take(known), limits)
+    if rows.periods:
+        over_time = assess_periods(scored, rows.periods, frozen, limits)
+        periods, notes = over_time.periods, over_time.notes
+        outcomes = scored.take(over_time.complete).outcomes(limits)
+    else:
+        periods, notes = [], [_MAY_BE_BIASED] if 0 < len(rows.y) < len(rows.coded) else []
+        outcomes = scored.outcomes(limits)
     return Monitoring(
-        rows=len(scores),
+        rows=len(rows.coded),
         stability=readings,
         columns=columns_frame(subjects, readings),
-        score_shares=score_shares(score),
+        score_shares=score_shares(subjects[0]),
         outcomes=outcomes,
         rows_needed=limits.min_rows,
-        notes=rows.notes + rows.warnings,
-        groups=_approval_ratios(champion, rows, scores),
+        notes=rows.notes + notes + rows.warnings,
+        groups=_approval_ratios(scored),
+        decisions=scored.decisions(),
+        decisions_before=Scored.of(champion, held_out_rows(champion)).decisions(),
+        periods=periods,
+        weighted=rows.side.weight is not None,
     )
 
 
-def _approval_ratios(champion: Candidate, rows: NewRows, scores: np.ndarray) -> pd.DataFrame:
-    model = champion.model
+def _approval_ratios(scored: Scored) -> pd.DataFrame:
+    model, rows = scored.champion.model, scored.rows
     if not rows.side.protected or model.output["task"] != "binary":
         return pd.DataFrame()
-    approved = model.outputs(rows.coded, scores)["probability"] < model.output["threshold"]
-    return followed_ratios(champion, unrecalibrated_threshold(model), approved, rows.side)
+    approved = model.outputs(rows.coded, scored.scores)["probability"] < model.output["threshold"]
+    return followed_ratios(scored.champion, unrecalibrated_threshold(model), approved, rows.side)

@@ -16,7 +16,7 @@ from ...tasks.task import Predictions
 from ..calibration import LEAST_EVENTS, check_level, learnt_error
 from ..evidence import Candidate
 from ..policy.grades import back_test
-from .readings import Outcomes, Reading
+from .readings import Outcomes, Rates, Reading
 
 
 def served_predictions(champion: Candidate, coded: np.ndarray, scores: np.ndarray) -> Predictions:
@@ -76,8 +76,19 @@ def _with_rates(
         readings = [reading for reading in readings if reading.failed]
         not_judged.append(f"calibration needs {LEAST_EVENTS} predicted or observed positives ({whole.totals})")
     return replace(
-        outcomes, readings=outcomes.readings + readings, level=whole.level, bands=bands, not_judged=not_judged
+        outcomes,
+        readings=outcomes.readings + readings,
+        level=whole.level,
+        rates=_rates(pairs, side),
+        bands=bands,
+        not_judged=not_judged,
     )
+
+
+def _rates(pairs: tuple[np.ndarray, np.ndarray], side: Side) -> Rates:
+    book = rate_bands(*pairs, side, np.zeros(len(pairs[0]), dtype=int))
+    low, high = jeffreys_interval(book, 0.05)
+    return Rates(book.predicted.item(), Estimate(book.observed.item(), low.item(), high.item()).within(0, 1))
 
 
 def _learnt_error(champion: Candidate) -> float:

@@ -1,6 +1,7 @@
 """What monitoring finds."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import pandas as pd
 
@@ -9,6 +10,9 @@ from ...metrics.significance import Estimate
 from ..policy.grades import BackTest
 
 SCORE = "(score)"
+PeriodResult = Literal["passed", "passed in part", "stability only", "too few rows", "FAILED"]
+STABILITY_CHECKS = ("psi", "missing_change", "unseen_share", "out_of_range")
+LEVEL_CHECKS = ("odds_ratio", "rate_gap")
 
 
 @dataclass(frozen=True)
@@ -17,10 +21,17 @@ class Reading:
     subject: str
     value: float
     limit: float  # the configured one, raised by what chance allows at this sample size
+    period: str | None = None  # None for the whole file
 
     @property
     def failed(self) -> bool:
         return bool(self.value > self.limit)
+
+
+@dataclass(frozen=True)
+class Rates:
+    predicted: float  # the mean probability
+    observed: Estimate
 
 
 @dataclass(frozen=True)
@@ -32,9 +43,52 @@ class Outcomes:
     validated: Estimate
     readings: list[Reading]
     level: Level | None = None
+    rates: Rates | None = None
     bands: pd.DataFrame | None = None
     grades: BackTest | None = None
     not_judged: list[str] = field(default_factory=list)  # each with what is needed
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """What a two-class model says of some rows, whatever their outcomes."""
+
+    approval_rate: float
+    predicted: float  # the mean probability
+
+
+@dataclass(frozen=True)
+class Period:
+    name: str
+    rows: int
+    share: float  # of the population in the file
+    with_outcome: float  # the share of its rows
+    awaits_outcomes: bool
+    too_few_rows: bool
+    stability: list[Reading]  # the score's PSI first
+    decisions: Decisions | None
+    outcomes: Outcomes | None  # None while it awaits them
+
+    @property
+    def readings(self) -> list[Reading]:
+        """Those that count."""
+        if self.too_few_rows:
+            return []
+        return self.stability + (self.outcomes.readings if self.outcomes else [])
+
+    @property
+    def failures(self) -> list[Reading]:
+        return [reading for reading in self.readings if reading.failed]
+
+    @property
+    def result(self) -> PeriodResult:
+        if self.too_few_rows:
+            return "too few rows"
+        if self.failures:
+            return "FAILED"
+        if self.outcomes is None or not self.outcomes.readings:
+            return "stability only"
+        return "passed in part" if self.outcomes.not_judged else "passed"
 
 
 @dataclass(frozen=True)
@@ -47,10 +101,16 @@ class Monitoring:
     rows_needed: int  # for an all-clear to mean anything
     notes: list[str]  # what the reader must know of the file
     groups: pd.DataFrame = field(default_factory=pd.DataFrame)  # approval ratios, where the rows have protected columns
+    decisions: Decisions | None = None
+    decisions_before: Decisions | None = None  # on the test rows
+    periods: list[Period] = field(default_factory=list)  # earliest first
+    weighted: bool = False
 
     @property
     def readings(self) -> list[Reading]:
-        return self.stability + (self.outcomes.readings if self.outcomes else [])
+        """Of the whole file, and then of each period."""
+        whole = self.stability + (self.outcomes.readings if self.outcomes else [])
+        return whole + [reading for period in self.periods for reading in period.readings]
 
     @property
     def failures(self) -> list[Reading]:

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ...data.dataset import Dataset
+from ...data.periods import Periods
 from ...errors import UserError
 from ...metrics.stability import Distribution
 from ...prepare.side import NO_SIDE, Side
+from ..evidence import Candidate
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,22 @@ class NewRows:
     notes: list[str] = field(default_factory=list)  # on the outcomes
     warnings: list[str] = field(default_factory=list)  # on the rows themselves
     other_scores: dict[str, np.ndarray] = field(default_factory=dict)  # other models' raw scores
+    # The cells with a level that training lacked, and gaps elsewhere. A column that has none is left out.
+    new_levels: pd.DataFrame = field(default_factory=pd.DataFrame)
+    periods: Periods | None = None
+
+    def take(self, kept: np.ndarray) -> "NewRows":
+        """Only the rows in this mask."""
+        return replace(
+            self,
+            coded=self.coded[kept],
+            y=self.y[kept[self.has_outcome]],
+            has_outcome=self.has_outcome[kept],
+            side=self.side.take(kept),
+            other_scores={key: scores[kept] for key, scores in self.other_scores.items()},
+            new_levels=self.new_levels.reindex(np.flatnonzero(kept)).reset_index(drop=True),
+            periods=self.periods.take(kept) if self.periods else None,
+        )
 
     def weighed(self) -> "NewRows":
         """Without rows of weight 0, and with the others' weights scaled to a mean of 1."""
@@ -44,12 +62,11 @@ class NewRows:
         kept = self.side.weight > 0
         if not kept.any():
             raise UserError("Every new row has a weight of 0. Mend the weights, or remove their column.")
-        side = replace(self.side, weight=self.side.weight / self.side.weight[kept].mean()).take(kept)
-        return replace(
-            self,
-            coded=self.coded[kept],
-            y=self.y[kept[self.has_outcome]],
-            has_outcome=self.has_outcome[kept],
-            side=side,
-            other_scores={key: scores[kept] for key, scores in self.other_scores.items()},
-        )
+        side = replace(self.side, weight=self.side.weight / self.side.weight[kept].mean())
+        return replace(self, side=side).take(kept)
+
+
+def held_out_rows(champion: Candidate) -> NewRows:
+    """The champion's test rows, in the same form."""
+    test = champion.held_out
+    return NewRows(champion.model.read(test.frame), test.y, np.ones(len(test.y), dtype=bool), test.side)

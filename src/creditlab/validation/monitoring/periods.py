@@ -1,0 +1,89 @@
+"""Each period of the new rows, judged as a file of its own would be, but with the chance of a false alarm shared."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...config import MonitorLimits
+from ...data.periods import Periods
+from ...errors import listing
+from ...prepare.side import or_ones
+from ..evidence import Candidate
+from .maturity import Maturity, maturity
+from .readings import Period, Reading
+from .rows import Frozen
+from .scored import Scored
+from .stability import stability_readings
+
+
+@dataclass(frozen=True)
+class OverTime:
+    periods: list[Period]
+    complete: np.ndarray  # the mask of the rows whose periods await no outcomes
+    notes: list[str]
+
+
+def assess_periods(scored: Scored, periods: Periods, frozen: Frozen, limits: MonitorLimits) -> OverTime:
+    dated = periods.codes >= 0
+    # Rows of weight 0 are gone by now, and may have been all that a period had.
+    codes, positions, rows = np.unique(periods.codes[dated], return_inverse=True, return_counts=True)
+    # Bonferroni's correction: a false alarm in any period should be as rare as one in a single file.
+    each = replace(limits, alpha=limits.alpha / max(np.count_nonzero(rows >= limits.min_rows), 1))
+    lacking = np.bincount(positions, ~scored.rows.has_outcome[dated])
+    mature = maturity(
+        rows, lacking, rarer_rate=_rarer_rate(scored.champion), alpha=each.alpha, least_rows=limits.min_rows
+    )
+    weight = or_ones(scored.rows.side.weight, len(dated))
+    assessed = []
+    for code, awaiting in zip(codes, mature.awaiting.tolist(), strict=True):
+        members = periods.codes == code
+        share = float(weight[members].sum() / weight.sum())
+        period = _period(periods.names[code], scored.take(members), frozen, each, awaiting=awaiting, share=share)
+        assessed.append(period)
+    notes = _outcome_notes(assessed, mature) if len(scored.rows.y) else []
+    if not dated.all():
+        notes.append(
+            f"{(~dated).sum():,} rows have no '{periods.column}'. They count for the whole file's stability only."
+        )
+    return OverTime(assessed, np.isin(periods.codes, codes[~mature.awaiting]), notes)
+
+
+def _period(
+    name: str, scored: Scored, frozen: Frozen, limits: MonitorLimits, *, awaiting: bool, share: float
+) -> Period:
+    def dated(readings: list[Reading]) -> list[Reading]:
+        return [replace(reading, period=name) for reading in readings]
+
+    outcomes = None if awaiting else scored.outcomes(limits)
+    return Period(
+        name=name,
+        rows=len(scored.scores),
+        share=share,
+        with_outcome=float(scored.rows.has_outcome.mean()),
+        awaits_outcomes=awaiting,
+        too_few_rows=len(scored.scores) < limits.min_rows,
+        stability=dated(stability_readings(scored.subjects(frozen), limits)),
+        decisions=scored.decisions(),
+        outcomes=replace(outcomes, readings=dated(outcomes.readings)) if outcomes else None,
+    )
+
+
+def _rarer_rate(champion: Candidate) -> float:
+    """The share of the rarest outcome among the test rows. An amount is taken as high or low."""
+    strata = champion.summary.task.strata(champion.held_out.y)
+    return 0.5 if strata is None else float(np.bincount(strata, champion.held_out.side.weight).min() / len(strata))
+
+
+def _outcome_notes(periods: list[Period], mature: Maturity) -> list[str]:
+    notes = []
+    if partly := [period.name for period in periods if period.awaits_outcomes and period.with_outcome]:
+        notes.append(
+            f"Only some outcomes are known in {listing(partly, 6)}. The first to be known are a biased lot, "
+            "so they are left out."
+        )
+    if mature.usual_lack:
+        notes.append(
+            f"Even the most complete period lacks {mature.usual_lack:.1%} of its outcomes. These are taken as never "
+            "to come, as for declined applicants. If they are still to come, the observed rates are biased."
+        )
+    return notes

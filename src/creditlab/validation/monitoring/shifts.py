@@ -1,0 +1,54 @@
+"""How much each column's move has shifted the score."""
+
+import numpy as np
+import pandas as pd
+
+from ...data.profile import thin
+from ...metrics.shares import mean_among
+from ...metrics.significance import Estimate, with_error
+from ...scoring import StoredModel, scorers
+from ...scoring.scorers.protocols import HasContributions
+from .rows import NewRows
+from .scored import first_output
+
+_MOST_ROWS = 20_000
+_MOST_RESCORED_ROWS = 2_000  # where each column costs a scoring of them all
+
+
+def score_shifts(model: StoredModel, before: NewRows, now: NewRows) -> pd.DataFrame:
+    """The change in each `column`'s mean contribution: `shift`, `shift_low` and `shift_high`, largest first.
+
+    With two classes it is in the served log-odds, and the shifts of an additive model sum to that of its score.
+    Otherwise it is in the unit of the model's first output.
+    """
+    rows = []
+    for j, then, later in zip(
+        model.used, _mean_contributions(model, before), _mean_contributions(model, now), strict=True
+    ):
+        shift = with_error(later.value - then.value, float(np.hypot(later.error, then.error)))
+        rows.append({"column": model.columns[j].name, **shift.named("shift")})
+    shifts = pd.DataFrame(rows, columns=["column", "shift", "shift_low", "shift_high"])
+    return shifts.sort_values("shift", key=abs, ascending=False, ignore_index=True)
+
+
+def _mean_contributions(model: StoredModel, rows: NewRows) -> list[Estimate]:
+    is_exact = model.output["task"] == "binary" and isinstance(scorers.of(model.pipeline.state), HasContributions)
+    some = thin(len(rows.coded), _MOST_ROWS if is_exact else _MOST_RESCORED_ROWS)
+    contributions = _contributions(model, rows.coded[some])
+    side, everyone = rows.side.take(some), np.ones(len(contributions), dtype=bool)
+    return [mean_among(contributions[:, j], everyone, side) for j in model.used]
+
+
+def _contributions(model: StoredModel, coded: np.ndarray) -> np.ndarray:
+    """(rows, columns). Where they are not exact, what the score loses when a column takes its typical value."""
+    if model.output["task"] == "binary":
+        recalibration = model.policy.recalibration
+        slope = model.output["slope"] * (recalibration.slope if recalibration else 1)
+        return slope * model.pipeline.contributions(coded, model.typical)
+    actual = first_output(model, model.pipeline.score(coded))
+    contributions = np.zeros(coded.shape)
+    for j in model.used:
+        replaced = coded.copy()
+        replaced[:, j] = model.typical[j]
+        contributions[:, j] = actual - first_output(model, model.pipeline.score(replaced))
+    return contributions
