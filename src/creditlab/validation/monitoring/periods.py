@@ -28,7 +28,7 @@ def assess_periods(scored: Scored, periods: Periods, frozen: Frozen, limits: Mon
     # Rows of weight 0 are gone by now, and may have been all that a period had.
     codes, positions, rows = np.unique(periods.codes[dated], return_inverse=True, return_counts=True)
     # Bonferroni's correction: a false alarm in any period should be as rare as one in a single file.
-    each = replace(limits, alpha=limits.alpha / max(np.count_nonzero(rows >= limits.min_rows), 1))
+    each = replace(limits, alpha=limits.alpha / max(int((rows >= limits.min_rows).sum()), 1))
     lacking = np.bincount(positions, ~scored.rows.has_outcome[dated])
     mature = maturity(
         rows, lacking, rarer_rate=_rarer_rate(scored.champion), alpha=each.alpha, least_rows=limits.min_rows
