@@ -21,7 +21,7 @@ def cell_text(value: Any) -> str:
     if size < _ROUNDING_ERROR:
         return "0.000"
     if size < 0.001:
-        return np.format_float_positional(value, precision=2, fractional=False, trim="-")
+        return np.format_float_positional(value, precision=1, fractional=False, trim="-")
     if size < 1000:
         return f"{value:.3f}"
     return f"{value:,.0f}" if size < 1e15 else f"{value:.2e}"

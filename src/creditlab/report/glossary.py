@@ -18,14 +18,14 @@ TERMS = [
     Term(
         "AUC (roc_auc)",
         r"AUC|roc_auc",
-        "How often a positive row, such as a default, is scored above a negative one. 0.5 is a coin toss, 1 is perfect.",
+        "How often a positive row, such as a default, is scored above a negative one. 0.5 is chance, 1 is perfect.",
     ),
     Term("Gini", r"gini", "How well a score ranks: twice the AUC, less 1. 0 is a coin toss, 1 is perfect."),
     Term("KS", r"ks", "The widest gap, over all cut-offs, between the shares of positives and negatives caught."),
     Term(
         "Cross-validated",
         r"cross-validat\w+|folds|out-of-fold",
-        "Measured on training rows, each scored by a model fitted without it. The parts left out in turn are the folds.",
+        "Measured on training rows, each scored by a model fitted without it. Folds are the parts left out in turn.",
     ),
     Term("Corrected", r"corrected", "Made less flattering, to allow for having picked the best of many tries."),
     Term("Test rows", r"test rows", "Rows set aside at the start. They confirm a choice and never make it."),
