@@ -34,7 +34,8 @@ def winner_artifacts(
     artifacts = []
     if any(importance.values()):
         x_label = f"Loss of {setup.dataset.task.headline} when shuffled"
-        picture = bars_png("Column importance, test rows", x_label, pd.Series(importance))
+        losses = pd.Series({name: loss for name, loss in importance.items() if loss})
+        picture = bars_png("Column importance, test rows", x_label, losses)
         artifacts.append(Artifact("importance.png", "Column importance", picture))
     if not setup.config.model.estimator:
         artifacts += diagnostics(str(setup.config.model.name), _fitted(setup, result, model))

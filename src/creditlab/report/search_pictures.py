@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from .artifact import Artifact, table
-from .plots import COLOURS, dress, literal, new_figure, png
+from .lettering import literal
+from .plots import COLOURS, Margins, add_axes, dress, named_rows, new_axes, png
 
 _BEST = 10
 
@@ -40,25 +41,21 @@ def _picture(ranked: pd.DataFrame, varied: list[str], metric: str, direction: in
         key=lambda n: -ranked[n].nunique(),
     )
     kinds = [name for name in varied if name not in numeric]
-    figure = new_figure(5.6)
-    axes = figure.subplots()
     # Contours over different kernels would mean nothing, so the best trial's own kind is drawn where it has enough.
     alike = ranked[(ranked[kinds].astype(str).fillna("") == ranked[kinds].astype(str).fillna("").iloc[0]).all(axis=1)]
     if (plane := _plane(alike, numeric[:2])) is not None:
         kind = literal(", ".join(map(str, alike[kinds].iloc[0].dropna())), 24)
-        _contours(figure, axes, plane, numeric[:2], metric, direction, f"{metric}, {kind}" if kind else metric)
+        axes = _contours(plane, numeric[:2], metric, direction, f"{metric}, {kind}" if kind else metric)
     elif (plane := _plane(ranked, numeric[:2])) is not None:
-        _contours(figure, axes, plane, numeric[:2], metric, direction, metric)
+        axes = _contours(plane, numeric[:2], metric, direction, metric)
     elif numeric and ranked[numeric[0]].notna().all():
-        _curves(axes, ranked, numeric[0], kinds, metric)
+        axes = _curves(ranked, numeric[0], kinds, metric)
     else:
-        top = ranked.head(20)[::-1]
+        top = ranked.head(20)
+        axes = named_rows([", ".join(map(str, row.dropna())) for _, row in top[varied].iterrows()])
         axes.plot(top[metric], range(len(top)), "o", color=COLOURS[0])
-        axes.set_yticks(
-            range(len(top)), [literal(", ".join(map(str, row.dropna())), 36) for _, row in top[varied].iterrows()]
-        )
-        dress(axes, f"{metric} by {literal(', '.join(varied), 36)}", metric)
-    return png(figure)
+        dress(axes, f"{metric} by {literal(', '.join(varied), 30)}", metric)
+    return png(axes.figure)
 
 
 def _plane(ranked: pd.DataFrame, names: list[str]) -> pd.DataFrame | None:
@@ -77,7 +74,7 @@ def _scale(axes: Any, which: str, values: pd.Series) -> None:
     if _wants_log(values):
         axes.set(**{f"{which}scale": "log"})
         ticks = LogLocator(subs=(1, 2, 5) if values.max() < 200 * values.min() else (1,))
-        getattr(axes, f"{which}axis").set(major_locator=ticks, major_formatter="{x:g}", minor_formatter=NullFormatter())
+        getattr(axes, f"{which}axis").set(major_locator=ticks, major_formatter="{x:g}", minor_locator=NullLocator())
 
 
 def _coordinates(plane: pd.DataFrame, names: list[str]) -> np.ndarray:
@@ -86,9 +83,7 @@ def _coordinates(plane: pd.DataFrame, names: list[str]) -> np.ndarray:
     return (values - values.min(axis=1, keepdims=True)) / np.maximum(np.ptp(values, axis=1, keepdims=True), 1e-300)
 
 
-def _contours(
-    figure: Any, axes: Any, plane: pd.DataFrame, names: list[str], metric: str, direction: int, title: str
-) -> None:
+def _contours(plane: pd.DataFrame, names: list[str], metric: str, direction: int, title: str) -> Any:
     from matplotlib.tri import Triangulation
 
     x, y, values = plane[names[0]], plane[names[1]], plane[metric].fillna(plane[metric].median())
@@ -97,15 +92,19 @@ def _contours(
     levels = MaxNLocator(10).tick_values(*sorted((worst, values.iloc[0] + direction * 1e-6)))
     triangles = Triangulation(*_coordinates(plane, names)).triangles
     colours, beyond = ("viridis", "min") if direction > 0 else ("viridis_r", "max")
-    figure.colorbar(axes.tricontourf(x, y, triangles, values, levels=levels, cmap=colours, extend=beyond))
+    axes = new_axes(margins=Margins(right=1.15))
+    filled = axes.tricontourf(x, y, triangles, values, levels=levels, cmap=colours, extend=beyond)
+    axes.figure.colorbar(filled, add_axes(axes.figure, Margins(left=4.65, right=0.8)), ticks=levels[::2])
     axes.plot(x, y, ".", color="black", markersize=2, alpha=0.5)
     axes.plot(x.iloc[0], y.iloc[0], "*", color="red", markersize=12, clip_on=False)
     _scale(axes, "x", x)
     _scale(axes, "y", y)
     dress(axes, f"{title} (star: best)", literal(names[0]), literal(names[1]))
+    return axes
 
 
-def _curves(axes: Any, ranked: pd.DataFrame, name: str, kinds: list[str], metric: str) -> None:
+def _curves(ranked: pd.DataFrame, name: str, kinds: list[str], metric: str) -> Any:
+    axes = new_axes()
     labels = ranked[kinds].astype(str).fillna("").agg(", ".join, axis=1) if kinds else pd.Series("", ranked.index)
     for position, (label, rows) in enumerate(ranked.groupby(labels)):
         points = rows.drop_duplicates(name).sort_values(name)
@@ -122,12 +121,12 @@ def _curves(axes: Any, ranked: pd.DataFrame, name: str, kinds: list[str], metric
     dress(axes, f"{metric} (star: best)", literal(name), metric)
     if kinds:
         axes.legend(fontsize=8, frameon=False)
+    return axes
 
 
 def column_artifacts(steps: pd.DataFrame, metric: str, kept: int) -> list[Artifact]:
     """`steps` has `setting`, `columns`, `added` and the metric."""
-    figure = new_figure(5.6)
-    axes = figure.subplots()
+    axes = new_axes()
     for position, (setting, path) in enumerate(steps.groupby("setting", sort=False)):
         axes.plot(
             path["columns"],
@@ -147,6 +146,6 @@ def column_artifacts(steps: pd.DataFrame, metric: str, kept: int) -> list[Artifa
         "The corrected score repeats the choice inside each fold."
     )
     return [
-        Artifact("search/columns.png", "Forward selection", png(figure), note),
+        Artifact("search/columns.png", "Forward selection", png(axes.figure), note),
         table("search/columns", "The path of forward selection", steps),
     ]

@@ -1,4 +1,4 @@
-"""An additive model's tables, each column's shape, and each pair as a map."""
+"""An additive model's tables, and pictures of the largest: a column's as a shape, a pair's as a map."""
 
 from functools import partial
 from typing import Any
@@ -9,12 +9,15 @@ import pandas as pd
 from ...models.additive.printed import NamedBins, PrintedModel, PrintedTable
 from ...scoring.scorers.additive import AdditiveState
 from ..artifact import Artifact, table
-from ..plots import COLOURS, dress, literal
+from ..lettering import distinct_literals, literal
+from ..plots import COLOURS, Margins, dress
 from .fitted import Fitted
 from .panels import panel_pages
 
-_MOST_EDGES = 6  # labelled on an axis
-_MOST_LEVELS = 14
+_MOST_EDGES = 5  # labelled on an axis
+_MOST_LEVELS = 12
+_DRAWN_SHAPES = 9
+_DRAWN_PAIRS = 6
 
 
 def additive_artifacts(fitted: Fitted[AdditiveState]) -> list[Artifact]:
@@ -36,18 +39,20 @@ def additive_artifacts(fitted: Fitted[AdditiveState]) -> list[Artifact]:
     reach = 1.08 * max((np.abs(shape.scores).max() for shape in printed.shapes), default=0)
     artifacts += panel_pages(
         "shapes",
-        "Each column's shape",
-        printed.shapes,
+        "The largest columns' shapes",
+        printed.shapes[:_DRAWN_SHAPES],
         partial(_draw_shape, reach=reach),
-        height=2.4,
+        height=2.5,
+        margins=Margins(left=0.65, right=0.15, bottom=0.8),
         note=f"What each bin adds to {scale}. The grey bars are its training rows.",
     )
     return artifacts + panel_pages(
         "pairs",
-        "Each pair's map",
-        printed.pairs,
+        "The largest pairs' maps",
+        printed.pairs[:_DRAWN_PAIRS],
         _draw_pair,
-        height=2.9,
+        height=3.2,
+        margins=Margins(left=1.15, right=0.3, bottom=0.95),
         note=f"What a pair adds to {scale}, beyond its two shapes. Grey cells have no training rows.",
     )
 
@@ -66,8 +71,8 @@ def _draw_shape(axes: Any, shape: PrintedTable, reach: float) -> None:
     axes.plot(middles[steps:], scores[steps:], "o", color=COLOURS[0], markersize=4)
     axes.set_xticks(*_ticks(axis, shown), rotation=35, ha="right", rotation_mode="anchor")
     axes.set_ylim(-reach, reach)
-    axes.tick_params(labelsize=8)
-    dress(axes, literal(axis.column, 32))
+    axes.locator_params("y", nbins=4)
+    dress(axes, literal(axis.column, 34))
 
 
 def _draw_pair(axes: Any, pair: PrintedTable) -> None:
@@ -77,8 +82,8 @@ def _draw_pair(axes: Any, pair: PrintedTable) -> None:
     scores = np.ma.masked_where(pair.rows == 0, pair.scores)[np.ix_(shown_down, shown_across)]
     reach = np.abs(scores).max()
     borders = _borders(across, shown_across), _borders(down, shown_down)
-    mesh = axes.pcolormesh(*borders, scores, cmap="RdBu_r", vmin=-reach, vmax=reach)
-    axes.figure.colorbar(mesh, ax=axes, pad=0.02).ax.tick_params(labelsize=7)
+    axes.pcolormesh(*borders, scores, cmap="RdBu_r", vmin=-reach, vmax=reach)
+    axes.set_title(f"deepest red +{reach:.2g}, deepest blue -{reach:.2g}", fontsize=8, y=1)
     axes.set_xticks(*_ticks(across, shown_across), rotation=35, ha="right", rotation_mode="anchor")
     axes.set_yticks(*_ticks(down, shown_down))
     axes.tick_params(labelsize=7)
@@ -107,5 +112,5 @@ def _ticks(axis: NamedBins, shown: np.ndarray) -> tuple[list[float], list[str]]:
     alone = range(steps, len(shown), (len(shown) - steps) // _MOST_LEVELS + 1)
     places = [borders[k] for k in at_edges] + [(borders[k] + borders[k + 1]) / 2 for k in alone]
     labels = [f"{axis.bins['edges'][k - 1]:.10g}" for k in at_edges]
-    labels += [literal(axis.names[shown[k]].removeprefix("special "), 16) for k in alone]
+    labels += distinct_literals((axis.names[shown[k]].removeprefix("special ") for k in alone), 14)
     return places, labels

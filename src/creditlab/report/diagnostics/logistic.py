@@ -1,12 +1,14 @@
 """The logistic model's report."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from ...models.logistic.summary import summarise
 from ...scoring.scorers.linear import LogisticState
 from ..artifact import Artifact, table
-from ..plots import COLOURS, bars_png, dress, literal, new_figure, png
+from ..plots import COLOURS, Margins, add_axes, bars_png, dress, named_rows, new_axes, new_figure, png
 from .fitted import Fitted
 
 _OPTIMISTIC = (
@@ -39,16 +41,17 @@ def logistic_artifacts(fitted: Fitted[LogisticState]) -> list[Artifact]:
         Artifact("odds_ratios.png", "Odds ratios", _odds_ratios(summary.coefficients.iloc[1:])),
         Artifact("steps.png", "AIC along the step path", _steps(summary.steps)),
         Artifact("vif.png", "Variance inflation", bars_png("Variance inflation", "GVIF^(1/df)", inflation)),
-        Artifact("influence.png", "Residuals against leverage", _influence(rows, len(summary.coefficients))),
+        Artifact(
+            "influence.png", "Residuals against leverage", png(influence_axes(rows, len(summary.coefficients)).figure)
+        ),
         Artifact("residuals.png", "Pearson and deviance residuals", _residuals(rows)),
         Artifact("README.txt", "How to read these figures", f"{_OPTIMISTIC}\n".encode()),
     ]
 
 
 def _odds_ratios(coefficients: pd.DataFrame) -> bytes:
-    shown = coefficients.sort_values("p").head(30)[::-1]
-    figure = new_figure(6.2, 1.4 + 0.22 * len(shown))
-    axes = figure.subplots()
+    shown = coefficients.sort_values("p").head(30)
+    axes = named_rows(list(shown["term"]))
     axes.errorbar(
         shown["coefficient"],
         range(len(shown)),
@@ -57,36 +60,28 @@ def _odds_ratios(coefficients: pd.DataFrame) -> bytes:
         markersize=3,
         color=COLOURS[0],
     )
-    axes.set_yticks(range(len(shown)), [literal(term, 36) for term in shown["term"]], fontsize=8)
     axes.axvline(0, color="0.5", linewidth=1)
     dress(axes, "Terms with the smallest p", "Log odds ratio, with 95% interval")
-    return png(figure)
+    return png(axes.figure)
 
 
 def _steps(steps: pd.DataFrame) -> bytes:
-    figure = new_figure(6.2, min(1.4 + 0.22 * len(steps), 14))
-    axes = figure.subplots()
+    axes = named_rows(list(steps["step"].mask(steps["reason"] == "vif", steps["step"] + " (VIF)")), 42)
     axes.plot(steps["aic"], range(len(steps)), "o-", markersize=3, color=COLOURS[0])
-    labels = [
-        literal(step, 36) + (" (VIF)" if reason == "vif" else "")
-        for step, reason in zip(steps["step"], steps["reason"], strict=True)
-    ]
-    axes.set_yticks(range(len(steps)), labels, fontsize=8)
-    axes.invert_yaxis()
     dress(axes, "The step path", "AIC")
-    return png(figure)
+    return png(axes.figure)
 
 
-def _influence(rows: pd.DataFrame, parameters: int) -> bytes:
-    figure = new_figure(5.6)
+def influence_axes(rows: pd.DataFrame, parameters: int) -> Any:
     leverage = rows["leverage"].clip(1e-12, 1 - 1e-6)
-    axes = figure.subplots()
+    axes = new_axes()
     standardised = rows["pearson_residual"] / np.sqrt(1 - leverage)
     axes.plot(leverage, standardised, ".", markersize=3, alpha=0.5, color=COLOURS[0])
     axes.plot(leverage[rows["dropped"]], standardised[rows["dropped"]], "x", color="red")
     for at in rows["cooks_distance"].nlargest(3).index:
         axes.annotate(f" row {rows['row'][at]}", (leverage[at], standardised[at]), fontsize=8)
-    axes.set_autoscale_on(False)
+    # The rows set the limits, and the curves of equal distance run off them. The right has room for a row's name.
+    axes.set(xlim=(0, 1.2 * leverage.max()), ylim=axes.get_ylim())
     across = np.linspace(1e-4, 1, 400) * min(axes.get_xlim()[1], 1)
     for distance, style in ((float(f"{rows['cooks_distance'].max() / 2:.1g}"), ":"), (1.0, "--")):
         reach = np.sqrt(distance * parameters * (1 - across) / across)
@@ -98,14 +93,16 @@ def _influence(rows: pd.DataFrame, parameters: int) -> bytes:
             linewidth=1,
             label=f"Cook's distance {distance:g}",
         )
-    axes.legend(fontsize=8, frameon=False)
+    axes.legend(fontsize=8, frameon=False, loc="upper right")
     dress(axes, "Residuals against leverage", "Leverage", "Standardised Pearson residual")
-    return png(figure)
+    return axes
 
 
 def _residuals(rows: pd.DataFrame) -> bytes:
     figure = new_figure(6.2, 3.2)
-    for axes, kind in zip(figure.subplots(1, 2), ("Pearson", "Deviance"), strict=True):
+    for left, kind in ((0, "Pearson"), (3.1, "Deviance")):
+        axes = add_axes(figure, Margins(left=0.45), (left, 0, 3.1, 3.2))
+        axes.locator_params("x", nbins=4)
         axes.plot(rows["row"], rows[f"{kind.lower()}_residual"], ".", markersize=2, alpha=0.5, color=COLOURS[0])
         dress(axes, f"{kind} residuals", "Row")
     return png(figure)

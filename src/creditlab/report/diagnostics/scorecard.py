@@ -9,7 +9,8 @@ from ...models.scorecard.card import Outcomes, information_values, points_frame
 from ...models.scorecard.edits import edit_costs, edited
 from ...scoring.scorers.scorecard import ScorecardState
 from ..artifact import Artifact, table
-from ..plots import COLOURS, dress, literal
+from ..lettering import distinct_literals, inches_for
+from ..plots import COLOURS, SMALL_TEXT, Margins, add_bars, dress, label_rows
 from .fitted import Fitted
 from .panels import panel_pages
 
@@ -34,23 +35,38 @@ def scorecard_artifacts(fitted: Fitted[ScorecardState]) -> list[Artifact]:
     ]
     if edited(state):
         artifacts.append(table("edits", "What each edit cost", edit_costs(state, fitted.sample()), _EDITS_NOTE))
+    sql = Artifact("points.sql", "The scorecard as SQL", points_sql(fitted.model).encode())
+    return [*artifacts, *_bin_pictures(points, values[values["card"] == "kept"]), sql]
+
+
+def _bin_pictures(points: pd.DataFrame, kept: pd.DataFrame) -> list[Artifact]:
     lines = points.iloc[1:].query("negatives + positives > 0")
-    kept = values[values["card"] == "kept"]
+    lines = lines.assign(bin=lines.groupby("column")["bin"].transform(distinct_literals, 20))
+    titles = distinct_literals(kept["column"], 20)
     panels = [
-        (f"{literal(name, 22)} (IV {value:.2f})", lines[lines["column"] == name][::-1])
-        for name, value in zip(kept["column"], kept["information_value"], strict=True)
+        (f"{title} (IV {value:.2f})", lines[lines["column"] == name])
+        for title, name, value in zip(titles, kept["column"], kept["information_value"], strict=True)
     ]
-    title = "Weight of evidence in each column's bins"
-    artifacts += panel_pages("bins", title, panels, _draw_bins, height=2, note="Bars: training rows. Dots: test rows.")
-    return [*artifacts, Artifact("points.sql", "The scorecard as SQL", points_sql(fitted.model).encode())]
+    names_width = min(inches_for(list(lines["bin"]), SMALL_TEXT), 2.4)
+    return panel_pages(
+        "bins",
+        "Weight of evidence in each column's bins",
+        panels,
+        _draw_bins,
+        height=0.7 + 0.15 * max((len(bins) for _, bins in panels), default=0),
+        margins=Margins(left=names_width + 0.15, right=0.3, bottom=0.3),
+        note="Bars: training rows. Dots: test rows.",
+    )
 
 
 def _draw_bins(axes: Any, panel: tuple[str, pd.DataFrame]) -> None:
     title, bins = panel
     places = range(len(bins))
-    axes.barh(places, bins["woe"], color=[COLOURS[0 if woe >= 0 else 3] for woe in bins["woe"]])
+    add_bars(axes, bins["woe"].clip(lower=0), COLOURS[0])
+    add_bars(axes, bins["woe"].clip(upper=0), COLOURS[1])
     axes.use_sticky_edges = False
     axes.plot(bins["test_woe"], places, ".", color="black")
-    axes.set_yticks(places, [literal(text, 22) for text in bins["bin"]])
-    axes.tick_params(labelsize=8)
+    label_rows(axes, list(bins["bin"]))
+    axes.locator_params("x", nbins=4)
     dress(axes, title)
+    axes.title.set(x=1, ha="right")  # there is room above the bins' names

@@ -9,7 +9,8 @@ from ...metrics.charts import Chart, line
 from ...models.tree.words import branch_texts, leaf_rules, node_text
 from ...scoring.scorers.tree import TreeState
 from ..artifact import Artifact, table
-from ..plots import chart_png, literal, new_figure, png
+from ..lettering import literal
+from ..plots import chart_png, new_figure, png
 from .fitted import Fitted
 
 _MOST_DRAWN = 200  # leaves
@@ -60,7 +61,6 @@ def _drawn(fitted: Fitted[TreeState], leaves: list[int]) -> bytes:
     place(0, 0)
     deepest = max(depth for depth, _ in places.values())
     figure = new_figure(2.1 * (deepest + 1), 0.72 * min(len(leaves), _MOST_DRAWN) + 0.2)
-    figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-0.5, deepest + 0.5), ylim=(0.4 - len(leaves), 0.6))
     axes.axis("off")
     for node, (x, y) in places.items():
@@ -71,9 +71,15 @@ def _drawn(fitted: Fitted[TreeState], leaves: list[int]) -> bytes:
             )
         says = ("" if split else f"leaf {leaves.index(node) + 1}: ") + node_text(state, node, fitted.labels)
         lines = [
-            *textwrap.wrap(captions[node], 30, max_lines=2, placeholder="…"),
-            *textwrap.wrap(says, 32, max_lines=2, placeholder="…"),
+            *_lines_of(captions[node], 30),
+            *_lines_of(says, 32),
         ]
         box = {"boxstyle": "round", "facecolor": "white" if split else "#e3eefa", "edgecolor": "0.55"}
         axes.text(x, y, "\n".join(map(literal, lines)), ha="center", va="center", fontsize=7.5, bbox=box)
     return png(figure)
+
+
+def _lines_of(text: str, width: int) -> list[str]:
+    """Two at most. The end is kept, since the cut or the size stands there."""
+    lines = textwrap.wrap(text, width)
+    return lines if len(lines) <= 2 else [text[:width], f"…{text[1 - width :]}"]
