@@ -15,9 +15,9 @@ from ..errors import Refused, UserError
 from ..execution import make_executor
 from ..report.repeat_words import differences_table, libraries_note, method_note, sameness_text
 from ..search.method import METHOD_VERSION
+from ..tracking.location import store_in
 from ..tracking.origin import Origin, find_search, members_of
 from ..tracking.repeat_runs import log_repeat
-from ..tracking.scratch_store import store_in
 from ..tracking.settings import versions_json
 from ..tracking.store import open_store
 from ..tracking.stored_numbers import stored_numbers

@@ -13,8 +13,7 @@ from ..models import BASELINE, ENSEMBLE
 from .store import Run, Store
 from .stored_search import StoredSearch
 
-SEARCH_ROLES = ("search", "superseded")
-_DELETED_TOO = 3  # MLflow's ViewType.ALL
+_SEARCH_ROLES = ("search", "superseded")
 
 
 @dataclass(frozen=True)
@@ -71,12 +70,8 @@ def _data_file(search: StoredSearch) -> Path | None:
 
 def finished_searches(store: Store, experiment: str) -> list[Run]:
     """Every one that the store still knows, though it be deleted or extended since. Newest first."""
-    runs = []
-    for role in SEARCH_ROLES:
-        where = f"tags.`creditlab.role` = '{role}' and attributes.status = 'FINISHED'"
-        found = store.client.search_runs([experiment], where, _DELETED_TOO, max_results=50_000)
-        runs += [Run(run.info.run_id, run.info.status, run.info.start_time, run.data.tags) for run in found]
-    return sorted(runs, key=lambda run: -run.started)
+    runs = [run for role in _SEARCH_ROLES for run in store.runs(experiment, deleted_too=True, role=role)]
+    return sorted((run for run in runs if run.status == "FINISHED"), key=lambda run: -run.started)
 
 
 def find_search(store: Store, start_of_id: str) -> StoredSearch:
