@@ -63,7 +63,7 @@ def _performance(plain: dict[str, Any]) -> dict[str, Any]:
 
 def _profile(plain: dict[str, Any]) -> dict[str, Any]:
     columns = {
-        one["column"]: {"missing": one["missing"], "information_value": one["information_value"]}
+        one["column"]: {"missing": one["missing"], "information_value": one.get("information_value")}
         for one in plain["columns"]
         if one["missing"] is not None
     }
