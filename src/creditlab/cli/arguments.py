@@ -149,6 +149,14 @@ def make_parser() -> argparse.ArgumentParser:
     )
     verb("history", "list promotions, recalibrations and rollbacks")
 
+    document = verb("document", "write the champion's development document, for a validator")
+    subject = document.add_mutually_exclusive_group()
+    subject.add_argument("--model", metavar="LABEL", help="this search (default: the champion, or else the leader)")
+    subject.add_argument("--run", metavar="ID", help="this search's run; the first characters will do")
+    subject.add_argument("--version", type=int, metavar="N", help="this registered version")
+    document.add_argument("--notes", type=Path, metavar="FILE", help="the purpose and your own remarks, in Markdown")
+    document.add_argument("--output", "-o", type=Path, required=True, metavar="FILE", help=".html")
+
     bins = verb("bins", "write a scorecard's bins as a file to edit, for model.params.bins")
     bins.add_argument(
         "--model", metavar="LABEL", help="the latest scorecard with this label (default: the latest of all)"
