@@ -65,7 +65,7 @@ def test_each_changed_stored_number_is_named_and_no_other(store):
     trial = next(one for one in store.runs("trial") if one.data.tags["creditlab.trial"] == "0")
     store.client.log_metric(trial.info.run_id, "cv_f1", 0.99)
 
-    assert "3 of " in repeat(store, "naive_bayes", status=3).err
+    assert "differently, in: test, trial_metrics, out_of_fold.csv." in repeat(store, "naive_bayes", status=3).err
     [record] = store.runs("repeat")
     named = pd.read_csv(store.artifact(record, "differences.csv"))["number"]
     assert list(named) == ["test.roc_auc", "trial_metrics.0.cv_f1", "out_of_fold.csv.probability[7]"]

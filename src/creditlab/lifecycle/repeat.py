@@ -151,8 +151,9 @@ def _repeated(
         with open_store() as store:
             numbers = [stored_numbers(StoredSearch(store, summary.run_id)) for summary in results.summaries]
     stored = _with_members(members, [original.numbers for original in originals])
-    found = compare_numbers(stored, _with_members(members, numbers), wanted.origin.method == METHOD_VERSION)
-    return Repeat(wanted.summary, sameness_text(found), found, notes)
+    same_method = wanted.origin.method == METHOD_VERSION
+    found = compare_numbers(stored, _with_members(members, numbers), same_method)
+    return Repeat(wanted.summary, sameness_text(found, same_method), found, notes)
 
 
 def _with_members(members: list[_Original], numbers: list[dict[str, Any]]) -> dict[str, Any]:

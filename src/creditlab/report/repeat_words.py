@@ -1,5 +1,6 @@
 """What a repeat found, in words and as a table."""
 
+import re
 import textwrap
 from collections.abc import Mapping
 from typing import Any
@@ -10,10 +11,16 @@ from ..errors import listing
 from ..search.method import METHOD_CHANGES, METHOD_VERSION
 from ..validation.sameness import RELATIVE_TOLERANCE, Sameness
 
+_PART = re.compile(r"\[|\.(?!csv)")  # what ends the first part of a number's name
 
-def sameness_text(found: Sameness) -> str:
+
+def sameness_text(found: Sameness, same_method: bool) -> str:
     if found.differences:
-        said = f"{found.differing:,} of {found.compared:,} numbers came out differently."
+        parts = dict.fromkeys(_PART.split(one.name, maxsplit=1)[0] for one in found.differences)
+        cause = "" if same_method else " The method has changed since the search."
+        said = (
+            f"{found.differing:,} of {found.compared:,} numbers came out differently, in: {listing(parts, 8)}.{cause}"
+        )
     else:
         exactness = "to the last digit"
         if found.rounded:
@@ -48,4 +55,4 @@ def method_note(method: int) -> str:
 
 def libraries_note(then: Mapping[str, str], now: Mapping[str, str]) -> str:
     changed = [f"{name} {then[name]} is now {now[name]}" for name in then if now.get(name, then[name]) != then[name]]
-    return f"The libraries have changed: {listing(changed)}." if changed else ""
+    return f"Versions have changed: {listing(changed)}." if changed else ""

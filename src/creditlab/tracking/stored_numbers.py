@@ -25,14 +25,14 @@ def stored_numbers(search: StoredSearch) -> dict[str, Any]:
     """
     summary = asdict(search.summary)
     tables = [*_TABLES, *(about["file"] for about in summary["artifacts"] if about["file"].endswith(".csv"))]
-    test = search.held_out
+    test, headline = search.held_out, search.summary.task.headline
     return {
-        **_performance(summary["performance"]),
+        **_performance(summary["performance"], headline),
         "winner": {name: value for name, value in summary["params"].items() if name != "bins"},
         **{name: summary[name] for name in _OF_THE_SUMMARY},
-        "baseline": _performance(summary["baseline"]),
+        "baseline": _performance(summary["baseline"], headline),
         "benchmarks": {
-            one["name"]: _performance(one["performance"]) | {"scale": one["scale"], "charts": one["charts"]}
+            one["name"]: _performance(one["performance"], headline) | {"scale": one["scale"], "charts": one["charts"]}
             for one in summary["benchmarks"]
         },
         "proxies": summary["proxies"],
@@ -56,9 +56,9 @@ def _contents(file: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in file.items() if name != "format_version"}
 
 
-def _performance(plain: dict[str, Any]) -> dict[str, Any]:
+def _performance(plain: dict[str, Any], headline: str) -> dict[str, Any]:
     parts = ("corrected", "test", "test_intervals", "cv", "cv_std", "folds")
-    return {part: _without_times(plain[part]) for part in parts}
+    return {part: {headline: plain[part][headline]} | _without_times(plain[part]) for part in parts}
 
 
 def _profile(plain: dict[str, Any]) -> dict[str, Any]:
