@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...validation.gates import NOT_JUDGED
+from ...validation.monitoring.tables import ranking_metric
 from .dossier import Dossier
 
 
@@ -36,11 +37,17 @@ def _of_later_rows(dossier: Dossier) -> Iterator[Gap]:
     if not dossier.has_test_sample_of_its_own:
         why = "The test rows are a random draw from the same file as the training rows, and so of the same period."
         yield Gap("Out-of-time test", why, "Search with data.test=FILE or data.time=COLUMN.")
-    if not dossier.summary.profile.get("moves") and dossier.monitoring.empty:
+    runs = dossier.monitoring
+    judged = runs[runs["result"] != "too few rows"] if len(runs) else runs
+    if not dossier.summary.profile.get("moves") and judged.empty:
         why = "No later rows have been compared with the training rows."
         yield Gap("Stability", why, "Monitor a later file, or search with data.test=FILE.")
-    if dossier.monitoring.empty:
-        yield Gap("Monitoring", "The model has never been monitored.", "Once it is the champion: creditlab monitor.")
+    if judged.empty:
+        why = "It has been monitored only on too few rows to judge." if len(runs) else "It has never been monitored."
+        yield Gap("Monitoring", why, "Run creditlab monitor while it is the champion.")
+    elif judged[ranking_metric(dossier.summary.task.headline)].isna().all():
+        why = "No monitored file had outcomes."
+        yield Gap("Performance in use", why, "Monitor a file with outcomes.")
     recalibrated = dossier.model.policy.recalibration
     own = dossier.own_monitoring
     if recalibrated and (own.empty or own["observed_positives"].isna().all()):

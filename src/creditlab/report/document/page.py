@@ -9,7 +9,6 @@ from ..gates_table import gates_table
 from ..html import render
 from ..monitoring_tables import history_table
 from ..repeat_words import method_note
-from ..verdict import verdict
 from . import tables, words
 from .columns import column_reasons
 from .dossier import Dossier
@@ -30,7 +29,6 @@ def document_page(dossier: Dossier, read: Callable[[str], bytes]) -> str:
             for about in dossier.summary.artifacts
             if about["file"].startswith("diagnostics/")
         ],
-        verdict=verdict(dossier.comparison),
         audit=list(audit_parts(dossier.audit)) if dossier.audit else [],
         gates=gates_table(dossier.standing.gates),
         method_note=method_note(dossier.origin.method),

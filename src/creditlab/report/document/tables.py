@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ...metrics.jeffreys import jeffreys_p
 from ...metrics.rates import Bands
 from ...metrics.significance import Estimate
 from ...scoring.usage import used_columns
@@ -18,6 +19,7 @@ from ...validation.policy.grades import BackTest
 from ...validation.policy.study import CutoffStudy
 from ...validation.policy.swap_set import SwapSet
 from ..cells import count_text, share_text
+from ..policy_words import cutoff_name
 from .dossier import Dossier
 from .gaps import Gap
 
@@ -66,7 +68,7 @@ def rates_table(samples: list[SampleRates]) -> pd.DataFrame:
 
 
 def bands_table(by_sample: dict[str, Bands]) -> pd.DataFrame:
-    """Side by side. Tied scores may leave one sample with fewer bands."""
+    """Side by side; one of them is "test". Tied scores may leave one sample with fewer bands."""
     parts = [
         pd.DataFrame(
             {
@@ -78,6 +80,7 @@ def bands_table(by_sample: dict[str, Bands]) -> pd.DataFrame:
         for name, bands in by_sample.items()
     ]
     table = pd.concat(parts, axis=1)
+    table["Jeffreys p, test"] = pd.Series(jeffreys_p(by_sample["test"]))
     table.insert(0, "band", range(1, len(table) + 1))
     return table
 
@@ -173,6 +176,28 @@ def moves_table(dossier: Dossier) -> pd.DataFrame:
         }
         for move in dossier.summary.profile["moves"]
     )
+
+
+def approvals_table(study: CutoffStudy) -> pd.DataFrame:
+    """What the cut-off in force does, and the one that earns most or costs least, if there is such."""
+    cutoffs = {"in force": study.present}
+    if study.basis != "present":
+        cutoffs[f"best by {study.basis}"] = study.recommended
+    return pd.DataFrame(
+        {
+            "cut-off": f"{name}: {cutoff_name(cutoff)}",
+            "on": approval.rows,
+            "approval rate": _share_with_interval(approval.approval_rate),
+            "bad rate": _share_with_interval(approval.bad_rate) if approval.approval_rate.value else "",
+            **({"profit an applicant": _amount(approval.profit)} if approval.profit else {}),
+        }
+        for name, cutoff in cutoffs.items()
+        for approval in cutoff.approvals
+    )
+
+
+def _amount(amount: Estimate) -> str:
+    return f"{amount.value:z,.2f} [{amount.low:z,.2f}, {amount.high:z,.2f}]"
 
 
 def cutoffs_table(study: CutoffStudy) -> pd.DataFrame:

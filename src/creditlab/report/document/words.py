@@ -2,7 +2,10 @@
 
 import shlex
 from collections.abc import Iterator, Mapping
+from math import inf
 from pathlib import Path
+
+import yaml
 
 from ...errors import listing
 from ...models import FAMILIES
@@ -17,6 +20,8 @@ from ..repeat_words import method_note
 from .dossier import Dossier
 from .gaps import Gap
 from .tables import moment_text
+
+_UNSET: tuple[object, ...] = (None, [], {})
 
 
 def status(dossier: Dossier) -> str:
@@ -54,6 +59,8 @@ def _of_the_gates(dossier: Dossier) -> Iterator[str]:
         yield f"A promotion today would be refused by {refusing}."
     if standing.version is not None and not standing.promotion:
         yield "No record shows that this version went through the gates."
+    elif standing.is_champion and not isinstance(standing.history[-1], Entry):
+        yield "It was last made the champion outside creditlab and its gates."
     if blocking := dossier.summary.blocking:
         yield f"The data has severe findings that nobody has accepted: {listing(blocking)}."
     if accepted := [finding.key for finding in dossier.summary.findings if finding.accepted]:
@@ -66,6 +73,11 @@ def _of_the_figures(dossier: Dossier) -> Iterator[str]:
     back_test = dossier.decisions.back_test if dossier.decisions else None
     if back_test and back_test.out_of_order:
         yield "The observed rates of some grades are out of order, beyond chance."
+    if back_test and not dossier.model.policy.recalibration:
+        grades = back_test.table.iloc[:-1].dropna()
+        # Bonferroni's correction, so that a sound scale of many grades is not flagged by chance.
+        if too_low := list(grades["grade"][grades["jeffreys_p"] < ALPHA / len(grades)]):
+            yield f"On the test rows, the risk of grade {listing(too_low)} is underestimated beyond chance."
 
 
 def _of_later_events(dossier: Dossier) -> Iterator[str]:
@@ -120,9 +132,9 @@ def _how_good(dossier: Dossier) -> str:
 def against_the_others(dossier: Dossier) -> str:
     leads = {row.label: _lead_over(dossier, row) for row in dossier.comparison.rows if row.label != dossier.label}
     groups = {
-        "It beats {} beyond chance.": [label for label, lead in leads.items() if lead > 0],
-        "It cannot be told apart from {}.": [label for label, lead in leads.items() if lead == 0],
-        "It is beaten by {}.": [label for label, lead in leads.items() if lead < 0],
+        "Beyond chance, it beats: {}.": [label for label, lead in leads.items() if lead > 0],
+        "It cannot be told apart from: {}.": [label for label, lead in leads.items() if lead == 0],
+        "It is beaten by: {}.": [label for label, lead in leads.items() if lead < 0],
     }
     return " ".join(sentence.format(listing(labels)) for sentence, labels in groups.items() if labels)
 
@@ -167,13 +179,19 @@ def data_facts(dossier: Dossier) -> dict[str, str]:
     return {
         "Source": _source(dossier),
         "Target": f"'{profile['target']}', {summary.task.name}; {profile['balance']}.",
-        "Positive class": f"'{summary.task.labels[1]}', which is called bad." if dossier.decisions else "",
+        "Bad and good": _positive_class(dossier),
         "Rows": f"{profile['rows']:,}: {profile['train_rows']:,} to train on and {profile['test_rows']:,} to test.",
         "Test rows": _test_rows(dossier),
         "Customers": f"The rows of one '{data.group}' stay on one side of every split." if data.group else "",
         "Weights": _weights(dossier),
-        "Hash": dossier.origin.run.tag("data_hash")[:16],
     }
+
+
+def _positive_class(dossier: Dossier) -> str:
+    if not dossier.decisions:
+        return ""
+    negative, positive = dossier.summary.task.labels
+    return f"A bad row is one of the positive class, '{positive}'. To approve is to predict '{negative}'."
 
 
 def _source(dossier: Dossier) -> str:
@@ -211,9 +229,27 @@ def model_facts(dossier: Dossier) -> dict[str, str]:
         "Found by": f"The best of {summary.trials} trial(s){failed}, by {summary.objective} over {config.folds} folds.",
         "Settings": params_text(summary.params) or "It has no hyperparameters.",
         "Inputs": ", ".join(column.name for column in model.inputs) or "None.",
+        "Balancing": _balancing(dossier),
+        "Calibration": _calibration(dossier),
         "Policy": policy_text(model.policy, summary.task.threshold_of(model.output)),
         "Run": summary.run_id,
     }
+
+
+def _balancing(dossier: Dossier) -> str:
+    if not dossier.summary.task.outcome.classes:
+        return ""
+    return f"balance={dossier.origin.config.balance.method}, on the training side of each fold alone."
+
+
+def _calibration(dossier: Dossier) -> str:
+    output, line = dossier.model.output, dossier.model.policy.recalibration
+    if output["task"] != "binary":
+        return ""
+    said = (
+        f"The log odds are {output['slope']:.4g} times the raw score, plus {output['intercept'] + output['shift']:.4g}."
+    )
+    return f"{said} The recalibration multiplies them by {line.slope:.4g}, and adds {line.shift:.4g}." if line else said
 
 
 def cutoff_basis(dossier: Dossier) -> str:
@@ -239,3 +275,16 @@ def origin_facts(dossier: Dossier) -> dict[str, str]:
         "Data's hash": origin.run.tag("data_hash"),
         "Versions": ", ".join(f"{name} {version}" for name, version in origin.versions.items()),
     }
+
+
+def settings_lines(dossier: Dossier) -> str:
+    """config.yaml with a line for each section, and without the keys that have no value."""
+    lines = []
+    for section, value in yaml.safe_load(dossier.origin.config_text).items():
+        given = {key: one for key, one in value.items() if one not in _UNSET} if isinstance(value, dict) else value
+        if given not in _UNSET:
+            flow = yaml.safe_dump(
+                {section: given}, default_flow_style=True, sort_keys=False, allow_unicode=True, width=inf
+            )
+            lines.append(flow.strip()[1:-1])
+    return "\n".join(lines)
