@@ -1,4 +1,4 @@
-"""C-support vector machines. Candidates that differ only in C share one kernel matrix."""
+"""C-support vector machines. Candidates that differ only in C share one kernel matrix, and many share one solver."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar
@@ -10,8 +10,12 @@ from ..scoring.features import with_indicators
 from ..scoring.scorers.svm import Kernel, SvmState, kernel_against
 from .family import Budget, Params, Setting, all_but
 from .one_versus_all import TwoClassFamily
+from .svm_costs import Dual, middle_intercept, solve_for_costs
 
 _LIBSVM_NAMES = {"radial": "rbf", "linear": "linear", "polynomial": "poly", "sigmoid": "sigmoid"}
+# Solving together starts with an inverse, which pays only for many costs on few rows.
+_LEAST_COSTS = 6
+_MOST_ROWS = 2_000
 
 
 class Svm(TwoClassFamily[SvmState]):
@@ -23,7 +27,7 @@ class Svm(TwoClassFamily[SvmState]):
         "coef0": Setting(0.0, least=-float("inf")),
         "max_iterations": Setting(2_000_000, least=1, whole=True),
     }
-    budget = Budget(sample=3_000, validation_sample=10_000, final_sample=8_000)
+    budget = Budget(sample=3_000, validation_sample=10_000, final_sample=8_000, token={"gamma": 0.03, "C": 1.0})
 
     def share_key(self, params: Params) -> Hashable:
         return all_but(params, "C")
@@ -38,7 +42,18 @@ class Svm(TwoClassFamily[SvmState]):
             return super().fit_many(train, group)
         rows = with_indicators(train.X, train.sizes)
         matrix = kernel_against(rows, _kernel(group[0]))(rows)
-        return [_solve(matrix, train, params, kernel="precomputed") for params in group]
+        duals: Sequence[Dual | None] = [None] * len(group)
+        if self._solves_together(train, group):
+            duals = solve_for_costs(matrix, train.y, np.outer([params["C"] for params in group], train.weight))
+        return [
+            _state(train, params, dual) if dual else _solve(matrix, train, params, kernel="precomputed")
+            for params, dual in zip(group, duals, strict=True)
+        ]
+
+    def _solves_together(self, train: Sample, group: Sequence[Params]) -> bool:
+        is_unlimited = group[0]["max_iterations"] >= self.settings["max_iterations"].default
+        is_worth_it = len(group) >= _LEAST_COSTS and len(train.y) <= _MOST_ROWS
+        return group[0]["kernel"] == "radial" and is_unlimited and is_worth_it
 
 
 def _kernel(params: Params) -> Kernel:
@@ -54,12 +69,26 @@ def _solve(inputs: np.ndarray, train: Sample, params: Params, **options: Any) ->
     with config_context(assume_finite=True, skip_parameter_validation=True):
         machine = SVC(C=params["C"], max_iter=params["max_iterations"], **options)
         machine.fit(inputs, train.y, sample_weight=np.array(train.weight))
+    coefficients = np.zeros(len(train.y))
+    coefficients[machine.support_] = machine.dual_coef_[0]
+    intercept = machine.intercept_[0]
+    used = np.abs(coefficients) / np.maximum(params["C"] * train.weight, 1e-300)
+    at_limit = np.isclose(used, 1, rtol=0, atol=1e-9)
+    if (at_limit | (used < 1e-9)).all():
+        # With weights, rounding makes libsvm take one such row for a free one, and so an end of the range.
+        residuals = 2 * train.y - 1 - machine.decision_function(inputs) + intercept
+        intercept = middle_intercept(residuals, could_rise=at_limit == (train.y == 0))
+    return _state(train, params, Dual(coefficients, intercept), converged=machine.fit_status_ == 0)
+
+
+def _state(train: Sample, params: Params, dual: Dual, converged: bool = True) -> SvmState:
+    support = np.flatnonzero(dual.coefficients)
     return {
         "kind": "svm",
         **_kernel(params),
         "sizes": train.sizes,
-        "support": train.X[machine.support_],
-        "dual": machine.dual_coef_[0],
-        "intercept": machine.intercept_[0],
-        "converged": machine.fit_status_ == 0,
+        "support": train.X[support],
+        "dual": dual.coefficients[support],
+        "intercept": dual.intercept,
+        "converged": converged,
     }
