@@ -27,7 +27,7 @@ from .usage import used_columns
 FORMAT_VERSION = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class StoredModel:
     """All that a logged model knows. Rows pass through `columns`, `pipeline`, `output` and `policy`, in turn."""
 
@@ -38,6 +38,10 @@ class StoredModel:
     seen: list[Seen] = field(default_factory=list)  # each column in training; empty in format 1
     reading: dict[str, Any] = field(default_factory=dict)  # the keys that the training file was read with
     policy: Policy = field(default_factory=Policy)  # empty in a search's own model; a registered version may have one
+
+    def __repr__(self) -> str:
+        inputs = ", ".join(repr(column.name) for column in self.inputs) or "no column"
+        return f"<{self.pipeline.state['kind']} model of a {self.output['task']} target, which reads {inputs}>"
 
     @cached_property
     def used(self) -> list[int]:

@@ -24,15 +24,21 @@ def tree_values(state: ForestState, rows: np.ndarray) -> np.ndarray:
     """Each tree's answer for rows of indicators, as rows x trees x values."""
     # scikit-learn chose the thresholds for single-precision values.
     cells = np.ascontiguousarray(np.clip(rows, -3e38, 3e38), dtype=np.float32).ravel()
-    nodes = np.tile(state["roots"], len(rows))
+    children = state["children"].ravel()
+    leaves = np.tile(state["roots"], len(rows))
+    # One entry for each row and tree that has not reached its leaf.
+    walks = np.arange(len(leaves))
     starts = np.repeat(np.arange(len(rows)) * rows.shape[1], len(state["roots"]))
-    moving = np.flatnonzero(state["feature"][nodes] >= 0)
-    while len(moving):
-        at = nodes[moving]
-        right = cells[starts[moving] + state["feature"][at]] > state["threshold"][at]
-        nodes[moving] = state["children"][at, right.astype(np.intp)]
-        moving = moving[state["feature"][nodes[moving]] >= 0]
-    return state["values"][nodes].reshape(len(rows), len(state["roots"]), state["values"].shape[1])
+    nodes = leaves.copy()
+    while len(walks):
+        features = state["feature"].take(nodes)
+        if features.min() < 0:
+            leaves[walks] = nodes
+            going_on = np.flatnonzero(features >= 0)
+            walks, starts, nodes, features = (values.take(going_on) for values in (walks, starts, nodes, features))
+        right = cells.take(starts + features) > state["threshold"].take(nodes)
+        nodes = children.take(2 * nodes + right).astype(np.intp)
+    return state["values"].take(leaves, axis=0).reshape(len(rows), len(state["roots"]), state["values"].shape[1])
 
 
 def score(state: ForestState, X: np.ndarray) -> np.ndarray:
