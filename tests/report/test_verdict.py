@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from benchmarks.safeguards.books import Book
 from benchmarks.safeguards.untracked import RIDGE, search
@@ -42,3 +43,27 @@ def test_one_model_beats_no_others(comparison):
     said = verdict(rank([comparison.leader]))
     assert "beats the baseline" in said
     assert "other model" not in said
+
+
+def scoring(summary, family, folds):
+    """The same search as another family, with these corrected AUCs on its folds."""
+    mean = float(np.mean(folds))
+    performance = replace(
+        summary.performance,
+        folds={"roc_auc": list(folds)},
+        corrected={"roc_auc": Estimate(mean, mean - 0.04, mean + 0.04)},
+    )
+    return replace(summary, run_id=family, label=family, family=family, performance=performance)
+
+
+@pytest.mark.parametrize(
+    ("lead", "leader"), [(0.0, "forest"), (0.006, "ensemble"), (0.007, "forest"), (-0.02, "ensemble")]
+)
+def test_a_model_takes_the_lead_from_the_blend_only_by_a_standard_error(comparison, lead, leader):
+    """The gaps' deviation is 0.01, so on five folds their mean has an error of 0.01 * sqrt(1/5 + 1/4) = 0.0067."""
+    blend = np.array([0.80, 0.76, 0.79, 0.82, 0.78])
+    forest = blend + lead + np.array([0.01, -0.01, 0.01, -0.01, 0])
+    ranked = rank([scoring(comparison.leader, "ensemble", blend), scoring(comparison.leader, "forest", forest)])
+    assert ranked.leader.label == leader
+    assert ("forest scores a little better" in verdict(ranked)) == (lead == 0.006)
+    assert ranked.leader_score.value <= ranked.leader.performance.corrected["roc_auc"].value

@@ -121,18 +121,18 @@ def overlap_factor(folds: int, valid_to_train: float) -> float:
 
 def corrected_t_interval(differences: np.ndarray, valid_to_train: float) -> Estimate:
     """The mean of per-fold differences."""
-    mean, error, folds = _fold_mean_and_error(differences, valid_to_train)
+    mean, error, folds = fold_mean_and_error(differences, valid_to_train)
     reach = stdtrit(folds - 1, 0.975) * error
     return Estimate(mean, float(mean - reach), float(mean + reach))
 
 
 def corrected_t_test(differences: np.ndarray, valid_to_train: float) -> float:
     """Two-sided p for per-fold differences."""
-    mean, error, folds = _fold_mean_and_error(differences, valid_to_train)
+    mean, error, folds = fold_mean_and_error(differences, valid_to_train)
     return float(2 * stdtr(folds - 1, -abs(z_score(mean, error)))) if folds > 1 else 1.0
 
 
-def _fold_mean_and_error(differences: np.ndarray, valid_to_train: float) -> tuple[float, float, int]:
+def fold_mean_and_error(differences: np.ndarray, valid_to_train: float) -> tuple[float, float, int]:
     known = differences[~np.isnan(differences)]
     if len(known) < 2:
         return float(known[0]) if len(known) else np.nan, np.nan, len(known)

@@ -11,14 +11,15 @@ _READABLE = {name for name, family in FAMILIES.items() if family.readable}
 
 
 def verdict(comparison: Comparison) -> str:
-    sentences = [_of_the_ranking(comparison), *_of_the_test_rows(comparison), _cost_of_reading(comparison)]
+    sentences = [_of_the_ranking(comparison), _why_the_blend(comparison)]
+    sentences += [*contradictions(comparison), _cost_of_reading(comparison)]
     sentences += [_against(comparison, label) for label in list(comparison.contrasts)[1:]]
     if blocking := comparison.leader.blocking:
         sentences.append(f"Do not trust these figures yet: the data has severe findings ({listing(blocking, 5)}).")
     return " ".join(filter(None, sentences))
 
 
-def _simplest(comparison: Comparison) -> Row:
+def simplest_level(comparison: Comparison) -> Row:
     return min(comparison.level_with_leader, key=lambda row: complexity(row.family))
 
 
@@ -30,7 +31,7 @@ def _of_the_ranking(comparison: Comparison) -> str:
     lead = f"{first.label} leads{among} on corrected {metric}, with {score}"
     if models > 1:
         lead += f" once its choice among {models} models is allowed for"
-    simplest = _simplest(comparison)
+    simplest = simplest_level(comparison)
     if simplest.family == BASELINE:
         floor = simplest.performance.corrected[metric].value
         if first is simplest or score.low <= floor <= score.high:
@@ -38,9 +39,19 @@ def _of_the_ranking(comparison: Comparison) -> str:
         return f"{lead}. That interval is clear of the baseline, but the folds are too few or too uneven to show it."
     if not level:
         return f"{lead}, and beats {'every other model here' if models > 1 else 'the baseline'} beyond chance."
-    said = f"{lead}, but {_joined([row.label for row in level])} cannot be told apart from it."
+    said = f"{lead}, but {joined([row.label for row in level])} cannot be told apart from it."
     which, row = ("None of them is simpler. The nearest", level[0]) if simplest is first else ("The simplest", simplest)
     return f"{said} {which}, {row.label}, {_differs(comparison.against_leader[row.label])}."
+
+
+def _why_the_blend(comparison: Comparison) -> str:
+    """Where the leader has not the best score."""
+    if len(comparison.models) < 2 or simplest_level(comparison).family == BASELINE:
+        return ""
+    leader, second = comparison.models[:2]
+    if comparison.direction * comparison.against_leader[second.label].on_folds.value <= 1e-12:
+        return ""
+    return f"{second.label} scores a little better, but by less than a standard error, so {leader.label} leads."
 
 
 def _differs(contrast: Contrast) -> str:
@@ -52,7 +63,7 @@ def _differs(contrast: Contrast) -> str:
 
 def _cost_of_reading(comparison: Comparison) -> str:
     """What the best model that a person can read gives up to a leader that they cannot."""
-    simplest = _simplest(comparison)
+    simplest = simplest_level(comparison)
     best = next((row for row in comparison.models if row.family in _READABLE), None)
     if best is None or best is comparison.models[0] or best is simplest or simplest.family == BASELINE:
         return ""
@@ -60,9 +71,9 @@ def _cost_of_reading(comparison: Comparison) -> str:
     return f"The best model that a person can read, {best.label}, {_differs(contrast)}."
 
 
-def _of_the_test_rows(comparison: Comparison) -> list[str]:
+def contradictions(comparison: Comparison) -> list[str]:
     """Where they contradict cross-validation: a model that beats the leader, or a simplest one that clearly trails."""
-    simplest = _simplest(comparison)
+    simplest = simplest_level(comparison)
     gains = {}
     for row in comparison.models[1:]:
         on_test = comparison.against_leader[row.label].on_test
@@ -71,7 +82,7 @@ def _of_the_test_rows(comparison: Comparison) -> list[str]:
     sentences = []
     if better := [label for label, gain in gains.items() if gain > 0]:
         sentences.append(
-            f"The test rows contradict this ranking: on them {_joined(better)} did better than "
+            f"The test rows contradict this ranking: on them {joined(better)} did better than "
             f"{comparison.models[0].label}, beyond chance."
         )
     if simplest.family != BASELINE and gains.get(simplest.label, 0) < 0:
@@ -93,9 +104,9 @@ def _against(comparison: Comparison, reference: str) -> str:
     worse = [label for label, gain in clear.items() if gain < 0]
     best = next(iter(contrasts))
     said = f"Against {reference}, {best} {_differs(contrasts[best])}."
-    said += f" Better than it beyond chance: {_joined(better)}." if better else " No model is shown to beat it."
-    return f"{said} Worse: {_joined(worse)}." if worse else said
+    said += f" Better than it beyond chance: {joined(better)}." if better else " No model is shown to beat it."
+    return f"{said} Worse: {joined(worse)}." if worse else said
 
 
-def _joined(names: Sequence[str]) -> str:
+def joined(names: Sequence[str]) -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"

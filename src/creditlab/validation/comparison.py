@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..errors import UserError, require_choice
-from ..metrics.significance import Estimate, corrected_t_interval, corrected_t_test, holm
-from ..models import complexity
+from ..metrics.significance import Estimate, corrected_t_interval, corrected_t_test, fold_mean_and_error, holm
+from ..models import BASELINE, ENSEMBLE, complexity
 from ..tasks.task import Predictions
 from .evidence import HeldOut
 from .fairness.audit import Audit
@@ -30,7 +30,7 @@ class Contrast:
 @dataclass(frozen=True)
 class Comparison:
     metric: str
-    rows: list[Row]  # best first
+    rows: list[Row]  # best first, except that a blend may lead a model whose lead on it is noise
     leader_score: Estimate  # the leading row's corrected metric, less the optimism of its choice among the models
     # By label: every other row against the leading one, against each benchmark, and against a row that was asked for.
     contrasts: dict[str, dict[str, Contrast]]
@@ -95,6 +95,7 @@ def rank(
         return -direction * round(row.performance.corrected[metric].value, 12), complexity(row.family)
 
     rows = sorted((row for row in rows if metric in row.performance.corrected), key=order)
+    rows = _with_blend_in_front(rows, metric, overlap)
     models = [row for row in rows if not row.benchmark]
     references = [
         models[0],
@@ -102,7 +103,8 @@ def rank(
         *(find_rows(rows, against)[:1] if against else []),
     ]
     folds = np.array([row.performance.folds[metric] for row in models], dtype=float)
-    optimism = optimism_of_leader(direction * folds, overlap)
+    blend = next((position for position, row in enumerate(models) if row.family == ENSEMBLE), None)
+    optimism = optimism_of_leader(direction * folds, overlap, leader=0, favoured=blend)
     return Comparison(
         metric=metric,
         rows=rows,
@@ -110,12 +112,28 @@ def rank(
         .performance.corrected[metric]
         .shifted(-direction * optimism)
         .within(*task.range_of(metric)),
-        contrasts={reference.label: _contrasts(rows, reference, metric, overlap) for reference in references},
+        contrasts={reference.label: contrasts_with(rows, reference, metric, overlap) for reference in references},
         name=summaries[0].name,
     )
 
 
-def _contrasts(rows: list[Row], reference: Row, metric: str, overlap: float) -> dict[str, Contrast]:
+def _with_blend_in_front(rows: list[Row], metric: str, overlap: float) -> list[Row]:
+    """The best blend leads, unless the best model is ahead of it by a standard error or more.
+
+    Of a dozen models one is often a little ahead by luck, and the blend then does better on new rows.
+    """
+    top = next(row for row in rows if not row.benchmark)
+    blend = next((row for row in rows if row.family == ENSEMBLE), top)
+    gaps = np.subtract(top.performance.folds[metric], blend.performance.folds[metric], dtype=float)
+    gap, error, _ = fold_mean_and_error(gaps, overlap)
+    if top.family == BASELINE or not 1e-12 < abs(gap) < error:
+        return rows
+    others = [row for row in rows if row is not blend]
+    place = [row is top for row in others].index(True)
+    return [*others[:place], blend, *others[place:]]
+
+
+def contrasts_with(rows: list[Row], reference: Row, metric: str, overlap: float) -> dict[str, Contrast]:
     theirs = np.array(reference.performance.folds[metric], dtype=float)
     gaps = {row.label: row.performance.folds[metric] - theirs for row in rows if row is not reference}
     p_values = holm([corrected_t_test(gap, overlap) for gap in gaps.values()])
