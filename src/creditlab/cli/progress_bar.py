@@ -2,8 +2,11 @@
 
 import math
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+from rich.console import RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bars
 
@@ -13,13 +16,28 @@ from . import terminal
 if TYPE_CHECKING:
     from ..data.checks import Finding
     from ..data.profile import Profile
+    from ..validation.comparison import Comparison
     from ..validation.summary import Summary
 
 
 _QUIET_SECONDS = 10
 
 
+class _BarsUnder(Bars):
+    def __init__(self, above: RenderableType | None, *columns: Any, **options: Any) -> None:
+        self._above = above
+        super().__init__(*columns, **options)
+
+    def get_renderables(self) -> Iterable[RenderableType]:
+        if self._above is not None:
+            yield self._above
+        yield from super().get_renderables()
+
+
 class ProgressBar(Progress):
+    _leaderboard: RenderableType | None = None  # a terminal shows it above the bar
+    _leader = ""
+
     def data_read(self, profile: "Profile", findings: "list[Finding]") -> None:
         terminal.show_data(profile, findings)
         terminal.say()
@@ -33,7 +51,8 @@ class ProgressBar(Progress):
             for field in ("{task.description}", "{task.fields[best]}", "{task.fields[doing]}")
         ]
         columns = texts[0], BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn(), *texts[1:]
-        self._bars = Bars(
+        self._bars = _BarsUnder(
+            self._leaderboard,
             *columns,
             console=terminal.console,
             transient=True,
@@ -73,3 +92,20 @@ class ProgressBar(Progress):
                 terminal.say(f"  {note}", "yellow")
             if len(summary.notes) > 5:
                 terminal.say(f"  {len(summary.notes) - 5} more notes are in the run and the report.", "yellow")
+
+    def standings(self, ranking: "Comparison") -> None:
+        metric = ranking.metric
+        scores = {row.label: str(row.performance.corrected[metric]) for row in ranking.rows}
+        self._leaderboard = terminal.table_of(
+            pd.DataFrame({"so far": list(scores), f"corrected {metric}": list(scores.values())})
+        )
+        leader = ranking.models[0].label
+        if leader != self._leader:
+            terminal.say(f"  {leader} leads so far, with a corrected {metric} of {scores[leader]}.")
+        self._leader = leader
+
+    def interrupted(self, comparisons: "list[Comparison]") -> None:
+        terminal.say()
+        terminal.say("These searches had finished:")
+        for comparison in comparisons:
+            terminal.show_comparison(comparison)

@@ -10,6 +10,7 @@ from ..composition import Composer, make_job, parse_overrides, sweep
 from ..config import Job
 from ..errors import require_choice
 from ..execution import make_executor
+from ..search.deadline import Deadline
 from ..tracking.location import redact_within, work_folder
 
 if TYPE_CHECKING:
@@ -28,14 +29,18 @@ def main(arguments: Namespace) -> None:
         _print_configs(jobs, arguments.package)
         return
     first = jobs[0].searches[0]
+    deadline = Deadline(first.search.time_limit)
     # The workers start up while this process does its own slow imports.
     with make_executor(first.executor, first.workers, work_folder() / "folds") as executor:
         from ..lifecycle.run import prepare_job, run_prepared
         from .progress_bar import ProgressBar
 
         progress = ProgressBar()
-        for job, ready in [(job, prepare_job(job)) for job in jobs]:
-            _report(job, run_prepared(job, ready, executor, arguments.command, progress))
+        for done, (job, ready) in enumerate([(job, prepare_job(job)) for job in jobs]):
+            if deadline.passed:
+                progress.say(f"search.time_limit was reached after {done} of the {len(jobs)} jobs.")
+                break
+            _report(job, run_prepared(job, ready, executor, arguments.command, progress, deadline))
 
 
 def _print_configs(jobs: list[Job], package: str | None) -> None:

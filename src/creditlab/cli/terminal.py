@@ -31,7 +31,7 @@ def say(text: str = "", style: str = "") -> None:
     console.print(_text(text, style), soft_wrap=True)
 
 
-def show(frame: pd.DataFrame) -> None:
+def table_of(frame: pd.DataFrame) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for name in frame.columns:
         table.add_column(
@@ -39,8 +39,12 @@ def show(frame: pd.DataFrame) -> None:
         )
     for row in frame.itertuples(index=False):
         table.add_row(*(_text(cell_text(value)) for value in row))
+    return table
+
+
+def show(frame: pd.DataFrame) -> None:
     say()
-    console.print(table)
+    console.print(table_of(frame))
     say()
 
 
@@ -59,8 +63,10 @@ def show_data(profile: "Profile", findings: "list[Finding]", every_column: bool 
         kinds = [column["kind"] for column in profile.columns]
         say(f"Columns used: {kinds.count('number')} number, {kinds.count('nominal')} nominal.")
         for column in profile.columns:
-            if column["left_out_because"] and column["kind"] not in ("target", "dropped"):
-                say(f"Left out '{column['column']}' ({column['kind']}): {column['left_out_because']}.")
+            because = column["left_out_because"]
+            # What the user asked for needs no saying.
+            if because and column["kind"] not in ("target", "dropped") and not because.startswith("it is data."):
+                say(f"Left out '{column['column']}' ({column['kind']}): {because}.")
     if profile.moves:
         largest = ", ".join(f"{move['column']} {move['psi']:.3f}" for move in profile.moves[:5])
         say(f"The test rows' largest moves from the training rows, by PSI: {largest}.")

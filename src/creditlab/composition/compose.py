@@ -3,7 +3,7 @@
 import dataclasses
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
@@ -21,9 +21,9 @@ from hydra.types import RunMode
 from omegaconf import OmegaConf
 from omegaconf.errors import ConfigKeyError, OmegaConfBaseException
 
-from ..config import Config, Limits
+from ..config import BalanceConfig, Config, Limits
 from ..errors import UserError, require_choice, unknown
-from ..models.catalogue import FAMILIES
+from .every_family import EVERY_FAMILY, with_every_family
 from .overrides import DELETE, LIST_KEYS, TEXT_KEYS, Override, is_hydras_own
 
 T = TypeVar("T")
@@ -38,7 +38,6 @@ _OPEN = (
     "data.protected",
     "model.members",
 )
-_EVERY_FAMILY = "*"
 _PACKAGE = Path(__file__).parents[1]
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 
@@ -54,9 +53,14 @@ class Composer:
             BUNDLED / "experiments",
         ]
         path = create_config_search_path(str(BUNDLED / "conf"))
+        self._own_spaces: set[str] = set()
         for folder in (Path.cwd() / "conf", *own):
             if folder.is_dir():
                 path.prepend("user", str(folder))
+            if folder.is_dir() and not folder.samefile(BUNDLED / "conf"):
+                self._own_spaces |= {
+                    file.stem for group in ("space", "model") for file in folder.glob(f"{group}/*.yaml")
+                }
         # Hydra finds a schema only in its one store for the whole process, so the names are plainly ours.
         ConfigStore.instance().store("creditlab_schema", Config)
         ConfigStore.instance().store("creditlab_limits_schema", Limits)
@@ -68,7 +72,9 @@ class Composer:
         return _typed(Config, plain, [(key, value) for key, value in overrides if key not in GROUPS or value is DELETE])
 
     def limits(self, overrides: Sequence[Override]) -> Limits:
-        return _typed(Limits, deepcopy(self._compose("limits", ())), overrides)
+        # A user's own file need not name the schema, and then holds only the keys that it sets.
+        from_file = _typed(Limits, deepcopy(self._compose("limits", ())), ())
+        return _typed(Limits, dataclasses.asdict(from_file), overrides)
 
     def studies(self) -> dict[str, Path]:
         return {path.stem: path for folder in reversed(self._study_folders) for path in sorted(folder.glob("*.yaml"))}
@@ -97,26 +103,19 @@ class Composer:
                 # Interpolations wait until the single keys are set.
                 plain: Any = OmegaConf.to_container(ours, resolve=False)
             if "model" in plain:
-                _complete_model(plain, composed.hydra.runtime.choices["model"])
+                _complete_model(plain, composed.hydra.runtime.choices["model"], self._own_spaces)
             self._composed[key] = plain
         return self._composed[key]
 
 
-def _complete_model(plain: dict[str, Any], file_name: str) -> None:
+def _complete_model(plain: dict[str, Any], file_name: str, own_spaces: Collection[str]) -> None:
     """Fill in what a model's file may leave out."""
     model = plain["model"]
     model["name"] = model["name"] or file_name
     plain["space"] = plain["space"] or model["space"]
-    if _EVERY_FAMILY in model["members"]:
-        model["members"] = _with_every_family(model["members"])
-
-
-def _with_every_family(listed: dict[str, Any]) -> dict[str, Any]:
-    members: dict[str, Any] = {name: dict(entry.among_all) for name, entry in FAMILIES.items()}
-    for name, keys in listed.items():
-        if name != _EVERY_FAMILY:
-            members[name] = members.get(name, {}) | (keys or {})
-    return {name: keys or None for name, keys in members.items()}
+    if EVERY_FAMILY in model["members"]:
+        own_balance = plain["balance"]["method"] != BalanceConfig.method
+        model["members"] = with_every_family(model["members"], own_spaces, own_balance)
 
 
 def _keys(plain: dict[str, Any], prefix: str = "") -> Iterator[str]:

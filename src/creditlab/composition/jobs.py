@@ -9,6 +9,7 @@ import yaml
 from ..config import Job
 from ..errors import UserError, require_choice
 from .compose import Composer
+from .every_family import for_a_longer_search
 from .overrides import LIST_KEYS, TEXT_KEYS, Override
 from .yaml_text import load_yaml
 
@@ -25,10 +26,12 @@ def make_job(composer: Composer, overrides: Sequence[Override]) -> Job:
         return Job([config])
     _refuse_single_model_keys(overrides, f"model={config.model.name}")
     shared = [(key, value) for key, value in overrides if key != "model" and not key.startswith("model.members")]
+    sets_the_length = "search.trials" in given or given.get("search.budget") == "full"
     searches = []
     for name, own in config.model.members.items():
+        keys = for_a_longer_search(name, own or {}) if sets_the_length else own or {}
         label = f"{config.label} {name}" if config.label else config.label
-        searches.append(composer.config([("model", name), *(own or {}).items(), *shared, ("label", label)]))
+        searches.append(composer.config([("model", name), *keys.items(), *shared, ("label", label)]))
     return Job(searches, several=True, skips_unsuited=True)
 
 

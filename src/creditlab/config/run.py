@@ -9,6 +9,7 @@ from .rules import AUTO, require, require_count, require_share, require_switch
 
 SAMPLERS = ("tpe", "grid", "random", "genetic")
 BALANCES = ("oversample", "undersample", "smote", "weights", "none")
+BUDGETS = ("full", "token", AUTO)
 TRANSFORMS = (AUTO, "zscore", "minmax", "log", "yeo_johnson", "none")
 
 
@@ -79,6 +80,10 @@ class SearchConfig:
     trial_timeout: float | None = None
     memory_mb: int = 500
     fresh: bool = False
+    budget: str = "full"
+    prune: bool = False
+    time_limit: float | None = None
+    total_trials: int | None = None
 
     def __post_init__(self) -> None:
         require_choice("search", self.sampler, SAMPLERS)
@@ -89,8 +94,12 @@ class SearchConfig:
         for key in ("sample", "validation_sample", "final_sample"):
             if getattr(self, key) not in (AUTO, None):
                 require_count(f"search.{key}", getattr(self, key), 20)
-        if self.trial_timeout is not None:
-            require(self.trial_timeout > 0, "search.trial_timeout", self.trial_timeout, "a number of seconds above 0")
+        for key in ("trial_timeout", "time_limit"):
+            if (seconds := getattr(self, key)) is not None:
+                require(seconds > 0, f"search.{key}", seconds, "a number of seconds above 0")
+        if self.total_trials is not None:
+            require_count("search.total_trials", self.total_trials, 1)
+        require_choice("search.budget", self.budget, BUDGETS)
 
 
 @dataclass

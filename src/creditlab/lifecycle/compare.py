@@ -7,13 +7,13 @@ from pathlib import Path
 from ..errors import UserError, require_choice
 from ..export.files import whole_or_nothing
 from ..export.spreadsheets import to_csv
-from ..report.comparison_page import comparison_page
 from ..report.comparison_tables import ranking_table
 from ..tracking.store import Run, Store
 from ..tracking.stored_search import StoredSearch
 from ..validation.comparison import Comparison, rank, with_test_differences
 from ..validation.summary import Summary
 from .audit import audit_of_ranking
+from .report_page import report_page
 
 COMPARISON_FORMATS = (".html", ".csv", ".json")
 
@@ -79,7 +79,7 @@ def save_comparison(store: Store, comparison: Comparison, path: Path) -> None:
     """Write the report or the table, as the extension says."""
     extension = path.suffix.lower()
     if extension == ".html":
-        content = comparison_page(comparison, lambda run, file: StoredSearch(store, run).read(file)).encode()
+        content = report_page(store, comparison).encode()
     elif extension == ".csv":
         content = to_csv(ranking_table(comparison))
     else:

@@ -63,6 +63,7 @@ def make_candidate(
         benchmarks=[one.benchmark for one in benchmarks.values()],
         side_columns=dataset.table.side_columns.plain(),
         proxies=examined.proxies,
+        token_budget=setup.has_token_budget,
     )
     validated = None
     if isinstance(task, Binary):
@@ -81,7 +82,9 @@ def conclude(
     charts = task.charts(test.y, test.predictions, model.output, test.side)
     importance = column_importance(model, dataset, setup.config.seed)
     confusion = task.confusion(test.y, test.predictions, test.side)
-    artifacts = search_artifacts(setup, result, trials) + winner_artifacts(setup, result, model, importance, confusion)
+    unpruned = trials[[not trial.pruned for trial in result.trials]]
+    artifacts = search_artifacts(setup, result, unpruned)
+    artifacts += winner_artifacts(setup, result, model, importance, confusion)
     summary = replace(
         candidate.summary,
         command=command,

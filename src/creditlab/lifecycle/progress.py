@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ..data.checks import Finding
     from ..data.profile import Profile
+    from ..validation.comparison import Comparison
     from ..validation.summary import Summary
 
 
@@ -22,3 +23,9 @@ class Progress:
     def trial_done(self, signed_objective: float, value: float | None) -> None: ...
 
     def search_ended(self, summary: "Summary | None") -> None: ...
+
+    def standings(self, ranking: "Comparison") -> None:
+        """Of the searches that a command has finished so far, after each of them."""
+
+    def interrupted(self, comparisons: "list[Comparison]") -> None:
+        """Of what was finished when the user stopped a command of several searches."""

@@ -15,6 +15,7 @@ from ..search.trials import Listener, Trial
 from ..tracking.location import redact
 from ..tracking.model_files import model_files
 from ..tracking.search_runs import RunContent, SearchRuns, tagged
+from ..validation.out_of_fold import OutOfFold
 from .progress import Progress
 
 _MOST_WAITING = 256
@@ -25,8 +26,7 @@ class Recorder(Listener):
         self._setup = setup
         self._runs = runs
         self._progress = progress
-        self._y = setup.dataset.train.y[setup.search_plan.validated]
-        self._side = setup.dataset.train_side.take(setup.search_plan.validated)
+        self._oof = OutOfFold.of(setup.dataset, setup.search_plan)
         self._models = ModelMaker(setup.dataset)
         self._varied = setup.space.varied
         self._pictures: TrialPictures | None = None
@@ -75,9 +75,11 @@ class Recorder(Listener):
 
     def _picture(self, trial: Trial) -> dict[str, bytes]:
         task = self._setup.dataset.task
-        chart = task.trial_chart(self._y, trial.cv.predictions, self._side)
+        oof = self._oof.first(len(trial.evaluation.fit_seconds)) if trial.pruned else self._oof
+        chart = task.trial_chart(oof.y, trial.cv.predictions, oof.side)
         self._pictures = self._pictures or TrialPictures(chart)
-        caption = f"cv_{task.headline} {trial.cv.mean(task.headline):.3f}"
+        metric = f"first_folds_{task.headline}" if trial.pruned else f"cv_{task.headline}"
+        caption = f"{metric} {trial.cv.mean(task.headline):.3f}"
         return {f"{chart.name}.png": self._pictures.png(chart, caption)}
 
 
@@ -90,6 +92,8 @@ def _tags(trial: Trial) -> dict[str, str]:
     if evaluation.error:
         return tagged(error=evaluation.error[:2_000])
     tags = tagged(converged=str(evaluation.converged).lower())
+    if trial.pruned:
+        tags |= tagged(pruned=f"after {len(evaluation.fit_seconds)} folds")
     if evaluation.warnings:
         tags |= tagged(warnings=" ".join(evaluation.warnings)[:4_000])
     return tags

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from traceback import format_exc
 
 from filelock import Timeout
@@ -13,6 +13,7 @@ from ..execution import Executor
 from ..models import BASELINE, ENSEMBLE
 from ..search.blend import Blend, Member
 from ..search.checkpoint import Checkpoint
+from ..search.deadline import Deadline, OutOfTime
 from ..search.method import METHOD_CHANGES, METHOD_VERSION
 from ..search.search import Search
 from ..search.setup import Setup
@@ -34,7 +35,7 @@ logger = logging.getLogger(__name__)
 
 def is_this_searchs_own(error: Exception) -> bool:
     """Trouble with the store, the disk or the cluster would stop the next search too, and this one can go on later."""
-    return isinstance(error, SearchFailed) or not isinstance(error, (CreditlabError, *STORE_ERRORS))
+    return isinstance(error, SearchFailed) or not isinstance(error, (CreditlabError, OutOfTime, *STORE_ERRORS))
 
 
 @dataclass
@@ -45,6 +46,7 @@ class TrackedSearch:
     examined: Examined
     command: str
     progress: Progress
+    deadline: Deadline = field(default_factory=Deadline)
 
     def __post_init__(self) -> None:
         table = self.setup.dataset.table
@@ -145,13 +147,19 @@ class TrackedSearch:
                 if members:
                     result = Blend(setup, [_member(search) for search in members], recorder).run()
                 else:
-                    result = Search(setup, self.executor, checkpoint, recorder).run()
+                    result = Search(setup, self.executor, checkpoint, recorder, self.deadline).run()
             except SearchFailed:
                 recorder.wait()
                 raise
             self.progress.stage("writing to the store")
             recorder.wait()
             model = recorder.stored(result.winner, result.pipeline)
+        if result.out_of_time:
+            # Stored as a search of this many trials, it can be repeated, and extended like any other.
+            setup = setup.with_search(trials=len(result.trials))
+            runs.write(RunContent(tags=tagged(trials=len(result.trials))))
+        if members:
+            runs.write(RunContent(tags=tagged(members=" ".join(member.run_id for member in members))))
         summary, content = conclude(setup, self.examined, result, model, run_id=runs.parent, command=self.command)
         runs.finish(with_search_record(content, setup, result, summary), result.winner.number)
         return summary

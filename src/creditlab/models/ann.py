@@ -17,7 +17,9 @@ class Ann(Family[AnnState]):
         "max_iterations": Setting(1_000, least=1, whole=True),
         "tolerance": Setting(1e-4, above=0),
     }
-    budget = Budget(sample=5_000, validation_sample=10_000, final_sample=50_000)
+    budget = Budget(
+        sample=5_000, validation_sample=10_000, final_sample=50_000, token={"size": 8, "decay": 3.0, "tolerance": 0.001}
+    )
 
     def fit(self, train: Sample, params: Params) -> AnnState:
         from sklearn.neural_network import MLPClassifier

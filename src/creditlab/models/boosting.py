@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import TrialFailed
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
-from ..scoring.scorers.boosting import BoostingState
+from ..scoring.scorers.boosting import BoostingState, score
 from .family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
 from .monotone import check_monotone
 
@@ -31,7 +31,7 @@ class Boosting(Family[BoostingState]):
     }
     tasks = (*CLASSIFICATION, "regression")
     needs = Needs(scale="none", impute=False, accepts_missing=True, clip=False)
-    budget = Budget(sample=40_000)
+    budget = Budget(sample=40_000, token={"trees": 150, "learning_rate": 0.05, "leaves": 12, "column_share": 0.4})
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
         super().check_setup(params, columns, balance)
@@ -52,6 +52,11 @@ class Boosting(Family[BoostingState]):
             states.append({"kind": "boosting", "text": text, "trees": trees, "requirements": ["lightgbm"]})
         return states
 
+    def score_many(self, states: Sequence[BoostingState], X: np.ndarray) -> list[np.ndarray]:
+        # Reading a model's text costs more than scoring with it.
+        longest = max(states, key=lambda state: state["trees"])
+        return [score({**longest, "trees": state["trees"]}, X) for state in states]
+
 
 def _train(train: Sample, params: Params) -> tuple[Any, list[float]]:
     """The booster and, with early stopping, its loss on held-back training rows after each tree."""
@@ -65,7 +70,7 @@ def _train(train: Sample, params: Params) -> tuple[Any, list[float]]:
 
     options = _options(train, params)
     if not params["early_stopping"]:
-        return lightgbm.train(options, dataset(train), params["trees"]), []
+        return lightgbm.train(options, dataset(train), params["trees"], keep_training_booster=True), []
     held = (np.random.default_rng(train.seed).random(len(train.y)) < params["early_stopping"]) & (train.origin >= 0)
     if not held.any():
         raise TrialFailed("early_stopping holds back no rows: raise it, or set it to 0")

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 BASELINE = "baseline"
 ENSEMBLE = "ensemble"
@@ -19,10 +18,9 @@ class FamilyEntry:
     # What fitting needs beyond NumPy and SciPy, as {distribution: module}. Runs record their versions.
     libraries: Mapping[str, str] = field(default_factory=dict)
     diagnostics: str | None = None  # "module:function" in `report.diagnostics`, for what a winner shows of itself
-    among_all: Mapping[str, Any] = field(default_factory=dict)  # keys that shrink its budget under `model=all`
 
 
-# Simplest first: the order of `model=all`, and that in which a comparison prefers models it cannot tell apart.
+# Simplest first: the order in which a comparison prefers models it cannot tell apart.
 _ENTRIES = (
     FamilyEntry(BASELINE, "Baseline", "the training rate, mean or survival curve"),
     FamilyEntry(
@@ -80,37 +78,16 @@ _ENTRIES = (
         "distance to each class's association rules",
         libraries={"mlxtend": "mlxtend.frequent_patterns"},
         diagnostics="rules:rules_artifacts",
-        among_all={"search.trials": 16, "search.sample": 2_000},
     ),
-    FamilyEntry("knn", "Knn", "nearest neighbours", among_all={"search.sample": 2_000}),
-    FamilyEntry(
-        "svm",
-        "Svm",
-        "a support vector machine",
-        libraries={"scikit-learn": "sklearn.svm"},
-        among_all={"search.trials": 30},
-    ),
+    FamilyEntry("knn", "Knn", "nearest neighbours"),
+    FamilyEntry("svm", "Svm", "a support vector machine", libraries={"scikit-learn": "sklearn.svm"}),
     FamilyEntry(
         "ann",
         "Ann",
         "a neural network with one hidden layer",
         libraries={"scikit-learn": "sklearn.neural_network"},
-        among_all={"search.trials": 12, "search.sample": 3_000, "search.final_sample": 15_000},
     ),
-    FamilyEntry(
-        "forest",
-        "Forest",
-        "a random forest or extra trees",
-        libraries={"scikit-learn": "sklearn.ensemble"},
-        among_all={
-            "space.thresholds": ["best"],
-            "space.column_share": [0.08, 0.2],
-            "space.min_leaf": [2, 5],
-            "space.trees": [300],
-            "search.sample": 2_000,
-            "search.final_sample": 15_000,
-        },
-    ),
+    FamilyEntry("forest", "Forest", "a random forest or extra trees", libraries={"scikit-learn": "sklearn.ensemble"}),
     FamilyEntry("boosting", "Boosting", "gradient-boosted trees", libraries={"lightgbm": "lightgbm"}),
     FamilyEntry(ENSEMBLE, "Ensemble", "a blend of the other families' winners", diagnostics="blend:blend_artifacts"),
 )

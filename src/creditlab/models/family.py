@@ -22,11 +22,12 @@ CLASSIFICATION: tuple[TaskName, ...] = ("binary", "multiclass")
 
 @dataclass(frozen=True)
 class Budget:
-    """The rows that a family can afford, where the user leaves the sample keys at `auto`."""
+    """The rows that a family can afford, where the user leaves the sample keys at `auto`, and its cheapest trial."""
 
     sample: int | None = None
     validation_sample: int | None = 50_000
     final_sample: int | None = None
+    token: Params | None = None  # one quick setting that is fair to the family, for a first look and a token budget
 
 
 @dataclass(frozen=True)

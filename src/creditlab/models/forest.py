@@ -23,7 +23,12 @@ class Forest(Family[ForestState]):
     }
     tasks = (*CLASSIFICATION, "regression")
     needs = Needs(scale="none", clip=False)
-    budget = Budget(sample=5_000, validation_sample=10_000, final_sample=40_000)
+    budget = Budget(
+        sample=5_000,
+        validation_sample=10_000,
+        final_sample=40_000,
+        token={"trees": 60, "column_share": 0.12, "min_leaf": 2},
+    )
 
     def share_key(self, params: Params) -> Hashable:
         return all_but(params, "trees")

@@ -23,7 +23,9 @@ class Knn(Family[KnnState]):
         "distance": Setting("euclidean", choices=tuple(_POWERS)),
     }
     needs = Needs(scale="minmax", accepts_missing=True)
-    budget = Budget(sample=5_000, validation_sample=10_000, final_sample=20_000)
+    budget = Budget(
+        sample=5_000, validation_sample=10_000, final_sample=20_000, token={"k": 31, "distance": "manhattan"}
+    )
     selects_columns = True
 
     def share_key(self, params: Params) -> Hashable:

@@ -58,6 +58,7 @@ def _record(comparison: Comparison, row: Row, place: int) -> dict[str, Any]:
         "trials": row.summary.trials if row.summary else None,
         "run_id": row.summary.run_id if row.summary else None,
         "error": None,
+        "token_budget": row.has_token_budget,
         **{f"cv_corrected_{other}": performance.corrected[other].value for other in _of_ranking(comparison)},
         **(comparison.leader_score if row is comparison.models[0] else UNKNOWN).named(f"as_leader_{name}"),
         **_differences(against_leader, ""),
@@ -95,6 +96,7 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
                 "fit s": _seconds_text(row.performance.test.get("fit_seconds")),
                 "predict s": _seconds_text(row.performance.test.get("predict_seconds")),
             }
+            | ({"budget": "token"} if row.has_token_budget else {})
         )
     rows += [{"model": label, f"corrected {name}": f"failed: {cause}"} for label, cause in comparison.failures.items()]
     return pd.DataFrame(rows)

@@ -36,6 +36,10 @@ def search_notes(setup: Setup, result: SearchResult) -> list[str]:
         notes.append(setup.family.instead_of_weights)
     if errors:
         notes.append(f"{len(errors)} of {trials} trials failed; the first because {errors[0].rstrip('.')}.")
+    if pruned := sum(trial.pruned for trial in result.trials):
+        notes.append(f"{pruned} of {trials} trials were hopeless after the first folds, and stopped (search.prune).")
+    if result.out_of_time:
+        notes.append(f"It stopped at search.time_limit, after {trials} trials.")
     if unconverged:
         among = "" if result.winner.evaluation.converged else ", the winner among them"
         notes.append(f"{unconverged} of {trials} trials did not converge on every fold{among}.")

@@ -16,7 +16,7 @@ from ..scoring.pipeline import Pipeline
 from ..scoring.scorers.blend import BlendMember, BlendState
 from ..tasks.task import Predictions
 from ..validation.out_of_fold import OutOfFold
-from ..validation.selection_bias import LeftOutScores, correct, draws_for, winners_of_draws
+from ..validation.selection_bias import LeftOutScores, correct, draws_for, on_draws
 from .result import SearchResult, TrialScores
 from .samplers import Sampler, key_of
 from .setup import Setup
@@ -163,6 +163,8 @@ class Blend:
             scores = self.scores if picked == self.winners else self._stacked(picked)
             blends = [self._blended(scores, picked, self._weights(scores, counts, one)) for one in shrinkages]
             options = [oof.pooled(task.predictions(winner.cv.output, blend)) for blend in blends]
+            if len(options) == 1:
+                return options[0]
             signed = [oof.signed_objective(self.setup.objective, one, counts[None])[0] for one in options]
             return options[np.argmax(signed)]
 
@@ -174,5 +176,8 @@ class Blend:
         return LeftOutScores(of_draw_winner, oof.metrics(oof.pooled(winner.cv.predictions), drawn == 0))
 
     def _picks(self, member: Member, drawn: np.ndarray) -> np.ndarray:
-        trials = (self.oof.evaluate(scores).predictions for scores in member.trial_scores.scores)
-        return winners_of_draws(self.oof, trials, member.objective, drawn)
+        """For each draw, the member's trial that is best on it."""
+        trials = member.trial_scores.scores
+        if len(trials) == 1:
+            return np.zeros(len(drawn), dtype=int)
+        return np.argmax([on_draws(self.oof, scores, member.objective, drawn) for scores in trials], axis=0)

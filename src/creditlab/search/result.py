@@ -34,3 +34,4 @@ class SearchResult:
     columns: list[str] | None = None
     column_steps: list[Step] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    out_of_time: bool = False  # it has fewer trials than were planned

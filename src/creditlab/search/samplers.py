@@ -90,14 +90,16 @@ class Sampler:
 
     @quieted("optuna")
     def tell(self, signed_objectives: Sequence[float]) -> None:
-        """Higher is better; NaN marks a failure."""
+        """Higher is better. NaN marks a failure, and minus infinity a pruned trial."""
         results = iter(signed_objectives)
         for trial, count in self._asked:
             known = [value for value in islice(results, count) if not math.isnan(value)]
-            if known:
-                self._study.tell(trial, max(known))
-            else:
+            if not known:
                 self._study.tell(trial, state=TrialState.FAIL)
+            elif max(known) == -math.inf:
+                self._study.tell(trial, state=TrialState.PRUNED)
+            else:
+                self._study.tell(trial, max(known))
         self._asked = []
 
     def _grid_batches(self) -> Iterator[list[Params]]:

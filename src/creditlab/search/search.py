@@ -1,5 +1,6 @@
 """One family's search, from columns to an honest score for its winner."""
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import count
 from typing import Any
@@ -14,20 +15,31 @@ from ..prepare.fold import Fold
 from ..validation.out_of_fold import OutOfFold
 from ..validation.selection_bias import Corrected, LeftOutScores, correct, left_out_scores
 from .checkpoint import Checkpoint
+from .deadline import Deadline
 from .forward_selection import Selector, Step, score_step, select_inside
+from .pruning import Pruner
 from .result import SearchResult, TrialScores
 from .samplers import Sampler, key_of
 from .setup import Setup
 from .trials import Listener, Trial, TrialScorer, best, run_trials, successes
-from .validator import Validator, retry
+from .validator import Evaluation, Terms, Validator, retry
 
 
 class Search:
-    def __init__(self, setup: Setup, executor: Executor, checkpoint: Checkpoint, listener: Listener) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        executor: Executor,
+        checkpoint: Checkpoint,
+        listener: Listener,
+        deadline: Deadline | None = None,
+    ) -> None:
         self.setup = setup
         self.executor = executor
         self.checkpoint = checkpoint
         self.listener = listener
+        self.deadline = deadline or Deadline()
+        self._only_trial: Evaluation | None = None  # whose model, if it has one, need not be fitted again
         self.rows = executor.share(setup.dataset.train)
         self.validator = self._validator("search", setup.search_plan)
         self.scorer = self._scorer(setup.search_plan)
@@ -38,16 +50,15 @@ class Search:
         columns = selector.best_terms(steps) if selector else setup.config.selection.columns or None
 
         self.listener.stage("searching")
-        sampler = Sampler(setup.space, setup.config.search, setup.config.seed, self.validator.share_key)
-        trials = run_trials(sampler, partial(self.validator.evaluate, terms=[columns]), self.scorer, self.listener)
+        trials = self._trials(columns)
+        out_of_time = len(trials) < setup.trials and self.deadline.passed
         succeeded = successes(trials)
         chosen = succeeded[best(succeeded)]
         # Columns that were chosen on all folds have seen every validation row, so the correction cannot use them.
         nested = self._with_columns_chosen_inside(selector, succeeded) if selector else succeeded
 
         self.listener.stage("validating the winner on whole folds" if setup.sampled else "fitting the winner")
-        validator = self._validator("final", setup.final_plan) if setup.sampled else self.validator
-        [evaluation] = validator.evaluate([chosen.params], [True], [columns], winner=True)
+        evaluation = self._as_winner(chosen, columns)
         winner = self._scorer(setup.final_plan).trial(chosen.number, chosen.params, evaluation)
         if evaluation.pipeline is None or winner.failed:
             raise SearchFailed(f"The best trial could not be fitted again, because {winner.evaluation.error}.")
@@ -68,10 +79,37 @@ class Search:
             columns=columns,
             column_steps=steps,
             notes=self._notes(),
+            out_of_time=out_of_time,
         )
+
+    def _trials(self, columns: Terms) -> list[Trial]:
+        setup = self.setup
+        on_folds = partial(self.validator.evaluate, terms=[columns], deadline=self.deadline)
+        pruner = Pruner(on_folds, self.scorer.oof, setup.objective, setup.config.seed) if setup.prunes else None
+
+        def evaluate(candidates: Sequence[Params], refit: Sequence[bool]) -> list[Evaluation]:
+            evaluations = pruner.evaluate(candidates, refit) if pruner else on_folds(candidates, refit)
+            if setup.family.reads_columns and not all(one.error for one in evaluations):
+                self.deadline.has_answer = True
+            if setup.trials == 1:
+                [self._only_trial] = evaluations
+            return evaluations
+
+        sampler = Sampler(setup.space, setup.config.search, setup.config.seed, self.validator.share_key)
+        return run_trials(sampler, evaluate, self.scorer, self.listener)
+
+    def _as_winner(self, chosen: Trial, columns: Terms) -> Evaluation:
+        """On the whole folds, with its model."""
+        if self.setup.sampled:
+            validator = self._validator("final", self.setup.final_plan)
+            return validator.evaluate([chosen.params], [True], [columns], winner=True)[0]
+        if self._only_trial and self._only_trial.pipeline:
+            return self._only_trial
+        return self.validator.with_winners_model(chosen.params, chosen.evaluation, columns)
 
     def select_columns(self, selector: Selector) -> list[Step]:
         def step(params: Params, chosen: list[str], options: list[str]) -> Any:
+            self.deadline.check()
             work = partial(self.validator.on_folds, "choosing columns", score_step, selector, params, chosen, options)
             return self.checkpoint.remember(f"step|{key_of(params)}|{chosen}", work)
 
@@ -81,17 +119,7 @@ class Search:
             raise SearchFailed(f"Columns could not be chosen, because {error}.") from None
 
     def _validator(self, name: str, plan: Plan) -> Validator:
-        return Validator(
-            name=name,
-            family=self.setup.family,
-            rows=self.rows,
-            side=self.setup.dataset.train_side,
-            plan=plan,
-            recipe=self.setup.recipe,
-            executor=self.executor,
-            checkpoint=self.checkpoint,
-            timeout=self.setup.config.search.trial_timeout,
-        )
+        return Validator.of(self.setup, name, plan, self.rows, self.executor, self.checkpoint)
 
     def _scorer(self, plan: Plan) -> TrialScorer:
         setup = self.setup
@@ -160,6 +188,10 @@ class Search:
     def _notes(self) -> list[str]:
         rows = len(self.setup.dataset.train.y)
         search, final = self.setup.search_plan, self.setup.final_plan
+        if self.setup.has_token_budget:
+            return [
+                f"It had a token budget: one setting, on {len(final.rows):,} rows (search.budget=full searches it)."
+            ]
         notes = []
         if len(search.rows) < rows:
             notes.append(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from ..config import AUTO, Config
 from ..data.dataset import Dataset, check_plan
@@ -19,6 +20,7 @@ from .space import Space, parse_space
 _SMALL_TABLE_ROWS = 2_000
 _SMALL_TABLE_COLUMNS = 30
 _PATIENCE = 3
+TOKEN_ROWS = 2_000
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,20 @@ class Setup:
         search, final = self.search_plan, self.final_plan
         return (len(search.rows), len(search.validated)) != (len(final.rows), len(final.validated))
 
+    @property
+    def has_token_budget(self) -> bool:
+        return self.config.search.budget == "token"
+
+    @property
+    def prunes(self) -> bool:
+        """A grid runs whole. So do folds in time, whose first ones have the fewest rows and favour simple settings."""
+        search = self.config.search
+        return search.prune and search.sampler != "grid" and not self.search_plan.forward
+
+    def with_search(self, **keys: Any) -> "Setup":
+        """The same, with other `search` keys."""
+        return set_up(replace(self.config, search=replace(self.config.search, **keys)), self.dataset)
+
 
 def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
     """With `lenient`, as among all families, this one ignores preparation keys that it cannot follow."""
@@ -64,6 +80,8 @@ def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
         raise UserError("The space is empty. Give it a hyperparameter, or fix them with model.params.NAME=VALUE.")
     idle = {name for name, setting in family.settings.items() if setting.classes_only and not task.outcome.classes}
     space = parse_space({name: spec[name] for name in spec if name not in idle}, config.model.params, columns)
+    if config.search.budget == "token":
+        space = parse_space({}, (family.budget.token or {}) | config.model.params, columns)
     family.check_setup({d.name: d.values[0] for d in space.dimensions} | space.fixed, columns, recipe.balance.method)
 
     search_plan, final_plan = _plans(config, dataset, family)
@@ -105,6 +123,9 @@ def _plans(config: Config, dataset: Dataset, family: Family) -> tuple[Plan, Plan
     if search.final_sample == AUTO and final is not None:
         # The winner gets no fewer rows than the trials had. None is all of them.
         final = None if sample is None else max(sample, final)
+    if search.budget == "token":
+        sample = final = min(sample or TOKEN_ROWS, TOKEN_ROWS)
+        validation = None
     thinned = partial(dataset.plan.thinned, dataset.structure, seed=config.seed)
     return thinned(sample, validation), thinned(final, None)
 
@@ -117,7 +138,7 @@ def _objective(key: str, name: str, dataset: Dataset) -> str:
 def _selector(config: Config, dataset: Dataset, family: Family, objective: str) -> Selector | None:
     selection = config.selection
     wanted = family.selects_columns if selection.enabled == AUTO else selection.enabled
-    if selection.columns or not (wanted and family.reads_columns):
+    if selection.columns or config.search.budget == "token" or not (wanted and family.reads_columns):
         return None
     names = [column.name for column in dataset.train.columns]
     settings = [config.model.params | point for point in parse_space(selection.at, {}, names).grid()]

@@ -87,11 +87,17 @@ def _choice(value: Any) -> Any:
     return value if value is None or isinstance(value, int | float | str) else str(value)
 
 
+def _state(trial: Trial) -> Any:
+    if trial.failed:
+        return TrialState.FAIL
+    return TrialState.PRUNED if trial.pruned else TrialState.COMPLETE
+
+
 def _frozen(trial: Trial, setup: Setup, distributions: dict[str, Any]) -> Any:
     params = {name: _choice(value) for name, value in trial.params.items() if name in distributions}
     frozen = optuna.trial.create_trial(
-        state=TrialState.FAIL if trial.failed else TrialState.COMPLETE,
-        value=None if trial.failed else trial.metrics[f"cv_{setup.objective}"],
+        state=_state(trial),
+        value=trial.metrics.get(f"cv_{setup.objective}"),
         params=params,
         distributions={name: distributions[name] for name in params},
         user_attrs={"error": trial.evaluation.error} if trial.failed else {},

@@ -12,6 +12,7 @@ from ..errors import SearchFailed
 from ..models.family import Params
 from ..scoring.pipeline import Pipeline
 from ..validation.out_of_fold import CvResult, OutOfFold
+from .deadline import OutOfTime
 from .samplers import Sampler
 from .validator import Evaluation
 
@@ -23,13 +24,17 @@ class Trial:
     number: int
     params: Params
     evaluation: Evaluation
-    cv_result: CvResult | None  # None where it failed
+    cv_result: CvResult | None  # None where it failed; of the first folds alone where it was pruned
     signed_objective: float = math.nan  # the objective, turned so that higher is better
     metrics: dict[str, float] = field(default_factory=dict)
 
     @property
     def failed(self) -> bool:
         return self.cv_result is None
+
+    @property
+    def pruned(self) -> bool:
+        return self.evaluation.pruned
 
     @property
     def cv(self) -> CvResult:
@@ -61,6 +66,8 @@ class TrialScorer:
         evaluation = replace(evaluation, pipeline=None)
         if evaluation.error:
             return Trial(number, params, evaluation, None)
+        if evaluation.pruned:
+            return self._pruned(number, params, evaluation)
         cv = self.oof.evaluate(evaluation.scores, self.calibrated)
         value = cv.mean(self.objective)
         if math.isnan(value):
@@ -73,6 +80,12 @@ class TrialScorer:
         signed = round(self.oof.task.directions[self.objective] * value, 12)
         return Trial(number, params, evaluation, cv, signed, replace(cv, folds=cv.folds | seconds).metrics())
 
+    def _pruned(self, number: int, params: Params, evaluation: Evaluation) -> Trial:
+        """Its metrics have names of their own, so that nobody ranks them with those of whole trials."""
+        cv = self.oof.first(len(evaluation.fit_seconds)).evaluate(evaluation.scores, self.calibrated)
+        metrics = {f"first_folds_{name}": cv.mean(name) for name in cv.folds}
+        return Trial(number, params, evaluation, cv, -math.inf, metrics)
+
 
 def run_trials(
     sampler: Sampler,
@@ -80,11 +93,19 @@ def run_trials(
     scorer: TrialScorer,
     listener: Listener,
 ) -> list[Trial]:
-    """`evaluate` takes a batch of candidates and, for each, whether its refitted model is wanted."""
+    """`evaluate` takes a batch of candidates and, for each, whether its refitted model is wanted.
+
+    If it runs out of time, the trials end with the batch before, provided that one of them could win.
+    """
     trials: list[Trial] = []
     for batch in sampler.batches():
         first = len(trials)
-        evaluations = evaluate(batch, [listener.wants_model(first + i) for i in range(len(batch))])
+        try:
+            evaluations = evaluate(batch, [listener.wants_model(first + i) for i in range(len(batch))])
+        except OutOfTime:
+            if all(trial.failed for trial in trials):
+                raise
+            break
         for params, evaluation in zip(batch, evaluations, strict=True):
             trial = scorer.trial(len(trials), params, evaluation)
             logger.debug("Trial %d %s: %s", trial.number, params, trial.evaluation.error or trial.signed_objective)
@@ -95,9 +116,10 @@ def run_trials(
 
 
 def successes(trials: Sequence[Trial]) -> list[Trial]:
-    if found := [trial for trial in trials if not trial.failed]:
+    """The trials that ran whole."""
+    if found := [trial for trial in trials if not (trial.failed or trial.pruned)]:
         return found
-    cause, count = Counter(trial.evaluation.error for trial in trials).most_common(1)[0]
+    cause, count = Counter(trial.evaluation.error for trial in trials if trial.failed).most_common(1)[0]
     raise SearchFailed(f"All {len(trials)} trials failed, {count} of them because {str(cause).rstrip('.')}.")
 
 

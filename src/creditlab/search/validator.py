@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from traceback import format_exc
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -18,7 +18,9 @@ from ..prepare.recipe import Recipe
 from ..prepare.side import Side
 from ..scoring.pipeline import Pipeline
 from .checkpoint import Checkpoint
+from .deadline import Deadline
 from .samplers import key_of
+from .setup import Setup
 from .units import Result, describe_fold, run_unit
 
 logger = logging.getLogger(__name__)
@@ -39,6 +41,20 @@ class Evaluation:
     traceback: str = ""  # of the error, unless a worker died with it
     pipeline: Pipeline | None = None  # refitted on all the plan's rows, if asked for
     refit_seconds: float = 0.0
+    pruned: bool = False  # it was stopped after the first folds, and holds those alone
+
+    def followed_by(self, rest: "Evaluation") -> "Evaluation":
+        """With the evaluation of the remaining folds."""
+        if rest.error:
+            return rest
+        return replace(
+            rest,
+            scores=np.concatenate([self.scores, rest.scores]),
+            fit_seconds=self.fit_seconds + rest.fit_seconds,
+            predict_seconds=self.predict_seconds + rest.predict_seconds,
+            warnings=list(dict.fromkeys(self.warnings + rest.warnings)),
+            converged=self.converged and rest.converged,
+        )
 
 
 def retry(work: Callable[[], R], doing: str) -> R:
@@ -64,6 +80,20 @@ class Validator:
     executor: Executor
     checkpoint: Checkpoint
     timeout: float | None = None
+
+    @classmethod
+    def of(cls, setup: Setup, name: str, plan: Plan, rows: Any, executor: Executor, checkpoint: Checkpoint) -> Self:
+        return cls(
+            name=name,
+            family=setup.family,
+            rows=rows,
+            side=setup.dataset.train_side,
+            plan=plan,
+            recipe=setup.recipe,
+            executor=executor,
+            checkpoint=checkpoint,
+            timeout=setup.config.search.trial_timeout,
+        )
 
     @cached_property
     def folds(self) -> list[Any]:
@@ -95,13 +125,17 @@ class Validator:
         candidates: Sequence[Params],
         refit: Sequence[bool],
         terms: Sequence[Terms] = (None,),
+        *,
         winner: bool = False,
+        folds: range | None = None,
+        deadline: Deadline | None = None,
     ) -> list[Evaluation]:
-        """`terms` has the columns to use: one entry for all folds, or one for each.
+        """`terms` has the columns to use: one entry for all folds, or one for each. `folds` are all unless given.
 
         A `winner` has no time limit, since its fits may be far larger than a trial's, and is timed with nothing shared.
         """
-        keys = [f"{self.name}|{terms}|{key_of(params)}" for params in candidates]
+        name = f"{self.name} {folds}" if folds else self.name
+        keys = [f"{name}|{terms}|{key_of(params)}" for params in candidates]
         saved = {i: Evaluation(**plain) for i, key in enumerate(keys) if (plain := self.checkpoint.get(key))}
         unsaved = [i for i in range(len(candidates)) if i not in saved]
         batch = _Batch(self, candidates, winner)
@@ -109,18 +143,28 @@ class Validator:
 
         # The refit is the largest unit, so it starts first.
         whole = len(self.plan.folds)
+        folds = folds or range(whole)
         units = [(whole, group) for group in batch.groups([i for i, wanted in enumerate(refit) if wanted])]
-        units += [(fold, group) for group in batch.groups(unsaved) for fold in range(whole)]
+        units += [(fold, group) for group in batch.groups(unsaved) for fold in folds]
         handles = self.folds if units else []
 
         def run(unit: tuple[int, list[int]]) -> None:
+            if deadline:
+                deadline.check()
             fold, group = unit
             batch.run(fold, handles[fold], terms[fold % len(terms)], group)
 
         self.executor.each(run, units)
-        evaluations = [saved.get(i) or batch.evaluation(i) for i in range(len(candidates))]
+        evaluations = [saved.get(i) or batch.evaluation(i, folds) for i in range(len(candidates))]
         self.checkpoint.put({keys[i]: evaluations[i] for i in unsaved})
         return [_with_refit(evaluation, batch.results.get((i, whole))) for i, evaluation in enumerate(evaluations)]
+
+    def with_winners_model(self, params: Params, evaluation: Evaluation, terms: Terms) -> Evaluation:
+        """`evaluation` with a model that is fitted on all the plan's rows."""
+        batch = _Batch(self, [params], winner=True)
+        whole = len(self.plan.folds)
+        self.executor.each(lambda handle: batch.run(whole, handle, terms, [0]), [self.folds[whole]])
+        return batch.failures.get(0) or _with_refit(evaluation, batch.results[0, whole])
 
 
 def _with_refit(evaluation: Evaluation, refit: Result | None) -> Evaluation:
@@ -187,19 +231,19 @@ class _Batch:
         for i in group:
             self.run(fold, handle, terms, [i])
 
-    def evaluation(self, i: int) -> Evaluation:
+    def evaluation(self, i: int, folds: range) -> Evaluation:
         if i in self.failures:
             return self.failures[i]
         whole = len(self._validator.plan.folds)
-        results = [self.results[i, fold] for fold in range(whole + 1) if (i, fold) in self.results]
+        results = [self.results[i, fold] for fold in (*folds, whole) if (i, fold) in self.results]
         for result in results:
             if result.error:
                 return Evaluation(error=result.error, traceback=result.traceback)
-        folds = results[:whole]
+        validated = results[: len(folds)]
         return Evaluation(
-            scores=np.concatenate([np.asarray(result.scores) for result in folds]),
-            fit_seconds=[result.fit_seconds for result in folds],
-            predict_seconds=[result.predict_seconds for result in folds],
+            scores=np.concatenate([np.asarray(result.scores) for result in validated]),
+            fit_seconds=[result.fit_seconds for result in validated],
+            predict_seconds=[result.predict_seconds for result in validated],
             warnings=list(dict.fromkeys(warning for result in results for warning in result.warnings)),
             converged=all(result.converged for result in results),
         )

@@ -141,7 +141,8 @@ class SearchRuns:
         """Add to the parent run. A parameter that it has already stays, since MLflow lets none change."""
         logged = self.store.client.get_run(self.parent).data.params
         params = {name: value for name, value in content.params.items() if name not in logged}
-        self.store.put_files(self.parent, content.files)
+        if content.files:
+            self.store.put_files(self.parent, content.files)
         self.store.log(self.parent, params, content.metrics, content.tags)
 
     def finish(self, content: RunContent, winner: int) -> None:

@@ -1,7 +1,7 @@
 """Everything that follows from a trial's out-of-fold scores."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -65,6 +65,10 @@ class OutOfFold:
             side=dataset.train_side.take(rows),
         )
 
+    def first(self, folds: int) -> Self:
+        rows = np.arange(sum(self.sizes[:folds]))
+        return replace(self, y=self.y[rows], sizes=self.sizes[:folds], side=self.side.take(rows))
+
     @cached_property
     def parts(self) -> list[slice]:
         return [slice(end - size, end) for size, end in zip(self.sizes, np.cumsum(self.sizes), strict=True)]
@@ -108,6 +112,12 @@ class OutOfFold:
             for name in task.needing_calibration:
                 folds[name][0] = np.nan
         return CvResult(whole, predictions, folds)
+
+    def steering(self, name: str, scores: np.ndarray) -> Predictions:
+        """As much of a candidate's predictions as the metric `name` needs."""
+        if name in self.task.needing_calibration:
+            return self.evaluate(scores).predictions
+        return self.task.quick_predictions(name, self.y, scores, self.side)
 
     def pooled(self, predictions: Predictions) -> Predictions:
         """With ranks within each fold, so that pooling the folds compares no scores of different fits."""

@@ -26,6 +26,10 @@ class Row:
         return self.source if self.has_run else None
 
     @property
+    def has_token_budget(self) -> bool:
+        return self.has_run and self.source.token_budget
+
+    @property
     def is_yardstick(self) -> bool:
         return self.family in (BASELINE, BENCHMARK)
 

@@ -52,6 +52,11 @@ def draws_for(oof: OutOfFold, seed: int) -> np.ndarray:
     return draw(len(oof.y), oof.side.groups, seed)
 
 
+def on_draws(oof: OutOfFold, scores: np.ndarray, objective: str, drawn: np.ndarray) -> np.ndarray:
+    """The signed objective of a candidate's raw scores for each line of `drawn` (draws x rows)."""
+    return oof.signed_objective(objective, oof.pooled(oof.steering(objective, scores)), drawn)
+
+
 def winners_of_draws(oof: OutOfFold, trials: Iterable[Predictions], objective: str, drawn: np.ndarray) -> np.ndarray:
     """For each line of `drawn` (draws x rows), the position of the trial that is best on the rows drawn."""
     signed = [oof.signed_objective(objective, oof.pooled(trial), drawn) for trial in trials]
@@ -75,8 +80,13 @@ def left_out_scores(
     return LeftOutScores(of_draw_winner, of_winner)
 
 
-def optimism_of_leader(signed_folds: np.ndarray, valid_to_train: float) -> float:
-    """By how much the best of several searches overstates its score, from searches x folds with higher better.
+def optimism_of_leader(
+    signed_folds: np.ndarray, valid_to_train: float, leader: int | None = None, favoured: int | None = None
+) -> float:
+    """By how much the leader of several searches overstates its score, from searches x folds with higher better.
+
+    The best mean leads, but the search at `favoured` does if it is within a standard error of that. `leader` is the
+    position of the real leader, where it may not be the best.
 
     1. Draw noise with the covariance that the searches' means have, allowing for the overlap of their folds.
     2. The means plus that noise and the means less it are independent (data fission; Leiner and others, 2023). So pick
@@ -91,6 +101,11 @@ def optimism_of_leader(signed_folds: np.ndarray, valid_to_train: float) -> float
     deviations = (signed_folds - means[:, None]) * np.sqrt(overlap_factor(folds, valid_to_train) / (folds - 1))
     noise = np.random.default_rng(0).standard_normal((_THINNINGS, folds)) @ deviations.T
     noise = np.vstack([noise, -noise])
-    picked = (means + noise).argmax(axis=1)
+    noisy = means + noise
+    picked = noisy.argmax(axis=1)
+    if favoured is not None:
+        errors = np.linalg.norm(deviations - deviations[favoured], axis=1)
+        picked[noisy.max(axis=1) - noisy[:, favoured] < errors[picked]] = favoured
     readings = (means - noise)[np.arange(len(noise)), picked]
-    return max(float(means.max() - readings.mean()), 0.0)
+    own = means.max() if leader is None else means[leader]
+    return max(float(own - readings.mean()), 0.0)

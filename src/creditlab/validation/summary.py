@@ -41,6 +41,7 @@ class Summary:
     benchmarks: list[Benchmark] = field(default_factory=list)
     side_columns: dict[str, Any] = field(default_factory=dict)  # a plain `SideColumns`
     proxies: list[Proxy] = field(default_factory=list)
+    token_budget: bool = False  # it had one setting on a small sample, so its family may be better than it looks
 
     @cached_property
     def task(self) -> Task:

@@ -23,7 +23,7 @@ class Logistic(TwoClassFamily[LogisticState]):
         "max_cooks_distance": Setting(1.0, above=0, optional=True),
     }
     needs = Needs(scale="none", copies=True)
-    budget = Budget(sample=10_000, final_sample=100_000)
+    budget = Budget(sample=10_000, final_sample=100_000, token={"selection": "aic"})
 
     def fit(self, train: Sample, params: Params) -> LogisticState:
         design = build_design(train)

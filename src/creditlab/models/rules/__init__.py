@@ -31,7 +31,12 @@ class Rules(Family[RulesState]):
     tasks = ("binary",)
     instead_of_weights = "Rules are mined from rows drawn in proportion to their weights."
     needs = Needs(scale="none", clip=False)
-    budget = Budget(sample=5_000, validation_sample=10_000, final_sample=20_000)
+    budget = Budget(
+        sample=5_000,
+        validation_sample=10_000,
+        final_sample=20_000,
+        token={"min_support": 0.4, "min_confidence": 0.3, "max_length": 4},
+    )
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
         for name in params:

@@ -1,0 +1,3 @@
+# For model=all.
+distance: [manhattan]
+k: {choices: [9, 31, 91], sweep: true}

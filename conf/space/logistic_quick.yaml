@@ -1,0 +1,2 @@
+# For model=all.
+selection: [aic]

@@ -1,0 +1,2 @@
+# For model=all.
+laplace: [1.0]

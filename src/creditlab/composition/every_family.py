@@ -1,0 +1,62 @@
+"""What `model=all` runs: the families in their order, each with the keys that shrink its search."""
+
+from collections.abc import Collection
+from typing import Any
+
+from ..config import AUTO
+from ..models.catalogue import BASELINE, ENSEMBLE, FAMILIES
+
+EVERY_FAMILY = "*"
+
+_IF_PROMISING = {"search.budget": AUTO}
+_PRUNED = {"search.prune": True}
+
+
+def _on_rows(rows: int) -> dict[str, Any]:
+    """The trials and the winner get the same rows, so the winner needs no second pass over the folds."""
+    return {"search.sample": rows, "search.final_sample": rows, "search.validation_sample": 50_000}
+
+
+# Cheap and strong families come first, so that a usable answer does. The spaces are conf/space/*_quick.yaml.
+_KEYS: dict[str, dict[str, Any]] = {
+    "scorecard": {},
+    "linear": {},
+    "cox": {},
+    "elastic_net": {"space": "elastic_net_quick", "search.sample": 50_000},
+    "boosting": {"space": "boosting_quick", "balance": "weights"} | _PRUNED,
+    "additive": {"space": "additive_quick"},
+    "forest": {"space": "forest_quick", "balance": "weights"} | _on_rows(8_000) | _PRUNED | _IF_PROMISING,
+    "logistic": {"space": "logistic_quick"} | _on_rows(10_000) | _IF_PROMISING,
+    "ann": {"space": "ann_quick"} | _on_rows(10_000) | _PRUNED | _IF_PROMISING,
+    "svm": {"space": "svm_quick"} | _on_rows(3_000) | _PRUNED | _IF_PROMISING,
+    "naive_bayes": {"space": "naive_bayes_quick", "selection.patience": 2} | _IF_PROMISING,
+    "tree": {"space": "tree_quick"} | _IF_PROMISING,
+    "knn": {"space": "knn_quick", "selection.enabled": False} | _on_rows(5_000) | _IF_PROMISING,
+    "rules": {"search.trials": 8} | _on_rows(2_000) | _IF_PROMISING,
+}
+
+
+def with_every_family(listed: dict[str, Any], own_spaces: Collection[str], own_balance: bool) -> dict[str, Any]:
+    """The keys of each member. `listed` are those of the user's file, and what the user chose is never set aside.
+
+    `own_spaces` names the families whose model or space file the user has replaced. Those, and the families that
+    have keys in `listed`, search their default space and are never cut to a token budget.
+    """
+    last = (BASELINE, ENSEMBLE)
+    names = [*_KEYS, *(name for name in FAMILIES if name not in last), *last]
+    members = {name: dict(_KEYS.get(name, {})) for name in names}
+    for name, keys in members.items():
+        if own_balance:
+            keys.pop("balance", None)
+        if name in own_spaces or listed.get(name):
+            keys.pop("space", None)
+            keys.pop("search.budget", None)
+    for name, own in listed.items():
+        if name != EVERY_FAMILY:
+            members[name] = members.get(name, {}) | (own or {})
+    return {name: keys or None for name, keys in members.items()}
+
+
+def for_a_longer_search(name: str, keys: dict[str, Any]) -> dict[str, Any]:
+    """A member's keys without the small space that it was given here."""
+    return {key: value for key, value in keys.items() if key != "space" or value != _KEYS.get(name, {}).get("space")}
