@@ -7,7 +7,7 @@ MEASUREMENTS = {
     "speed": "searches and scoring against the usual ways of doing them (the default)",
     "studies": "time and memory of each study's one command",
     "agreement": "the study's chosen settings over ten seeds, against R",
-    "rivals": "the leader of model=all against AutoGluon, and how often the gates refuse it",
+    "rivals": "the leader of model=all against AutoGluon: test AUC, CPU time, and the gates' verdict",
     "honesty": "the corrected figure and the gates on pure noise",
     "safeguards": "gates and monitoring on simulated books, with and without planted faults",
     "readable": "test AUC of the scorecard and the additive model",
@@ -15,6 +15,7 @@ MEASUREMENTS = {
     "files": "reading 150,000 and 1,500,000 rows, and scoring a million",
     "serving": "one record in Python and over REST, and a minute under load through a promotion",
     "drift": "bank out of time, and monitoring its last rows",
+    "periods": "false alarms and catches of monitor --by over twelve periods",
     "patterns": "the default rules search on titanic over ten seeds",
     "writer": "how many trials a second one process can track",
 }

@@ -34,6 +34,7 @@ ROOT = Path(__file__).parents[1]
 @dataclass(frozen=True)
 class Measured:
     seconds: float
+    cpu_seconds: float  # with the children that it waited for
     megabytes: float  # the peak over the process and its children, counting shared pages once
     status: int
     output: str
@@ -45,9 +46,16 @@ def empty_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
+def _cpu_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def process(*command: object, allowed: tuple[int, ...] = (0,), memory: bool = False) -> Measured:
     with tempfile.TemporaryFile("w+") as output:
-        started, peak = time.perf_counter(), 0
+        started = time.perf_counter()
+        cpu_before = _cpu_of_children()
+        peak = 0
         child = psutil.Popen([str(word) for word in command], stdout=output, stderr=subprocess.STDOUT)
         while memory and child.poll() is None:
             with suppress(psutil.Error):
@@ -56,7 +64,7 @@ def process(*command: object, allowed: tuple[int, ...] = (0,), memory: bool = Fa
         child.communicate()
         seconds = time.perf_counter() - started
         output.seek(0)
-        measured = Measured(seconds, peak / 2**20, child.returncode, output.read())
+        measured = Measured(seconds, _cpu_of_children() - cpu_before, peak / 2**20, child.returncode, output.read())
     if measured.status not in allowed:
         raise SystemExit(measured.output)
     return measured

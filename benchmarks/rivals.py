@@ -1,61 +1,87 @@
-"""The leader of model=all against the rivals' test AUC on the same splits, and the gates' verdict on it."""
+"""The leader of model=all against AutoGluon: test AUC on the same splits, and CPU time in the same run.
 
-import time
-import warnings
+For the times, AUTOGLUON_PYTHON names the Python of an environment that has `autogluon.tabular[lightgbm,catboost]`.
+"""
 
-import joblib
+import io
+import os
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
 import pandas as pd
 from scipy import stats
 
 import creditlab
-from creditlab.data.builtin import load_builtin
+from creditlab.cli import main as command
 
-from .common import COMPOSER, empty_folder, reference, show
+from .common import CREDITLAB, empty_folder, process, reference, setup_of, show
+from .tables import SEEDS, data_keys
 
-SEEDS = {"german": range(20), "australian": range(10), "bank": range(1)}
-# The rivals have ten seeds. The other ten are for the gates alone, and get by with fewer families.
-QUICK_FAMILIES = ("scorecard", "logistic", "elastic_net", "naive_bayes", "ensemble")
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-def leader(data: str, seed: int) -> tuple[dict[str, object], pd.Series]:
-    warnings.simplefilter("ignore")
-    config = COMPOSER.config([("data", data)]).data
-    # Keeping only the winners' models changes no number.
-    settings = {"seed": seed, "data.positive": config.positive, "tracking.models": "best", "executor": "serial"}
-    settings |= {"model.members": dict.fromkeys(QUICK_FAMILIES)} if seed >= 10 else {}
+def ours(data: str, seed: int) -> dict[str, Any]:
+    """Seed 0 is timed, as a whole process with a new store. Keeping only the winners' models changes no number."""
+    words = ["run", "model=all", *data_keys(data), f"seed={seed}", "executor=serial"]
+    row: dict[str, Any] = {}
     with empty_folder():
-        started = time.process_time()
-        ranking = creditlab.run(load_builtin(data), config.target, name=data, settings=settings)
-        seconds = time.process_time() - started
+        if seed == 0:
+            row["our cpu s"] = process(*CREDITLAB, *words).cpu_seconds
+        else:
+            with redirect_stdout(io.StringIO()):
+                command([*words, "tracking.models=best"])
+        table = creditlab.compare(data).table
         try:
             creditlab.promote(data)
-            refusal = ""
-        except creditlab.Refused as refused:
-            refusal = str(refused)
-    first = ranking.table.iloc[0]
-    row = {
-        "seed": seed,
-        "leader": first["label"],
-        "ours": first["test_roc_auc"],
-        "cpu seconds": seconds,
-        "refusal": refusal,
+            refused = False
+        except creditlab.Refused:
+            refused = True
+    best_scoring = table.loc[table["cv_corrected_roc_auc"].idxmax()]
+    return row | {
+        "leader": table["label"][0],
+        "ours": table["test_roc_auc"][0],
+        "by score alone": best_scoring["test_roc_auc"],
+        "refused": refused,
     }
-    print(data, row, flush=True)
-    return row, ranking.table.set_index("label")["test_roc_auc"]
+
+
+def autogluon(data: str, python: str) -> dict[str, float]:
+    """A whole process too, on the split of seed 0, from files of the columns as we read them."""
+    dataset = setup_of("model=baseline", *data_keys(data)).dataset
+    sides = {"train": (dataset.train.coded, dataset.train.y), "test": (dataset.test_coded, dataset.y_test)}
+    with empty_folder():
+        for side, (coded, y) in sides.items():
+            columns = {
+                column.name: pd.Series(values).map(dict(enumerate(column.levels))) if column.nominal else values
+                for column, values in zip(dataset.train.columns, coded.T, strict=True)
+            }
+            pd.DataFrame(columns | {"outcome": y}).to_parquet(f"{side}.parquet")
+        done = process(python, Path(__file__).with_name("autogluon_fit.py"), "train.parquet", "test.parquet", "outcome")
+    return {"autogluon here": float(done.output.split()[-1]), "its cpu s": done.cpu_seconds}
+
+
+def measure(data: str, seed: int) -> dict[str, Any]:
+    row = {"data": data, "seed": seed, **ours(data, seed)}
+    if seed == 0 and (python := os.environ.get("AUTOGLUON_PYTHON")):
+        row |= autogluon(data, python)
+    print(row, flush=True)
+    return row
 
 
 def main(*names: str) -> None:
-    rivals = reference("rivals.csv").pivot(index=["data", "seed"], columns="rival", values="test_roc_auc")
-    for data in names or SEEDS:
-        # A seed to a core, as the rivals were run.
-        rows, families = zip(
-            *joblib.Parallel(-1)(joblib.delayed(leader)(data, seed) for seed in SEEDS[data]), strict=True
-        )
-        runs = pd.DataFrame(rows).set_index("seed")
-        both = runs.join(rivals.loc[data], how="inner")
-        gaps = both["ours"] - both["autogluon"]
-        low, high = stats.t.interval(0.95, len(gaps) - 1, gaps.mean(), gaps.sem())
-        means = both[["ours", *rivals.columns, "cpu seconds"]].mean().to_dict()
-        show([{"data": data, **means, "refused": f"{(runs['refusal'] != '').sum()} of {len(runs)}"}])
-        print(f"Less AutoGluon: {gaps.mean():+.4f}" + (f" [{low:+.4f}, {high:+.4f}]" if len(gaps) > 1 else ""))
-        show([pd.DataFrame(families[: len(both)]).mean()])
+    os.environ.update(_ONE_THREAD)
+    recorded = reference("rivals.csv").pivot(index=["data", "seed"], columns="rival", values="test_roc_auc")
+    splits = sorted(((data, seed) for data in names or SEEDS for seed in SEEDS[data]), key=lambda split: split[1])
+    runs = pd.DataFrame(measure(*split) for split in splits).join(recorded, on=["data", "seed"])
+    runs["gap"] = runs["ours"] - runs["autogluon"]
+    by_table = runs.drop(columns=["seed", "leader"]).groupby("data", sort=False)
+    means = by_table.mean().assign(refused=by_table["refused"].sum())
+    print(means.round(4).T.to_string())
+    for data, gaps in by_table["gap"]:
+        if len(gaps) > 1:
+            low, high = stats.t.interval(0.95, len(gaps) - 1, gaps.mean(), gaps.sem())
+            print(f"{data}, less AutoGluon: {gaps.mean():+.4f} [{low:+.4f}, {high:+.4f}]")
+    print(f"Less AutoGluon: {means['gap'].mean():+.4f} over the tables, {runs['gap'].mean():+.4f} over the splits")
+    if "its cpu s" in means:
+        show([{"cpu ratio, geometric mean": stats.gmean(means["our cpu s"] / means["its cpu s"])}])
