@@ -21,7 +21,7 @@ from ..tracking.repeat_runs import past_repeats
 from ..tracking.store import Store, now
 from ..tracking.stored_search import StoredSearch
 from ..validation.by_sample import sample_rates
-from ..validation.comparison import Comparison, _contrasts, rank, with_test_differences
+from ..validation.comparison import Comparison, contrasts_with, rank, with_test_differences
 from ..validation.gates import Gate
 from ..validation.policy.grades import back_test
 from ..validation.policy.rows import binary_output, unrecalibrated_threshold
@@ -141,7 +141,7 @@ def _contrasted_with(search: StoredSearch, rivals: Comparison) -> Comparison:
     with suppress(UserError):
         comparison = rank(rivals.summaries)
     own = next(row for row in comparison.rows if row.summary is search.summary)
-    contrasts = _contrasts(comparison.rows, own, comparison.metric, search.summary.valid_to_train)
+    contrasts = contrasts_with(comparison.rows, own, comparison.metric, search.summary.valid_to_train)
     comparison = replace(comparison, contrasts=comparison.contrasts | {own.label: contrasts})
     return with_test_differences(comparison, lambda summary: StoredSearch(search.store, summary.run_id).held_out)
 
