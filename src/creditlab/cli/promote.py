@@ -4,13 +4,11 @@ from argparse import Namespace
 
 from ..composition import Composer, parse_overrides
 from ..lifecycle.choose import choose
-from ..lifecycle.gating import audit_for
 from ..lifecycle.policy import PolicyRequest
 from ..lifecycle.promote import Promotion, promote
 from ..report.gates_table import gates_table
 from ..report.policy_words import OLD_OUTCOMES, policy_text
 from ..tracking.store import open_store
-from ..validation.policy.rows import unrecalibrated_threshold
 from .policy import show_back_test, show_cutoff
 from .terminal import say, show, show_audit, suggest
 
@@ -23,14 +21,13 @@ def main(arguments: Namespace) -> None:
     with open_store() as store:
         candidate = choose(store, name, arguments.model, arguments.run, arguments.by, arguments.split)
         promotion = promote(candidate, limits.gates, request, arguments.force, arguments.reason)
-        audit = audit_for(candidate, unrecalibrated_threshold(promotion.model))
     summary = promotion.summary
     if promotion.already:
         say(f"{summary.label} is already the champion of {name}, as version {promotion.version}. Nothing was changed.")
         show_cutoff(promotion.cutoff)
         return
     say(f"{summary.label}, run {summary.run_id}; {summary.split}", "bold")
-    show_audit(audit)
+    show_audit(promotion.audit)
     show(gates_table(promotion.gates))
     _show_policy(promotion)
     promotion.raise_if_refused()
