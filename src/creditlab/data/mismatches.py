@@ -102,7 +102,7 @@ def _common_flag(flag: Flag, share: str, seen: Seen) -> str:
             "The likely cause is another unit, or a code for missing."
         )
     if flag == Flag.UNSEEN_LEVEL:
-        return f"has a level that training never met in {share}. Its codes, or the text's encoding, may have changed."
+        return f"has a level that training never met in {share}. It may be new, or its code or encoding has changed."
     return f"holds no number in {share}. It may have new words for missing, or the columns may have shifted."
 
 
