@@ -1,0 +1,40 @@
+"""The check of the manual's output can fail, and renewing mends what it finds."""
+
+import pytest
+
+from transcripts import Ran, is_true, reader, renew, run_page
+
+PRINTED = ["loans: 5,194 rows", "noise", "tree   0.781  passed", "Version 1, run 891ee952ff1346cc918029f08b2418b6"]
+
+
+@pytest.mark.parametrize(
+    ("shown", "true"),
+    [
+        (["loans: 5,194", "rows", "...", "tree 0.783 passed"], True),
+        (["Version 1, run dbad0f94d2a643e8aba087e23d7d131e"], True),
+        (["tree 0.801 passed"], False),
+        (["tree 0.781 FAILED"], False),
+        (["Version 2"], False),
+        (["loans: 5,194 rows", "tree 0.781 passed"], False),
+        (["tree 0.781 passed", "...", "loans: 5,194 rows"], False),
+    ],
+)
+def test_output_is_true_in_substance_or_not(shown, true):
+    assert is_true(Ran("", shown, PRINTED, (0, 0))) == true
+
+
+def test_renewing_keeps_the_excerpts_and_takes_the_new_lines(tmp_path):
+    folder = reader(tmp_path)
+    folder.write("file", "title\nmodel auc\ntree 0.7\nnew 0.6\nbaseline 0.5\nend\n")
+    edit = "```diff\n# file\n model auc\n-tree 0.7\n+tree 0.8\n```\n"
+    page = folder.write("page.md", f"{edit}```console\n$ cat file\n...\nmodel auc\ntree 0.7\nbaseline 0.4\n...\n```\n")
+    renew(page, folder)
+    assert (
+        page.read_text() == f"{edit}```console\n$ cat file\n...\nmodel auc\ntree 0.8\nnew 0.6\nbaseline 0.5\n...\n```\n"
+    )
+
+
+@pytest.mark.parametrize("commands", ["$ creditlab nothing\n", "$ creditlab nothing\n$ echo $?\n3\n", "$ false\n"])
+def test_an_exit_status_that_the_page_does_not_show_fails(tmp_path, commands):
+    with pytest.raises(AssertionError):
+        run_page(f"```console\n{commands}```\n", reader(tmp_path))
