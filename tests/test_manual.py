@@ -1,14 +1,36 @@
-"""The manual names every key and check, and its examples run."""
+"""The manual names everything that a user can type, its links lead somewhere, and its examples run."""
 
+import argparse
 import re
+import shlex
 
+import pytest
+
+import creditlab
+from creditlab import errors, estimators
+from creditlab.cli.arguments import make_parser, parse
+from creditlab.config import Config, Limits
 from creditlab.data.checks import CHECKS
+from creditlab.tracking.settings import flat_settings
 from helpers import ROOT
+from transcripts import WALKS, is_true, reader, renewed, run_page
+
+GUIDES = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *GUIDES]
+FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
 
 
 def is_named(name, text):
     """In code type and whole: alone, with a value (`folds=5`), or with a key below it (`model.params.NAME`)."""
-    return re.search(rf"`{re.escape(name)}[`=:.]", text) is not None
+    return re.search(rf"`{re.escape(name)}[`=:.( ]", text) is not None
+
+
+def verbs():
+    return next(one for one in make_parser()._actions if isinstance(one, argparse._SubParsersAction)).choices
 
 
 def test_a_longer_key_does_not_stand_for_its_prefix():
@@ -16,19 +38,81 @@ def test_a_longer_key_does_not_stand_for_its_prefix():
     assert not is_named("search.trial", "`search.trials` and `search.trial_timeout`")
 
 
-def test_every_check_and_key_is_in_the_docs():
-    from creditlab.config import Config, Limits
-    from creditlab.tracking.settings import flat_settings
+@pytest.mark.parametrize(
+    ("name", "terms"),
+    [
+        ("checks", CHECKS),
+        ("configuration", flat_settings(Config())),
+        ("promotion", [key for key in flat_settings(Limits()) if key.startswith("gates.")]),
+        ("monitoring", [key for key in flat_settings(Limits()) if not key.startswith("gates.")]),
+    ],
+)
+def test_every_check_and_key_is_on_its_page(name, terms):
+    assert terms
+    assert [term for term in terms if not is_named(term, page(name))] == []
 
-    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-    names = [*CHECKS, *flat_settings(Config()), *flat_settings(Limits())]
-    assert [name for name in names if not is_named(name, manual)] == []
+
+def test_every_public_name_is_on_the_python_page():
+    names = [*creditlab.__all__, *estimators.__all__]
+    assert [name for name in names if not re.search(rf"[`.]{name}[`(]", page("python"))] == []
+
+
+@pytest.mark.parametrize("verb", verbs())
+def test_each_verbs_section_has_its_flags_and_no_others(verb):
+    section = page("commands").split(f"\n## {verb}\n")[1].partition("\n## ")[0]
+    flags = {flag for action in verbs()[verb]._actions for flag in action.option_strings}
+    of_every_verb = {"--help", "-h", "--verbose", "-v"}
+    assert set(re.findall(r"`(--?[a-z][\w-]*)", section)) == flags - of_every_verb
+
+
+def test_every_exit_status_is_explained():
+    failures = [errors.CreditlabError, *errors.CreditlabError.__subclasses__()]
+    explained = set(map(int, re.findall(r"^\| (\d+) \|", page("commands"), re.MULTILINE)))
+    assert {failure.exit_status for failure in failures} <= explained
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [guide.name for guide in GUIDES if f"](docs/{guide.name})" not in readme] == []
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", FENCED.sub("", path.read_text("utf-8")), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = []
+    for source in PAGES:
+        for file, anchor in re.findall(
+            r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", FENCED.sub("", source.read_text("utf-8"))
+        ):
+            target = source.parent / file if file else source
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{source.name}: {file}#{anchor}")
+    assert broken == []
+
+
+def test_every_command_in_a_plain_block_parses():
+    blocks = [text for source in PAGES for kind, text in FENCED.findall(source.read_text("utf-8")) if not kind]
+    commands = re.findall(r"^creditlab (.*)", "".join(blocks).replace("\\\n", ""), re.MULTILINE)
+    assert commands
+    for command in commands:
+        parse(shlex.split(command, comments=True))
 
 
 def test_the_docs_own_classifier_and_study(folder):
-    page = (ROOT / "docs" / "extending.md").read_text("utf-8")
-    for block in page.split("```yaml\n# ")[1:]:
+    for block in page("extending").split("```yaml\n# ")[1:]:
         folder.write(block.partition("\n")[0], block.partition("\n")[2].partition("```")[0])
     done = folder.call("run", "experiments=my_study", "folds=3", "search.trials=2", "executor=serial")
     assert {run.data.tags["creditlab.model"] for run in folder.runs("search")} == {"extra_trees", "logistic"}
     assert "leader" in done.out
+
+
+@pytest.mark.slow
+def test_the_tutorial_and_the_guides_that_follow_it_show_what_their_commands_print(tmp_path):
+    folder = reader(tmp_path)
+    ran = [one for name in WALKS["tutorial"] for one in run_page((ROOT / name).read_text("utf-8"), folder)]
+    assert {"example", "bins", "promote", "export", "document", "monitor"} <= {one.command.split()[1] for one in ran}
+    outdated = ["\n".join([f"$ {one.command}", *renewed(one)]) for one in ran if not is_true(one)]
+    assert not outdated, "`make manual` renews the pages. These now print:\n\n" + "\n\n".join(outdated)
