@@ -1,0 +1,57 @@
+"""Stepwise logistic regression."""
+
+import numpy as np
+from scipy.special import expit
+
+from .base import FamilyClassifier
+
+
+class StepwiseLogistic(FamilyClassifier):
+    """Logistic regression with stepwise selection of whole terms, a VIF filter and Cook's distance.
+
+    With more than two classes, one model is fitted for each class against the rest.
+
+    Parameters
+    ----------
+    selection : {"aic", "p_value", "none"}, default="aic"
+        What decides whether a term enters or leaves; "none" keeps all.
+    alpha : float, default=0.05
+        The significance level for `selection="p_value"`.
+    max_vif : float or None, default=5.0
+        The worst term is dropped while a term's GVIF^(1/df) is above this. None drops none.
+    max_cooks_distance : float or None, default=1.0
+        Rows with a larger Cook's distance are dropped, and the model is fitted again. None drops none.
+    copies : bool, default=True
+        Whether a Yeo-Johnson copy of each numeric column is offered as a further term.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, where all of them are strings.
+    """
+
+    _family = "logistic"
+
+    def __init__(
+        self,
+        selection: str = "aic",
+        alpha: float = 0.05,
+        max_vif: float | None = 5.0,
+        max_cooks_distance: float | None = 1.0,
+        copies: bool = True,
+    ) -> None:
+        self.selection = selection
+        self.alpha = alpha
+        self.max_vif = max_vif
+        self.max_cooks_distance = max_cooks_distance
+        self.copies = copies
+
+    def _shares(self, coded: np.ndarray) -> np.ndarray:
+        each = expit(self._pipeline.score(coded))
+        if each.ndim == 1:
+            return np.column_stack([1 - each, each])
+        return each / each.sum(axis=1, keepdims=True)
