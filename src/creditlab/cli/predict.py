@@ -4,11 +4,7 @@ from argparse import Namespace
 
 from ..composition import parse_overrides
 from ..export.files import TABLE_WRITERS, check_destination
-from ..lifecycle.champion import load_champion
-from ..lifecycle.choose import choose
-from ..lifecycle.predict import predict_file
-from ..scoring import StoredModel
-from ..tracking.store import Store
+from ..lifecycle.predict import predict_file, scoring_model
 from .reading import reading, row_source
 from .terminal import say
 
@@ -20,7 +16,7 @@ def main(arguments: Namespace) -> None:
     check_destination(arguments.output, TABLE_WRITERS, source.path)
     options = {name: getattr(arguments, name) for name in ("reasons", "explain", "times")}
     with reading(source) as store:
-        model, origin = _model(store, arguments.name, arguments.model)
+        model, origin = scoring_model(store, arguments.name, arguments.model)
         scored = predict_file(model, source, arguments.output, arguments.strict, **options)
     tally = scored.tally
     say(f"Scored {tally.rows:,} rows with {origin} into {arguments.output}")
@@ -32,12 +28,3 @@ def main(arguments: Namespace) -> None:
             say(f"  {flag}: {count:,} rows", "yellow")
     for sentence in tally.mismatches()[:_SHOWN]:
         say(sentence, "red")
-
-
-def _model(store: Store, name: str, label: str | None) -> tuple[StoredModel, str]:
-    """The champion's, or that of the search with this label; and which it is, in words."""
-    if label is None:
-        champion = load_champion(store, name)
-        return champion.model, f"version {champion.version.number} ({champion.label})"
-    search = choose(store, name, model=label)
-    return search.model(), f"the search {search.summary.label} (run {search.run_id[:8]})"
