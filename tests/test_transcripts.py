@@ -23,6 +23,14 @@ def test_output_is_true_in_substance_or_not(shown, true):
     assert is_true(Ran("", shown, PRINTED, (0, 0))) == true
 
 
+def test_a_day_a_time_and_a_last_digit_may_differ_but_not_a_period():
+    printed = ["Promoted on 2031-01-05 in 9 s", "2031-01-05 08:00:01 UTC", "2025-09 within 5.6e-16"]
+    shown = ["Promoted on", "2026-12-26 in 120 s", "2026-12-26 16:46:17 UTC", "2025-09 within 1.1e-15"]
+    assert is_true(Ran("", shown, printed, (0, 0)))
+    assert not is_true(Ran("", ["2025-10 within 5.6e-16"], printed, (0, 0)))
+    assert not is_true(Ran("", ["2025-09 within 5.6e-10"], printed, (0, 0)))
+
+
 def test_renewing_keeps_the_excerpts_and_takes_the_new_lines(tmp_path):
     folder = reader(tmp_path)
     folder.write("file", "title\nmodel auc\ntree 0.7\nnew 0.6\nbaseline 0.5\nend\n")

@@ -32,8 +32,9 @@ WIDTH = 116
 _BLOCK = re.compile(r"^```(console|diff)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 _COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 _RUN_ID = r"\b[0-9a-f]{32}\b"
+_DATE = r"\d{4}-\d\d-\d\d"
 _DIFFERS_EACH_TIME = re.compile(
-    rf"{_RUN_ID}|(?<=run )[0-9a-f]{{8}}\b|[\d-]{{10}} [\d:]{{8}} UTC|\bin [\d.,]+ (?:s|min)\b"
+    rf"{_RUN_ID}|(?<=run)\s+[0-9a-f]{{8}}\b|\bon\s+{_DATE}|{_DATE}\s+[\d:]{{8}}\s+UTC|\bin\s+[\d.,]+\s+(?:s|min)\b"
 )
 _NUMBER = re.compile(r"[-+]?\d+(?:,\d{3})*(?:\.(\d+))?(e[-+]\d+)?")
 _TOKEN = re.compile(rf"\d{{4}}-\d\d(?:-\d\d)?|[^\W\d]\w*|{_NUMBER.pattern}|[^\s─]")
