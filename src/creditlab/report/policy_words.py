@@ -51,7 +51,9 @@ def _approval_text(approval: Approval) -> str:
 
 def cutoff_sentences(cutoff: Cutoff, title: str = "The cut-off") -> list[str]:
     negative, positive = cutoff.labels
-    heading = f"{title}: approve {cutoff_name(cutoff)}. To approve is to predict '{negative}', and bad is '{positive}'."
+    heading = f"{title}: approve {cutoff_name(cutoff)}."
+    if (negative, positive) != ("good", "bad"):
+        heading += f" To approve is to predict '{negative}', and bad is '{positive}'."
     return [heading, *(f"  {_approval_text(approval)}" for approval in cutoff.approvals)]
 
 

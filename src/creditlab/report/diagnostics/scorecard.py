@@ -24,10 +24,11 @@ def scorecard_artifacts(fitted: Fitted[ScorecardState]) -> list[Artifact]:
     state = fitted.state
     points = points_frame(fitted.model, Outcomes(fitted.test_coded, fitted.y_test, fitted.test_weight))
     values = information_values(fitted.model)
+    bad = "'bad'" if fitted.labels[1] == "bad" else f"'{fitted.labels[1]}', which is called bad"
     note = (
         "Add the base and one line for each column. "
         f"{state['base_score']:g} points are odds of {state['base_odds']:g} to 1 "
-        f"against '{fitted.labels[1]}', which is called bad, and every {state['points_to_double']:g} more double them."
+        f"against {bad}, and every {state['points_to_double']:g} more double them."
     )
     artifacts = [
         table("points", "The scorecard", points, note),

@@ -16,5 +16,5 @@ def impact_ratio_holds(audit: Audit | None, least: float) -> Gate:
         return Gate(_NAME, NOT_JUDGED, "no two groups have enough rows and approvals", limit, required=True)
     lowest = min(compared, key=lambda one: one.impact_ratio.value)
     ratio = lowest.impact_ratio
-    figure = f"{ratio} for {lowest.column} = {lowest.group}"
+    figure = f"{ratio} for the group '{lowest.group}' of '{lowest.column}'"
     return judged(_NAME, ratio.value >= least, figure, limit, **ratio.named("impact_ratio"))
