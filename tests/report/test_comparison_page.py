@@ -23,9 +23,9 @@ def test_the_report_in_a_browser(searched):
         page.goto((searched.path / "report.html").as_uri())
         assert page.title() == "loans: model comparison"
         assert page.locator("main script:not([type])").count() == 0
-        assert page.get_by_role("cell", name=SCRIPT, exact=True).count() > 1
-        assert "cannot be told apart" in page.locator(".verdict").inner_text()
+        assert page.get_by_role("cell", name=SCRIPT, exact=True, include_hidden=True).count() > 1
+        assert "cannot tell it from" in page.locator("header .answers").inner_text()
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-    assert len(widths) > 30
+    assert len(widths) > 10
     assert min(widths) > 0
     assert [url for url in requests if not url.startswith("data:")] == [(searched.path / "report.html").as_uri()]

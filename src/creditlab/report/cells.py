@@ -1,6 +1,8 @@
 """A table's values as people read them."""
 
+import io
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +10,13 @@ import numpy as np
 import pandas as pd
 
 _ROUNDING_ERROR = 1e-9
+_METRIC_NAMES = {"roc_auc": "AUC", "gini": "Gini", "ks": "KS", "rmse": "RMSE", "mae": "MAE", "r2": "R²", "f1": "F1"}
+# Of the tables that runs keep.
+_NAME_COLUMNS = ("actual", "added", "bin", "class", "column", "label", "pattern_of_class", "step", "table", "term")
+_SHARE_COLUMNS = ("share", "bad_rate", "test_share", "test_bad_rate")
+_P_COLUMNS = ("p", "lr_p")
+_FINE_COLUMNS = ("coefficient", "standard_error")
+_FORMULA_GUARD = re.compile(r"^'(?=\s*[-+=@]|[\t\r])")
 
 
 def cell_text(value: Any) -> str:
@@ -21,7 +30,7 @@ def cell_text(value: Any) -> str:
     if size < _ROUNDING_ERROR:
         return "0.000"
     if size < 0.001:
-        return np.format_float_positional(value, precision=1, fractional=False, trim="-")
+        return np.format_float_positional(value, precision=2, fractional=False, trim="-")
     if size < 1000:
         return f"{value:.3f}"
     return f"{value:,.0f}" if size < 1e15 else f"{value:.2e}"
@@ -35,6 +44,44 @@ def share_text(share: float | None) -> str:
 
 def count_text(count: float | None) -> str:
     return "" if count is None or pd.isna(count) else f"{count:,.0f}"
+
+
+def number_text(value: float, digits: int = 4) -> str:
+    """To so many significant digits, and never with an exponent."""
+    if not math.isfinite(value) or abs(value) >= 1e15:
+        return cell_text(value)
+    if abs(value) >= 10**digits:
+        return f"{value:,.0f}"
+    text = np.format_float_positional(value + 0.0, precision=digits, fractional=False, trim="-")
+    return f"{float(text):,}".removesuffix(".0") if abs(value) >= 10_000 else text
+
+
+def p_text(p: float) -> str:
+    return "<0.001" if p < 0.001 else cell_text(p)
+
+
+def metric_name(metric: str) -> str:
+    return _METRIC_NAMES.get(metric, metric.replace("_", " "))
+
+
+def read_table(content: bytes) -> pd.DataFrame:
+    """A table that a run keeps, without the apostrophes that stop a spreadsheet from running its text."""
+    as_text = dict.fromkeys(_NAME_COLUMNS, "str")
+    table = pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""], dtype=as_text)
+    return table.replace(_FORMULA_GUARD, "", regex=True).rename(columns=lambda name: _FORMULA_GUARD.sub("", name))
+
+
+def stored_table(content: bytes) -> pd.DataFrame:
+    """`read_table`, with rates, p-values and coefficients as text."""
+    table = read_table(content)
+    for names, text in ((_SHARE_COLUMNS, share_text), (_P_COLUMNS, p_text), (_FINE_COLUMNS, _fine_text)):
+        for name in table.select_dtypes(float).columns.intersection(names):
+            table[name] = table[name].map(text)
+    return table
+
+
+def _fine_text(value: float) -> str:
+    return "0" if abs(value) < 1e-14 else number_text(value, digits=3)
 
 
 def columns_table(columns: list[dict[str, Any]]) -> pd.DataFrame:

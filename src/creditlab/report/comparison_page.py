@@ -1,68 +1,63 @@
 """The report: a comparison as one page."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Mapping
+from datetime import date
 
-from ..metrics.charts import Chart
 from ..models import BASELINE
 from ..validation.comparison import Comparison
-from ..validation.summary import Summary
-from .artifact import Artifact
-from .cells import params_text
+from .comparison_figures import (
+    charted_rows,
+    featured,
+    figures_of_several_lines,
+    performance_figures,
+    ranking_figure,
+)
 from .comparison_tables import further_tables, leaderboard, test_table
+from .cutoff_control import CutoffControl
+from .effect_views import effect_figure
 from .fairness_tables import audit_parts
+from .figures import Figure
+from .first_answers import FirstAnswers
 from .html import render
-from .plots import chart_artifact
+from .model_account import ModelAccount
 from .verdict import verdict
 
-ArtifactReader = Callable[[str, str], bytes]  # from a run's id and the name of one of its files
+_CHARTED_COLUMNS = 6
 
 
-def comparison_page(comparison: Comparison, read: ArtifactReader) -> str:
-    sections = [
-        {
-            "label": row.label,
-            "summary": row.summary,
-            "params": params_text(row.summary.params),
-            "artifacts": _shown_artifacts(row.summary, read),
-        }
-        for row in comparison.rows
-        if row.summary and row.family != BASELINE
-    ]
+def comparison_page(comparison: Comparison, accounts: Mapping[str, ModelAccount], cutoff: CutoffControl | None) -> str:
+    """`accounts` has one for each search of the ranking, by its row's label."""
+    models = [row for row in comparison.rows if row.summary and row.family != BASELINE]
     return render(
         "comparison.html",
         comparison=comparison,
+        written=date.today(),
+        first=FirstAnswers(comparison),
         verdict=verdict(comparison),
-        leader=comparison.leader,
+        ranking=ranking_figure(comparison),
         leaderboard=leaderboard(comparison),
         further_tables=further_tables(comparison),
-        audit=list(audit_parts(comparison.audit)) if comparison.audit else [],
+        performance=performance_figures(comparison),
         test_table=test_table(comparison),
-        curves=[chart_artifact(chart) for chart in _joint_charts(comparison)],
-        sections=sections,
+        cutoff=cutoff,
+        models=models,
+        accounts=accounts,
+        own_charts={row.label: figures_of_several_lines(row) for row in models},
+        effects=_effect_figures(comparison, accounts[models[0].label], accounts) if models else [],
+        audit=list(audit_parts(comparison.audit)) if comparison.audit else [],
         commands=list(dict.fromkeys(summary.command for summary in comparison.summaries)),
     )
 
 
-def _shown_artifacts(summary: Summary, read: ArtifactReader) -> list[Artifact]:
-    # One search picture and one table of trials say enough here; the run has the rest.
-    of_the_search = (summary.objective, f"best_by_{summary.objective}", "columns")
+def _effect_figures(comparison: Comparison, leader: ModelAccount, accounts: Mapping[str, ModelAccount]) -> list[Figure]:
+    """The leader's main columns, under every model."""
+    labels = [row.label for row in charted_rows(comparison)]
     return [
-        Artifact(**about, content=read(summary.run_id, about["file"]))
-        for about in summary.artifacts
-        if not about["file"].startswith("search/") or Path(about["file"]).stem in of_the_search
+        effect_figure(
+            effect,
+            {label: accounts[label].effect_of(effect.column) if label in accounts else None for label in labels},
+            featured(comparison),
+            leader.summary,
+        )
+        for effect in leader.effects[:_CHARTED_COLUMNS]
     ]
-
-
-def _joint_charts(comparison: Comparison) -> Iterator[Chart]:
-    """Charts of one line a model are laid over each other; the others stand side by side."""
-    by_label = {row.label: map(Chart.from_plain, row.charts) for row in comparison.rows if row.charts}
-    for alike in zip(*by_label.values(), strict=True):
-        charts = dict(zip(by_label, alike, strict=True))
-        if all(len(chart.lines) == 1 and chart.lines[0].style != "dots" for chart in alike):
-            lines = [replace(chart.lines[0], label=label) for label, chart in charts.items()]
-            # The widest axes show them all.
-            yield replace(max(alike, key=lambda chart: chart.limits or ()), lines=lines)
-        else:
-            yield from (replace(chart, title=f"{label}: {chart.title}") for label, chart in charts.items())

@@ -11,6 +11,7 @@ from ..models import BASELINE
 from ..validation.comparison import Comparison, Contrast
 from ..validation.ranking_rows import Row
 from ..validation.summary import Summary
+from .cells import p_text
 
 _NO_CONTRAST = Contrast(UNKNOWN, np.nan)  # of a row with itself
 
@@ -133,9 +134,7 @@ def _difference_text(difference: Estimate | None) -> str:
 
 
 def _p_text(p: float) -> str:
-    if np.isnan(p):
-        return "leader"
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
+    return "leader" if np.isnan(p) else p_text(p)
 
 
 def _seconds_text(seconds: float | None) -> str:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 Kind = Literal["number", "share", "count", "text"]
 Style = Literal["line", "marked", "steps", "dots", "bars", "band"]
-Values = Sequence[Any] | np.ndarray | pd.Series | pd.Index
+Values: TypeAlias = Sequence[Any] | np.ndarray | pd.Series | pd.Index
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,13 @@ class Axis:
 
 @dataclass(frozen=True)
 class Series:
-    """`x`, `y`, `low` and `high` are equally long, and NaN leaves a gap.
+    """`x`, `y`, `low` and `high` are equally long, and NaN leaves a gap, as does "" among names.
 
     `low` and `high` bound `y`: a shaded band round a line, whiskers on anything else.
     The style `band` is the shading alone.
     """
 
-    label: str
+    label: str  # its colour goes by its place, which a series with no values can hold
     x: Values
     y: Values
     style: Style = "line"
@@ -59,13 +59,15 @@ class Figure:
 
     def frame(self) -> pd.DataFrame:
         """A column for each series if they share their `x`; otherwise one series under the other."""
-        if not self.series:
+        filled = [series for series in self.series if len(series.x)]
+        if not filled:
             return pd.DataFrame()
-        first = self.series[0]
-        if all(list(series.x) == list(first.x) for series in self.series):
-            parts = [self._values(series, series.label or self.y.label) for series in self.series]
-            return pd.concat([pd.Series(list(first.x), name=self.x.label), *parts], axis=1)
-        return pd.concat(map(self._labelled_rows, self.series), ignore_index=True)
+        x = list(filled[0].x)
+        if any(list(series.x) != x for series in filled):
+            return pd.concat(map(self._labelled_rows, filled), ignore_index=True)
+        values = pd.concat([self._values(series, series.label or self.y.label) for series in filled], axis=1)
+        table = pd.concat([pd.Series(x, name=self.x.label), values], axis=1)
+        return table[[name != "" for name in x]]
 
     def _labelled_rows(self, series: Series) -> pd.DataFrame:
         labels = pd.Series([series.label] * len(series.x), name="")

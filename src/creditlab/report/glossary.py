@@ -24,14 +24,14 @@ TERMS = [
     Term("KS", r"ks", "The widest gap, over all cut-offs, between the shares of positives and negatives caught."),
     Term(
         "Cross-validated",
-        r"cross-validat\w+|folds|out-of-fold",
+        r"cross-validat\w+|folds|out.of.fold",
         "Measured on training rows, each scored by a model fitted without it. Folds are the parts left out in turn.",
     ),
     Term("Corrected", r"corrected", "Made less flattering, to allow for having picked the best of many tries."),
     Term("Test rows", r"test rows", "Rows set aside at the start. They confirm a choice and never make it."),
     Term(
         "95% interval",
-        r"intervals?|\[[-+]?[\d.,]+, [-+]?[\d.,]+\]",
+        r"intervals?|\[[-+]?[\d.,]+%?, [-+]?[\d.,]+%?\]",
         "The range, often in square brackets, in which the true figure plausibly lies. Fewer rows widen it.",
     ),
     Term("Baseline", r"baseline", "A model that ignores every column. A useful model must beat it."),
@@ -76,11 +76,17 @@ TERMS = [
     ),
     Term("RMSE", r"rmse", "The root of the mean squared error, in the target's units. Lower is better."),
     Term("MAE", r"mae", "The mean size of the error, in the target's units. Lower is better."),
-    Term("R²", r"r2", "The share of the target's variance that the model explains. 1 is perfect."),
+    Term("R²", r"r2|R²", "The share of the target's variance that the model explains. 1 is perfect."),
     Term(
         "Concordance",
         r"concordance|c_index",
         "How often, of two rows, the one with the earlier event has the higher risk. 0.5 is a coin toss.",
+    ),
+    Term(
+        "Token budget",
+        r"token",
+        "A first look found this family far behind, so it had one setting on a few rows. It may be better than it "
+        "looks; search.budget=full searches it.",
     ),
     Term("Trial", r"trials?", "One setting of a model's hyperparameters that the search tried."),
 ]

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import html
-import io
 import re
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -12,12 +11,12 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from .cells import cell_text, columns_table, count_text, share_text
+from .cells import cell_text, columns_table, count_text, metric_name, share_text, stored_table
 from .figures import Figure
 from .glossary import TERMS, Term
 from .page_tables import figure_parts, table_parts
 
-_MARKUP = re.compile(r"<script.*?</script>|<[^>]*>", re.DOTALL)
+_MARKUP = re.compile(r"<(script|pre|code).*?</\1>|<[^>]*>", re.DOTALL)
 
 
 @dataclass
@@ -27,6 +26,7 @@ class PageState:
     contents: dict[str, str] = field(default_factory=dict)  # the sections' titles, by their anchors
     unexplained: list[Term] = field(default_factory=lambda: list(TERMS))
     has_figures: bool = False
+    script_files: list[str] = field(default_factory=lambda: ["page.js"])
 
     def add_section(self, title: str) -> str:
         anchor = re.sub(r"\W+", "-", title.lower()).strip("-")
@@ -34,6 +34,11 @@ class PageState:
             anchor += "-"
         self.contents[anchor] = title
         return anchor
+
+    def add_script(self, file: str) -> str:
+        if file not in self.script_files:
+            self.script_files.append(file)
+        return ""
 
     def add_figure(self, figure: Figure) -> dict[str, Any]:
         self.has_figures = True
@@ -47,7 +52,7 @@ class PageState:
 
     def scripts(self) -> list[str]:
         templates = files(__package__) / "templates"
-        scripts = [(templates / "page.js").read_text("utf-8")]
+        scripts = [(templates / file).read_text("utf-8") for file in self.script_files]
         if self.has_figures:
             from plotly.offline import get_plotlyjs
 
@@ -76,7 +81,8 @@ def render(template: str, **values: Any) -> str:
         "whole": count_text,
         "columns_table": columns_table,
         "embedded": lambda content: "data:image/png;base64," + base64.b64encode(content).decode(),
-        "from_csv": lambda content: pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""]),
+        "from_csv": stored_table,
+        "metric_name": metric_name,
         "frame": pd.DataFrame,
         "figure_parts": figure_parts,
         "table_parts": table_parts,

@@ -1,5 +1,6 @@
 """A data frame as the tables of a page: cells as text, in parts that each fit across a sheet of A4."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +10,11 @@ import pandas as pd
 from .cells import cell_text, count_text, share_text
 from .figures import Figure, Kind
 
-_SHEET = 112  # characters that fit across A4 in a printed table
+_SHEET = 118  # characters that fit across A4 in a printed table
 _PADDING = 2
-_LONG_WORD = 18  # a longer one may break anywhere
+_SENTENCE = 18
+_LONG_WORD = 24  # a longer one may break anywhere
+_FIGURE = re.compile(r"[-+<]?[\d.,]+%?( \[[^]]*\])?")  # with or without its interval
 _TEXTS: dict[Kind, Callable[[Any], str]] = {
     "number": cell_text,
     "text": cell_text,
@@ -24,41 +27,52 @@ _TEXTS: dict[Kind, Callable[[Any], str]] = {
 class PageColumn:
     name: str
     cells: list[str]
-    numeric: bool
+
+    @property
+    def _is_numeric(self) -> bool:
+        """A word here and there, such as "leader", does not stop figures from lining up."""
+        filled = [cell for cell in self.cells if cell]
+        figures = [cell for cell in filled if _FIGURE.fullmatch(cell)]
+        others_are_short = all(len(cell) <= _LONG_WORD for cell in set(filled) - set(figures))
+        return 2 * len(figures) > len(filled) and others_are_short
 
     @property
     def _longest_word(self) -> int:
-        return max((len(word) for text in (self.name, *self.cells) for word in text.split()), default=0)
+        return max(
+            (len(word) for text in (self.name.replace("_", "_ "), *self.cells) for word in text.split()), default=0
+        )
 
     @property
     def style(self) -> str:
         """Its cells' classes."""
-        classes = {"number": self.numeric, "long": self._longest_word > _LONG_WORD}
+        classes = {"number": self._is_numeric, "long": self._longest_word > _LONG_WORD}
         return " ".join(name for name, applies in classes.items() if applies)
 
     @property
     def least_width(self) -> int:
         """In characters. Sentences need room for a few words to a line."""
         longest_cell = max(map(len, self.cells), default=0)
-        return min(max(self._longest_word, longest_cell), _LONG_WORD) + _PADDING
+        room = longest_cell if self._is_numeric else min(longest_cell, _SENTENCE)
+        return max(min(self._longest_word, _LONG_WORD), room) + _PADDING
 
 
 def table_parts(frame: pd.DataFrame, kinds: Sequence[Kind] = ()) -> list[list[PageColumn]]:
-    """Every part repeats the first column. `kinds`, if given, has one entry for each column."""
+    """Every part repeats the first column, and the second too if it takes both to tell the rows apart.
+
+    `kinds`, if given, has one entry for each column.
+    """
+    writers = [_TEXTS[kind] for kind in kinds] or [cell_text] * frame.shape[1]
     columns = [
-        PageColumn(str(name), [_TEXTS[kind](value) for value in cells.tolist()], _holds_numbers(cells))
-        for (name, cells), kind in zip(frame.items(), kinds or ["number"] * frame.shape[1], strict=True)
+        PageColumn(str(name), [write(value) for value in cells.tolist()])
+        for (name, cells), write in zip(frame.items(), writers, strict=True)
     ]
-    parts = [columns[:1]]
-    for column in columns[1:]:
+    keys = columns[:2] if columns and len(set(columns[0].cells)) < len(frame) else columns[:1]
+    parts = [list(keys)]
+    for column in columns[len(keys) :]:
         if sum(other.least_width for other in parts[-1]) + column.least_width > _SHEET:
-            parts.append(columns[:1])
+            parts.append(list(keys))
         parts[-1].append(column)
     return parts
-
-
-def _holds_numbers(cells: pd.Series) -> bool:
-    return pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_bool_dtype(cells)
 
 
 def figure_parts(figure: Figure) -> list[list[PageColumn]]:

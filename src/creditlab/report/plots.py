@@ -19,7 +19,6 @@ from matplotlib.transforms import offset_copy
 from PIL import Image
 
 from ..metrics.charts import Chart, Line
-from .artifact import Artifact
 from .lettering import choose_fonts, distinct_literals, inches_for, literal
 
 _PAIRS = [colormaps["tab20"](position) for position in range(20)]
@@ -45,7 +44,7 @@ class Margins:
 
 
 def new_figure(width: float, height: float) -> Any:
-    return Figure((width, height), dpi=100, layout="none")
+    return Figure((width, height), dpi=100, layout="none")  # type: ignore[arg-type]
 
 
 def add_axes(figure: Any, margins: Margins, cell: tuple[float, float, float, float] | None = None) -> Any:
@@ -144,10 +143,6 @@ def _draw(chart: Chart, width: float, height: float) -> tuple[Any, list[Any]]:
 def chart_png(chart: Chart) -> bytes:
     axes, _ = _draw(chart, 5.2, 4.0)
     return png(axes.figure)
-
-
-def chart_artifact(chart: Chart) -> Artifact:
-    return Artifact(f"{chart.name}.png", chart.title, chart_png(chart))
 
 
 class TrialPictures:

@@ -50,20 +50,31 @@
       this.names = this.figure.x.kind === "text" ? [...new Set(this.figure.series.flatMap((series) => series.x))] : null;
       // The screen's axes for the figure's x and y.
       [this.along, this.across] = this.figure.sideways ? ["y", "x"] : ["x", "y"];
-      if (this.figure.series.length > 1) this.addSwitches();
+      element.addEventListener("mark", ({ detail }) => {
+        this.figure.references[0].x = detail;
+        this.redraw();
+      });
     }
 
-    addSwitches() {
-      this.figure.series.forEach((series, position) => {
-        const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: series.shown });
-        box.addEventListener("change", () => {
-          series.shown = box.checked;
-          this.draw(this.width);
-        });
-        const label = document.createElement("label");
-        label.append(box, swatch(series.style, lookOf(position)), series.label);
-        this.element.querySelector(".switches").append(label);
-      });
+    show(label, shown) {
+      for (const series of this.figure.series) if (series.label === label) series.shown = shown;
+      this.redraw();
+    }
+
+    redraw() {
+      this.width = null;
+      this.fit();
+    }
+
+    // Under a figure whose switches stand elsewhere: the series on show.
+    addLegend() {
+      const legend = this.element.querySelector(".switches");
+      const fill = () => {
+        const entries = this.figure.series.map((series, position) => entry(series, position));
+        legend.replaceChildren(...entries.filter((_, i) => this.figure.series[i].shown && this.figure.series[i].x.length));
+      };
+      fill();
+      this.element.parentElement.addEventListener("switch", fill);
     }
 
     // Names stand at whole numbers, so that Plotly never takes them for dates or numbers.
@@ -127,7 +138,7 @@
       if (this.figure.sideways) {
         const room = 0.4 * width;
         const lines = Math.max(...this.names.map((name) => linesOf(name, room).length));
-        const bars = this.figure.series.filter((series) => series.shown).length;
+        const bars = this.figure.series.filter((series) => series.shown && series.x.length).length;
         const row = Math.max(lines * LINE_HEIGHT + 4, 20, 11 * bars + 6);
         const ticks = { tickvals: [...this.names.keys()], ticktext: this.names.map((name) => wrapped(name, room)) };
         return [{ ...common, ...ticks, ticklabelstandoff: 5, range: [count - 0.5, -0.5] }, 64 + row * count];
@@ -169,7 +180,10 @@
     draw(width) {
       this.width = width;
       const { figure } = this;
-      const traces = figure.series.flatMap((series, position) => (series.shown ? this.traces(series, position) : []));
+      const bySeries = figure.series.map((series, position) => (series.shown ? this.traces(series, position) : []));
+      // The first line matters most, so it lies on top. Bars and rows of dots keep their order.
+      const inOrder = figure.sideways || figure.series.some((series) => series.style === "bars");
+      const traces = (inOrder ? bySeries : bySeries.reverse()).flat();
       if (figure.diagonal && traces.length) traces.unshift(this.diagonal());
       const [named, namedHeight] = this.names ? this.namedAxis(width) : [null, null];
       const height = namedHeight ?? Math.min(Math.max(0.62 * width, 230), 310);
@@ -231,9 +245,46 @@
     return holder;
   }
 
+  function entry(series, position) {
+    const label = document.createElement("label");
+    label.append(swatch(series.style, lookOf(position)), series.label);
+    return label;
+  }
+
+  // A switch for each series of these drawings, which all have the same series.
+  function addSwitches(holder, group) {
+    group[0].figure.series.forEach((series, position) => {
+      if (!group.some((drawing) => drawing.figure.series[position].x.length)) return;
+      const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: series.shown });
+      box.addEventListener("change", () => {
+        for (const drawing of group) drawing.show(series.label, box.checked);
+        const detail = { label: series.label, shown: box.checked };
+        holder.dispatchEvent(new CustomEvent("switch", { bubbles: true, detail }));
+      });
+      const label = entry(series, position);
+      label.prepend(box);
+      holder.append(label);
+    });
+  }
+
+  function addControls(row) {
+    const group = [...row.querySelectorAll("figure.chart")].map((element) => drawings.get(element));
+    const labels = new Set(group.map((drawing) => JSON.stringify(drawing.figure.series.map((series) => series.label))));
+    const switchable = group.filter((drawing) => drawing.figure.series.length > 1);
+    if (row.classList.contains("linked") && labels.size === 1 && switchable.length > 1) {
+      const shared = Object.assign(document.createElement("div"), { className: "switches shared screen-only" });
+      row.prepend(shared);
+      addSwitches(shared, group);
+      for (const drawing of group) drawing.addLegend();
+    } else {
+      for (const drawing of switchable) addSwitches(drawing.element.querySelector(".switches"), [drawing]);
+    }
+  }
+
   // A long page opens at once, since a figure is drawn only when it nears the screen.
   let printing = false;
   const drawings = new Map([...document.querySelectorAll("figure.chart")].map((element) => [element, new Drawing(element)]));
+  document.querySelectorAll(".figures").forEach(addControls);
   const sight = new IntersectionObserver(
     (entries) => {
       for (const { target, isIntersecting } of entries) {
