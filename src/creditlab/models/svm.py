@@ -7,6 +7,7 @@ import numpy as np
 
 from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
+from ..scoring.scorers.common import in_blocks
 from ..scoring.scorers.svm import Kernel, SvmState, kernel_against
 from .family import Budget, Params, Setting, all_but
 from .one_versus_all import TwoClassFamily
@@ -49,6 +50,20 @@ class Svm(TwoClassFamily[SvmState]):
             _state(train, params, dual) if dual else _solve(matrix, train, params, kernel="precomputed")
             for params, dual in zip(group, duals, strict=True)
         ]
+
+    def score_many(self, states: Sequence[SvmState], X: np.ndarray) -> list[np.ndarray]:
+        """One kernel against every row that supports any of them. A row's copies add up their coefficients."""
+        if len(states) == 1:
+            return super().score_many(states, X)
+        supports = np.ascontiguousarray(np.concatenate([state["support"] for state in states]))
+        as_bytes = supports.view(f"V{supports.strides[0]}").ravel()
+        _, first, positions = np.unique(as_bytes, return_index=True, return_inverse=True)
+        owners = np.repeat(np.arange(len(states)), [len(state["dual"]) for state in states])
+        duals = np.zeros((len(first), len(states)))
+        np.add.at(duals, (positions, owners), np.concatenate([state["dual"] for state in states]))
+        kernel = kernel_against(with_indicators(supports[first], states[0]["sizes"]), states[0])
+        sums = in_blocks(lambda block: kernel(block) @ duals, with_indicators(X, states[0]["sizes"]), len(first))
+        return [own + state["intercept"] for own, state in zip(sums.T, states, strict=True)]
 
     def _solves_together(self, train: Sample, group: Sequence[Params]) -> bool:
         is_unlimited = group[0]["max_iterations"] >= self.settings["max_iterations"].default
