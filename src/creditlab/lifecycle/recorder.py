@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
 from ..report.cells import params_text
-from ..report.plots import TrialPictures
+from ..report.plots import trial_png
 from ..scoring import StoredModel
 from ..scoring.pipeline import Pipeline
 from ..search.setup import Setup
@@ -29,7 +29,6 @@ class Recorder(Listener):
         self._oof = OutOfFold.of(setup.dataset, setup.search_plan)
         self._models = ModelMaker(setup.dataset)
         self._varied = setup.space.varied
-        self._pictures: TrialPictures | None = None
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="creditlab-writer")
         self._waiting: deque[Future[None]] = deque()
 
@@ -77,10 +76,9 @@ class Recorder(Listener):
         task = self._setup.dataset.task
         oof = self._oof.first(len(trial.evaluation.fit_seconds)) if trial.pruned else self._oof
         chart = task.trial_chart(oof.y, trial.cv.predictions, oof.side)
-        self._pictures = self._pictures or TrialPictures(chart)
         metric = f"first_folds_{task.headline}" if trial.pruned else f"cv_{task.headline}"
         caption = f"{metric} {trial.cv.mean(task.headline):.3f}"
-        return {f"{chart.name}.png": self._pictures.png(chart, caption)}
+        return {f"{chart.name}.png": trial_png(chart, caption)}
 
 
 def traceback_file(text: str) -> dict[str, bytes]:

@@ -5,8 +5,10 @@ Margins and labels have set places: a layout engine measures every label several
 
 import io
 import math
+import threading
+from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,6 +33,8 @@ _STYLES: dict[str, dict[str, Any]] = {
     "marked": {"marker": "o", "markersize": 3.5},
     "steps": {"drawstyle": "steps-post"},
 }
+_ONE_PICTURE_AT_A_TIME = threading.Lock()
+_trial_frames: "deque[_Frame]" = deque(maxlen=4)
 
 
 @dataclass(frozen=True)
@@ -145,11 +149,20 @@ def chart_png(chart: Chart) -> bytes:
     return png(axes.figure)
 
 
-class TrialPictures:
-    """One search's trial pictures: the frame is drawn once, and only the lines and the caption each time."""
+def trial_png(chart: Chart, caption: str) -> bytes:
+    with _ONE_PICTURE_AT_A_TIME:
+        frame = next((frame for frame in _trial_frames if frame.fits(chart)), None)
+        if frame is None:
+            frame = _Frame(chart)
+            _trial_frames.append(frame)
+        return frame.png(chart, caption)
+
+
+class _Frame:
+    """Trials differ only in their lines and caption, so the rest is drawn once for all that share their data."""
 
     def __init__(self, chart: Chart) -> None:
-        self._labels = [line.label for line in chart.lines]
+        self._empty = _without_points(chart)
         self._axes, self._lines = _draw(chart, 4.2, 3.6)
         self._caption = self._axes.text(0.97, 0.04, "", transform=self._axes.transAxes, ha="right", fontsize=9)
         for artist in (*self._lines, self._caption):
@@ -157,9 +170,10 @@ class TrialPictures:
         self._canvas = _drawn(self._axes.figure)
         self._frame = self._canvas.copy_from_bbox(self._axes.figure.bbox)
 
+    def fits(self, chart: Chart) -> bool:
+        return _without_points(chart) == self._empty
+
     def png(self, chart: Chart, caption: str) -> bytes:
-        if [line.label for line in chart.lines] != self._labels:
-            return TrialPictures(chart).png(chart, caption)
         self._canvas.restore_region(self._frame)
         for artist, line in zip(self._lines, chart.lines, strict=True):
             artist.set_data(line.x, line.y)
@@ -167,6 +181,10 @@ class TrialPictures:
         for artist in (*self._lines, self._caption):
             self._axes.draw_artist(artist)
         return _encoded(self._canvas)
+
+
+def _without_points(chart: Chart) -> Chart:
+    return replace(chart, lines=[replace(line, x=[], y=[]) for line in chart.lines])
 
 
 def confusion_png(counts: pd.DataFrame) -> bytes:
