@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -65,6 +66,7 @@ class Composer:
         ConfigStore.instance().store("creditlab_schema", Config)
         ConfigStore.instance().store("creditlab_limits_schema", Limits)
         self._loader = ConfigLoaderImpl(path)
+        self._group_options = cache(self._loader.get_group_options)
         self._composed: dict[tuple[str, ...], dict[str, Any]] = {}
 
     def config(self, overrides: Sequence[Override]) -> Config:
@@ -83,7 +85,7 @@ class Composer:
         """The names that a group can take. Any other key has none."""
         if key == "experiments":
             return sorted(self.studies())
-        return self._loader.get_group_options(key) if key in GROUPS else []
+        return list(self._group_options(key)) if key in GROUPS else []
 
     def show_info(self, topic: str, overrides: Sequence[Override]) -> None:
         Hydra("creditlab", self._loader).show_info(topic, "config", list(self._choices(overrides)))
