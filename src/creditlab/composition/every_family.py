@@ -29,7 +29,7 @@ _KEYS: dict[str, dict[str, Any]] = {
     "logistic": {"space": "logistic_quick"} | _on_rows(10_000) | _IF_PROMISING,
     "ann": {"space": "ann_quick"} | _on_rows(10_000) | _PRUNED | _IF_PROMISING,
     "svm": {"space": "svm_quick"} | _on_rows(3_000) | _PRUNED | _IF_PROMISING,
-    "naive_bayes": {"space": "naive_bayes_quick", "selection.patience": 2} | _IF_PROMISING,
+    "naive_bayes": {"space": "naive_bayes_quick", "selection.patience": 2} | _on_rows(4_000) | _IF_PROMISING,
     "tree": {"space": "tree_quick"} | _IF_PROMISING,
     "knn": {"space": "knn_quick", "selection.enabled": False} | _on_rows(5_000) | _IF_PROMISING,
     "rules": {"search.trials": 8} | _on_rows(2_000) | _IF_PROMISING,

@@ -35,7 +35,7 @@ class Rules(Family[RulesState]):
         sample=5_000,
         validation_sample=10_000,
         final_sample=20_000,
-        token={"min_support": 0.4, "min_confidence": 0.3, "max_length": 4},
+        token={"min_support": 0.4, "min_confidence": 0.3},
     )
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
