@@ -4,9 +4,11 @@
 the estimator's own: nothing is balanced, and nothing is calibrated.
 """
 
+from .additive import AdditiveModel
 from .logistic import StepwiseLogistic
 from .naive_bayes import MixedNaiveBayes
 from .neighbours import MixedNeighbours
+from .scorecard import Scorecard
 from .tree import NominalTree
 
-__all__ = ["MixedNaiveBayes", "MixedNeighbours", "NominalTree", "StepwiseLogistic"]
+__all__ = ["AdditiveModel", "MixedNaiveBayes", "MixedNeighbours", "NominalTree", "Scorecard", "StepwiseLogistic"]

@@ -6,13 +6,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_random_state, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from ..config import BalanceConfig, ModelConfig, PrepareConfig
-from ..errors import TrialFailed
+from ..errors import TrialFailed, UserError
 from ..models import make_family
+from ..models.family import Family, Params
 from ..prepare.fold import prepare_sample
 from ..prepare.recipe import settle
 from ..prepare.sample import Outcome, Rows
@@ -38,7 +39,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from `X` (rows x columns), the class labels `y` (rows) and optional weights (rows).
 
-        A row of weight 3 counts as three rows.
+        A row of weight 3 counts as three rows, unless the class says otherwise.
         """
         frame = as_frame(X, self, flat_is_column=True)
         if frame.empty:
@@ -51,6 +52,8 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         classes, codes = np.unique(y, return_inverse=True)
         if len(classes) < 2:
             raise ValueError("y has one class only.")
+        if len(classes) > 2 and not get_tags(self).classifier_tags.multi_class:
+            raise ValueError(f"Only binary classification is supported. y has {len(classes)} classes.")
 
         named = frame.rename(columns=str)
         columns = [learn_column(name, cells) for name, cells in named.items()]
@@ -72,6 +75,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
     def _fit_pipeline(self, rows: Rows) -> Pipeline:
         family = make_family(ModelConfig(self._family), rows.outcome.task)
         params = self.get_params()
+        seed = _seed(params.pop("random_state", 0))
         prepare = PrepareConfig(
             impute=params.pop("impute", "auto"),
             missing_level=False,
@@ -81,21 +85,27 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
             max_levels=_NO_POOLING,
             clip=False,
         )
-        sample = prepare_sample(rows, settle(family.needs, prepare, BalanceConfig("none"), seed=0))
         try:
+            self._set_up(family, params, rows)
+            sample = prepare_sample(rows, settle(family.needs, prepare, BalanceConfig("none"), seed))
             return Pipeline(sample.features, family.fit(sample, family.complete(params)))
-        except TrialFailed as error:
+        except (TrialFailed, UserError) as error:
             raise ValueError(str(error)) from None
+
+    def _set_up(self, family: Family, params: Params, rows: Rows) -> None:
+        """For a family whose hyperparameters name columns or files."""
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Probabilities, rows x classes, in the order of `classes_`.
 
         A frame's columns are matched by name, in any order, and extra ones are ignored. An array's go by position.
         """
+        return self._shares(self._read(X))
+
+    def _read(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         frame = X.rename(columns=str) if isinstance(X, pd.DataFrame) else self._with_fitted_names(X)
-        coded, _ = read_columns(self._columns, frame)
-        return self._shares(coded)
+        return read_columns(self._columns, frame)[0]
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's likeliest class."""
@@ -117,3 +127,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
     def _shares(self, coded: np.ndarray) -> np.ndarray:
         """Probabilities (rows x classes) for read columns (rows x columns)."""
         raise NotImplementedError
+
+
+def _seed(random_state: Any) -> int:
+    return random_state if isinstance(random_state, int) else int(check_random_state(random_state).randint(2**31 - 1))

@@ -1,0 +1,89 @@
+"""A points scorecard."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..models.scorecard.card import information_values, points_frame
+from .binned import BinnedClassifier
+
+
+class Scorecard(BinnedClassifier):
+    """Optimal bins, their weights of evidence, and a logistic model on those, scaled to whole points.
+
+    It takes two classes. The second of `classes_` is called bad, and more points make it less likely. Weights are
+    sampling weights: they set shares and rates, while what is too thin to trust goes by the rows.
+
+    Parameters
+    ----------
+    penalty : float, default=0.003
+        The strength of the penalty on the coefficients.
+    max_bins : int, default=6
+        The most bins of a column, besides those of blanks and special codes.
+    min_bin_share : float, default=0.05
+        The least share of the rows in a bin.
+    max_columns : int or None, default=None
+        The most columns on the card. None sets no limit.
+    special_codes : list, dict or None, default=None
+        Numbers that get a bin each: for every column, or as a list for each column's name.
+    bins : str or None, default=None
+        The path of a file of bins to keep, as `creditlab bins` writes it.
+    base_score : float, default=600
+        The points at which the odds are `base_odds`.
+    base_odds : float, default=50
+        Goods to one bad at `base_score`.
+    points_to_double : float, default=20
+        The points that double those odds.
+
+    Attributes
+    ----------
+    points_ : DataFrame
+        The base points, and then each bin of each column on the card.
+    information_values_ : DataFrame
+        Every column, and why it is on the card or off it.
+    classes_ : ndarray of shape (2,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, where all of them are strings.
+    """
+
+    _family = "scorecard"
+
+    def __init__(
+        self,
+        *,
+        penalty: float = 0.003,
+        max_bins: int = 6,
+        min_bin_share: float = 0.05,
+        max_columns: int | None = None,
+        special_codes: list[float] | dict[str, list[float]] | None = None,
+        bins: str | None = None,
+        base_score: float = 600,
+        base_odds: float = 50,
+        points_to_double: float = 20,
+    ) -> None:
+        self.penalty = penalty
+        self.max_bins = max_bins
+        self.min_bin_share = min_bin_share
+        self.max_columns = max_columns
+        self.special_codes = special_codes
+        self.bins = bins
+        self.base_score = base_score
+        self.base_odds = base_odds
+        self.points_to_double = points_to_double
+
+    @property
+    def points_(self) -> pd.DataFrame:
+        return points_frame(self._as_stored())
+
+    @property
+    def information_values_(self) -> pd.DataFrame:
+        return information_values(self._as_stored())
+
+    def predict_points(self, X: Any) -> np.ndarray:
+        """Each row's whole points: the base, and one line of `points_` for each column."""
+        coded = self._read(X)
+        return self._as_stored().outputs(coded, self._pipeline.score(coded))["points"]
