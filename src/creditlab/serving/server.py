@@ -1,7 +1,10 @@
 """Running the service, in this process or in several."""
 
+import asyncio
 import os
 import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -28,7 +31,8 @@ def serve(settings: Settings) -> None:
     print(f"Serving version {first.version.number} of {settings.name} at {address}. Ctrl-C stops it.", flush=True)
     options: dict[str, Any] = {"host": settings.host, "port": settings.port, "log_level": "warning"}
     if settings.workers == 1:
-        uvicorn.run(service, workers=1, **options)
+        run_alone: Callable[..., None] = _run_in_thread if _is_loop_running() else uvicorn.run
+        run_alone(service, workers=1, **options)
         return
     os.environ[_SETTINGS_VARIABLE] = settings.to_json()
     try:
@@ -41,6 +45,24 @@ def serve(settings: Settings) -> None:
         )
     finally:
         del os.environ[_SETTINGS_VARIABLE]
+
+
+def _is_loop_running() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+def _run_in_thread(service: Service, **options: Any) -> None:
+    """A notebook's own thread has an event loop already, and cannot start another."""
+    server = uvicorn.Server(uvicorn.Config(service, **options))
+    with ThreadPoolExecutor(1) as thread, suppress(KeyboardInterrupt):
+        try:
+            thread.submit(server.run).result()
+        finally:
+            server.should_exit = True
 
 
 def worker_service() -> Service:
