@@ -95,5 +95,6 @@ def _learnt(plain: Any) -> Any:
 
 
 def _table(content: bytes) -> dict[str, Any]:
-    numbers = pd.read_csv(io.BytesIO(content), float_precision="round_trip").select_dtypes(["number", "bool"])
+    # Arrow's parser gives back every digit.
+    numbers = pd.read_csv(io.BytesIO(content), engine="pyarrow").select_dtypes(["number", "bool"])
     return _without_times({str(name): values.to_numpy() for name, values in numbers.items()})
