@@ -7,7 +7,27 @@ from typing import TYPE_CHECKING, Any
 from .errors import CreditlabError, Refused, UserError
 
 if TYPE_CHECKING:
-    from .api import bins, compare, cutoff, export_model, load_champion, promote, recalibrate, run, serve
+    from .api import (
+        bins,
+        check,
+        compare,
+        cutoff,
+        document,
+        example,
+        export_model,
+        history,
+        load_champion,
+        load_search,
+        monitor,
+        predict,
+        promote,
+        recalibrate,
+        repeat,
+        rollback,
+        run,
+        serve,
+        ui,
+    )
 
 __version__ = "0.2.0"
 __all__ = [
@@ -15,14 +35,24 @@ __all__ = [
     "Refused",
     "UserError",
     "bins",
+    "check",
     "compare",
     "cutoff",
+    "document",
+    "example",
     "export_model",
+    "history",
     "load_champion",
+    "load_search",
+    "monitor",
+    "predict",
     "promote",
     "recalibrate",
+    "repeat",
+    "rollback",
     "run",
     "serve",
+    "ui",
 ]
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())
@@ -33,3 +63,8 @@ def __getattr__(name: str) -> Any:
     if name in __all__:
         return getattr(import_module(".api", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    # So that a notebook completes the names before their first use.
+    return sorted({*globals(), *__all__})

@@ -1,7 +1,7 @@
 """Ranking the searches of a name."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -9,20 +9,39 @@ import pandas as pd
 from ..export.files import check_destination
 from ..lifecycle import compare as comparing
 from ..lifecycle.compare import COMPARISON_FORMATS, save_comparison
-from ..report.comparison_tables import ranking_table
-from ..report.fairness_tables import groups_table
+from ..report.comparison_tables import further_tables, leaderboard, ranking_table
+from ..report.fairness_tables import audit_parts, groups_table
+from ..report.policy_words import cutoff_sentences
 from ..report.verdict import verdict
 from ..tracking.store import open_store
 from ..validation.comparison import Comparison
+from ..validation.policy.study import Cutoff
+from .checking import finding_text, findings_frame
+from .display import Block, Shown, Table
 
 
-@dataclass(frozen=True)
-class Ranking:
+@dataclass(frozen=True, repr=False)
+class Ranking(Shown):
     """Searches on one split, best first."""
 
     table: pd.DataFrame
     verdict: str
-    _comparison: Comparison = field(repr=False)
+    _comparison: Comparison
+    _cutoff: Cutoff | None  # the leader's
+
+    @classmethod
+    def of(cls, comparison: Comparison, cutoff: Cutoff | None = None) -> "Ranking":
+        return cls(ranking_table(comparison), verdict(comparison), comparison, cutoff)
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        """What the checks found in the leader's data."""
+        return findings_frame(self._comparison.leader.findings)
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """The cause for each search that gave no model, by its label."""
+        return dict(self._comparison.failures)
 
     @property
     def fairness(self) -> pd.DataFrame | None:
@@ -35,9 +54,23 @@ class Ranking:
         with open_store() as store:
             save_comparison(store, self._comparison, Path(path))
 
+    def _heading(self) -> str:
+        return f"{self._comparison.name}: {self._comparison.leader.split}"
 
-def ranking_of(comparison: Comparison) -> Ranking:
-    return Ranking(ranking_table(comparison), verdict(comparison), comparison)
+    def _blocks(self) -> Iterator[Block]:
+        comparison = self._comparison
+        yield self.verdict
+        yield Table("Ranking", leaderboard(comparison))
+        yield from (Table(title, frame) for title, frame in further_tables(comparison).items())
+        yield from (row.benchmark.note for row in comparison.rows if row.benchmark)
+        yield from map(finding_text, comparison.leader.findings)
+        if self._cutoff:
+            yield from cutoff_sentences(self._cutoff, f"The cut-off of {comparison.leader.label}")
+        for part in audit_parts(comparison.audit) if comparison.audit else ():
+            yield part.text
+            yield Table("", part.table)
+        for split, words in comparison.other_splits.items():
+            yield f"Not ranked with these: split={split!r} ({words})."
 
 
 def compare(
@@ -49,5 +82,6 @@ def compare(
     models: Sequence[str] = (),
 ) -> Ranking:
     """Rank the stored searches of a name, or only `models`. Each is also tested `against` that label."""
+    only = [models] if isinstance(models, str) else models
     with open_store() as store:
-        return ranking_of(comparing.compare(store, name, by, split, against=against, models=models))
+        return Ranking.of(comparing.compare(store, name, by, split, against=against, models=only))

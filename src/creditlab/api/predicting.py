@@ -1,8 +1,42 @@
 """Scoring rows."""
 
+import warnings
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ..data.mismatches import Tally
 from ..lifecycle import champion
+from ..lifecycle.predict import Scored, scored_chunks, scoring_model
 from ..scoring import StoredModel
 from ..tracking.store import open_store
+from .inputs import Rows, Settings, row_source, store_for_scoring
+
+
+def predict(
+    name: str,
+    rows: Rows | None = None,
+    *,
+    model: str | None = None,
+    reasons: int = 0,
+    explain: bool = False,
+    times: Sequence[float] = (),
+    strict: bool = False,
+    settings: Settings = None,
+) -> pd.DataFrame:
+    """The rows, with the outputs and `flags` of the champion, or of the search labelled `model`.
+
+    A data frame keeps its index. A whole column that is unlike its training self gets a warning.
+    """
+    source = row_source(rows, settings)
+    with store_for_scoring() as store:
+        scorer, _ = scoring_model(store, name, model)
+        scored = Scored(Tally(scorer))
+        chunks = scored_chunks(scorer, source, scored, strict, reasons=reasons, explain=explain, times=times)
+        result = pd.concat(chunks, ignore_index=not isinstance(rows, pd.DataFrame))
+    for sentence in [*source.notes, *scored.tally.mismatches()]:
+        warnings.warn(sentence, stacklevel=2)
+    return result
 
 
 def load_champion(name: str) -> StoredModel:

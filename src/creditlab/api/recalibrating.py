@@ -1,18 +1,17 @@
 """Moving the champion's probabilities to a new level."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
-
-import pandas as pd
 
 from ..lifecycle import recalibrate as recalibrating
 from ..report.policy_words import change_sentences
 from ..tracking.store import open_store
-from .inputs import row_source
+from .display import Block, Shown
+from .inputs import Rows, Settings, optional_row_source
 
 
-@dataclass(frozen=True)
-class Recalibrated:
+@dataclass(frozen=True, repr=False)
+class Recalibrated(Shown):
     """The champion after a recalibration. Its log-odds are `slope` times the search's own, plus `shift`."""
 
     version: int
@@ -21,17 +20,24 @@ class Recalibrated:
     decisions_changed: int
     verdict: str
 
+    def _heading(self) -> str:
+        return f"Version {self.version} is the champion: slope {self.slope:.3f}, shift {self.shift:+.3f}."
+
+    def _blocks(self) -> Iterator[Block]:
+        yield self.verdict
+
 
 def recalibrate(
     name: str,
-    rows: pd.DataFrame | str | Path | None = None,
+    rows: Rows | None = None,
     *,
     rate: float | None = None,
     slope: bool = False,
     reason: str = "",
+    settings: Settings = None,
 ) -> Recalibrated:
     """Register the champion anew, at the level of the outcomes in `rows` or else at `rate`."""
-    source = row_source(rows)
+    source = optional_row_source(rows, settings)
     with open_store() as store:
         result = recalibrating.recalibrate(store, name, source, rate=rate, slope=slope, reason=reason)
     sentences = [*(source.notes if source else ()), *change_sentences(result.change, result.rows)]

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from ..lifecycle.ui import open_ui
+
 
 def serve(
     name: str,
@@ -20,3 +22,8 @@ def serve(
     serving.serve(
         serving.Settings(name, host, port, version=version, workers=workers, log=log_path, max_body_mb=max_body_mb)
     )
+
+
+def ui(name: str | None = None, *, host: str = "127.0.0.1", port: int = 5000) -> None:
+    """Run MLflow's UI on this store until interrupted. It prints the address of the searches of `name`."""
+    open_ui(name, host, port)

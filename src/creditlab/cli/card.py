@@ -1,16 +1,15 @@
 """A scorecard in the terminal, from the tables that its run keeps."""
 
-import io
 from pathlib import Path
 
 import pandas as pd
 
+from ..report.cells import read_table
 from ..tracking.store import open_store
 from ..tracking.stored_search import StoredSearch
 from ..validation.summary import Summary
 from .terminal import say, show
 
-_TEXT_COLUMNS = ("column", "bin", "bins", "card", "why")
 _MOST_DROPPED = 20
 
 
@@ -25,14 +24,7 @@ def show_card(summary: Summary) -> None:
                 say(about["title"], "bold")
                 if about["note"]:
                     say(about["note"])
-                show(shorten(_table(search.read(about["file"]))))
-
-
-def _table(content: bytes) -> pd.DataFrame:
-    types = dict.fromkeys(_TEXT_COLUMNS, str)
-    table = pd.read_csv(io.BytesIO(content), dtype=types, keep_default_na=False, na_values=[""])
-    # The apostrophe is there for spreadsheets.
-    return table.replace(r"^'(?=[-+=@])", "", regex=True)
+                show(shorten(read_table(search.read(about["file"]))))
 
 
 def _points(table: pd.DataFrame) -> pd.DataFrame:

@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from ..composition import Composer, parse_overrides
 from ..data.periods import period_rule
-from ..export.files import check_destination
-from ..lifecycle.monitor import PAGE_FORMATS, monitor
+from ..export.files import check_destination, whole_or_nothing
+from ..lifecycle.monitor import monitor
 from ..report.monitoring_advice import advice
 from ..report.monitoring_report import MonitoringReport
 from ..report.monitoring_tables import failures_table, periods_table
@@ -24,7 +24,7 @@ def main(arguments: Namespace) -> None:
     limits = Composer(arguments.config_dir).limits([one for one in overrides.items() if one not in reading])
     source = row_source(arguments.file, reading)
     if arguments.output:
-        check_destination(arguments.output, PAGE_FORMATS, source.path)
+        check_destination(arguments.output, [".html"], source.path)
     with champion_reading(arguments.name, source) as champion:
         monitored = monitor(champion, source, limits.monitor, by)
     report = monitored.report
@@ -34,7 +34,8 @@ def main(arguments: Namespace) -> None:
     _show_tables(report)
     _show_answers(report)
     if arguments.output:
-        monitored.save(arguments.output)
+        with whole_or_nothing(arguments.output) as draft:
+            draft.write_text(monitored.page, encoding="utf-8")
         say(f"Wrote {arguments.output}")
     monitored.raise_if_failed()
     say(monitoring_verdict(report.result), "bold")

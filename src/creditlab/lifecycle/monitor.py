@@ -1,14 +1,12 @@
 """Monitoring the champion on new rows."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from ..config import MonitorLimits
 from ..data.dataset import canonical_bytes, digest
 from ..data.periods import PeriodRule
 from ..data.side_columns import SideColumns
 from ..errors import Refused
-from ..export.files import whole_or_nothing
 from ..report.monitoring_page import monitoring_page
 from ..report.monitoring_report import MonitoringReport
 from ..report.monitoring_words import look_at, monitoring_verdict
@@ -20,18 +18,12 @@ from .champion import Champion
 from .later_rows import read_later_rows
 from .new_rows import RowSource
 
-PAGE_FORMATS = (".html",)
-
 
 @dataclass(frozen=True)
 class Monitored:
     report: MonitoringReport
     page: str
     run_id: str
-
-    def save(self, path: Path) -> None:
-        with whole_or_nothing(path) as draft:
-            draft.write_text(self.page, encoding="utf-8")
 
     def raise_if_failed(self) -> None:
         result = self.report.result
