@@ -92,3 +92,15 @@ def test_a_family_far_behind_gets_a_token_budget_and_its_row_says_so(folder):
     assert [row.split()[0] for row in rows] == ["elastic_net"]
     folder.run(*words, "search=grid", "search.trials=12", "data.name=grid")
     assert sum(run.data.tags["creditlab.trials"] == "12" for run in folder.runs("search")) == 3
+
+
+def test_a_family_whose_token_setting_fails_is_searched_after_all(folder, monkeypatch):
+    """No two of these columns' thirds meet in 40% of the rows, which the token setting of rules asks for."""
+    noise(400, 3, 0).to_csv(folder.path / "loans.csv", index=False)
+    monkeypatch.setattr("creditlab.lifecycle.allowance.not_worth_a_search", lambda *_: {"rules"})
+    members = "model.members={naive_bayes: {}, rules: {space.min_support: [0.05], space.min_confidence: [0.1]}}"
+    words = "model=all", members, "selection.enabled=false", "search.trials=4", "tracking.models=best"
+    folder.run(*words, "search.budget=auto")
+    assert trials_by_label(folder)["rules"] == 4
+    assert "failed" not in folder.call("compare", "loans").out
+    assert "rules failed: Its one trial" in folder.run(*words, "search.budget=token", "data.name=asked").out

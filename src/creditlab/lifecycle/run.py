@@ -100,7 +100,7 @@ def _run_one(job: Job, search: TrackedSearch, allowance: Allowance, results: Res
         results.cut_short.append(label)
         return
     try:
-        summary = replace(search, setup=setup).run(results.summaries if job.several else None)
+        summary = _run_as_granted(search, setup, results.summaries if job.several else None)
     except OutOfTime:
         results.cut_short.append(label)
     except Exception as error:
@@ -118,6 +118,17 @@ def _run_one(job: Job, search: TrackedSearch, allowance: Allowance, results: Res
             # Searches that cannot be ranked together are refused at the end, once all are safe in the store.
             with suppress(UserError):
                 search.progress.standings(rank([one for one in results.summaries if one.split_id == summary.split_id]))
+
+
+def _run_as_granted(search: TrackedSearch, granted: Setup, earlier: list[Summary] | None) -> Summary:
+    try:
+        return replace(search, setup=granted).run(earlier)
+    except SearchFailed:
+        if not granted.has_token_budget or search.setup.has_token_budget:
+            raise
+    # One setting that suited the first look's rows may not suit these, and is no reason to lose the family.
+    search.progress.say(f"{granted.label}: its token setting failed, so it is searched after all.")
+    return replace(search, setup=granted.with_search(budget="full")).run(earlier)
 
 
 def _is_blend_of_too_few(setup: Setup, results: Results) -> bool:

@@ -120,7 +120,8 @@ def successes(trials: Sequence[Trial]) -> list[Trial]:
     if found := [trial for trial in trials if not (trial.failed or trial.pruned)]:
         return found
     cause, count = Counter(trial.evaluation.error for trial in trials if trial.failed).most_common(1)[0]
-    raise SearchFailed(f"All {len(trials)} trials failed, {count} of them because {str(cause).rstrip('.')}.")
+    failed = f"All {len(trials)} trials failed, {count} of them" if len(trials) > 1 else "Its one trial failed"
+    raise SearchFailed(f"{failed} because {str(cause).rstrip('.')}.")
 
 
 def best(trials: Sequence[Trial]) -> int:
