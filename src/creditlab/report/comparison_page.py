@@ -12,7 +12,7 @@ from .comparison_figures import (
     performance_figures,
     ranking_figure,
 )
-from .comparison_tables import further_tables, leaderboard, test_table
+from .comparison_tables import further_tables, page_leaderboard, test_table
 from .cutoff_control import CutoffControl
 from .effect_views import effect_figure
 from .fairness_tables import audit_parts
@@ -28,6 +28,7 @@ _CHARTED_COLUMNS = 6
 def comparison_page(comparison: Comparison, accounts: Mapping[str, ModelAccount], cutoff: CutoffControl | None) -> str:
     """`accounts` has one for each search of the ranking, by its row's label."""
     models = [row for row in comparison.rows if row.summary and row.family != BASELINE]
+    scores, seconds = page_leaderboard(comparison)
     return render(
         "comparison.html",
         comparison=comparison,
@@ -35,8 +36,8 @@ def comparison_page(comparison: Comparison, accounts: Mapping[str, ModelAccount]
         first=FirstAnswers(comparison),
         verdict=verdict(comparison),
         ranking=ranking_figure(comparison),
-        leaderboard=leaderboard(comparison),
-        further_tables=further_tables(comparison),
+        leaderboard=scores,
+        further_tables=further_tables(comparison) | {"Seconds to fit, and to score the test rows": seconds},
         performance=performance_figures(comparison),
         test_table=test_table(comparison),
         cutoff=cutoff,

@@ -103,6 +103,14 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def page_leaderboard(comparison: Comparison) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The scores, which fit across a sheet, and the seconds. Failures are left to sentences."""
+    table = leaderboard(comparison).iloc[: len(comparison.rows)]
+    names = [f"{row.label} (token budget)" if row.has_token_budget else row.label for row in comparison.rows]
+    scores = table.drop(columns=["fit s", "predict s", "budget"], errors="ignore").assign(model=names)
+    return scores, table[["model", "fit s", "predict s"]]
+
+
 def further_tables(comparison: Comparison) -> dict[str, pd.DataFrame]:
     """By their titles: AUC, Gini and KS side by side, and every row against each benchmark or row asked for."""
     tables = {}

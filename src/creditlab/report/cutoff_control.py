@@ -11,7 +11,7 @@ from ..validation.policy.cutoffs import nearest_to
 from ..validation.policy.study import CutoffStudy
 from .cells import share_text
 from .figures import Axis, Figure, Kind, Reference, Series
-from .policy_words import ONLY_THE_ACCEPTED, recommendation
+from .policy_words import ONLY_THE_ACCEPTED, meaning_of_labels, recommendation
 
 _LEAST_CHARTED = 0.05  # of the rows; a bad rate among fewer is noise
 
@@ -48,8 +48,7 @@ class CutoffControl:
 
     @property
     def note(self) -> str:
-        negative, positive = self.study.present.labels
-        return f"To approve is to predict '{negative}', and bad is '{positive}'. {ONLY_THE_ACCEPTED}"
+        return f"{meaning_of_labels(self.study.present)} {ONLY_THE_ACCEPTED}".lstrip()
 
     @property
     def headings(self) -> list[str]:

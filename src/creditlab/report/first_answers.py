@@ -93,6 +93,9 @@ class FirstAnswers:
         readable = best_readable(comparison)
         if readable and readable is not leader:
             said += f" The best that a person can read is {readable.label}, at {self._score(readable)}."
+            gap = readable.performance.corrected[comparison.metric].value - comparison.leader_score.value
+            if comparison.direction * gap > 0:
+                said += " That is too close to take the lead."
         return said
 
     def _how_sure(self) -> str:
@@ -135,7 +138,7 @@ class FirstAnswers:
             return f"Keep {joined(self._unbeaten)} for now. More rows or better columns may change that."
         said = "Promote it, which runs the gates." if leader.threshold is None else "Choose a cut-off and promote it."
         if stand_in := self._stand_in:
-            said += f" If people must read the model, take {stand_in.label}: no loss is shown."
+            said += f" If people must read the model, take {stand_in.label}: the data shows no loss in that."
         return said
 
     def _score(self, row: Row) -> str:

@@ -50,11 +50,15 @@ def _approval_text(approval: Approval) -> str:
 
 
 def cutoff_sentences(cutoff: Cutoff, title: str = "The cut-off") -> list[str]:
-    negative, positive = cutoff.labels
-    heading = f"{title}: approve {cutoff_name(cutoff)}."
-    if (negative, positive) != ("good", "bad"):
-        heading += f" To approve is to predict '{negative}', and bad is '{positive}'."
+    heading = f"{title}: approve {cutoff_name(cutoff)}. {meaning_of_labels(cutoff)}".rstrip()
     return [heading, *(f"  {_approval_text(approval)}" for approval in cutoff.approvals)]
+
+
+def meaning_of_labels(cutoff: Cutoff) -> str:
+    """Nothing, where they say it themselves."""
+    negative, positive = cutoff.labels
+    is_plain = (negative, positive) == ("good", "bad")
+    return "" if is_plain else f"To approve is to predict '{negative}', and bad is '{positive}'."
 
 
 def recommendation(study: CutoffStudy) -> list[str]:

@@ -82,9 +82,16 @@
       return this.names ? this.names.indexOf(x) : x;
     }
 
+    // Dots that share a row stand above each other, so that none hides another's interval.
+    offset(series) {
+      const shown = this.figure.series.filter((other) => other.shown && other.x.length);
+      return (0.7 * (shown.indexOf(series) + 0.5)) / shown.length - 0.35;
+    }
+
     traces(series, position) {
       const look = lookOf(position);
       const x = series.x.map((value) => this.place(value));
+      if (this.figure.sideways && series.style === "dots") x.forEach((_, i) => (x[i] += this.offset(series)));
       const at = (values) => ({ [this.along]: x, [this.across]: values });
       const bounded = series.low && series.high;
       const trace = { ...at(series.y), ...styleOf(series.style, look), ...this.hover(series) };
@@ -198,7 +205,6 @@
         font: { family: "system-ui, sans-serif", size: 11, color: "#1c2530" },
         hovermode: "closest",
         hoverlabel: { bgcolor: "white", align: "left" },
-        scattermode: figure.sideways ? "group" : "overlay",
         showlegend: false,
         dragmode: false,
       };
@@ -218,6 +224,7 @@
     const modes = { line: "lines", steps: "lines", band: "lines", marked: "lines+markers", dots: "markers" };
     return {
       mode: modes[style],
+      cliponaxis: false,
       marker: { color: colour, symbol, size: 6 },
       line: {
         color: colour,
