@@ -31,6 +31,7 @@ from .audit import audit_with_alternatives
 from .champion import load_version
 from .choose import choose
 from .gating import among_its_rivals, gates_for
+from .report_page import account_of
 from .scored_rows import held_out, out_of_fold
 
 _LONGEST_NOTES = 1_000_000  # bytes
@@ -74,7 +75,7 @@ def read_notes(path: Path) -> str:
 
 def document(store: Store, name: str, request: DocumentRequest) -> Document:
     dossier = gather(store, name, request)
-    return Document(dossier, document_page(dossier, StoredSearch(store, dossier.summary.run_id).read))
+    return Document(dossier, document_page(dossier, account_of(StoredSearch(store, dossier.summary.run_id))))
 
 
 def gather(store: Store, name: str, request: DocumentRequest) -> Dossier:

@@ -7,7 +7,7 @@ import pandas as pd
 from ..metrics.significance import Estimate
 from ..validation.monitoring import Monitoring, Reading
 from ..validation.monitoring.tables import periods_frame, ranking_metric
-from .cells import count_text, share_text
+from .cells import count_text, p_text, share_text
 from .monitoring_words import metric_name, period_ranges
 
 _CHECKS = {
@@ -65,8 +65,9 @@ def stability_table(result: Monitoring) -> pd.DataFrame:
 
 def rates_table(rates: pd.DataFrame) -> pd.DataFrame:
     """Of bands or of grades."""
-    table = as_shares(rates, ["upper", "share", "predicted", "observed", "allowed_gap"])
-    return table.assign(**{"jeffreys p": rates["jeffreys_p"].round(3)}).rename(columns={"jeffreys p": "Jeffreys p"})
+    texts = rates.assign(rows=rates["rows"].map(count_text), jeffreys_p=rates["jeffreys_p"].map(p_text))
+    table = as_shares(texts, ["upper", "share", "predicted", "observed", "allowed_gap"])
+    return table.rename(columns={"upper": "up to", "jeffreys p": "Jeffreys p"})
 
 
 def history_table(history: pd.DataFrame) -> pd.DataFrame:

@@ -1,13 +1,12 @@
 """The document's parts, handed to its template."""
 
-from collections.abc import Callable
-
 from .. import policy_words
 from ..artifact import Artifact
 from ..fairness_tables import audit_parts
 from ..gates_table import gates_table
 from ..html import render
-from ..monitoring_tables import history_table
+from ..model_account import ModelAccount
+from ..monitoring_tables import history_table, rates_table
 from ..repeat_words import method_note
 from . import tables, words
 from .columns import column_reasons
@@ -16,21 +15,22 @@ from .gaps import gaps_of
 from .notes import notes_html
 
 
-def document_page(dossier: Dossier, read: Callable[[str], bytes]) -> str:
-    """`read` gives a file of the model's run by its name."""
+def document_page(dossier: Dossier, account: ModelAccount) -> str:
     return render(
         "document.html",
         dossier=dossier,
+        account=account,
         gaps=gaps_of(dossier),
         notes=notes_html(dossier.notes),
         columns=column_reasons(dossier),
         artifacts=[
-            Artifact(**about, content=read(about["file"]))
+            Artifact(**about, content=account.read(about["file"]))
             for about in dossier.summary.artifacts
             if about["file"].startswith("diagnostics/")
         ],
         audit=list(audit_parts(dossier.audit)) if dossier.audit else [],
         gates=gates_table(dossier.standing.gates),
+        grades_table=rates_table,
         method_note=method_note(dossier.origin.method),
         monitoring=None if dossier.monitoring.empty else history_table(dossier.monitoring),
         policy_words=policy_words,

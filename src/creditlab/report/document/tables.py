@@ -15,10 +15,9 @@ from ...tracking.looks import Look
 from ...tracking.repeat_runs import PastRepeat
 from ...validation.by_sample import SampleRates
 from ...validation.policy.cutoffs import thinned
-from ...validation.policy.grades import BackTest
 from ...validation.policy.study import CutoffStudy
 from ...validation.policy.swap_set import SwapSet
-from ..cells import count_text, share_text
+from ..cells import count_text, p_text, share_text
 from ..policy_words import cutoff_name
 from .dossier import Dossier
 from .gaps import Gap
@@ -80,14 +79,9 @@ def bands_table(by_sample: dict[str, Bands]) -> pd.DataFrame:
         for name, bands in by_sample.items()
     ]
     table = pd.concat(parts, axis=1)
-    table["Jeffreys p, test"] = pd.Series(jeffreys_p(by_sample["test"]))
+    table["Jeffreys p, test"] = pd.Series(jeffreys_p(by_sample["test"])).map(p_text)
     table.insert(0, "band", range(1, len(table) + 1))
     return table
-
-
-def grades_table(test: BackTest) -> pd.DataFrame:
-    table = _shares(test.table, "upper", "share", "predicted", "observed")
-    return table.rename(columns={"upper": "up to", "jeffreys_p": "Jeffreys p"})
 
 
 def swap_table(swap: SwapSet) -> pd.DataFrame:
@@ -181,7 +175,9 @@ def moves_table(dossier: Dossier) -> pd.DataFrame:
 def approvals_table(study: CutoffStudy) -> pd.DataFrame:
     """What the cut-off in force does, and the one that earns most or costs least, if there is such."""
     cutoffs = {"in force": study.present}
-    if study.basis != "present":
+    if study.basis != "present" and cutoff_name(study.recommended) == cutoff_name(study.present):
+        cutoffs = {f"in force, and best by {study.basis}": study.present}
+    elif study.basis != "present":
         cutoffs[f"best by {study.basis}"] = study.recommended
     return pd.DataFrame(
         {
