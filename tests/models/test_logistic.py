@@ -29,6 +29,17 @@ class TestLogistic:
         assert state["converged"]
         assert "'x0' separates" in state["warnings"][0]
 
+    def test_a_leak_is_not_blamed_on_the_sound_columns(self):
+        rng = np.random.default_rng(0)
+        X, y = rng.normal(size=(300, 12)), np.arange(300) % 2
+        X[:, 5] = y + rng.random(300) * 0.9
+        assert [warning.split()[0] for warning in build_design(sample_of(X, y)).warnings] == ["'x5'"]
+
+    def test_columns_that_separate_only_together_are_named_once(self):
+        X = np.random.default_rng(0).normal(size=(200, 2))
+        [warning] = build_design(sample_of(X, (X.sum(axis=1) > 0) * 1)).warnings
+        assert warning.startswith("Together, 'x0', 'x1' separate")
+
     def test_an_aliased_column_is_named_and_changes_nothing(self):
         frame = loans().drop(columns="age")
         y, model = frame.pop("default"), estimators.StepwiseLogistic(copies=False)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...errors import listing
 from ...prepare.sample import Sample
 from ...scoring.features import indicator_owners, with_indicators
 from ..linear_state import design_names
@@ -126,9 +127,24 @@ def _restrain(design: Design) -> Design:
             y=np.append(design.y, np.full(len(runaway), 0.5)),
             weight=np.append(design.weight, np.ones(len(runaway))),
         )
-    separating = [
-        f"'{design.names[j]}' separates the classes perfectly, so its coefficient is held finite by a weak prior."
-        for j in np.flatnonzero(restrained)
-    ]
-    design.warnings.extend(separating)
+    design.warnings.extend(_separation_warnings(design, np.flatnonzero(restrained)))
     return design
+
+
+def _separation_warnings(design: Design, restrained: np.ndarray) -> list[str]:
+    """Once one column tells the classes wholly apart, every coefficient runs away. Only that one is at fault."""
+    X, is_positive = design.X[: design.rows], design.y[: design.rows] == 1
+
+    def separates(j: int) -> bool:
+        positives, negatives = X[is_positive, j], X[~is_positive, j]
+        return bool(positives.min() >= negatives.max() or positives.max() <= negatives.min())
+
+    if alone := [design.names[j] for j in restrained if separates(j)]:
+        return [
+            f"'{name}' separates the classes perfectly, so its coefficient is held finite by a weak prior."
+            for name in alone
+        ]
+    if not len(restrained):
+        return []
+    names = listing([f"'{design.names[j]}'" for j in restrained], 6)
+    return [f"Together, {names} separate the classes perfectly, so a weak prior holds their coefficients finite."]
