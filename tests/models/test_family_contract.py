@@ -32,7 +32,7 @@ PARAMS = {
     "additive": {"bags": 2},
     "forest": {"trees": 40},
     "boosting": {"trees": 40},
-    "rules": {"min_support": 0.15, "min_confidence": 0.3},
+    "rules": {"min_support": 0.1, "min_confidence": 0.3},
 }
 
 

@@ -7,6 +7,6 @@ gives other numbers for the same configuration, data and seed.
 # What each version changed, in words for the user whose search has to start anew.
 METHOD_CHANGES = {
     1: "the first release",
-    2: "extreme values, small probabilities, intervals with few positives and base rates are handled rightly",
+    2: "extreme values, small probabilities, few positives, base rates and the blanks of rules are handled rightly",
 }
 METHOD_VERSION = max(METHOD_CHANGES)

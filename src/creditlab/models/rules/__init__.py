@@ -30,7 +30,7 @@ class Rules(Family[RulesState]):
     }
     tasks = ("binary",)
     instead_of_weights = "Rules are mined from rows drawn in proportion to their weights."
-    needs = Needs(scale="none", clip=False)
+    needs = Needs(scale="none", clip=False, impute=False, accepts_missing=True)
     budget = Budget(
         sample=5_000,
         validation_sample=10_000,

@@ -20,6 +20,9 @@ def learn_items(train: Sample, bins: int) -> Items:
         _items(feature, column, bins, real.sampling_weight)
         for feature, column in zip(train.features, real.X.T, strict=True)
     ]
+    for feature, (_, words) in zip(train.features, learnt, strict=True):
+        if np.isnan(feature.fill):
+            words.append(f"{feature.name} is blank")
     return {
         "edges": [edges for edges, _ in learnt],
         "sizes": [len(words) for _, words in learnt],
@@ -33,6 +36,8 @@ def _items(
 ) -> tuple[np.ndarray | None, list[str]]:
     if feature.levels:
         return None, [f"{feature.name}={level}" for level in feature.levels]
+    known = ~np.isnan(column)
+    column, weight = column[known], None if weight is None else weight[known]
     distinct = np.unique(column)
     if len(distinct) <= _MOST_EXACT_VALUES:
         # A bin one float wide around each value: anything else, such as 10 after 1, falls in a gap.

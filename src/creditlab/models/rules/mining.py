@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import TrialFailed
-from ...scoring.features import with_indicators
-from ...scoring.scorers.rules import Items, Pattern, item_codes
+from ...scoring.scorers.rules import Items, Pattern, items_held
 
 
 def mine(X: np.ndarray, items: Items, *, min_support: float, max_length: int, max_rules: int) -> Pattern:
@@ -15,7 +14,7 @@ def mine(X: np.ndarray, items: Items, *, min_support: float, max_length: int, ma
 
     A distance depends only on which items a rule holds, so the set's other rules would change nothing.
     """
-    table = with_indicators(item_codes(items["edges"], X), items["sizes"], drop_first=False).astype(bool)
+    table = items_held(items, X).astype(bool)
     support = _frequent_sets(table, min_support, max_length, max_rules)
     sets = sorted(
         (itemset for itemset in support if len(itemset) > 1), key=lambda itemset: (len(itemset), sorted(itemset))

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ...prepare.side import or_ones
 from ...scoring.scorers.rules import RulesState, nearest_rules, rule_text
 from ..artifact import Artifact, table
 from .fitted import Fitted
@@ -12,14 +13,21 @@ def rules_artifacts(fitted: Fitted[RulesState]) -> list[Artifact]:
     state = fitted.state
     frames = []
     rates = []
-    nearest = nearest_rules(state, fitted.model.pipeline.inputs(fitted.test_coded))
-    for k, (label, pattern, (distance, _)) in enumerate(zip(fitted.labels, state["patterns"], nearest, strict=True)):
+    distances = [found for found, _ in nearest_rules(state, fitted.model.pipeline.inputs(fitted.test_coded))]
+    if state["decision"] == "limit":
+        insides = [distance <= state["limit"] for distance in distances]
+        meaning = f"Inside means at a distance of at most {state['limit']:g}."
+    else:
+        insides = [distances[0] < distances[1], distances[1] < distances[0]]
+        meaning = "Inside means nearer to this class's rules than to the other's."
+    weight = or_ones(fitted.test_weight, len(fitted.y_test))
+    for k, (label, pattern, inside) in enumerate(zip(fitted.labels, state["patterns"], insides, strict=True)):
         texts = [rule_text(state, pattern, rule) for rule in range(len(pattern["support"]))]
         metrics = {"support": pattern["support"], "confidence": pattern["confidence"], "lift": pattern["lift"]}
         frames.append(pd.DataFrame({"class": label, "rule": texts, **metrics}).sort_values("support", ascending=False))
-        inside = distance <= state["limit"]
         member = fitted.y_test == k
-        rates.append((label, inside.sum(), _share(member[inside]), (~inside).sum(), _share(~member[~inside])))
+        of_class, of_others = _share(member, weight * inside), _share(~member, weight * ~inside)
+        rates.append((label, inside.sum(), of_class, (~inside).sum(), of_others))
     # The classes take turns, so that the top of the table shows both.
     rules = pd.concat(frame.reset_index(drop=True) for frame in frames).sort_index(kind="stable")
     columns = ["pattern_of_class", "rows_inside", "share_inside_of_class", "rows_outside", "share_outside_not_of_class"]
@@ -34,10 +42,10 @@ def rules_artifacts(fitted: Fitted[RulesState]) -> list[Artifact]:
             "pattern_rates",
             "The four rates, on the test rows",
             pd.DataFrame(rates, columns=columns),
-            f"Inside means at a distance of at most {state['limit']:g}.",
+            meaning,
         ),
     ]
 
 
-def _share(flags: np.ndarray) -> float:
-    return float(flags.mean()) if len(flags) else np.nan
+def _share(flags: np.ndarray, weight: np.ndarray) -> float:
+    return float(np.average(flags, weights=weight)) if weight.any() else np.nan

@@ -38,16 +38,20 @@ class RulesState(FitNotes, Items):
     limit: float
 
 
-def item_codes(edges: list[np.ndarray | None], X: np.ndarray) -> np.ndarray:
-    """Each feature's level or bin."""
-    codes = [X[:, j] if cuts is None else np.searchsorted(cuts, X[:, j], side="right") for j, cuts in enumerate(edges)]
-    return np.column_stack(codes)
+def items_held(items: Items, X: np.ndarray) -> np.ndarray:
+    """(rows, items) 1 for each feature's level or bin. Where blanks are not filled, they are its last item."""
+    codes = [
+        values if cuts is None else np.searchsorted(cuts, values, side="right")
+        for values, cuts in zip(X.T, items["edges"], strict=True)
+    ]
+    with_blanks = np.where(np.isnan(X), np.array(items["sizes"]) - 1, np.column_stack(codes))
+    return with_indicators(with_blanks, items["sizes"], drop_first=False)
 
 
 def nearest_rules(state: RulesState, X: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     """For the negative and the positive class: each row's distance to it, and which rule is nearest."""
     weights = state["weights"]
-    items = with_indicators(item_codes(state["edges"], X), state["sizes"], drop_first=False)
+    items = items_held(state, X)
     items *= weights[indicator_owners(state["sizes"], drop_first=False)]
 
     def nearest(block: np.ndarray, rules: np.ndarray) -> np.ndarray:
@@ -76,7 +80,7 @@ def rule_text(state: RulesState, pattern: Pattern, rule: int) -> str:
 
 
 def explain(state: RulesState, X: np.ndarray, output: BinaryOutput) -> Columns:
-    items = with_indicators(item_codes(state["edges"], X), state["sizes"], drop_first=False)
+    items = items_held(state, X)
     owned = indicator_owners(state["sizes"], drop_first=False)[:, None] == np.arange(X.shape[1])
     names = np.array(state["names"])
     columns = {}

@@ -1,0 +1,64 @@
+"""What a run says of its winner is true of the rows."""
+
+import io
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from creditlab.report.diagnostics import Fitted, diagnostics
+from creditlab.report.diagnostics import tree as tree_pictures
+from creditlab.report.diagnostics.logistic import influence_axes
+from helpers import for_task, loans
+from models_in_memory import model_of
+
+COMMON = "model.params.min_support=0.3", "model.params.min_confidence=0.3", "model.params.min_length=2"
+
+
+def fitted_of(frame, *words):
+    model, dataset = model_of(frame, *words)
+    return Fitted(model, ["no", "yes"], None, None, dataset.test_coded, dataset.y_test)
+
+
+def table_of(family, fitted, name):
+    [found] = [one for one in diagnostics(family, fitted) if one.file == f"diagnostics/{name}.csv"]
+    return pd.read_csv(io.BytesIO(found.content))
+
+
+def test_rules_state_blanks_as_blanks():
+    frame = loans(600).assign(cabin=lambda rows: np.where(rows.index % 10 < 7, None, rows["region"]))
+    frame = frame.assign(years=frame["age"].where(frame["cabin"].notna()))[["cabin", "years", "default"]]
+    rules = table_of("rules", fitted_of(frame, "model=rules", "balance=none", *COMMON), "rules")
+    assert set(rules["rule"]) <= {"cabin is blank => years is blank", "years is blank => cabin is blank"}
+    assert rules["support"].tolist() == pytest.approx([frame["cabin"].isna().mean()] * 2, abs=0.08)
+
+
+def test_the_four_rates_follow_the_winners_own_rule():
+    frame = loans(600)[["home", "debt", "default"]]
+    words = "model=rules", "model.params.decision=nearest", "model.params.min_support=0.15", *COMMON[1:]
+    fitted = fitted_of(frame, *words)
+    is_nearer = fitted.model.pipeline.score(fitted.test_coded) > 0
+    weight = 1.0 + 3 * (fitted.y_test == 0)
+    positive = table_of("rules", replace(fitted, test_weight=weight), "pattern_rates").iloc[1]
+    assert 0 < positive["rows_inside"] == is_nearer.sum() < len(is_nearer)
+    assert positive["share_inside_of_class"] == pytest.approx(np.average(fitted.y_test, weights=weight * is_nearer))
+
+
+def test_every_row_is_on_the_chart_of_residuals_against_leverage():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"leverage": rng.beta(1, 200, 500), "pearson_residual": rng.standard_t(2, 500)})
+    rows = rows.assign(row=rows.index, dropped=False, cooks_distance=rows.prod(axis=1).abs())
+    axes = influence_axes(rows, parameters=5)
+    (_, right), (low, high) = axes.get_xlim(), axes.get_ylim()
+    assert rows["leverage"].max() < right < 2 * rows["leverage"].max()
+    assert low < rows["pearson_residual"].min() < rows["pearson_residual"].max() < high
+
+
+def test_a_survival_tree_has_a_curve_for_each_leaf(monkeypatch):
+    frame, keys = for_task("survival", 900)
+    fitted = fitted_of(frame, "model=tree", "model.params.leaves=3", "model.params.min_gain=0", *keys)
+    drawn = []
+    monkeypatch.setattr(tree_pictures, "chart_png", drawn.append)
+    diagnostics("tree", fitted)
+    assert len({tuple(line.y) for line in drawn[0].lines}) == 3
