@@ -1,31 +1,89 @@
-"""The report, in a browser."""
+"""The report of a `model=all`, in a browser."""
 
-import shutil
+import re
 
 import pytest
 
+from browser import PHONE, as_for_print, chart, is_wider_than_the_screen, opened, past_the_right_edge, printed_text
 from searched import SCRIPT
 
+pytestmark = pytest.mark.slow
 
-@pytest.mark.slow
-def test_the_report_in_a_browser(searched):
-    from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    assert chromium, "This test needs Chromium on PATH."
+@pytest.fixture(scope="module")
+def report(searched):
     searched.call("compare", "loans", "-o", "report.html")
-    with sync_playwright() as playwright:
-        page, requests = (
-            playwright.chromium.launch(executable_path=chromium).new_context(offline=True, bypass_csp=True).new_page(),
-            [],
-        )
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((searched.path / "report.html").as_uri())
+    searched.call("compare", "loans", "-o", "ranking.csv")
+    return searched.path / "report.html"
+
+
+def test_the_first_screen_answers_and_the_detail_is_folded(report, searched):
+    ranking = searched.csv("ranking.csv")
+    with opened(report) as page:
         assert page.title() == "loans: model comparison"
-        assert page.locator("main script:not([type])").count() == 0
+        assert page.locator("header .answers dt").all_inner_texts() == [
+            *("Which model?", "How sure?", "Against what?", "What next?")
+        ]
+        assert f"it was {ranking['test_roc_auc'][0]:.3f}" in page.locator("header .answers").inner_text()
+        contents = page.locator("nav").bounding_box()
+        assert contents["y"] + contents["height"] < page.viewport_size["height"]
+        assert page.locator("details[open]").count() == 0
+        assert page.locator("#each-model > details").count() == len(ranking) - 1  # all but the baseline
         assert page.get_by_role("cell", name=SCRIPT, exact=True, include_hidden=True).count() > 1
-        assert "cannot tell it from" in page.locator("header .answers").inner_text()
-        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-    assert len(widths) > 10
-    assert min(widths) > 0
-    assert [url for url in requests if not url.startswith("data:")] == [(searched.path / "report.html").as_uri()]
+
+
+def test_models_are_switched_on_and_off(report):
+    with opened(report) as page:
+        switches = page.locator("#on-the-test-rows .switches.shared")
+        curves = chart(page, "ROC curve").locator(".scatterlayer .trace")
+        at_first = curves.count()
+        assert at_first == switches.locator("input:checked").count() + 1 <= 3  # and the diagonal
+        switches.get_by_label("knn").check()
+        assert curves.count() == at_first + 1
+        switches.get_by_label("knn").uncheck()
+        assert curves.count() == at_first
+
+
+def test_hovering_gives_the_exact_value(report, searched):
+    leader = searched.csv("ranking.csv").iloc[0]
+    with opened(report) as page:
+        figure = chart(page, "Each score with its 95% interval")
+        figure.locator(".scatterlayer .point").first.hover(force=True)
+        said = figure.locator(".hovertext").text_content()
+    assert leader["label"] in said
+    assert f"{leader['cv_corrected_roc_auc']:.6f}" in said
+
+
+def test_moving_the_cut_off_shows_what_the_command_gives(report, searched):
+    searched.call("cutoff", "loans", "-o", "cutoffs.csv")
+    cutoffs = searched.csv("cutoffs.csv")
+    with opened(report) as page:
+        for stop in (20, 90):
+            page.get_by_label("Share to approve").fill(str(stop))
+            *_, approved, bad = page.locator(".cutoff tbody tr").first.locator("td").all_inner_texts()
+            approved, bad = (float(cell.rstrip("%")) / 100 for cell in (approved, bad))
+            assert approved == pytest.approx(stop / 100, abs=0.02)
+            nearest = cutoffs.loc[(cutoffs["approval_rate"] - approved).abs().idxmin()]
+            assert bad == pytest.approx(nearest["bad_rate"], abs=0.0005)  # as it is rounded
+
+
+def test_every_cell_is_on_the_sheet_and_clean(report, tmp_path):
+    with opened(report) as page:
+        printed = printed_text(page, tmp_path)
+        as_for_print(page)
+        assert past_the_right_edge(page) == []
+        assert page.locator(".plot:not(:has(.main-svg))").count() == 0
+        assert min(page.evaluate("[...document.images].map(image => image.naturalWidth)")) > 0
+        cells = page.evaluate(
+            "[...document.querySelectorAll('td')].filter(td => td.checkVisibility()).map(td => td.textContent)"
+        )
+    assert len(cells) > 1000
+    assert [cell for cell in set(cells) if "".join(cell.split()) not in printed] == []
+    assert [cell for cell in cells if re.search(r"^'[-+=]|\bnan\b|\de-\d\d\b", cell)] == []
+
+
+def test_it_fits_a_phone(report):
+    with opened(report, PHONE) as page:
+        page.locator("#each-model summary").first.click()
+        assert chart(page, "ROC curve").locator(".main-svg").first.bounding_box()["width"] < PHONE
+        assert not is_wider_than_the_screen(page)
