@@ -14,6 +14,7 @@ _KNN = "model=knn", "selection.enabled=false", "space.k={low: 1, high: 50, step:
 SEARCHES = {
     "grid": (*_KNN, "search=grid"),
     "tpe": (*_KNN, "search=tpe"),
+    "tpe, pruned": (*_KNN, "search=tpe", "search.prune=true"),
     "forward selection": ("model=naive_bayes", "prepare.copies=false"),
 }
 
