@@ -1,5 +1,6 @@
 """Settings for a process that is ours alone. The Python functions make none of them."""
 
+import atexit
 import gc
 import io
 import logging
@@ -25,6 +26,8 @@ def set_up_process(verbose: bool) -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     # Imports and MLflow make millions of objects; collecting every 700 takes a fifth of a short search.
     gc.set_threshold(50_000)
+    # Nor need they be collected as the process ends, which takes over a second.
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
