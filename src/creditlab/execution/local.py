@@ -29,6 +29,8 @@ logger = logging.getLogger(__name__)
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# Otherwise glibc hands each freed matrix back to the system, and the next one is faulted in page by page.
+_KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20)}
 _MAPPED_FROM = 2**20  # bytes; smaller values are quicker as plain copies
 _ALWAYS_NEEDED = ("creditlab.search.units", "imblearn.over_sampling")
 _SLOW_IMPORTS = tuple(module for entry in FAMILIES.values() for module in entry.libraries.values())
@@ -101,7 +103,8 @@ class _Worker:
         self._start()
 
     def _start(self) -> None:
-        self._pool = ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(), debugging()), env=_ONE_THREAD)
+        settings = _ONE_THREAD | _KEPT_MEMORY
+        self._pool = ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(), debugging()), env=settings)
         self._pool.submit(_import, _ALWAYS_NEEDED)
 
     def call(self, function: Callable[..., R], args: tuple[Any, ...], timeout: float | None) -> R:
