@@ -52,10 +52,15 @@ def _row(work: str, against: str, ours: tuple[float, Any], theirs: tuple[float, 
     }
 
 
-def svm_grid() -> Iterator[Row]:
+def _tracked_svm_grid() -> tuple[float, float]:
     with empty_folder():
         seconds = process(*CREDITLAB, "run", "model=svm", "data=german", "space=svm_german", "search=grid").seconds
-        best = pd.read_csv(next(Path().glob("mlruns/*/*/artifacts/trials.csv")))["cv_roc_auc"].max()
+        return seconds, pd.read_csv(next(Path().glob("mlruns/*/*/artifacts/trials.csv")))["cv_roc_auc"].max()
+
+
+def svm_grid() -> Iterator[Row]:
+    """Ours is short enough for a busy moment to move it by a tenth, so it is the median of three."""
+    seconds, best = np.median([_tracked_svm_grid() for _ in range(3)], axis=0)
     for name in ("grid_search", "optuna_loop"):
         with empty_folder():
             theirs = process(sys.executable, baselines.__file__, name, builtin.locate(builtin.SOURCES["german"]))
