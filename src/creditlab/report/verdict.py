@@ -40,7 +40,7 @@ def _of_the_ranking(comparison: Comparison) -> str:
     if not level:
         return f"{lead}, and beats {'every other model here' if models > 1 else 'the baseline'} beyond chance."
     said = f"{lead}, but {joined([row.label for row in level])} cannot be told apart from it."
-    which, row = ("None of them is simpler. The nearest", level[0]) if simplest is first else ("The simplest", simplest)
+    which, row = ("None of them is simpler. The closest", level[0]) if simplest is first else ("The simplest", simplest)
     return f"{said} {which}, {row.label}, {_differs(comparison.against_leader[row.label])}."
 
 
