@@ -45,6 +45,19 @@ def test_the_four_rates_follow_the_winners_own_rule():
     assert positive["share_inside_of_class"] == pytest.approx(np.average(fitted.y_test, weights=weight * is_nearer))
 
 
+def test_an_additive_model_has_a_panel_for_every_column_and_pair():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(3_000, 14))).add_prefix("x")
+    log_odds = frame.sum(axis=1) + (frame * np.roll(frame, 1, axis=1)).sum(axis=1)
+    frame["default"] = np.where(log_odds + rng.logistic(size=3_000) > 0, "yes", "no")
+    fitted = fitted_of(frame, "model=additive", "model.params.pairs=13")
+    sizes = table_of("additive", fitted, "table_sizes")
+    assert sizes["table"].str.contains(" with ").value_counts().to_dict() == {False: 14, True: 13}
+    pictures = [one.file for one in diagnostics("additive", fitted) if one.file.endswith(".png")]
+    pages = 1, 2  # of twelve panels
+    assert pictures == [f"diagnostics/{kind}_{page}.png" for kind in ("shapes", "pairs") for page in pages]
+
+
 def test_every_row_is_on_the_chart_of_residuals_against_leverage():
     rng = np.random.default_rng(0)
     rows = pd.DataFrame({"leverage": rng.beta(1, 200, 500), "pearson_residual": rng.standard_t(2, 500)})

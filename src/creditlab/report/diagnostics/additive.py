@@ -1,4 +1,4 @@
-"""An additive model's tables, and pictures of the largest: a column's as a shape, a pair's as a map."""
+"""An additive model's tables, each column's shape, and each pair as a map."""
 
 from functools import partial
 from typing import Any
@@ -16,8 +16,6 @@ from .panels import panel_pages
 
 _MOST_EDGES = 5  # labelled on an axis
 _MOST_LEVELS = 12
-_DRAWN_SHAPES = 9
-_DRAWN_PAIRS = 6
 
 
 def additive_artifacts(fitted: Fitted[AdditiveState]) -> list[Artifact]:
@@ -39,8 +37,8 @@ def additive_artifacts(fitted: Fitted[AdditiveState]) -> list[Artifact]:
     reach = 1.08 * max((np.abs(shape.scores).max() for shape in printed.shapes), default=0)
     artifacts += panel_pages(
         "shapes",
-        "The largest columns' shapes",
-        printed.shapes[:_DRAWN_SHAPES],
+        "Each column's shape",
+        printed.shapes,
         partial(_draw_shape, reach=reach),
         height=2.5,
         margins=Margins(left=0.65, right=0.15, bottom=0.8),
@@ -48,8 +46,8 @@ def additive_artifacts(fitted: Fitted[AdditiveState]) -> list[Artifact]:
     )
     return artifacts + panel_pages(
         "pairs",
-        "The largest pairs' maps",
-        printed.pairs[:_DRAWN_PAIRS],
+        "The pairs' maps, largest first",
+        printed.pairs,
         _draw_pair,
         height=3.2,
         margins=Margins(left=1.15, right=0.3, bottom=0.95),
