@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from .figures import Figure, Kind
 
 _SHEET = 118  # characters that fit across A4 in a printed table
 _PADDING = 2
+_BOLD = 1.25  # a heading's letters are so much wider
 _SENTENCE = 18
 _LONG_WORD = 24  # a longer one may break anywhere
 _FIGURE = re.compile(r"[-+<]?[\d.,]+%?( \[[^]]*\])?")  # with or without its interval
@@ -38,9 +40,9 @@ class PageColumn:
 
     @property
     def _longest_word(self) -> int:
-        return max(
-            (len(word) for text in (self.name.replace("_", "_ "), *self.cells) for word in text.split()), default=0
-        )
+        """In a cell's characters. A heading may break after an underscore."""
+        heading = ceil(_BOLD * _longest_word_of(self.name.replace("_", "_ ")))
+        return max([heading, *map(_longest_word_of, self.cells)])
 
     @property
     def style(self) -> str:
@@ -54,6 +56,10 @@ class PageColumn:
         longest_cell = max(map(len, self.cells), default=0)
         room = longest_cell if self._is_numeric else min(longest_cell, _SENTENCE)
         return max(min(self._longest_word, _LONG_WORD), room) + _PADDING
+
+
+def _longest_word_of(text: str) -> int:
+    return max(map(len, text.split()), default=0)
 
 
 def table_parts(frame: pd.DataFrame, kinds: Sequence[Kind] = ()) -> list[list[PageColumn]]:
