@@ -106,7 +106,7 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
 def page_leaderboard(comparison: Comparison) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The scores, which fit across a sheet, and the seconds. Failures are left to sentences."""
     table = leaderboard(comparison).iloc[: len(comparison.rows)]
-    names = [f"{row.label} (token budget)" if row.has_token_budget else row.label for row in comparison.rows]
+    names = [f"{row.label} †" if row.has_token_budget else row.label for row in comparison.rows]
     scores = table.drop(columns=["fit s", "predict s", "budget"], errors="ignore").assign(model=names)
     return scores, table[["model", "fit s", "predict s"]]
 
