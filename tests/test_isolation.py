@@ -14,7 +14,7 @@ from helpers import ROOT
 
 SQLITE_NORMAL, SQLITE_FULL = 1, 2
 LIBRARIES = [
-    *("mlflow", "optuna", "hydra", "matplotlib.figure", "imblearn", "pooch", "scipy.stats", "statsmodels.api"),
+    *("mlflow", "optuna", "hydra", "matplotlib.figure", "imblearn", "pooch", "scipy.stats"),
     *(module for entry in FAMILIES.values() for module in entry.libraries.values()),
 ]
 

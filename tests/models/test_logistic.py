@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
@@ -9,12 +10,33 @@ from sklearn.linear_model import LogisticRegression
 from creditlab import estimators
 from creditlab.models.logistic.design import build_design
 from creditlab.models.logistic.selection import Path, by_aic, by_p_value
+from creditlab.models.logistic.summary import summarise
 from creditlab.prepare.fold import prepare_fold
 from fitting import first_fold, fit, sample_of
 from helpers import loans, setup_of
 
 
 class TestLogistic:
+    @pytest.mark.parametrize("intercept", [0, -5.5], ids=["half default", "one in a hundred"])
+    def test_the_summary_equals_statsmodels(self, intercept):
+        rng = np.random.default_rng(0)
+        X = np.column_stack([rng.lognormal(8, 1, 4000), rng.normal(650, 40, 4000), rng.standard_t(3, 4000)])
+        y = (intercept + (X[:, 1] - 650) / 40 + X[:, 0] / 2e4 + rng.logistic(size=4000) > 0) * 1
+        train = sample_of(X, y, weight=rng.integers(1, 4, 4000).astype(float))
+        state = fit("logistic", train)
+        summary = summarise(train, state)
+
+        def glm(columns):
+            inputs = np.column_stack([np.ones(len(y)), X[:, columns]])
+            return sm.GLM(y, inputs, sm.families.Binomial(), freq_weights=train.weight).fit(tol=1e-12)
+
+        null, selected, full = glm([]), glm(list(state["terms"])), glm([0, 1, 2])
+        ours = summary.coefficients[["coefficient", "standard_error", "z", "p", "odds_ratio_low", "odds_ratio_high"]]
+        theirs = [selected.params, selected.bse, selected.tvalues, selected.pvalues, *np.exp(selected.conf_int()).T]
+        assert_allclose(ours.T, theirs, rtol=1e-5, atol=1e-30)
+        expected = [(model.deviance, model.df_resid, model.aic) for model in (null, selected, full)]
+        assert_allclose(summary.fit[["deviance", "df_residual", "aic"]], expected, rtol=1e-9)
+
     def test_separation_is_named_and_held_finite(self):
         frame = loans()
         y = frame.pop("default")

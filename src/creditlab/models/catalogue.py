@@ -52,7 +52,6 @@ _ENTRIES = (
         "Logistic",
         "stepwise logistic regression",
         readable=True,
-        libraries={"statsmodels": "statsmodels"},
         diagnostics="logistic:logistic_artifacts",
     ),
     FamilyEntry(
