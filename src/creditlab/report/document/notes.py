@@ -1,12 +1,11 @@
 """The author's Markdown as part of a page."""
 
 from markdown_it import MarkdownIt
-from markupsafe import Markup
 
 _DEEPEST_HEADING = 6
 
 
-def notes_html(notes: str) -> Markup:
+def notes_html(notes: str) -> str:
     """Raw HTML stays text. A picture becomes a link, since the page must load nothing."""
     markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
     tokens = markdown.parse(notes)
@@ -14,4 +13,4 @@ def notes_html(notes: str) -> Markup:
         if token.type in ("heading_open", "heading_close"):
             # Below the document's own title and sections.
             token.tag = f"h{min(int(token.tag[1]) + 2, _DEEPEST_HEADING)}"
-    return Markup(markdown.renderer.render(tokens, markdown.options, {}))
+    return str(markdown.renderer.render(tokens, markdown.options, {}))
