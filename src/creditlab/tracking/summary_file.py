@@ -22,8 +22,11 @@ def summary_to_bytes(summary: Summary) -> bytes:
 
 def summary_from_bytes(content: bytes) -> Summary:
     plain = json.loads(content)
-    if plain.pop("format_version") > FORMAT_VERSION:
+    version = plain.pop("format_version")
+    if version > FORMAT_VERSION:
         raise UserError(f"The run {plain['run_id']} was made by a later creditlab. Upgrade to read it.")
+    if version == 1:
+        plain["of_first_release"] = True
     for name, stored_name in _STORED_NAMES.items():
         plain[name] = plain.pop(stored_name)
     for name in ("performance", "baseline"):

@@ -103,7 +103,7 @@ def rank(
         *(find_rows(rows, against)[:1] if against else []),
     ]
     folds = np.array([row.performance.folds[metric] for row in models], dtype=float)
-    blend = next((position for position, row in enumerate(models) if row.family == ENSEMBLE), None)
+    blend = next((position for position, row in enumerate(models) if _is_favoured(row)), None)
     optimism = optimism_of_leader(direction * folds, overlap, leader=0, favoured=blend)
     return Comparison(
         metric=metric,
@@ -117,13 +117,18 @@ def rank(
     )
 
 
+def _is_favoured(row: Row) -> bool:
+    """The first release ranked by score alone, and an upgrade must not change which of its searches leads."""
+    return row.family == ENSEMBLE and not row.source.of_first_release
+
+
 def _with_blend_in_front(rows: list[Row], metric: str, overlap: float) -> list[Row]:
     """The best blend leads, unless the best model is ahead of it by a standard error or more.
 
     Of a dozen models one is often a little ahead by luck, and the blend then does better on new rows.
     """
     top = next(row for row in rows if not row.benchmark)
-    blend = next((row for row in rows if row.family == ENSEMBLE), top)
+    blend = next((row for row in rows if _is_favoured(row)), top)
     gaps = np.subtract(top.performance.folds[metric], blend.performance.folds[metric], dtype=float)
     gap, error, _ = fold_mean_and_error(gaps, overlap)
     if top.family == BASELINE or not 1e-12 < abs(gap) < error:

@@ -42,6 +42,7 @@ class Summary:
     side_columns: dict[str, Any] = field(default_factory=dict)  # a plain `SideColumns`
     proxies: list[Proxy] = field(default_factory=list)
     token_budget: bool = False  # it had one setting on a small sample, so its family may be better than it looks
+    of_first_release: bool = False
 
     @cached_property
     def task(self) -> Task:
