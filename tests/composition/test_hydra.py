@@ -27,7 +27,7 @@ def test_a_key_interpolates_other_keys_and_leaves_other_text(monkeypatch):
 @pytest.mark.parametrize(
     ("word", "values"),
     [
-        ("space=glob(svm_*,exclude=*_bank)", ["svm_australian", "svm_german", "svm_screen"]),
+        ("space=glob(svm_*,exclude=*_bank)", ["svm_australian", "svm_german", "svm_quick", "svm_screen"]),
         ("experiments=glob(g*)", ["german_study"]),
         ("data.drop=[age,debt],[],[home]", [["age", "debt"], [], ["home"]]),
         ("data.drop=age,debt", [["age"], ["debt"]]),
