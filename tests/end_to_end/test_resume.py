@@ -130,6 +130,19 @@ def test_finished_extended_fresh_and_changed(new_folder):
     assert (len(folder.runs("search")), len(folder.runs("trial"))) == (4, 20)
 
 
+@pytest.mark.parametrize(
+    "words",
+    [("model=svm", "space=svm_german", "search=grid"), ("model=elastic_net",)],
+    ids=["costs solved together", "a path of penalties"],
+)
+def test_a_limit_that_falls_among_candidates_that_share_work_changes_none_of_them(new_folder, words):
+    direct, folder = new_folder(), new_folder()
+    direct.run(*words, "search.trials=8")
+    folder.run(*words, "search.trials=3")
+    folder.run(*words, "search.trials=8")
+    assert folder.numbers() == direct.numbers()
+
+
 @pytest.mark.slow
 def test_commands_at_once_in_a_new_folder(folder):
     (folder.path / "mlflow.db").unlink()

@@ -68,6 +68,13 @@ def test_shared_work_equals_plain_fits(case):
         assert_allclose(scores, plain, atol=SOLVER_TOLERANCE.get(case.name, 1e-9) * max(plain.std(), 1))
 
 
+def test_a_family_says_so_if_a_candidate_depends_on_its_group(case):
+    def scores(group):
+        return case.family.score_many(case.family.fit_many(replace(case.fold.train), group), case.fold.X_valid)
+
+    assert not case.family.shares_exactly or np.array_equal(scores(case.group[:1])[0], scores(case.group)[0])
+
+
 def test_a_row_scores_the_same_alone(case):
     alone = np.concatenate([scorers.score(case.state, row[None]) for row in case.fold.X_valid[:15]])
     assert_allclose(alone, case.scores[:15], rtol=1e-12, atol=1e-12)

@@ -20,6 +20,7 @@ class ElasticNet(TwoClassFamily[LinearState]):
     tasks = (*CLASSIFICATION, "regression")
     needs = Needs(copies=True)
     budget = Budget(sample=20_000, token={"penalty": 0.005, "l1_ratio": 0.3})
+    shares_exactly = False
 
     def share_key(self, params: Params) -> Hashable:
         return all_but(params, "penalty")

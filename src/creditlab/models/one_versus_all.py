@@ -18,6 +18,7 @@ class OneVersusAll(Family[OneVersusAllState]):
         self.inner = inner
         self.needs = inner.needs
         self.budget = inner.budget
+        self.shares_exactly = inner.shares_exactly
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
         self.inner.check_setup(params, columns, balance)

@@ -29,6 +29,7 @@ class Svm(TwoClassFamily[SvmState]):
         "max_iterations": Setting(2_000_000, least=1, whole=True),
     }
     budget = Budget(sample=3_000, validation_sample=10_000, final_sample=8_000, token={"gamma": 0.03, "C": 1.0})
+    shares_exactly = False
 
     def share_key(self, params: Params) -> Hashable:
         return all_but(params, "C")

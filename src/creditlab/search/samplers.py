@@ -77,16 +77,24 @@ class Sampler:
         self._rng = np.random.default_rng(seed)
         self._seen: set[str] = set()
         self._asked: list[tuple[optuna.Trial, int]] = []  # each with its number of candidates
+        self._cut_off: list[Params] = []  # what the limit on trials took from the last batch
 
     def batches(self) -> Iterator[list[Params]]:
         """Call `tell` after each batch."""
         left = planned_trials(self._space, self._config)
-        batches = self._grid_batches() if self._config.sampler == "grid" else self._drawn_batches(left)
+        drawable = self._space.size(left + self._config.batch)
+        batches = self._grid_batches() if self._config.sampler == "grid" else self._drawn_batches(drawable)
         for batch in batches:
+            self._cut_off = batch[left:]
             yield batch[:left]
             left -= len(batch)
             if left <= 0:
                 return
+
+    def companions(self, batch: Sequence[Params]) -> list[Params]:
+        """The candidates that would share work with those of the latest batch, if the search were longer."""
+        keys = set(map(self._share_key, batch))
+        return [params for params in self._cut_off if self._share_key(params) in keys]
 
     @quieted("optuna")
     def tell(self, signed_objectives: Sequence[float]) -> None:
@@ -118,10 +126,10 @@ class Sampler:
                     batch = []
         yield batch
 
-    def _drawn_batches(self, planned: int) -> Iterator[list[Params]]:
+    def _drawn_batches(self, drawable: int) -> Iterator[list[Params]]:
         while True:
             batch: list[Params] = []
-            while len(batch) < self._config.batch and len(self._seen) < planned:
+            while len(batch) < self._config.batch and len(self._seen) < drawable:
                 if not (fresh := self._propose()):
                     if batch:
                         yield batch

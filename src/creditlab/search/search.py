@@ -84,18 +84,23 @@ class Search:
 
     def _trials(self, columns: Terms) -> list[Trial]:
         setup = self.setup
+        sampler = Sampler(setup.space, setup.config.search, setup.config.seed, self.validator.share_key)
         on_folds = partial(self.validator.evaluate, terms=[columns], deadline=self.deadline)
         pruner = Pruner(on_folds, self.scorer.oof, setup.objective, setup.config.seed) if setup.prunes else None
 
+        def unpruned(candidates: Sequence[Params], refit: Sequence[bool]) -> list[Evaluation]:
+            # A group is never split by the limit on trials, so that an extended search equals an unbroken one.
+            companions = [] if setup.family.shares_exactly else sampler.companions(candidates)
+            return on_folds([*candidates, *companions], [*refit, *[False] * len(companions)])[: len(candidates)]
+
         def evaluate(candidates: Sequence[Params], refit: Sequence[bool]) -> list[Evaluation]:
-            evaluations = pruner.evaluate(candidates, refit) if pruner else on_folds(candidates, refit)
+            evaluations = pruner.evaluate(candidates, refit) if pruner else unpruned(candidates, refit)
             if setup.family.reads_columns and not all(one.error for one in evaluations):
                 self.deadline.has_answer = True
             if setup.trials == 1:
                 [self._only_trial] = evaluations
             return evaluations
 
-        sampler = Sampler(setup.space, setup.config.search, setup.config.seed, self.validator.share_key)
         return run_trials(sampler, evaluate, self.scorer, self.listener)
 
     def _as_winner(self, chosen: Trial, columns: Terms) -> Evaluation:
