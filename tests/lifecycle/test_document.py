@@ -1,6 +1,7 @@
 """The development document, of a model with every kind of evidence and of one with none."""
 
 import html
+import json
 import re
 import shutil
 
@@ -65,6 +66,16 @@ def topics(result):
 
 def text_of(page):
     return " ".join(html.unescape(re.sub(r"(?s)<(script|style).*?</\1>|<[^>]*>", " ", page)).split())
+
+
+@pytest.mark.slow
+def test_its_roc_chart_has_the_model_and_the_benchmark_and_no_rival(forced):
+    result = written(forced)
+    roc = re.search(r'(?s)<figcaption>ROC.*?<script type="application/json">(.*?)</script>', result.page)
+    series = json.loads(roc[1])["series"]
+    assert [one["label"] for one in series] == ["scorecard", "present"]
+    area = np.trapezoid(series[0]["y"], series[0]["x"])
+    assert area == pytest.approx(result.dossier.summary.performance.test["roc_auc"], abs=0.005)
 
 
 @pytest.mark.slow

@@ -63,10 +63,9 @@ def ranking_figure(comparison: Comparison) -> Figure:
     return Figure("Each score with its 95% interval", Axis("Model", "text"), y, series, sideways=True, wide=True)
 
 
-def performance_figures(comparison: Comparison) -> list[Figure]:
-    """On the test rows. Charts of one line a model are laid over each other; of the others, the featured are given."""
-    shown = featured(comparison)
-    by_label = {row.label: [Chart.from_plain(plain) for plain in row.charts] for row in charted_rows(comparison)}
+def performance_figures(rows: Sequence[Row], shown: Sequence[str]) -> list[Figure]:
+    """On the test rows. Charts of one line a model are laid over each other; of the others, the `shown` are given."""
+    by_label = {row.label: [Chart.from_plain(plain) for plain in row.charts] for row in rows}
     by_label = {label: charts for label, charts in by_label.items() if charts}
     last_cut_off = _last_cut_off([by_label[label] for label in shown if label in by_label])
     figures = []

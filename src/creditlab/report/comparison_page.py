@@ -38,7 +38,7 @@ def comparison_page(comparison: Comparison, accounts: Mapping[str, ModelAccount]
         ranking=ranking_figure(comparison),
         leaderboard=scores,
         further_tables=further_tables(comparison) | {"Seconds to fit, and to score the test rows": seconds},
-        performance=performance_figures(comparison),
+        performance=performance_figures(charted_rows(comparison), featured(comparison)),
         test_table=test_table(comparison),
         cutoff=cutoff,
         models=models,

@@ -18,7 +18,7 @@ _NAMED_SHIFTS = 3
 def monitoring_verdict(result: Monitoring) -> str:
     readings = f"{len(result.readings):,} readings on {result.rows:,} rows"
     if result.periods:
-        readings += f" in {len(result.periods)} period(s)"
+        readings += f" in {len(result.periods)} periods" if len(result.periods) > 1 else " in one period"
     sentences = []
     if result.too_few_rows:
         sentences.append(f"{result.rows:,} rows are too few to judge: {result.rows_needed:,} are needed.")

@@ -2,7 +2,9 @@
 
 from .. import policy_words
 from ..artifact import Artifact
+from ..comparison_figures import performance_figures
 from ..fairness_tables import audit_parts
+from ..figures import Figure
 from ..gates_table import gates_table
 from ..html import render
 from ..model_account import ModelAccount
@@ -28,6 +30,7 @@ def document_page(dossier: Dossier, account: ModelAccount) -> str:
             for about in dossier.summary.artifacts
             if about["file"].startswith("diagnostics/")
         ],
+        performance=_beside_the_benchmarks(dossier),
         audit=list(audit_parts(dossier.audit)) if dossier.audit else [],
         gates=gates_table(dossier.standing.gates),
         grades_table=rates_table,
@@ -37,3 +40,9 @@ def document_page(dossier: Dossier, account: ModelAccount) -> str:
         tables=tables,
         words=words,
     )
+
+
+def _beside_the_benchmarks(dossier: Dossier) -> list[Figure]:
+    rows = dossier.comparison.rows
+    charted = [*(row for row in rows if row.label == dossier.label), *(row for row in rows if row.benchmark)]
+    return performance_figures(charted, [row.label for row in charted])

@@ -225,8 +225,9 @@ def _weights(dossier: Dossier) -> str:
 def model_facts(dossier: Dossier) -> dict[str, str]:
     summary, config, model = dossier.summary, dossier.origin.config, dossier.model
     failed = f", of which {summary.failed_trials} failed" if summary.failed_trials else ""
+    trials = f"The best of {summary.trials} trials" if summary.trials > 1 else "One trial"
     return {
-        "Found by": f"The best of {summary.trials} trial(s){failed}, by {summary.objective} over {config.folds} folds.",
+        "Found by": f"{trials}{failed}, by {summary.objective} over {config.folds} folds.",
         "Settings": params_text(summary.params) or "It has no hyperparameters.",
         "Inputs": ", ".join(column.name for column in model.inputs) or "None.",
         "Balancing": _balancing(dossier),
