@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from creditlab.metrics.bootstrap import draw
-from creditlab.metrics.significance import corrected_t_interval, corrected_t_test, holm
+from creditlab.metrics.significance import Estimate, corrected_t_interval, corrected_t_test, holm
 
 
 class TestSignificance:
@@ -31,3 +31,16 @@ class TestSignificance:
         drawn = draw(60, np.arange(60) // 3, 0).reshape(-1, 20, 3)
         assert (drawn == drawn[:, :, :1]).all()
         assert (drawn[:, :, 0].sum(axis=1) == 20).all()
+
+
+@pytest.mark.parametrize(
+    ("numbers", "text"),
+    [
+        ((0.7951, 0.7742, 0.8163), "0.795 [0.774, 0.816]"),
+        ((-3.228, -33.728, 27.273), "-3.2 [-33.7, 27.3]"),
+        ((4615.077, 4320.728, 4934.703), "4615 [4321, 4935]"),
+        ((4615.077, np.nan, np.nan), "4615.077"),
+    ],
+)
+def test_a_wide_interval_is_written_with_fewer_decimals(numbers, text):
+    assert str(Estimate(*numbers)) == text

@@ -50,6 +50,11 @@ class Estimate:
         """As three columns of a table, or three metrics of a run."""
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
+    @property
+    def decimals(self) -> int:
+        """Three, or fewer where the interval is so wide that they would mean nothing."""
+        return 3 - sum(bool(self.high - self.low >= width) for width in (1, 10, 100))
+
     def __str__(self) -> str:
         return self.text()
 
@@ -57,7 +62,7 @@ class Estimate:
         if np.isnan(self.value):
             return "not known"
         sign = "+" if signed else ""
-        value, low, high = (f"{number:{sign}z.3f}" for number in (self.value, self.low, self.high))
+        value, low, high = (f"{number:{sign}z.{self.decimals}f}" for number in (self.value, self.low, self.high))
         return value if np.isnan(self.low) else f"{value} [{low}, {high}]"
 
 

@@ -86,7 +86,7 @@ class FirstAnswers:
         what = f" ({FAMILIES[leader.family].help})" if leader.family in FAMILIES else ""
         count = sum(not row.is_yardstick for row in comparison.rows)
         among = f"leads the {count} models tried" if count > 1 else "is the only model tried"
-        score = f"{metric_name(comparison.metric)} is {comparison.leader_score.value:.3f}"
+        score = f"{metric_name(comparison.metric)} is {_value(comparison.leader_score)}"
         if comparison.metric == "roc_auc" and "gini" in comparison.leader.task.directions:
             score += f", a Gini of {2 * comparison.leader_score.value - 1:.3f}"
         said = f"{leader.label}{what} {among}. Its {score}."
@@ -105,7 +105,7 @@ class FirstAnswers:
         if not np.isnan(comparison.leader_score.low):
             sentences.append(f"The true figure plausibly lies {_span(comparison.leader_score)}.")
         rows = comparison.leader.profile["test_rows"]
-        sentences.append(f"On {rows:,} test rows it was {tested.value:.3f}.")
+        sentences.append(f"On {rows:,} test rows it was {_value(tested)}.")
         if level := [row.label for row in comparison.level_with_leader[1:]]:
             names = joined(level) if len(level) <= _MOST_NAMED else f"{len(level)} of the others"
             sentences.append(f"The data cannot tell it from {names}.")
@@ -142,8 +142,12 @@ class FirstAnswers:
         return said
 
     def _score(self, row: Row) -> str:
-        return f"{row.performance.corrected[self.comparison.metric].value:z.3f}"
+        return _value(row.performance.corrected[self.comparison.metric])
+
+
+def _value(estimate: Estimate) -> str:
+    return f"{estimate.value:z.{estimate.decimals}f}"
 
 
 def _span(estimate: Estimate) -> str:
-    return f"between {estimate.low:z.3f} and {estimate.high:z.3f}"
+    return f"between {estimate.low:z.{estimate.decimals}f} and {estimate.high:z.{estimate.decimals}f}"
