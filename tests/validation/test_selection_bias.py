@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from creditlab.search.blend import Blend, Member
+from creditlab.search.result import TrialScores
 from creditlab.search.trials import Listener
 from creditlab.validation.selection_bias import optimism_of_leader
 from helpers import noise, search, setup_of
@@ -41,6 +42,19 @@ class TestOnPureNoise:
             corrected.append(blend.corrected.estimates["roc_auc"].value)
         assert np.mean(corrected) == pytest.approx(0.5, abs=0.025)
         assert np.mean(plain) > np.mean(corrected) + 0.01
+
+    @pytest.mark.parametrize(("task", "classes"), [("binary", 2), ("multiclass", 3)])
+    def test_calibrating_many_members_does_not_choose_the_lucky_ones_for_free(self, task, classes):
+        words, corrected = (f"data.task={task}", "folds=5", "search.trials=1"), []
+        for seed in range(40):
+            rng = np.random.default_rng(seed)
+            frame = noise(300, 2, seed).assign(default=rng.permutation(300) % classes)
+            found = search(frame, "model=naive_bayes", "selection.enabled=false", *words)
+            guesses = rng.normal(size=(12, *found.trial_scores.scores.shape))
+            members = [Member("guess", "roc_auc", found.pipeline, TrialScores(one, 0), 0, 0) for one in guesses]
+            blend = Blend(setup_of(frame, "model=ensemble", *words), members, Listener()).run()
+            corrected.append(blend.corrected.estimates["roc_auc"].value)
+        assert np.mean(corrected) == pytest.approx(0.5, abs=0.015)
 
 
 def test_the_leader_among_equal_searches_is_brought_back_and_a_clear_one_is_not():

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from ..errors import TrialFailed
+from ..metrics.weighted import ratio
 from ..models.family import Params
 from ..prepare.side import or_ones
 from ..scoring.features import Feature
@@ -153,14 +154,17 @@ class Blend:
         return Pipeline(as_read, BlendState(kind="blend", members=members))
 
     def _left_out_scores(self, trials: list[Trial], winner: Trial) -> LeftOutScores:
-        """Each draw picks every member's winner, the weights and the shrinkage on its own rows."""
+        """Each draw picks every member's winner and slope, the weights and the shrinkage on its own rows."""
         task, oof = self.task, self.oof
         drawn = draws_for(oof, self.setup.config.seed)
         picks = np.column_stack([self._picks(member, drawn) for member in self.members]).tolist()
         shrinkages = [self._shrinkage(trial.params) for trial in trials]
+        stretches = cache(lambda member, trial: self._stretches(self._calibrated(member, trial), drawn))
 
-        def best_blend(counts: np.ndarray, picked: list[int]) -> Predictions:
+        def best_blend(draw: int, counts: np.ndarray, picked: list[int]) -> Predictions:
             scores = self.scores if picked == self.winners else self._stacked(picked)
+            centre = scores.mean(axis=0)
+            scores = centre + (scores - centre) * [stretches(*pick)[draw] for pick in enumerate(picked)]
             blends = [self._blended(scores, picked, self._weights(scores, counts, one)) for one in shrinkages]
             options = [oof.pooled(task.predictions(winner.cv.output, blend)) for blend in blends]
             if len(options) == 1:
@@ -169,11 +173,26 @@ class Blend:
             return options[np.argmax(signed)]
 
         by_draw = [
-            oof.metrics(best_blend(counts, picked), counts[None] == 0)
-            for counts, picked in zip(drawn, picks, strict=True)
+            oof.metrics(best_blend(draw, counts, picks[draw]), counts[None] == 0) for draw, counts in enumerate(drawn)
         ]
         of_draw_winner = {name: np.concatenate([values[name] for values in by_draw]) for name in by_draw[0]}
         return LeftOutScores(of_draw_winner, oof.metrics(oof.pooled(winner.cv.predictions), drawn == 0))
+
+    def _stretches(self, calibrated: np.ndarray, drawn: np.ndarray) -> np.ndarray:
+        """For each draw, the factor on a member's slope that the rows drawn would give, by one Newton step.
+
+        Calibration flattens a member that did badly, so a slope from all rows would choose among the members with the
+        rows that the draw left out.
+        """
+        if not self.task.outcome.classes:
+            return np.ones(len(drawn))  # nothing but classes is calibrated
+        response, curvature = self.task.working_response(self.oof.y, calibrated)
+        weight = curvature.reshape(len(response), -1) * or_ones(self.oof.side.weight, len(response))[:, None]
+        x, y = (calibrated - calibrated.mean(axis=0)).reshape(weight.shape), response.reshape(weight.shape)
+        total, sum_x, sum_y, sum_xx, sum_xy = drawn @ (weight * [np.ones_like(x), x, y, x * x, x * y])
+        covariance = (sum_xy - sum_x * sum_y / total).sum(axis=1)
+        variance = (sum_xx - sum_x * sum_x / total).sum(axis=1)
+        return np.maximum(ratio(covariance, variance, 1.0), 0)
 
     def _picks(self, member: Member, drawn: np.ndarray) -> np.ndarray:
         """For each draw, the member's trial that is best on it."""
