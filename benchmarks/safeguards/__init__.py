@@ -68,7 +68,7 @@ def noise() -> None:
 
 
 def leader() -> None:
-    show(_repeat(noise_leader, 24).agg(["mean", "sem"]).reset_index(names=""))
+    show(_repeat(noise_leader, 96).agg(["mean", "sem"]).reset_index(names=""))
 
 
 def main(*parts: str) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from creditlab.errors import SearchFailed
-from creditlab.models import FAMILIES, suits
+from creditlab.models import ENSEMBLE, FAMILIES, suits
 from creditlab.validation.comparison import rank
 
 from .books import SHAPES, WORTH_DROPPING, Book, goods_sampled, noise, population, true_auc
@@ -94,5 +94,10 @@ def noise_leader(seed: int) -> dict[str, float]:
             except SearchFailed:
                 continue  # as under model=all
     comparison = rank([one.candidate.summary for one in searched])
-    own = [one.candidate.summary.performance.corrected["roc_auc"].value for one in searched]
-    return {"each family": np.mean(own), "the leader's own": max(own), "the leader": comparison.leader_score.value}
+    own = {summary.family: summary.performance.corrected["roc_auc"].value for summary in comparison.summaries}
+    return {
+        "each family": np.mean(list(own.values())),
+        "the blend": own[ENSEMBLE],
+        "the best of them": max(own.values()),
+        "the leader": comparison.leader_score.value,
+    }
