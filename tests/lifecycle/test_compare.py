@@ -7,14 +7,19 @@ from creditlab.tracking.store import open_store
 from searched import BINARY
 
 
+def behind_a_leading_blend(table):
+    """The blend may lead a model that scores a little better. test_verdict.py holds by how much."""
+    return table[1:] if table["model"][0] == "ensemble" else table
+
+
 def test_the_ranking_is_by_the_corrected_figure(searched):
     searched.call("compare", "loans", "-o", "table.json")
     table = pd.read_json(searched.path / "table.json")
     assert sorted(table["model"]) == sorted(BINARY)
-    assert table["cv_corrected_roc_auc"].is_monotonic_decreasing
+    assert behind_a_leading_blend(table)["cv_corrected_roc_auc"].is_monotonic_decreasing
     assert table["p_against_leader"].iloc[-1] < 0.05
     searched.call("compare", "loans", "--by", "brier", "-o", "table.csv")
-    assert searched.csv("table.csv")["cv_corrected_brier"].is_monotonic_increasing
+    assert behind_a_leading_blend(searched.csv("table.csv"))["cv_corrected_brier"].is_monotonic_increasing
     assert "never rank" in searched.call("compare", "loans", "--by", "test_roc_auc", status=2).err
 
 
