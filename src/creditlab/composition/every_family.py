@@ -24,7 +24,7 @@ _KEYS: dict[str, dict[str, Any]] = {
     "cox": {},
     "elastic_net": {"space": "elastic_net_quick", "search.sample": 50_000},
     "boosting": {"space": "boosting_quick", "balance": "weights"} | _PRUNED,
-    "additive": {"space": "additive_quick"},
+    "additive": {"space": "additive_quick"} | _on_rows(40_000),
     "forest": {"space": "forest_quick", "balance": "weights"} | _on_rows(8_000) | _PRUNED | _IF_PROMISING,
     "logistic": {"space": "logistic_quick"} | _on_rows(10_000) | _IF_PROMISING,
     "ann": {"space": "ann_quick"} | _on_rows(10_000) | _PRUNED | _IF_PROMISING,
