@@ -1,28 +1,47 @@
-"""A scorecard of format 1 gives a bins file."""
+"""Released scorecards and their bins files."""
 
-import tarfile
-from pathlib import Path
+import re
 
 import pytest
 import yaml
 
-from creditlab.lifecycle.bins import write_bins
-from creditlab.tracking.store import open_store
-from helpers import Folder
+import creditlab
+from released.make_store import plain
+from released.stores import SAME_METHOD, WITH_A_LENDER, assert_answers
+
+
+def columns_of(store, file):
+    return yaml.safe_load((store.path / file).read_text("utf-8"))["columns"]
+
+
+def test_a_released_cards_cuts_are_written_as_they_are_stored(store):
+    with store.inside():
+        points = creditlab.bins("cards", "written.yaml").points
+    written = columns_of(store, "written.yaml")
+    cuts = {name: rule["cuts"] for name, rule in written.items() if "cuts" in rule}
+    assert set(cuts) == {"income", "debt"}
+    for name in cuts:
+        bins = " ".join(points.loc[points["column"] == name, "bin"])
+        assert cuts[name] == sorted({float(edge) for edge in re.findall(r"\d+(?:\.\d+)?", bins)})
+    assert sorted(level for group in written["home"]["groups"] for level in group) == ["family", "own", "rent"]
+
+
+@pytest.mark.parametrize("release", WITH_A_LENDER, indirect=True)
+def test_an_edited_card_gives_its_edits_back(store):
+    store.call("bins", "lender", "--model", "edited", "-o", "written.yaml")
+    written, edited = columns_of(store, "written.yaml"), columns_of(store, "bins.yaml")
+    assert written["debt"]["cuts"] == edited["debt"]["cuts"]
+    assert written["income"]["missing"] == edited["income"]["missing"]
+    assert sorted(map(sorted, written["home"]["groups"])) == sorted(map(sorted, edited["home"]["groups"]))
+    assert written["home"]["unseen"] == edited["home"]["unseen"]
 
 
 @pytest.mark.slow
-def test_a_released_cards_cuts_are_written_as_they_are_stored(tmp_path):
-    with tarfile.open(Path(__file__).parent / "format_1" / "store.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    with Folder(tmp_path / "store").inside(), open_store() as store:
-        pipeline = write_bins(store, "cards", tmp_path / "bins.yaml").model().pipeline
-    written = yaml.safe_load((tmp_path / "bins.yaml").read_text("utf-8"))["columns"]
-    stored = {
-        feature.name: part["edges"].tolist()
-        for feature, part in zip(pipeline.features, pipeline.state["parts"], strict=True)
-        if part["coefficient"] and "edges" in part
-    }
-    assert any(stored.values())
-    assert {name: rule["cuts"] for name, rule in written.items() if "cuts" in rule} == stored
-    assert any("groups" in rule for rule in written.values())
+@pytest.mark.parametrize("release", SAME_METHOD, indirect=True)
+def test_the_released_bins_file_gives_the_same_card(release, store):
+    [search] = [one for one in release.manifest["searches"] if one["label"] == "edited"]
+    store.call(*search["command"], "search.fresh=true")
+    with store.inside():
+        card = creditlab.load_search("lender", model="edited")
+    assert card.run_id != search["run"]
+    assert_answers(plain(card.points), release.manifest["questions"]["card"]["answer"]["points"])

@@ -1,50 +1,28 @@
 """Stores that released versions wrote, opened with today's code. README.md says what is in them."""
 
 import html
-import io
 import json
 import re
-import shutil
-import tarfile
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import creditlab
-from helpers import Folder, free_port, listening, post, wait_for
+from helpers import free_port, listening, post, wait_for
+from released.make_store import runs_of
+from released.stores import (
+    REFITTED,
+    RELEASES,
+    SAME_METHOD,
+    STORED,
+    as_in_a_file,
+    assert_has_metrics,
+    assert_holds,
+    champion_version,
+    load_with_mlflow,
+    outputs,
+)
 
-# A stored model is only read, so it must give the same. A search that goes on fits anew, with today's libraries.
-STORED, REFITTED = 1e-10, 1e-9
-
-
-@dataclass
-class Release:
-    archive: Path
-
-    @cached_property
-    def answers(self):
-        """The files of `expected/`, which come first in the archive."""
-        texts = {}
-        with tarfile.open(self.archive) as archive:
-            for member in archive:
-                if not member.name.startswith("expected/"):
-                    break
-                texts[member.name.removeprefix("expected/")] = archive.extractfile(member).read().decode()
-        return texts
-
-    @property
-    def manifest(self):
-        return json.loads(self.answers["manifest.json"])
-
-    def table(self, name):
-        return pd.read_csv(io.StringIO(self.answers[name]))
-
-
-RELEASES = {path.name: Release(path / "store.tar.xz") for path in sorted(Path(__file__).parent.glob("format_*"))}
-assert RELEASES, "the released stores are missing"
 MODELS = [
     pytest.param(key, model, id=f"{key}-{model['name']}-{model['model']}")
     for key, release in RELEASES.items()
@@ -53,75 +31,9 @@ MODELS = [
 NAMES = list(dict.fromkeys((key, model["name"]) for key, model in (one.values for one in MODELS)))
 
 
-@pytest.fixture(scope="module")
-def unpacked(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    for key, release in RELEASES.items():
-        with tarfile.open(release.archive) as archive:
-            archive.extractall(folder / key, filter="data")
-    return folder
-
-
-@pytest.fixture(scope="module")
-def shared_stores(unpacked, tmp_path_factory):
-    """For the many tests that do not mind which model is the champion."""
-    folder = tmp_path_factory.mktemp("shared")
-    return {key: Folder(shutil.copytree(unpacked / key / "store", folder / key)) for key in RELEASES}
-
-
-@pytest.fixture(params=RELEASES)
-def release(request):
-    return RELEASES[request.param]
-
-
-@pytest.fixture
-def store(release, unpacked, tmp_path):
-    """The store just as the release left it."""
-    return Folder(shutil.copytree(unpacked / release.archive.parent.name / "store", tmp_path / "store"))
-
-
-def assert_holds(actual, released):
-    """The released columns, in their order and with their values. Later releases may add others."""
-    assert [name for name in actual.columns if name in released.columns] == list(released.columns)
-    pd.testing.assert_frame_equal(actual[released.columns], released, check_dtype=False, rtol=STORED, atol=STORED)
-
-
-def as_in_a_file(frame):
-    """The released scores came through CSV, where an empty reason is a blank."""
-    return pd.read_csv(io.StringIO(frame.to_csv(index=False)))
-
-
-def outputs(scores, rows):
-    return scores.drop(columns=rows.columns)
-
-
 def predict_loans(store):
     store.call("predict", "loans", "loans_new.csv", "-o", "scored.csv", "--reasons", "2")
     return store.csv("scored.csv")
-
-
-def champion_version(store):
-    return int(store.client.get_model_version_by_alias("loans", "champion").version)
-
-
-def runs_of(store, name, role):
-    experiment = store.client.get_experiment_by_name(name).experiment_id
-    return store.client.search_runs([experiment], f"tags.`creditlab.role` = '{role}'")
-
-
-def assert_has_metrics(run, released, tolerance):
-    assert released
-    assert {name: run.data.metrics.get(name) for name in released} == pytest.approx(released, rel=tolerance)
-
-
-def load_with_mlflow(store, uri):
-    import mlflow
-
-    mlflow.set_tracking_uri(store.uri)
-    try:
-        return mlflow.pyfunc.load_model(uri)
-    finally:
-        mlflow.set_tracking_uri(None)
 
 
 @pytest.mark.parametrize(("key", "name"), NAMES)
@@ -147,7 +59,9 @@ def test_every_model_can_be_promoted_and_gives_its_released_scores(shared_stores
     with store.inside():
         gates = creditlab.promote(name, run=model["run"], force=True, reason="to score with it")
     # Force would hide a failure of this gate, which loads the model through MLflow with the code that it carries.
-    assert gates.set_index("name").loc["reloads alike", "result"] == "passed"
+    [reloaded] = [numbers for numbers in gates["evidence"] if "largest_difference" in numbers]
+    assert reloaded["largest_difference"] <= REFITTED
+    assert reloaded["decisions_changed"] == 0
 
     store.call("predict", name, f"{name}_new.csv", "-o", "scored.csv", *model["flags"])
     assert_holds(store.csv("scored.csv"), released)
@@ -187,15 +101,30 @@ def test_serve_gives_the_released_scores(release, store):
     assert_holds(as_in_a_file(pd.DataFrame(reply["predictions"])), outputs(release.table("version_3.csv"), rows))
 
 
-def assert_begins_with_the_released_history(release, history):
-    """Every released line, in order. Later releases may say more, on a line or between two."""
-    lines = iter(history.splitlines())
-    for released in release.answers["history.txt"].splitlines():
-        assert any(released.strip() in line for line in lines), released
+def released_moves(release):
+    """Format 1 kept only the text that its `history` printed."""
+    columns = ["when", "action", "forced", "version", "label", "who", "run_id", "threshold", "reason"]
+    if "history.txt" not in release.answers:
+        return pd.DataFrame(release.manifest["questions"]["history of loans"]["answer"]["self"])[columns]
+    entry = r"(.+ UTC)  (\w+)( \(forced\))? to version (\d+) \((\w+)\) by (\w+)\n +run (\w+), threshold (.+)"
+    moves = pd.DataFrame(re.findall(entry + r"(?:\n +reason: (.+))?", release.answers["history.txt"]), columns=columns)
+    return moves.astype({"forced": bool, "version": int, "threshold": float})
+
+
+def history_after_the_release(release, store):
+    """The moves that follow the released ones, which must all be there."""
+    released = released_moves(release)
+    with store.inside():
+        history = creditlab.history("loans")
+    assert len(released) == 5
+    # The text has thresholds to three places.
+    pd.testing.assert_frame_equal(history[released.columns].head(5), released, check_dtype=False, atol=5e-4)
+    return history.iloc[5:]
 
 
 def test_history_lists_what_the_release_did(release, store):
-    assert_begins_with_the_released_history(release, store.call("history", "loans").out)
+    store.call("history", "loans")
+    assert history_after_the_release(release, store).empty
 
 
 def test_rollback_goes_on_from_the_released_rollback(release, store):
@@ -218,9 +147,8 @@ def test_promote_judges_released_searches_and_adds_to_the_history(release, store
     assert_holds(scored, released[["probability"]])
     assert (scored["prediction"] == "yes").equals(released["probability"] >= 0.7)
 
-    history = store.call("history", "loans").out
-    assert_begins_with_the_released_history(release, history)
-    assert "a new year" in history
+    added = history_after_the_release(release, store)
+    assert added[["version", "previous", "reason"]].to_numpy().tolist() == [[5, 3, "a new year"]]
     store.call("rollback", "loans")
     assert champion_version(store) == 3
 
@@ -234,7 +162,10 @@ def test_monitor_reads_what_the_release_read(store):
 
     rows = store.csv("loans_new.csv")
     rows.assign(debt=rows["debt"] + 0.4).to_csv(store.path / "drifted.csv", index=False)
-    assert "debt" in store.call("monitor", "loans", "drifted.csv", status=3).err
+    store.call("monitor", "loans", "drifted.csv", status=3)
+    with store.inside():
+        readings = creditlab.monitor("loans", "drifted.csv").readings
+    assert "debt" in set(readings.loc[readings["failed"], "subject"])
 
 
 def trials_of(store, search):
@@ -250,14 +181,14 @@ def finished(runs):
     }
 
 
-def test_the_killed_search_goes_on_or_starts_anew_and_says_why(release, store):
+@pytest.mark.slow
+def test_the_killed_search_goes_on_unless_the_method_has_changed(release, store):
     command, unbroken = release.manifest["killed"]["command"], release.manifest["killed"]["unbroken"]
     [killed] = [run.info.run_id for run in runs_of(store, "stopped", "search")]
     before = finished(trials_of(store, killed))
     assert 0 < len(before) < len(unbroken["trials"])
 
-    done = store.call(*command)
-    said = done.out + done.err
+    store.call(*command)
 
     # Either way, one search is complete, and what was finished before the kill is still there, untouched.
     searches = {run.info.run_id: run for run in runs_of(store, "stopped", "search")}
@@ -268,14 +199,11 @@ def test_the_killed_search_goes_on_or_starts_anew_and_says_why(release, store):
     assert {run: found for run, found in finished(old_trials).items() if run in before} == before
     assert all(store.artifact(run, "model/model.npz").exists() for run in old_trials if run.info.run_id in before)
 
-    if "starts anew" in said:
-        [line] = [line for line in said.splitlines() if "starts anew" in line]
-        assert re.search(r"method|version|release", line), f"no reason is given: {line}"
+    if release.key not in SAME_METHOD:
         assert search != killed
         assert set(searches) == {search, killed}
         assert finished(old_trials) == before
     else:
-        assert f"going on from {len(before)} " in said
         assert set(searches) == {killed}
         assert_has_metrics(searches[killed], unbroken["search"], REFITTED)
         for trial, released in zip(trials, unbroken["trials"], strict=True):

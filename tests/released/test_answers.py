@@ -1,0 +1,87 @@
+"""Policies, cut-offs, gates and monitoring in the stores from format 2 on."""
+
+import pytest
+
+import creditlab
+from released.make_store import ask, runs_of
+from released.stores import (
+    RELEASES,
+    SAME_METHOD,
+    STORED,
+    WITH_A_LENDER,
+    as_in_a_file,
+    assert_answers,
+    assert_has_metrics,
+    assert_holds,
+    champion_version,
+    load_with_mlflow,
+    outputs,
+)
+
+QUESTIONS = [(key, title) for key in WITH_A_LENDER for title in RELEASES[key].manifest["questions"]]
+with_a_lender = pytest.mark.parametrize("release", WITH_A_LENDER, indirect=True)
+
+
+@pytest.mark.parametrize(("release", "title"), QUESTIONS, indirect=["release"])
+def test_functions_give_the_released_answers(release, store, title):
+    released = release.manifest["questions"][title]
+    assert_answers(ask(store, *released["question"]), released["answer"])
+
+
+@with_a_lender
+def test_the_commands_write_the_released_tables(release, store):
+    store.call("cutoff", "lender", "-o", "cutoffs.csv")
+    assert_holds(store.csv("cutoffs.csv"), release.table("cutoff_lender.csv"))
+    store.call("compare", "lender", "-o", "table.csv")
+    assert_holds(store.csv("table.csv"), release.table("compare_lender.csv"))
+
+
+@with_a_lender
+def test_rollback_restores_each_policy(release, store):
+    for version in (3, 2, 1):
+        assert champion_version(store, "lender") == version
+        store.call("predict", "lender", "lender_new.csv", "-o", "scored.csv", "--reasons", "2")
+        assert_holds(store.csv("scored.csv"), release.table(f"lender_version_{version}.csv"))
+        store.call("rollback", "lender", status=0 if version > 1 else 2)
+
+
+@with_a_lender
+def test_mlflow_applies_each_policy(release, store):
+    store.call("history", "lender")  # any command mends the paths of a store that has moved
+    rows = store.csv("lender_new.csv")
+    for version in (1, 2, 3, 4):
+        scored = load_with_mlflow(store, f"models:/lender/{version}").predict(rows, {"reasons": 2, "flags": True})
+        assert_holds(as_in_a_file(scored), outputs(release.table(f"lender_version_{version}.csv"), rows))
+
+
+@with_a_lender
+def test_grades_and_reason_texts_carry_over_to_a_new_promotion(release, store):
+    with store.inside():
+        promoted = creditlab.promote("lender", model="pruned", approve=0.6, force=True, reason="as version 4")
+    assert promoted.version > 3
+    store.call("predict", "lender", "lender_new.csv", "-o", "scored.csv", "--reasons", "2")
+    assert_holds(store.csv("scored.csv"), release.table("lender_version_4.csv"))
+
+
+@with_a_lender
+def test_monitoring_by_period_logs_what_the_release_logged(store):
+    [released] = runs_of(store, "lender", "monitor")
+    store.call("monitor", "lender", "lender_new.csv", "--by", "applied:month", status=3)
+    [today] = [run for run in runs_of(store, "lender", "monitor") if run.info.run_id != released.info.run_id]
+    assert_has_metrics(today, released.data.metrics, STORED)
+    with store.inside():
+        assert len(creditlab.monitor("lender", "lender_new.csv").history) == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", SAME_METHOD, indirect=True)
+def test_a_finished_search_is_found_finished_by_its_command(release, store):
+    def runs():
+        return {run.info.run_id: (run.info.status, run.info.end_time, run.data.metrics) for run in store.runs()}
+
+    before = runs()
+    searches = release.manifest["searches"]
+    last_of_each = {search["name"]: search for search in searches}.values()
+    for search in [one for one in searches if one["name"] == "lender" or one in last_of_each]:
+        store.call(*search["command"])
+    assert runs() == before
