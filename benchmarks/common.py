@@ -18,8 +18,8 @@ import psutil
 
 from creditlab.composition import Composer, parse_overrides
 from creditlab.config import Config
-from creditlab.data.builtin import load_builtin
 from creditlab.data.dataset import load_dataset
+from creditlab.data.sources.builtin import load_builtin
 from creditlab.execution import Executor
 from creditlab.search.checkpoint import Checkpoint
 from creditlab.search.search import Search

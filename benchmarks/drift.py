@@ -1,6 +1,6 @@
 """Bank's rows are in time order. How far does a random split flatter, and does monitoring notice?"""
 
-from creditlab.data.builtin import load_builtin
+from creditlab.data.sources.builtin import load_builtin
 from creditlab.execution.local import LocalExecutor
 
 from .common import CREDITLAB, empty_folder, process, setup_of, show, test_metrics

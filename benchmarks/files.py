@@ -18,7 +18,7 @@ import imblearn.over_sampling
 from creditlab.config import Config, DataConfig
 from creditlab.prepare.fold import prepare_sample
 from creditlab.prepare.recipe import Recipe
-from creditlab.lifecycle.examine import examine
+from creditlab.verbs.common.profiling import examine
 import psutil
 config = Config(DataConfig(path="rows.csv", target="y"))
 before, started = psutil.Process().memory_info().rss, time.perf_counter()

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from creditlab.config import MonitorLimits
-from creditlab.data.periods import Periods
-from creditlab.prepare.side import Side
+from creditlab.data.later.periods import Periods
+from creditlab.prepare.row_metadata import Side
 from creditlab.validation.monitoring import Monitoring, NewRows, assess
 
 from .common import show

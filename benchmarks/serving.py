@@ -24,9 +24,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import creditlab
-from creditlab.data.builtin import load_builtin
-from creditlab.lifecycle.rollback import rollback
-from creditlab.tracking.store import open_store
+from creditlab.data.sources.builtin import load_builtin
+from creditlab.tracking.store.client import open_store
+from creditlab.verbs.rollback.function import rollback
 
 from .common import CREDITLAB, empty_folder, show
 

@@ -22,7 +22,7 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
-from creditlab.data import builtin
+from creditlab.data.sources import builtin
 from creditlab.estimators import StepwiseLogistic
 from creditlab.execution.local import LocalExecutor
 from creditlab.prepare.fold import prepare_sample

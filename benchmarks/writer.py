@@ -4,14 +4,14 @@ import os
 import time
 
 from creditlab.execution.serial import SerialExecutor
-from creditlab.lifecycle.progress import Progress
-from creditlab.lifecycle.recorder import Recorder
 from creditlab.search.checkpoint import Checkpoint
 from creditlab.search.search import Search
 from creditlab.search.trials import Listener
-from creditlab.tracking.provenance import training_data
-from creditlab.tracking.search_runs import SearchRuns, WantedSearch
-from creditlab.tracking.store import open_store
+from creditlab.tracking.runs.search_runs import SearchRuns, WantedSearch
+from creditlab.tracking.store.client import open_store
+from creditlab.tracking.store.provenance import training_data
+from creditlab.verbs.run.progress import Progress
+from creditlab.verbs.run.recorder import Recorder
 
 from .common import empty_folder, setup_of, show, timed
 

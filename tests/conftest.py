@@ -5,7 +5,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import Phase, settings
 
-from creditlab.tracking.local_store import make_ready
+from creditlab.tracking.store.local_database import make_ready
 from helpers import LOANS, Folder, loans
 from searched import COMMON_RULES, QUICK, customers
 

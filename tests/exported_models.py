@@ -9,9 +9,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from creditlab.export.handover.describe import KINDS_WITH_REASONS, describe
-from creditlab.export.handover.made_up import made_up_rows
-from creditlab.export.handover.proof import as_table
+from creditlab.export.model_export.describe import KINDS_WITH_REASONS, describe
+from creditlab.export.model_export.proof import as_table
+from creditlab.export.model_export.synthetic_rows import made_up_rows
 from creditlab.scoring.features import Feature
 from creditlab.scoring.pipeline import Pipeline
 from creditlab.scoring.policy import Grade, PointsScale, Policy, ReasonText, Recalibration

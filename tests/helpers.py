@@ -21,8 +21,8 @@ import pytest
 
 from creditlab.cli import main
 from creditlab.composition import Composer, parse_overrides
-from creditlab.data.builtin import load_builtin
 from creditlab.data.dataset import load_dataset
+from creditlab.data.sources.builtin import load_builtin
 from creditlab.execution.serial import SerialExecutor
 from creditlab.search.checkpoint import Checkpoint
 from creditlab.search.search import Search

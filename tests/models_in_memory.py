@@ -10,8 +10,6 @@ import uvicorn
 
 from creditlab.data.dataset import load_dataset
 from creditlab.execution.serial import SerialExecutor
-from creditlab.lifecycle.new_rows import ReadingKeys, RowSource
-from creditlab.lifecycle.predict import predict_file
 from creditlab.search.checkpoint import Checkpoint
 from creditlab.search.search import Search
 from creditlab.search.setup import set_up
@@ -20,8 +18,10 @@ from creditlab.search.trials import Listener
 from creditlab.serving import Settings
 from creditlab.serving.app import Service
 from creditlab.serving.follower import Served
-from creditlab.tracking.model_files import MODEL, model_files
-from creditlab.tracking.registry import Version, load_as_served
+from creditlab.tracking.formats.model_folder import MODEL, model_files
+from creditlab.tracking.registry.versions import Version, load_as_served
+from creditlab.verbs.common.row_source import ReadingKeys, RowSource
+from creditlab.verbs.predict.function import predict_file
 from helpers import config_of, free_port, listening, wait_for
 
 # Every column keeps a coefficient, so a misreading of any changes the score.

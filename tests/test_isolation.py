@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from creditlab.models.catalogue import FAMILIES
-from creditlab.tracking.environment import our_mlflow_settings
-from creditlab.tracking.store import open_store
+from creditlab.tracking.store.client import open_store
+from creditlab.tracking.store.environment import our_mlflow_settings
 from helpers import ROOT
 
 SQLITE_NORMAL, SQLITE_FULL = 1, 2

@@ -11,7 +11,7 @@ from creditlab import errors, estimators
 from creditlab.cli.arguments import make_parser, parse
 from creditlab.config import Config, Limits
 from creditlab.data.checks import CHECKS
-from creditlab.tracking.settings import flat_settings
+from creditlab.tracking.runs.settings import flat_settings
 from helpers import ROOT
 from transcripts import WALKS, is_true, reader, renewed, run_page
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from creditlab.errors import SearchFailed
 from creditlab.models import ENSEMBLE, FAMILIES, suits
-from creditlab.validation.comparison import rank
+from creditlab.validation.ranking.comparison import rank
 
 from .books import SHAPES, WORTH_DROPPING, Book, goods_sampled, noise, population, true_auc
 from .untracked import RIDGE, Searched, search

@@ -8,20 +8,20 @@ import pandas as pd
 
 from creditlab.config import Gates, MonitorLimits
 from creditlab.execution.serial import SerialExecutor
-from creditlab.lifecycle.conclude import make_candidate
-from creditlab.lifecycle.examine import examine
 from creditlab.models import BASELINE, ENSEMBLE
-from creditlab.prepare.side import Side
+from creditlab.prepare.row_metadata import Side
 from creditlab.search.blend import Blend, Member
 from creditlab.search.checkpoint import Checkpoint
 from creditlab.search.search import Search
 from creditlab.search.setup import set_up
 from creditlab.search.stored_model import ModelMaker
 from creditlab.search.trials import Listener
-from creditlab.validation.comparison import rank
 from creditlab.validation.evidence import Candidate, HeldOut
 from creditlab.validation.gates import Gate, check_gates
 from creditlab.validation.monitoring import Frozen, Monitoring, NewRows, assess
+from creditlab.validation.ranking.comparison import rank
+from creditlab.verbs.common.profiling import examine
+from creditlab.verbs.run.run_content import make_candidate
 
 from ..common import config_of
 

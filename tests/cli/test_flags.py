@@ -34,7 +34,7 @@ def test_verbose_shows_the_cause_and_no_password(tmp_path):
     address = f"127.0.0.1:{free_port()}"
     environment = {"MLFLOW_TRACKING_URI": f"http://ann:s3cret@{address}", "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0"}
     done = Folder(tmp_path, environment | {"NO_PROXY": "127.0.0.1"}).process("history", "loans", "-v", status=1)
-    assert f"DEBUG creditlab.tracking.store: Opening the store at http://ann:***@{address}" in done.err
+    assert f"DEBUG creditlab.tracking.store.client: Opening the store at http://ann:***@{address}" in done.err
     assert "Traceback" in done.err
     assert "s3cret" not in done.out + done.err
 

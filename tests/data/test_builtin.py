@@ -10,7 +10,7 @@ from functools import partial
 import pandas as pd
 import pytest
 
-from creditlab.data.builtin import Source, locate
+from creditlab.data.sources.builtin import Source, locate
 from creditlab.data.table import load_table
 from creditlab.errors import UserError
 from helpers import config_of, free_port, require_builtin

@@ -8,9 +8,9 @@ import pyarrow.parquet as pq
 import pytest
 from sqlalchemy import NullPool, create_engine
 
-from creditlab.data import limits
-from creditlab.data.databases import URL_VARIABLE, read_query
 from creditlab.data.files import Request, joined
+from creditlab.data.sources import limits
+from creditlab.data.sources.databases import URL_VARIABLE, read_query
 from creditlab.errors import UserError
 from helpers import dataset_of, loans
 from servers import PASSWORD, postgres  # noqa: F401

@@ -13,10 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from creditlab.data import limits
 from creditlab.data.dataset import load_dataset
-from creditlab.data.dates import read_dates
 from creditlab.data.files import Request, read_chunks, read_file
+from creditlab.data.schema.dates import read_dates
+from creditlab.data.sources import limits
 from creditlab.errors import UserError
 from creditlab.scoring.columns import read_columns
 from helpers import config_of, dataset_of, loans, shared

@@ -7,12 +7,12 @@ from numpy.testing import assert_array_equal
 
 from creditlab.config import DataConfig
 from creditlab.data.checks.codes import code_as_number
-from creditlab.data.dates import read_dates
 from creditlab.data.information_value import information_value
-from creditlab.data.learn_columns import learn_kind, learn_marks, survey_columns
-from creditlab.data.portable import portable_cells
 from creditlab.data.profile import make_profile
-from creditlab.report.cells import columns_table
+from creditlab.data.schema.dates import read_dates
+from creditlab.data.schema.learn_columns import learn_kind, learn_marks, survey_columns
+from creditlab.data.schema.portable import portable_cells
+from creditlab.display.formats import columns_table
 from creditlab.scoring.columns import read_columns
 from helpers import dataset_of, loans
 from models_in_memory import RIDGE, model_of

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from creditlab.data.periods import PeriodRule
+from creditlab.data.later.periods import PeriodRule
 from creditlab.errors import UserError
 
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from creditlab.errors import UserError
-from creditlab.export.handover.pmml import write_document
+from creditlab.export.model_export.pmml import write_document
 from exported_models import PMML_MODELS, assert_same, description_of, table_and_answers
 
 

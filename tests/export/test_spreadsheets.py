@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from creditlab.export.spreadsheets import to_csv
+from creditlab.export.tables.spreadsheets import to_csv
 
 
 @pytest.mark.parametrize("separator", [",", "\t"])

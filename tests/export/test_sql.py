@@ -9,10 +9,10 @@ import pytest
 import sqlalchemy
 
 from creditlab.errors import Refused, UserError
-from creditlab.export.handover.describe import describe
-from creditlab.export.handover.made_up import checks_file, made_up_rows
-from creditlab.export.handover.proof import Prover
-from creditlab.export.handover.sql import DIALECTS, QueryForm, write_query
+from creditlab.export.model_export.describe import describe
+from creditlab.export.model_export.proof import Prover
+from creditlab.export.model_export.sql import DIALECTS, QueryForm, write_query
+from creditlab.export.model_export.synthetic_rows import checks_file, made_up_rows
 from exported_models import (
     HOME,
     SQL_MODELS,

@@ -8,7 +8,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from creditlab.config import MonitorLimits
 from creditlab.metrics.rates import book_level, rate_bands
-from creditlab.prepare.side import Side
+from creditlab.prepare.row_metadata import Side
 from creditlab.validation.monitoring.outcomes import bands_frame
 
 

@@ -9,7 +9,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from creditlab.models import family_class
-from creditlab.models.svm_costs import solve_for_costs
+from creditlab.models.svm.dual_solver import solve_for_costs
 from creditlab.prepare.fold import prepare_fold
 from creditlab.scoring import scorers
 from creditlab.scoring.features import with_indicators

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import ElasticNet, Ridge
 
-from creditlab.models.penalised import Solution, penalised_least_squares
+from creditlab.models.elastic_net.solvers import Solution, penalised_least_squares
 
 
 @pytest.mark.parametrize(("l1_ratio", "positive"), [(0, False), (0.05, False), (0.8, False), (1, False), (0.5, True)])

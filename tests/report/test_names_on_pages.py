@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from browser import PHONE, as_for_print, is_wider_than_the_screen, opened, past_the_right_edge, printed_text
-from creditlab.report.lettering import distinct_literals
-from creditlab.report.plots import bars_png
+from creditlab.display.pictures.labels import distinct_literals
+from creditlab.display.pictures.plots import bars_png
 from helpers import loans
 
 MARKUP, CHINESE = "<img src=x onerror=alert(1)>", "月收入"

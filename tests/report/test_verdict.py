@@ -8,8 +8,8 @@ from benchmarks.safeguards.books import Book
 from benchmarks.safeguards.untracked import RIDGE, search
 
 from creditlab.metrics.significance import Estimate
-from creditlab.report.verdict import verdict
-from creditlab.validation.comparison import rank, with_test_differences
+from creditlab.report.ranking.verdict import verdict
+from creditlab.validation.ranking.comparison import rank, with_test_differences
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from creditlab.errors import UserError
-from creditlab.lifecycle.new_rows import ReadingKeys, RowSource
+from creditlab.verbs.common.row_source import ReadingKeys, RowSource
 from models_in_memory import RIDGE, model_of, serving
 
 

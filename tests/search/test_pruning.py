@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from creditlab.search.pruning import Pruner
 from creditlab.search.validator import Evaluation
 from creditlab.tasks.binary import Binary
-from creditlab.validation.out_of_fold import OutOfFold
+from creditlab.validation.cross_validation.out_of_fold import OutOfFold
 from helpers import loans, search
 
 # One leaf ranks nothing.

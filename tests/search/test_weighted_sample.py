@@ -10,11 +10,11 @@ from benchmarks.safeguards.untracked import RIDGE, search
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import metrics
 
+from creditlab.prepare.row_metadata import Side
 from creditlab.prepare.sample import Outcome
-from creditlab.prepare.side import Side
 from creditlab.scoring import scorers
 from creditlab.tasks.binary import Binary
-from creditlab.validation.comparison import rank
+from creditlab.validation.ranking.comparison import rank
 from fitting import fit, sample_of
 from helpers import dataset_of, for_task
 

@@ -10,12 +10,12 @@ import pandas as pd
 import pytest
 
 from creditlab.errors import UserError
-from creditlab.lifecycle.new_rows import RowSource
 from creditlab.serving import Settings, serve
 from creditlab.serving.app import Service
 from creditlab.serving.follower import Served
 from creditlab.serving.settings import exposure_warning, read_token
-from creditlab.tracking.registry import Version
+from creditlab.tracking.registry.versions import Version
+from creditlab.verbs.common.row_source import RowSource
 from helpers import loans
 from models_in_memory import ask, running
 from stored import stored_fit

@@ -10,7 +10,7 @@ from creditlab.metrics.calibration import fit_sigmoid
 from creditlab.metrics.rates import rate_bands
 from creditlab.scoring.outputs import output_columns
 from creditlab.tasks import Binary
-from creditlab.validation.out_of_fold import OutOfFold
+from creditlab.validation.cross_validation.out_of_fold import OutOfFold
 from helpers import loans, search
 
 

@@ -5,7 +5,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 from sqlalchemy import make_url
 
-from creditlab.tracking.location import database_file, is_network_path, redact, sqlite_uri
+from creditlab.tracking.store.location import database_file, is_network_path, redact, sqlite_uri
 
 
 @pytest.mark.parametrize(

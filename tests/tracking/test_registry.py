@@ -12,10 +12,10 @@ from uuid import uuid4
 
 import pytest
 
-from creditlab.tracking import claims
-from creditlab.tracking.history import Entry
-from creditlab.tracking.registry import Registry
-from creditlab.tracking.store import open_store
+from creditlab.tracking.registry import claims
+from creditlab.tracking.registry.history import Entry
+from creditlab.tracking.registry.versions import Registry
+from creditlab.tracking.store.client import open_store
 from helpers import Folder, free_port
 from servers import mlflow_server, postgres  # noqa: F401
 

@@ -10,8 +10,8 @@ import pytest
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 
 import creditlab
-from creditlab.lifecycle.overview import ranking_page
-from creditlab.tracking.store import open_store
+from creditlab.tracking.store.client import open_store
+from creditlab.verbs.common.mlflow_overview import ranking_page
 from helpers import free_port, listening, wait_for
 
 SEARCH = "model=svm", "search=grid", "space.kernel=[radial]", "space.gamma=[0.05,0.051]", "space.C=[0.001,1,4]"

@@ -8,8 +8,8 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 from creditlab.data.checks.protected import protected_attribute
 from creditlab.metrics.shares import approved_at
-from creditlab.prepare.side import Side
-from creditlab.report.fairness_tables import groups_table
+from creditlab.prepare.row_metadata import Side
+from creditlab.report.fairness import groups_table
 from creditlab.validation.fairness.groups import group_figures, groups_of, impact_ratio
 from creditlab.validation.fairness.proxies import find_proxies
 from helpers import dataset_of, loans
@@ -122,8 +122,8 @@ def audited(new_folder):
 
 
 def test_compare_shows_a_table_that_agrees_with_one_made_by_hand(audited):
-    from creditlab.lifecycle.compare import compare
-    from creditlab.tracking.store import open_store
+    from creditlab.tracking.store.client import open_store
+    from creditlab.verbs.common.ranking import compare
 
     folder, frame = audited
     said = folder.call("compare", "loans", "-o", "report.html").out

@@ -6,7 +6,7 @@ import pytest
 from scipy.special import logit
 
 from creditlab.metrics.stability import Distribution
-from creditlab.prepare.side import Side
+from creditlab.prepare.row_metadata import Side
 from creditlab.scoring.columns import Column
 from creditlab.validation.monitoring import NewRows
 from creditlab.validation.monitoring.moves import move_of

@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from scipy.special import expit, logit
 
-from creditlab.data.policy_tables import read_grades, read_reason_texts
+from creditlab.data.sources.policy_tables import read_grades, read_reason_texts
 from creditlab.errors import UserError
-from creditlab.prepare.side import NO_SIDE, Side
+from creditlab.prepare.row_metadata import NO_SIDE, Side
 from creditlab.scoring.policy import Grade, PointsScale, Policy, ReasonText, Recalibration
 from creditlab.validation.policy.cutoffs import approval_at, cheapest, every_cutoff, nearest_to
 from creditlab.validation.policy.grades import back_test, propose_grades

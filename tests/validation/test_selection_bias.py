@@ -6,7 +6,7 @@ import pytest
 from creditlab.search.blend import Blend, Member
 from creditlab.search.result import TrialScores
 from creditlab.search.trials import Listener
-from creditlab.validation.selection_bias import optimism_of_leader
+from creditlab.validation.cross_validation.selection_bias import optimism_of_leader
 from helpers import noise, search, setup_of
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 from ..composition import Composer, make_job
 from ..data.checks import Finding
 from ..data.profile import Profile
-from ..lifecycle.examine import examine
-from ..report.cells import columns_table
+from ..display.formats import columns_table
+from ..verbs.common.profiling import examine
 from .display import Block, Shown, Table
 from .inputs import Rows, Settings, data_keys, flattened
 

@@ -7,15 +7,15 @@ from pathlib import Path
 import pandas as pd
 
 from ..export.files import check_destination
-from ..lifecycle import compare as comparing
-from ..lifecycle.compare import COMPARISON_FORMATS, save_comparison
-from ..report.comparison_tables import further_tables, leaderboard, ranking_table
-from ..report.fairness_tables import audit_parts, groups_table
-from ..report.policy_words import cutoff_sentences
-from ..report.verdict import verdict
-from ..tracking.store import open_store
-from ..validation.comparison import Comparison
+from ..report.fairness import audit_parts, groups_table
+from ..report.policy import cutoff_sentences
+from ..report.ranking.tables import further_tables, leaderboard, ranking_table
+from ..report.ranking.verdict import verdict
+from ..tracking.store.client import open_store
 from ..validation.policy.study import Cutoff
+from ..validation.ranking.comparison import Comparison
+from ..verbs.common import ranking as comparing
+from ..verbs.common.ranking import COMPARISON_FORMATS, save_comparison
 from .checking import finding_text, findings_frame
 from .display import Block, Shown, Table
 

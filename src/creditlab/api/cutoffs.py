@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..lifecycle import cutoff as cutting
-from ..report.policy_words import ONLY_THE_ACCEPTED, recommendation, swap_sentences
-from ..tracking.store import open_store
+from ..report.policy import ONLY_THE_ACCEPTED, recommendation, swap_sentences
+from ..tracking.store.client import open_store
 from ..validation.policy.cutoffs import thinned
 from ..validation.policy.grades import scale_table
+from ..verbs.cutoff import function as cutting
 from .display import Block, Shown, Table
 from .inputs import Rows, Settings, optional_row_source
 

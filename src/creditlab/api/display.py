@@ -8,7 +8,7 @@ from html import escape
 
 import pandas as pd
 
-from ..report.cells import cell_text
+from ..display.formats import cell_text
 
 _MOST_ROWS = 100
 _LINE = 110

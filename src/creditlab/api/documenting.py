@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..lifecycle import document as documenting
-from ..report.document.words import concerns, status
-from ..tracking.store import open_store
+from ..tracking.store.client import open_store
+from ..verbs.document import function as documenting
+from ..verbs.document.text import concerns, status
 from .display import Block, Shown, Table
 from .inputs import write_page
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..lifecycle.example import write_example
+from ..verbs.example.function import write_example
 
 
 def example(folder: str | Path = ".") -> pd.DataFrame:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..lifecycle import export
-from ..tracking.store import open_store
+from ..tracking.store.client import open_store
+from ..verbs.export import function as export
 from .display import Block, Shown, Table
 from .inputs import Rows, Settings, optional_row_source
 

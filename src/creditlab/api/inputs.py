@@ -14,12 +14,12 @@ from ..composition.compose import GROUPS
 from ..data.dataset import digest
 from ..errors import UserError, require_choice
 from ..export.files import check_destination, whole_or_nothing
-from ..export.parquet import write_parquet
 from ..export.parts import part_folder
-from ..lifecycle.new_rows import ReadingKeys, RowSource
+from ..export.tables.parquet import write_parquet
 from ..scoring.columns import BadInput
-from ..tracking.location import work_folder
-from ..tracking.store import Store, open_store
+from ..tracking.store.client import Store, open_store
+from ..tracking.store.location import work_folder
+from ..verbs.common.row_source import ReadingKeys, RowSource
 
 Rows: TypeAlias = pd.DataFrame | str | Path
 Settings: TypeAlias = Mapping[str, Any] | None

@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from ..composition import Composer
-from ..data.periods import period_rule
-from ..lifecycle import monitor as monitoring
-from ..lifecycle.champion import load_champion
-from ..report.monitoring_advice import advice
-from ..report.monitoring_tables import failures_table, periods_table
-from ..report.monitoring_words import answers, monitoring_verdict, yes_or_no
+from ..data.later.periods import period_rule
+from ..tracking.registry.champion import load_champion
 from ..validation.monitoring.tables import moves_frame, periods_frame, readings_frame
+from ..verbs.monitor import function as monitoring
+from ..verbs.monitor.advice import advice
+from ..verbs.monitor.tables import failures_table, periods_table
+from ..verbs.monitor.text import answers, monitoring_verdict, yes_or_no
 from .display import Block, Shown, Table
 from .inputs import Rows, Settings, flattened, row_source, store_for_scoring, write_page
 

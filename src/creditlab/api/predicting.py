@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..data.mismatches import Tally
-from ..lifecycle import champion
-from ..lifecycle.predict import Scored, scored_chunks, scoring_model
+from ..data.later.mismatches import Tally
 from ..scoring import StoredModel
-from ..tracking.store import open_store
+from ..tracking.registry import champion
+from ..tracking.store.client import open_store
+from ..verbs.predict.function import Scored, scored_chunks, scoring_model
 from .inputs import Rows, Settings, row_source, store_for_scoring
 
 

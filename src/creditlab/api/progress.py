@@ -12,9 +12,9 @@ import pandas as pd
 
 from ..data.checks import Finding
 from ..data.profile import Profile
-from ..lifecycle.progress import Progress
-from ..validation.comparison import Comparison
+from ..validation.ranking.comparison import Comparison
 from ..validation.summary import Summary
+from ..verbs.run.progress import Progress
 from .checking import finding_text, profile_line
 from .comparing import Ranking
 from .display import Block, Shown, Table, printable

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..composition import Composer
-from ..data.policy_tables import PolicyTable
-from ..lifecycle import promote as promotion
-from ..lifecycle.choose import choose
-from ..lifecycle.policy import PolicyRequest
-from ..report.fairness_tables import groups_table
-from ..report.policy_words import cutoff_sentences
-from ..tracking.store import open_store
+from ..data.sources.policy_tables import PolicyTable
+from ..report.fairness import groups_table
+from ..report.policy import cutoff_sentences
+from ..tracking.store.client import open_store
+from ..verbs.common.resolver import choose
+from ..verbs.promote import function as promotion
+from ..verbs.promote.policy import PolicyRequest
 from .display import Block, Shown, Table
 from .inputs import Settings, flattened
 

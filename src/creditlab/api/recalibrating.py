@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..lifecycle import recalibrate as recalibrating
-from ..report.policy_words import change_sentences
-from ..tracking.store import open_store
+from ..report.policy import change_sentences
+from ..tracking.store.client import open_store
+from ..verbs.recalibrate import function as recalibrating
 from .display import Block, Shown
 from .inputs import Rows, Settings, optional_row_source
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from ..lifecycle import rollback as restoring
-from ..tracking.history import Entry, Move
-from ..tracking.registry import Registry
-from ..tracking.store import open_store
+from ..tracking.registry.history import Entry, Move
+from ..tracking.registry.versions import Registry
+from ..tracking.store.client import open_store
+from ..verbs.rollback import function as restoring
 from .display import Block, Shown
 
 _HISTORY_COLUMNS = ["when", "action", "version", "label", "previous", "who", "forced", "reason", "threshold", "policy"]

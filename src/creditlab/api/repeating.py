@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..composition import Composer
 from ..composition.repetition import make_repetition
-from ..lifecycle import repeat as repetition
+from ..verbs.repeat import function as repetition
 from .display import Block, Shown, Table
 from .inputs import Rows, Settings, data_keys, flattened
 from .progress import shown_progress

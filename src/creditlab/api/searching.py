@@ -7,9 +7,9 @@ from ..composition import Composer, Override, make_job
 from ..config import Job
 from ..errors import UserError
 from ..execution import make_executor
-from ..lifecycle.run import prepare_job, run_prepared
 from ..search.deadline import Deadline
-from ..tracking.location import work_folder
+from ..tracking.store.location import work_folder
+from ..verbs.run.job import prepare_job, run_prepared
 from .comparing import Ranking
 from .inputs import Rows, Settings, data_keys, flattened
 from .progress import shown_progress

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..lifecycle.ui import open_ui
+from ..verbs.ui.function import open_ui
 
 
 def serve(

@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from ..lifecycle.bins import write_bins
-from ..lifecycle.choose import choose
+from ..display.formats import params_text, read_table
 from ..models.additive.printed import PrintedModel
 from ..models.scorecard.card import Outcomes, information_values, points_frame
-from ..report.cells import params_text, read_table
-from ..report.comparison_tables import search_table
+from ..report.ranking.tables import search_table
 from ..scoring import StoredModel
-from ..tracking.store import open_store
-from ..tracking.stored_search import StoredSearch
+from ..tracking.runs.stored_search import StoredSearch
+from ..tracking.store.client import open_store
 from ..validation.evidence import HeldOut
 from ..validation.summary import Summary
+from ..verbs.bins.function import write_bins
+from ..verbs.common.resolver import choose
 from .checking import finding_text, findings_frame
 from .display import Block, Shown, Table
 

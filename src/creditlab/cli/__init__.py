@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .. import __version__
 from ..errors import CreditlabError
-from ..tracking.location import redact
+from ..tracking.store.location import redact
 from .arguments import parse
 from .process import set_up_process
 

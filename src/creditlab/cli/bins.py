@@ -3,8 +3,8 @@
 import shlex
 from argparse import Namespace
 
-from ..lifecycle.bins import write_bins
-from ..tracking.store import open_store
+from ..tracking.store.client import open_store
+from ..verbs.bins.function import write_bins
 from .terminal import say
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..report.cells import read_table
-from ..tracking.store import open_store
-from ..tracking.stored_search import StoredSearch
+from ..display.formats import read_table
+from ..tracking.runs.stored_search import StoredSearch
+from ..tracking.store.client import open_store
 from ..validation.summary import Summary
 from .terminal import say, show
 

@@ -5,7 +5,7 @@ from argparse import Namespace
 import pandas as pd
 
 from ..composition import Composer, make_job, parse_overrides
-from ..lifecycle.examine import examine
+from ..verbs.common.profiling import examine
 from .terminal import say, show, show_data
 
 

@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from ..export.files import check_destination
-from ..lifecycle.compare import COMPARISON_FORMATS, compare, save_comparison
-from ..tracking.store import open_store
+from ..tracking.store.client import open_store
+from ..verbs.common.ranking import COMPARISON_FORMATS, compare, save_comparison
 from .terminal import say, show_comparison
 
 

@@ -8,11 +8,11 @@ import pandas as pd
 from ..composition import parse_overrides
 from ..errors import UserError
 from ..export.files import TABLE_WRITERS, check_destination, whole_or_nothing
-from ..lifecycle.cutoff import CutoffRequest, CutoffResult, cutoff
-from ..report.policy_words import ONLY_THE_ACCEPTED, recommendation, swap_sentences
-from ..tracking.store import open_store
+from ..report.policy import ONLY_THE_ACCEPTED, recommendation, swap_sentences
+from ..tracking.store.client import open_store
 from ..validation.policy.cutoffs import thinned
 from ..validation.policy.grades import scale_table
+from ..verbs.cutoff.function import CutoffRequest, CutoffResult, cutoff
 from .policy import show_back_test, show_cutoff
 from .reading import row_source
 from .terminal import say, show, suggest

@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from ..export.files import check_destination, whole_or_nothing
-from ..lifecycle.document import DocumentRequest, document, read_notes
-from ..report.document.words import concerns, looks_text, status
-from ..tracking.store import open_store
+from ..tracking.store.client import open_store
+from ..verbs.document.function import DocumentRequest, document, read_notes
+from ..verbs.document.text import concerns, looks_text, status
 from .terminal import say
 
 

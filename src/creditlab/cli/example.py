@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ..lifecycle.example import write_example
+from ..verbs.example.function import write_example
 from .terminal import say, suggest
 
 

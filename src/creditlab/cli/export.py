@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from ..composition import parse_overrides
-from ..lifecycle.export import ExportRequest, export_champion
-from ..tracking.store import open_store
+from ..tracking.store.client import open_store
+from ..verbs.export.function import ExportRequest, export_champion
 from .reading import reading, row_source
 from .terminal import say
 

@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from ..tracking.history import Entry, Unrecorded
-from ..tracking.registry import Registry
-from ..tracking.store import open_store
+from ..tracking.registry.history import Entry, Unrecorded
+from ..tracking.registry.versions import Registry
+from ..tracking.store.client import open_store
 from .terminal import say
 
 

@@ -3,13 +3,13 @@
 from argparse import Namespace
 
 from ..composition import Composer, parse_overrides
-from ..data.periods import period_rule
+from ..data.later.periods import period_rule
 from ..export.files import check_destination, whole_or_nothing
-from ..lifecycle.monitor import monitor
-from ..report.monitoring_advice import advice
-from ..report.monitoring_report import MonitoringReport
-from ..report.monitoring_tables import failures_table, periods_table
-from ..report.monitoring_words import answers, monitoring_verdict, yes_or_no
+from ..verbs.monitor.advice import advice
+from ..verbs.monitor.function import monitor
+from ..verbs.monitor.report import MonitoringReport
+from ..verbs.monitor.tables import failures_table, periods_table
+from ..verbs.monitor.text import answers, monitoring_verdict, yes_or_no
 from .policy import show_back_test
 from .reading import champion_reading, row_source
 from .terminal import say, show

@@ -1,6 +1,6 @@
 """Showing what a policy does."""
 
-from ..report.policy_words import back_test_sentences, cutoff_sentences
+from ..report.policy import back_test_sentences, cutoff_sentences
 from ..tasks.binary import Binary
 from ..validation.policy.grades import BackTest
 from ..validation.policy.study import Cutoff

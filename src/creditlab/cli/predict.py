@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from ..composition import parse_overrides
 from ..export.files import TABLE_WRITERS, check_destination
-from ..lifecycle.predict import predict_file, scoring_model
+from ..verbs.predict.function import predict_file, scoring_model
 from .reading import reading, row_source
 from .terminal import say
 

@@ -10,13 +10,13 @@ from rich.console import RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bars
 
-from ..lifecycle.progress import Progress
+from ..verbs.run.progress import Progress
 from . import terminal
 
 if TYPE_CHECKING:
     from ..data.checks import Finding
     from ..data.profile import Profile
-    from ..validation.comparison import Comparison
+    from ..validation.ranking.comparison import Comparison
     from ..validation.summary import Summary
 
 

@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 from ..composition import Composer, parse_overrides
-from ..lifecycle.choose import choose
-from ..lifecycle.policy import PolicyRequest
-from ..lifecycle.promote import Promotion, promote
-from ..report.gates_table import gates_table
-from ..report.policy_words import OLD_OUTCOMES, policy_text
-from ..tracking.store import open_store
+from ..report.gates import gates_table
+from ..report.policy import OLD_OUTCOMES, policy_text
+from ..tracking.store.client import open_store
+from ..verbs.common.resolver import choose
+from ..verbs.promote.function import Promotion, promote
+from ..verbs.promote.policy import PolicyRequest
 from .policy import show_back_test, show_cutoff
 from .terminal import say, show, show_audit, suggest
 

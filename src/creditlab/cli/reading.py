@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ..composition import Override
 from ..errors import UserError, require_choice
-from ..lifecycle.champion import Champion, load_champion
-from ..lifecycle.new_rows import ReadingKeys, RowSource
 from ..scoring.columns import BadInput
-from ..tracking.store import Store, open_store
+from ..tracking.registry.champion import Champion, load_champion
+from ..tracking.store.client import Store, open_store
+from ..verbs.common.row_source import ReadingKeys, RowSource
 from .terminal import say
 
 

@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from ..composition import parse_overrides
-from ..lifecycle.recalibrate import recalibrate
-from ..report.policy_words import change_sentences
-from ..tracking.store import open_store
+from ..report.policy import change_sentences
+from ..tracking.store.client import open_store
+from ..verbs.recalibrate.function import recalibrate
 from .policy import show_cutoff
 from .reading import row_source
 from .terminal import say, suggest

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from ..composition import Composer, parse_overrides
 from ..composition.repetition import make_repetition
-from ..lifecycle.repeat import repeat
+from ..verbs.repeat.function import repeat
 from .progress_bar import ProgressBar
 from .terminal import say, show
 

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from ..lifecycle.rollback import rollback
-from ..tracking.store import open_store
+from ..tracking.store.client import open_store
+from ..verbs.rollback.function import rollback
 from .terminal import say
 
 

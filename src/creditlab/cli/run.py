@@ -11,10 +11,10 @@ from ..config import Job
 from ..errors import require_choice
 from ..execution import make_executor
 from ..search.deadline import Deadline
-from ..tracking.location import redact_within, work_folder
+from ..tracking.store.location import redact_within, work_folder
 
 if TYPE_CHECKING:
-    from ..lifecycle.run import Results
+    from ..verbs.run.job import Results
 
 
 def main(arguments: Namespace) -> None:
@@ -32,7 +32,7 @@ def main(arguments: Namespace) -> None:
     deadline = Deadline(first.search.time_limit)
     # The workers start up while this process does its own slow imports.
     with make_executor(first.executor, first.workers, work_folder() / "folds") as executor:
-        from ..lifecycle.run import prepare_job, run_prepared
+        from ..verbs.run.job import prepare_job, run_prepared
         from .progress_bar import ProgressBar
 
         progress = ProgressBar()
@@ -52,8 +52,8 @@ def _print_configs(jobs: list[Job], package: str | None) -> None:
 
 
 def _report(job: Job, results: "Results") -> None:
-    from ..report.cells import params_text
-    from ..report.comparison_tables import beside_published, search_table
+    from ..display.formats import params_text
+    from ..report.ranking.tables import beside_published, search_table
     from .card import show_card
     from .policy import show_search_cutoff
     from .terminal import say, show, show_comparison, suggest

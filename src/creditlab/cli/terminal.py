@@ -12,13 +12,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..report.cells import cell_text, columns_table
+from ..display.formats import cell_text, columns_table
 
 if TYPE_CHECKING:
     from ..data.checks import Finding
     from ..data.profile import Profile
-    from ..validation.comparison import Comparison
     from ..validation.fairness.audit import Audit
+    from ..validation.ranking.comparison import Comparison
 
 console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
 
@@ -90,7 +90,7 @@ def _style(finding: "Finding") -> str:
 
 
 def show_audit(audit: "Audit | None") -> None:
-    from ..report.fairness_tables import audit_parts
+    from ..report.fairness import audit_parts
 
     for part in audit_parts(audit) if audit else ():
         say(part.text)
@@ -99,8 +99,8 @@ def show_audit(audit: "Audit | None") -> None:
 
 
 def show_comparison(comparison: "Comparison") -> None:
-    from ..report.comparison_tables import further_tables, leaderboard
-    from ..report.verdict import verdict
+    from ..report.ranking.tables import further_tables, leaderboard
+    from ..report.ranking.verdict import verdict
 
     say(f"{comparison.name}: {comparison.leader.split}", "bold")
     show(leaderboard(comparison))

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ..lifecycle.ui import open_ui
+from ..verbs.ui.function import open_ui
 
 
 def main(arguments: Namespace) -> None:

@@ -10,14 +10,14 @@ import pandas as pd
 from ..config import BalanceConfig, Config
 from ..errors import UserError, listing
 from ..prepare.fold import Fold
+from ..prepare.row_metadata import Side
 from ..prepare.sample import Rows
-from ..prepare.side import Side
 from ..scoring.columns import read_columns
 from ..tasks import Task
-from .levels import in_order, with_levels
+from .schema.categories import in_order, with_levels
+from .schema.weights import sampling_weights
 from .splits import Plan, Structure, make_plan, split_by_file, split_test
 from .table import Table, load_table
-from .weights import sampling_weights
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from ..metrics.stability import Distribution, stability_index
 from ..scoring.values import level_key
 from .dataset import Dataset
 from .information_value import information_value
-from .kinds import USED, Kind
+from .schema.kinds import USED, Kind
 
 _MOST_ROWS = 100_000
 _PAIRS = 10

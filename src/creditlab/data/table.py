@@ -7,18 +7,18 @@ import pandas as pd
 
 from ..config import Config, DataConfig
 from ..errors import UserError, listing
-from ..prepare.side import Side
+from ..prepare.row_metadata import Side
 from ..scoring.columns import Column
 from ..scoring.values import level_key
 from ..tasks import Task
-from .kinds import Kind
-from .learn_columns import learn_kind, learn_marks, model_columns, survey_columns
-from .roles import columns_with_roles, with_exact_names
-from .side_columns import SideColumns
-from .sources import read_source, source_name
-from .target import TargetReader, learn_target
-from .test_file import read_test_file
-from .times import Times, read_times
+from .schema.kinds import Kind
+from .schema.learn_columns import learn_kind, learn_marks, model_columns, survey_columns
+from .schema.metadata_columns import SideColumns
+from .schema.roles import columns_with_roles, with_exact_names
+from .schema.target import TargetReader, learn_target
+from .schema.times import Times, read_times
+from .sources.raw_table import read_source, source_name
+from .sources.test_file import read_test_file
 
 
 @dataclass(frozen=True)

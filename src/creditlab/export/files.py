@@ -8,10 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import UserError, require_choice
-from .parquet import write_parquet
 from .parts import clear_abandoned, part_folder
-from .spreadsheets import to_csv
-from .workbook import write_workbook
+from .tables.parquet import write_parquet
+from .tables.spreadsheets import to_csv
+from .tables.workbook import write_workbook
 
 
 def check_destination(path: Path, extensions: Iterable[str], source: Path | None = None) -> None:

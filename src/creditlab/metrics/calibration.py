@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, logit
 
-from ..prepare.side import or_ones
+from ..prepare.row_metadata import or_ones
 
 _LEAST_SLOPE = 1e-3  # per standard deviation: even a useless model keeps its ranking
 

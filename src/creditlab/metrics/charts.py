@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..prepare.side import or_ones
+from ..prepare.row_metadata import or_ones
 from .classification import running_counts
 
 _MOST_POINTS = 400

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..prepare.side import or_ones
+from ..prepare.row_metadata import or_ones
 from .weighted import MetricValues, ratio
 
 

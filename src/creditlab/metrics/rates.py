@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from ..prepare.side import NO_SIDE, Side, or_ones
+from ..prepare.row_metadata import NO_SIDE, Side, or_ones
 from ..prepare.weighted import quantiles
 
 _MOST_SHIFT = 10.0  # in log-odds; it stands for an infinite one, as where nothing happened

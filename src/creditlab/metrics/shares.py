@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..prepare.side import Side, or_ones
+from ..prepare.row_metadata import Side, or_ones
 from .significance import UNKNOWN, Estimate, with_error
 from .small_samples import effective_rows, wilson_interval
 from .weighted import ratio

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-from ..prepare.side import or_ones
+from ..prepare.row_metadata import or_ones
 from .classification import share_below
 
 Z95 = float(ndtri(0.975))

@@ -6,7 +6,7 @@ Both are score intervals: they hold every true value under which the observed on
 import numpy as np
 from scipy.optimize import brentq
 
-from ..prepare.side import Side, or_ones
+from ..prepare.row_metadata import Side, or_ones
 from .significance import Z95, Estimate
 
 _ENOUGH = 10  # rows on the rarer side of a share, from which the usual intervals hold

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import chdtri
 
-from ..prepare.side import or_ones
+from ..prepare.row_metadata import or_ones
 from ..prepare.weighted import quantiles
 
 _DECILES = np.arange(1, 10) / 10

@@ -23,7 +23,7 @@ def suits(name: str, task: str) -> bool:
 
 
 def make_family(model: "ModelConfig", task: str) -> "Family":
-    from .one_versus_all import OneVersusAll, TwoClassFamily
+    from .common.one_versus_all import OneVersusAll, TwoClassFamily
     from .sklearn_family import SklearnFamily
 
     family = SklearnFamily(model.estimator) if model.estimator else family_class(str(model.name))()

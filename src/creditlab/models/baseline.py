@@ -5,8 +5,8 @@ import numpy as np
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
 from ..scoring.scorers.constant import ConstantState
+from .common.leaves import describe_groups
 from .family import CLASSIFICATION, Family, Params
-from .leaves import describe_groups
 
 
 class Baseline(Family[ConstantState]):

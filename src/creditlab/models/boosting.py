@@ -9,8 +9,8 @@ from ..errors import TrialFailed
 from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
 from ..scoring.scorers.boosting import BoostingState, score
+from .common.monotone import check_monotone
 from .family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
-from .monotone import check_monotone
 
 _OBJECTIVES = {0: "regression", 2: "binary"}  # by the number of classes
 _PATIENCE = 50  # trees without improvement before stopping early

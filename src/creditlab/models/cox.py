@@ -9,9 +9,9 @@ from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
 from ..scoring.scorers.common import step_values
 from ..scoring.scorers.cox import CoxState
+from .common.leaves import time_knots
+from .common.linear_state import linear_state
 from .family import Family, Params, Setting
-from .leaves import time_knots
-from .linear_state import linear_state
 
 
 class Cox(Family[CoxState]):

@@ -10,8 +10,8 @@ from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
 from ..scoring.scorers.common import in_blocks, leaf_scores
 from ..scoring.scorers.forest import ForestState, tree_values
+from .common.leaves import share_floor
 from .family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
-from .leaves import share_floor
 
 
 class Forest(Family[ForestState]):

@@ -10,8 +10,8 @@ from ..prepare.recipe import Needs
 from ..prepare.sample import Sample
 from ..scoring.scorers.common import in_blocks, share_margin
 from ..scoring.scorers.knn import KnnState, gaps_against, shares_for, vote_shares
+from .common.leaves import share_floor
 from .family import Budget, Family, Params, Setting
-from .leaves import share_floor
 
 _POWERS = {"euclidean": 2, "manhattan": 1}
 

@@ -3,8 +3,8 @@
 from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
 from ..scoring.scorers.linear import LinearState
+from .common.linear_state import linear_state
 from .family import Family, Params
-from .linear_state import linear_state
 
 
 class Linear(Family[LinearState]):

@@ -13,8 +13,8 @@ from ..errors import UserError, require_choice
 from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
 from ..scoring.scorers.foreign import ForeignState
+from .common.leaves import share_floor
 from .family import Family, Params
-from .leaves import share_floor
 
 _FLOOR_ROWS = 500
 _LEAST_FLOOR = 1e-7

@@ -9,8 +9,8 @@ from ..scoring.features import compute_features
 from .balance import balance
 from .learn import learn_features
 from .recipe import Recipe
+from .row_metadata import NO_SIDE, Side
 from .sample import Rows, Sample
-from .side import NO_SIDE, Side
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Pictures, tables and pages, drawn from plain data."""
+"""Sentences, tables and charts about models that several verbs show, or that a run stores."""

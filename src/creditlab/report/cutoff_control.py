@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ..display.charts import Axis, Figure, Kind, Reference, Series
+from ..display.formats import share_text
 from ..validation.policy.cutoffs import nearest_to
 from ..validation.policy.study import CutoffStudy
-from .cells import share_text
-from .figures import Axis, Figure, Kind, Reference, Series
-from .policy_words import ONLY_THE_ACCEPTED, meaning_of_labels, recommendation
+from .policy import ONLY_THE_ACCEPTED, meaning_of_labels, recommendation
 
 _LEAST_CHARTED = 0.05  # of the rows; a bad rate among fewer is noise
 

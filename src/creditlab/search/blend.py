@@ -11,13 +11,13 @@ from scipy.optimize import nnls
 from ..errors import TrialFailed
 from ..metrics.weighted import ratio
 from ..models.family import Params
-from ..prepare.side import or_ones
+from ..prepare.row_metadata import or_ones
 from ..scoring.features import Feature
 from ..scoring.pipeline import Pipeline
 from ..scoring.scorers.blend import BlendMember, BlendState
 from ..tasks.task import Predictions
-from ..validation.out_of_fold import OutOfFold
-from ..validation.selection_bias import LeftOutScores, correct, draws_for, on_draws
+from ..validation.cross_validation.out_of_fold import OutOfFold
+from ..validation.cross_validation.selection_bias import LeftOutScores, correct, draws_for, on_draws
 from .result import SearchResult, TrialScores
 from .samplers import Sampler, key_of
 from .setup import Setup

@@ -12,10 +12,10 @@ from ..errors import UserError
 from ..models.family import Family, Params
 from ..prepare.fold import PreparedFold, prepare_fold
 from ..prepare.recipe import Recipe
+from ..prepare.row_metadata import Side
 from ..prepare.sample import Rows
-from ..prepare.side import Side
 from ..tasks import Task
-from ..validation.out_of_fold import fold_mean
+from ..validation.cross_validation.out_of_fold import fold_mean
 
 logger = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..models.family import Params
-from ..validation.out_of_fold import OutOfFold
-from ..validation.selection_bias import draws_for, on_draws
+from ..validation.cross_validation.out_of_fold import OutOfFold
+from ..validation.cross_validation.selection_bias import draws_for, on_draws
 from .validator import Evaluation
 
 _SHARE_OF_FOLDS = 0.3

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..scoring.pipeline import Pipeline
-from ..validation.selection_bias import Corrected
+from ..validation.cross_validation.selection_bias import Corrected
 from .forward_selection import Step
 from .trials import Trial
 

@@ -12,8 +12,8 @@ from ..errors import SearchFailed, TrialFailed
 from ..execution import Executor
 from ..models.family import Params
 from ..prepare.fold import Fold
-from ..validation.out_of_fold import OutOfFold
-from ..validation.selection_bias import Corrected, LeftOutScores, correct, left_out_scores
+from ..validation.cross_validation.out_of_fold import OutOfFold
+from ..validation.cross_validation.selection_bias import Corrected, LeftOutScores, correct, left_out_scores
 from .checkpoint import Checkpoint
 from .deadline import Deadline
 from .forward_selection import Selector, Step, score_step, select_inside

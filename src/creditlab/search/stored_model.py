@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..data.ranges import describe
+from ..data.schema.ranges import describe
 from ..prepare.learn import typical_values
 from ..scoring import StoredModel
 from ..scoring.flags import Seen

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import SearchFailed
 from ..models.family import Params
 from ..scoring.pipeline import Pipeline
-from ..validation.out_of_fold import CvResult, OutOfFold
+from ..validation.cross_validation.out_of_fold import CvResult, OutOfFold
 from .deadline import OutOfTime
 from .samplers import Sampler
 from .validator import Evaluation

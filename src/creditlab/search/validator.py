@@ -15,7 +15,7 @@ from ..execution import Executor, WorkerLost
 from ..models.family import Family, Params
 from ..prepare.fold import Fold, prepare_fold
 from ..prepare.recipe import Recipe
-from ..prepare.side import Side
+from ..prepare.row_metadata import Side
 from ..scoring.pipeline import Pipeline
 from .checkpoint import Checkpoint
 from .deadline import Deadline

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import UserError, require_choice
-from ..export.cell_text import exact_text
+from ..export.tables.cell_text import exact_text
 from ..scoring.columns import find_column, plain_values
 from .bodies import Record
 from .follower import Served

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..errors import UserError, cause_of
-from ..lifecycle.champion import load_version
 from ..scoring import StoredModel
-from ..tracking.location import redact
-from ..tracking.registry import Registry, Unusable, Version
-from ..tracking.store import open_store
+from ..tracking.registry.champion import load_version
+from ..tracking.registry.versions import Registry, Unusable, Version
+from ..tracking.store.client import open_store
+from ..tracking.store.location import redact
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import uvicorn
 
-from ..tracking.servers import require_free
+from ..tracking.store.ui_server import require_free
 from .app import Service
 from .follower import load_served
 from .settings import Settings, exposure_warning, read_token

@@ -14,7 +14,7 @@ from ..metrics.charts import Chart, roc_chart
 from ..metrics.significance import Estimate, delong_difference, delong_interval
 from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_share
 from ..metrics.weighted import MetricValues, mean, ratio
-from ..prepare.side import NO_SIDE, Side, or_ones
+from ..prepare.row_metadata import NO_SIDE, Side, or_ones
 from ..scoring.outputs import BinaryOutput, log_odds
 from .binary_charts import calibration_chart, cut_off_charts, gains_chart, precision_recall_chart
 from .task import HIGHER, LOWER, Predictions, Task

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..metrics.charts import UNIT_SQUARE, Chart, counts_above, line
 from ..metrics.rates import rate_bands
-from ..prepare.side import Side
+from ..prepare.row_metadata import Side
 
 # Cut-offs lie closer together near 0, where those of a book with few defaults are.
 _CUTS = np.linspace(0, 1, 201) ** 2

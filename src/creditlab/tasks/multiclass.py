@@ -13,7 +13,7 @@ from ..metrics.charts import Chart, roc_chart
 from ..metrics.significance import Estimate
 from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_share
 from ..metrics.weighted import MetricValues, mean, ratio
-from ..prepare.side import NO_SIDE, Side
+from ..prepare.row_metadata import NO_SIDE, Side
 from ..scoring.outputs import MulticlassOutput, class_probabilities
 from .task import HIGHER, LOWER, Predictions, Task
 

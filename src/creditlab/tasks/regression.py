@@ -8,7 +8,7 @@ import numpy as np
 from ..metrics.charts import Chart, line
 from ..metrics.significance import Estimate
 from ..metrics.weighted import MetricValues, mean, ratio
-from ..prepare.side import NO_SIDE, Side
+from ..prepare.row_metadata import NO_SIDE, Side
 from ..scoring.outputs import RegressionOutput
 from .task import HIGHER, LOWER, Predictions, Task
 

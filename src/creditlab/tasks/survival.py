@@ -11,8 +11,8 @@ from ..metrics.significance import Estimate
 from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_share
 from ..metrics.survival import concordance, integrated_brier_losses, kaplan_meier
 from ..metrics.weighted import MetricValues, mean
+from ..prepare.row_metadata import NO_SIDE, Side
 from ..prepare.sample import Outcome
-from ..prepare.side import NO_SIDE, Side
 from ..scoring.outputs import SurvivalOutput
 from .task import HIGHER, LOWER, Predictions, Task
 

@@ -12,8 +12,8 @@ from ..metrics.bootstrap import around, draw
 from ..metrics.charts import Chart
 from ..metrics.significance import Estimate
 from ..metrics.weighted import MetricValues
+from ..prepare.row_metadata import NO_SIDE, Side, or_ones
 from ..prepare.sample import Outcome
-from ..prepare.side import NO_SIDE, Side, or_ones
 from ..scoring.outputs import Output, TaskName
 
 # What metrics need to know of each row. Every array has the rows on its first axis.

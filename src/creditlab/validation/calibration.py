@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from ..metrics.rates import Level, book_level
-from ..prepare.side import Side
+from ..prepare.row_metadata import Side
 
 LEAST_EVENTS = 10  # with fewer, both predicted and seen, even odds that are off by a factor of three go unnoticed
 _MOST_LEARNT_ERROR = 0.12  # that of some 70 positives; a model that had fewer is not excused for being further off

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset, row_hashes
-from ..data.portable import portable_cells
-from ..prepare.side import Side
+from ..data.schema.portable import portable_cells
+from ..prepare.row_metadata import Side
 from ..scoring import StoredModel
 from ..scoring.columns import read_columns
 from ..scoring.values import level_key

@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from ..data.checks.finding import Finding
-from ..data.kinds import USED
+from ..data.schema.kinds import USED
 from ..tasks import Task, task_from_plain
-from .benchmark import Benchmark
+from .cross_validation.benchmark import Benchmark
+from .cross_validation.performance import Performance
 from .fairness.proxies import Proxy
-from .performance import Performance
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..dataset import Dataset
-from ..surveys import USUAL_MISSING
+from ..schema.column_stats import USUAL_MISSING
 from ..table import customer_codes
 from .finding import SEVERE, WARNING, Finding
 

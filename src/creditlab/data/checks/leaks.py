@@ -9,9 +9,9 @@ import pandas as pd
 from scipy.special import bdtr
 
 from ...metrics.classification import roc_auc
-from ..builtin import SOURCES
 from ..dataset import Dataset
 from ..profile import correlations, thin
+from ..sources.builtin import SOURCES
 from .finding import SEVERE, WARNING, Finding
 
 _AUC = 0.95  # the best honest column of the public credit data sets reaches 0.86

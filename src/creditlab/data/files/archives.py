@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from ...errors import UserError, listing
-from ..limits import check_bytes
+from ..sources.limits import check_bytes
 
 _DESCRIPTIONS = ("readme", "licen", "names")
 

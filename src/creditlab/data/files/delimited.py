@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ...errors import UserError
-from ..limits import MAX_COLUMNS, MAX_LINE_BYTES, check_shape
+from ..sources.limits import MAX_COLUMNS, MAX_LINE_BYTES, check_shape
 from .grid import SAMPLE_ROWS, Layout, NumberedRow, body_tables, find_layout, rows_at_once
 from .header import find_header
 from .regular_lines import read_regular

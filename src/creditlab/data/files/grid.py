@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import UserError, listing
-from ..limits import check_shape
+from ..sources.limits import check_shape
 from .header import filled, find_header, table_rows
 from .request import Request
 

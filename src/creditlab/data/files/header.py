@@ -6,7 +6,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from ...scoring.values import level_key, name_key
-from ..decimals import reads_as_number
+from ..schema.decimals import reads_as_number
 
 Row = Sequence[Any]
 _JUDGED_ROWS = 40

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ...errors import UserError
-from ..limits import check_shape
+from ..sources.limits import check_shape
 from .grid import column_names, rows_at_once
 from .request import Request
 from .text import check_lines

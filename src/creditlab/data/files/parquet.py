@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import pandas as pd
 
 from ...errors import UserError, listing
-from ..limits import check_bytes, check_shape
+from ..sources.limits import check_bytes, check_shape
 from .grid import CHUNK_BYTES, CHUNK_CELLS, column_names
 from .request import Request
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from ...errors import UserError
-from ..limits import MAX_COLUMNS
+from ..sources.limits import MAX_COLUMNS
 
 _BUILT_IN_PERCENTS = {"9", "10"}
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # in a number format, where a % multiplies nothing

@@ -10,7 +10,7 @@ import pandas as pd
 from ...errors import UserError
 from ...scoring.columns import find_column
 from ...scoring.values import level_key
-from ..limits import check_bytes, check_shape
+from ..sources.limits import check_bytes, check_shape
 from .grid import column_names
 from .request import Request
 

@@ -6,7 +6,7 @@ from typing import BinaryIO, TextIO
 from charset_normalizer import from_bytes
 
 from ...errors import UserError
-from ..limits import check_line, check_shape
+from ..sources.limits import check_line, check_shape
 from .request import Request
 
 # Strictest first: almost any bytes pass as Windows-1252, and the library's own ranking can prefer it to valid UTF-8.

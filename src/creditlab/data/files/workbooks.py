@@ -12,8 +12,8 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 from ...errors import UserError, listing, unknown
 from ...scoring.columns import find_column
 from ...scoring.values import PercentCell
-from ..decimals import reads_as_number
-from ..limits import check_shape
+from ..schema.decimals import reads_as_number
+from ..sources.limits import check_shape
 from .grid import SAMPLE_ROWS, tables
 from .header import find_header
 from .request import Request

@@ -10,8 +10,8 @@ from ...prepare.recipe import Needs
 from ...prepare.sample import Sample
 from ...scoring.scorers.additive import AdditiveState
 from ..bins.special_codes import check_special_codes
+from ..common.monotone import check_monotone
 from ..family import Budget, Family, Params, Setting
-from ..monotone import check_monotone
 from .grid import make_axis
 from .tables import Tables, effect_size
 from .trees import Grower

@@ -7,9 +7,9 @@ import numpy as np
 from ...prepare.recipe import Needs
 from ...prepare.sample import Sample
 from ...scoring.scorers.linear import LogisticState
+from ..common.linear_state import linear_state
+from ..common.one_versus_all import TwoClassFamily
 from ..family import Budget, Params, Setting
-from ..linear_state import linear_state
-from ..one_versus_all import TwoClassFamily
 from .design import Design, build_design
 from .influence import influence
 from .selection import Path, by_aic, by_p_value, drop_collinear

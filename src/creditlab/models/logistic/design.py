@@ -9,7 +9,7 @@ import numpy as np
 from ...errors import listing
 from ...prepare.sample import Sample
 from ...scoring.features import indicator_owners, with_indicators
-from ..linear_state import design_names
+from ..common.linear_state import design_names
 from .newton import Estimate, maximise
 
 INTERCEPT = -1

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from ...prepare.sample import Sample
 from ...scoring.scorers.scorecard import BinnedFeature, Characteristic, bins_of
-from ..penalised import Solution, penalised_logistic
+from ..elastic_net.solvers import Solution, penalised_logistic
 
 _ONE_POINT = np.log(2) / 20  # in log-odds, on the usual scale
 _CHOOSING_PENALTY = 1e-3

@@ -9,8 +9,8 @@ import numpy as np
 from ...prepare.recipe import Needs
 from ...prepare.sample import Sample
 from ...scoring.scorers.tree import Split, TreeState
+from ..common.leaves import Groups, describe_groups
 from ..family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
-from ..leaves import Groups, describe_groups
 from .criteria import IMPURITIES, criterion_for
 from .grow import Limits, Node, grow
 from .prune import pruning_path

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from ...prepare.sample import Sample
-from ..leaves import time_knots
+from ..common.leaves import time_knots
 
 IMPURITIES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "entropy": lambda shares: -2 * xlogy(shares, shares).sum(axis=-1),  # doubled, so that a node's cost is its deviance

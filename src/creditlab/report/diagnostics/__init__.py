@@ -4,7 +4,7 @@ from dataclasses import replace
 from pkgutil import resolve_name
 
 from ...models import FAMILIES
-from ..artifact import Artifact
+from ..artifacts.artifact import Artifact
 from .fitted import Fitted
 
 __all__ = ["Fitted", "diagnostics"]

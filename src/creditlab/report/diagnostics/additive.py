@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...display.pictures.labels import distinct_literals, literal
+from ...display.pictures.plots import COLOURS, Margins, dress
 from ...models.additive.printed import NamedBins, PrintedModel, PrintedTable
 from ...scoring.scorers.additive import AdditiveState
-from ..artifact import Artifact, table
-from ..lettering import distinct_literals, literal
-from ..plots import COLOURS, Margins, dress
+from ..artifacts.artifact import Artifact, table
 from .fitted import Fitted
 from .panels import panel_pages
 

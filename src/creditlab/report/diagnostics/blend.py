@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ...scoring.scorers.blend import BlendState
-from ..artifact import Artifact, table
+from ..artifacts.artifact import Artifact, table
 from .fitted import Fitted
 
 

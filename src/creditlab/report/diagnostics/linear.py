@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from ...models.linear_state import design_names
+from ...models.common.linear_state import design_names
 from ...scoring.scorers.cox import CoxState
 from ...scoring.scorers.linear import LinearState
-from ..artifact import Artifact, table
+from ..artifacts.artifact import Artifact, table
 from .fitted import Fitted
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...display.pictures.plots import COLOURS, Margins, add_axes, bars_png, dress, named_rows, new_axes, new_figure, png
 from ...models.logistic.summary import summarise
 from ...scoring.scorers.linear import LogisticState
-from ..artifact import Artifact, table
-from ..plots import COLOURS, Margins, add_axes, bars_png, dress, named_rows, new_axes, new_figure, png
+from ..artifacts.artifact import Artifact, table
 from .fitted import Fitted
 
 _OPTIMISTIC = (

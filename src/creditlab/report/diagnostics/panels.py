@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from math import ceil
 from typing import Any, TypeVar
 
-from ..artifact import Artifact
-from ..plots import Margins, add_axes, new_figure, png
+from ...display.pictures.plots import Margins, add_axes, new_figure, png
+from ..artifacts.artifact import Artifact
 
 T = TypeVar("T")
 _ACROSS = 3

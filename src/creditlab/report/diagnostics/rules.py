@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ...prepare.side import or_ones
+from ...prepare.row_metadata import or_ones
 from ...scoring.scorers.rules import RulesState, nearest_rules, rule_text
-from ..artifact import Artifact, table
+from ..artifacts.artifact import Artifact, table
 from .fitted import Fitted
 
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import pandas as pd
 
+from ...display.pictures.labels import distinct_literals, inches_for
+from ...display.pictures.plots import COLOURS, SMALL_TEXT, Margins, add_bars, dress, label_rows
 from ...export.points_sql import points_sql
 from ...models.scorecard.card import Outcomes, information_values, points_frame
 from ...models.scorecard.edits import edit_costs, edited
 from ...scoring.scorers.scorecard import ScorecardState
-from ..artifact import Artifact, table
-from ..lettering import distinct_literals, inches_for
-from ..plots import COLOURS, SMALL_TEXT, Margins, add_bars, dress, label_rows
+from ..artifacts.artifact import Artifact, table
 from .fitted import Fitted
 from .panels import panel_pages
 

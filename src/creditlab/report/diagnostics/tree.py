@@ -5,12 +5,12 @@ import textwrap
 import numpy as np
 import pandas as pd
 
+from ...display.pictures.labels import literal
+from ...display.pictures.plots import chart_png, new_figure, png
 from ...metrics.charts import Chart, line
 from ...models.tree.words import branch_texts, leaf_rules, node_text
 from ...scoring.scorers.tree import TreeState
-from ..artifact import Artifact, table
-from ..lettering import literal
-from ..plots import chart_png, new_figure, png
+from ..artifacts.artifact import Artifact, table
 from .fitted import Fitted
 
 _MOST_DRAWN = 200  # leaves

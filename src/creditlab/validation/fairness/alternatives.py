@@ -8,7 +8,7 @@ import numpy as np
 from ...metrics.classification import roc_auc
 from ...metrics.shares import approved_at
 from ...metrics.significance import UNKNOWN, Estimate, corrected_t_test
-from ...prepare.side import Side, or_ones
+from ...prepare.row_metadata import Side, or_ones
 from ..evidence import ValidatedRows
 from .groups import groups_of, impact_ratio
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ...metrics.shares import share_among
 from ...metrics.significance import UNKNOWN
-from ...prepare.side import Side
+from ...prepare.row_metadata import Side
 from ..evidence import Candidate
 from .audit import audit
 from .groups import groups_of, impact_ratio

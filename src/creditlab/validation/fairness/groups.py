@@ -9,7 +9,7 @@ import pandas as pd
 from ...metrics.shares import mean_among, share_among
 from ...metrics.significance import UNKNOWN, Estimate, delong_interval, with_error
 from ...metrics.small_samples import effective_rows, guard_auc
-from ...prepare.side import Side, or_ones
+from ...prepare.row_metadata import Side, or_ones
 from ...prepare.weighted import standard_deviation
 
 MIN_ROWS = 30  # of a group, for it to be judged

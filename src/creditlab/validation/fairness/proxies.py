@@ -10,7 +10,7 @@ from ...data.profile import thin
 from ...metrics.classification import roc_auc
 from ...metrics.significance import delong_interval
 from ...metrics.small_samples import auc_error, effective_rows
-from ...prepare.side import or_ones
+from ...prepare.row_metadata import or_ones
 from .groups import groups_of
 
 PROXY_AUC = 0.6

@@ -5,7 +5,7 @@ from scipy.special import ndtri
 
 from ...config import Gates
 from ...metrics.significance import Estimate, corrected_t_interval, pooled
-from ..benchmark import Benchmark
+from ..cross_validation.benchmark import Benchmark
 from ..evidence import Candidate
 from .gate import Gate, judged
 

@@ -9,8 +9,8 @@ from ...config import Gates
 from ...metrics.significance import z_score
 from ...tasks import Task
 from ..evidence import Candidate
-from ..shared_rows import SharedRows, shared_rows
 from .gate import FAILED, NOT_JUDGED, PASSED, Gate, judged
+from .shared_rows import SharedRows, shared_rows
 
 _NAME = "against the champion"
 _WAY_OUT = (

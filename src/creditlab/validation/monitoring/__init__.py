@@ -7,7 +7,7 @@ from ..evidence import Candidate
 from ..fairness.following import followed_ratios
 from ..policy.rows import unrecalibrated_threshold
 from .periods import assess_periods
-from .readings import SCORE, Monitoring, Reading
+from .results import SCORE, Monitoring, Reading
 from .rows import Frozen, NewRows, held_out_rows
 from .scored import Scored
 from .stability import columns_frame, score_shares, stability_readings

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..evidence import Candidate
 from .moves import Move, move_of
-from .readings import STABILITY_CHECKS, Monitoring, Reading
+from .results import STABILITY_CHECKS, Monitoring, Reading
 from .rows import Frozen, NewRows, held_out_rows
 from .shifts import score_shifts
 

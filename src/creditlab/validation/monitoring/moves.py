@@ -9,7 +9,7 @@ import pandas as pd
 from ...errors import listing
 from ...metrics.stability import Distribution
 from ...prepare.learn import MISSING_LEVEL
-from ...prepare.side import or_ones
+from ...prepare.row_metadata import or_ones
 from ...scoring.columns import Column
 from .rows import NewRows
 

@@ -11,12 +11,12 @@ from ...config import MonitorLimits
 from ...metrics.jeffreys import jeffreys_interval, jeffreys_p
 from ...metrics.rates import Bands, rate_bands
 from ...metrics.significance import Estimate
-from ...prepare.side import Side
+from ...prepare.row_metadata import Side
 from ...tasks.task import Predictions
 from ..calibration import LEAST_EVENTS, check_level, learnt_error
 from ..evidence import Candidate
 from ..policy.grades import back_test
-from .readings import Outcomes, Rates, Reading
+from .results import Outcomes, Rates, Reading
 
 
 def served_predictions(champion: Candidate, coded: np.ndarray, scores: np.ndarray) -> Predictions:

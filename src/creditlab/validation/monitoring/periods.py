@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...config import MonitorLimits
-from ...data.periods import Periods
+from ...data.later.periods import Periods
 from ...errors import listing
-from ...prepare.side import or_ones
+from ...prepare.row_metadata import or_ones
 from ..evidence import Candidate
 from .maturity import Maturity, maturity
-from .readings import Period, Reading
+from .results import Period, Reading
 from .rows import Frozen
 from .scored import Scored
 from .stability import stability_readings

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ...data.dataset import Dataset
-from ...data.periods import Periods
+from ...data.later.periods import Periods
 from ...errors import UserError
 from ...metrics.stability import Distribution
-from ...prepare.side import NO_SIDE, Side
+from ...prepare.row_metadata import NO_SIDE, Side
 from ..evidence import Candidate
 
 

@@ -9,7 +9,7 @@ from ...scoring import StoredModel
 from ...scoring.outputs import output_columns
 from ..evidence import Candidate
 from .outcomes import assess_outcomes, served_predictions
-from .readings import SCORE, Decisions, Outcomes
+from .results import SCORE, Decisions, Outcomes
 from .rows import Frozen, NewRows
 from .stability import Subject
 

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from ...config import MonitorLimits
 from ...metrics.stability import Distribution, stability_index
-from .readings import SCORE, Reading
+from .results import SCORE, Reading
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...metrics.significance import UNKNOWN, Estimate
 from .diagnosis import Diagnosis
-from .readings import Monitoring, Period
+from .results import Monitoring, Period
 
 
 def ranking_metric(headline: str) -> str:

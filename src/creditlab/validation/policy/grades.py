@@ -10,7 +10,7 @@ from scipy.stats import hypergeom
 
 from ...metrics.jeffreys import jeffreys_p
 from ...metrics.rates import Bands, rate_bands
-from ...prepare.side import Side
+from ...prepare.row_metadata import Side
 from ...prepare.weighted import quantiles
 from ...scoring.policy import Grade, Policy
 

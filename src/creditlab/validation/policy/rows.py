@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from ...metrics.shares import mean_among, share_among
 from ...metrics.significance import Estimate
-from ...prepare.side import Side, or_ones
+from ...prepare.row_metadata import Side, or_ones
 from ...scoring import StoredModel
 from ...scoring.outputs import BinaryOutput, log_odds
 from ...scoring.policy import PointsScale, Policy

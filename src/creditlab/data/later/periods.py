@@ -1,0 +1,108 @@
+"""Putting later rows into periods, by one of their columns."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ...errors import UserError, listing, unknown
+from ...scoring.columns import find_column
+from ..schema.dates import is_compact_date, is_date, read_dates
+
+MOST_PERIODS = 120
+_UNITS = {"month": "M", "quarter": "Q"}
+_CLOCK = r"[ T]\d{1,2}:\d\d.*$"
+_BLANKS = ("", "na", "n/a", "nan", "nat", "null")
+
+
+@dataclass(frozen=True)
+class Periods:
+    column: str
+    names: list[str]  # earliest first
+    codes: np.ndarray  # (rows,) positions in `names`, and -1 where the cell is blank
+
+    def take(self, rows: np.ndarray) -> "Periods":
+        return replace(self, codes=self.codes[rows])
+
+
+@dataclass(frozen=True)
+class PeriodRule:
+    by: str  # COLUMN, COLUMN:month or COLUMN:quarter
+    day_first: bool | None = None
+
+    def cells(self, rows: pd.DataFrame) -> pd.Series:
+        """The column that the periods are read from."""
+        name, _, unit = self.by.rpartition(":")
+        label = find_column(self.by, rows.columns)
+        if label is None and name:
+            label = find_column(name, rows.columns)
+            if label is not None and unit not in _UNITS:
+                raise unknown("period in --by", unit, _UNITS)
+        if label is None:
+            raise unknown("column in --by", name if unit in _UNITS else self.by, rows.columns)
+        return rows.iloc[:, list(rows.columns).index(label)]
+
+    def read(self, cells: pd.Series) -> Periods:
+        """`cells` are those of every chunk together, since one date may show the order of day and month for all."""
+        column = str(cells.name)
+        positions, distinct = pd.factorize(cells)
+        texts = pd.Series([_text(value) for value in distinct], dtype="str", name=column)
+        texts = texts[~texts.str.lower().isin(_BLANKS)]
+        if texts.empty:
+            raise UserError(f"'{column}' is blank in every row. Name a column of dates or periods with --by.")
+        has_unit = find_column(self.by, [column]) is None
+        labels = self._calendar_periods(texts) if has_unit else texts
+        distinct_labels = labels.unique().tolist()
+        if len(distinct_labels) > MOST_PERIODS:
+            raise UserError(
+                f"--by {self.by} gives {len(distinct_labels):,} periods, and {MOST_PERIODS} is the limit. "
+                f"Group dates with --by {column}:month or --by {column}:quarter, or monitor a shorter time."
+            )
+        names = sorted(distinct_labels) if has_unit else self._in_order(distinct_labels, column)
+        # factorize gives position -1 to empty cells, which picks the last entry.
+        codes = np.full(len(distinct) + 1, -1)
+        codes[labels.index] = pd.Index(names).get_indexer(labels)
+        return Periods(column, names, codes[positions])
+
+    def _calendar_periods(self, texts: pd.Series) -> pd.Series:
+        # A date counts as it is written, whatever its time zone.
+        days = texts.str.replace(_CLOCK, "", regex=True)
+        dates = {day for day in days.unique() if _looks_like_a_date(day)}
+        seconds = read_dates(days, self.day_first) if days.isin(dates).all() else np.where(days.isin(dates), 0, np.nan)
+        if np.isnan(seconds).any():
+            strange = listing((f"'{text}'" for text in texts[np.isnan(seconds)]), 3)
+            raise UserError(
+                f"'{texts.name}' holds {strange}, which cannot be read as a date. "
+                f"Mend it, or take each value as a period with --by {texts.name}"
+            )
+        periods = pd.to_datetime(seconds, unit="s").to_period(_UNITS[self.by.rpartition(":")[2]])
+        return pd.Series(periods.astype(str), index=texts.index)
+
+    def _in_order(self, names: list[str], column: str) -> list[str]:
+        """Dates by time, numbers by size, and other texts so that 'week 2' comes before 'week 10'."""
+        texts = pd.Series(names, name=column)
+        if all(map(_looks_like_a_date, names)):
+            keys = read_dates(texts, self.day_first)
+        else:
+            keys = pd.to_numeric(texts, errors="coerce").to_numpy(float)
+        if np.isnan(keys).any():
+            return sorted(names, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()))
+        return [names[position] for position in np.argsort(keys, kind="stable")]
+
+
+def period_rule(by: str | None, day_first: object) -> PeriodRule | None:
+    if not isinstance(day_first, bool | None):
+        raise UserError(f"data.day_first={day_first} is not possible: it must be true or false.")
+    return None if by is None else PeriodRule(by, day_first)
+
+
+def _text(value: object) -> str:
+    """The same for a value whichever type a file gave it."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).strip().removesuffix(" 00:00:00")
+
+
+def _looks_like_a_date(text: str) -> bool:
+    return is_date(text) or is_compact_date(text)

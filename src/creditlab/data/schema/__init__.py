@@ -1,0 +1,1 @@
+"""What each column holds and how it is read: features, the target and row metadata."""

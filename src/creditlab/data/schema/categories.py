@@ -1,0 +1,46 @@
+"""A nominal column's levels."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from ...errors import UserError, listing
+from ...scoring.columns import Column, plain_values
+from ...scoring.values import TRUTH_WORDS, level_key, tidy
+from ..sources.limits import MAX_LEVELS, refuse_past
+
+
+def learn_levels(name: str, cells: pd.Series, missing: list[str]) -> Column:
+    """Each level under its commonest spelling."""
+    counts = cells.value_counts()
+    counts = counts[counts > 0]
+    refuse_past(len(counts), MAX_LEVELS, f"levels in '{name}'", "Group them, or leave the column out with data.drop.")
+    values = plain_values(counts.index)
+    shown: dict[str, str] = {}
+    for value, _ in sorted(zip(values, counts, strict=True), key=lambda item: (-item[1], str(item[0]))):
+        shown.setdefault(level_key(value), level_key(value) if isinstance(value, float) else tidy(str(value)))
+    for word, number in TRUTH_WORDS.items():
+        if number in shown:
+            shown.pop(word, None)
+    levels = [shown[key] for key in sorted(shown) if key not in missing]
+    spellings = sorted(set(map(str, values)) - set(levels))
+    return Column(name, nominal=True, missing=missing, levels=levels, spellings=spellings)
+
+
+def with_levels(column: Column, training_rows: pd.DataFrame) -> Column:
+    """`column` with the levels that these rows hold, if it has any to learn."""
+    if not column.nominal or column.words_of:
+        return column
+    return replace(learn_levels(column.name, training_rows[column.name], column.missing), labels=column.labels)
+
+
+def in_order(column: Column, order: list[str]) -> Column:
+    """`column` with these levels, which must hold every one that it has."""
+    given = {level_key(level): level for level in order if level_key(level) not in column.missing}
+    met = {level_key(level): level for level in column.levels}
+    if unlisted := [level for key, level in met.items() if key not in given]:
+        raise UserError(
+            f"'{column.name}' has the level(s) {listing(unlisted, 10)}, which data.ordinal does not list. "
+            "Put them in their place, or in data.missing."
+        )
+    return replace(column, levels=[met.get(key, level) for key, level in given.items()])

@@ -1,0 +1,71 @@
+"""Recognising dates, and putting rows in time order."""
+
+import datetime
+import re
+
+import numpy as np
+import pandas as pd
+
+from ...errors import UserError
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_CLOCK = r"(?:[ T]\d{1,2}:\d\d.*)?"
+_DAY_AND_MONTH = rf"(\d{{1,2}})[-/.](\d{{1,2}})[-/.](?:\d{{4}}|\d\d){_CLOCK}"
+_DATE = re.compile(
+    rf"{_DAY_AND_MONTH}|\d{{4}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}{_CLOCK}|(?:19|20)\d\d[-/](?:0[1-9]|1[0-2])|\d\d?/\d{{4}}"
+    r"|(?:19|20)\d\d[- ]?Q[1-4]"
+    rf"|(?:\d{{1,2}}[-/ ]?)?{_MONTH}[-/ ]?(?:\d{{1,2}},? )?(?:\d{{4}}|\d\d){_CLOCK}",
+    re.IGNORECASE,
+)
+_YEAR = r"(?:19[3-9]|20[0-6])\d"
+_MM = r"(?:0[1-9]|1[0-2])"
+_DD = r"(?:0[1-9]|[12]\d|3[01])"
+_YEAR_FIRST = re.compile(rf"({_YEAR})({_MM})({_DD})?")
+_YEAR_LAST = re.compile(rf"(?={_DD}{_MM}|{_MM}{_DD})(\d\d)(\d\d)({_YEAR})")
+
+
+def is_date(value: object) -> bool:
+    typed = isinstance(value, datetime.date | datetime.time | np.datetime64 | pd.Period)
+    return typed or bool(_DATE.fullmatch(str(value).strip()))
+
+
+def is_compact_date(value: object) -> bool:
+    """Such as 202301, 20230115 or 15012023."""
+    return _with_dashes(value) is not None
+
+
+def _with_dashes(value: object) -> str | None:
+    digits = str(value).strip().removesuffix(".0")
+    if parts := _YEAR_FIRST.fullmatch(digits):
+        return f"{parts[1]}-{parts[2]}-{parts[3] or '01'}"
+    # Kept as a number, 01022023 has lost its zero.
+    parts = _YEAR_LAST.fullmatch(digits.zfill(8))
+    return "-".join(parts.groups()) if parts else None
+
+
+def read_dates(cells: pd.Series, day_first: bool | None) -> np.ndarray:
+    """Seconds since 1970, NaN where a cell is no date."""
+    positions, distinct = pd.factorize(cells)
+    texts = pd.Series([_with_dashes(value) or str(value).strip() for value in distinct], dtype="str")
+    parts = texts.str.extract(f"^{_DAY_AND_MONTH}$").astype(float)
+    numeric = parts[0].notna()
+    if numeric.any():
+        if day_first is None:
+            day_first = bool((parts[0] > 12).any())
+            month_first = bool((parts[1] > 12).any())
+            if day_first == month_first:
+                raise UserError(
+                    f"In '{cells.name}', '{texts[numeric].iloc[0]}' may have the day or the month first. "
+                    "Set data.day_first=true or data.day_first=false."
+                )
+        # pandas would quietly swap day and month wherever the stated order is impossible.
+        months = parts[1] if day_first else parts[0]
+        texts[months > 12] = ""
+    # Spreadsheets shorten Sep-2015 to Sep-15, which would be read as a day.
+    texts = texts.str.replace(rf"(?i)^({_MONTH}[-/ ]\d\d)$", r"01-\1", regex=True)
+    texts = texts.str.replace(r"(?i)^(\d{4})[- ]?Q([1-4])$", lambda q: f"{q[1]}-{3 * int(q[2]) - 2:02}-01", regex=True)
+    in_digits = pd.to_datetime(texts[numeric], format="mixed", dayfirst=bool(day_first), errors="coerce", utc=True)
+    others = pd.to_datetime(texts[~numeric], format="mixed", errors="coerce", utc=True)
+    parsed = pd.concat([in_digits, others]).sort_index()
+    # factorize gives position -1 to empty cells, which picks the appended NaN.
+    return np.append((parsed - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), np.nan)[positions]

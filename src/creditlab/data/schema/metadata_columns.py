@@ -1,0 +1,120 @@
+"""Reading side data: the columns that go with each row, but are no model's input."""
+
+from dataclasses import asdict, dataclass, field, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...config import DataConfig
+from ...errors import UserError
+from ...prepare.learn import MISSING_LEVEL
+from ...prepare.row_metadata import Side
+from ...scoring.columns import Column, find_column
+from .categories import learn_levels
+from .learn_columns import Marks, Surveys
+from .roles import as_number
+
+_MOST_PLAIN_GROUPS = 6  # a protected number with more values is banded
+_OTHER_LEVEL = "(other)"
+
+
+@dataclass(frozen=True)
+class SideColumns:
+    """How each is read. It is kept with a search, so that later files are read alike."""
+
+    readers: dict[str, Column] = field(default_factory=dict)  # by name
+    weight: str | None = None
+    exposure: str | None = None
+    loss_rate: str | float | None = None
+    margin: str | float | None = None
+    benchmarks: list[str] = field(default_factory=list)
+    protected: dict[str, list[float]] = field(default_factory=dict)  # the cuts of each; none for levels
+
+    @classmethod
+    def learn(cls, frame: pd.DataFrame, data: DataConfig, surveys: Surveys, marks: Marks) -> "SideColumns":
+        def number(name: str) -> Column:
+            return Column(name, nominal=False, missing=surveys[name].missing, decimal=marks.get(name, "."))
+
+        def levels(name: str) -> Column:
+            return learn_levels(name, frame[name], surveys[name].missing)
+
+        loss_rate, margin = (_number_or_name(text) for text in (data.loss_rate, data.margin))
+        readers = {n: number(n) for n in (data.weight, data.exposure, loss_rate, margin) if isinstance(n, str)}
+        readers |= {name: number(name) if name in marks else levels(name) for name in data.benchmark}
+        protected = {}
+        for name, cuts in data.protected_cuts.items():
+            if cuts and name not in marks:
+                raise UserError(f"'{name}' holds no numbers, so data.protected cannot cut it. Remove its cuts.")
+            banded = bool(cuts) or (name in marks and surveys[name].distinct > _MOST_PLAIN_GROUPS)
+            readers[name] = number(name) if banded else levels(name)
+            protected[name] = sorted(set(cuts)) or (_quartiles(readers[name].read(frame[name])[0]) if banded else [])
+        return cls(readers, data.weight, data.exposure, loss_rate, margin, data.benchmark, protected)
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> "SideColumns":
+        readers = {name: Column(**one) for name, one in plain.get("readers", {}).items()}
+        return replace(cls(**plain), readers=readers)
+
+    def plain(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def for_monitoring(self) -> "SideColumns":
+        """Without the stakes and benchmarks, whose cells must then not stop it."""
+        return replace(self, exposure=None, loss_rate=None, margin=None, benchmarks=[])
+
+    def read(self, frame: pd.DataFrame) -> Side:
+        """As much as `frame` has the columns for. Weights are as written, not yet scaled."""
+        cells = {name: frame[label] for name in self.readers if (label := find_column(name, frame.columns)) is not None}
+        values = {name: self.readers[name].read(column)[0] for name, column in cells.items()}
+
+        def amounts(key: str, source: str | float | None) -> np.ndarray | None:
+            if isinstance(source, float):
+                return np.full(len(frame), source)
+            return _checked(key, values[source], cells[source]) if source in cells else None
+
+        weight = amounts("weight", self.weight)
+        exposure, loss_rate, margin = (amounts(key, getattr(self, key)) for key in ("exposure", "loss_rate", "margin"))
+        gain = loss = None
+        if exposure is not None and loss_rate is not None and margin is not None:
+            gain, loss = exposure * margin, exposure * loss_rate
+        return Side(
+            weight=weight,
+            gain=gain,
+            loss=loss,
+            benchmarks={name: values[name] for name in self.benchmarks if name in values},
+            protected={name: self._groups(name, values[name]) for name in self.protected if name in values},
+        )
+
+    def _groups(self, name: str, values: np.ndarray) -> np.ndarray:
+        column, cuts = self.readers[name], self.protected[name]
+        if column.nominal:
+            names, codes = [*column.levels, _OTHER_LEVEL], values
+        else:
+            between = [f"{low:g} to < {high:g}" for low, high in pairwise(cuts)]
+            names, codes = [f"< {cuts[0]:g}", *between, f">= {cuts[-1]:g}"], np.searchsorted(cuts, values, "right")
+        return np.array([*names, MISSING_LEVEL])[np.where(np.isnan(values), -1, codes).astype(int)]
+
+
+def _number_or_name(text: str | None) -> str | float | None:
+    number = None if text is None else as_number(text)
+    if number is not None and number < 0:
+        raise UserError(f"data.loss_rate and data.margin cannot be negative, but one is {text}. Correct it.")
+    return text if number is None else number
+
+
+def _quartiles(values: np.ndarray) -> list[float]:
+    return np.unique(np.nanquantile(values, [0.25, 0.5, 0.75], method="higher")).tolist()
+
+
+def _checked(key: str, values: np.ndarray, cells: pd.Series) -> np.ndarray:
+    wrong = ~(values >= 0)
+    if wrong.any():
+        first = cells[wrong].iloc[0]
+        held = "is blank" if pd.isna(first) or not str(first).strip() else f"has '{first}'"
+        raise UserError(
+            f"data.{key}='{cells.name}' must hold a number of 0 or more in every row, and {wrong.sum():,} do not; "
+            f"data row {cells.index[wrong][0] + 1} {held}. Mend or remove them."
+        )
+    return values

@@ -1,0 +1,56 @@
+"""The rows' times, and the gap that is left between training and validation."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...config import DataConfig
+from ...errors import UserError
+from ...scoring.columns import Column
+from .dates import is_compact_date, read_dates
+from .learn_columns import Marks, Surveys
+
+_DAY = 86_400
+_SECONDS = {"d": _DAY, "w": 7 * _DAY, "m": 365.25 / 12 * _DAY, "q": 365.25 / 4 * _DAY, "y": 365.25 * _DAY}
+_GAP = re.compile(r"(\d+(?:\.\d+)?)\s*(d(?:ays?)?|w(?:eeks?)?|m(?:onths?)?|q(?:uarters?)?|y(?:ears?)?)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Times:
+    values: np.ndarray  # (rows,) numbers that put the rows in order; seconds, for dates
+    gap: float  # in the same unit
+
+
+def read_times(frame: pd.DataFrame, data: DataConfig, surveys: Surveys, marks: Marks) -> Times:
+    name = str(data.time)
+    if name not in frame.columns:
+        return Times(np.arange(len(frame), dtype=float), _gap(data.time_gap, dates=False))
+    dates = name not in marks or all(map(is_compact_date, surveys[name].sample))
+    if dates:
+        times = read_dates(frame[name], data.day_first)
+    else:
+        times, _ = Column(name, nominal=False, missing=surveys[name].missing, decimal=marks[name]).read(frame[name])
+    lost = np.isnan(times)
+    if lost.any():
+        raise UserError(
+            f"{lost.sum():,} rows have no date or number in data.time='{name}'; the first is data row "
+            f"{frame.index[lost][0] + 1}, with '{frame[name][lost].iloc[0]}'. Mend or remove them."
+        )
+    return Times(times, _gap(data.time_gap, dates))
+
+
+def _gap(text: str | None, dates: bool) -> float:
+    if text is None:
+        return 0.0
+    found = _GAP.fullmatch(text.strip())
+    if not found or (found[2] and not dates):
+        needed = "a number of days, or such as 6months or 1year" if dates else "a number, in the unit of data.time"
+        raise UserError(f"data.time_gap={text} is not possible: it must be {needed}.")
+    amount = float(found[1])
+    if not dates:
+        return amount
+    unit = (found[2] or "d")[0].lower()
+    # Months differ in length. Three days more than their mean leaves out the whole of each, however dates are kept.
+    return amount * _SECONDS[unit] + (3 * _DAY if unit in "mqy" and amount else 0)

@@ -1,0 +1,127 @@
+"""The rows of a query, through SQLAlchemy."""
+
+import os
+import pickle
+import tempfile
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ...errors import UserError
+from ..files.grid import CHUNK_BYTES, CHUNK_CELLS, column_names
+from ..files.request import Request
+from .limits import check_bytes, check_shape
+
+URL_VARIABLE = "CREDITLAB_DATA_URL"
+_FIRST_ROWS = 20  # whose size tells how many to fetch at once
+_NONE = type(None)
+_DTYPES = {
+    frozenset({int}): "int64",
+    frozenset({bool}): "bool",
+    frozenset({float}): "float64",
+    frozenset({float, _NONE}): "float64",
+    frozenset({str}): "str",
+    frozenset({str, _NONE}): "str",
+}
+
+
+def read_query(url: str | None, query: str, request: Request) -> Iterator[pd.DataFrame]:
+    """The result in pieces, at least one.
+
+    It waits in a nameless file until it is whole, so that one past the limits is refused before it fills the memory,
+    and no transaction stays open while rows are scored.
+    """
+    with tempfile.TemporaryFile() as spool:
+        pieces = rows = 0
+        for chunk in _fetch(_address(url), query, request):
+            pickle.dump(chunk, spool)
+            pieces += 1
+            rows += len(chunk)
+            check_shape(rows=rows)
+            check_bytes(spool.tell())
+        spool.seek(0)
+        for _ in range(pieces):
+            yield pickle.load(spool)
+
+
+def _address(url: str | None) -> Any:
+    from sqlalchemy import exc, make_url
+
+    url = url or os.environ.get(URL_VARIABLE)
+    if not url:
+        raise UserError(f"data.query needs the database's address, in data.url or the variable {URL_VARIABLE}.")
+    try:
+        address = make_url(url)
+    except (exc.ArgumentError, ValueError):
+        address = None
+    # An @ in the host is the rest of a password, which the driver's complaint would repeat.
+    if address is None or "@" in f"{address.host}" or (address.password and "@" in f"{address.database}"):
+        raise UserError(
+            "data.url is no database address. Write it as postgresql://USER:PASSWORD@HOST/DATABASE or "
+            "sqlite:///FILE, with %40 for an @ in the password."
+        )
+    if address.drivername in ("postgres", "postgresql"):
+        return address.set(drivername="postgresql+psycopg" if find_spec("psycopg") else "postgresql+psycopg2")
+    is_file = address.get_backend_name() == "sqlite" and address.database and "uri" not in address.query
+    # SQLite would make an empty one.
+    if is_file and not Path(address.database).is_file():
+        raise UserError(
+            f"There is no database file '{address.database}'. Check data.url; it is taken from {Path.cwd()}."
+        )
+    return address
+
+
+def _fetch(address: Any, query: str, request: Request) -> Iterator[pd.DataFrame]:
+    from sqlalchemy import NullPool, create_engine, exc
+
+    try:
+        with create_engine(address, poolclass=NullPool).connect() as connection:
+            # Nothing is committed either, which protects other databases as far as they allow.
+            if connection.dialect.name == "sqlite":
+                connection.exec_driver_sql("PRAGMA query_only = ON")
+            elif connection.dialect.name == "postgresql":
+                connection.execution_options(postgresql_readonly=True)
+            # With no parameters, a % or a : in the query stays text.
+            result = connection.execution_options(stream_results=True, no_parameters=True).exec_driver_sql(query)
+            yield from _chunks(result, column_names(list(result.keys()), request))
+    except (ImportError, exc.NoSuchModuleError) as error:
+        raise UserError(
+            f"No driver for '{address.drivername}' is installed ({error}). Install one; "
+            "for PostgreSQL, pip install 'creditlab[postgres]'."
+        ) from None
+    except (exc.SQLAlchemyError, ValueError, TypeError) as error:
+        cause = str(getattr(error, "orig", None) or error).strip().splitlines()[0]
+        raise UserError(
+            f"The query failed: {_without_secrets(cause, address)}. Check data.url and data.query."
+        ) from None
+
+
+def _without_secrets(text: str, address: Any) -> str:
+    secrets = [value for key, value in address.query.items() if key.lower() in ("password", "pwd", "odbc_connect")]
+    for secret in filter(None, [address.password, *secrets]):
+        text = text.replace(str(secret), "***")
+    return text
+
+
+def _chunks(result: Any, names: list[str]) -> Iterator[pd.DataFrame]:
+    size = _FIRST_ROWS
+    while True:
+        rows = result.fetchmany(size)
+        columns = zip(*rows, strict=True) if rows else [()] * len(names)
+        chunk = pd.DataFrame({name: _cells(values) for name, values in zip(names, columns, strict=True)})
+        yield chunk
+        if len(rows) < size:
+            return
+        row_bytes = chunk.tail(_FIRST_ROWS).memory_usage(deep=True).sum() / _FIRST_ROWS
+        size = max(min(20 * size, CHUNK_CELLS // len(names), int(CHUNK_BYTES / row_bytes)), 1)
+
+
+def _cells(values: Sequence[Any]) -> pd.Series:
+    """Whole numbers with gaps, decimals and the like stay the driver's objects, with every digit."""
+    types = frozenset(map(type, values))
+    if memoryview in types:
+        values = [None if value is None else bytes(value) for value in values]
+    return pd.Series(values, dtype=_DTYPES.get(types, object))

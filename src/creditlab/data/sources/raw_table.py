@@ -1,0 +1,60 @@
+"""From wherever the data is kept to one frame of raw cells."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from ...config import DataConfig
+from ...errors import UserError
+from ..files import Request, joined, read_chunks
+from ..files.grid import column_names
+from .builtin import load_builtin
+from .databases import read_query
+from .limits import check_shape
+
+
+@dataclass(frozen=True)
+class RawTable:
+    frame: pd.DataFrame  # the index is the position in the data as read
+    request: Request  # with what the reader found and noted
+
+
+def read_source(data: DataConfig, frame: pd.DataFrame | None = None) -> RawTable:
+    """The built-in data, file or query that `data` names, or else `frame`."""
+    request = Request(wanted=[data.target or ""], **data.file_keys())
+    if frame is None:
+        frame = _read(data, request)
+    else:
+        frame = frame.set_axis(column_names(list(frame.columns), request), axis=1)
+    check_shape(*frame.shape)
+    return RawTable(frame.reset_index(drop=True), request)
+
+
+def _read(data: DataConfig, request: Request) -> pd.DataFrame:
+    if data.builtin and data.path:
+        raise UserError(f"data.path does not go with data={data.builtin}. Add data=file to read your own file.")
+    if data.builtin and (data.query or data.url):
+        raise UserError(f"A query does not go with data={data.builtin}. Add data=sql to read from a database.")
+    if data.builtin:
+        return load_builtin(data.builtin)
+    if data.path and data.query:
+        raise UserError("Give data.path or data.query, not both.")
+    if data.query:
+        return joined(read_query(data.url, data.query, request))
+    if not data.path:
+        raise UserError("data=file needs data.path=FILE, and data=sql needs data.url=URL and data.query=SQL.")
+    return joined(read_chunks(Path(data.path).expanduser(), request))
+
+
+def source_name(data: DataConfig) -> str:
+    """`data.name`, or else the file's stem or the query's first table."""
+    if data.name is not None:
+        if not data.name.strip() or re.search(r"[/:]", data.name):
+            raise UserError(f"data.name='{data.name}' cannot name a model. Choose a name without / or :.")
+        return data.name
+    if data.query:
+        table = re.search(r"(?i)\bfrom\s+(?:[\"`\[]?\w+[\"`\]]?\.)*[\"`\[]?(\w+)", data.query)
+        return table[1] if table else "query"
+    return Path(re.sub(r"(?i)\.(gz|zip)$", "", data.path or "data")).stem.replace(":", "_") or "data"

@@ -1,0 +1,1 @@
+"""Blocks of output, and how they are drawn as text, HTML, pictures and JSON."""

@@ -1,0 +1,1 @@
+"""Blocks as HTML, for notebooks and for self-contained pages."""

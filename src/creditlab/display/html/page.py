@@ -1,0 +1,91 @@
+"""Self-contained pages. Everything is escaped, and pictures and scripts are embedded."""
+
+import base64
+import hashlib
+import html
+import re
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..charts import Figure
+from ..formats import cell_text, columns_table, count_text, metric_name, share_text, stored_table
+from .glossary import TERMS, Term
+from .tables import figure_parts, table_parts
+
+_MARKUP = re.compile(r"<(script|pre|code).*?</\1>|<[^>]*>", re.DOTALL)
+
+
+@dataclass
+class PageState:
+    """What the macros of `parts.html` note while one page is written."""
+
+    contents: dict[str, str] = field(default_factory=dict)  # the sections' titles, by their anchors
+    unexplained: list[Term] = field(default_factory=lambda: list(TERMS))
+    has_figures: bool = False
+    script_files: list[str] = field(default_factory=lambda: ["page.js"])
+
+    def add_section(self, title: str) -> str:
+        anchor = re.sub(r"\W+", "-", title.lower()).strip("-")
+        while anchor in self.contents:
+            anchor += "-"
+        self.contents[anchor] = title
+        return anchor
+
+    def add_script(self, file: str) -> str:
+        if file not in self.script_files:
+            self.script_files.append(file)
+        return ""
+
+    def add_figure(self, figure: Figure) -> dict[str, Any]:
+        self.has_figures = True
+        return figure.plain()
+
+    def new_terms(self, markup: str) -> list[Term]:
+        text = html.unescape(_MARKUP.sub(" ", markup))
+        terms = [term for term in self.unexplained if term.is_in(text)]
+        self.unexplained = [term for term in self.unexplained if term not in terms]
+        return terms
+
+    def scripts(self) -> list[str]:
+        templates = files(__package__) / "templates"
+        scripts = [(templates / file).read_text("utf-8") for file in self.script_files]
+        if self.has_figures:
+            from plotly.offline import get_plotlyjs
+
+            scripts += [get_plotlyjs(), (templates / "figures.js").read_text("utf-8")]
+        # A browser hashes a script after reading its line ends so.
+        return [script.replace("\r\n", "\n") for script in scripts]
+
+
+def _script_hash(script: str) -> str:
+    """The page's security policy lets only the scripts with these hashes run."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+
+
+def render(template: str, **values: Any) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["page"] = PageState()
+    environment.filters |= {
+        "cell": cell_text,
+        "share": share_text,
+        "whole": count_text,
+        "columns_table": columns_table,
+        "embedded": lambda content: "data:image/png;base64," + base64.b64encode(content).decode(),
+        "from_csv": stored_table,
+        "metric_name": metric_name,
+        "frame": pd.DataFrame,
+        "figure_parts": figure_parts,
+        "table_parts": table_parts,
+        "script_hash": _script_hash,
+    }
+    return environment.get_template(template).render(**values)

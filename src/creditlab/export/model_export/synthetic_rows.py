@@ -1,0 +1,141 @@
+"""Rows made up to try every edge, blank and level of a description. None is a customer's."""
+
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Context, Decimal
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from ...scoring import StoredModel
+from ...scoring.features import LARGEST
+from ..tables.spreadsheets import to_csv
+from .description import Choice, Condition, Description, Outcome, Slope, choices
+from .inputs import UNSEEN_TEXT, Input, NumberInput
+
+Cell = float | str | None
+Changes = dict[str, Cell]  # by column: how a row differs from the typical one
+
+_MIXED_ROWS = 200
+_MOST_PATH_ROWS = 2_000
+_PORTABLE = Context(prec=12)  # digits that come through any CSV reader unharmed
+_NEAR_ZERO = 1e-9
+
+
+def made_up_rows(model: StoredModel, description: Description, exact: bool) -> pd.DataFrame:
+    """One cell changed at a time, then rows that reach each branch of a tree or a pair, then mixtures.
+
+    An edge is tried on both sides: by neighbouring doubles if `exact`, and otherwise by numbers of twelve digits.
+    """
+    values = _values_to_try(model, description, exact)
+    rng = np.random.default_rng(0)
+    changes: list[Changes] = [{}]
+    for source, cells in values.items():
+        changes += [{source.column.input_name: cell} for cell in (*cells, *_other_spellings(source))]
+    paths = [row for term in description.score.terms for row in _path_rows(term.value, values, {})]
+    changes += [paths[j] for j in np.sort(rng.permutation(len(paths))[:_MOST_PATH_ROWS])]
+    for _ in range(_MIXED_ROWS):
+        changes.append({source.column.input_name: cells[rng.integers(len(cells))] for source, cells in values.items()})
+    typical = {column.name: _typical(model, model.columns.index(column)) for column in model.inputs}
+    return pd.DataFrame([typical | change for change in changes], dtype=object)
+
+
+def checks_file(model: StoredModel, description: Description, outputs: Sequence[str], keep: Sequence[str]) -> bytes:
+    """CSV of made-up inputs, with what the model itself gives for each of `outputs`."""
+    rows = made_up_rows(model, description, exact=False).drop_duplicates(ignore_index=True)
+    numbers = pd.DataFrame({name: rows.index + 1 for name in ("check_row", *keep) if name not in rows})
+    # A level that a spreadsheet would run as a formula is written with an apostrophe, so score what is written.
+    content = io.BytesIO(to_csv(pd.concat([numbers, rows], axis=1)))
+    written = pd.read_csv(content, dtype=str, keep_default_na=False, na_values=[""]).set_axis([*numbers, *rows], axis=1)
+    scored = rows.mask(rows.map(lambda cell: isinstance(cell, str)), written[rows.columns])
+    expected = model.predict(scored, reasons=description.reason_count)[list(outputs)]
+    return to_csv(pd.concat([written, expected.add_prefix("expected_")], axis=1))
+
+
+def _typical(model: StoredModel, position: int) -> Cell:
+    column, value = model.columns[position], float(model.typical[position])
+    if np.isnan(value):
+        return None
+    return column.levels[int(value)] if column.nominal else _rounded(value)
+
+
+def _values_to_try(model: StoredModel, description: Description, exact: bool) -> dict[Input, list[Cell]]:
+    """For each input, as the conditions see them: numbers in order or levels, and then a blank."""
+    numbers: dict[Input, set[float]] = {source: {0.0} for source in description.inputs}
+    for term in description.score.terms:
+        if isinstance(term.value, Slope):
+            numbers[term.value.input].update(_along(term.value))
+        for choice in choices(term.value):
+            for condition, _ in choice.cases:
+                edge = condition.equal if condition.below is None else condition.below
+                if edge is not None:
+                    numbers[choice.input].update(_around(edge, exact))
+    values: dict[Input, list[Cell]] = {}
+    for source in description.inputs:
+        if isinstance(source, NumberInput):
+            typical = _typical(model, model.columns.index(source.column))
+            tried = numbers[source] | ({typical} if isinstance(typical, float) else set())
+            values[source] = [*sorted(tried.difference(source.blank_codes)), None]
+        else:
+            values[source] = [*source.levels, 1.0 if source.column.words_of else UNSEEN_TEXT, None]
+    return values
+
+
+def _other_spellings(source: Input) -> list[Cell]:
+    if isinstance(source, NumberInput):
+        return [*source.blank_codes]
+    if source.column.words_of:
+        return [*source.column.levels[1:]]
+    variants = [text for others in source.variants.values() for text in others]
+    return [*source.column.levels, *variants, *source.blank_words]
+
+
+def _rounded(value: float) -> float:
+    return float(_PORTABLE.create_decimal(repr(float(value))))
+
+
+def _around(edge: float, exact: bool) -> list[float]:
+    if edge == 0 or (abs(edge) < _NEAR_ZERO and not exact):
+        return [-_NEAR_ZERO, 0.0, _NEAR_ZERO]
+    if exact:
+        return [float(np.nextafter(edge, -np.inf)), edge, float(np.nextafter(edge, np.inf))]
+    nearest = Decimal(repr(_rounded(edge)))
+    sides = [float(nearest.next_minus(_PORTABLE)), float(nearest.next_plus(_PORTABLE))]
+    return [*sides, edge] if float(nearest) == edge else sides
+
+
+def _along(slope: Slope) -> list[float]:
+    """On both sides of 0 and of the mean, and beyond each end of the clipping."""
+    feature = slope.feature
+    middle = feature.in_user_units(slope.mean)
+    beyond = [end + side * (abs(end) + 1) for end, side in ((feature.low, -1), (feature.high, 1))]
+    return [_rounded(value) for value in (-middle, middle / 2, middle * 2, *beyond) if abs(value) < LARGEST]
+
+
+def _path_rows(outcome: Outcome | Slope, values: Mapping[Input, list[Cell]], path: Changes) -> Iterator[Changes]:
+    """For each branch below the first level: rows that get there, at both ends of its range."""
+    if not isinstance(outcome, Choice):
+        return
+    name = outcome.input.column.input_name
+    reaching: dict[int, list[Cell]] = {}
+    for position, cells in groupby(values[outcome.input], lambda cell: _case_of(outcome, cell)):
+        run = list(cells)
+        reaching.setdefault(position, []).extend(run)
+        if path:
+            yield from (path | {name: cell} for cell in dict.fromkeys([run[0], *run[-2:]]))
+    for position, cells_left in reaching.items():
+        narrowed = {**values, outcome.input: cells_left}
+        yield from _path_rows(outcome.outcomes[position], narrowed, path | {name: cells_left[0]})
+
+
+def _case_of(choice: Choice, cell: Cell) -> int:
+    return next((j for j, (condition, _) in enumerate(choice.cases) if _holds(condition, cell)), len(choice.cases))
+
+
+def _holds(condition: Condition, cell: Cell) -> bool:
+    if cell is None:
+        return condition.blank
+    if isinstance(cell, str):
+        return cell in condition.among
+    return cell == condition.equal or (condition.below is not None and cell < condition.below)

@@ -1,0 +1,1 @@
+"""Writers of tables: delimited text, Parquet and workbooks."""

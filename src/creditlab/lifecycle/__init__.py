@@ -1,1 +1,0 @@
-"""What each verb does, with no parsing, statistics or formatting."""

@@ -1,0 +1,44 @@
+"""What a group of rows says about the target. The baseline is one such group; a tree has one in each node."""
+
+import numpy as np
+
+from ...metrics.survival import kaplan_meier
+from ...prepare.sample import Sample
+from ...scoring.scorers.common import LeafFormat
+
+_MOST_KNOTS = 256
+_FLOOR = 0.02  # of the rarest class's share
+
+
+class Groups(LeafFormat):
+    values: np.ndarray  # (groups, values)
+
+
+def time_knots(times: np.ndarray, most: int = _MOST_KNOTS) -> np.ndarray:
+    """The distinct times, or `most` quantiles of them where there are more."""
+    distinct = np.unique(times)
+    if len(distinct) <= most:
+        return distinct
+    return np.unique(np.quantile(times, np.linspace(0, 1, most), method="lower"))
+
+
+def share_floor(train: Sample) -> float:
+    """What is added to a class's share of a leaf or a vote: too little to bend even the rarest class's shares."""
+    if not train.outcome.classes:
+        return 0.0
+    totals = np.bincount(train.y, train.weight)
+    return _FLOOR * float(totals[totals > 0].min() / totals.sum())
+
+
+def describe_groups(train: Sample, groups: list[np.ndarray]) -> Groups:
+    """Class shares, a mean or a Kaplan-Meier curve for each group of rows, as `leaf_scores` reads them."""
+    y, weight = train.y, train.weight
+    classes = train.outcome.classes
+    if classes:
+        counts = np.array([np.bincount(y[rows], weight[rows], classes) for rows in groups])
+        return {"holds": "shares", "values": counts / counts.sum(axis=1, keepdims=True), "floor": share_floor(train)}
+    if y.ndim == 1:
+        return {"holds": "mean", "values": np.array([[np.average(y[rows], weights=weight[rows])] for rows in groups])}
+    knots = time_knots(y[:, 0])
+    curves = np.array([kaplan_meier(y[rows, 0], y[rows, 1], knots, weight[rows]) for rows in groups])
+    return {"holds": "curve", "values": curves, "knots": knots, "times": np.array(train.outcome.times)}

@@ -1,0 +1,37 @@
+"""What the linear families share: named design columns, and the state that `scorers.linear` reads."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...prepare.sample import Sample
+from ...scoring.features import Feature, with_indicators
+from ...scoring.scorers.linear import LinearState
+
+
+def design_names(features: Sequence[Feature], drop_first: bool = True) -> list[str]:
+    """A name for each column of `with_indicators`."""
+    names = []
+    for feature in features:
+        if feature.levels:
+            levels = feature.levels[1:] if drop_first else feature.levels
+            names += [f"{feature.name}={level}" for level in levels]
+        else:
+            names.append(feature.name)
+    return names
+
+
+def linear_state(train: Sample, coefficients: np.ndarray, intercept: float, drop_first: bool = True) -> LinearState:
+    key = ("design means", drop_first)
+    if key not in train.memo:
+        real = train.take(train.origin >= 0)
+        design = with_indicators(real.X, train.sizes, drop_first)
+        train.memo[key] = np.average(design, axis=0, weights=real.sampling_weight)
+    return {
+        "kind": "linear",
+        "sizes": train.sizes,
+        "drop_first": drop_first,
+        "coefficients": coefficients,
+        "intercept": intercept,
+        "means": train.memo[key],
+    }

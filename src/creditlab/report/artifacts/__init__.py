@@ -1,0 +1,1 @@
+"""The tables and pictures that a search's run stores."""

@@ -1,0 +1,57 @@
+"""The pictures and tables that a finished search keeps, and that the report shows."""
+
+import pandas as pd
+
+from ...display.formats import params_text
+from ...display.pictures.plots import bars_png, confusion_png
+from ...prepare.fold import prepare_sample
+from ...prepare.sample import Sample
+from ...scoring import StoredModel
+from ...search.result import SearchResult
+from ...search.setup import Setup
+from ..diagnostics import Fitted, diagnostics
+from .artifact import Artifact
+from .search_pictures import column_artifacts, trial_artifacts
+
+
+def search_artifacts(setup: Setup, result: SearchResult, trials: pd.DataFrame) -> list[Artifact]:
+    """How the score moved over the hyperparameters and the columns."""
+    task = setup.dataset.task
+    directions = {name: task.directions[name] for name in (setup.objective, *task.pictured)}
+    params = list(dict.fromkeys(name for trial in result.trials for name in trial.params))
+    artifacts = trial_artifacts(trials[trials["error"].isna()], params, directions)
+    if selector := setup.selector:
+        metric = f"cv_{selector.objective}"
+        steps = pd.DataFrame(result.column_steps).rename(columns={"value": metric})
+        steps.insert(0, "setting", [params_text(selector.settings[path]) or "defaults" for path in steps.pop("path")])
+        artifacts += column_artifacts(steps, metric, len(result.columns or ()))
+    return artifacts
+
+
+def winner_artifacts(
+    setup: Setup, result: SearchResult, model: StoredModel, importance: dict[str, float], confusion: pd.DataFrame | None
+) -> list[Artifact]:
+    artifacts = []
+    if any(importance.values()):
+        x_label = f"Loss of {setup.dataset.task.headline} when shuffled"
+        losses = pd.Series({name: loss for name, loss in importance.items() if loss})
+        picture = bars_png("Column importance, test rows", x_label, losses)
+        artifacts.append(Artifact("importance.png", "Column importance", picture))
+    if not setup.config.model.estimator:
+        artifacts += diagnostics(str(setup.config.model.name), _fitted(setup, result, model))
+    if confusion is not None:
+        artifacts.append(Artifact("confusion_matrix.png", "Confusion matrix", confusion_png(confusion)))
+    return artifacts
+
+
+def _fitted(setup: Setup, result: SearchResult, model: StoredModel) -> Fitted:
+    dataset = setup.dataset
+
+    def sample() -> Sample:
+        whole = prepare_sample(dataset.train.take(result.fitted_rows), setup.recipe)
+        return whole.keep(whole.positions(result.columns)) if result.columns else whole
+
+    rows = dataset.table.frame.index[dataset.train_rows[result.fitted_rows]].to_numpy()
+    return Fitted(
+        model, dataset.task.labels, sample, rows, dataset.test_coded, dataset.y_test, dataset.test_side.weight
+    )

@@ -1,0 +1,54 @@
+"""The tables among a search's artifacts."""
+
+import numpy as np
+import pandas as pd
+
+from ...data.dataset import Dataset
+from ...search.result import SearchResult
+from ...search.setup import Setup
+
+
+def trials_frame(result: SearchResult) -> pd.DataFrame:
+    names = dict.fromkeys(name for trial in result.trials for name in trial.params)
+    return pd.DataFrame(
+        {
+            "trial": trial.number,
+            **names,
+            **trial.params,
+            "error": trial.evaluation.error,
+            "converged": trial.evaluation.converged,
+        }
+        | trial.metrics
+        for trial in result.trials
+    )
+
+
+def folds_frame(setup: Setup, result: SearchResult) -> pd.DataFrame:
+    """The search's folds, with each class's count on the training side before and after balancing."""
+    frame = pd.DataFrame(
+        {"train_rows": len(fold.train), "valid_rows": len(fold.valid)} for fold in setup.search_plan.folds
+    )
+    if result.class_counts and setup.dataset.train.outcome.classes:
+        for when in ("before", "after"):
+            names = [f"{when}_balancing_{label}" for label in setup.dataset.task.labels]
+            frame[names] = np.array([counts[when] for counts in result.class_counts]).round(6)
+    return frame.assign(**{name: result.winner.cv.folds[name] for name in setup.dataset.task.directions}).reset_index(
+        names="fold"
+    )
+
+
+def out_of_fold_frame(setup: Setup, result: SearchResult) -> pd.DataFrame:
+    plan, scores = setup.final_plan, result.winner.evaluation.scores
+    frame = pd.DataFrame(scores).add_prefix("score_") if scores.ndim > 1 else pd.DataFrame({"score": scores})
+    frame.insert(0, "fold", np.repeat(np.arange(len(plan.folds)), [len(fold.valid) for fold in plan.folds]))
+    if (probability := result.winner.cv.predictions.get("probability")) is not None and probability.ndim == 1:
+        frame["probability"] = probability
+    return with_rows(setup.dataset, setup.dataset.train_rows[plan.validated], frame)
+
+
+def with_rows(dataset: Dataset, rows: np.ndarray, frame: pd.DataFrame) -> pd.DataFrame:
+    table = dataset.table
+    known = pd.DataFrame({"row": table.frame.index[rows], **dataset.task.actual(table.y[rows])})
+    if table.data.id:
+        known.insert(1, table.data.id, table.frame[table.data.id].iloc[rows].to_numpy(), allow_duplicates=True)
+    return pd.concat([known, frame.reset_index(drop=True)], axis=1)

@@ -1,0 +1,61 @@
+"""Charts of a readable model, from the tables that its run keeps."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ...display.charts import Axis, Figure, Reference, Series
+from ...display.formats import read_table
+from ..artifacts.artifact import Artifact
+
+_MOST_PANELS = 24
+_MOST_TERMS = 30
+_MOST_NAMED_BINS = 12  # more run along the bottom, where only some are named
+
+
+def own_figures(tables: Mapping[str, Artifact]) -> list[Figure]:
+    """`tables` are by their names. Each family has at most one of these."""
+    makers = {"points": _card_figures, "shapes": _shape_figures, "coefficients": _odds_figures}
+    return [
+        figure
+        for name, make in makers.items()
+        if name in tables
+        for figure in make(read_table(tables[name].content))[:_MOST_PANELS]
+    ]
+
+
+def _card_figures(points: pd.DataFrame) -> list[Figure]:
+    lines = points.iloc[1:].query("negatives + positives > 0")
+    figures = []
+    for column, bins in lines.groupby("column", sort=False):
+        names = [f"{name}: {points:+d} points" for name, points in zip(bins["bin"], bins["points"], strict=True)]
+        if "bad_rate" in bins:
+            rates = {"training rows": bins["bad_rate"], "test rows": bins["test_bad_rate"]}
+        else:  # the first release kept counts only
+            rates = {"training rows": bins["positives"] / (bins["negatives"] + bins["positives"])}
+        series = [Series(label, names, values, "bars") for label, values in rates.items()]
+        figures.append(Figure(str(column), Axis("Bin", "text"), Axis("Bad rate", "share"), series, sideways=True))
+    return figures
+
+
+def _shape_figures(shapes: pd.DataFrame) -> list[Figure]:
+    lines = shapes.iloc[1:].query("rows > 0")
+    # One scale for all, so that a weak column looks weak.
+    adds = Axis("What the bin adds", limits=(min(lines["score"].min(), 0), max(lines["score"].max(), 0)))
+    figures = []
+    for column, bins in lines.groupby("column", sort=False):
+        series = [Series("", bins["bin"], bins["score"], "bars")]
+        figures.append(Figure(str(column), Axis("Bin", "text"), adds, series, sideways=len(bins) <= _MOST_NAMED_BINS))
+    return figures
+
+
+def _odds_figures(coefficients: pd.DataFrame) -> list[Figure]:
+    if "standard_error" not in coefficients:
+        return []
+    terms = coefficients.iloc[1:].sort_values("p").head(_MOST_TERMS)
+    reach = 1.96 * terms["standard_error"]
+    estimate = terms["coefficient"]
+    series = Series("", terms["term"], estimate, "dots", low=estimate - reach, high=estimate + reach)
+    y = Axis("Log odds ratio for one unit, with its 95% interval")
+    title = "The terms with the smallest p"
+    return [Figure(title, Axis("Term", "text"), y, [series], [Reference(y=0)], sideways=True, wide=True)]

@@ -1,0 +1,1 @@
+"""A ranking of searches as tables, charts and a verdict."""

@@ -1,0 +1,81 @@
+"""A cheap look at every family, to spend the search where it can change the answer.
+
+Each family fits its token setting on the same three folds of a sample of the training rows. One is not worth a search
+if it is behind the best beyond chance, and a little of it does not help the blend of those that are not.
+"""
+
+import logging
+from collections.abc import Sequence
+from contextlib import closing
+
+import numpy as np
+
+from ..data.dataset import check_plan
+from ..data.splits import Plan, make_plan
+from ..errors import SearchFailed, UserError
+from ..execution import Executor
+from ..models import ENSEMBLE, suits
+from ..validation.cross_validation.out_of_fold import OutOfFold
+from ..validation.cross_validation.selection_bias import draws_for, on_draws
+from .checkpoint import Checkpoint
+from .setup import Setup
+from .validator import Validator
+
+logger = logging.getLogger(__name__)
+
+_FOLDS = 3
+_SAMPLE = 3_000
+_VALIDATION_SAMPLE = 6_000
+_BEHIND_ON = 0.95  # of the bootstrap draws
+_HELPS_ON = 0.9
+_SHARE_IN_BLEND = 0.15
+
+
+def not_worth_a_search(setups: Sequence[Setup], executor: Executor) -> set[str]:
+    """The labels among `setups`, which share their data. A family that cannot be looked at keeps its budget."""
+    first = setups[0]
+    dataset, seed = first.dataset, first.config.seed
+    try:
+        plan = make_plan(dataset.structure, _FOLDS, seed).thinned(dataset.structure, _SAMPLE, _VALIDATION_SAMPLE, seed)
+        check_plan(dataset, plan, first.recipe.balance)
+    except UserError as error:
+        logger.info("There is no first look: %s", error)
+        return set()
+    looks = {setup.label: _look(setup, plan, executor) for setup in setups if setup.family.budget.token is not None}
+    scores = {label: seen for label, seen in looks.items() if seen is not None}
+    return far_behind(OutOfFold.of(dataset, plan), scores, first.objective, seed) if scores else set()
+
+
+def _look(setup: Setup, plan: Plan, executor: Executor) -> np.ndarray | None:
+    """Its raw out-of-fold scores, or None where it failed."""
+    params = (setup.family.budget.token or {}) | setup.config.model.params
+    with closing(Checkpoint()) as checkpoint:
+        validator = Validator.of(setup, "look", plan, executor.share(setup.dataset.train), executor, checkpoint)
+        try:
+            [evaluation] = validator.evaluate([params], [False], [setup.config.selection.columns or None])
+        except SearchFailed:
+            return None
+        finally:
+            executor.release()
+    return None if evaluation.error else evaluation.scores
+
+
+def far_behind(oof: OutOfFold, scores: dict[str, np.ndarray], objective: str, seed: int) -> set[str]:
+    """Of raw out-of-fold `scores` by label, those that trail the best and add nothing to the blend."""
+    drawn = draws_for(oof, seed)
+    by_draw = {label: on_draws(oof, own, objective, drawn) for label, own in scores.items()}
+    best = max(by_draw.values(), key=np.median)
+    behind = {label for label, own in by_draw.items() if np.mean(own < best) >= _BEHIND_ON}
+    logger.info("At a first look: %s", {label: round(float(np.median(own)), 4) for label, own in by_draw.items()})
+    if not suits(ENSEMBLE, oof.task.name):
+        return behind
+
+    scaled = {label: oof.task.calibration_line(oof.fit_output(own))[0] * own for label, own in scores.items()}
+    blend = np.mean([own for label, own in scaled.items() if label not in behind], axis=0)
+    without = on_draws(oof, blend, objective, drawn)
+
+    def helps(label: str) -> bool:
+        mixed = blend + _SHARE_IN_BLEND * (scaled[label] - blend)
+        return bool(np.mean(on_draws(oof, mixed, objective, drawn) > without) >= _HELPS_ON)
+
+    return {label for label in behind if not helps(label)}

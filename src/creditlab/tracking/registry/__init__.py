@@ -1,0 +1,1 @@
+"""The model registry: versions, the champion, and the history of its changes."""

@@ -1,0 +1,201 @@
+"""The registered model of a name: its versions, its champion, and a history that only grows."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...errors import UserError
+from ..runs.logged_models import ModelSource, link_version
+from ..store.client import STORE_ERRORS, Store
+from ..store.location import redact
+from ..store.mlflow_api import MlflowException, unless_missing
+from .claims import Claim, claims_among, holder_of, wait_for_turn
+from .history import Entry, Move, moves, next_key
+
+CHAMPION = "champion"
+LABEL_TAG = "creditlab.label"
+_UNFINISHED = "**This promotion was not completed.**\n\n"
+_ABOUT = (
+    f"creditlab scores with the version that has the alias `{CHAMPION}`. `creditlab promote` moves it through the "
+    "gates, `creditlab rollback` moves it back, and `creditlab history` reads the tags below."
+)
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    run_id: str  # empty where it was registered without a run
+    label: str
+
+
+class ChampionChanged(Exception):
+    """Someone else moved the alias since we looked."""
+
+
+class Registry:
+    def __init__(self, store: Store, name: str) -> None:
+        self.store = store
+        self.client = store.client
+        self.name = name
+        self._holder = ""
+        self._claim: Claim | None = None
+
+    def _state(self) -> tuple[dict[str, str], int | None]:
+        """The registered model's tags, and where the alias is."""
+        registered = unless_missing(self.client.get_registered_model, self.name) if self._is_allowed() else None
+        if registered is None:
+            return {}, None
+        champion = registered.aliases.get(CHAMPION)
+        return registered.tags, int(champion) if champion else None
+
+    def _is_allowed(self) -> bool:
+        return set(self.name).isdisjoint("/:")
+
+    def version(self, number: int) -> Version | None:
+        """None if it was deleted."""
+        found = unless_missing(self.client.get_model_version, self.name, str(number))
+        if found is None:
+            return None
+        return Version(number, found.run_id or "", found.tags.get(LABEL_TAG) or self._label_of(found.run_id))
+
+    def _label_of(self, run_id: str | None) -> str:
+        run = self.store.find_run(run_id) if run_id else None
+        return (run.tag("label") or run.name) if run else "no run"
+
+    def champion(self) -> Version | None:
+        _, number = self._state()
+        return self.version(number) if number else None
+
+    def require_champion(self) -> Version:
+        if champion := self.champion():
+            return champion
+        if self.history():
+            raise UserError(
+                f"'{self.name}' has lost its champion: the alias or its version was deleted in MLflow. "
+                "Restore the last one with: creditlab rollback NAME. Or promote a model."
+            )
+        self.store.existing_experiment(self.name)
+        apart = self.store.registry_uri != self.store.tracking_uri
+        where = f" in MLFLOW_REGISTRY_URI={redact(self.store.registry_uri)}" if apart else ""
+        raise UserError(f"'{self.name}' has no champion yet{where}. Promote a model first: creditlab promote NAME")
+
+    def history(self) -> list[Move]:
+        tags, champion = self._state()
+        unwritten = {claim.entry_key: claim.entry for claim in _carried_out(tags, champion)}
+        return moves({key: entry.to_json() for key, entry in unwritten.items() if entry} | tags, champion)
+
+    def folder_of(self, version: Version) -> Path:
+        """A local copy of the version's model, from where the registry says it is."""
+        uri = self.client.get_model_version_download_uri(self.name, str(version.number))
+        folder = self.store.download(uri)
+        if folder is None or not (folder / "MLmodel").exists():
+            raise Unusable(
+                self.name,
+                version,
+                f"has lost its files, which were in {uri} (a copied database needs mlruns/ beside it)",
+            )
+        return folder
+
+    @contextmanager
+    def locked(self) -> Iterator[list[Entry]]:
+        """Keep out this machine's other writers. Gives the moves that stopped commands had made but not wound up."""
+        if not self._is_allowed():
+            raise UserError(f"MLflow takes no / or : in a model's name. Rename the experiment '{self.name}' in its UI.")
+        with self.store.lock("registry", self.name) as lock:
+            self._holder = holder_of(Path(lock.lock_file))
+            wound_up: list[Entry] = []
+            if claims_among(self._state()[0]):
+                with self.turn() as found:
+                    wound_up = found
+            yield wound_up
+
+    @contextmanager
+    def turn(self) -> Iterator[list[Entry]]:
+        """Within `locked`, keep out every other machine's writers too. It gives what `locked` does."""
+        self._create()
+        self._claim, abandoned = wait_for_turn(self.client, self.name, self._holder)
+        try:
+            yield [entry for claim in abandoned if (entry := self._wind_up(claim))]
+        finally:
+            # A claim with a move in it stays, for whoever comes next to wind up.
+            if self._claim and not self._claim.entry:
+                with suppress(*STORE_ERRORS):
+                    self.client.delete_registered_model_tag(self.name, self._claim.key)
+            self._claim = None
+
+    def require_alias_at(self, expected: int | None) -> None:
+        if self._state()[1] != expected:
+            raise ChampionChanged
+
+    def _create(self) -> None:
+        if unless_missing(self.client.get_registered_model, self.name) is None:
+            try:
+                self.client.create_registered_model(self.name, description=_ABOUT)
+            except MlflowException:
+                # Another writer may have been quicker.
+                if unless_missing(self.client.get_registered_model, self.name) is None:
+                    raise
+
+    def register(self, source: ModelSource, description: str, tags: Mapping[str, str]) -> int:
+        """The new version's number. Its page says that it was not promoted, until it is."""
+        made = self.client.create_model_version(
+            self.name,
+            source.uri,
+            source.run_id,
+            tags=dict(tags),
+            description=(_UNFINISHED + description)[:5_000],
+            model_id=source.model_id if source.is_logged_model else None,
+        )
+        if source.model_id:
+            link_version(self.store, source.model_id, self.name, int(made.version))
+        return int(made.version)
+
+    def set_champion(self, entry: Entry) -> None:
+        """Within a `turn`."""
+        assert self._claim is not None
+        tags, champion = self._state()
+        if champion != entry.previous or self._claim.key not in tags:
+            raise ChampionChanged
+        self._claim = self._claim.for_move(next_key(tags), entry)
+        self.client.set_registered_model_tag(self.name, self._claim.key, self._claim.to_text())
+        self.client.set_registered_model_alias(self.name, CHAMPION, str(entry.version))
+        self._record(self._claim.entry_key, entry)
+        self.client.delete_registered_model_tag(self.name, self._claim.key)
+
+    def _wind_up(self, claim: Claim) -> Entry | None:
+        """Remove a dead writer's claim. If its move took place, first record and return that."""
+        made = claim.entry if claim in _carried_out(*self._state()) else None
+        if made:
+            self._record(claim.entry_key, made)
+        self.client.delete_registered_model_tag(self.name, claim.key)
+        return made
+
+    def _record(self, key: str, entry: Entry) -> None:
+        found = self.client.get_model_version(self.name, str(entry.version))
+        if (found.description or "").startswith(_UNFINISHED) and entry.action != "rollback":
+            self.client.update_model_version(self.name, found.version, found.description.removeprefix(_UNFINISHED))
+        self.client.set_registered_model_tag(self.name, key, entry.to_json())
+
+
+class Unusable(UserError):
+    """A version that creditlab cannot use. `problem` completes a sentence about it."""
+
+    def __init__(self, name: str, version: Version, problem: str) -> None:
+        self.problem = f"version {version.number} {problem}"
+        super().__init__(
+            f"Version {version.number} of '{name}' {problem}. Go back with: creditlab rollback NAME. "
+            "Or replace it with: creditlab promote NAME --force --reason TEXT"
+        )
+
+
+def _carried_out(tags: Mapping[str, str], champion: int | None) -> list[Claim]:
+    return [claim for claim in claims_among(tags) if claim.entry and claim.entry.version == champion]
+
+
+def load_as_served(folder: Path) -> Any:
+    """The model as MLflow loads it, with the scoring code that travels in it."""
+    import mlflow.pyfunc
+
+    return mlflow.pyfunc.load_model(str(folder), suppress_warnings=True)

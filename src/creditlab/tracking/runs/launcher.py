@@ -1,0 +1,27 @@
+"""`mlflow run` opens a run for us, and fails if that run is gone afterwards. So it becomes the search run."""
+
+import os
+from collections.abc import Mapping
+
+from ... import __version__
+from ..store.client import Store
+from ..store.local_database import move_run
+from ..store.mlflow_api import MlflowException
+
+
+def adopt_launcher_run(store: Store, experiment: str, name: str, tags: Mapping[str, str]) -> str | None:
+    """The launcher's run, named and tagged; None if there is no such run, or it cannot join this experiment."""
+    if not (run_id := os.environ.get("MLFLOW_RUN_ID")):
+        return None
+    try:
+        run = store.client.get_run(run_id)
+    except MlflowException:
+        return None
+    if run.data.tags.get("mlflow.source.type") != "PROJECT" or "creditlab.role" in run.data.tags:
+        return None
+    if run.info.experiment_id != experiment:
+        if store.file is None:
+            return None
+        move_run(store.file, run_id, experiment)
+    store.log(run_id, {}, {}, {**tags, "mlflow.runName": name, "creditlab.version": __version__})
+    return run_id

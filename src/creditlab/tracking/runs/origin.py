@@ -1,0 +1,115 @@
+"""What a stored search was made from: its configuration, its data, its libraries and, for a blend, its members."""
+
+import json
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import Any, Self, get_type_hints
+
+import yaml
+
+from ...config import Config
+from ...errors import UserError
+from ...models import BASELINE, ENSEMBLE
+from ..store.client import Run, Store
+from .stored_search import StoredSearch
+
+_SEARCH_ROLES = ("search", "superseded")
+
+
+@dataclass(frozen=True)
+class Origin:
+    run: Run
+    config_text: str  # as stored, with any password hidden
+    config: Config
+    versions: dict[str, str]  # of Python, creditlab and the libraries
+    data_file: Path | None  # absolute, as it was then
+
+    @classmethod
+    def of(cls, search: StoredSearch) -> Self:
+        run = search.store.find_run(search.run_id)
+        assert run is not None
+        text = search.read("config.yaml").decode()
+        versions = json.loads(search.read("versions.json"))
+        return cls(run, text, _config_of(text, run), versions, _data_file(search))
+
+    @property
+    def method(self) -> int:
+        return int(self.run.tag("method") or 1)
+
+    @property
+    def folder(self) -> Path | None:
+        """The working folder of the search, where a relative `data.path` shows it."""
+        given = Path(self.config.data.path or "")
+        if self.data_file is None or given.is_absolute() or len(given.parts) >= len(self.data_file.parts):
+            return None
+        return Path(*self.data_file.parts[: -len(given.parts)])
+
+
+def _config_of(text: str, run: Run) -> Config:
+    """Not composed again: the values are resolved already, and today's configuration files have no say."""
+    try:
+        return _built(Config, yaml.safe_load(text))
+    except (yaml.YAMLError, TypeError, AttributeError) as error:
+        raise UserError(
+            f"The config.yaml of the run {run.id} cannot be read ({' '.join(str(error).split())}). "
+            "If a later creditlab wrote it, upgrade. If it was edited, restore it."
+        ) from None
+
+
+def _built(schema: Any, plain: dict[str, Any]) -> Any:
+    types = get_type_hints(schema)
+    parts = {name: _built(types[name], value) for name, value in plain.items() if is_dataclass(types.get(name))}
+    return schema(**plain | parts)
+
+
+def _data_file(search: StoredSearch) -> Path | None:
+    inputs = search.store.client.get_run(search.run_id).inputs.dataset_inputs
+    files = [json.loads(one.dataset.source)["uri"] for one in inputs if one.dataset.source_type == "local"]
+    return Path(files[0]) if files else None
+
+
+def finished_searches(store: Store, experiment: str) -> list[Run]:
+    """Every one that the store still knows, though it be deleted or extended since. Newest first."""
+    runs = [run for role in _SEARCH_ROLES for run in store.runs(experiment, deleted_too=True, role=role)]
+    return sorted((run for run in runs if run.status == "FINISHED"), key=lambda run: -run.started)
+
+
+def find_search(store: Store, start_of_id: str) -> StoredSearch:
+    """Under whichever name it is."""
+    runs = [run for experiment in store.experiments().values() for run in finished_searches(store, experiment)]
+    found = [run for run in runs if start_of_id and run.id.startswith(start_of_id)]
+    if len(found) > 1:
+        raise UserError(f"The ids of {len(found)} searches begin with '{start_of_id}'. Give more of the id.")
+    if not found:
+        raise UserError(
+            f"'{start_of_id}' is not the id of a finished search. `creditlab history NAME` and the table of "
+            "`creditlab compare NAME -o ranking.csv` have the ids."
+        )
+    return StoredSearch(store, found[0].id)
+
+
+def members_of(store: Store, run: Run) -> list[StoredSearch]:
+    """The searches that a blend was offered, and none for any other family."""
+    if run.tag("model") != ENSEMBLE:
+        return []
+    ids = run.tag("members").split() or _likely_members(store, run)
+    if len(ids) < 2 or not all(map(store.find_run, ids)):
+        raise UserError(
+            f"The blend {run.id} cannot be repeated: the store has lost searches that it was made of. Restore them."
+        )
+    return [StoredSearch(store, run_id) for run_id in ids]
+
+
+def _likely_members(store: Store, blend: Run) -> list[str]:
+    """The first release did not record them. It took its own command's searches, or the latest of each label."""
+    experiment = store.client.get_run(blend.id).info.experiment_id
+    earlier = [
+        run
+        for run in finished_searches(store, experiment)
+        if run.tag("split") == blend.tag("split")
+        and run.started < blend.started
+        and run.tag("model") not in (ENSEMBLE, BASELINE)
+    ]
+    of_its_command = [run for run in earlier if run.tag("command") == blend.tag("command")]
+    members = of_its_command if len(of_its_command) > 1 else earlier
+    return list({run.tag("label"): run.id for run in reversed(members)}.values())

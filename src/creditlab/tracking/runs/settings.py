@@ -1,0 +1,97 @@
+"""A search's settings in the forms that runs are found and repeated by."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from platform import python_version
+from typing import Any
+
+import yaml
+
+from ... import __version__
+from ...config import Config
+from ...data.dataset import digest
+from ...models import FAMILIES
+from ...search.method import METHOD_CHANGES, METHOD_VERSION
+from ...search.setup import Setup
+from ..store.location import redact_within
+
+# These change where and how fast a search runs, or how far, but none of its numbers.
+_INCIDENTAL = (
+    "workers",
+    "executor.",
+    "search.trials",
+    "search.fresh",
+    "data.path",
+    "data.test",
+    "data.url",
+    "data.query",
+    "model.space",
+)
+_ACCEPT = "data.accept"  # changes no number either, but the first release's fingerprints hold it
+# Where it ran is no parameter: a parameter cannot change, and a search may be finished somewhere else.
+_NO_PARAMETERS = ("executor.", "workers", "model.space", "search.fresh", "data.path", "data.test", "data.url")
+_CORE_LIBRARIES = ("mlflow", "optuna", "hydra-core", "imbalanced-learn", "pandas", "numpy", "scipy")
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """A digest of everything that fixes a search's numbers, except how many trials are planned."""
+
+    current: str
+    same_method: list[str]  # every digest under which this search may be stored
+    earlier_methods: dict[str, int]  # the digests that it had under earlier methods, and their versions
+
+
+def flat_settings(config: Any) -> dict[str, Any]:
+    """A configuration by dotted keys."""
+    flat: dict[str, Any] = {}
+    for key, value in asdict(config).items():
+        flat |= {f"{key}.{name}": item for name, item in value.items()} if isinstance(value, dict) else {key: value}
+    return flat
+
+
+def fingerprint(setup: Setup, members: Sequence[str] = ()) -> Fingerprint:
+    """`members` are the runs that a blend is made of."""
+    # Defaults are left out, so that a key added in a later release does not orphan a stored search.
+    defaults = flat_settings(Config())
+    changed = {
+        key: value
+        for key, value in flat_settings(setup.config).items()
+        if not key.startswith(_INCIDENTAL) and (key not in defaults or value != defaults[key])
+    }
+    relevant = {key: value for key, value in changed.items() if key != _ACCEPT}
+    relevant |= {f"file {name}": digest(content) for name, content in setup.family.files.items()}
+
+    def digest_of(settings: dict[str, Any], method: int) -> str:
+        dataset = setup.dataset
+        split = dataset.split_id_with_columns if method == 1 else dataset.split_id
+        parts = [list(settings.items()), dataset.data_hash, split, dataset.task.labels, sorted(members)]
+        return digest(repr(parts if method == 1 else [*parts, method, dataset.side_hash]).encode())[:32]
+
+    methods = {digest_of(relevant, method): method for method in METHOD_CHANGES} | {digest_of(changed, 1): 1}
+    return Fingerprint(
+        current=digest_of(relevant, METHOD_VERSION),
+        same_method=[mark for mark, method in methods.items() if method == METHOD_VERSION],
+        earlier_methods={mark: method for mark, method in methods.items() if method < METHOD_VERSION},
+    )
+
+
+def settings_as_parameters(config: Config) -> dict[str, Any]:
+    return {
+        key: value
+        for key, value in flat_settings(config).items()
+        if value not in (None, [], {}) and not key.startswith(_NO_PARAMETERS)
+    }
+
+
+def config_yaml(config: Config) -> str:
+    return yaml.safe_dump(redact_within(asdict(config)), sort_keys=False, allow_unicode=True)
+
+
+def versions_json() -> str:
+    libraries = [*_CORE_LIBRARIES, *(name for entry in FAMILIES.values() for name in entry.libraries)]
+    return json.dumps(
+        {"python": python_version(), "creditlab": __version__} | {name: version(name) for name in libraries}, indent=2
+    )

@@ -1,0 +1,100 @@
+"""Everything that a finished search computed and kept, as plain data, so that two searches can be compared."""
+
+import io
+import json
+import re
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from ...scoring.storage import unpack
+from ..formats.evidence import FROZEN, TRIAL_SCORES, VALIDATED_ROWS
+from ..formats.model_folder import DATA_FILE, MODEL
+from .stored_search import StoredSearch
+
+_TIME = re.compile(r"(?:^|_)(?:fit|predict)_seconds(?:_std)?$")
+_TABLES = ("trials.csv", "folds.csv", "out_of_fold.csv", "test_predictions.csv")
+_OF_THE_SUMMARY = ("threshold", "trials", "failed_trials", "columns", "importance", "guess", "charts")
+
+
+def stored_numbers(search: StoredSearch) -> dict[str, Any]:
+    """Nested mappings, lists and arrays, with what people look at first at the front.
+
+    Times are left out, and so are sentences, paths and ids, which differ when the numbers do not.
+    """
+    summary = asdict(search.summary)
+    tables = [*_TABLES, *(about["file"] for about in summary["artifacts"] if about["file"].endswith(".csv"))]
+    test, headline = search.held_out, search.summary.task.headline
+    return {
+        **_performance(summary["performance"], headline),
+        "winner": {name: value for name, value in summary["params"].items() if name != "bins"},
+        **{name: summary[name] for name in _OF_THE_SUMMARY},
+        "baseline": _performance(summary["baseline"], headline),
+        "benchmarks": {
+            one["name"]: _performance(one["performance"], headline) | {"scale": one["scale"], "charts": one["charts"]}
+            for one in summary["benchmarks"]
+        },
+        "proxies": summary["proxies"],
+        "profile": _profile(summary["profile"]),
+        "metrics": _without_times(search.store.client.get_run(search.run_id).data.metrics),
+        "trial_metrics": _trial_metrics(search),
+        "model": _model(search),
+        **{name: _table(search.read(name)) for name in tables},
+        "test_rows": {"y": test.y, "benchmarks": test.benchmarks, **test.predictions, **vars(test.side)},
+        "validated_rows": _contents(unpack(search.read(VALIDATED_ROWS))) if search.validated else {},
+        "trial_scores": _contents(unpack(search.read(TRIAL_SCORES))),
+        "monitoring": _contents(json.loads(search.read(FROZEN))),
+    }
+
+
+def _without_times(by_name: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in by_name.items() if not _TIME.search(name)}
+
+
+def _contents(file: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in file.items() if name != "format_version"}
+
+
+def _performance(plain: dict[str, Any], headline: str) -> dict[str, Any]:
+    parts = ("corrected", "test", "test_intervals", "cv", "cv_std", "folds")
+    return {part: {headline: plain[part][headline]} | _without_times(plain[part]) for part in parts}
+
+
+def _profile(plain: dict[str, Any]) -> dict[str, Any]:
+    columns = {
+        one["column"]: {"missing": one["missing"], "information_value": one.get("information_value")}
+        for one in plain["columns"]
+        if one["missing"] is not None
+    }
+    kept = ("rows", "train_rows", "test_rows", "class_counts", "correlations", "moves")
+    return {"columns": columns} | {name: plain[name] for name in kept if name in plain}
+
+
+def _trial_metrics(search: StoredSearch) -> dict[str, Any]:
+    """As MLflow shows them."""
+    client = search.store.client
+    parent = client.get_run(search.run_id)
+    lineage = parent.data.tags.get("creditlab.lineage") or search.run_id
+    trials = search.store.runs(parent.info.experiment_id, role="trial", lineage=lineage)
+    # An extended search shares its lineage, and so its first trials, with the one that it took over from.
+    own = sorted((int(run.tag("trial")), run.id) for run in trials if int(run.tag("trial")) < search.summary.trials)
+    return {str(number): _without_times(client.get_run(run_id).data.metrics) for number, run_id in own}
+
+
+def _model(search: StoredSearch) -> dict[str, Any]:
+    plain = unpack(search.read(f"{MODEL}/{DATA_FILE}"))
+    return _learnt({name: plain[name] for name in ("output", "pipeline", "typical")})
+
+
+def _learnt(plain: Any) -> Any:
+    """Without sentences, and without pickles, whose bytes vary where the estimator does not."""
+    if isinstance(plain, dict):
+        return {name: _learnt(value) for name, value in plain.items() if name not in ("pickle", "warnings", "why")}
+    return list(map(_learnt, plain)) if isinstance(plain, list) else plain
+
+
+def _table(content: bytes) -> dict[str, Any]:
+    # Arrow's parser gives back every digit.
+    numbers = pd.read_csv(io.BytesIO(content), engine="pyarrow").select_dtypes(["number", "bool"])
+    return _without_times({str(name): values.to_numpy() for name, values in numbers.items()})

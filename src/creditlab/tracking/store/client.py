@@ -1,0 +1,308 @@
+"""The MLflow store, as creditlab uses it."""
+
+import hashlib
+import logging
+import math
+import posixpath
+import sqlite3
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+from sqlalchemy import NullPool, create_engine
+from sqlalchemy.exc import SQLAlchemyError
+
+from ...errors import CreditlabError, UserError, unknown
+from ...scoring.values import name_key
+from .environment import our_mlflow_settings
+from .local_database import ARTIFACTS, DATABASE_TAG, fast_commits, flush, is_read_only, make_ready, private_copy
+from .location import database_file, redact, registry_uri, sqlite_uri, tracking_uri
+from .mlflow_api import (
+    DatasetInput,
+    Metric,
+    MlflowClient,
+    MlflowException,
+    Param,
+    RunTag,
+    ViewType,
+    get_artifact_repository,
+    unless_missing,
+)
+from .provenance import source_tags
+
+logger = logging.getLogger(__name__)
+
+STORE_ERRORS = (MlflowException, SQLAlchemyError, sqlite3.Error, OSError)
+_TARGET_TAG = "creditlab.target"
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    status: str
+    started: int
+    tags: dict[str, str]
+    deleted: bool = False
+
+    def tag(self, name: str) -> str:
+        return self.tags.get(f"creditlab.{name}", "")
+
+    @property
+    def name(self) -> str:
+        return self.tags.get("mlflow.runName", "")
+
+
+class MissingFile(UserError):
+    """The database knows a run or a version whose files are not there."""
+
+
+class Store:
+    """`uri` is the store as the user knows it; `tracking_uri` and `registry_uri` are what MLflow is given."""
+
+    def __init__(self, uri: str, registry: str) -> None:
+        self.uri = uri
+        self.file = database_file(uri)
+        self.read_only: Path | None = None  # a database of which we hold a copy, since we may not write to it
+        self._on_close = ExitStack()
+        self._scratch = self._on_close.enter_context(
+            tempfile.TemporaryDirectory(prefix="creditlab-", ignore_cleanup_errors=True)
+        )
+        self.tracking_uri = self._reach(uri)
+        self.registry_uri = self.tracking_uri if registry == uri else self._reach(registry)
+        self.client = MlflowClient(self.tracking_uri, self.registry_uri)
+        if self.file:
+            if not self.read_only:
+                self._on_close.callback(flush, self.file)
+            self._on_close.enter_context(fast_commits(self.client._tracking_client.store.engine))
+        self._artifact_uris: dict[str, str] = {}
+        self._fetched: dict[tuple[str, str], Path] = {}
+
+    def _reach(self, uri: str) -> str:
+        if file := database_file(uri):
+            if is_read_only(file):
+                self.read_only = file
+                return sqlite_uri(private_copy(file, Path(tempfile.mkdtemp(dir=self._scratch))))
+            make_ready(file)
+        elif uri.startswith(("postgresql", "mysql", "mssql")):
+            # MLflow would retry for 100 seconds before saying that the database is down.
+            create_engine(uri, poolclass=NullPool).connect().close()
+        return uri
+
+    def _require_writable(self) -> None:
+        if self.read_only:
+            raise UserError(
+                f"This command writes to the store, and {self.read_only} or its folder is read-only. "
+                "Ask for the right to write, or work in a copy of the folder."
+            )
+
+    def close(self) -> None:
+        self._on_close.close()
+
+    def lock(self, *names: str) -> FileLock:
+        """Held against this user's other processes on this machine, from whichever folder they reach the store."""
+        self._require_writable()
+        folder = self.file.parent / ".creditlab" if self.file else user_cache_path("creditlab")
+        (folder / "locks").mkdir(parents=True, exist_ok=True)
+        return FileLock(folder / "locks" / hashlib.sha256(repr(names).encode()).hexdigest()[:32])
+
+    def experiment_for(self, name: str, target: str) -> str:
+        """The experiment of this name, made if need be. A name belongs to one target."""
+        with self.lock("experiment", name):
+            experiment = self.client.get_experiment_by_name(name)
+            if experiment is None:
+                return self._create_experiment(name, target)
+        _require_active(experiment, otherwise=" (or choose another data.name)")
+        if _TARGET_TAG not in experiment.tags:
+            self.client.set_experiment_tag(experiment.experiment_id, _TARGET_TAG, target)
+        elif name_key(used := experiment.tags[_TARGET_TAG]) != name_key(target):
+            raise UserError(
+                f"The name '{name}' is in use for the target '{used}'. Give this one its own with data.name=NAME."
+            )
+        return experiment.experiment_id
+
+    def _create_experiment(self, name: str, target: str) -> str:
+        tags = {_TARGET_TAG: target, "mlflow.experimentKind": "custom_model_development"}
+        if self.file is None:
+            return self.client.create_experiment(name, tags=tags)
+        folder = self.file.parent / ARTIFACTS / hashlib.sha256(name.encode()).hexdigest()[:12]
+        return self.client.create_experiment(name, folder.as_uri(), tags | {DATABASE_TAG: str(self.file.parent)})
+
+    def existing_experiment(self, name: str) -> str:
+        if experiment := self.client.get_experiment_by_name(name):
+            _require_active(experiment)
+            return experiment.experiment_id
+        if names := list(self.experiments()):
+            raise unknown("name", name, names)
+        raise _nothing_here(self.uri)
+
+    def experiments(self) -> dict[str, str]:
+        """The ids of creditlab's experiments, by name."""
+        return {one.name: one.experiment_id for one in self.client.search_experiments() if _TARGET_TAG in one.tags}
+
+    def name_of(self, run: str) -> str:
+        """What the run's experiment is called today, which need not be what its files say."""
+        return self.client.get_experiment(self.client.get_run(run).info.experiment_id).name
+
+    def find_run(self, run: str) -> Run | None:
+        """Also a deleted one, until `mlflow gc` removes it."""
+        found = unless_missing(self.client.get_run, run)
+        return _run_of(found) if found else None
+
+    def runs(self, experiment: str, *, deleted_too: bool = False, **tags: str) -> list[Run]:
+        """The runs with these `creditlab.` tags, whose values are ours and never users' text; newest first."""
+        where = " and ".join(f"tags.`creditlab.{name}` = '{value}'" for name, value in tags.items())
+        found: list[Run] = []
+        token = None
+        view = ViewType.ALL if deleted_too else ViewType.ACTIVE_ONLY
+        while True:
+            page = self.client.search_runs([experiment], where, view, max_results=1_000, page_token=token)
+            found += map(_run_of, page)
+            if not (token := page.token):
+                return found
+
+    @cached_property
+    def source_tags(self) -> dict[str, str]:
+        return source_tags()
+
+    def start_run(self, experiment: str, name: str, tags: Mapping[str, str], started: int | None = None) -> str:
+        """Times are milliseconds since 1970, and by default now."""
+        self._require_writable()
+        info = self.client.create_run(experiment, started, {**self.source_tags, **tags}, name[:250]).info
+        self._artifact_uris[info.run_id] = info.artifact_uri
+        return info.run_id
+
+    def log_data(self, run: str, data: DatasetInput) -> None:
+        try:
+            self.client.log_inputs(run, [data])
+        except MlflowException:
+            # Of two processes that bring the same new data set at once, one is refused.
+            self.client.log_inputs(run, [data])
+
+    def log(
+        self, run: str, params: Mapping[str, Any], metrics: Mapping[str, float], tags: Mapping[str, str] = {}
+    ) -> None:
+        self.client.log_batch(
+            run,
+            as_metrics(metrics),
+            [Param(name, value) for name, value in as_params(params).items()],
+            [RunTag(name, redact(value)[:5_000]) for name, value in tags.items()],
+        )
+
+    def put_files(self, run: str, files: Mapping[str, bytes]) -> None:
+        # The client's own call would first read the whole run back, which costs a fifth of a trial's tracking.
+        self.upload(self._artifact_uris.pop(run, "") or self.client.get_run(run).info.artifact_uri, files)
+
+    def upload(self, uri: str, files: Mapping[str, bytes]) -> None:
+        self._require_writable()
+        with tempfile.TemporaryDirectory(prefix="creditlab-") as folder:
+            for name, content in files.items():
+                path = Path(folder) / name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+            get_artifact_repository(uri, self.tracking_uri).log_artifacts(folder)
+
+    def end_run(self, run: str, status: str = "FINISHED", ended: int | None = None) -> None:
+        self.client.set_terminated(run, status, ended)
+
+    def file_of(self, run: str, name: str) -> Path:
+        """A local copy of an artifact, which lasts as long as the store is open."""
+        if (run, name) not in self._fetched:
+            uri = self.client.get_run(run).info.artifact_uri
+            path = self.download(uri, name)
+            if path is None:
+                raise MissingFile(
+                    f"The run {run} has lost its {name}: it is not in {uri}. If the database was copied, copy "
+                    f"{ARTIFACTS}/ beside it. If the files are gone, delete that run in MLflow and search again."
+                )
+            self._fetched[run, name] = path
+        return self._fetched[run, name]
+
+    def download(self, uri: str, name: str = "") -> Path | None:
+        """A local copy of what is at `uri`, or of `name` below it. None if there is nothing."""
+        repository = unless_missing(get_artifact_repository, uri, self.tracking_uri, self.registry_uri)
+        if repository is None:
+            return None
+        try:
+            return Path(repository.download_artifacts(name, tempfile.mkdtemp(dir=self._scratch)))
+        except (MlflowException, OSError):
+            # MLflow reports a missing file as it does a broken server.
+            present = [entry.path for entry in repository.list_artifacts(posixpath.dirname(name) or None)]
+            if name in present or (present and not name):
+                raise
+            return None
+
+
+def _run_of(run: Any) -> Run:
+    return Run(
+        run.info.run_id, run.info.status, run.info.start_time, run.data.tags, run.info.lifecycle_stage == "deleted"
+    )
+
+
+def _require_active(experiment: Any, otherwise: str = "") -> None:
+    if experiment.lifecycle_stage != "active":
+        raise UserError(
+            f"The experiment '{experiment.name}' was deleted in MLflow. "
+            f"Restore it with: mlflow experiments restore -x {experiment.experiment_id}{otherwise}"
+        )
+
+
+@contextmanager
+def open_store(create: bool = False) -> Iterator[Store]:
+    """The store, with its failures as one message. Every call of ours to MLflow belongs inside this."""
+    uri = tracking_uri()
+    file = database_file(uri)
+    if not create and file and not file.exists():
+        raise _nothing_here(uri)
+    logger.debug("Opening the store at %s", redact(uri))
+    try:
+        with our_mlflow_settings, closing(_connect(uri)) as store:
+            yield store
+    except STORE_ERRORS as error:
+        logger.debug("The store failed", exc_info=True)
+        cause = redact(str(error)).strip().partition("\n")[0][:400]
+        raise CreditlabError(
+            f"The store at {redact(uri)} or the disk could not be used: {cause}\n"
+            "Nothing finished is lost. Once that is mended, the same command goes on from where it was."
+        ) from None
+
+
+def _connect(uri: str) -> Store:
+    try:
+        return Store(uri, registry_uri())
+    except ImportError as error:
+        raise UserError(
+            f"MLFLOW_TRACKING_URI needs {error.name}. Install the postgres extra, and use postgresql+psycopg2://."
+        ) from None
+
+
+def now() -> int:
+    return int(time.time() * 1000)
+
+
+def as_metrics(metrics: Mapping[str, float], **links: str) -> list[Metric]:
+    """`links` tie each to a logged model and a data set."""
+    moment = now()
+    return [Metric(name, float(value), moment, 0, **links) for name, value in metrics.items() if math.isfinite(value)]
+
+
+def as_params(params: Mapping[str, Any]) -> dict[str, str]:
+    return {_param_name(name): redact(str(value))[:6_000] for name, value in params.items()}
+
+
+def _nothing_here(uri: str) -> UserError:
+    return UserError(
+        f"There are no searches in {redact(uri)}. Run one first, change folder, or set MLFLOW_TRACKING_URI."
+    )
+
+
+def _param_name(name: str) -> str:
+    """MLflow takes few characters in a name, which may hold a user's column name. A digest keeps them distinct."""
+    safe = "".join(char if char.isalnum() or char in "_-. " else "_" for char in name)[:200]
+    return name if safe == name else f"{safe}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"

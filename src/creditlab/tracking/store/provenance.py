@@ -1,0 +1,87 @@
+"""Where a run comes from: the program, the commit and the data, as MLflow's UI shows them."""
+
+import getpass
+import json
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ... import __version__
+from ...data.dataset import Dataset
+from ...scoring.columns import Column
+from . import mlflow_api
+from .mlflow_api import DatasetInput, InputTag
+
+_CHECKOUT = Path(__file__).parents[4]
+
+
+def user_name() -> str:
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    return "unknown"
+
+
+def source_tags() -> dict[str, str]:
+    """The commit is that of the working folder or, outside a repository, of the checkout that creditlab runs from."""
+    program = Path(sys.argv[0])
+    tags = {
+        "mlflow.user": user_name(),
+        "mlflow.source.type": "LOCAL",
+        "mlflow.source.name": str(program.parent if program.name == "__main__.py" else program),
+        "creditlab.version": __version__,
+    }
+    commit = _commit(Path.cwd())
+    if not commit and (_CHECKOUT / "MLproject").exists():
+        commit = _commit(_CHECKOUT)
+    return tags | {"mlflow.source.git.commit": commit} if commit else tags
+
+
+def _commit(folder: Path) -> str:
+    command = ["git", "rev-parse", "HEAD"]
+    try:
+        return subprocess.check_output(command, cwd=folder, stderr=subprocess.DEVNULL, text=True).strip()
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+
+
+def training_data(dataset: Dataset) -> DatasetInput:
+    table = dataset.table
+    types = _types([column for column in dataset.train.columns if not column.words_of])
+    for name in table.target.names:
+        types[name] = "string" if table.task.outcome.classes else "double"
+    source: Path | str = table.data.builtin or "a query or a data frame"
+    if table.data.path and not table.data.builtin:
+        source = Path(table.data.path).absolute()
+    return _described(table.name, dataset.data_hash, source, types, len(table.y), "training")
+
+
+def monitored_data(source: Path | str, digest: str, columns: Sequence[Column], rows: int) -> DatasetInput:
+    """`source` is a file, or words for where else the rows came from."""
+    name = source.name if isinstance(source, Path) else source
+    where = source.absolute() if isinstance(source, Path) else source
+    return _described(name, digest, where, _types(columns), rows, "monitoring")
+
+
+def _types(columns: Sequence[Column]) -> dict[str, str]:
+    return {column.name: "string" if column.nominal else "double" for column in columns}
+
+
+def _described(
+    name: str, digest: str, source: Path | str, types: Mapping[str, str], rows: int, context: str
+) -> DatasetInput:
+    if isinstance(source, Path):
+        source_type, where = "local", json.dumps({"uri": str(source)})
+    else:
+        source_type, where = "code", json.dumps({"tags": {"mlflow.source.name": source}})
+    schema = [{"type": kind, "name": column, "required": False} for column, kind in types.items()]
+    described = mlflow_api.Dataset(
+        name=name[:500],
+        digest=digest[:8],
+        source_type=source_type,
+        source=where,
+        schema=json.dumps({"mlflow_colspec": schema}),
+        profile=json.dumps({"num_rows": rows, "num_elements": rows * len(types)}),
+    )
+    return DatasetInput(described, [InputTag("mlflow.data.context", context)])

@@ -1,0 +1,109 @@
+"""A present score, put through the same folds and test rows as the models."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import logit
+
+from ...data.dataset import Dataset
+from ...metrics.calibration import fit_sigmoid
+from ...metrics.classification import roc_auc
+from ...prepare.row_metadata import or_ones
+from ...tasks.task import Predictions
+from .out_of_fold import OutOfFold
+from .performance import Performance, unsearched_performance
+
+BENCHMARK = "benchmark"  # in place of a family
+_PRIOR_ROWS = 5  # a level's or the blanks' rate is drawn towards the overall one by so many rows
+
+
+@dataclass(frozen=True)
+class BenchmarkScale:
+    """From a present score as read to log-odds, less those of the overall rate."""
+
+    blank: float
+    slope: float = 0.0  # below 0 where a higher score is safer
+    intercept: float = 0.0
+    is_probability: bool = False
+    levels: list[float] | None = None  # for grades, each one's own
+
+    @classmethod
+    def learn(cls, values: np.ndarray, y: np.ndarray, weight: np.ndarray, levels: int | None) -> "BenchmarkScale":
+        rate = np.average(y, weights=weight)
+
+        def own_rate(rows: np.ndarray) -> float:
+            prior = _PRIOR_ROWS * weight.mean()
+            return float(logit((weight[rows] @ y[rows] + prior * rate) / (weight[rows].sum() + prior)) - logit(rate))
+
+        known = ~np.isnan(values)
+        if levels is not None:
+            return cls(own_rate(~known), levels=[own_rate(values == code) for code in range(levels + 1)])
+        if len(np.unique(y[known])) < 2:
+            return cls(own_rate(~known))
+        is_probability = bool(values[known].min() > 0 and values[known].max() < 1)
+        x = _straightened(values[known], is_probability)
+        direction = 1 if roc_auc(y[known], x, weight[None, known])[0] >= 0.5 else -1
+        slope, intercept = fit_sigmoid(y[known], direction * x, weight=weight[known])
+        return cls(own_rate(~known), direction * slope, intercept - float(logit(rate)), is_probability)
+
+    def scores(self, values: np.ndarray) -> np.ndarray:
+        blank = np.isnan(values)
+        if self.levels is not None:
+            return np.array([*self.levels, self.blank])[np.where(blank, -1, values).astype(int)]
+        return np.where(blank, self.blank, self.slope * _straightened(values, self.is_probability) + self.intercept)
+
+
+def _straightened(values: np.ndarray, is_probability: bool) -> np.ndarray:
+    return logit(np.clip(values, 1e-12, 1 - 1e-12)) if is_probability else values
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """What a search's summary keeps of one."""
+
+    name: str
+    scale: BenchmarkScale  # learnt on all training rows
+    performance: Performance
+    charts: list[dict[str, Any]]
+    note: str
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> "Benchmark":
+        scale = BenchmarkScale(**plain["scale"])
+        return cls(plain["name"], scale, Performance.from_plain(plain["performance"]), plain["charts"], plain["note"])
+
+
+@dataclass(frozen=True)
+class ScoredBenchmark:
+    benchmark: Benchmark
+    out_of_fold: Predictions
+    test: Predictions
+
+
+def assess_benchmark(dataset: Dataset, name: str, seed: int) -> ScoredBenchmark:
+    task, plan, y = dataset.task, dataset.plan, dataset.train.y
+    values, weight = dataset.train_side.benchmarks[name], or_ones(dataset.train.weight, len(y))
+    column = dataset.table.side_columns.readers[name]
+
+    def scale_from(rows: np.ndarray) -> BenchmarkScale:
+        return BenchmarkScale.learn(values[rows], y[rows], weight[rows], len(column.levels) if column.nominal else None)
+
+    oof = OutOfFold.of(dataset, plan)
+    cv = oof.evaluate(np.concatenate([scale_from(fold.train).scores(values[fold.valid]) for fold in plan.folds]))
+    scale = scale_from(plan.rows)
+    test = task.predictions(cv.output, scale.scores(dataset.test_side.benchmarks[name]))
+    charts = [asdict(chart) for chart in task.charts(dataset.y_test, test, cv.output, dataset.test_side)]
+    performance = unsearched_performance(dataset, oof, cv, test, seed)
+    benchmark = Benchmark(name, scale, performance, charts, _note(name, scale, values))
+    return ScoredBenchmark(benchmark, cv.predictions, test)
+
+
+def _note(name: str, scale: BenchmarkScale, values: np.ndarray) -> str:
+    if scale.levels is not None:
+        said = f"Each level of '{name}' is scored by its rate in the training rows."
+    else:
+        said = f"A higher '{name}' is taken as {'riskier' if scale.slope > 0 else 'safer'}, as in the training rows."
+    if blank := np.isnan(values).mean():
+        said += f" Its blanks ({blank:.1%}) are scored by their own rate there."
+    return said

@@ -1,0 +1,128 @@
+"""Everything that follows from a trial's out-of-fold scores."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ...data.dataset import Dataset
+from ...data.splits import Plan
+from ...metrics.classification import share_below
+from ...metrics.weighted import MetricValues
+from ...prepare.row_metadata import NO_SIDE, Side
+from ...scoring.outputs import Output
+from ...tasks.task import Predictions, Task
+
+
+@dataclass(frozen=True)
+class CvResult:
+    """One candidate's cross-validation."""
+
+    output: Output  # calibration and threshold from all folds, for the refitted model
+    predictions: Predictions  # each fold's calibrated on the other folds
+    folds: MetricValues  # a value for each fold
+
+    def mean(self, name: str) -> float:
+        return fold_mean(self.folds[name])
+
+    def metrics(self) -> dict[str, float]:
+        """Under the names that runs log."""
+        means = {f"cv_{name}": self.mean(name) for name in self.folds}
+        return means | {f"cv_{name}_std": fold_std(values) for name, values in self.folds.items()}
+
+
+def fold_mean(values: np.ndarray) -> float:
+    """Over the folds that have a value."""
+    known = values[~np.isnan(values)]
+    return float(known.sum() / len(known)) if len(known) else np.nan
+
+
+def fold_std(values: np.ndarray) -> float:
+    known = values[~np.isnan(values)]
+    return float(np.sqrt(((known - fold_mean(known)) ** 2).sum() / max(len(known) - 1, 1)))
+
+
+@dataclass(frozen=True)
+class OutOfFold:
+    """The validation sides, one after another. Scores given to its methods are in this order of the rows."""
+
+    task: Task
+    y: np.ndarray
+    sizes: list[int]  # of the validation sides
+    forward: bool = False  # the folds follow each other in time
+    side: Side = NO_SIDE
+
+    @classmethod
+    def of(cls, dataset: Dataset, plan: Plan) -> Self:
+        rows = plan.validated
+        return cls(
+            dataset.task,
+            dataset.train.y[rows],
+            sizes=[len(fold.valid) for fold in plan.folds],
+            forward=plan.forward,
+            side=dataset.train_side.take(rows),
+        )
+
+    def first(self, folds: int) -> Self:
+        rows = np.arange(sum(self.sizes[:folds]))
+        return replace(self, y=self.y[rows], sizes=self.sizes[:folds], side=self.side.take(rows))
+
+    @cached_property
+    def parts(self) -> list[slice]:
+        return [slice(end - size, end) for size, end in zip(self.sizes, np.cumsum(self.sizes), strict=True)]
+
+    @cached_property
+    def _fold_masks(self) -> np.ndarray:
+        fold = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        return fold == np.arange(len(self.sizes))[:, None]
+
+    def calibration_rows(self, part: slice) -> np.ndarray:
+        """The positions that a fold may learn from: the other folds', or with time only the earlier ones'."""
+        earlier = np.arange(part.start)
+        return earlier if self.forward else np.append(earlier, np.arange(part.stop, len(self.y)))
+
+    def fit_output(self, scores: np.ndarray, calibrated: bool = False) -> Output:
+        return self.task.fit_output(self.y, scores, calibrated, side=self.side)
+
+    def metrics(
+        self, predictions: Predictions, weightings: np.ndarray, names: Collection[str] | None = None
+    ) -> MetricValues:
+        return self.task.evaluate_many(self.y, predictions, weightings, names, self.side)
+
+    def signed_objective(self, name: str, predictions: Predictions, weightings: np.ndarray) -> np.ndarray:
+        """A metric turned so that higher is better, and with no value as the worst."""
+        values = self.metrics(predictions, weightings, [name])[name]
+        return np.nan_to_num(self.task.directions[name] * values, nan=-np.inf)
+
+    def evaluate(self, scores: np.ndarray, calibrated: bool = False) -> CvResult:
+        """Each fold's metrics, with its calibration and threshold learnt from rows outside it."""
+        task = self.task
+        whole = self.fit_output(scores, calibrated)
+        by_fold = []
+        for part in self.parts:
+            has_no_past = self.forward and part.start == 0
+            rows = self.calibration_rows(part)
+            output = task.fit_output(self.y[rows], scores[rows], calibrated or has_no_past, whole, self.side.take(rows))
+            by_fold.append(task.predictions(output, scores[part]))
+        predictions: Predictions = {name: np.concatenate([one[name] for one in by_fold]) for name in by_fold[0]}
+        folds = self.metrics(predictions, self._fold_masks)
+        if self.forward and not calibrated:
+            for name in task.needing_calibration:
+                folds[name][0] = np.nan
+        return CvResult(whole, predictions, folds)
+
+    def steering(self, name: str, scores: np.ndarray) -> Predictions:
+        """As much of a candidate's predictions as the metric `name` needs."""
+        if name in self.task.needing_calibration:
+            return self.evaluate(scores).predictions
+        return self.task.quick_predictions(name, self.y, scores, self.side)
+
+    def pooled(self, predictions: Predictions) -> Predictions:
+        """With ranks within each fold, so that pooling the folds compares no scores of different fits."""
+        if "rank" not in predictions:
+            return predictions
+        columns = predictions["rank"].reshape(len(self.y), -1).T
+        ranks = [np.concatenate([share_below(scores[part], scores[part]) for part in self.parts]) for scores in columns]
+        return {**predictions, "rank": np.column_stack(ranks).reshape(predictions["rank"].shape)}

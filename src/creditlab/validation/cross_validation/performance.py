@@ -1,0 +1,76 @@
+"""A winner's metrics and the baseline's, in cross-validation and on the test rows."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from ...data.dataset import Dataset
+from ...metrics.significance import Estimate
+from ...models.baseline import Baseline
+from ...prepare.sample import Sample
+from ...scoring import scorers
+from ...tasks.task import Predictions
+from .out_of_fold import CvResult, OutOfFold, fold_std
+from .selection_bias import Corrected, correct, left_out_scores
+
+
+@dataclass(frozen=True)
+class Performance:
+    """Each field is by the metric's name."""
+
+    cv: dict[str, float]  # the winner's mean over folds
+    cv_std: dict[str, float]
+    corrected: dict[str, Estimate]
+    folds: dict[str, list[float]]  # their mean is the corrected score
+    test: dict[str, float]
+    test_intervals: dict[str, Estimate]
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> Self:
+        estimates: dict[str, Any] = {
+            key: {name: Estimate(**one) for name, one in plain[key].items()} for key in ("corrected", "test_intervals")
+        }
+        return cls(**plain | estimates)
+
+
+def performance_of(dataset: Dataset, cv: CvResult, corrected: Corrected, test: Predictions, seed: int) -> Performance:
+    return Performance(
+        cv={name: cv.mean(name) for name in cv.folds},
+        cv_std={name: fold_std(values) for name, values in cv.folds.items()},
+        corrected=corrected.estimates,
+        folds={name: values.tolist() for name, values in corrected.folds.items()},
+        test=dataset.task.evaluate(dataset.y_test, test, side=dataset.test_side),
+        test_intervals=dataset.task.intervals(dataset.y_test, test, side=dataset.test_side, seed=seed),
+    )
+
+
+def baseline_performance(dataset: Dataset, seed: int) -> Performance:
+    """Every table has the baseline beside it, and it is too cheap to need a run of its own."""
+    task, plan = dataset.task, dataset.plan
+    oof = OutOfFold.of(dataset, plan)
+    by_fold = [_baseline_scores(dataset, fold.train, len(fold.valid)) for fold in plan.folds]
+    cv = oof.evaluate(np.concatenate(by_fold), calibrated=True)
+    test = task.predictions(cv.output, _baseline_scores(dataset, plan.rows, len(dataset.test_rows)))
+    return unsearched_performance(dataset, oof, cv, test, seed)
+
+
+def unsearched_performance(dataset: Dataset, oof: OutOfFold, cv: CvResult, test: Predictions, seed: int) -> Performance:
+    """Of a score that was not picked from several, and so has no optimism."""
+    left_out = left_out_scores(oof, [cv.predictions], 0, dataset.task.headline, seed)
+    corrected = correct(oof, cv, dict.fromkeys(dataset.task.directions, 0.0), left_out)
+    return performance_of(dataset, cv, corrected, test, seed)
+
+
+def _baseline_scores(dataset: Dataset, train: np.ndarray, count: int) -> np.ndarray:
+    """`count` copies of the score that the rows at `train` give everybody."""
+    sample = Sample(
+        X=np.empty((len(train), 0)),
+        y=dataset.train.y[train],
+        balancing=np.ones(len(train)),
+        origin=train,
+        features=[],
+        outcome=dataset.train.outcome,
+        sampling_weight=dataset.train_side.take(train).weight,
+    )
+    return scorers.score(Baseline().fit(sample, {}), np.empty((count, 0)))

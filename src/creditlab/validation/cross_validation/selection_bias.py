@@ -1,0 +1,111 @@
+"""By how much the best of many trials overstates its score, and the score without that.
+
+The method is the bootstrap of Tsamardinos, Greasidou and Borboudakis (2018). Each draw of the out-of-fold rows picks
+its own winner, which is then scored on the rows that the draw left out. It needs no further fits.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...metrics.bootstrap import around, draw
+from ...metrics.significance import Estimate, overlap_factor
+from ...metrics.weighted import MetricValues
+from ...tasks.task import Predictions
+from .out_of_fold import CvResult, OutOfFold, fold_mean
+
+_THINNINGS = 4_000
+
+
+@dataclass(frozen=True)
+class LeftOutScores:
+    """Each metric on the rows that each draw left out, as (draws,)."""
+
+    of_draw_winner: MetricValues  # chosen without those rows
+    of_winner: MetricValues  # the search's own, chosen with them
+
+    def optimism(self, name: str) -> float:
+        # Both sides are scored on the same rows, so the noise and the small-sample bias of those rows cancel.
+        return fold_mean(self.of_winner[name] - self.of_draw_winner[name])
+
+
+@dataclass(frozen=True)
+class Corrected:
+    """A winner's metrics less their optimism."""
+
+    estimates: dict[str, Estimate]
+    folds: MetricValues  # a value for each fold; their mean is the estimate
+
+
+def correct(oof: OutOfFold, cv: CvResult, optimism: Mapping[str, float], left_out: LeftOutScores) -> Corrected:
+    """`cv` less `optimism`, for the metrics that it names. The intervals are the spread of `left_out`."""
+    folds = {name: cv.folds[name] - amount for name, amount in optimism.items()}
+    estimates = {}
+    for name, values in folds.items():
+        estimate = around(fold_mean(values), left_out.of_draw_winner[name])
+        estimates[name] = oof.task.guarded(name, estimate, oof.y, cv.predictions, oof.side)
+    return Corrected(estimates, folds)
+
+
+def draws_for(oof: OutOfFold, seed: int) -> np.ndarray:
+    return draw(len(oof.y), oof.side.groups, seed)
+
+
+def on_draws(oof: OutOfFold, scores: np.ndarray, objective: str, drawn: np.ndarray) -> np.ndarray:
+    """The signed objective of a candidate's raw scores for each line of `drawn` (draws x rows)."""
+    return oof.signed_objective(objective, oof.pooled(oof.steering(objective, scores)), drawn)
+
+
+def winners_of_draws(oof: OutOfFold, trials: Iterable[Predictions], objective: str, drawn: np.ndarray) -> np.ndarray:
+    """For each line of `drawn` (draws x rows), the position of the trial that is best on the rows drawn."""
+    signed = [oof.signed_objective(objective, oof.pooled(trial), drawn) for trial in trials]
+    return np.argmax(signed, axis=0)
+
+
+def left_out_scores(
+    oof: OutOfFold, trials: Sequence[Predictions], winner: int, objective: str, seed: int
+) -> LeftOutScores:
+    """`winner` is the position among `trials` of the one that is best on all rows."""
+    drawn = draws_for(oof, seed)
+    left_out = drawn == 0
+    of_winner = oof.metrics(oof.pooled(trials[winner]), left_out)
+    of_draw_winner = {name: values.copy() for name, values in of_winner.items()}
+    if len(trials) > 1:
+        chosen = winners_of_draws(oof, trials, objective, drawn)
+        for trial in set(chosen.tolist()) - {winner}:
+            won = chosen == trial
+            for name, values in oof.metrics(oof.pooled(trials[trial]), left_out[won]).items():
+                of_draw_winner[name][won] = values
+    return LeftOutScores(of_draw_winner, of_winner)
+
+
+def optimism_of_leader(
+    signed_folds: np.ndarray, valid_to_train: float, leader: int | None = None, favoured: int | None = None
+) -> float:
+    """By how much the leader of several searches overstates its score, from searches x folds with higher better.
+
+    The best mean leads, but the search at `favoured` does if it is within a standard error of that. `leader` is the
+    position of the real leader, where it may not be the best.
+
+    1. Draw noise with the covariance that the searches' means have, allowing for the overlap of their folds.
+    2. The means plus that noise and the means less it are independent (data fission; Leiner and others, 2023). So pick
+       the leader on the first, and read its score off the second.
+    3. The optimism is the real leader's mean less the average of those readings. A clear leader has none.
+    """
+    signed_folds = signed_folds[:, ~np.isnan(signed_folds).any(axis=0)]
+    folds = signed_folds.shape[1]
+    if folds < 2:
+        return 0.0
+    means = signed_folds.mean(axis=1)
+    deviations = (signed_folds - means[:, None]) * np.sqrt(overlap_factor(folds, valid_to_train) / (folds - 1))
+    noise = np.random.default_rng(0).standard_normal((_THINNINGS, folds)) @ deviations.T
+    noise = np.vstack([noise, -noise])
+    noisy = means + noise
+    picked = noisy.argmax(axis=1)
+    if favoured is not None:
+        errors = np.linalg.norm(deviations - deviations[favoured], axis=1)
+        picked[noisy.max(axis=1) - noisy[:, favoured] < errors[picked]] = favoured
+    readings = (means - noise)[np.arange(len(noise)), picked]
+    own = means.max() if leader is None else means[leader]
+    return max(float(own - readings.mean()), 0.0)

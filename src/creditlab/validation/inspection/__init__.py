@@ -1,0 +1,1 @@
+"""How a model uses its features: importance and partial dependence."""

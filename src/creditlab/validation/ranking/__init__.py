@@ -1,0 +1,1 @@
+"""Ranking searches, and testing their differences."""

@@ -1,0 +1,189 @@
+"""Which model, and how sure: one ranking of the searches on one split."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...errors import UserError, require_choice
+from ...metrics.significance import Estimate, corrected_t_interval, corrected_t_test, fold_mean_and_error, holm
+from ...models import BASELINE, ENSEMBLE, complexity
+from ...tasks.task import Predictions
+from ..cross_validation.selection_bias import optimism_of_leader
+from ..evidence import HeldOut
+from ..fairness.audit import Audit
+from ..summary import Summary
+from .rows import Row, find_rows, rows_of
+
+ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """One row's metric less another's, paired."""
+
+    on_folds: Estimate
+    p: float  # on the folds, adjusted for the number of rows
+    on_test: Estimate | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    metric: str
+    rows: list[Row]  # best first, except that a blend may lead a model whose lead on it is noise
+    leader_score: Estimate  # the leading row's corrected metric, less the optimism of its choice among the models
+    # By label: every other row against the leading one, against each benchmark, and against a row that was asked for.
+    contrasts: dict[str, dict[str, Contrast]]
+    name: str
+    failures: Mapping[str, str] = field(default_factory=dict)  # causes by label
+    other_splits: Mapping[str, str] = field(default_factory=dict)  # in words, by id
+    audit: Audit | None = None  # of protected groups
+
+    @property
+    def models(self) -> list[Row]:
+        """With the baseline, and without benchmarks."""
+        return [row for row in self.rows if not row.benchmark]
+
+    @property
+    def summaries(self) -> list[Summary]:
+        return [row.summary for row in self.rows if row.summary]
+
+    @property
+    def leader(self) -> Summary:
+        return self.summaries[0]
+
+    @property
+    def direction(self) -> int:
+        return self.leader.task.directions[self.metric]
+
+    @property
+    def against_leader(self) -> dict[str, Contrast]:
+        return self.contrasts[self.models[0].label]
+
+    @property
+    def level_with_leader(self) -> list[Row]:
+        """The leading model, and those that cannot be told apart from it."""
+        first, *others = self.models
+        return [first, *(row for row in others if self.against_leader[row.label].p >= ALPHA)]
+
+    def score_as_chosen(self, summary: Summary) -> Estimate:
+        """A search's corrected metric, had it been picked from this ranking: no better than `leader_score`."""
+        own = summary.performance.corrected[self.metric]
+        excess = self.direction * (own.value - self.leader_score.value)
+        return own.shifted(-self.direction * max(excess, 0))
+
+
+def rank(
+    summaries: Sequence[Summary], by: str | None = None, *, against: str | None = None, only: Sequence[str] = ()
+) -> Comparison:
+    """`summaries` share a split; of equal ones, the simpler comes first, and then the earlier.
+
+    `against` and each of `only` is a row's label or a family. The baseline and benchmarks are always there.
+    """
+    rows = rows_of(summaries)
+    if only:
+        wanted = {row.label for name in (*only, *filter(None, [against])) for row in find_rows(rows, name)}
+        rows = [row for row in rows if row.label in wanted or row.is_yardstick]
+        summaries = [row.summary for row in rows if row.summary]
+        if not summaries:
+            raise UserError("--models names no search. Add the label of one.")
+    metric = _ranking_metric(summaries, by)
+    task, overlap = summaries[0].task, summaries[0].valid_to_train
+    direction = task.directions[metric]
+
+    def order(row: Row) -> tuple[float, float]:
+        return -direction * round(row.performance.corrected[metric].value, 12), complexity(row.family)
+
+    rows = sorted((row for row in rows if metric in row.performance.corrected), key=order)
+    rows = _with_blend_in_front(rows, metric, overlap)
+    models = [row for row in rows if not row.benchmark]
+    references = [
+        models[0],
+        *(row for row in rows if row.benchmark),
+        *(find_rows(rows, against)[:1] if against else []),
+    ]
+    folds = np.array([row.performance.folds[metric] for row in models], dtype=float)
+    blend = next((position for position, row in enumerate(models) if _is_favoured(row)), None)
+    optimism = optimism_of_leader(direction * folds, overlap, leader=0, favoured=blend)
+    return Comparison(
+        metric=metric,
+        rows=rows,
+        leader_score=models[0]
+        .performance.corrected[metric]
+        .shifted(-direction * optimism)
+        .within(*task.range_of(metric)),
+        contrasts={reference.label: contrasts_with(rows, reference, metric, overlap) for reference in references},
+        name=summaries[0].name,
+    )
+
+
+def _is_favoured(row: Row) -> bool:
+    """The first release ranked by score alone, and an upgrade must not change which of its searches leads."""
+    return row.family == ENSEMBLE and not row.source.of_first_release
+
+
+def _with_blend_in_front(rows: list[Row], metric: str, overlap: float) -> list[Row]:
+    """The best blend leads, unless the best model is ahead of it by a standard error or more.
+
+    Of a dozen models one is often a little ahead by luck, and the blend then does better on new rows.
+    """
+    top = next(row for row in rows if not row.benchmark)
+    blend = next((row for row in rows if _is_favoured(row)), top)
+    gaps = np.subtract(top.performance.folds[metric], blend.performance.folds[metric], dtype=float)
+    gap, error, _ = fold_mean_and_error(gaps, overlap)
+    if top.family == BASELINE or not 1e-12 < abs(gap) < error:
+        return rows
+    others = [row for row in rows if row is not blend]
+    place = [row is top for row in others].index(True)
+    return [*others[:place], blend, *others[place:]]
+
+
+def contrasts_with(rows: list[Row], reference: Row, metric: str, overlap: float) -> dict[str, Contrast]:
+    theirs = np.array(reference.performance.folds[metric], dtype=float)
+    gaps = {row.label: row.performance.folds[metric] - theirs for row in rows if row is not reference}
+    p_values = holm([corrected_t_test(gap, overlap) for gap in gaps.values()])
+    return {
+        label: Contrast(corrected_t_interval(gap, overlap), float(p))
+        for (label, gap), p in zip(gaps.items(), p_values, strict=True)
+    }
+
+
+def with_test_differences(comparison: Comparison, held_out: Callable[[Summary], HeldOut]) -> Comparison:
+    """Each contrast on the test rows too, which all rows share."""
+    task, test = comparison.leader.task, held_out(comparison.leader)
+    predictions: dict[str, Predictions] = {}
+    for row in comparison.rows:
+        if row.summary:
+            predictions[row.label] = held_out(row.summary).predictions
+        elif row.benchmark:
+            predictions[row.label] = held_out(row.source).benchmarks[row.benchmark.name]
+
+    def tested(contrast: Contrast, label: str, reference: str) -> Contrast:
+        if label not in predictions or reference not in predictions:
+            return contrast
+        on_test = task.difference(comparison.metric, test.y, predictions[label], predictions[reference], test.side)
+        return replace(contrast, on_test=on_test)
+
+    contrasts = {
+        reference: {label: tested(contrast, label, reference) for label, contrast in by_label.items()}
+        for reference, by_label in comparison.contrasts.items()
+    }
+    return replace(comparison, contrasts=contrasts)
+
+
+def _ranking_metric(summaries: Sequence[Summary], by: str | None) -> str:
+    objectives = {summary.objective for summary in summaries}
+    usual = objectives.pop() if len(objectives) == 1 else summaries[0].task.headline
+    metric = (by or usual).removeprefix("cv_").removeprefix("corrected_")
+    if metric.startswith("test_"):
+        raise UserError(f"Test scores may confirm or veto, but never rank. Use --by {metric.removeprefix('test_')}.")
+    require_choice("metric", metric, dict.fromkeys(name for summary in summaries for name in summary.task.directions))
+    if metric == "cost" and len({(s.task_settings["miss_cost"], s.task_settings["alarm_cost"]) for s in summaries}) > 1:
+        raise UserError("These searches used different data.costs. Rank them by another metric, with --by.")
+    if metric == "profit":
+        stakes = {tuple(s.side_columns.get(key) for key in ("exposure", "loss_rate", "margin")) for s in summaries}
+        if len(stakes) > 1:
+            raise UserError(
+                "These searches used different stakes. Choose some with --models, or another metric with --by."
+            )
+    return metric

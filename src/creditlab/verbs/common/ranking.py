@@ -1,0 +1,92 @@
+"""Ranking the stored searches of a name."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...errors import UserError, require_choice
+from ...export.files import whole_or_nothing
+from ...export.tables.spreadsheets import to_csv
+from ...report.ranking.tables import ranking_table
+from ...tracking.runs.stored_search import StoredSearch
+from ...tracking.store.client import Run, Store
+from ...validation.ranking.comparison import Comparison, rank, with_test_differences
+from ...validation.summary import Summary
+from ..compare.page_data import report_page
+from .audit import audit_of_ranking
+
+COMPARISON_FORMATS = (".html", ".csv", ".json")
+
+
+def compare(
+    store: Store,
+    name: str,
+    by: str | None = None,
+    split: str | None = None,
+    *,
+    against: str | None = None,
+    models: Sequence[str] = (),
+) -> Comparison:
+    """The searches on one split: by default, that of the latest."""
+    runs = store.runs(store.existing_experiment(name), role="search")
+    splits = finished_by_split(runs, name)
+    split = split or next(iter(splits))
+    require_choice("split", split, splits)
+    summaries = latest_summaries(store, splits.pop(split))
+    labels = {summary.label for summary in summaries}
+    failures = {
+        run.tag("label"): run.tag("error")
+        for run in reversed(runs)
+        if run.tag("split") == split and run.tag("error") and run.tag("label") not in labels and not models
+    }
+    other_splits = {
+        key: f"{StoredSearch(store, found[0].id).summary.split}; {len(found)} search(es)"
+        for key, found in splits.items()
+    }
+    comparison = _with_stored_rows(store, rank(summaries, by, against=against, only=models))
+    return replace(comparison, name=name, failures=failures, other_splits=other_splits)
+
+
+def compare_searches(store: Store, summaries: Sequence[Summary]) -> Comparison:
+    """Rank searches of one split."""
+    return _with_stored_rows(store, rank(summaries))
+
+
+def _with_stored_rows(store: Store, comparison: Comparison) -> Comparison:
+    """With what summaries alone cannot give: paired differences on the test rows, and the audit of groups."""
+    paired = with_test_differences(comparison, lambda summary: StoredSearch(store, summary.run_id).held_out)
+    return replace(paired, audit=audit_of_ranking(store, paired))
+
+
+def finished_by_split(runs: Sequence[Run], name: str) -> dict[str, list[Run]]:
+    """The latest search's split first."""
+    splits: dict[str, list[Run]] = {}
+    for run in runs:
+        if run.status == "FINISHED":
+            splits.setdefault(run.tag("split"), []).append(run)
+    if not splits:
+        raise UserError(f"'{name}' has no finished search. Run one, or finish the one that was stopped.")
+    return splits
+
+
+def latest_summaries(store: Store, runs: Sequence[Run]) -> list[Summary]:
+    """Of finished searches, newest first. One that was run afresh replaces its earlier self."""
+    latest = {(run.tag("fingerprint"), run.tag("trials")): run for run in reversed(runs)}
+    return [StoredSearch(store, run.id).summary for run in sorted(latest.values(), key=lambda run: -run.started)]
+
+
+def save_comparison(store: Store, comparison: Comparison, path: Path) -> None:
+    """Write the report or the table, as the extension says."""
+    extension = path.suffix.lower()
+    if extension == ".html":
+        content = report_page(store, comparison).encode()
+    elif extension == ".csv":
+        content = to_csv(ranking_table(comparison))
+    else:
+        content = (
+            ranking_table(comparison)
+            .to_json(orient="records", indent=2, double_precision=15, force_ascii=False)
+            .encode()
+        )
+    with whole_or_nothing(path) as draft:
+        draft.write_bytes(content)

@@ -1,0 +1,91 @@
+"""Turning a search's model, with a policy, into the registered champion."""
+
+import hashlib
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from ...config import Gates
+from ...report.mlflow_descriptions import headline_scores, version_text
+from ...scoring import StoredModel
+from ...scoring.policy import Policy
+from ...scoring.storage import with_output
+from ...tracking.formats.model_folder import DATA_FILE, MODEL, model_files
+from ...tracking.registry.history import Entry
+from ...tracking.registry.versions import LABEL_TAG, Registry, load_as_served
+from ...tracking.runs.logged_models import ModelSource, model_source
+from ...tracking.runs.search_runs import tagged
+from ...tracking.runs.stored_search import StoredSearch
+from ...tracking.store.client import MissingFile
+from ...validation.gates import Gate, reloads
+
+POLICY_FILE = "policy.json"  # for people to read; scoring takes the policy from the model's own file
+
+
+def store_for_registry(search: StoredSearch, model: StoredModel) -> ModelSource:
+    """The search's own model if `model` is no different, and otherwise a copy beside it."""
+    store = search.store
+    threshold = search.summary.task.threshold_of(model.output)
+    if model.policy != Policy():
+        # With today's scoring code, since the code in an older search's model knows no policy.
+        files = {name.removeprefix(f"{MODEL}/"): content for name, content in model_files(model).items()}
+        readable = model.policy.plain() | {"threshold": threshold}
+        files[POLICY_FILE] = json.dumps(readable, indent=2, ensure_ascii=False).encode()
+        # Named by its policy and its code, so that it never replaces what an earlier version serves.
+        artifact = f"{MODEL}_policy_{hashlib.sha256(files[POLICY_FILE] + files['MLmodel']).hexdigest()[:16]}"
+    elif threshold != search.summary.threshold:
+        files = {path.name: path.read_bytes() for path in store.file_of(search.run_id, MODEL).iterdir()}
+        files[DATA_FILE] = with_output(files[DATA_FILE], threshold=threshold)
+        artifact = f"{MODEL}_threshold_{threshold}"
+    else:
+        return model_source(store, search.run_id, MODEL)
+    store.put_files(search.run_id, {f"{artifact}/{name}": content for name, content in files.items()})
+    return model_source(store, search.run_id, artifact)
+
+
+def reload_gate(search: StoredSearch, model: StoredModel, source: ModelSource, limits: Gates) -> Gate:
+    """Loaded by MLflow from `source`, it must give the search's test predictions, under the policy of `model`."""
+    candidate = search.candidate()
+    test = candidate.held_out
+    if model.output["task"] == "binary":
+        policy = model.policy
+        stored = {str(name): values.to_numpy() for name, values in test.predicted.items()}
+        expected = policy.apply(model.output, test.predictions["rank"], stored)
+        if not (policy.points_scale or policy.recalibration):
+            # Worked out anew, they would share a fault in the model's calibration.
+            expected["probability"] = stored["probability"]
+        test = replace(test, predicted=pd.DataFrame(expected))
+    return reloads(load_as_served(_download(search, source)), replace(candidate, held_out=test), limits)
+
+
+def _download(search: StoredSearch, source: ModelSource) -> Path:
+    folder = search.store.download(source.uri)
+    if folder is None or not (folder / DATA_FILE).exists():
+        raise MissingFile(f"The model is not in {source.uri}. Restore it, or search again with search.fresh=true.")
+    return folder
+
+
+def register_champion(
+    registry: Registry, search: StoredSearch, source: ModelSource, entry: Entry, gates: list[Gate]
+) -> int:
+    """The new version's number, which replaces that of `entry`. It raises `ChampionChanged` if another came first."""
+    summary = search.summary
+    link = f"#/experiments/{source.experiment}/models/{source.model_id}" if source.model_id else ""
+    description = version_text(
+        summary,
+        gates,
+        who=entry.who,
+        reason=entry.reason,
+        forced=entry.forced,
+        threshold=entry.threshold,
+        link=link,
+        policy=entry.policy,
+    )
+    tags = {LABEL_TAG: summary.label, **tagged(forced=str(entry.forced).lower(), **headline_scores(summary))}
+    with registry.turn():
+        registry.require_alias_at(entry.previous)
+        number = registry.register(source, description, tags)
+        registry.set_champion(replace(entry, version=number))
+    return number

@@ -1,0 +1,1 @@
+"""`creditlab document`: what a validator asks about one model, as one page."""

@@ -1,0 +1,58 @@
+"""What a repeat found, in words and as a table."""
+
+import re
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from ...errors import listing
+from ...search.method import METHOD_CHANGES, METHOD_VERSION
+from ...validation.reproducibility import RELATIVE_TOLERANCE, Sameness
+
+_PART = re.compile(r"\[|\.(?!csv)")  # what ends the first part of a number's name
+
+
+def sameness_text(found: Sameness, same_method: bool) -> str:
+    if found.differences:
+        parts = dict.fromkeys(_PART.split(one.name, maxsplit=1)[0] for one in found.differences)
+        cause = "" if same_method else " The method has changed since the search."
+        said = (
+            f"{found.differing:,} of {found.compared:,} numbers came out differently, in: {listing(parts, 8)}.{cause}"
+        )
+    else:
+        exactness = "to the last digit"
+        if found.rounded:
+            exactness = f"{found.rounded:,} of them only within a rounding of {RELATIVE_TOLERANCE:g}"
+        said = f"Every number came out the same: {found.compared:,} were compared, {exactness}. Times are not compared."
+    if found.unmatched:
+        said += f" Today's method has no counterpart of {found.unmatched:,} more."
+    return said
+
+
+def differences_table(found: Sameness) -> pd.DataFrame:
+    rows = [(one.name, _value_text(one.stored), _value_text(one.repeated), one.count) for one in found.differences]
+    return pd.DataFrame(rows, columns=["number", "stored", "repeated", "differing"])
+
+
+def _value_text(value: Any) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else textwrap.shorten(str(value), 60)
+
+
+def method_note(method: int) -> str:
+    """Nothing, for a search of today's method."""
+    if method == METHOD_VERSION:
+        return ""
+    if method > METHOD_VERSION:
+        return f"The search was made by a later creditlab, with method {method}, and this one has {METHOD_VERSION}."
+    changes = "; ".join(change for number, change in METHOD_CHANGES.items() if number > method)
+    return (
+        f"The search was made with method {method}, and today's is {METHOD_VERSION}: {changes}. Its numbers may "
+        "therefore differ from today's. Only the creditlab that made it can repeat it exactly."
+    )
+
+
+def libraries_note(then: Mapping[str, str], now: Mapping[str, str]) -> str:
+    changed = [f"{name} {then[name]} is now {now[name]}" for name in then if now.get(name, then[name]) != then[name]]
+    return f"Versions have changed: {listing(changed)}." if changed else ""

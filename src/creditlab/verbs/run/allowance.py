@@ -1,0 +1,63 @@
+"""What each search of a command may spend: its budget, and its part of the command's time and trials."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from ...config import AUTO
+from ...errors import listing
+from ...execution import Executor
+from ...models import ENSEMBLE
+from ...search.deadline import Deadline
+from ...search.screening import not_worth_a_search
+from ...search.setup import Setup
+from .progress import Progress
+
+
+class Allowance:
+    def __init__(self, setups: Sequence[Setup], executor: Executor, deadline: Deadline, progress: Progress) -> None:
+        self._setups = setups
+        self._executor = executor
+        self._deadline = deadline
+        self._progress = progress
+        self.spent = 0  # trials of the finished searches, blends apart
+
+    def granted(self, setup: Setup) -> Setup | None:
+        """The search as it is to run, or None if nothing is left for it. A blend fits nothing, and always runs.
+
+        What comes back depends on no clock and no other search, so its stored configuration repeats it.
+        """
+        search = setup.config.search
+        keys: dict[str, Any] = {"time_limit": None, "total_trials": None}
+        if setup.config.model.name != ENSEMBLE:
+            if search.total_trials is not None:
+                left = search.total_trials - self.spent
+                if left <= 0:
+                    return None
+                if left < setup.trials:
+                    keys["trials"] = left
+            if self._deadline.passed:
+                return None
+        if search.budget == AUTO:
+            is_token = search.sampler != "grid" and setup.label in self._far_behind
+            keys["budget"] = "token" if is_token else "full"
+        changed = {key: value for key, value in keys.items() if getattr(search, key) != value}
+        return setup.with_search(**changed) if changed else setup
+
+    def spend(self, setup: Setup, trials: int) -> None:
+        if setup.config.model.name != ENSEMBLE:
+            self.spent += trials
+        if setup.family.reads_columns:
+            self._deadline.has_answer = True
+
+    @cached_property
+    def _far_behind(self) -> list[str]:
+        by_data: dict[int, list[Setup]] = {}
+        for setup in self._setups:
+            by_data.setdefault(id(setup.dataset), []).append(setup)
+        weak = [not_worth_a_search(alike, self._executor) for alike in by_data.values() if len(alike) > 1]
+        undecided = [setup.label for setup in self._setups if setup.config.search.budget == AUTO]
+        labels = [label for label in undecided if any(label in some for some in weak)]
+        if labels:
+            self._progress.say(f"Far behind at a first look, and no help to the blend: {listing(labels, len(labels))}.")
+        return labels

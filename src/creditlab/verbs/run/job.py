@@ -1,0 +1,163 @@
+"""Running a job: one search, or several in turn."""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from ...config import Job
+from ...errors import SearchFailed, UserError, cause_of, listing
+from ...execution import Executor
+from ...models import BASELINE, ENSEMBLE, suits
+from ...search.deadline import Deadline, OutOfTime
+from ...search.setup import Setup, set_up
+from ...tracking.runs.search_runs import tagged
+from ...tracking.runs.stored_search import StoredSearch
+from ...tracking.store.client import Store, open_store
+from ...tracking.store.location import redact
+from ...validation.policy.study import Cutoff
+from ...validation.ranking.comparison import Comparison, rank
+from ...validation.summary import Summary
+from ..common.mlflow_overview import update_overview
+from ..common.profiling import Examined, examine
+from ..common.ranking import compare_searches
+from ..common.scored_rows import cutoff_of
+from .allowance import Allowance
+from .progress import Progress
+from .tracked_search import TrackedSearch, is_this_searchs_own
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Results:
+    summaries: list[Summary] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)  # causes by label
+    cut_short: list[str] = field(default_factory=list)  # labels that a limit left with fewer trials, or none
+    compared: list[Comparison] = field(default_factory=list)
+    cutoffs: dict[str, Cutoff | None] = field(default_factory=dict)  # of each comparison's leader, by its run
+
+    def comparisons(self) -> list[Comparison]:
+        """One for each split that the job searched on."""
+        return self.compared
+
+
+def prepare_job(job: Job, frame: pd.DataFrame | None = None) -> list[tuple[Setup, Examined]]:
+    """Read and check everything first, so that a mistake leaves no run behind."""
+    read: dict[str, Examined] = {}
+    ready = []
+    for config in job.searches:
+        key = repr([config.data, config.seed, config.folds, config.test_size, config.threshold])
+        if key not in read:
+            read[key] = examine(config, frame)
+        examined = read[key]
+        if not job.skips_unsuited or suits(str(config.model.name), examined.dataset.task.name):
+            ready.append((set_up(config, examined.dataset, lenient=job.skips_unsuited), examined))
+    return ready
+
+
+def run_prepared(
+    job: Job,
+    ready: list[tuple[Setup, Examined]],
+    executor: Executor,
+    command: str,
+    progress: Progress,
+    deadline: Deadline | None = None,
+) -> Results:
+    """`deadline` is given where the command's clock began earlier than this."""
+    deadline = deadline or Deadline(job.searches[0].search.time_limit)
+    deadline.has_answer = False
+    results = Results()
+    with open_store(create=True) as store:
+        searches = [
+            TrackedSearch(store, executor, setup, examined, redact(command), progress, deadline)
+            for setup, examined in ready
+        ]
+        for examined in {(one.dataset.data_hash, one.dataset.split_id): one for _, one in ready}.values():
+            progress.data_read(examined.profile, examined.findings)
+        allowance = Allowance([setup for setup, _ in ready], executor, deadline, progress)
+        try:
+            for search in searches:
+                _run_one(job, search, allowance, results)
+        except KeyboardInterrupt:
+            if job.several and results.summaries:
+                _gather(store, results)
+                progress.interrupted(results.compared)
+            raise
+        if results.cut_short:
+            _record_stop(store, results, allowance.spent, progress)
+        _gather(store, results)
+    if not results.summaries:
+        raise SearchFailed(f"Every search failed. The first: {next(iter(results.failures.values()))}")
+    return results
+
+
+def _run_one(job: Job, search: TrackedSearch, allowance: Allowance, results: Results) -> None:
+    label = search.setup.label
+    setup = allowance.granted(search.setup)
+    if setup is None or _is_blend_of_too_few(setup, results):
+        results.cut_short.append(label)
+        return
+    try:
+        summary = _run_as_granted(search, setup, results.summaries if job.several else None)
+    except OutOfTime:
+        results.cut_short.append(label)
+    except Exception as error:
+        if not (job.several and is_this_searchs_own(error)):
+            raise
+        logger.info("%s failed", label, exc_info=True)
+        results.failures[label] = cause_of(error)
+        search.progress.say(f"{label} failed: {cause_of(error)}")
+    else:
+        results.summaries.append(summary)
+        allowance.spend(setup, summary.trials)
+        if summary.trials < setup.trials and search.deadline.passed:
+            results.cut_short.append(label)
+        if job.several:
+            # Searches that cannot be ranked together are refused at the end, once all are safe in the store.
+            with suppress(UserError):
+                search.progress.standings(rank([one for one in results.summaries if one.split_id == summary.split_id]))
+
+
+def _run_as_granted(search: TrackedSearch, granted: Setup, earlier: list[Summary] | None) -> Summary:
+    try:
+        return replace(search, setup=granted).run(earlier)
+    except SearchFailed:
+        if not granted.has_token_budget or search.setup.has_token_budget:
+            raise
+    # One setting that suited the first look's rows may not suit these, and is no reason to lose the family.
+    search.progress.say(f"{granted.label}: its token setting failed, so it is searched after all.")
+    return replace(search, setup=granted.with_search(budget="full")).run(earlier)
+
+
+def _is_blend_of_too_few(setup: Setup, results: Results) -> bool:
+    """After a stop that is no failure."""
+    members = [summary for summary in results.summaries if summary.family != BASELINE]
+    return setup.config.model.name == ENSEMBLE and bool(results.cut_short) and len(members) < 2
+
+
+def _record_stop(store: Store, results: Results, trials: int, progress: Progress) -> None:
+    repeat = f"search.total_trials={trials}"
+    if results.summaries:
+        store.log(results.summaries[-1].run_id, {}, {}, tagged(stopped_at=repeat))
+    progress.say(
+        f"The limit was reached, and left unfinished: {listing(results.cut_short, len(results.cut_short))}. "
+        f"The same command with no limit goes on from here; with {repeat} as its only limit, it repeats this result."
+    )
+
+
+def _gather(store: Store, results: Results) -> None:
+    results.compared = _compare(store, results)
+    for comparison in results.compared:
+        leader = StoredSearch(store, comparison.leader.run_id)
+        results.cutoffs[leader.run_id] = cutoff_of(leader, leader.model())
+    for name in {store.name_of(comparison.leader.run_id) for comparison in results.compared}:
+        update_overview(store, name)
+
+
+def _compare(store: Store, results: Results) -> list[Comparison]:
+    by_split: dict[str, list[Summary]] = {}
+    for summary in results.summaries:
+        by_split.setdefault(summary.split_id, []).append(summary)
+    return [replace(compare_searches(store, same), failures=results.failures) for same in by_split.values()]

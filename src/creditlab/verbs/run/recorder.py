@@ -1,0 +1,97 @@
+"""Writing trials to the store while the workers go on. One thread of one process writes."""
+
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Self
+
+from ...display.formats import params_text
+from ...display.pictures.plots import trial_png
+from ...scoring import StoredModel
+from ...scoring.pipeline import Pipeline
+from ...search.setup import Setup
+from ...search.stored_model import ModelMaker
+from ...search.study import seconds_of
+from ...search.trials import Listener, Trial
+from ...tracking.formats.model_folder import model_files
+from ...tracking.runs.search_runs import RunContent, SearchRuns, tagged
+from ...tracking.store.location import redact
+from ...validation.cross_validation.out_of_fold import OutOfFold
+from .progress import Progress
+
+_MOST_WAITING = 256
+
+
+class Recorder(Listener):
+    def __init__(self, setup: Setup, runs: SearchRuns, progress: Progress) -> None:
+        self._setup = setup
+        self._runs = runs
+        self._progress = progress
+        self._oof = OutOfFold.of(setup.dataset, setup.search_plan)
+        self._models = ModelMaker(setup.dataset)
+        self._varied = setup.space.varied
+        self._writer = ThreadPoolExecutor(1, thread_name_prefix="creditlab-writer")
+        self._waiting: deque[Future[None]] = deque()
+
+    def stored(self, trial: Trial, pipeline: Pipeline) -> StoredModel:
+        return self._models.make(pipeline, trial.cv.output)
+
+    def stage(self, doing: str) -> None:
+        self._progress.stage(doing)
+
+    def wants_model(self, number: int) -> bool:
+        return self._setup.config.tracking.models == "all" and not self._runs.has(number)
+
+    def trial_done(self, trial: Trial, pipeline: Pipeline | None) -> None:
+        wanted = pipeline if self.wants_model(trial.number) else None
+        self._waiting.append(self._writer.submit(self._write, trial, wanted))
+        while self._waiting and (self._waiting[0].done() or len(self._waiting) > _MOST_WAITING):
+            self._waiting.popleft().result()
+
+    def wait(self) -> None:
+        while self._waiting:
+            self._waiting.popleft().result()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._writer.shutdown(cancel_futures=True)
+
+    def _write(self, trial: Trial, pipeline: Pipeline | None) -> None:
+        if not self._runs.has(trial.number):
+            varied = params_text({key: value for key, value in trial.params.items() if key in self._varied})
+            content = RunContent(trial.params, trial.metrics, _tags(trial), self._files(trial, pipeline))
+            self._runs.log_trial(trial.number, varied, seconds_of(trial, self._setup), content)
+        self._progress.trial_done(trial.signed_objective, trial.metrics.get(f"cv_{self._setup.objective}"))
+
+    def _files(self, trial: Trial, pipeline: Pipeline | None) -> dict[str, bytes]:
+        if trial.failed:
+            return traceback_file(trial.evaluation.traceback)
+        files = self._picture(trial)
+        if pipeline:
+            files |= model_files(self.stored(trial, pipeline))
+        return files
+
+    def _picture(self, trial: Trial) -> dict[str, bytes]:
+        task = self._setup.dataset.task
+        oof = self._oof.first(len(trial.evaluation.fit_seconds)) if trial.pruned else self._oof
+        chart = task.trial_chart(oof.y, trial.cv.predictions, oof.side)
+        metric = f"first_folds_{task.headline}" if trial.pruned else f"cv_{task.headline}"
+        caption = f"{metric} {trial.cv.mean(task.headline):.3f}"
+        return {f"{chart.name}.png": trial_png(chart, caption)}
+
+
+def traceback_file(text: str) -> dict[str, bytes]:
+    return {"traceback.txt": redact(text).encode()} if text else {}
+
+
+def _tags(trial: Trial) -> dict[str, str]:
+    evaluation = trial.evaluation
+    if evaluation.error:
+        return tagged(error=evaluation.error[:2_000])
+    tags = tagged(converged=str(evaluation.converged).lower())
+    if trial.pruned:
+        tags |= tagged(pruned=f"after {len(evaluation.fit_seconds)} folds")
+    if evaluation.warnings:
+        tags |= tagged(warnings=" ".join(evaluation.warnings)[:4_000])
+    return tags

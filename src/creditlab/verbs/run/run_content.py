@@ -1,0 +1,146 @@
+"""Everything that a search's parent run holds."""
+
+import json
+import time
+from dataclasses import asdict, replace
+from typing import Any
+
+from ...config import Config
+from ...display.pictures.plots import chart_png
+from ...export.tables.spreadsheets import to_csv
+from ...report.artifacts.search import search_artifacts, winner_artifacts
+from ...report.artifacts.search_tables import folds_frame, out_of_fold_frame, trials_frame, with_rows
+from ...scoring import StoredModel
+from ...search.result import SearchResult
+from ...search.setup import Setup
+from ...tasks.binary import Binary
+from ...tracking.formats.evidence import evidence_files
+from ...tracking.formats.model_folder import model_files
+from ...tracking.formats.summary import SUMMARY_FILE, summary_to_bytes
+from ...tracking.runs.search_runs import RunContent, tagged
+from ...tracking.runs.settings import config_yaml, settings_as_parameters, versions_json
+from ...validation.cross_validation.performance import performance_of
+from ...validation.evidence import Candidate, HeldOut, RowIdentity, ValidatedRows
+from ...validation.inspection.importance import column_importance
+from ...validation.monitoring import Frozen
+from ...validation.summary import Summary
+from ..common.profiling import Examined
+from .search_text import search_notes, split_text
+
+
+def make_candidate(
+    setup: Setup, examined: Examined, result: SearchResult, model: StoredModel, run_id: str
+) -> Candidate:
+    """A search's numbers, with none of its pictures."""
+    dataset, task = setup.dataset, setup.dataset.task
+    benchmarks = examined.benchmarks
+    held_out = replace(HeldOut.of(dataset, model), benchmarks={name: one.test for name, one in benchmarks.items()})
+    performance = performance_of(dataset, result.winner.cv, result.corrected, held_out.predictions, setup.config.seed)
+    started = time.perf_counter()
+    model.pipeline.score(dataset.test_coded)
+    seconds = {"fit_seconds": result.winner.evaluation.refit_seconds, "predict_seconds": time.perf_counter() - started}
+    summary = Summary(
+        run_id=run_id,
+        label=setup.label,
+        family=str(setup.config.model.name),
+        objective=setup.objective,
+        params=result.winner.params,
+        columns=result.columns,
+        trials=len(result.trials),
+        failed_trials=sum(trial.failed for trial in result.trials),
+        threshold=task.threshold_of(model.output),
+        performance=replace(performance, test=performance.test | seconds),
+        baseline=examined.baseline,
+        guess=task.guess(dataset.train.y, dataset.y_test, (dataset.train_side, dataset.test_side)),
+        valid_to_train=dataset.plan.valid_to_train,
+        split_id=dataset.split_id,
+        split=split_text(setup.config, dataset),
+        task_settings=task.plain(),
+        target=dataset.table.target.plain(),
+        profile=asdict(examined.profile),
+        findings=examined.findings,
+        notes=search_notes(setup, result),
+        benchmarks=[one.benchmark for one in benchmarks.values()],
+        side_columns=dataset.table.side_columns.plain(),
+        proxies=examined.proxies,
+        token_budget=setup.has_token_budget,
+    )
+    validated = None
+    if isinstance(task, Binary):
+        of_benchmarks = {name: one.out_of_fold for name, one in benchmarks.items()}
+        validated = ValidatedRows.of(dataset, result.winner.cv.predictions, of_benchmarks)
+    return Candidate(summary, model, held_out, RowIdentity.of(dataset, model), validated)
+
+
+def conclude(
+    setup: Setup, examined: Examined, result: SearchResult, model: StoredModel, *, run_id: str, command: str
+) -> tuple[Summary, RunContent]:
+    dataset, task = setup.dataset, setup.dataset.task
+    candidate = make_candidate(setup, examined, result, model, run_id)
+    test = candidate.held_out
+    trials = trials_frame(result)
+    charts = task.charts(test.y, test.predictions, model.output, test.side)
+    importance = column_importance(model, dataset, setup.config.seed)
+    confusion = task.confusion(test.y, test.predictions, test.side)
+    unpruned = trials[[not trial.pruned for trial in result.trials]]
+    artifacts = search_artifacts(setup, result, unpruned)
+    artifacts += winner_artifacts(setup, result, model, importance, confusion)
+    summary = replace(
+        candidate.summary,
+        command=command,
+        importance=importance,
+        charts=[asdict(chart) for chart in charts],
+        artifacts=[{"file": artifact.file, "title": artifact.title, "note": artifact.note} for artifact in artifacts],
+    )
+    files = {
+        **{artifact.file: artifact.content for artifact in artifacts},
+        **model_files(model),
+        **evidence_files(candidate, Frozen.of(dataset, test.predicted), result.trial_scores),
+        **describing_files(summary, setup.config),
+        f"{charts[0].name}.png": chart_png(replace(charts[0], title=f"{charts[0].title}, test rows")),
+        "versions.json": versions_json().encode(),
+        "trials.csv": to_csv(trials),
+        "folds.csv": to_csv(folds_frame(setup, result)),
+        "out_of_fold.csv": to_csv(out_of_fold_frame(setup, result)),
+        "test_predictions.csv": to_csv(with_rows(dataset, dataset.test_rows, test.predicted)),
+    }
+    if confusion is not None:
+        files["confusion_matrix.csv"] = to_csv(confusion.reset_index(allow_duplicates=True))
+    tags = describing_tags(summary) | tagged(winning_trial=result.winner.number)
+    return summary, RunContent(_params(setup, result), _metrics(summary, result), tags, files)
+
+
+def describing_files(summary: Summary, config: Config) -> dict[str, bytes]:
+    """The files that a later command may write again, with other findings accepted."""
+    return {
+        SUMMARY_FILE: summary_to_bytes(summary),
+        "config.yaml": config_yaml(config).encode(),
+        "profile.json": _json(summary.profile),
+        "findings.json": _json([asdict(finding) for finding in summary.findings]),
+    }
+
+
+def describing_tags(summary: Summary) -> dict[str, str]:
+    accepted = [finding.key for finding in summary.findings if finding.accepted]
+    return tagged(command=summary.command, accepted=", ".join(accepted) or "none")
+
+
+def _json(value: Any) -> bytes:
+    return json.dumps(value, indent=2, ensure_ascii=False).encode()
+
+
+def _params(setup: Setup, result: SearchResult) -> dict[str, Any]:
+    params = settings_as_parameters(setup.config) | {"objective": setup.objective, "data.hash": setup.dataset.data_hash}
+    params |= result.winner.params
+    if result.columns:
+        params["columns"] = result.columns
+    return params
+
+
+def _metrics(summary: Summary, result: SearchResult) -> dict[str, float]:
+    performance = summary.performance
+    metrics = result.winner.metrics | {f"test_{name}": value for name, value in performance.test.items()}
+    for name in {summary.objective, summary.task.headline}:
+        metrics |= performance.corrected[name].named(f"cv_corrected_{name}")
+        metrics |= performance.test_intervals[name].named(f"test_{name}")
+    return metrics

@@ -1,0 +1,46 @@
+"""A search and its split in words."""
+
+from pathlib import Path
+
+from ...config import Config
+from ...data.dataset import Dataset
+from ...search.result import SearchResult
+from ...search.setup import Setup
+
+
+def split_text(config: Config, dataset: Dataset) -> str:
+    data = dataset.table.data
+    parts = [
+        f"{len(dataset.table.y):,} rows",
+        f"seed {config.seed}",
+        f"{config.folds} folds",
+        f"{len(dataset.test_rows):,} test rows",
+    ]
+    if data.test:
+        parts[-1] += f" from {Path(data.test).name}"
+    if data.weight or data.base_rate:
+        parts.append(f"weighted by {data.weight}" if data.weight else f"at a base rate of {data.base_rate:g}")
+    if data.time:
+        parts.append(f"in time order of {data.time}")
+    if data.group:
+        parts.append(f"grouped by {data.group}")
+    return ", ".join(parts)
+
+
+def search_notes(setup: Setup, result: SearchResult) -> list[str]:
+    trials = len(result.trials)
+    errors = [trial.evaluation.error for trial in result.trials if trial.evaluation.error]
+    unconverged = sum(not trial.evaluation.converged for trial in result.trials)
+    notes = [*result.notes, *result.pipeline.state.get("warnings", [])]
+    if setup.dataset.train.weight is not None and setup.family.instead_of_weights:
+        notes.append(setup.family.instead_of_weights)
+    if errors:
+        notes.append(f"{len(errors)} of {trials} trials failed; the first because {errors[0].rstrip('.')}.")
+    if pruned := sum(trial.pruned for trial in result.trials):
+        notes.append(f"{pruned} of {trials} trials were hopeless after the first folds, and stopped (search.prune).")
+    if result.out_of_time:
+        notes.append(f"It stopped at search.time_limit, after {trials} trials.")
+    if unconverged:
+        among = "" if result.winner.evaluation.converged else ", the winner among them"
+        notes.append(f"{unconverged} of {trials} trials did not converge on every fold{among}.")
+    return notes

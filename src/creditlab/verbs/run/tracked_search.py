@@ -1,0 +1,199 @@
+"""One search begun, resumed or found finished, and written to the store."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from traceback import format_exc
+
+from filelock import Timeout
+
+from ...errors import CreditlabError, SearchFailed, UserError, cause_of
+from ...execution import Executor
+from ...models import BASELINE, ENSEMBLE
+from ...search.blend import Blend, Member
+from ...search.checkpoint import Checkpoint
+from ...search.deadline import Deadline, OutOfTime
+from ...search.method import METHOD_CHANGES, METHOD_VERSION
+from ...search.search import Search
+from ...search.setup import Setup
+from ...tracking.runs.search_runs import RunContent, SearchRuns, WantedSearch, mark_killed, searches_with, tagged
+from ...tracking.runs.settings import Fingerprint, fingerprint
+from ...tracking.runs.stored_search import StoredSearch
+from ...tracking.store.client import STORE_ERRORS, Store
+from ...tracking.store.location import work_folder
+from ...tracking.store.provenance import training_data
+from ...validation.summary import Summary
+from ..common.profiling import Examined
+from .progress import Progress
+from .recorder import Recorder, traceback_file
+from .run_content import conclude, describing_files, describing_tags
+from .search_record import with_search_record
+
+logger = logging.getLogger(__name__)
+
+
+def is_this_searchs_own(error: Exception) -> bool:
+    """Trouble with the store, the disk or the cluster would stop the next search too, and this one can go on later."""
+    return isinstance(error, SearchFailed) or not isinstance(error, (CreditlabError, OutOfTime, *STORE_ERRORS))
+
+
+@dataclass
+class TrackedSearch:
+    store: Store
+    executor: Executor
+    setup: Setup
+    examined: Examined
+    command: str
+    progress: Progress
+    deadline: Deadline = field(default_factory=Deadline)
+
+    def __post_init__(self) -> None:
+        table = self.setup.dataset.table
+        self.experiment = self.store.experiment_for(table.name, " with ".join(table.target.names))
+
+    def run(self, earlier: Sequence[Summary] | None) -> Summary:
+        """`earlier` are the searches that this command ran before, if it runs several."""
+        members = self._members(earlier) if self.setup.config.model.name == ENSEMBLE else []
+        mark = fingerprint(self.setup, [member.run_id for member in members])
+        with self._alone(mark):
+            runs = self._open(mark)
+            logger.info("%s: run %s, fingerprint %s", self.setup.label, runs.parent, mark.current)
+            if runs.finished:
+                self._say("this search is already finished. Add search.fresh=true to run it again.")
+                return self._with_todays_findings(runs)
+            if runs.trials:
+                self._say(f"going on from {sum(map(runs.has, runs.trials))} finished trials.")
+            return self._track(runs, members)
+
+    def _say(self, text: str) -> None:
+        self.progress.say(f"{self.setup.label}: {text}")
+
+    @contextmanager
+    def _alone(self, mark: Fingerprint) -> Iterator[None]:
+        # A local store's locks lie beside it, and must stay the same when its folder moves.
+        lock = self.store.lock("" if self.store.file else self.store.uri, self.experiment, mark.current)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            self._say("the same search is running in another process. Waiting for it.")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _open(self, mark: Fingerprint) -> SearchRuns:
+        setup, dataset = self.setup, self.setup.dataset
+        same = searches_with(self.store, self.experiment, mark.same_method)
+        if not same:
+            self._leave_earlier_methods(mark)
+        wanted = WantedSearch(
+            experiment=self.experiment,
+            label=setup.label,
+            family=str(setup.config.model.name),
+            trials=setup.trials,
+            fresh=setup.config.search.fresh,
+            tags=tagged(
+                fingerprint=mark.current, method=METHOD_VERSION, split=dataset.split_id, data_hash=dataset.data_hash
+            ),
+            data=training_data(dataset),
+        )
+        return SearchRuns.open(self.store, wanted, same)
+
+    def _leave_earlier_methods(self, mark: Fingerprint) -> None:
+        """Say why a stored search is not taken up again."""
+        outdated = searches_with(self.store, self.experiment, list(mark.earlier_methods))
+        if not outdated:
+            return
+        for run in outdated:
+            mark_killed(self.store, self.experiment, run)
+        theirs = mark.earlier_methods[outdated[0].tag("fingerprint")]
+        changes = "; ".join(change for method, change in METHOD_CHANGES.items() if method > theirs)
+        self._say(f"this search starts anew beside its old trials, since the method has been corrected: {changes}.")
+
+    def _with_todays_findings(self, runs: SearchRuns) -> Summary:
+        """`data.accept` changes no number, so a finished search takes a new one without running again."""
+        summary = StoredSearch(self.store, runs.parent).summary
+        if summary.findings == self.examined.findings:
+            return summary
+        summary = replace(summary, findings=self.examined.findings, command=self.command)
+        runs.write(RunContent(tags=describing_tags(summary), files=describing_files(summary, self.setup.config)))
+        self._say("its findings, and which of them are accepted, are now those of this command.")
+        return summary
+
+    def _track(self, runs: SearchRuns, members: list[StoredSearch]) -> Summary:
+        summary = None
+        self.progress.search_begun(self.setup.label, self.setup.objective, self.setup.trials)
+        try:
+            summary = self._search(runs, members)
+        except BaseException as error:
+            with suppress(*STORE_ERRORS):
+                if isinstance(error, Exception) and is_this_searchs_own(error):
+                    runs.fail(cause_of(error), traceback_file(format_exc()))
+                else:
+                    runs.interrupt()
+            raise
+        finally:
+            self.executor.release()
+            self.progress.search_ended(summary)
+        return summary
+
+    def _search(self, runs: SearchRuns, members: list[StoredSearch]) -> Summary:
+        setup = self.setup
+        saved = work_folder() / "searches" / f"{runs.lineage}.db"
+        with Recorder(setup, runs, self.progress) as recorder, closing(Checkpoint(saved)) as checkpoint:
+            try:
+                if members:
+                    result = Blend(setup, [_member(search) for search in members], recorder).run()
+                else:
+                    result = Search(setup, self.executor, checkpoint, recorder, self.deadline).run()
+            except SearchFailed:
+                recorder.wait()
+                raise
+            self.progress.stage("writing to the store")
+            recorder.wait()
+            model = recorder.stored(result.winner, result.pipeline)
+        if result.out_of_time:
+            # Stored as a search of this many trials, it can be repeated, and extended like any other.
+            setup = setup.with_search(trials=len(result.trials))
+            runs.write(RunContent(tags=tagged(trials=len(result.trials))))
+        if members:
+            runs.write(RunContent(tags=tagged(members=" ".join(member.run_id for member in members))))
+        summary, content = conclude(setup, self.examined, result, model, run_id=runs.parent, command=self.command)
+        runs.finish(with_search_record(content, setup, result, summary), result.winner.number)
+        return summary
+
+    def _members(self, earlier: Sequence[Summary] | None) -> list[StoredSearch]:
+        """This command's searches on the same split and columns; for a blend alone, the latest of each label."""
+        dataset = self.setup.dataset
+        stored = self.store.runs(self.experiment, role="search", split=dataset.split_id, data_hash=dataset.data_hash)
+        if earlier is None:
+            usable = [
+                run for run in stored if run.status == "FINISHED" and int(run.tag("method") or 1) == METHOD_VERSION
+            ]
+            by_label = {run.tag("label"): (run.tag("model"), run.id) for run in reversed(usable)}
+        else:
+            alike = {run.id for run in stored}
+            by_label = {one.label: (one.family, one.run_id) for one in earlier if one.run_id in alike}
+        members = [
+            StoredSearch(self.store, run_id)
+            for _, (family, run_id) in sorted(by_label.items())
+            if family not in (ENSEMBLE, BASELINE)
+        ]
+        if len(members) < 2:
+            problem = f"A blend needs two finished searches on this data and split, and there are {len(members)}."
+            raise UserError(f"{problem} Run model=all instead.") if earlier is None else SearchFailed(problem)
+        return members
+
+
+def _member(search: StoredSearch) -> Member:
+    summary = search.summary
+    return Member(
+        label=summary.label,
+        objective=summary.objective,
+        pipeline=search.model().pipeline,
+        trial_scores=search.trial_scores(),
+        fit_seconds=summary.performance.test["fit_seconds"],
+        predict_seconds=summary.performance.test["predict_seconds"],
+    )

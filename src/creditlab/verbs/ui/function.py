@@ -1,0 +1,21 @@
+"""MLflow's UI on this store."""
+
+from ...tracking.store.client import open_store
+from ...tracking.store.location import redact
+from ...tracking.store.ui_server import require_free, run_ui
+from ..common.mlflow_overview import ranking_page
+
+
+def open_ui(name: str | None, host: str, port: int) -> None:
+    """It prints the address, and runs until it is interrupted."""
+    with open_store() as store:
+        page = ranking_page(store, name)
+        if store.uri.startswith(("http://", "https://")):
+            print(f"This store is a server with its own UI. Open {redact(store.uri).rstrip('/')}/{page}")
+            return
+        require_free(host, port)
+        if store.read_only:
+            print("The store is read-only, so this shows a copy of it. What you change there is not kept.")
+        address = f"[{host}]" if ":" in host else host
+        print(f"MLflow's UI is starting at http://{address}:{port}/{page}\nCtrl-C stops it.", flush=True)
+        run_ui(store, host, port)

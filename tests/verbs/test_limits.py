@@ -1,0 +1,106 @@
+"""A command of several searches: budgets, the time limit, and Ctrl-C."""
+
+import signal
+
+import pytest
+
+from creditlab.composition import make_job, parse_overrides
+from creditlab.execution.serial import SerialExecutor
+from creditlab.search.deadline import Deadline
+from creditlab.verbs.run.job import prepare_job, run_prepared
+from creditlab.verbs.run.progress import Progress
+from helpers import COMPOSER, LOANS, Folder, noise
+
+MEMBERS = "model=all", "model.members={naive_bayes: {}, elastic_net: {}, tree: {}, ensemble: {}}"
+SMALL = "selection.enabled=false", "search.trials=12", "search.batch=4", "tracking.models=best"
+
+
+class OutOfTimeIn(Progress):
+    """Lets the deadline pass as soon as this search has a trial, so that no test waits on a clock."""
+
+    def __init__(self, label):
+        self.deadline = Deadline()
+        self.label = label
+        self.said = []
+
+    def say(self, text):
+        self.said.append(text)
+
+    def search_begun(self, label, objective, trials):
+        if label == self.label:
+            self.deadline.seconds = 1e-9
+            self.deadline.has_answer = False
+
+
+def trials_by_label(folder):
+    finished = [run for run in folder.runs("search") if run.info.status == "FINISHED"]
+    return {run.data.tags["creditlab.label"]: int(run.data.tags["creditlab.trials"]) for run in finished}
+
+
+@pytest.mark.slow
+def test_a_time_limit_leaves_a_result_that_can_be_repeated_and_continued(folder, tmp_path_factory):
+    progress = OutOfTimeIn("elastic_net")
+    with folder.inside(), SerialExecutor() as executor:
+        job = make_job(COMPOSER, parse_overrides([*LOANS, "folds=3", *MEMBERS, *SMALL]))
+        results = run_prepared(job, prepare_job(job), executor, "", progress, progress.deadline)
+    assert trials_by_label(folder) == {"naive_bayes": 5, "elastic_net": 10, "ensemble": 1}
+    assert "search.total_trials=15" in progress.said[-1]
+    blend = folder.client.get_run(results.summaries[-1].run_id)
+    assert blend.data.tags["creditlab.stopped_at"] == "search.total_trials=15"
+
+    again = Folder(tmp_path_factory.mktemp("again"))
+    folder.csv("loans.csv").to_csv(again.path / "loans.csv", index=False)
+    again.run(*MEMBERS, *SMALL, "search.total_trials=15")
+    assert again.numbers() == folder.numbers()
+
+    said = folder.run(*MEMBERS, *SMALL).out
+    assert "naive_bayes: this search is already finished" in said
+    assert "elastic_net: going on from 10 finished trials" in said
+
+
+def test_however_short_the_limit_there_is_an_answer(folder):
+    said = folder.run(*MEMBERS, *SMALL, "search.time_limit=0.001").out
+    assert trials_by_label(folder) == {"naive_bayes": 5}
+    assert "left unfinished: elastic_net, tree, ensemble" in said
+    assert "naive_bayes leads on corrected roc_auc" in said
+    [run] = folder.runs("search")
+    assert "time_limit: null" in folder.artifact(run, "config.yaml").read_text()
+
+
+@pytest.mark.slow
+def test_ctrl_c_leaves_a_comparison_of_what_is_done(folder):
+    members = "model.members={naive_bayes: {}, forest: {space.trees: [3000]}}"
+    words = "run", *LOANS, "model=all", members, "selection.enabled=false", "executor=serial"
+    # A test run in the background would pass on that it ignores the signal.
+    with folder.start(*words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as child:
+        next(line for line in child.stdout if "naive_bayes leads so far" in line)
+        child.send_signal(signal.SIGINT)
+        rest = child.stdout.read()
+    assert child.returncode == 130
+    assert "naive_bayes leads on corrected roc_auc" in rest
+    assert trials_by_label(folder) == {"naive_bayes": 5}
+
+
+@pytest.mark.slow
+def test_a_family_far_behind_gets_a_token_budget_and_its_row_says_so(folder):
+    frame = noise(900, 3, 0)
+    frame.assign(default=(frame["x0"] * frame["x1"] > 0) * 1).to_csv(folder.path / "loans.csv", index=False)
+    words = "model=all", "model.members={knn: {}, elastic_net: {}}", "search.budget=auto", *SMALL
+    said = folder.run(*words).out
+    assert trials_by_label(folder) == {"knn": 12, "elastic_net": 1}
+    rows = [line for line in said.splitlines() if "token" in line and "[" in line]
+    assert [row.split()[0] for row in rows] == ["elastic_net"]
+    folder.run(*words, "search=grid", "search.trials=12", "data.name=grid")
+    assert sum(run.data.tags["creditlab.trials"] == "12" for run in folder.runs("search")) == 3
+
+
+def test_a_family_whose_token_setting_fails_is_searched_after_all(folder, monkeypatch):
+    """No two of these columns' thirds meet in 40% of the rows, which the token setting of rules asks for."""
+    noise(400, 3, 0).to_csv(folder.path / "loans.csv", index=False)
+    monkeypatch.setattr("creditlab.verbs.run.allowance.not_worth_a_search", lambda *_: {"rules"})
+    members = "model.members={naive_bayes: {}, rules: {space.min_support: [0.05], space.min_confidence: [0.1]}}"
+    words = "model=all", members, "selection.enabled=false", "search.trials=4", "tracking.models=best"
+    folder.run(*words, "search.budget=auto")
+    assert trials_by_label(folder)["rules"] == 4
+    assert "failed" not in folder.call("compare", "loans").out
+    assert "rules failed: Its one trial" in folder.run(*words, "search.budget=token", "data.name=asked").out
