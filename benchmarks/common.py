@@ -92,7 +92,7 @@ def test_metrics(setup: Setup, executor: Executor) -> dict[str, float]:
         found, dataset = Search(setup, executor, checkpoint, Listener()).run(), setup.dataset
     executor.release()
     predictions = dataset.task.predictions(found.winner.cv.output, found.pipeline.score(dataset.test_coded))
-    return dataset.task.evaluate(dataset.y_test, predictions, side=dataset.test_side)
+    return dataset.task.evaluate(dataset.y_test, predictions, metadata=dataset.test_metadata)
 
 
 def reference(name: str) -> pd.DataFrame:

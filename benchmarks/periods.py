@@ -7,8 +7,8 @@ import pandas as pd
 
 from creditlab.config import MonitorLimits
 from creditlab.data.later.periods import Periods
-from creditlab.prepare.row_metadata import Side
-from creditlab.validation.monitoring import Monitoring, NewRows, assess
+from creditlab.prepare.row_metadata import RowMetadata
+from creditlab.validation.monitoring import LaterSample, Monitoring, assess
 
 from .common import show
 from .safeguards.books import PSI, Book, goods_sampled
@@ -54,11 +54,11 @@ SETTINGS = {
 def monitor(searched: Searched, loans: pd.DataFrame, alpha: float = MonitorLimits.alpha) -> Monitoring:
     """A blank in `bad` is an outcome that is not known."""
     known = loans["bad"].notna().to_numpy()
-    rows = NewRows(
+    rows = LaterSample(
         coded=searched.candidate.model.read(loans),
         y=loans["bad"][known].to_numpy(int),
         has_outcome=known,
-        side=Side(weight=loans["weight"].to_numpy() if "weight" in loans else None),
+        metadata=RowMetadata(weight=loans["weight"].to_numpy() if "weight" in loans else None),
         periods=Periods("period", [str(number + 1) for number in range(PERIODS)], loans["period"].to_numpy()),
     )
     return assess(searched.candidate, searched.frozen, rows.weighed(), replace(MonitorLimits(), alpha=alpha))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from creditlab.export.model_export.describe import KINDS_WITH_REASONS, describe
 from creditlab.export.model_export.proof import as_table
-from creditlab.export.model_export.synthetic_rows import made_up_rows
+from creditlab.export.model_export.synthetic_rows import synthetic_rows
 from creditlab.scoring.features import Feature
 from creditlab.scoring.pipeline import Pipeline
 from creditlab.scoring.policy import Grade, PointsScale, Policy, ReasonText, Recalibration
@@ -65,7 +65,7 @@ def model_named(name):
 def _blend():
     model = model_named("tree")
     members = [
-        {"label": name, "weight": weight, "slope": 0.9, "pipeline": model_named(name).pipeline.plain()}
+        {"label": name, "weight": weight, "slope": 0.9, "pipeline": model_named(name).pipeline.to_dict()}
         for name, weight in {"tree": 0.1, "boosting": 0.4, "elastic_net": 0.3, "scorecard": 0.2}.items()
     ]
     as_read = [Feature(column.name, j, column.name, "number") for j, column in enumerate(model.columns)]
@@ -100,7 +100,7 @@ def description_of(name):
 def table_and_answers(name):
     """Real and made-up rows in typed columns, and what `predict` gives for them."""
     model, description = model_named(name), description_of(name)
-    rows = pd.concat([applicants().head(200), made_up_rows(model, description, exact=True)], ignore_index=True)
+    rows = pd.concat([applicants().head(200), synthetic_rows(model, description, exact=True)], ignore_index=True)
     table = as_table(model, rows, model.inspect(rows))
     for column in table:
         holds_text = any(isinstance(cell, str) for cell in table[column])

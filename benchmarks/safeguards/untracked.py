@@ -9,18 +9,18 @@ import pandas as pd
 from creditlab.config import Gates, MonitorLimits
 from creditlab.execution.serial import SerialExecutor
 from creditlab.models import BASELINE, ENSEMBLE
-from creditlab.prepare.row_metadata import Side
+from creditlab.prepare.row_metadata import RowMetadata
 from creditlab.search.blend import Blend, Member
 from creditlab.search.checkpoint import Checkpoint
 from creditlab.search.search import Search
 from creditlab.search.setup import set_up
 from creditlab.search.stored_model import ModelMaker
 from creditlab.search.trials import Listener
-from creditlab.validation.evidence import Candidate, HeldOut
+from creditlab.validation.evidence import EvaluatedModel, HoldoutSet
 from creditlab.validation.gates import Gate, check_gates
-from creditlab.validation.monitoring import Frozen, Monitoring, NewRows, assess
+from creditlab.validation.monitoring import LaterSample, Monitoring, ReferenceDistributions, assess
 from creditlab.validation.ranking.comparison import rank
-from creditlab.verbs.common.profiling import examine
+from creditlab.verbs.common.profiling import profile_dataset
 from creditlab.verbs.run.run_content import make_candidate
 
 from ..common import config_of
@@ -31,8 +31,8 @@ RIDGE = "model=elastic_net", "model.params.l1_ratio=0", "model.params.penalty=0.
 
 @dataclass(frozen=True)
 class Searched:
-    candidate: Candidate
-    frozen: Frozen
+    candidate: EvaluatedModel
+    frozen: ReferenceDistributions
     member: Member
 
     def gates(self, champion: "Searched | None" = None) -> dict[str, Gate]:
@@ -49,7 +49,7 @@ class Searched:
         model, rows = self.candidate.model, self.candidate.held_out
         model = replace(model, output=model.output | {"intercept": model.output["intercept"] + np.log(factor)})
         predictions = self.candidate.summary.task.predictions(model.output, rows.predictions["rank"])
-        held_out: HeldOut = replace(rows, predictions=predictions)
+        held_out: HoldoutSet = replace(rows, predictions=predictions)
         return replace(self, candidate=replace(self.candidate, model=model, held_out=held_out))
 
     def scores(self, rows: pd.DataFrame) -> np.ndarray:
@@ -57,16 +57,16 @@ class Searched:
 
     def monitor(self, rows: pd.DataFrame) -> Monitoring:
         y = rows["bad"].to_numpy() if "bad" in rows else np.empty(0)
-        side = Side(weight=rows["weight"].to_numpy() if "weight" in rows else None)
-        new = NewRows(self.candidate.model.read(rows), y, np.full(len(rows), "bad" in rows), side)
+        metadata = RowMetadata(weight=rows["weight"].to_numpy() if "weight" in rows else None)
+        new = LaterSample(self.candidate.model.read(rows), y, np.full(len(rows), "bad" in rows), metadata)
         return assess(self.candidate, self.frozen, new, MonitorLimits())
 
 
 def search(frame: pd.DataFrame, *words: str, members: tuple[Searched, ...] = ()) -> Searched:
     weight = ["data.weight=weight"] if "weight" in frame else []
     config = config_of("data=file", "data.target=bad", "data.positive=1", *weight, *words)
-    examined = examine(config, frame)
-    setup = set_up(config, examined.dataset)
+    profiled = profile_dataset(config, frame)
+    setup = set_up(config, profiled.dataset)
     if config.model.name == ENSEMBLE:
         blended = [one.member for one in members if one.candidate.summary.family != BASELINE]
         result = Blend(setup, blended, Listener()).run()
@@ -74,6 +74,6 @@ def search(frame: pd.DataFrame, *words: str, members: tuple[Searched, ...] = ())
         with SerialExecutor() as executor, closing(Checkpoint()) as checkpoint:
             result = Search(setup, executor, checkpoint, Listener()).run()
     model = ModelMaker(setup.dataset).make(result.pipeline, result.winner.cv.output)
-    candidate = make_candidate(setup, examined, result, model, run_id=repr(words))
+    candidate = make_candidate(setup, profiled, result, model, run_id=repr(words))
     member = Member(setup.label, setup.objective, result.pipeline, result.trial_scores, 0, 0)
-    return Searched(candidate, Frozen.of(setup.dataset, candidate.held_out.predicted), member)
+    return Searched(candidate, ReferenceDistributions.from_dataset(setup.dataset, candidate.held_out.predicted), member)

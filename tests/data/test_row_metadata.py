@@ -89,7 +89,7 @@ def test_a_test_file_that_lacks_a_column_is_refused(later):
 
 def test_a_test_file_without_weights_is_the_population(later):
     dataset = dataset_of(sampled(), "data.weight=w", later(loans(100, seed=1)))
-    assert_array_equal(dataset.test_side.weight, 1)
+    assert_array_equal(dataset.test_metadata.weight, 1)
     assert any("taken as the population" in note for note in dataset.table.notes)
 
 
@@ -130,7 +130,7 @@ def test_ordered_levels_become_ranks_by_key_or_by_type():
 def test_a_protected_number_is_banded_by_the_users_cuts():
     frame = loans()
     dataset = dataset_of(frame, "data.protected={age: [25, 62], home: []}")
-    groups = dataset.side.protected["age"]
+    groups = dataset.metadata.protected["age"]
     assert_array_equal(groups == "< 25", frame["age"] < 25)
     assert_array_equal(groups == ">= 62", frame["age"] >= 62)
     assert len(set(groups)) == 4  # the blanks are one
@@ -140,6 +140,6 @@ def test_a_protected_number_is_banded_by_the_users_cuts():
 def test_stakes_are_numbers_or_columns():
     frame = loans().assign(lgd=np.linspace(0.2, 0.9, 400))
     dataset = dataset_of(frame, "data.exposure=income", "data.margin=0.08", "data.loss_rate=lgd")
-    assert_allclose(dataset.side.gain, 0.08 * frame["income"])
-    assert_allclose(dataset.side.loss, frame["lgd"] * frame["income"])
+    assert_allclose(dataset.metadata.gain, 0.08 * frame["income"])
+    assert_allclose(dataset.metadata.loss, frame["lgd"] * frame["income"])
     assert [column.name for column in dataset.train.columns] == ["income", "age", "debt", "home", "region"]

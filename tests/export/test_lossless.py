@@ -12,7 +12,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from creditlab.errors import UserError
-from creditlab.export.files import TABLE_WRITERS, check_destination, whole_or_nothing
+from creditlab.export.files import TABLE_WRITERS, atomic_write, check_destination
 from creditlab.export.parts import clear_abandoned
 from helpers import loans
 from models_in_memory import RIDGE, model_of, predict
@@ -128,7 +128,7 @@ def test_a_killed_commands_part_is_cleared_and_a_running_ones_kept(tmp_path, mon
     (tmp_path / "out").mkdir()
     subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING], check=False)
     assert len(list(tmp_path.rglob("draft.csv"))) == 1
-    with whole_or_nothing(tmp_path / "out" / "kept.csv") as draft:
+    with atomic_write(tmp_path / "out" / "kept.csv") as draft:
         draft.write_text("still being written")
         clear_abandoned(tmp_path)
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["kept.csv", "out"]

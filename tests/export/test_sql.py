@@ -12,7 +12,7 @@ from creditlab.errors import Refused, UserError
 from creditlab.export.model_export.describe import describe
 from creditlab.export.model_export.proof import Prover
 from creditlab.export.model_export.sql import DIALECTS, QueryForm, write_query
-from creditlab.export.model_export.synthetic_rows import checks_file, made_up_rows
+from creditlab.export.model_export.synthetic_rows import checks_file, synthetic_rows
 from exported_models import (
     HOME,
     SQL_MODELS,
@@ -35,7 +35,7 @@ def query_of(name, dialect="sqlite", **form):
 
 
 def prove(model, description, query, rows=None):
-    rows = made_up_rows(model, description, exact=True) if rows is None else rows
+    rows = synthetic_rows(model, description, exact=True) if rows is None else rows
     return Prover(model, description, query).prove("the rows", [(rows, model.inspect(rows))])
 
 
@@ -164,7 +164,7 @@ def test_what_cannot_be_exported_says_what_can():
     bayes, _ = model_of(loans(), "model=naive_bayes")
     with pytest.raises(UserError, match=r"cannot be exported\. SQL takes scorecard, additive"):
         describe(bayes)
-    member = {"label": "naive_bayes", "weight": 1, "slope": 1, "pipeline": bayes.pipeline.plain()}
+    member = {"label": "naive_bayes", "weight": 1, "slope": 1, "pipeline": bayes.pipeline.to_dict()}
     with pytest.raises(UserError, match="blend holds naive_bayes"):
         describe(replace(bayes, pipeline=replace(bayes.pipeline, state={"kind": "blend", "members": [member]})))
     with pytest.raises(UserError, match="two-class"):

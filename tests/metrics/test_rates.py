@@ -8,7 +8,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from creditlab.config import MonitorLimits
 from creditlab.metrics.rates import book_level, rate_bands
-from creditlab.prepare.row_metadata import Side
+from creditlab.prepare.row_metadata import RowMetadata
 from creditlab.validation.monitoring.outcomes import bands_frame
 
 
@@ -39,11 +39,11 @@ def test_the_error_is_the_spread_over_samples(sample):
         events, probability = book(6_000, seed)
         if sample == "goods sampled":
             rows = np.flatnonzero((events == 1) | (np.arange(6_000) % 10 == 0))
-            side = Side(weight=np.where(events[rows] == 1, 1_000.0, 10_000.0))
+            metadata = RowMetadata(weight=np.where(events[rows] == 1, 1_000.0, 10_000.0))
         else:
             rows = np.repeat(np.arange(6_000), 3)
-            side = Side(groups=rows)
-        levels.append(book_level(events[rows], probability[rows], side))
+            metadata = RowMetadata(groups=rows)
+        levels.append(book_level(events[rows], probability[rows], metadata))
     assert np.mean([level.error for level in levels]) == pytest.approx(np.std([one.shift for one in levels]), rel=0.15)
 
 

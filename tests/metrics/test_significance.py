@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from creditlab.metrics.bootstrap import draw
+from creditlab.metrics.bootstrap import bootstrap_weights
 from creditlab.metrics.significance import Estimate, corrected_t_interval, corrected_t_test, holm
 
 
@@ -28,7 +28,7 @@ class TestSignificance:
         assert_allclose(holm(p), multipletests(p, method="holm")[1])
 
     def test_a_group_is_drawn_whole(self):
-        drawn = draw(60, np.arange(60) // 3, 0).reshape(-1, 20, 3)
+        drawn = bootstrap_weights(60, np.arange(60) // 3, 0).reshape(-1, 20, 3)
         assert (drawn == drawn[:, :, :1]).all()
         assert (drawn[:, :, 0].sum(axis=1) == 20).all()
 

@@ -18,8 +18,10 @@ def intervals_of(y, scores, names=None):
 
 @pytest.mark.parametrize(("hits", "rows"), [(0, 4), (3, 3), (2, 9), (1, 300)])
 def test_a_share_of_few_rows_gets_wilsons_interval(hits, rows):
-    guarded = guard_share(Estimate(hits / rows, hits / rows, hits / rows), rows)
-    assert (guarded.low, guarded.high) == pytest.approx(proportion_confint(hits, rows, method="wilson"), abs=1e-12)
+    small_sample_interval = guard_share(Estimate(hits / rows, hits / rows, hits / rows), rows)
+    assert (small_sample_interval.low, small_sample_interval.high) == pytest.approx(
+        proportion_confint(hits, rows, method="wilson"), abs=1e-12
+    )
 
 
 @pytest.mark.parametrize("positives", [1, 2, 5, 40])

@@ -10,7 +10,7 @@ from scipy.stats import chi2_contingency
 from creditlab.models.bins.edges import roundest
 from creditlab.models.scorecard.binning import prebin_edges
 from creditlab.models.scorecard.evidence import class_counts
-from creditlab.models.scorecard.partition import TRENDS, Limits, Partitions
+from creditlab.models.scorecard.partition import TRENDS, BinLimits, Partitions
 
 
 def merged(counts, cuts):
@@ -49,7 +49,7 @@ def test_no_partition_is_better(seed):
     positives = rng.binomial(sizes, rng.choice([0, 0.1, 0.2, 0.3, 0.5, 1], 7))
     rows = np.column_stack([sizes - positives, positives])
     counts = rows * rng.uniform(0.5, 2, rows.shape)
-    limits = Limits(max_bins=3 + seed % 3, min_rows=40)
+    limits = BinLimits(max_bins=3 + seed % 3, min_rows=40)
     allowed = {}
     for cuts in (cuts for count in range(limits.max_bins) for cuts in combinations(range(1, 7), count)):
         woe, information = evidence(merged(counts, cuts))
@@ -79,7 +79,7 @@ def test_optbinning_finds_no_more_information(ours, theirs):
     rows = class_counts(np.searchsorted(edges, x, side="right"), y, len(edges) + 1)
     oracle = OptimalBinning(user_splits=edges, monotonic_trend=theirs, max_n_bins=6, min_bin_size=0.05).fit(x, y)
     _, reached = evidence(class_counts(np.searchsorted(oracle.splits, x, side="right"), y, len(oracle.splits) + 1))
-    found = Partitions(rows, rows, rows.sum(axis=0), Limits(6, 300)).best(ours)
+    found = Partitions(rows, rows, rows.sum(axis=0), BinLimits(6, 300)).best(ours)
     assert evidence(merged(rows, found.cuts))[1] >= reached - 1e-12 > 0
 
 

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
 from creditlab.export.points_sql import points_sql
-from creditlab.models.scorecard.card import Outcomes, information_values, points_frame
+from creditlab.models.scorecard.card import LabelledRows, information_values, points_frame
 from creditlab.models.scorecard.evidence import weights_of_evidence
 from creditlab.prepare.learn import typical_values
 from creditlab.scoring import StoredModel
@@ -76,7 +76,7 @@ class TestScorecard:
     def test_the_figures_of_other_rows_are_weighted(self, card):
         model, frame = card
         bad, weight = frame["default"].eq("yes").to_numpy(int), 1.0 + np.arange(len(frame)) % 3
-        table = points_frame(model, Outcomes(model.read(frame), bad, weight))
+        table = points_frame(model, LabelledRows(model.read(frame), bad, weight))
         line = table[table["column"] == "debt"].iloc[0]
         held = frame["debt"] < float(line["bin"].removeprefix("< "))
         bads, goods = weight * bad, weight * (1 - bad)

@@ -10,7 +10,7 @@ from scipy import stats
 from creditlab.config import BALANCES, BalanceConfig
 from creditlab.prepare.fold import prepare_fold, prepare_sample
 from creditlab.prepare.recipe import Recipe
-from creditlab.prepare.sample import Outcome, Rows
+from creditlab.prepare.sample import CodedRows, Outcome
 from creditlab.scoring.columns import Column
 from creditlab.scoring.features import compute_features
 from helpers import dataset_of, loans, setup_of
@@ -24,7 +24,7 @@ class TestPreparation:
         Column("whole", False),
         Column("kind", True, levels=["a", "b", "c", "d"]),
     ]
-    ROWS = Rows(
+    ROWS = CodedRows(
         np.array([[0.5, 1, 1], [1.0, 2, 1], [4.5, 9, 0], [NAN, NAN, NAN]]), np.array([0, 1, 0, 1]), COLUMNS, Outcome()
     )
 
@@ -54,7 +54,7 @@ class TestPreparation:
     def test_rare_and_unseen_levels_are_pooled(self):
         codes = np.array([0.0] * 6 + [1] * 7 + [2, 3])[:, None]
         features = prepare_sample(
-            Rows(codes, np.arange(15) % 2, self.COLUMNS[2:], Outcome()), Recipe(min_level_rows=5)
+            CodedRows(codes, np.arange(15) % 2, self.COLUMNS[2:], Outcome()), Recipe(min_level_rows=5)
         ).features
         assert features[0].levels == ["a", "b", "(rare)"]
         assert compute_features(features, np.array([[3.0], [4], [NAN]])).ravel().tolist() == [2, 2, 1]

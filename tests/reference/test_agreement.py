@@ -16,7 +16,7 @@ from creditlab.models.logistic.summary import summarise
 from creditlab.prepare.fold import prepare_sample
 from creditlab.prepare.learn import yeo_johnson_power
 from creditlab.prepare.recipe import Recipe
-from creditlab.prepare.sample import Outcome, Rows
+from creditlab.prepare.sample import CodedRows, Outcome
 from creditlab.scoring import scorers
 from creditlab.scoring.columns import Column, read_columns
 from creditlab.scoring.features import compute_features
@@ -33,7 +33,7 @@ def fitted(data, name, scale="none", **params):
     columns = [
         Column(name, False) if cells.dtype.kind == "i" else learn_levels(name, cells, []) for name, cells in X.items()
     ]
-    train = prepare_sample(Rows(read_columns(columns, X)[0], y, columns, Outcome()), Recipe(scale=scale))
+    train = prepare_sample(CodedRows(read_columns(columns, X)[0], y, columns, Outcome()), Recipe(scale=scale))
     family = family_class(name)()
     return (
         train,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from creditlab.report.diagnostics import Fitted, diagnostics
+from creditlab.report.diagnostics import FittedWinner, diagnostics
 from creditlab.report.diagnostics import tree as tree_pictures
 from creditlab.report.diagnostics.logistic import influence_axes
 from helpers import for_task, loans
@@ -18,7 +18,7 @@ COMMON = "model.params.min_support=0.3", "model.params.min_confidence=0.3", "mod
 
 def fitted_of(frame, *words):
     model, dataset = model_of(frame, *words)
-    return Fitted(model, ["no", "yes"], None, None, dataset.test_coded, dataset.y_test)
+    return FittedWinner(model, ["no", "yes"], None, None, dataset.test_coded, dataset.y_test)
 
 
 def table_of(family, fitted, name):

@@ -16,4 +16,4 @@ def test_exact_reasons_add_up_to_the_score(name):
     scores = scorers.score(state, fold.X_valid)
     log_odds = np.sinh(scores) if name == "naive_bayes" else scores
     assert log_odds.std() > 0.5
-    assert np.ptp(log_odds - scorers.of(state).contributions(state, fold.X_valid).sum(axis=1)) < 1e-8
+    assert np.ptp(log_odds - scorers.scorer_for(state).contributions(state, fold.X_valid).sum(axis=1)) < 1e-8

@@ -10,7 +10,7 @@ from benchmarks.safeguards.untracked import RIDGE, search
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import metrics
 
-from creditlab.prepare.row_metadata import Side
+from creditlab.prepare.row_metadata import RowMetadata
 from creditlab.prepare.sample import Outcome
 from creditlab.scoring import scorers
 from creditlab.tasks.binary import Binary
@@ -43,7 +43,7 @@ def scored(task_name):
 def test_weighted_metrics_of_two_classes_are_scikit_learns():
     task, y, predictions = scored("binary")
     weight = weights(len(y))
-    ours = task.evaluate(y, predictions, side=Side(weight=weight / weight.mean()))
+    ours = task.evaluate(y, predictions, metadata=RowMetadata(weight=weight / weight.mean()))
     for name, (theirs, of) in {
         "roc_auc": (metrics.roc_auc_score, "rank"),
         "average_precision": (metrics.average_precision_score, "rank"),
@@ -63,7 +63,7 @@ def test_every_metric_takes_a_whole_weight_as_that_many_rows(task_name):
     task, y, predictions = scored(task_name)
     weight = np.random.default_rng(2).integers(1, 4, len(y))
     rows = np.repeat(np.arange(len(y)), weight)
-    weighted = task.evaluate(y, predictions, side=Side(weight=weight / weight.mean()))
+    weighted = task.evaluate(y, predictions, metadata=RowMetadata(weight=weight / weight.mean()))
     repeated = task.evaluate(y[rows], {name: values[rows] for name, values in predictions.items()})
     for name in task.directions:
         assert weighted[name] == pytest.approx(repeated[name], rel=1e-9), name
@@ -109,7 +109,7 @@ def test_goods_drawn_one_in_ten_give_the_populations_figures(sample, searched, b
     assert probability.mean() == pytest.approx(0.03, abs=0.003)
 
     test = searched.candidate.held_out
-    approval = np.average(test.predictions["y_pred"] == 0, weights=test.side.weight)
+    approval = np.average(test.predictions["y_pred"] == 0, weights=test.metadata.weight)
     assert abs(approval - approved.mean()) < 3 * np.sqrt(approval * (1 - approval) / (test.y == 0).sum())
     assert (test.predictions["y_pred"] == 0).mean() < approved.mean() - 0.05  # which the unweighted rows would say
 
@@ -131,7 +131,7 @@ def test_intervals_come_from_the_rows_and_not_from_the_weights_sum():
     task, y, predictions = scored("binary")
     plain = task.intervals(y, predictions)["roc_auc"]
     weight = np.where(y == 1, 1.0, 10.0)
-    weighted = task.intervals(y, predictions, side=Side(weight=weight / weight.mean()))["roc_auc"]
+    weighted = task.intervals(y, predictions, metadata=RowMetadata(weight=weight / weight.mean()))["roc_auc"]
     assert weighted.error == pytest.approx(plain.error)
 
 
@@ -151,8 +151,10 @@ def test_changing_a_side_column_changes_no_score():
 
 
 def test_profit_is_the_mean_for_an_applicant():
-    side = Side(weight=np.array([2, 1, 0.5, 0.5]), gain=np.array([10, 20, 30, 40]), loss=np.array([50, 60, 70, 80]))
-    task = Binary(labels=["no", "yes"], threshold="profit").with_side(side)
+    metadata = RowMetadata(
+        weight=np.array([2, 1, 0.5, 0.5]), gain=np.array([10, 20, 30, 40]), loss=np.array([50, 60, 70, 80])
+    )
+    task = Binary(labels=["no", "yes"], threshold="profit").with_metadata(metadata)
     decided = {"y_pred": np.array([0, 0, 1, 1])}
-    assert task.evaluate(np.array([0, 1, 0, 1]), decided, ["profit"], side)["profit"] == (2 * 10 - 60) / 4
+    assert task.evaluate(np.array([0, 1, 0, 1]), decided, ["profit"], metadata)["profit"] == (2 * 10 - 60) / 4
     assert task.break_even == pytest.approx(75 / (75 + 235))

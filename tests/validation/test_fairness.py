@@ -8,7 +8,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 from creditlab.data.checks.protected import protected_attribute
 from creditlab.metrics.shares import approved_at
-from creditlab.prepare.row_metadata import Side
+from creditlab.prepare.row_metadata import RowMetadata
 from creditlab.report.fairness import groups_table
 from creditlab.validation.fairness.groups import group_figures, groups_of, impact_ratio
 from creditlab.validation.fairness.proxies import find_proxies
@@ -21,7 +21,7 @@ def test_group_figures_are_fairlearns():
     probability = rng.beta(1 + (group == "b"), 8)
     y, weight = (rng.random(3_000) < probability).astype(int), rng.uniform(0.5, 1.5, 3_000)
     declined = probability >= 0.2
-    *judged, few = group_figures(y, probability, ~declined, Side(weight=weight, protected={"g": group}))
+    *judged, few = group_figures(y, probability, ~declined, RowMetadata(weight=weight, protected={"g": group}))
 
     def by_group(metric, predicted):
         frame = MetricFrame(
@@ -50,8 +50,8 @@ def test_group_figures_are_fairlearns():
 
 
 def ratio_of_second_group(approved, group, weight=None):
-    side = Side(weight=weight, protected={"g": group})
-    return impact_ratio(list(groups_of(side))[1], approved, side)
+    metadata = RowMetadata(weight=weight, protected={"g": group})
+    return impact_ratio(list(groups_of(metadata))[1], approved, metadata)
 
 
 def test_an_impact_ratios_interval_is_near_statsmodels_score_interval():

@@ -6,9 +6,9 @@ import pytest
 from scipy.special import logit
 
 from creditlab.metrics.stability import Distribution
-from creditlab.prepare.row_metadata import Side
+from creditlab.prepare.row_metadata import RowMetadata
 from creditlab.scoring.columns import Column
-from creditlab.validation.monitoring import NewRows
+from creditlab.validation.monitoring import LaterSample
 from creditlab.validation.monitoring.moves import move_of
 from creditlab.validation.monitoring.shifts import score_shifts
 from helpers import for_task, loans
@@ -16,7 +16,7 @@ from models_in_memory import RIDGE, model_of
 
 
 def rows_of(coded, weight=None, **more):
-    return NewRows(coded, np.empty(0), np.zeros(len(coded), dtype=bool), Side(weight=weight), **more)
+    return LaterSample(coded, np.empty(0), np.zeros(len(coded), dtype=bool), RowMetadata(weight=weight), **more)
 
 
 def shares(move):

@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 
 from creditlab.data.sources.policy_tables import read_grades, read_reason_texts
 from creditlab.errors import UserError
-from creditlab.prepare.row_metadata import NO_SIDE, Side
+from creditlab.prepare.row_metadata import NO_METADATA, RowMetadata
 from creditlab.scoring.policy import Grade, PointsScale, Policy, ReasonText, Recalibration
 from creditlab.validation.policy.cutoffs import approval_at, cheapest, every_cutoff, nearest_to
 from creditlab.validation.policy.grades import back_test, propose_grades
@@ -25,7 +25,7 @@ EXPOSURE = np.array([100, 200, 100, 300, 100, 200])
 SIX = ScoredRows(
     "six rows",
     y=np.array([0, 0, 1, 0, 1, 1]),
-    side=Side(weight=np.array([3.0, 2, 1, 2, 1, 1]), gain=0.1 * EXPOSURE, loss=0.5 * EXPOSURE),
+    metadata=RowMetadata(weight=np.array([3.0, 2, 1, 2, 1, 1]), gain=0.1 * EXPOSURE, loss=0.5 * EXPOSURE),
     log_odds=logit(PROBABILITY),
     rivals={"old": np.array([1.0, 5, 2, 3, 3, 6])},
 )
@@ -37,7 +37,7 @@ def book(rows, seed, level=-2.0, slope=1.0):
     rng = np.random.default_rng(seed)
     risk = rng.normal(size=rows)
     y = (rng.random(rows) < expit(level + slope * risk)).astype(int)
-    return ScoredRows("the book", y, NO_SIDE, risk - 2, rivals={"old": risk + rng.normal(size=rows)})
+    return ScoredRows("the book", y, NO_METADATA, risk - 2, rivals={"old": risk + rng.normal(size=rows)})
 
 
 def test_the_table_by_hand():
@@ -71,15 +71,17 @@ def test_a_plain_share_has_scipys_wilson_interval():
 
 def test_intervals_hold_at_a_one_percent_rate_with_sampled_goods():
     def figures(rows):
-        rows = replace(rows, side=replace(rows.side, gain=np.full(len(rows.y), 1.0), loss=np.full(len(rows.y), 40.0)))
+        rows = replace(
+            rows, metadata=replace(rows.metadata, gain=np.full(len(rows.y), 1.0), loss=np.full(len(rows.y), 40.0))
+        )
         at, swap = approval_at(rows, Policy(), 0.25), swap_set(rows, expit(rows.log_odds), 0.25, "new", "old")
         return [at.approval_rate, at.bad_rate, at.profit, swap.bad_rate_difference, swap.profit_difference]
 
     def sample(seed):
         rows = book(10_000, seed, level=-5.1)
         kept = (rows.y == 1) | (np.arange(10_000) % 5 == 0)
-        side = Side(weight=np.where(rows.y[kept] == 1, 1.0, 5.0))
-        return ScoredRows("", rows.y[kept], side, rows.log_odds[kept], rivals={"old": rows.rivals["old"][kept]})
+        metadata = RowMetadata(weight=np.where(rows.y[kept] == 1, 1.0, 5.0))
+        return ScoredRows("", rows.y[kept], metadata, rows.log_odds[kept], rivals={"old": rows.rivals["old"][kept]})
 
     truth = [one.value for one in figures(book(1_000_000, 0, level=-5.1))]
     covered = [
@@ -103,20 +105,20 @@ def test_a_cut_off_in_points_lies_between_whole_points(line):
 def test_the_back_test_against_scipy():
     probability = np.repeat([0.1, 0.2, 0.7], [100, 60, 40])
     y = np.concatenate([np.arange(100) < 17, np.arange(60) < 12, np.arange(40) < 20]).astype(int)
-    test = back_test(SCALE, y, probability, NO_SIDE)
+    test = back_test(SCALE, y, probability, NO_METADATA)
     table = test.table.set_index("grade")
     assert table["rows"].to_dict() == {"A": 100, "B": 60, "C": 0, "D": 40, "(all)": 200}
     expected = stats.beta.cdf([0.1, 0.2, 0.7, 0.25], [17.5, 12.5, 20.5, 49.5], [83.5, 48.5, 20.5, 151.5])
     assert_allclose(table["jeffreys_p"].drop("C"), expected)
     assert test.herfindahl == pytest.approx(0.5**2 + 0.3**2 + 0.2**2)
-    heavy = back_test(SCALE, y, probability, Side(weight=np.full(200, 1000.0)))
+    heavy = back_test(SCALE, y, probability, RowMetadata(weight=np.full(200, 1000.0)))
     assert_allclose(heavy.table["jeffreys_p"], test.table["jeffreys_p"])
 
 
 @pytest.mark.parametrize(("bads_in_a", "flagged"), [(24, []), (45, [("A", "B")])])
 def test_grades_are_out_of_order_only_beyond_chance(bads_in_a, flagged):
     y = np.concatenate([np.arange(100) < bads_in_a, np.arange(100) < 20]).astype(int)
-    assert back_test(SCALE, y, np.repeat([0.05, 0.2], 100), NO_SIDE).out_of_order == flagged
+    assert back_test(SCALE, y, np.repeat([0.05, 0.2], 100), NO_METADATA).out_of_order == flagged
 
 
 def test_a_proposed_scale_has_even_steps_and_no_empty_grade():

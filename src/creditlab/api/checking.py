@@ -9,7 +9,7 @@ from ..composition import Composer, make_job
 from ..data.checks import Finding
 from ..data.profile import Profile
 from ..display.formats import columns_table
-from ..verbs.common.profiling import examine
+from ..verbs.common.profiling import profile_dataset
 from .display import Block, Shown, Table
 from .inputs import Rows, Settings, data_keys, flattened
 
@@ -76,5 +76,5 @@ def check(
     rows, keys = data_keys(frame, test)
     named = [] if name is None else [("data.name", name)]
     job = make_job(Composer(), [("data", "file"), ("data.target", target), *named, *keys, *flattened(settings)])
-    examined = examine(job.searches[0], rows)
-    return Checked(examined.dataset.data_hash, examined.profile, examined.findings)
+    profiled = profile_dataset(job.searches[0], rows)
+    return Checked(profiled.dataset.data_hash, profiled.profile, profiled.findings)

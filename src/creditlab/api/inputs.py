@@ -13,7 +13,7 @@ from ..composition import Override
 from ..composition.compose import GROUPS
 from ..data.dataset import digest
 from ..errors import UserError, require_choice
-from ..export.files import check_destination, whole_or_nothing
+from ..export.files import atomic_write, check_destination
 from ..export.parts import part_folder
 from ..export.tables.parquet import write_parquet
 from ..scoring.columns import BadInput
@@ -84,5 +84,5 @@ def store_for_scoring() -> Iterator[Store]:
 
 def write_page(page: str, path: Path) -> None:
     check_destination(path, [".html"])
-    with whole_or_nothing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_bytes(page.encode())

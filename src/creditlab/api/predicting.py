@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..data.later.mismatches import Tally
+from ..data.later.mismatches import FlagCounts
 from ..scoring import StoredModel
 from ..tracking.registry import champion
 from ..tracking.store.client import open_store
@@ -31,7 +31,7 @@ def predict(
     source = row_source(rows, settings)
     with store_for_scoring() as store:
         scorer, _ = scoring_model(store, name, model)
-        scored = Scored(Tally(scorer))
+        scored = Scored(FlagCounts(scorer))
         chunks = scored_chunks(scorer, source, scored, strict, reasons=reasons, explain=explain, times=times)
         result = pd.concat(chunks, ignore_index=not isinstance(rows, pd.DataFrame))
     for sentence in [*source.notes, *scored.tally.mismatches()]:

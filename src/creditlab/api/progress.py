@@ -13,7 +13,7 @@ import pandas as pd
 from ..data.checks import Finding
 from ..data.profile import Profile
 from ..validation.ranking.comparison import Comparison
-from ..validation.summary import Summary
+from ..validation.summary import SearchSummary
 from ..verbs.run.progress import Progress
 from .checking import finding_text, profile_line
 from .comparing import Ranking
@@ -91,7 +91,7 @@ class _Lines(Progress):
             parts = [f"{self._label}: {self._done} of {self._trials} trial(s)", self._best_text, doing]
             self._write(", ".join(filter(None, parts)), "")
 
-    def search_ended(self, summary: Summary | None) -> None:
+    def search_ended(self, summary: SearchSummary | None) -> None:
         if summary is None:
             self.say(f"{self._label}: stopped")
             return

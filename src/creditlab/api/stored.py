@@ -9,13 +9,13 @@ import pandas as pd
 
 from ..display.formats import params_text, read_table
 from ..models.additive.printed import PrintedModel
-from ..models.scorecard.card import Outcomes, information_values, points_frame
+from ..models.scorecard.card import LabelledRows, information_values, points_frame
 from ..report.ranking.tables import search_table
 from ..scoring import StoredModel
 from ..tracking.runs.stored_search import StoredSearch
 from ..tracking.store.client import open_store
-from ..validation.evidence import HeldOut
-from ..validation.summary import Summary
+from ..validation.evidence import HoldoutSet
+from ..validation.summary import SearchSummary
 from ..verbs.bins.function import write_bins
 from ..verbs.common.resolver import choose
 from .checking import finding_text, findings_frame
@@ -28,8 +28,8 @@ class Search(Shown):
 
     model: StoredModel
     tables: dict[str, pd.DataFrame]  # all that its run keeps, by the stem of each file
-    _summary: Summary
-    _held_out: HeldOut
+    _summary: SearchSummary
+    _held_out: HoldoutSet
 
     @classmethod
     def of(cls, stored: StoredSearch) -> "Search":
@@ -75,7 +75,7 @@ class Search(Shown):
         if not self._is("scorecard"):
             return None
         test = self._held_out
-        return points_frame(self.model, Outcomes(self.model.read(test.frame), test.y, test.side.weight))
+        return points_frame(self.model, LabelledRows(self.model.read(test.frame), test.y, test.metadata.weight))
 
     @property
     def information_values(self) -> pd.DataFrame | None:

@@ -7,13 +7,13 @@ import pandas as pd
 from ..display.formats import read_table
 from ..tracking.runs.stored_search import StoredSearch
 from ..tracking.store.client import open_store
-from ..validation.summary import Summary
+from ..validation.summary import SearchSummary
 from .terminal import say, show
 
 _MOST_DROPPED = 20
 
 
-def show_card(summary: Summary) -> None:
+def show_card(summary: SearchSummary) -> None:
     """Nothing, for any other family."""
     if summary.family != "scorecard":
         return

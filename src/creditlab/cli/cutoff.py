@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..composition import parse_overrides
 from ..errors import UserError
-from ..export.files import TABLE_WRITERS, check_destination, whole_or_nothing
+from ..export.files import TABLE_WRITERS, atomic_write, check_destination
 from ..report.policy import ONLY_THE_ACCEPTED, recommendation, swap_sentences
 from ..tracking.store.client import open_store
 from ..validation.policy.cutoffs import thinned
@@ -73,7 +73,7 @@ def _show(result: CutoffResult) -> None:
 
 
 def _write(table: pd.DataFrame, path: Path) -> None:
-    with whole_or_nothing(path) as draft:
+    with atomic_write(path) as draft:
         TABLE_WRITERS[path.suffix.lower()](draft, [table])
     say(f"Wrote {path}")
 

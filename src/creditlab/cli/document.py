@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ..export.files import check_destination, whole_or_nothing
+from ..export.files import atomic_write, check_destination
 from ..tracking.store.client import open_store
 from ..verbs.document.function import DocumentRequest, document, read_notes
 from ..verbs.document.text import concerns, looks_text, status
@@ -15,7 +15,7 @@ def main(arguments: Namespace) -> None:
     request = DocumentRequest(arguments.model, arguments.run, arguments.version, notes)
     with open_store() as store:
         written = document(store, arguments.name, request)
-    with whole_or_nothing(arguments.output) as draft:
+    with atomic_write(arguments.output) as draft:
         draft.write_bytes(written.page.encode())
     dossier = written.dossier
     say(status(dossier), "bold")

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from ..composition import Composer, parse_overrides
 from ..data.later.periods import period_rule
-from ..export.files import check_destination, whole_or_nothing
+from ..export.files import atomic_write, check_destination
 from ..verbs.monitor.advice import advice
 from ..verbs.monitor.function import monitor
 from ..verbs.monitor.report import MonitoringReport
@@ -34,7 +34,7 @@ def main(arguments: Namespace) -> None:
     _show_tables(report)
     _show_answers(report)
     if arguments.output:
-        with whole_or_nothing(arguments.output) as draft:
+        with atomic_write(arguments.output) as draft:
             draft.write_text(monitored.page, encoding="utf-8")
         say(f"Wrote {arguments.output}")
     monitored.raise_if_failed()

@@ -4,7 +4,7 @@ from ..report.policy import back_test_sentences, cutoff_sentences
 from ..tasks.binary import Binary
 from ..validation.policy.grades import BackTest
 from ..validation.policy.study import Cutoff
-from ..validation.summary import Summary
+from ..validation.summary import SearchSummary
 from .terminal import say, show
 
 
@@ -13,7 +13,7 @@ def show_cutoff(cutoff: Cutoff | None, title: str = "The cut-off") -> None:
         say(sentence)
 
 
-def show_search_cutoff(summary: Summary, cutoff: Cutoff | None) -> None:
+def show_search_cutoff(summary: SearchSummary, cutoff: Cutoff | None) -> None:
     task = summary.task
     if not isinstance(task, Binary):
         return

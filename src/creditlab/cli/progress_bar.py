@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ..data.checks import Finding
     from ..data.profile import Profile
     from ..validation.ranking.comparison import Comparison
-    from ..validation.summary import Summary
+    from ..validation.summary import SearchSummary
 
 
 _QUIET_SECONDS = 10
@@ -80,7 +80,7 @@ class ProgressBar(Progress):
             self._bars.update(self._task, best=f"best {self._objective} {value:.3f}")
         self._bars.advance(self._task)
 
-    def search_ended(self, summary: "Summary | None") -> None:
+    def search_ended(self, summary: "SearchSummary | None") -> None:
         if terminal.console.is_terminal:
             self._bars.stop()
         if summary:

@@ -10,27 +10,27 @@ import pandas as pd
 from ..config import BalanceConfig, Config
 from ..errors import UserError, listing
 from ..prepare.fold import Fold
-from ..prepare.row_metadata import Side
-from ..prepare.sample import Rows
+from ..prepare.row_metadata import RowMetadata
+from ..prepare.sample import CodedRows
 from ..scoring.columns import read_columns
 from ..tasks import Task
 from .schema.categories import in_order, with_levels
 from .schema.weights import sampling_weights
 from .splits import Plan, Structure, make_plan, split_by_file, split_test
-from .table import Table, load_table
+from .table import ModellingTable, load_table
 
 
 @dataclass(frozen=True)
 class Dataset:
     """A table and its split. Out of time, earlier rows of the test period's customers are on neither side."""
 
-    table: Table
+    table: ModellingTable
     train_rows: np.ndarray  # (training rows,) positions in the table
     test_rows: np.ndarray  # (test rows,) positions in the table
-    train: Rows  # the training rows as numbers, (training rows, columns), with levels learnt from them alone
+    train: CodedRows  # the training rows as numbers, (training rows, columns), with levels learnt from them alone
     structure: Structure  # of the training rows
     plan: Plan  # its positions are within `train`
-    side: Side  # of the whole table
+    metadata: RowMetadata  # of the whole table
 
     @property
     def task(self) -> Task:
@@ -45,12 +45,12 @@ class Dataset:
         return self.table.y[self.test_rows]
 
     @cached_property
-    def train_side(self) -> Side:
-        return self.side.take(self.train_rows)
+    def train_metadata(self) -> RowMetadata:
+        return self.metadata.take(self.train_rows)
 
     @cached_property
-    def test_side(self) -> Side:
-        return self.side.take(self.test_rows)
+    def test_metadata(self) -> RowMetadata:
+        return self.metadata.take(self.test_rows)
 
     @cached_property
     def test_coded(self) -> np.ndarray:
@@ -68,11 +68,13 @@ class Dataset:
         return digest(repr(layout).encode(), canonical_bytes(coded[used]), canonical_bytes(self.table.y))
 
     @cached_property
-    def side_hash(self) -> str:
+    def metadata_hash(self) -> str:
         """Of the side data that changes a search's results and not its split. Empty where there is none."""
-        side = self.side
-        numbers = [values for values in (side.gain, side.loss, *side.benchmarks.values()) if values is not None]
-        parts = [*map(canonical_bytes, numbers), *(groups.tobytes() for groups in side.protected.values())]
+        metadata = self.metadata
+        numbers = [
+            values for values in (metadata.gain, metadata.loss, *metadata.benchmarks.values()) if values is not None
+        ]
+        parts = [*map(canonical_bytes, numbers), *(groups.tobytes() for groups in metadata.protected.values())]
         return digest(*parts)[:16] if parts else ""
 
     @cached_property
@@ -82,7 +84,7 @@ class Dataset:
     @cached_property
     def split_id(self) -> str:
         """Searches can be ranked together exactly when this is the same: their rows, target, weights and folds."""
-        weight = b"" if self.side.weight is None else self.side.weight.astype("<f4").tobytes()
+        weight = b"" if self.metadata.weight is None else self.metadata.weight.astype("<f4").tobytes()
         return digest(self.table_id.encode(), weight, *self._partition())[:8]
 
     @cached_property
@@ -123,12 +125,12 @@ def row_hashes(coded: np.ndarray) -> np.ndarray:
 
 def load_dataset(config: Config, frame: pd.DataFrame | None = None) -> Dataset:
     table = load_table(config, frame)
-    structure = Structure(len(table.y), table.task.strata(table.y), table.side.groups)
+    structure = Structure(len(table.y), table.task.strata(table.y), table.metadata.groups)
     if table.times:
         structure = replace(structure, times=table.times.values, gap=table.times.gap)
     split = _split(table, structure, config)
-    side = replace(table.side, weight=sampling_weights(table, split.train))
-    train_side = side.take(split.train)
+    metadata = replace(table.metadata, weight=sampling_weights(table, split.train))
+    train_metadata = metadata.take(split.train)
     cells = table.frame[list(dict.fromkeys(column.input_name for column in table.columns))].iloc[split.train]
     columns = [with_levels(column, cells) for column in table.columns]
     ordered = frozenset(j for j, column in enumerate(columns) if column.name in table.orders)
@@ -137,17 +139,17 @@ def load_dataset(config: Config, frame: pd.DataFrame | None = None) -> Dataset:
     coded, _ = read_columns(columns, cells)
     train_structure = structure.take(split.train)
     return Dataset(
-        table=replace(table, task=table.task.with_side(train_side)),
+        table=replace(table, task=table.task.with_metadata(train_metadata)),
         train_rows=split.train,
         test_rows=split.valid,
-        train=Rows(coded, table.y[split.train], columns, table.task.outcome, train_side.weight, ordered),
+        train=CodedRows(coded, table.y[split.train], columns, table.task.outcome, train_metadata.weight, ordered),
         structure=train_structure,
         plan=make_plan(train_structure, config.folds, config.seed),
-        side=side,
+        metadata=metadata,
     )
 
 
-def _split(table: Table, structure: Structure, config: Config) -> Fold:
+def _split(table: ModellingTable, structure: Structure, config: Config) -> Fold:
     if table.in_test_file is None:
         _check_class_sizes(table.task, structure, config.folds, config.test_size)
         split = split_test(structure, config.test_size, config.seed)

@@ -91,7 +91,9 @@ def _moves(dataset: Dataset) -> list[dict[str, Any]]:
     moves: list[dict[str, Any]] = []
     for column, trained, tested in zip(dataset.train.columns, dataset.train.coded.T, dataset.test_coded.T, strict=True):
         before = Distribution.learn(trained, len(column.levels) if column.nominal else None, dataset.train.weight)
-        psi, by_chance = stability_index(np.array(before.counts), before.count(tested, dataset.test_side.weight), 0.05)
+        psi, by_chance = stability_index(
+            np.array(before.counts), before.count(tested, dataset.test_metadata.weight), 0.05
+        )
         moves.append({"column": column.name, "psi": psi, "by_chance": by_chance})
     return sorted(moves, key=lambda move: -move["psi"])
 
@@ -120,7 +122,10 @@ def _column_entries(dataset: Dataset) -> list[dict[str, Any]]:
             entry["values"] = _range_in_words(values[~np.isnan(values)], train.columns[j].levels)
             if two_classes:
                 entry["information_value"] = information_value(
-                    values[rows], train.columns[j].nominal, train.y[rows], weights=dataset.train_side.take(rows).weight
+                    values[rows],
+                    train.columns[j].nominal,
+                    train.y[rows],
+                    weights=dataset.train_metadata.take(rows).weight,
                 )
         entries.append(entry)
     return entries

@@ -7,13 +7,13 @@ import pandas as pd
 
 from ..config import Config, DataConfig
 from ..errors import UserError, listing
-from ..prepare.row_metadata import Side
+from ..prepare.row_metadata import RowMetadata
 from ..scoring.columns import Column
 from ..scoring.values import level_key
 from ..tasks import Task
 from .schema.kinds import Kind
 from .schema.learn_columns import learn_kind, learn_marks, model_columns, survey_columns
-from .schema.metadata_columns import SideColumns
+from .schema.metadata_columns import MetadataColumns
 from .schema.roles import columns_with_roles, with_exact_names
 from .schema.target import TargetReader, learn_target
 from .schema.times import Times, read_times
@@ -22,8 +22,8 @@ from .sources.test_file import read_test_file
 
 
 @dataclass(frozen=True)
-class Table:
-    """The rows that have a target. `frame`, `y`, `side` and `times` hold the same rows in the same order."""
+class ModellingTable:
+    """The rows that have a target. `frame`, `y`, `metadata` and `times` hold the same rows in the same order."""
 
     name: str
     data: DataConfig  # with columns named as in the frame
@@ -34,14 +34,14 @@ class Table:
     task: Task
     target: TargetReader
     y: np.ndarray  # (rows,) class codes or amounts; for survival (rows, 2), time and event
-    side_columns: SideColumns
-    side: Side  # its weights are as written
+    metadata_columns: MetadataColumns
+    metadata: RowMetadata  # its weights are as written
     times: Times | None
     in_test_file: np.ndarray | None  # (rows,) with data.test, the mask of its rows, which come last
     notes: list[str]  # what was skipped, renamed or left out
 
 
-def load_table(config: Config, frame: pd.DataFrame | None = None) -> Table:
+def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTable:
     raw = read_source(config.data, frame)
     frame, notes = raw.frame, raw.request.notes
     try:
@@ -68,26 +68,26 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> Table:
     if not columns:
         reasons = listing(f"{kind.name} ({kind.kind})" for kind in kinds)
         raise UserError(f"No column is left to predict from: {reasons}. Keep one with data.numeric or data.nominal.")
-    side_columns = SideColumns.learn(frame, data, surveys, marks)
+    metadata_columns = MetadataColumns.learn(frame, data, surveys, marks)
     orders = _orders(frame, data, columns)
 
     # Everything is learnt by now, from data.path alone.
     in_test_file = None
     if data.test:
-        later, y_later = _test_rows(data, frame, target, columns, side_columns, notes)
+        later, y_later = _test_rows(data, frame, target, columns, metadata_columns, notes)
         in_test_file = np.arange(len(y) + len(y_later)) >= len(y)
         frame, y = pd.concat([frame, later]), np.concatenate([y, y_later])
-    side = side_columns.read(frame)
-    if side.weight is not None and not side.weight.all():
-        kept = side.weight > 0
+    metadata = metadata_columns.read(frame)
+    if metadata.weight is not None and not metadata.weight.all():
+        kept = metadata.weight > 0
         if not kept.any():
             raise UserError(f"Every weight in '{data.weight}' is 0. Name another column in data.weight.")
         notes.append(f"Left out {(~kept).sum():,} row(s) of weight 0.")
-        frame, y, side = frame[kept], y[kept], side.take(kept)
+        frame, y, metadata = frame[kept], y[kept], metadata.take(kept)
         in_test_file = None if in_test_file is None else in_test_file[kept]
     if data.group:
-        side = replace(side, groups=customer_codes(frame[data.group], surveys[data.group].missing))
-    return Table(
+        metadata = replace(metadata, groups=customer_codes(frame[data.group], surveys[data.group].missing))
+    return ModellingTable(
         name=source_name(data),
         data=data,
         frame=frame,
@@ -97,8 +97,8 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> Table:
         task=task,
         target=target,
         y=y,
-        side_columns=side_columns,
-        side=side,
+        metadata_columns=metadata_columns,
+        metadata=metadata,
         times=read_times(frame, data, surveys, marks) if data.time else None,
         in_test_file=in_test_file,
         notes=notes,
@@ -110,10 +110,10 @@ def _test_rows(
     frame: pd.DataFrame,
     target: TargetReader,
     columns: list[Column],
-    side_columns: SideColumns,
+    metadata_columns: MetadataColumns,
     notes: list[str],
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    names = [*(column.input_name for column in columns), *side_columns.readers, data.time]
+    names = [*(column.input_name for column in columns), *metadata_columns.readers, data.time]
     needed = [name for name in dict.fromkeys(names) if name in frame.columns and name not in (None, data.weight)]
     later, y, its_notes = read_test_file(data, target, list(map(str, needed)), optional=list(frame.columns))
     notes += its_notes

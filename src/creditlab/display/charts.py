@@ -80,7 +80,7 @@ class Figure:
         columns = {name: series.y, f"{name}, from": series.low, f"{name}, to": series.high}
         return pd.DataFrame({key: np.asarray(values, float) for key, values in columns.items() if values is not None})
 
-    def plain(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         """As JSON can hold it."""
         plain = asdict(self)
         for series in plain["series"]:

@@ -15,8 +15,8 @@ from ..errors import TrialFailed, UserError
 from ..models import make_family
 from ..models.family import Family, Params
 from ..prepare.fold import prepare_sample
-from ..prepare.recipe import settle
-from ..prepare.sample import Outcome, Rows
+from ..prepare.recipe import resolve_recipe
+from ..prepare.sample import CodedRows, Outcome
 from ..scoring.columns import read_columns
 from ..scoring.pipeline import Pipeline
 from .inputs import as_frame, checked_weights, has_column_names, learn_column
@@ -59,7 +59,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         columns = [learn_column(name, cells) for name, cells in named.items()]
         coded, _ = read_columns(columns, named)
         outcome = Outcome("binary" if len(classes) == 2 else "multiclass", len(classes))
-        rows = Rows(coded, codes, columns, outcome, weight)
+        rows = CodedRows(coded, codes, columns, outcome, weight)
         self._pipeline = self._fit_pipeline(rows if weight is None else rows.take(np.flatnonzero(weight)))
         self._columns = columns
         self.classes_ = classes
@@ -72,7 +72,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
             warnings.warn(warning, stacklevel=2)
         return self
 
-    def _fit_pipeline(self, rows: Rows) -> Pipeline:
+    def _fit_pipeline(self, rows: CodedRows) -> Pipeline:
         family = make_family(ModelConfig(self._family), rows.outcome.task)
         params = self.get_params()
         seed = _seed(params.pop("random_state", 0))
@@ -87,12 +87,12 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         )
         try:
             self._set_up(family, params, rows)
-            sample = prepare_sample(rows, settle(family.needs, prepare, BalanceConfig("none"), seed))
+            sample = prepare_sample(rows, resolve_recipe(family.needs, prepare, BalanceConfig("none"), seed))
             return Pipeline(sample.features, family.fit(sample, family.complete(params)))
         except (TrialFailed, UserError) as error:
             raise ValueError(str(error)) from None
 
-    def _set_up(self, family: Family, params: Params, rows: Rows) -> None:
+    def _set_up(self, family: Family, params: Params, rows: CodedRows) -> None:
         """For a family whose hyperparameters name columns or files."""
 
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -8,7 +8,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..models.family import Family, Params
-from ..prepare.sample import Rows
+from ..prepare.sample import CodedRows
 from ..scoring import StoredModel
 from ..scoring.outputs import BinaryOutput
 from ..scoring.pipeline import Pipeline
@@ -23,7 +23,7 @@ class BinnedClassifier(FamilyClassifier):
         tags.classifier_tags.multi_class = False
         return tags
 
-    def _fit_pipeline(self, rows: Rows) -> Pipeline:
+    def _fit_pipeline(self, rows: CodedRows) -> Pipeline:
         if rows.weight is not None:
             if len(np.unique(rows.y)) < 2:
                 raise ValueError("Only one class has any weight.")
@@ -31,7 +31,7 @@ class BinnedClassifier(FamilyClassifier):
             rows = replace(rows, weight=rows.weight / rows.weight.mean())
         return super()._fit_pipeline(rows)
 
-    def _set_up(self, family: Family, params: Params, rows: Rows) -> None:
+    def _set_up(self, family: Family, params: Params, rows: CodedRows) -> None:
         family.check_setup(params, [column.name for column in rows.columns], "none")
         family.read_files(params, rows)
 

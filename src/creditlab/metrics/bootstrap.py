@@ -5,7 +5,7 @@ import numpy as np
 from .significance import Estimate
 
 
-def draw(rows: int, groups: np.ndarray | None, seed: int) -> np.ndarray:
+def bootstrap_weights(rows: int, groups: np.ndarray | None, seed: int) -> np.ndarray:
     """Draws x rows: how often each row was drawn. A group's rows are drawn together."""
     members = np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
     units, rng = int(members.max()) + 1, np.random.default_rng(seed)
@@ -15,7 +15,7 @@ def draw(rows: int, groups: np.ndarray | None, seed: int) -> np.ndarray:
     )
 
 
-def around(value: float, drawn: np.ndarray) -> Estimate:
+def bootstrap_interval(value: float, drawn: np.ndarray) -> Estimate:
     """`value` with the spread of the bootstrap values around it."""
     drawn = drawn[~np.isnan(drawn)]
     if not len(drawn):

@@ -32,7 +32,7 @@ class Chart:
     limits: tuple[float, float, float, float] | None = None  # left, right, bottom, top
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> "Chart":
+    def from_dict(cls, plain: dict[str, Any]) -> "Chart":
         return replace(cls(**plain), lines=[Line(**item) for item in plain["lines"]])
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from ..prepare.row_metadata import NO_SIDE, Side, or_ones
+from ..prepare.row_metadata import NO_METADATA, RowMetadata, or_ones
 from ..prepare.weighted import quantiles
 
 _MOST_SHIFT = 10.0  # in log-odds; it stands for an infinite one, as where nothing happened
@@ -44,12 +44,12 @@ class Bands:
 
 
 def rate_bands(
-    events: np.ndarray, probability: np.ndarray, side: Side = NO_SIDE, band: np.ndarray | None = None
+    events: np.ndarray, probability: np.ndarray, metadata: RowMetadata = NO_METADATA, band: np.ndarray | None = None
 ) -> Bands:
     """`band` gives each row's, from 0 and with none empty, in place of ten of equal weight."""
-    weight = or_ones(side.weight, len(events))
+    weight = or_ones(metadata.weight, len(events))
     if band is None:
-        band = score_bands(probability, weight=side.weight)
+        band = score_bands(probability, weight=metadata.weight)
     totals = np.bincount(band, weight)
     predicted = np.bincount(band, weight * probability) / totals
     return Bands(
@@ -57,7 +57,7 @@ def rate_bands(
         share=totals / totals.sum(),
         predicted=predicted,
         observed=np.bincount(band, weight * events) / totals,
-        effective_rows=totals / _weight_per_row(events, probability, side, predicted),
+        effective_rows=totals / _weight_per_row(events, probability, metadata, predicted),
     )
 
 
@@ -75,9 +75,9 @@ class Level:
         return float(np.exp(self.shift))
 
 
-def book_level(events: np.ndarray, probability: np.ndarray, side: Side = NO_SIDE) -> Level:
+def book_level(events: np.ndarray, probability: np.ndarray, metadata: RowMetadata = NO_METADATA) -> Level:
     """The standard error is the one that the likelihood-ratio test implies, which holds with few events or none."""
-    weight = or_ones(side.weight, len(events))
+    weight = or_ones(metadata.weight, len(events))
     log_odds = logit(np.clip(probability, 1e-12, 1 - 1e-12))
     observed = weight @ events
 
@@ -93,28 +93,28 @@ def book_level(events: np.ndarray, probability: np.ndarray, side: Side = NO_SIDE
         shift = -np.copysign(_MOST_SHIFT, excess(0))
     fitted = expit(log_odds + shift / 2)
     curvature = weight * fitted * (1 - fitted)
-    row = np.average(_weight_per_row(events, probability, side, fitted), weights=curvature)
+    row = np.average(_weight_per_row(events, probability, metadata, fitted), weights=curvature)
     statistic = 2 * (log_likelihood(shift) - log_likelihood(0)) / row
     error = abs(shift) / np.sqrt(statistic) if statistic > 1e-6 else np.sqrt(row / curvature.sum())
     unit = weight[events == 1].mean() if events.any() else weight.mean()
     return Level(float(weight @ probability / unit), float(observed / unit), float(shift), float(error))
 
 
-def _weight_per_row(events: np.ndarray, probability: np.ndarray, side: Side, rate: np.ndarray) -> np.ndarray:
+def _weight_per_row(events: np.ndarray, probability: np.ndarray, metadata: RowMetadata, rate: np.ndarray) -> np.ndarray:
     """How much weight tells as much of a rate near `rate` as one independent row does: 1 in a plain sample.
 
     A low rate varies with the rows of events, and a high one with the others, so each class's weights count by that.
     Customers with several rows raise it by as much as their residuals go together.
     """
-    weight = or_ones(side.weight, len(events))
+    weight = or_ones(metadata.weight, len(events))
     of_others, of_events = (
         np.average(weight[events == k], weights=weight[events == k]) if (events == k).any() else weight.mean()
         for k in (0, 1)
     )
     together = 1.0
-    if side.groups is not None:
+    if metadata.groups is not None:
         residuals = weight * (events - probability)
         residuals -= weight * residuals.sum() / weight.sum()
-        by_customer = np.bincount(np.unique(side.groups, return_inverse=True)[1], residuals)
+        by_customer = np.bincount(np.unique(metadata.groups, return_inverse=True)[1], residuals)
         together = max(float(by_customer @ by_customer / (residuals @ residuals + 1e-300)), 1.0)
     return together * ((1 - rate) * of_events + rate * of_others)

@@ -2,28 +2,28 @@
 
 import numpy as np
 
-from ..prepare.row_metadata import Side, or_ones
+from ..prepare.row_metadata import RowMetadata, or_ones
 from .significance import UNKNOWN, Estimate, with_error
 from .small_samples import effective_rows, wilson_interval
 from .weighted import ratio
 
 
-def mean_among(values: np.ndarray, members: np.ndarray, side: Side) -> Estimate:
+def mean_among(values: np.ndarray, members: np.ndarray, metadata: RowMetadata) -> Estimate:
     """Over the rows in the mask `members`. A customer's rows count together in the interval."""
-    weight = or_ones(side.weight, len(values))[members]
+    weight = or_ones(metadata.weight, len(values))[members]
     mean = float(np.average(values[members], weights=weight))
     deviations = weight / weight.sum() * (values[members] - mean)
-    if side.groups is not None:
-        deviations = np.bincount(np.unique(side.groups[members], return_inverse=True)[1], deviations)
+    if metadata.groups is not None:
+        deviations = np.bincount(np.unique(metadata.groups[members], return_inverse=True)[1], deviations)
     return with_error(mean, float(np.linalg.norm(deviations)))
 
 
-def share_among(events: np.ndarray, members: np.ndarray, side: Side) -> Estimate:
+def share_among(events: np.ndarray, members: np.ndarray, metadata: RowMetadata) -> Estimate:
     """With Wilson's interval, at as many plain rows as would give the same variance (Korn and Graubard, 1998)."""
     if not members.any():
         return UNKNOWN
-    mean = mean_among(events, members, side)
-    rows = mean.value * (1 - mean.value) / mean.error**2 if mean.error > 1e-12 else effective_rows(members, side)
+    mean = mean_among(events, members, metadata)
+    rows = mean.value * (1 - mean.value) / mean.error**2 if mean.error > 1e-12 else effective_rows(members, metadata)
     return wilson_interval(mean.value, rows)
 
 

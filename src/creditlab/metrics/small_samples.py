@@ -6,17 +6,17 @@ Both are score intervals: they hold every true value under which the observed on
 import numpy as np
 from scipy.optimize import brentq
 
-from ..prepare.row_metadata import Side, or_ones
+from ..prepare.row_metadata import RowMetadata, or_ones
 from .significance import Z95, Estimate
 
 _ENOUGH = 10  # rows on the rarer side of a share, from which the usual intervals hold
 
 
-def effective_rows(members: np.ndarray, side: Side) -> float:
+def effective_rows(members: np.ndarray, metadata: RowMetadata) -> float:
     """How many independent, equal rows tell as much as those in the mask `members` (Kish)."""
-    weight = or_ones(side.weight, len(members))[members]
-    if side.groups is not None and len(weight):
-        weight = np.bincount(np.unique(side.groups[members], return_inverse=True)[1], weight)
+    weight = or_ones(metadata.weight, len(members))[members]
+    if metadata.groups is not None and len(weight):
+        weight = np.bincount(np.unique(metadata.groups[members], return_inverse=True)[1], weight)
     return float(weight.sum() ** 2 / (weight @ weight)) if len(weight) else 0.0
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..prepare.recipe import Needs
+from ..prepare.recipe import PreprocessingRequirements
 from ..prepare.sample import Sample
 from ..scoring.scorers.constant import ConstantState
 from .common.leaves import describe_groups
@@ -11,7 +11,7 @@ from .family import CLASSIFICATION, Family, Params
 
 class Baseline(Family[ConstantState]):
     tasks = (*CLASSIFICATION, "regression", "survival")
-    needs = Needs(scale="none", clip=False, impute=False, accepts_missing=True, balanced=False)
+    needs = PreprocessingRequirements(scale="none", clip=False, impute=False, accepts_missing=True, balanced=False)
     reads_columns = False
     calibrated = True
 

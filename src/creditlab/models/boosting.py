@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..errors import TrialFailed
-from ..prepare.recipe import Needs
+from ..prepare.recipe import PreprocessingRequirements
 from ..prepare.sample import Sample
 from ..scoring.scorers.boosting import BoostingState, score
 from .common.monotone import check_monotone
@@ -30,7 +30,7 @@ class Boosting(Family[BoostingState]):
         "monotone": Setting(None),
     }
     tasks = (*CLASSIFICATION, "regression")
-    needs = Needs(scale="none", impute=False, accepts_missing=True, clip=False)
+    needs = PreprocessingRequirements(scale="none", impute=False, accepts_missing=True, clip=False)
     budget = Budget(sample=40_000, token={"trees": 150, "learning_rate": 0.05, "leaves": 12, "column_share": 0.4})
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:

@@ -25,7 +25,7 @@ _ENTRIES = (
     FamilyEntry(BASELINE, "Baseline", "the training rate, mean or survival curve"),
     FamilyEntry(
         "scorecard",
-        "Scorecard",
+        "ScorecardFamily",
         "bins, weights of evidence and points",
         readable=True,
         libraries={"scikit-learn": "sklearn.linear_model"},

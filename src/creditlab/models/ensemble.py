@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from ..errors import TrialFailed
-from ..prepare.recipe import Needs
+from ..prepare.recipe import PreprocessingRequirements
 from ..prepare.sample import Sample
 from ..scoring.scorers.blend import BlendState
 from .family import CLASSIFICATION, Family, Params, Setting
@@ -12,7 +12,7 @@ from .family import CLASSIFICATION, Family, Params, Setting
 class Ensemble(Family[BlendState]):
     settings: ClassVar = {"shrinkage": Setting(80.0, above=0)}
     tasks = (*CLASSIFICATION, "regression")
-    needs = Needs(accepts_missing=True, balanced=False)
+    needs = PreprocessingRequirements(accepts_missing=True, balanced=False)
     reads_columns = False
 
     def fit(self, train: Sample, params: Params) -> BlendState:

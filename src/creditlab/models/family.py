@@ -9,8 +9,8 @@ import numpy as np
 
 from ..errors import TrialFailed, UserError, require_choice
 from ..prepare.fold import PreparedFold
-from ..prepare.recipe import Needs
-from ..prepare.sample import Rows, Sample
+from ..prepare.recipe import PreprocessingRequirements
+from ..prepare.sample import CodedRows, Sample
 from ..scoring import scorers
 from ..scoring.outputs import TaskName
 from ..scoring.scorers.common import State
@@ -76,7 +76,7 @@ class Family(ABC, Generic[StateT]):
 
     settings: ClassVar[Mapping[str, Setting]] = {}
     tasks: tuple[TaskName, ...] = CLASSIFICATION
-    needs: Needs = Needs()
+    needs: PreprocessingRequirements = PreprocessingRequirements()
     budget: Budget = Budget()
     reads_columns: bool = True  # if not, sampling rows and selecting columns mean nothing to it
     selects_columns: bool = False  # forward selection, unless the user turns it off
@@ -109,7 +109,7 @@ class Family(ABC, Generic[StateT]):
         subsets = [fold.train.positions([*chosen, option]) for option in options]
         return [scorers.score(self.fit(fold.train.keep(kept), params), fold.X_valid[:, kept]) for kept in subsets]
 
-    def read_files(self, params: Params, rows: Rows) -> None:
+    def read_files(self, params: Params, rows: CodedRows) -> None:
         """Read the files that the fixed `params` name, and check them against the columns of `rows`.
 
         It is called once, before `needs` is looked at. Workers get what it keeps, and never open a user's file.

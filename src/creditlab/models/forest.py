@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..prepare.recipe import Needs
+from ..prepare.recipe import PreprocessingRequirements
 from ..prepare.sample import Sample
 from ..scoring.features import with_indicators
 from ..scoring.scorers.common import in_blocks, leaf_scores
@@ -22,7 +22,7 @@ class Forest(Family[ForestState]):
         "thresholds": Setting("best", choices=("best", "random")),
     }
     tasks = (*CLASSIFICATION, "regression")
-    needs = Needs(scale="none", clip=False)
+    needs = PreprocessingRequirements(scale="none", clip=False)
     budget = Budget(
         sample=5_000,
         validation_sample=10_000,

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..prepare.fold import PreparedFold
-from ..prepare.recipe import Needs
+from ..prepare.recipe import PreprocessingRequirements
 from ..prepare.sample import Sample
 from ..scoring.scorers.common import in_blocks, share_margin
 from ..scoring.scorers.knn import KnnState, gaps_against, shares_for, vote_shares
@@ -22,7 +22,7 @@ class Knn(Family[KnnState]):
         "votes": Setting("distance", choices=("equal", "distance")),
         "distance": Setting("euclidean", choices=tuple(_POWERS)),
     }
-    needs = Needs(scale="minmax", accepts_missing=True)
+    needs = PreprocessingRequirements(scale="minmax", accepts_missing=True)
     budget = Budget(
         sample=5_000, validation_sample=10_000, final_sample=20_000, token={"k": 31, "distance": "manhattan"}
     )

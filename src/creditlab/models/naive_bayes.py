@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..prepare.fold import PreparedFold
-from ..prepare.recipe import Needs
+from ..prepare.recipe import PreprocessingRequirements
 from ..prepare.sample import Sample
 from ..scoring.scorers.naive_bayes import (
     FrequencyTable,
@@ -24,7 +24,7 @@ _LEAST_SD = 0.01  # of the column's own, for a class in which it never varies
 
 class NaiveBayes(Family[NaiveBayesState]):
     settings: ClassVar = {"laplace": Setting(1.0, least=0)}
-    needs = Needs(scale="none", accepts_missing=True, copies=True)
+    needs = PreprocessingRequirements(scale="none", accepts_missing=True, copies=True)
     budget = Budget(sample=50_000, token={"laplace": 1.0})
     selects_columns = True
 

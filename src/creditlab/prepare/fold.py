@@ -9,8 +9,8 @@ from ..scoring.features import compute_features
 from .balance import balance
 from .learn import learn_features
 from .recipe import Recipe
-from .row_metadata import NO_SIDE, Side
-from .sample import Rows, Sample
+from .row_metadata import NO_METADATA, RowMetadata
+from .sample import CodedRows, Sample
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class PreparedFold:
     X_valid: np.ndarray
     y_valid: np.ndarray
     counts_before: np.ndarray
-    valid_side: Side = NO_SIDE  # for scoring the validation rows; no model reads it
+    valid_metadata: RowMetadata = NO_METADATA  # for scoring the validation rows; no model reads it
     _narrowed: dict[tuple[str, ...], "PreparedFold"] = field(default_factory=dict, init=False, compare=False)
 
     @property
@@ -42,12 +42,12 @@ class PreparedFold:
         if key not in self._narrowed:
             kept = self.train.positions(terms)
             self._narrowed[key] = PreparedFold(
-                self.train.keep(kept), self.X_valid[:, kept], self.y_valid, self.counts_before, self.valid_side
+                self.train.keep(kept), self.X_valid[:, kept], self.y_valid, self.counts_before, self.valid_metadata
             )
         return self._narrowed[key]
 
 
-def prepare_sample(rows: Rows, recipe: Recipe) -> Sample:
+def prepare_sample(rows: CodedRows, recipe: Recipe) -> Sample:
     features = learn_features(rows, recipe)
     X = compute_features(features, rows.coded)
     sample = Sample(
@@ -63,8 +63,10 @@ def prepare_sample(rows: Rows, recipe: Recipe) -> Sample:
     return balance(sample, recipe.balance)
 
 
-def prepare_fold(rows: Rows, fold: Fold, recipe: Recipe, valid_side: Side = NO_SIDE) -> PreparedFold:
+def prepare_fold(
+    rows: CodedRows, fold: Fold, recipe: Recipe, valid_metadata: RowMetadata = NO_METADATA
+) -> PreparedFold:
     train, valid = rows.take(fold.train), rows.take(fold.valid)
     sample = prepare_sample(train, recipe)
     before = np.array([(train.y == k).sum() for k in range(rows.outcome.classes)])
-    return PreparedFold(sample, compute_features(sample.features, valid.coded), valid.y, before, valid_side)
+    return PreparedFold(sample, compute_features(sample.features, valid.coded), valid.y, before, valid_metadata)

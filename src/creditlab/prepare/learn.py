@@ -9,7 +9,7 @@ from ..config import AUTO
 from ..scoring.features import LARGEST, Feature, yeo_johnson
 from .extremes import bounds
 from .recipe import Recipe, Reshape, Switch
-from .sample import Rows
+from .sample import CodedRows
 from .weighted import median, standard_deviation
 
 MISSING_LEVEL = "(missing)"
@@ -22,7 +22,7 @@ def copy_name(column: str) -> str:
     return f"{column} (Yeo-Johnson)"
 
 
-def learn_features(rows: Rows, recipe: Recipe) -> list[Feature]:
+def learn_features(rows: CodedRows, recipe: Recipe) -> list[Feature]:
     features: list[Feature] = []
     copies: list[Feature] = []
     for source, column in enumerate(rows.columns):
@@ -55,14 +55,14 @@ def learn_features(rows: Rows, recipe: Recipe) -> list[Feature]:
     return features + copies
 
 
-def _wants_copy(name: str, rows: Rows, recipe: Recipe) -> bool:
+def _wants_copy(name: str, rows: CodedRows, recipe: Recipe) -> bool:
     if isinstance(recipe.copies, list):
         return name in recipe.copies
     # With more columns than rows, there is nothing to learn their shapes from.
     return len(rows.columns) <= len(rows.y) if recipe.copies == AUTO else bool(recipe.copies)
 
 
-def typical_values(rows: Rows) -> np.ndarray:
+def typical_values(rows: CodedRows) -> np.ndarray:
     """Each column's median or commonest level."""
     typical = np.full(len(rows.columns), np.nan)
     for j, column in enumerate(rows.columns):
@@ -72,7 +72,7 @@ def typical_values(rows: Rows) -> np.ndarray:
     return typical
 
 
-def _known(rows: Rows, source: int) -> tuple[np.ndarray, np.ndarray | None]:
+def _known(rows: CodedRows, source: int) -> tuple[np.ndarray, np.ndarray | None]:
     """A column's values that are not missing, and their weights."""
     present = ~np.isnan(rows.coded[:, source])
     return rows.coded[present, source], None if rows.weight is None else rows.weight[present]
@@ -96,7 +96,7 @@ def yeo_johnson_power(values: np.ndarray, weight: np.ndarray | None = None) -> f
     return float(minimize_scalar(loss, bounds=(-reach, reach + 1), method="bounded", options={"xatol": 1e-6}).x)
 
 
-def _keeps_blank(setting: Switch, blank: np.ndarray, rows: Rows, recipe: Recipe) -> bool:
+def _keeps_blank(setting: Switch, blank: np.ndarray, rows: CodedRows, recipe: Recipe) -> bool:
     if not blank.any() or blank.all():
         return False
     if setting != AUTO:
@@ -116,7 +116,7 @@ def _power(values: np.ndarray, weight: np.ndarray | None, reshape: Reshape) -> f
     return 0.0 if reshape == "log" else None
 
 
-def _number(rows: Rows, source: int, name: str, reshape: Reshape, recipe: Recipe) -> Feature:
+def _number(rows: CodedRows, source: int, name: str, reshape: Reshape, recipe: Recipe) -> Feature:
     raw = rows.coded[:, source]
     known, weight = _known(rows, source)
     if not len(known):
@@ -138,7 +138,7 @@ def _number(rows: Rows, source: int, name: str, reshape: Reshape, recipe: Recipe
     return replace(feature, centre=float(np.average(values, weights=weight)), scale=standard_deviation(values, weight))
 
 
-def _nominal(rows: Rows, source: int, missing_level: bool, recipe: Recipe) -> Feature:
+def _nominal(rows: CodedRows, source: int, missing_level: bool, recipe: Recipe) -> Feature:
     column = rows.columns[source]
     known, weight = _known(rows, source)
     # Whether a level is too rare to learn from goes by its rows. The last count is for levels that training never met.

@@ -11,7 +11,7 @@ Switch = bool | Literal["auto"]  # auto: where being missing tells something abo
 
 
 @dataclass(frozen=True)
-class Needs:
+class PreprocessingRequirements:
     """How a family likes its inputs, where the user leaves a key at `auto`."""
 
     scale: Scale = "zscore"
@@ -27,7 +27,7 @@ class Needs:
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to turn `Rows` into a `Sample`. It holds choices only: what is learnt from rows goes into each `Feature`."""
+    """The choices that turn `CodedRows` into a `Sample`. What is learnt from the rows goes into each `Feature`."""
 
     impute: bool = True  # fill missing values; otherwise they stay NaN
     missing_level: Switch = "auto"  # give a nominal column's missing values a level of their own
@@ -45,7 +45,7 @@ class Recipe:
     seed: int = 0
 
 
-def unsuited_keys(needs: Needs, prepare: PrepareConfig) -> list[str]:
+def unsuited_keys(needs: PreprocessingRequirements, prepare: PrepareConfig) -> list[str]:
     """The preparation keys that ask a family for something it cannot do."""
     if needs.raw:
         keys = ("impute", "missing_level", "missing_indicator", "transform", "copies", "clip")
@@ -53,7 +53,9 @@ def unsuited_keys(needs: Needs, prepare: PrepareConfig) -> list[str]:
     return ["impute"] if prepare.impute is False and not needs.accepts_missing else []
 
 
-def settle(needs: Needs, prepare: PrepareConfig, balance: BalanceConfig, seed: int) -> Recipe:
+def resolve_recipe(
+    needs: PreprocessingRequirements, prepare: PrepareConfig, balance: BalanceConfig, seed: int
+) -> Recipe:
     reshapes = prepare.transform in ("log", "yeo_johnson")
     if needs.bins and balance.method == "undersample":
         balance = BalanceConfig("weights")

@@ -8,7 +8,7 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Side:
+class RowMetadata:
     """Side data. Each array has one entry a row, or is None where the data has no such thing.
 
     Every split cuts it together with the target, and none of it is ever a model's input.
@@ -22,7 +22,7 @@ class Side:
     protected: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column: each row's group, as text
 
     @classmethod
-    def joined(cls, parts: Sequence["Side"]) -> "Side":
+    def joined(cls, parts: Sequence["RowMetadata"]) -> "RowMetadata":
         """The rows of each in turn. All have the same kinds of data."""
         fields: dict[str, Any] = {}
         for name, first in vars(parts[0]).items():
@@ -33,13 +33,13 @@ class Side:
                 fields[name] = np.concatenate(each)
         return cls(**fields)
 
-    def take(self, rows: np.ndarray | slice) -> "Side":
+    def take(self, rows: np.ndarray | slice) -> "RowMetadata":
         """Only these rows, given as positions, a mask or a slice."""
 
         def cut(values: np.ndarray | None) -> np.ndarray | None:
             return None if values is None else values[rows]
 
-        return Side(
+        return RowMetadata(
             weight=cut(self.weight),
             groups=cut(self.groups),
             gain=cut(self.gain),
@@ -49,7 +49,7 @@ class Side:
         )
 
 
-NO_SIDE = Side()
+NO_METADATA = RowMetadata()
 
 
 def or_ones(weight: np.ndarray | None, rows: int) -> np.ndarray:

@@ -22,7 +22,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Rows:
+class CodedRows:
     """Read columns and their target, before anything is learnt from them."""
 
     coded: np.ndarray  # (rows, columns) numbers and level codes; NaN where missing
@@ -32,7 +32,7 @@ class Rows:
     weight: np.ndarray | None = None  # (rows,) sampling weights
     ordered: frozenset[int] = frozenset()  # the nominal columns whose levels are in order
 
-    def take(self, rows: np.ndarray) -> "Rows":
+    def take(self, rows: np.ndarray) -> "CodedRows":
         weight = None if self.weight is None else self.weight[rows]
         return replace(self, coded=self.coded[rows], y=self.y[rows], weight=weight)
 
@@ -42,7 +42,7 @@ class Sample:
     """What a model is fitted on: training rows, prepared and balanced."""
 
     X: np.ndarray  # (rows, features) numbers as prepared and positions of levels; NaN only if not imputed
-    y: np.ndarray  # as in `Rows`; of two classes, 1 is positive
+    y: np.ndarray  # as in `CodedRows`; of two classes, 1 is positive
     balancing: np.ndarray  # (rows,) the factor that balancing gives each row, such as how often it was drawn
     origin: np.ndarray  # (rows,) position in the rows before balancing; -1 for a synthetic row
     features: list[Feature]  # one for each column of `X`

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from ..display.formats import params_text
 from ..validation.gates import Gate
 from ..validation.ranking.comparison import Comparison
-from ..validation.summary import Summary
+from ..validation.summary import SearchSummary
 from .ranking.verdict import verdict
 
 # An underscore within a word, as in a column's name, means nothing.
@@ -28,7 +28,7 @@ def experiment_text(comparison: Comparison) -> str:
     )
 
 
-def headline_scores(summary: Summary) -> dict[str, str]:
+def headline_scores(summary: SearchSummary) -> dict[str, str]:
     """By the names of their metrics, each with its interval."""
     performance = summary.performance
     scores = {}
@@ -38,11 +38,11 @@ def headline_scores(summary: Summary) -> dict[str, str]:
     return scores
 
 
-def _scores_text(summary: Summary) -> str:
+def _scores_text(summary: SearchSummary) -> str:
     return ", ".join(f"`{name}` {score}" for name, score in headline_scores(summary).items())
 
 
-def search_text(summary: Summary, winner: int, importances: Mapping[str, float]) -> str:
+def search_text(summary: SearchSummary, winner: int, importances: Mapping[str, float]) -> str:
     settings = f", with {_literal(params_text(summary.params))}" if summary.params else ""
     paragraphs = [f"Trial {winner} won among {summary.trials}{settings}.", f"{_scores_text(summary)}."]
     if importances:
@@ -52,7 +52,7 @@ def search_text(summary: Summary, winner: int, importances: Mapping[str, float])
 
 
 def version_text(
-    summary: Summary,
+    summary: SearchSummary,
     gates: Sequence[Gate],
     *,
     who: str,

@@ -20,7 +20,7 @@ class Flag(IntEnum):
 
 
 @dataclass(frozen=True)
-class Seen:
+class TrainingRange:
     """What one column looked like in training. All but `blanks` describes numbers only."""
 
     blanks: float  # the share of cells that were missing
@@ -37,7 +37,7 @@ class Seen:
         return (values < self.low) | (values > self.high) | ((values > 0) & (values < self.least_positive))
 
 
-def cell_flags(coded: np.ndarray, failed: np.ndarray, nominal: bool, seen: Seen | None) -> np.ndarray:
+def cell_flags(coded: np.ndarray, failed: np.ndarray, nominal: bool, seen: TrainingRange | None) -> np.ndarray:
     """The `Flag` of each cell of one column, from the two results of `Column.read`."""
     flags = np.zeros(len(coded), dtype=np.int8)
     if seen:
@@ -49,7 +49,7 @@ def cell_flags(coded: np.ndarray, failed: np.ndarray, nominal: bool, seen: Seen 
 
 
 @dataclass(frozen=True)
-class ReadRows:
+class ParsedInput:
     """Rows as a model reads them. Both arrays are (rows, all its columns); an unused column is NaN and unflagged."""
 
     coded: np.ndarray  # numbers and level codes, NaN where missing

@@ -13,7 +13,7 @@ import pandas as pd
 from . import scorers
 from .card_lookup import CardLookup
 from .columns import BadInput, Column, read_columns
-from .flags import Flag, ReadRows, Seen, cell_flags
+from .flags import Flag, ParsedInput, TrainingRange, cell_flags
 from .outputs import Columns, Output, SurvivalOutput, output_columns
 from .pipeline import Pipeline
 from .policy import Policy, leading_names
@@ -35,7 +35,7 @@ class StoredModel:
     typical: np.ndarray  # (columns,) the median or the commonest level's code, in training
     pipeline: Pipeline  # from read columns to raw scores
     output: Output  # from raw scores to probabilities and decisions
-    seen: list[Seen] = field(default_factory=list)  # each column in training; empty in format 1
+    seen: list[TrainingRange] = field(default_factory=list)  # each column in training; empty in format 1
     reading: dict[str, Any] = field(default_factory=dict)  # the keys that the training file was read with
     policy: Policy = field(default_factory=Policy)  # empty in a search's own model; a registered version may have one
 
@@ -72,7 +72,7 @@ class StoredModel:
 
     def to_bytes(self) -> bytes:
         plain = {part.name: getattr(self, part.name) for part in fields(self)}
-        plain |= {"pipeline": self.pipeline.plain(), "policy": self.policy.plain()}
+        plain |= {"pipeline": self.pipeline.to_dict(), "policy": self.policy.to_dict()}
         return pack({"format_version": FORMAT_VERSION, **plain})
 
     @classmethod
@@ -89,18 +89,18 @@ class StoredModel:
         return cls(
             columns=columns,
             typical=plain["typical"],
-            pipeline=Pipeline.from_plain(plain["pipeline"]),
+            pipeline=Pipeline.from_dict(plain["pipeline"]),
             output=plain["output"],
-            seen=[Seen(**seen) for seen in plain.get("seen", [])],
+            seen=[TrainingRange(**seen) for seen in plain.get("seen", [])],
             reading=plain.get("reading", {}),
-            policy=Policy.from_plain(plain["policy"]) if "policy" in plain else Policy(),
+            policy=Policy.from_dict(plain["policy"]) if "policy" in plain else Policy(),
         )
 
     def read(self, rows: pd.DataFrame) -> np.ndarray:
         """(rows, columns): what `pipeline` takes. Only the used columns are asked for, and the others are NaN."""
         return self.inspect(rows).coded
 
-    def inspect(self, rows: pd.DataFrame) -> ReadRows:
+    def inspect(self, rows: pd.DataFrame) -> ParsedInput:
         """`read`, with a flag for each cell."""
         coded = np.full((len(rows), len(self.columns)), np.nan, order="F")
         flags = np.zeros(coded.shape, dtype=np.int8, order="F")
@@ -108,7 +108,7 @@ class StoredModel:
         for j, failed in zip(self.used, unreadable.T, strict=True):
             seen = self.seen[j] if self.seen else None
             flags[:, j] = cell_flags(coded[:, j], failed, self.columns[j].nominal, seen)
-        return ReadRows(coded, flags)
+        return ParsedInput(coded, flags)
 
     def predict(
         self,
@@ -142,7 +142,7 @@ class StoredModel:
         if not isinstance(record, Mapping):
             raise BadInput("score takes one dictionary of column names and values. For a data frame, use predict.")
         values, flagged = self._record_reader.read(record)
-        read = ReadRows(np.array([values]), np.array([flagged], dtype=np.int8))
+        read = ParsedInput(np.array([values]), np.array([flagged], dtype=np.int8))
         if self._card is None or explain or len(times):
             columns = self._columns(read, reasons=reasons, explain=explain, times=times)
         else:
@@ -153,7 +153,7 @@ class StoredModel:
 
     def score_read(
         self,
-        read: ReadRows,
+        read: ParsedInput,
         *,
         reasons: int = 0,
         explain: bool = False,
@@ -166,7 +166,7 @@ class StoredModel:
             columns["flags"] = self.flag_texts(read)
         return pd.DataFrame(columns)
 
-    def _columns(self, read: ReadRows, *, reasons: int, explain: bool, times: Sequence[float]) -> Columns:
+    def _columns(self, read: ParsedInput, *, reasons: int, explain: bool, times: Sequence[float]) -> Columns:
         if len(times):
             return self._at_times(times)._columns(read, reasons=reasons, explain=explain, times=())
         result = self.outputs(read.coded, self.pipeline.score(read.coded))
@@ -203,7 +203,7 @@ class StoredModel:
         columns = output_columns(self.output, scores) | self._extra_columns(coded)
         return self.policy.apply(self.output, scores, columns) if self.output["task"] == "binary" else columns
 
-    def flag_texts(self, read: ReadRows) -> np.ndarray:
+    def flag_texts(self, read: ParsedInput) -> np.ndarray:
         """(rows,): such as "age: unreadable; home: unseen level", or empty."""
         texts = np.full(len(read.flags), "", dtype=object)
         for j in np.flatnonzero(read.flags.any(axis=0)):
@@ -223,13 +223,13 @@ class StoredModel:
         return replace(self, pipeline=replace(self.pipeline, state=state), output=output)
 
     def _extra_columns(self, coded: np.ndarray) -> Columns:
-        scorer = scorers.of(self.pipeline.state)
+        scorer = scorers.scorer_for(self.pipeline.state)
         if self.output["task"] != "binary" or not isinstance(scorer, HasExtraColumns):
             return {}
         return scorer.extra_columns(self.pipeline.state, self.pipeline.inputs(coded), self.output)
 
     def _explanation(self, coded: np.ndarray) -> Columns:
-        scorer = scorers.of(self.pipeline.state)
+        scorer = scorers.scorer_for(self.pipeline.state)
         if self.output["task"] != "binary" or not isinstance(scorer, HasExplanation):
             raise BadInput("Only a rules model has patterns to explain. Ask for reasons instead.")
         return scorer.explain(self.pipeline.state, self.pipeline.inputs(coded), self.output)

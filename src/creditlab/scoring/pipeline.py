@@ -29,10 +29,10 @@ class Pipeline:
     state: State
 
     @classmethod
-    def from_plain(cls, plain: PlainPipeline) -> "Pipeline":
+    def from_dict(cls, plain: PlainPipeline) -> "Pipeline":
         return cls([Feature(**feature) for feature in plain["features"]], plain["state"])
 
-    def plain(self) -> PlainPipeline:
+    def to_dict(self) -> PlainPipeline:
         return {"features": [vars(feature) for feature in self.features], "state": self.state}
 
     def inputs(self, coded: np.ndarray) -> np.ndarray:
@@ -49,7 +49,7 @@ class Pipeline:
         Without exact contributions, it is the score lost when the column takes its value in `typical`.
         """
         by_column = np.zeros(coded.shape)
-        scorer = scorers.of(self.state)
+        scorer = scorers.scorer_for(self.state)
         if isinstance(scorer, HasContributions):
             by_feature = scorer.contributions(self.state, self.inputs(coded))
             for feature, contribution in zip(self.features, by_feature.T, strict=True):

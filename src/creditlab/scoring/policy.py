@@ -63,11 +63,11 @@ class Policy:
     grades: list[Grade] = field(default_factory=list)  # safest first; the last reaches 1
     reason_texts: list[ReasonText] = field(default_factory=list)
 
-    def plain(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {"format_version": POLICY_FORMAT, **asdict(self)}
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> "Policy":
+    def from_dict(cls, plain: dict[str, Any]) -> "Policy":
         if plain["format_version"] > POLICY_FORMAT:
             raise BadInput(f"This policy has format {plain['format_version']}. Upgrade creditlab to read it.")
         return cls(

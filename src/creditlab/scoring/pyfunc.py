@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .columns import BadInput
-from .flags import ReadRows
+from .flags import ParsedInput
 from .model import StoredModel
 from .records import frame_of_records, plain, with_spellings_joined
 
@@ -32,7 +32,7 @@ class Pyfunc:
             # The scoring server turns this one exception type into a 400 reply with our words.
             raise MlflowException.invalid_parameter_value(str(error)) from None
 
-    def _refuse_flagged(self, read: ReadRows) -> None:
+    def _refuse_flagged(self, read: ParsedInput) -> None:
         flagged = np.flatnonzero(read.flags.any(axis=1))
         if len(flagged):
             first = self.model.flag_texts(read)[flagged[0]]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .columns import Column
-from .flags import Flag, Seen, cell_flags
+from .flags import Flag, TrainingRange, cell_flags
 from .records import matching_keys, plain
 from .values import is_percent, read_number
 
@@ -19,7 +19,7 @@ _LONGEST_REMEMBERED = 200  # characters
 class CellReader:
     """An ordinary number is read here. Any other value goes through `Column.read`, and the answer is remembered."""
 
-    def __init__(self, column: Column, seen: Seen | None) -> None:
+    def __init__(self, column: Column, seen: TrainingRange | None) -> None:
         self._column = column
         self._seen = seen
         self._ordinary_types = () if column.nominal or column.labels or column.words_of else (float, int, str)
@@ -59,7 +59,7 @@ def _is_small(value: Any) -> bool:
 class RecordReader:
     """`StoredModel.inspect`, for one record."""
 
-    def __init__(self, columns: Sequence[Column], seen: Sequence[Seen], used: Sequence[int]) -> None:
+    def __init__(self, columns: Sequence[Column], seen: Sequence[TrainingRange], used: Sequence[int]) -> None:
         self._width = len(columns)
         self._cells = [(j, columns[j].input_name, CellReader(columns[j], seen[j] if seen else None)) for j in used]
         self._names = dict.fromkeys(name for _, name, _ in self._cells)

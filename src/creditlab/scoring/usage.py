@@ -24,7 +24,7 @@ def used_columns(pipeline: Pipeline) -> set[int]:
     features = pipeline.features
     if pipeline.state["kind"] == "blend":
         members = cast(BlendState, pipeline.state)["members"]
-        return {features[j].source for one in members for j in used_columns(Pipeline.from_plain(one["pipeline"]))}
+        return {features[j].source for one in members for j in used_columns(Pipeline.from_dict(one["pipeline"]))}
     used = _used_features(pipeline.state)
     return {features[j].source for j in (range(len(features)) if used is None else used)}
 

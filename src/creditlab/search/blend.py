@@ -45,13 +45,13 @@ class Blend:
         self.members = members
         self.listener = listener
         self.task = setup.dataset.task
-        self.oof = OutOfFold.of(setup.dataset, setup.dataset.plan)
+        self.oof = OutOfFold.from_dataset(setup.dataset, setup.dataset.plan)
         self._line = cache(self._calibration_line)
         self.winners = [member.trial_scores.winner for member in members]
         self.scores = self._stacked(self.winners)
         # Near the plain mean of the members the loss is a weighted sum of squares, which is quick to minimise.
         self.response, curvature = self.task.working_response(self.oof.y, self.scores.mean(axis=-1))
-        self.curvature = (curvature.T * or_ones(self.oof.side.weight, len(self.oof.y))).T
+        self.curvature = (curvature.T * or_ones(self.oof.metadata.weight, len(self.oof.y))).T
 
     def run(self) -> SearchResult:
         setup = self.setup
@@ -143,7 +143,7 @@ class Blend:
                 "label": member.label,
                 "weight": weight,
                 "slope": self._line(m, self.winners[m])[0],
-                "pipeline": member.pipeline.plain(),
+                "pipeline": member.pipeline.to_dict(),
             }
             for m, (member, weight) in enumerate(zip(self.members, weights, strict=True))
             if weight
@@ -187,7 +187,7 @@ class Blend:
         if not self.task.outcome.classes:
             return np.ones(len(drawn))  # nothing but classes is calibrated
         response, curvature = self.task.working_response(self.oof.y, calibrated)
-        weight = curvature.reshape(len(response), -1) * or_ones(self.oof.side.weight, len(response))[:, None]
+        weight = curvature.reshape(len(response), -1) * or_ones(self.oof.metadata.weight, len(response))[:, None]
         x, y = (calibrated - calibrated.mean(axis=0)).reshape(weight.shape), response.reshape(weight.shape)
         total, sum_x, sum_y, sum_xx, sum_xy = drawn @ (weight * [np.ones_like(x), x, y, x * x, x * y])
         covariance = (sum_xy - sum_x * sum_y / total).sum(axis=1)

@@ -12,8 +12,8 @@ from ..errors import UserError
 from ..models.family import Family, Params
 from ..prepare.fold import PreparedFold, prepare_fold
 from ..prepare.recipe import Recipe
-from ..prepare.row_metadata import Side
-from ..prepare.sample import Rows
+from ..prepare.row_metadata import RowMetadata
+from ..prepare.sample import CodedRows
 from ..tasks import Task
 from ..validation.cross_validation.out_of_fold import fold_mean
 
@@ -79,23 +79,26 @@ def score_step(
     fold: PreparedFold, selector: Selector, params: Params, chosen: list[str], options: list[str]
 ) -> list[float]:
     task, name = selector.task, selector.objective
-    y, side = fold.y_valid, fold.valid_side
+    y, metadata = fold.y_valid, fold.valid_metadata
     additions = selector.family.score_additions(fold, selector.family.complete(params), chosen, options)
-    return [task.evaluate(y, task.quick_predictions(name, y, scores, side), [name], side)[name] for scores in additions]
+    return [
+        task.evaluate(y, task.quick_predictions(name, y, scores, metadata), [name], metadata)[name]
+        for scores in additions
+    ]
 
 
 def select_inside(
-    rows: Rows,
+    rows: CodedRows,
     train: np.ndarray,
     structure: Structure,
-    side: Side,
+    metadata: RowMetadata,
     *,
     selector: Selector,
     recipe: Recipe,
     terms: list[str],
     folds: int,
 ) -> list[str]:
-    """The whole selection again, from one outer fold's training side alone, which `structure` and `side` describe."""
+    """Repeat the whole selection on the training rows of one outer fold."""
     inside = rows.take(train)
     needed = recipe.balance.neighbours + 1 if recipe.balance.method == "smote" else 1
     try:
@@ -107,7 +110,7 @@ def select_inside(
         plan = [fold for fold in plan if np.bincount(structure.strata[fold.train], minlength=classes).min() >= needed]
     if not plan:
         return terms  # too few rows to choose by, as in the earliest block of time
-    prepared = [prepare_fold(inside, fold, recipe, side.take(fold.valid)) for fold in plan]
+    prepared = [prepare_fold(inside, fold, recipe, metadata.take(fold.valid)) for fold in plan]
     return selector.best_terms(
         selector.paths(terms, lambda *step: [score_step(fold, selector, *step) for fold in prepared])
     )

@@ -43,14 +43,14 @@ def not_worth_a_search(setups: Sequence[Setup], executor: Executor) -> set[str]:
         return set()
     looks = {setup.label: _look(setup, plan, executor) for setup in setups if setup.family.budget.token is not None}
     scores = {label: seen for label, seen in looks.items() if seen is not None}
-    return far_behind(OutOfFold.of(dataset, plan), scores, first.objective, seed) if scores else set()
+    return far_behind(OutOfFold.from_dataset(dataset, plan), scores, first.objective, seed) if scores else set()
 
 
 def _look(setup: Setup, plan: Plan, executor: Executor) -> np.ndarray | None:
     """Its raw out-of-fold scores, or None where it failed."""
     params = (setup.family.budget.token or {}) | setup.config.model.params
     with closing(Checkpoint()) as checkpoint:
-        validator = Validator.of(setup, "look", plan, executor.share(setup.dataset.train), executor, checkpoint)
+        validator = Validator.from_setup(setup, "look", plan, executor.share(setup.dataset.train), executor, checkpoint)
         try:
             [evaluation] = validator.evaluate([params], [False], [setup.config.selection.columns or None])
         except SearchFailed:

@@ -124,11 +124,11 @@ class Search:
             raise SearchFailed(f"Columns could not be chosen, because {error}.") from None
 
     def _validator(self, name: str, plan: Plan) -> Validator:
-        return Validator.of(self.setup, name, plan, self.rows, self.executor, self.checkpoint)
+        return Validator.from_setup(self.setup, name, plan, self.rows, self.executor, self.checkpoint)
 
     def _scorer(self, plan: Plan) -> TrialScorer:
         setup = self.setup
-        return TrialScorer(OutOfFold.of(setup.dataset, plan), setup.objective, setup.family.calibrated)
+        return TrialScorer(OutOfFold.from_dataset(setup.dataset, plan), setup.objective, setup.family.calibrated)
 
     def _with_columns_chosen_inside(self, selector: Selector, trials: list[Trial]) -> list[Trial]:
         """The trials again, each fold with columns that were chosen without its validation rows."""
@@ -143,8 +143,10 @@ class Search:
 
         def select(fold: Fold) -> list[str]:
             structure = setup.dataset.structure.take(fold.train)
-            side = setup.dataset.train_side.take(fold.train)
-            kept = retry(lambda: self.executor.call(work, self.rows, fold.train, structure, side), "choosing columns")
+            metadata = setup.dataset.train_metadata.take(fold.train)
+            kept = retry(
+                lambda: self.executor.call(work, self.rows, fold.train, structure, metadata), "choosing columns"
+            )
             self.listener.stage(f"chose columns again inside {next(done)} of {len(setup.search_plan.folds)} folds")
             return kept
 
@@ -182,7 +184,7 @@ class Search:
             name: chosen.cv.mean(name) - top.cv.mean(name) + on_sample.optimism(name)
             for name in setup.dataset.task.directions
         }
-        whole = OutOfFold.of(setup.dataset, setup.final_plan)
+        whole = OutOfFold.from_dataset(setup.dataset, setup.final_plan)
         left_out = left_out_scores(whole, [winner.cv.predictions], 0, setup.objective, setup.config.seed)
         return correct(whole, winner.cv, optimism, left_out), TrialScores(winner.evaluation.scores[None], 0, optimism)
 

@@ -11,7 +11,7 @@ from ..errors import TrialFailed, UserError, require_choice
 from ..models import make_family
 from ..models.family import Family
 from ..prepare.learn import copy_name
-from ..prepare.recipe import Recipe, settle, unsuited_keys
+from ..prepare.recipe import Recipe, resolve_recipe, unsuited_keys
 from .forward_selection import Selector
 from .samplers import planned_trials
 from .space import Space, parse_space
@@ -72,7 +72,7 @@ def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
         if not lenient:
             raise UserError(f"model={config.model.name} cannot follow prepare.{ignored[0]}. Remove that key.")
         config = replace(config, prepare=replace(config.prepare, **dict.fromkeys(ignored, AUTO)))  # type: ignore[arg-type]
-    recipe = settle(family.needs, config.prepare, config.balance, config.seed)
+    recipe = resolve_recipe(family.needs, config.prepare, config.balance, config.seed)
     _check_named_columns(config, dataset, recipe)
 
     spec = config.space or config.model.space

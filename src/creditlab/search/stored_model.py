@@ -8,7 +8,7 @@ from ..data.dataset import Dataset
 from ..data.schema.ranges import describe
 from ..prepare.learn import typical_values
 from ..scoring import StoredModel
-from ..scoring.flags import Seen
+from ..scoring.flags import TrainingRange
 from ..scoring.outputs import Output
 from ..scoring.pipeline import Pipeline
 
@@ -24,7 +24,7 @@ class ModelMaker:
         return typical_values(self._dataset.train)
 
     @cached_property
-    def _seen(self) -> list[Seen]:
+    def _seen(self) -> list[TrainingRange]:
         train = self._dataset.train
         return [describe(values, column.nominal) for column, values in zip(train.columns, train.coded.T, strict=True)]
 

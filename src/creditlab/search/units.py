@@ -15,7 +15,7 @@ from ..scoring.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
-class Result:
+class UnitResult:
     """One candidate on one fold: its validation scores, or without validation rows its model; or why it failed."""
 
     scores: np.ndarray | None = None
@@ -30,7 +30,7 @@ class Result:
 
 def run_unit(
     family: Family, fold: PreparedFold, terms: Sequence[str] | None, group: Sequence[Params], afresh: bool = False
-) -> list[Result]:
+) -> list[UnitResult]:
     try:
         narrowed = fold.only(terms)
         # A copy of a sample starts with an empty memo.
@@ -38,10 +38,10 @@ def run_unit(
     except Exception as error:  # noqa: BLE001  (whatever a model raises is that trial's failure)
         if len(group) > 1:
             return [run_unit(family, fold, terms, [params])[0] for params in group]
-        return [Result(error=cause_of(error), traceback=format_exc())]
+        return [UnitResult(error=cause_of(error), traceback=format_exc())]
 
 
-def _run(family: Family, fold: PreparedFold, group: Sequence[Params]) -> list[Result]:
+def _run(family: Family, fold: PreparedFold, group: Sequence[Params]) -> list[UnitResult]:
     started = time.perf_counter()
     states = family.fit_many(fold.train, group)
     fitted = time.perf_counter()
@@ -53,7 +53,7 @@ def _run(family: Family, fold: PreparedFold, group: Sequence[Params]) -> list[Re
     if validating and not all(np.isfinite(one).all() for one in scores):
         raise TrialFailed("it gave scores that are no finite numbers")
     return [
-        Result(
+        UnitResult(
             scores=one,
             pipeline=None if validating else Pipeline(fold.train.features, state),
             fit_seconds=fit_seconds,

@@ -15,13 +15,13 @@ from ..execution import Executor, WorkerLost
 from ..models.family import Family, Params
 from ..prepare.fold import Fold, prepare_fold
 from ..prepare.recipe import Recipe
-from ..prepare.row_metadata import Side
+from ..prepare.row_metadata import RowMetadata
 from ..scoring.pipeline import Pipeline
 from .checkpoint import Checkpoint
 from .deadline import Deadline
 from .samplers import key_of
 from .setup import Setup
-from .units import Result, describe_fold, run_unit
+from .units import UnitResult, describe_fold, run_unit
 
 logger = logging.getLogger(__name__)
 R = TypeVar("R")
@@ -74,7 +74,7 @@ class Validator:
     name: str  # tells this plan's results from others in the checkpoint
     family: Family
     rows: Any  # a handle
-    side: Side  # of those rows
+    metadata: RowMetadata  # of those rows
     plan: Plan
     recipe: Recipe
     executor: Executor
@@ -82,12 +82,14 @@ class Validator:
     timeout: float | None = None
 
     @classmethod
-    def of(cls, setup: Setup, name: str, plan: Plan, rows: Any, executor: Executor, checkpoint: Checkpoint) -> Self:
+    def from_setup(
+        cls, setup: Setup, name: str, plan: Plan, rows: Any, executor: Executor, checkpoint: Checkpoint
+    ) -> Self:
         return cls(
             name=name,
             family=setup.family,
             rows=rows,
-            side=setup.dataset.train_side,
+            metadata=setup.dataset.train_metadata,
             plan=plan,
             recipe=setup.recipe,
             executor=executor,
@@ -100,7 +102,7 @@ class Validator:
         """Handles of the prepared folds. The last one trains on all the plan's rows and validates on none."""
 
         def prepare(fold: Fold) -> Any:
-            arguments = self.rows, fold, self.recipe, self.side.take(fold.valid)
+            arguments = self.rows, fold, self.recipe, self.metadata.take(fold.valid)
             return retry(lambda: self.executor.derive(prepare_fold, *arguments), "preparing a fold")
 
         return self.executor.each(prepare, [*self.plan.folds, Fold(self.plan.rows, self.plan.rows[:0])])
@@ -167,7 +169,7 @@ class Validator:
         return batch.failures.get(0) or _with_refit(evaluation, batch.results[0, whole])
 
 
-def _with_refit(evaluation: Evaluation, refit: Result | None) -> Evaluation:
+def _with_refit(evaluation: Evaluation, refit: UnitResult | None) -> Evaluation:
     if refit is None or evaluation.error:
         return evaluation
     return replace(
@@ -187,7 +189,7 @@ class _Batch:
         self._winner = winner
         self._params: dict[int, Params] = {}
         self.failures: dict[int, Evaluation] = {}  # candidates that are not worth another unit
-        self.results: dict[tuple[int, int], Result] = {}
+        self.results: dict[tuple[int, int], UnitResult] = {}
         for i, params in enumerate(candidates):
             try:
                 self._params[i] = validator.family.complete(params)

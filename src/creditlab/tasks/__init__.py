@@ -11,6 +11,6 @@ from .task import Task
 TASKS: dict[str, type[Task]] = {task.name: task for task in (Binary, Multiclass, Regression, Survival)}
 
 
-def task_from_plain(plain: dict[str, Any]) -> Task:
+def task_from_dict(plain: dict[str, Any]) -> Task:
     settings = dict(plain)
     return TASKS[settings.pop("name")](**settings)

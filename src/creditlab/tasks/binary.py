@@ -14,7 +14,7 @@ from ..metrics.charts import Chart, roc_chart
 from ..metrics.significance import Estimate, delong_difference, delong_interval
 from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_share
 from ..metrics.weighted import MetricValues, mean, ratio
-from ..prepare.row_metadata import NO_SIDE, Side, or_ones
+from ..prepare.row_metadata import NO_METADATA, RowMetadata, or_ones
 from ..scoring.outputs import BinaryOutput, log_odds
 from .binary_charts import calibration_chart, cut_off_charts, gains_chart, precision_recall_chart
 from .task import HIGHER, LOWER, Predictions, Task
@@ -42,7 +42,7 @@ _SHOWN = ("roc_auc", "gini", "ks", "accuracy", "f1", "precision", "recall", "kap
 class Binary(Task[BinaryOutput]):
     name = "binary"
     headline = "roc_auc"
-    pictured = ("f1", "accuracy")
+    plotted_metrics = ("f1", "accuracy")
     keys = (
         "balance",
         "threshold",
@@ -75,10 +75,10 @@ class Binary(Task[BinaryOutput]):
             return of_probabilities
         return of_probabilities | _COUNTED | (self.directions.keys() & {"profit"})
 
-    def with_side(self, side: Side) -> Self:
-        if side.gain is None or side.loss is None:
+    def with_metadata(self, metadata: RowMetadata) -> Self:
+        if metadata.gain is None or metadata.loss is None:
             return self
-        gain, loss = (np.average(amounts, weights=side.weight) for amounts in (side.gain, side.loss))
+        gain, loss = (np.average(amounts, weights=metadata.weight) for amounts in (metadata.gain, metadata.loss))
         if not gain or not loss:
             raise UserError("Profit needs something to gain and to lose. Check data.exposure, margin and loss_rate.")
         return replace(self, break_even=float(gain / (gain + loss)))
@@ -101,15 +101,15 @@ class Binary(Task[BinaryOutput]):
         scores: np.ndarray,
         calibrated: bool = False,
         near: BinaryOutput | None = None,
-        side: Side = NO_SIDE,
+        metadata: RowMetadata = NO_METADATA,
     ) -> BinaryOutput:
         start = (near["slope"], near["intercept"]) if near else None
-        slope, intercept = (1.0, 0.0) if calibrated else fit_sigmoid(y, scores, start, side.weight)
+        slope, intercept = (1.0, 0.0) if calibrated else fit_sigmoid(y, scores, start, metadata.weight)
         output = BinaryOutput(task="binary", labels=self.labels, slope=slope, intercept=intercept, shift=0, threshold=0)
-        output["threshold"] = self._threshold(output, y, scores, side)
+        output["threshold"] = self._threshold(output, y, scores, metadata)
         return output
 
-    def _threshold(self, output: BinaryOutput, y: np.ndarray, scores: np.ndarray, side: Side) -> float:
+    def _threshold(self, output: BinaryOutput, y: np.ndarray, scores: np.ndarray, metadata: RowMetadata) -> float:
         if self.threshold == "cost":
             # Calling a row positive is cheaper exactly when its probability passes this.
             return self.alarm_cost / (self.alarm_cost + self.miss_cost)
@@ -117,7 +117,7 @@ class Binary(Task[BinaryOutput]):
             return self.break_even
         if not isinstance(self.threshold, str):
             return self.threshold
-        boundary = _best_f1_boundary(y, scores, side) if self.threshold == "f1" and len(y) else 0.0
+        boundary = _best_f1_boundary(y, scores, metadata) if self.threshold == "f1" and len(y) else 0.0
         return float(expit(log_odds(output, np.array(boundary))))
 
     def threshold_of(self, output: BinaryOutput) -> float:
@@ -139,20 +139,27 @@ class Binary(Task[BinaryOutput]):
             "y_pred": (probability >= output["threshold"]).view(np.int8),
         }
 
-    def quick_predictions(self, name: str, y: np.ndarray, scores: np.ndarray, side: Side = NO_SIDE) -> Predictions:
+    def quick_predictions(
+        self, name: str, y: np.ndarray, scores: np.ndarray, metadata: RowMetadata = NO_METADATA
+    ) -> Predictions:
         if name in self.needing_calibration:
-            return super().quick_predictions(name, y, scores, side)
+            return super().quick_predictions(name, y, scores, metadata)
         return {"rank": scores, "y_pred": (scores >= 0).view(np.int8)}
 
     def compute_metrics(
-        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str], side: Side
+        self,
+        y: np.ndarray,
+        predictions: Predictions,
+        weightings: np.ndarray,
+        names: Collection[str],
+        metadata: RowMetadata,
     ) -> MetricValues:
         values: MetricValues = {}
         if not _COUNTED.isdisjoint(names):
             tp, fn, fp, tn = classification.confusion_counts(y, predictions["y_pred"], weightings)
             values |= classification.confusion_metrics(tp, fn, fp, tn, self.miss_cost, self.alarm_cost)
-            if side.weight is not None:
-                values["accuracy_se"] *= np.sqrt(ratio(weightings @ side.weight, weightings.sum(axis=1)))
+            if metadata.weight is not None:
+                values["accuracy_se"] *= np.sqrt(ratio(weightings @ metadata.weight, weightings.sum(axis=1)))
         if "roc_auc" in names or "gini" in names:
             auc = classification.roc_auc(y, predictions["rank"], weightings)
             values |= {"roc_auc": auc, "gini": 2 * auc - 1}
@@ -163,51 +170,56 @@ class Binary(Task[BinaryOutput]):
             values["brier"] = mean(missed**2, weightings)
             values["log_loss"] = mean(classification.log_losses(1 - missed), weightings)
         if "profit" in names:
-            values["profit"] = mean(np.where(predictions["y_pred"] == 0, earnings(y, side), 0), weightings)
+            values["profit"] = mean(np.where(predictions["y_pred"] == 0, earnings(y, metadata), 0), weightings)
         return values
 
     def _plain_intervals(
-        self, y: np.ndarray, predictions: Predictions, names: Collection[str], side: Side, seed: int
+        self, y: np.ndarray, predictions: Predictions, names: Collection[str], metadata: RowMetadata, seed: int
     ) -> dict[str, Estimate]:
-        if not _suits_delong(y, side):
-            return super()._plain_intervals(y, predictions, names, side, seed)
-        auc = delong_interval(y, predictions["rank"], side.weight)
+        if not _suits_delong(y, metadata):
+            return super()._plain_intervals(y, predictions, names, metadata, seed)
+        auc = delong_interval(y, predictions["rank"], metadata.weight)
         estimates = {"roc_auc": auc, "gini": auc.scaled(2).shifted(-1)}
         if others := [name for name in names if name not in estimates]:
-            estimates |= super()._plain_intervals(y, predictions, others, side, seed)
+            estimates |= super()._plain_intervals(y, predictions, others, metadata, seed)
         return estimates
 
-    def guarded(self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, side: Side) -> Estimate:
+    def small_sample_interval(
+        self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, metadata: RowMetadata
+    ) -> Estimate:
         if name == "roc_auc":
-            return guard_auc(estimate, effective_rows(y == 1, side), effective_rows(y == 0, side))
+            return guard_auc(estimate, effective_rows(y == 1, metadata), effective_rows(y == 0, metadata))
         if name == "gini":
-            auc = self.guarded("roc_auc", estimate.shifted(1).scaled(0.5), y, predictions, side)
+            auc = self.small_sample_interval("roc_auc", estimate.shifted(1).scaled(0.5), y, predictions, metadata)
             return auc.scaled(2).shifted(-1)
         if name == "log_loss":
             return estimate.within(*self.range_of(name))
-        rows = effective_rows(_rows_behind(name, y, predictions["y_pred"]), side)
+        rows = effective_rows(_rows_behind(name, y, predictions["y_pred"]), metadata)
         if name == "profit":
-            stakes = earnings(y, side)
+            stakes = earnings(y, metadata)
             return guard_share(estimate, rows, (min(stakes.min(), 0) - 1e-12, max(stakes.max(), 0)))
         span = (0, max(self.miss_cost, self.alarm_cost)) if name == "cost" else self.range_of(name)
         return guard_share(estimate, rows, span)
 
-    def chance_error(self, y: np.ndarray, side: Side) -> float:
-        return auc_error(0.5, effective_rows(y == 1, side), effective_rows(y == 0, side))
+    def chance_error(self, y: np.ndarray, metadata: RowMetadata) -> float:
+        return auc_error(0.5, effective_rows(y == 1, metadata), effective_rows(y == 0, metadata))
 
     def difference(
-        self, name: str, y: np.ndarray, first: Predictions, second: Predictions, side: Side = NO_SIDE
+        self, name: str, y: np.ndarray, first: Predictions, second: Predictions, metadata: RowMetadata = NO_METADATA
     ) -> Estimate:
-        if name not in ("roc_auc", "gini") or not _suits_delong(y, side):
-            return super().difference(name, y, first, second, side)
-        gap = delong_difference(y, first["rank"], second["rank"], side.weight)
+        if name not in ("roc_auc", "gini") or not _suits_delong(y, metadata):
+            return super().difference(name, y, first, second, metadata)
+        gap = delong_difference(y, first["rank"], second["rank"], metadata.weight)
         return gap.scaled(2) if name == "gini" else gap
 
     def calibration_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
         return y, predictions["probability"]
 
     def guess(
-        self, y_train: np.ndarray, y_test: np.ndarray, sides: tuple[Side, Side] = (NO_SIDE, NO_SIDE)
+        self,
+        y_train: np.ndarray,
+        y_test: np.ndarray,
+        sides: tuple[RowMetadata, RowMetadata] = (NO_METADATA, NO_METADATA),
     ) -> dict[str, float]:
         rate = np.average(y_train, weights=sides[0].weight)
         negatives, positives = np.bincount(y_test, sides[1].weight, 2)
@@ -215,27 +227,27 @@ class Binary(Task[BinaryOutput]):
         expected = classification.confusion_metrics(tp, fn, fp, tn, self.miss_cost, self.alarm_cost)
         return {name: float(value) for name, value in expected.items()} | {"roc_auc": 0.5, "gini": 0.0}
 
-    def trial_chart(self, y: np.ndarray, predictions: Predictions, side: Side = NO_SIDE) -> Chart:
-        return roc_chart({"": (y, predictions["rank"])}, side.weight)
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Chart:
+        return roc_chart({"": (y, predictions["rank"])}, metadata.weight)
 
     def charts(
-        self, y: np.ndarray, predictions: Predictions, output: BinaryOutput, side: Side = NO_SIDE
+        self, y: np.ndarray, predictions: Predictions, output: BinaryOutput, metadata: RowMetadata = NO_METADATA
     ) -> list[Chart]:
         scores, probability = predictions["rank"], predictions["probability"]
-        weight = or_ones(side.weight, len(y))
+        weight = or_ones(metadata.weight, len(y))
         return [
-            self.trial_chart(y, predictions, side),
+            self.trial_chart(y, predictions, metadata),
             precision_recall_chart(y, scores, weight),
-            calibration_chart(y, probability, side),
+            calibration_chart(y, probability, metadata),
             gains_chart(y, scores, weight),
             *cut_off_charts(y, probability, weight, self.miss_cost, self.alarm_cost),
         ]
 
 
-def earnings(y: np.ndarray, side: Side) -> np.ndarray:
+def earnings(y: np.ndarray, metadata: RowMetadata) -> np.ndarray:
     """What each row earns if it is approved."""
-    assert side.gain is not None and side.loss is not None
-    return np.where(y == 1, -side.loss, side.gain)
+    assert metadata.gain is not None and metadata.loss is not None
+    return np.where(y == 1, -metadata.loss, metadata.gain)
 
 
 def _rows_behind(name: str, y: np.ndarray, y_pred: np.ndarray) -> np.ndarray:
@@ -253,15 +265,15 @@ def _rows_behind(name: str, y: np.ndarray, y_pred: np.ndarray) -> np.ndarray:
     return masks.get(name, y == np.bincount(y, minlength=2).argmin())
 
 
-def _best_f1_boundary(y: np.ndarray, scores: np.ndarray, side: Side) -> float:
+def _best_f1_boundary(y: np.ndarray, scores: np.ndarray, metadata: RowMetadata) -> float:
     """Halfway between the last score that the best F1 calls positive and the next one down."""
-    weight = or_ones(side.weight, len(y))
+    weight = or_ones(metadata.weight, len(y))
     distinct, tp, fp = classification.running_counts(y, scores, weight[None])
     best = np.argmax(tp / (tp + fp + weight @ y))
     next_down = np.append(distinct[1:], distinct[-1] - 1)
     return (distinct[best] + next_down[best]) / 2
 
 
-def _suits_delong(y: np.ndarray, side: Side) -> bool:
+def _suits_delong(y: np.ndarray, metadata: RowMetadata) -> bool:
     """DeLong's variance assumes independent rows, and needs two of each class."""
-    return side.groups is None and np.bincount(y, minlength=2).min() > 1
+    return metadata.groups is None and np.bincount(y, minlength=2).min() > 1

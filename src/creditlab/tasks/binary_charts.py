@@ -4,7 +4,7 @@ import numpy as np
 
 from ..metrics.charts import UNIT_SQUARE, Chart, counts_above, line
 from ..metrics.rates import rate_bands
-from ..prepare.row_metadata import Side
+from ..prepare.row_metadata import RowMetadata
 
 # Cut-offs lie closer together near 0, where those of a book with few defaults are.
 _CUTS = np.linspace(0, 1, 201) ** 2
@@ -18,8 +18,8 @@ def precision_recall_chart(y: np.ndarray, scores: np.ndarray, weight: np.ndarray
     return Chart("precision_recall", "Precision and recall", "Recall", "Precision", [curve], limits=UNIT_SQUARE)
 
 
-def calibration_chart(y: np.ndarray, probability: np.ndarray, side: Side) -> Chart:
-    bands = rate_bands(y, probability, side)
+def calibration_chart(y: np.ndarray, probability: np.ndarray, metadata: RowMetadata) -> Chart:
+    bands = rate_bands(y, probability, metadata)
     return rates_chart("calibration", "Calibration", bands.predicted, bands.observed)
 
 

@@ -13,7 +13,7 @@ from ..metrics.charts import Chart, roc_chart
 from ..metrics.significance import Estimate
 from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_share
 from ..metrics.weighted import MetricValues, mean, ratio
-from ..prepare.row_metadata import NO_SIDE, Side
+from ..prepare.row_metadata import NO_METADATA, RowMetadata
 from ..scoring.outputs import MulticlassOutput, class_probabilities
 from .task import HIGHER, LOWER, Predictions, Task
 
@@ -24,7 +24,7 @@ class Multiclass(Task[MulticlassOutput]):
 
     name = "multiclass"
     headline = "roc_auc"
-    pictured = ("f1", "accuracy")
+    plotted_metrics = ("f1", "accuracy")
     keys = ("balance", "data.merge_classes", "data.drop_classes")
 
     @property
@@ -41,9 +41,9 @@ class Multiclass(Task[MulticlassOutput]):
         scores: np.ndarray,
         calibrated: bool = False,
         near: MulticlassOutput | None = None,
-        side: Side = NO_SIDE,
+        metadata: RowMetadata = NO_METADATA,
     ) -> MulticlassOutput:
-        slope, intercepts = (1.0, np.zeros(len(self.labels))) if calibrated else fit_softmax(y, scores, side.weight)
+        slope, intercepts = (1.0, np.zeros(len(self.labels))) if calibrated else fit_softmax(y, scores, metadata.weight)
         return {"task": "multiclass", "labels": self.labels, "slope": slope, "intercepts": intercepts}
 
     def calibration_line(self, output: MulticlassOutput) -> tuple[float, Any]:
@@ -57,7 +57,12 @@ class Multiclass(Task[MulticlassOutput]):
         return {"rank": probability, "probability": probability, "y_pred": probability.argmax(axis=1)}
 
     def compute_metrics(
-        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str], side: Side
+        self,
+        y: np.ndarray,
+        predictions: Predictions,
+        weightings: np.ndarray,
+        names: Collection[str],
+        metadata: RowMetadata,
     ) -> MetricValues:
         is_actual, is_predicted = self.amounts(y), self.amounts(predictions["y_pred"])
         actual = weightings @ is_actual
@@ -80,30 +85,32 @@ class Multiclass(Task[MulticlassOutput]):
             values["roc_auc"] = _class_mean(np.column_stack(each))
         return values
 
-    def guarded(self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, side: Side) -> Estimate:
+    def small_sample_interval(
+        self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, metadata: RowMetadata
+    ) -> Estimate:
         if name == "log_loss":
             return estimate.within(*self.range_of(name))
-        one_class, everyone = _typical_class_size(y, side), effective_rows(y >= 0, side)
+        one_class, everyone = _typical_class_size(y, metadata), effective_rows(y >= 0, metadata)
         if name == "roc_auc":
             return guard_auc(estimate, one_class, max(everyone - one_class, 1))
         return guard_share(estimate, everyone if name == "accuracy" else one_class, self.range_of(name))
 
-    def chance_error(self, y: np.ndarray, side: Side) -> float:
-        one_class = _typical_class_size(y, side)
+    def chance_error(self, y: np.ndarray, metadata: RowMetadata) -> float:
+        one_class = _typical_class_size(y, metadata)
         # That of one class, which a mean over classes cannot pass.
-        return auc_error(0.5, one_class, max(effective_rows(y >= 0, side) - one_class, 1))
+        return auc_error(0.5, one_class, max(effective_rows(y >= 0, metadata) - one_class, 1))
 
     def calibration_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
         return (predictions["y_pred"] == y).astype(int), predictions["probability"].max(axis=1)
 
-    def trial_chart(self, y: np.ndarray, predictions: Predictions, side: Side = NO_SIDE) -> Chart:
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Chart:
         curves = {label: ((y == k).astype(int), predictions["rank"][:, k]) for k, label in enumerate(self.labels)}
-        return roc_chart(curves, side.weight)
+        return roc_chart(curves, metadata.weight)
 
 
-def _typical_class_size(y: np.ndarray, side: Side) -> float:
+def _typical_class_size(y: np.ndarray, metadata: RowMetadata) -> float:
     """The harmonic mean, since the smallest classes make a mean over classes uncertain."""
-    return float(1 / np.mean([1 / effective_rows(y == k, side) for k in np.unique(y)]))
+    return float(1 / np.mean([1 / effective_rows(y == k, metadata) for k in np.unique(y)]))
 
 
 def _class_mean(values: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from ..metrics.charts import Chart, line
 from ..metrics.significance import Estimate
 from ..metrics.weighted import MetricValues, mean, ratio
-from ..prepare.row_metadata import NO_SIDE, Side
+from ..prepare.row_metadata import NO_METADATA, RowMetadata
 from ..scoring.outputs import RegressionOutput
 from .task import HIGHER, LOWER, Predictions, Task
 
@@ -40,7 +40,7 @@ class Regression(Task[RegressionOutput]):
         scores: np.ndarray,
         calibrated: bool = False,
         near: RegressionOutput | None = None,
-        side: Side = NO_SIDE,
+        metadata: RowMetadata = NO_METADATA,
     ) -> RegressionOutput:
         return {"task": "regression"}
 
@@ -48,7 +48,12 @@ class Regression(Task[RegressionOutput]):
         return {"value": scores}
 
     def compute_metrics(
-        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str], side: Side
+        self,
+        y: np.ndarray,
+        predictions: Predictions,
+        weightings: np.ndarray,
+        names: Collection[str],
+        metadata: RowMetadata,
     ) -> MetricValues:
         errors = predictions["value"] - y
         centred = y - y.mean()
@@ -60,10 +65,12 @@ class Regression(Task[RegressionOutput]):
             "r2": 1 - ratio(squared, variance, np.nan),
         }
 
-    def guarded(self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, side: Side) -> Estimate:
+    def small_sample_interval(
+        self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, metadata: RowMetadata
+    ) -> Estimate:
         return estimate.within(*self.range_of(name))
 
-    def trial_chart(self, y: np.ndarray, predictions: Predictions, side: Side = NO_SIDE) -> Chart:
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Chart:
         low, high = float(y.min()), float(y.max())
         dots = [line("", y, predictions["value"], "dots")]
         return Chart(

@@ -11,7 +11,7 @@ from ..metrics.significance import Estimate
 from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_share
 from ..metrics.survival import concordance, integrated_brier_losses, kaplan_meier
 from ..metrics.weighted import MetricValues, mean
-from ..prepare.row_metadata import NO_SIDE, Side
+from ..prepare.row_metadata import NO_METADATA, RowMetadata
 from ..prepare.sample import Outcome
 from ..scoring.outputs import SurvivalOutput
 from .task import HIGHER, LOWER, Predictions, Task
@@ -55,7 +55,7 @@ class Survival(Task[SurvivalOutput]):
         scores: np.ndarray,
         calibrated: bool = False,
         near: SurvivalOutput | None = None,
-        side: Side = NO_SIDE,
+        metadata: RowMetadata = NO_METADATA,
     ) -> SurvivalOutput:
         return {"task": "survival", "grid": list(self.outcome.times), "times": self.times}
 
@@ -63,32 +63,39 @@ class Survival(Task[SurvivalOutput]):
         return {"rank": scores[:, 0], "curves": scores[:, 1 : len(self.grid) + 1]}
 
     def compute_metrics(
-        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str], side: Side
+        self,
+        y: np.ndarray,
+        predictions: Predictions,
+        weightings: np.ndarray,
+        names: Collection[str],
+        metadata: RowMetadata,
     ) -> MetricValues:
         values = {}
         if "concordance" in names:
             values["concordance"] = concordance(y[:, 0], y[:, 1], predictions["rank"], weightings)
         if "integrated_brier" in names:
             values["integrated_brier"] = mean(
-                integrated_brier_losses(y[:, 0], y[:, 1], predictions["curves"], np.array(self.grid), side.weight),
+                integrated_brier_losses(y[:, 0], y[:, 1], predictions["curves"], np.array(self.grid), metadata.weight),
                 weightings,
             )
         return values
 
-    def guarded(self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, side: Side) -> Estimate:
-        events, everyone = _sizes(y, side)
+    def small_sample_interval(
+        self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, metadata: RowMetadata
+    ) -> Estimate:
+        events, everyone = _sizes(y, metadata)
         return guard_auc(estimate, events, everyone) if name == "concordance" else guard_share(estimate, everyone)
 
-    def chance_error(self, y: np.ndarray, side: Side) -> float:
-        return auc_error(0.5, *_sizes(y, side))
+    def chance_error(self, y: np.ndarray, metadata: RowMetadata) -> float:
+        return auc_error(0.5, *_sizes(y, metadata))
 
-    def trial_chart(self, y: np.ndarray, predictions: Predictions, side: Side = NO_SIDE) -> Chart:
-        band = score_bands(predictions["rank"], 3, side.weight)
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Chart:
+        band = score_bands(predictions["rank"], 3, metadata.weight)
         end = float(y[:, 0].max())
         at = np.linspace(0, end, 200)
         names = _BAND_NAMES[band.max() + 1]
         lines = [
-            line(name, at, kaplan_meier(y[band == b, 0], y[band == b, 1], at, side.take(band == b).weight), "steps")
+            line(name, at, kaplan_meier(y[band == b, 0], y[band == b, 1], at, metadata.take(band == b).weight), "steps")
             for b, name in enumerate(names)
         ]
         return Chart(
@@ -101,6 +108,6 @@ class Survival(Task[SurvivalOutput]):
         )
 
 
-def _sizes(y: np.ndarray, side: Side) -> tuple[float, float]:
+def _sizes(y: np.ndarray, metadata: RowMetadata) -> tuple[float, float]:
     """The effective numbers of events and of rows. Concordance pairs the two, as AUC pairs the classes."""
-    return effective_rows(y[:, 1] == 1, side), effective_rows(np.ones(len(y), dtype=bool), side)
+    return effective_rows(y[:, 1] == 1, metadata), effective_rows(np.ones(len(y), dtype=bool), metadata)

@@ -8,11 +8,11 @@ from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from ..metrics.bootstrap import around, draw
+from ..metrics.bootstrap import bootstrap_interval, bootstrap_weights
 from ..metrics.charts import Chart
 from ..metrics.significance import Estimate
 from ..metrics.weighted import MetricValues
-from ..prepare.row_metadata import NO_SIDE, Side, or_ones
+from ..prepare.row_metadata import NO_METADATA, RowMetadata, or_ones
 from ..prepare.sample import Outcome
 from ..scoring.outputs import Output, TaskName
 
@@ -48,7 +48,7 @@ class Task(ABC, Generic[OutputT]):
 
     name: ClassVar[TaskName]
     headline: ClassVar[str]  # the default objective, always corrected
-    pictured: ClassVar[tuple[str, ...]] = ()  # over the hyperparameters, beside the objective
+    plotted_metrics: ClassVar[tuple[str, ...]] = ()  # over the hyperparameters, beside the objective
     keys: ClassVar[tuple[str, ...]] = ()  # of the keys that only some kinds of target take
 
     labels: list[Any] = field(default_factory=list)  # the user's label for each class code
@@ -70,7 +70,7 @@ class Task(ABC, Generic[OutputT]):
         scores: np.ndarray,
         calibrated: bool = False,
         near: OutputT | None = None,
-        side: Side = NO_SIDE,
+        metadata: RowMetadata = NO_METADATA,
     ) -> OutputT:
         """Learn the output from out-of-fold scores. `calibrated` scores are left alone; `near` is a starting point."""
 
@@ -80,7 +80,12 @@ class Task(ABC, Generic[OutputT]):
 
     @abstractmethod
     def compute_metrics(
-        self, y: np.ndarray, predictions: Predictions, weightings: np.ndarray, names: Collection[str], side: Side
+        self,
+        y: np.ndarray,
+        predictions: Predictions,
+        weightings: np.ndarray,
+        names: Collection[str],
+        metadata: RowMetadata,
     ) -> MetricValues:
         """At least the metrics in `names`, each as (answers,). NaN where the weighted rows cannot give one.
 
@@ -88,11 +93,13 @@ class Task(ABC, Generic[OutputT]):
         """
 
     @abstractmethod
-    def guarded(self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, side: Side) -> Estimate:
+    def small_sample_interval(
+        self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, metadata: RowMetadata
+    ) -> Estimate:
         """`estimate` within the metric's range, and widened where the rows are too few for its own interval."""
 
     @abstractmethod
-    def trial_chart(self, y: np.ndarray, predictions: Predictions, side: Side = NO_SIDE) -> Chart:
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Chart:
         """Every trial's picture. Its limits may depend on `y` alone."""
 
     def range_of(self, name: str) -> tuple[float, float]:
@@ -108,11 +115,11 @@ class Task(ABC, Generic[OutputT]):
         """Metrics that a fold cannot have without other folds to calibrate on."""
         return ()
 
-    def with_side(self, side: Side) -> Self:
+    def with_metadata(self, metadata: RowMetadata) -> Self:
         """With whatever the training rows' side data settles."""
         return self
 
-    def plain(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {"name": self.name, **asdict(self)}
 
     def strata(self, y: np.ndarray) -> np.ndarray | None:
@@ -146,16 +153,20 @@ class Task(ABC, Generic[OutputT]):
         """Targets and weights of the least-squares problem that approximates the loss near calibrated scores."""
         return y, np.full(len(y), 1 / max(np.mean((y - blended) ** 2), 1e-300))
 
-    def charts(self, y: np.ndarray, predictions: Predictions, output: OutputT, side: Side = NO_SIDE) -> list[Chart]:
+    def charts(
+        self, y: np.ndarray, predictions: Predictions, output: OutputT, metadata: RowMetadata = NO_METADATA
+    ) -> list[Chart]:
         """A winner's charts. The first is `trial_chart`."""
-        return [self.trial_chart(y, predictions, side)]
+        return [self.trial_chart(y, predictions, metadata)]
 
-    def confusion(self, y: np.ndarray, predictions: Predictions, side: Side = NO_SIDE) -> pd.DataFrame | None:
+    def confusion(
+        self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA
+    ) -> pd.DataFrame | None:
         """Actual x predicted counts, for a target of classes. With weights, of as many rows of the population."""
         classes = self.outcome.classes
         if not classes:
             return None
-        counts = np.bincount(y * classes + predictions["y_pred"], side.weight, classes**2)
+        counts = np.bincount(y * classes + predictions["y_pred"], metadata.weight, classes**2)
         counts = np.rint(counts).astype(int).reshape(classes, classes)
         return pd.DataFrame(counts, pd.Index(self.labels, name="actual"), self.labels)
 
@@ -164,26 +175,35 @@ class Task(ABC, Generic[OutputT]):
         return None
 
     def guess(
-        self, y_train: np.ndarray, y_test: np.ndarray, sides: tuple[Side, Side] = (NO_SIDE, NO_SIDE)
+        self,
+        y_train: np.ndarray,
+        y_test: np.ndarray,
+        sides: tuple[RowMetadata, RowMetadata] = (NO_METADATA, NO_METADATA),
     ) -> dict[str, float]:
         """Expected metrics of guessing at random at the training rate, where that has a meaning."""
         return {}
 
-    def chance_error(self, y: np.ndarray, side: Side) -> float | None:
+    def chance_error(self, y: np.ndarray, metadata: RowMetadata) -> float | None:
         """The standard error of the headline metric of a model with no skill, where the rows alone settle it."""
         return None
 
-    def quick_predictions(self, name: str, y: np.ndarray, scores: np.ndarray, side: Side = NO_SIDE) -> Predictions:
+    def quick_predictions(
+        self, name: str, y: np.ndarray, scores: np.ndarray, metadata: RowMetadata = NO_METADATA
+    ) -> Predictions:
         """One fold's predictions from that fold alone, good enough to steer a choice of columns by `name`."""
-        output = self.fit_output(y, scores, calibrated=name not in self.needing_calibration, side=side)
+        output = self.fit_output(y, scores, calibrated=name not in self.needing_calibration, metadata=metadata)
         return self.predictions(output, scores)
 
     def evaluate(
-        self, y: np.ndarray, predictions: Predictions, names: Collection[str] | None = None, side: Side = NO_SIDE
+        self,
+        y: np.ndarray,
+        predictions: Predictions,
+        names: Collection[str] | None = None,
+        metadata: RowMetadata = NO_METADATA,
     ) -> dict[str, float]:
         """The metrics on all rows."""
         values = self.compute_metrics(
-            y, predictions, or_ones(side.weight, len(y))[None], names or self.directions, side
+            y, predictions, or_ones(metadata.weight, len(y))[None], names or self.directions, metadata
         )
         return {name: float(one[0]) for name, one in values.items()}
 
@@ -193,16 +213,16 @@ class Task(ABC, Generic[OutputT]):
         predictions: Predictions,
         weightings: np.ndarray,
         names: Collection[str] | None = None,
-        side: Side = NO_SIDE,
+        metadata: RowMetadata = NO_METADATA,
     ) -> MetricValues:
         """The metrics under each line of `weightings`, a few lines at a time so that memory stays bounded."""
         step = max(_BLOCK_CELLS // len(y), 10)
         blocks = []
         for start in range(0, len(weightings), step):
             lines = weightings[start : start + step].astype(float, order="F")
-            if side.weight is not None:
-                lines *= side.weight
-            blocks.append(self.compute_metrics(y, predictions, lines, names or self.directions, side))
+            if metadata.weight is not None:
+                lines *= metadata.weight
+            blocks.append(self.compute_metrics(y, predictions, lines, names or self.directions, metadata))
         return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 
     def intervals(
@@ -210,25 +230,25 @@ class Task(ABC, Generic[OutputT]):
         y: np.ndarray,
         predictions: Predictions,
         names: Collection[str] | None = None,
-        side: Side = NO_SIDE,
+        metadata: RowMetadata = NO_METADATA,
         seed: int = 0,
     ) -> dict[str, Estimate]:
         """Each metric with its 95% interval, on rows that the model never met."""
         names = names or self.directions
-        estimates = self._plain_intervals(y, predictions, names, side, seed)
-        return {name: self.guarded(name, estimates[name], y, predictions, side) for name in names}
+        estimates = self._plain_intervals(y, predictions, names, metadata, seed)
+        return {name: self.small_sample_interval(name, estimates[name], y, predictions, metadata) for name in names}
 
     def _plain_intervals(
-        self, y: np.ndarray, predictions: Predictions, names: Collection[str], side: Side, seed: int
+        self, y: np.ndarray, predictions: Predictions, names: Collection[str], metadata: RowMetadata, seed: int
     ) -> dict[str, Estimate]:
-        values = self.evaluate(y, predictions, names, side)
-        drawn = self.evaluate_many(y, predictions, draw(len(y), side.groups, seed), names, side)
-        return {name: around(values[name], drawn[name]) for name in names}
+        values = self.evaluate(y, predictions, names, metadata)
+        drawn = self.evaluate_many(y, predictions, bootstrap_weights(len(y), metadata.groups, seed), names, metadata)
+        return {name: bootstrap_interval(values[name], drawn[name]) for name in names}
 
     def difference(
-        self, name: str, y: np.ndarray, first: Predictions, second: Predictions, side: Side = NO_SIDE
+        self, name: str, y: np.ndarray, first: Predictions, second: Predictions, metadata: RowMetadata = NO_METADATA
     ) -> Estimate:
         """A metric of the first predictions less that of the second, paired on the same rows."""
-        weightings = np.vstack([np.ones(len(y), np.uint8), draw(len(y), side.groups, 0)])
-        one, other = (self.evaluate_many(y, each, weightings, [name], side)[name] for each in (first, second))
-        return around(one[0] - other[0], (one - other)[1:])
+        weightings = np.vstack([np.ones(len(y), np.uint8), bootstrap_weights(len(y), metadata.groups, 0)])
+        one, other = (self.evaluate_many(y, each, weightings, [name], metadata)[name] for each in (first, second))
+        return bootstrap_interval(one[0] - other[0], (one - other)[1:])

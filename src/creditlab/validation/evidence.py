@@ -9,52 +9,54 @@ import pandas as pd
 
 from ..data.dataset import Dataset, row_hashes
 from ..data.schema.portable import portable_cells
-from ..prepare.row_metadata import Side
+from ..prepare.row_metadata import RowMetadata
 from ..scoring import StoredModel
 from ..scoring.columns import read_columns
 from ..scoring.values import level_key
 from ..tasks.task import Predictions
-from .summary import Summary
+from .summary import SearchSummary
 
 _DISTINCT = 0.99  # of the training rows, for equal values to mean the same row
 
 
 @dataclass(frozen=True)
-class HeldOut:
+class HoldoutSet:
     """The test rows, with what the model said of them."""
 
     frame: pd.DataFrame  # in the columns that the search read
     y: np.ndarray
-    side: Side
+    metadata: RowMetadata
     predicted: pd.DataFrame  # the user's output columns
     predictions: Predictions
     benchmarks: dict[str, Predictions] = field(default_factory=dict)  # by name
 
     @classmethod
-    def of(cls, dataset: Dataset, model: StoredModel) -> "HeldOut":
+    def from_dataset(cls, dataset: Dataset, model: StoredModel) -> "HoldoutSet":
         """This is the only place where a winner meets the test set."""
         predictions = dataset.task.predictions(model.output, model.pipeline.score(dataset.test_coded))
         predicted = model.predict(dataset.test_frame).reset_index(drop=True)
         cells = pd.DataFrame(portable_cells(dataset.train.columns, dataset.test_frame, dataset.test_coded))
-        return cls(cells, dataset.y_test, dataset.test_side, predicted, predictions)
+        return cls(cells, dataset.y_test, dataset.test_metadata, predicted, predictions)
 
 
 @dataclass(frozen=True)
-class ValidatedRows:
+class OutOfFoldPredictions:
     """The validation sides of the shared folds, one after another, each scored by a fit that never saw it."""
 
     rows: np.ndarray  # positions among the training rows
     sizes: list[int]  # of the folds
     y: np.ndarray
-    side: Side
+    metadata: RowMetadata
     predictions: Predictions
     benchmarks: dict[str, Predictions] = field(default_factory=dict)  # by name
 
     @classmethod
-    def of(cls, dataset: Dataset, predictions: Predictions, benchmarks: dict[str, Predictions]) -> "ValidatedRows":
+    def from_dataset(
+        cls, dataset: Dataset, predictions: Predictions, benchmarks: dict[str, Predictions]
+    ) -> "OutOfFoldPredictions":
         rows = dataset.plan.validated
         sizes = [len(fold.valid) for fold in dataset.plan.folds]
-        return cls(rows, sizes, dataset.train.y[rows], dataset.train_side.take(rows), predictions, benchmarks)
+        return cls(rows, sizes, dataset.train.y[rows], dataset.train_metadata.take(rows), predictions, benchmarks)
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class RowIdentity:
     hashed_columns: list[int]  # the model's columns that those are over
 
     @classmethod
-    def of(cls, dataset: Dataset, model: StoredModel) -> "RowIdentity":
+    def from_dataset(cls, dataset: Dataset, model: StoredModel) -> "RowIdentity":
         table = dataset.table
         ids = _id_hashes(table.frame[table.data.id]) if table.data.id else None
         hashed_columns = model.used or list(range(len(model.columns)))
@@ -97,14 +99,14 @@ def _id_hashes(ids: pd.Series) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class EvaluatedModel:
     """What the gates and monitoring know of a search."""
 
-    summary: Summary
+    summary: SearchSummary
     model: StoredModel
-    held_out: HeldOut
+    held_out: HoldoutSet
     identity: RowIdentity
-    validated: ValidatedRows | None = None  # kept for two classes, from format 2
+    validated: OutOfFoldPredictions | None = None  # kept for two classes, from format 2
 
     def predictions_for(self, rows: pd.DataFrame) -> Predictions:
         return self.summary.task.predictions(self.model.output, self.model.pipeline.score(self.model.read(rows)))

@@ -23,7 +23,7 @@ class Difference:
 
 
 @dataclass
-class Sameness:
+class ReproducibilityResult:
     compared: int = 0
     rounded: int = 0  # of those: within the tolerance, but not equal to the last bit
     unmatched: int = 0  # stored values that the repeat has no counterpart of, where that was allowed
@@ -34,13 +34,15 @@ class Sameness:
         return sum(difference.count for difference in self.differences)
 
 
-def compare_numbers(stored: dict[str, Any], repeated: dict[str, Any], same_method: bool = True) -> Sameness:
+def compare_numbers(
+    stored: dict[str, Any], repeated: dict[str, Any], same_method: bool = True
+) -> ReproducibilityResult:
     """Each value within `stored` against the one at the same place within `repeated`.
 
     What only the repeat has is no difference, since a later release may keep more. What only the stored search has is
     one, unless the method has changed since.
     """
-    found = Sameness()
+    found = ReproducibilityResult()
     counterparts = dict(_leaves(repeated, ""))
     for name, values in _leaves(stored, ""):
         if name in counterparts:
@@ -65,7 +67,7 @@ def _leaves(plain: Any, name: str) -> Iterator[tuple[str, np.ndarray]]:
         yield name, np.asarray(plain)
 
 
-def _compare(name: str, stored: np.ndarray, repeated: np.ndarray, found: Sameness) -> None:
+def _compare(name: str, stored: np.ndarray, repeated: np.ndarray, found: ReproducibilityResult) -> None:
     found.compared += stored.size
     if stored.shape != repeated.shape:
         found.differences.append(Difference(name, _described(stored), _described(repeated), max(stored.size, 1)))

@@ -6,14 +6,14 @@ from typing import Any
 
 from ..data.checks.finding import Finding
 from ..data.schema.kinds import USED
-from ..tasks import Task, task_from_plain
+from ..tasks import Task, task_from_dict
 from .cross_validation.benchmark import Benchmark
 from .cross_validation.performance import Performance
 from .fairness.proxies import Proxy
 
 
 @dataclass(frozen=True)
-class Summary:
+class SearchSummary:
     run_id: str
     label: str
     family: str
@@ -39,14 +39,14 @@ class Summary:
     charts: list[dict[str, Any]] = field(default_factory=list)
     artifacts: list[dict[str, str]] = field(default_factory=list)  # the file, title and note of each
     benchmarks: list[Benchmark] = field(default_factory=list)
-    side_columns: dict[str, Any] = field(default_factory=dict)  # a plain `SideColumns`
+    metadata_columns: dict[str, Any] = field(default_factory=dict)  # a plain `MetadataColumns`
     proxies: list[Proxy] = field(default_factory=list)
     token_budget: bool = False  # it had one setting on a small sample, so its family may be better than it looks
     of_first_release: bool = False
 
     @cached_property
     def task(self) -> Task:
-        return task_from_plain(self.task_settings)
+        return task_from_dict(self.task_settings)
 
     @property
     def name(self) -> str:

@@ -23,8 +23,8 @@ _NAMING_KINDS = ("id", "identifier", "free text")
 def shared_customers(dataset: Dataset) -> Iterator[Finding]:
     """A column names customers if it is `data.id`, if its name says so, or if its rows repeat their outcome."""
     table = dataset.table
-    if dataset.side.groups is not None:
-        yield from _in_both_files(dataset, dataset.side.groups)
+    if dataset.metadata.groups is not None:
+        yield from _in_both_files(dataset, dataset.metadata.groups)
         return
     suspects = []
     for kind in table.kinds:

@@ -29,7 +29,7 @@ def duplicate_rows(dataset: Dataset) -> Iterator[Finding]:
     if repeats.mean() <= 2 * by_chance:
         return
     in_test = repeats[len(dataset.train.y) :].mean()
-    severe = in_test >= _SEVERE_SHARE and by_chance < 0.001 and dataset.side.groups is None
+    severe = in_test >= _SEVERE_SHARE and by_chance < 0.001 and dataset.metadata.groups is None
     message = (
         f"{repeats.sum():,} rows repeat an earlier row in every column used, {in_test:.1%} of the test rows "
         "among them. "

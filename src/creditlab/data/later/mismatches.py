@@ -6,7 +6,7 @@ import pandas as pd
 from ...errors import UserError
 from ...scoring import StoredModel
 from ...scoring.columns import Column, find_column
-from ...scoring.flags import Flag, ReadRows, Seen
+from ...scoring.flags import Flag, ParsedInput, TrainingRange
 from ...scoring.values import OTHER_MARK, read_numbers
 
 _COMMON = 0.1  # of the rows
@@ -17,7 +17,7 @@ _OTHER_SCALE = 30  # times the training median
 _JUDGED_TEXTS = 300  # of each column in each chunk
 
 
-class Tally:
+class FlagCounts:
     """The flags of all chunks that `model` has read."""
 
     def __init__(self, model: StoredModel) -> None:
@@ -28,7 +28,7 @@ class Tally:
         self._blanks = np.zeros(len(model.columns), dtype=int)
         self._values = {j: np.empty(0) for j in model.used if not model.columns[j].nominal}
 
-    def add(self, read: ReadRows) -> None:
+    def add(self, read: ParsedInput) -> None:
         self.rows += len(read.flags)
         self.flagged_rows += int(read.flags.any(axis=1).sum())
         self._counts += [read.count(flag) for flag in Flag]
@@ -53,7 +53,7 @@ class Tally:
         return [f"'{name}' {trouble}" for name, trouble in found if trouble]
 
     def _mismatch(self, j: int) -> str | None:
-        seen = self._model.seen[j] if self._model.seen else Seen(blanks=1.0)
+        seen = self._model.seen[j] if self._model.seen else TrainingRange(blanks=1.0)
         if ratio := _scale_ratio(self._values.get(j, np.empty(0)), seen):
             return _other_scale(ratio, seen, self._values[j])
         flag = Flag(1 + int(self._counts[1:, j].argmax()))
@@ -68,7 +68,7 @@ class Tally:
         return None
 
 
-def _scale_ratio(values: np.ndarray, seen: Seen) -> float | None:
+def _scale_ratio(values: np.ndarray, seen: TrainingRange) -> float | None:
     """The median size over that in training, if it is off by orders of magnitude. Each value may still be in range."""
     if len(values) < _LEAST_SAMPLE or not seen.sizes:
         return None
@@ -78,7 +78,7 @@ def _scale_ratio(values: np.ndarray, seen: Seen) -> float | None:
     return size / middle if is_off else None
 
 
-def _other_scale(ratio: float, seen: Seen, values: np.ndarray) -> str:
+def _other_scale(ratio: float, seen: TrainingRange, values: np.ndarray) -> str:
     distinct, counts = np.unique(values, return_counts=True)
     if counts.max() > 0.8 * len(values):
         return (
@@ -93,7 +93,7 @@ def _other_scale(ratio: float, seen: Seen, values: np.ndarray) -> str:
     )
 
 
-def _common_flag(flag: Flag, share: str, seen: Seen) -> str:
+def _common_flag(flag: Flag, share: str, seen: TrainingRange) -> str:
     if flag == Flag.UNEXPECTED_BLANK:
         return f"is blank in {share}, and never was in training. It may have been lost in an export or a join."
     if flag == Flag.OUT_OF_RANGE:
@@ -146,7 +146,7 @@ class _BothWays:
         if only_own or only_other:
             self.shown_mark = column.decimal if only_own > only_other else OTHER_MARK[column.decimal]
 
-    def other_fits_better(self, seen: Seen) -> bool:
+    def other_fits_better(self, seen: TrainingRange) -> bool:
         """For most texts that both marks read. The two readings are 1,000 times apart."""
         if not seen.sizes:
             return False

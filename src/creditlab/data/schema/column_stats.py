@@ -33,7 +33,7 @@ _MISSING_CODE = re.compile(r"\.[a-z_]|missing: .*")  # of SAS and Stata, and as 
 
 
 @dataclass(frozen=True)
-class Cells:
+class ColumnStats:
     """A column's distinct values, leaving out those that mean missing."""
 
     name: str
@@ -61,7 +61,7 @@ class Cells:
         return self.with_point[self.is_number] if decimal == "." else read_numbers(self.numbers, decimal)
 
 
-def survey(cells: pd.Series, missing: Collection[str], not_missing: Collection[str] = ()) -> Cells:
+def survey(cells: pd.Series, missing: Collection[str], not_missing: Collection[str] = ()) -> ColumnStats:
     """Summarise a column without reading every cell's text.
 
     1. Count the distinct values. Take the commonest, and an even sample of the rest that stands for all their rows.
@@ -90,7 +90,7 @@ def survey(cells: pd.Series, missing: Collection[str], not_missing: Collection[s
     keys = [level_key(value) if wanted else value for value, wanted in zip(values, keyed.tolist(), strict=True)]
     missing_keys = _missing_keys(keys, is_number, missing) - set(map(level_key, not_missing))
     known = np.array([key not in missing_keys for key in keys], dtype=bool)
-    return Cells(
+    return ColumnStats(
         name=str(cells.name),
         rows=len(cells),
         filled=int(all_rows.sum() - all_rows[picked][~known].sum()),
@@ -116,7 +116,7 @@ def _missing_keys(keys: list[object], is_number: np.ndarray, missing: Collection
     return codes
 
 
-def words_among_numbers(cells: Cells) -> dict[str, float]:
+def words_among_numbers(cells: ColumnStats) -> dict[str, float]:
     """The texts that say why there is no number, such as "No hit" or SAS's .A, each with its share of the rows."""
     rows: dict[str, float] = {}
     shown: dict[str, str] = {}
@@ -137,7 +137,7 @@ def _is_phrase(key: str) -> bool:
     return len(key) > 1 and not any(character.isdigit() for character in key)
 
 
-def holds_numbers(cells: Cells) -> bool:
+def holds_numbers(cells: ColumnStats) -> bool:
     if cells.declared_nominal or not cells.is_number.any():
         return False
     if cells.is_number.all():

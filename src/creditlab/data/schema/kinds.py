@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import listing
 from ...scoring.values import level_key, tidy
 from .categories import learn_levels
-from .column_stats import MOSTLY, USUAL_MISSING, Cells, words_among_numbers
+from .column_stats import MOSTLY, USUAL_MISSING, ColumnStats, words_among_numbers
 from .dates import is_compact_date, is_date
 
 __all__ = ["USED", "USUAL_MISSING", "ColumnKind", "Kind", "Role", "infer_kind", "learn_levels"]
@@ -39,7 +39,7 @@ class Kind:
     reason: str = ""  # why it got this kind
 
 
-def infer_kind(cells: Cells, decimal: str | None) -> Kind:
+def infer_kind(cells: ColumnStats, decimal: str | None) -> Kind:
     """`decimal` is the column's mark if it holds numbers."""
     if cells.filled == 0:
         return Kind(cells.name, "constant", "it is empty")
@@ -48,7 +48,7 @@ def infer_kind(cells: Cells, decimal: str | None) -> Kind:
     return _kind_of_numbers(cells, decimal) if decimal else _kind_of_texts(cells)
 
 
-def _kind_of_numbers(cells: Cells, decimal: str) -> Kind:
+def _kind_of_numbers(cells: ColumnStats, decimal: str) -> Kind:
     name = cells.name
     if isinstance(cells.numbers[0], datetime.timedelta):
         return Kind(name, "number", "it holds durations, read as days")
@@ -75,7 +75,7 @@ def _kind_of_numbers(cells: Cells, decimal: str) -> Kind:
     return Kind(name, "number", "nearly every value is a number")
 
 
-def _kind_of_texts(cells: Cells) -> Kind:
+def _kind_of_texts(cells: ColumnStats) -> Kind:
     name = cells.name
     if cells.share([is_date(value) for value in cells.sample]) >= MOSTLY:
         return Kind(name, "date", _DATES_EXPIRE)
@@ -93,11 +93,11 @@ def _kind_of_texts(cells: Cells) -> Kind:
     return Kind(name, "nominal", "its values repeat and are no numbers")
 
 
-def _hardly_repeats(cells: Cells) -> bool:
+def _hardly_repeats(cells: ColumnStats) -> bool:
     return cells.distinct > 20 and cells.distinct > 0.5 * cells.filled
 
 
-def _numbers_identify(cells: Cells, numbers: np.ndarray) -> bool:
+def _numbers_identify(cells: ColumnStats, numbers: np.ndarray) -> bool:
     """Whether whole numbers are labels: varied under an id's name, a counter, or long codes."""
     varied = cells.distinct / cells.filled
     if cells.distinct < 10:
@@ -114,7 +114,7 @@ def _numbers_identify(cells: Cells, numbers: np.ndarray) -> bool:
     return bool(digits >= 12 or share_a_prefix or _LONG_CODE_NAME.search(cells.name))
 
 
-def _code_with_leading_zero(cells: Cells) -> str | None:
+def _code_with_leading_zero(cells: ColumnStats) -> str | None:
     """An example, if the column holds such codes and not amounts that are padded to a fixed width."""
     texts = [str(value).strip() for value in cells.numbers]
     padded = [text for text in texts if len(text) > 1 and text.startswith("0")]

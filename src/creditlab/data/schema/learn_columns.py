@@ -8,16 +8,16 @@ import pandas as pd
 from ...config import DataConfig
 from ...scoring.columns import Column
 from ...scoring.values import PercentCell, is_percent, level_key
-from .column_stats import COMMON, Cells, holds_numbers, survey, words_among_numbers
+from .column_stats import COMMON, ColumnStats, holds_numbers, survey, words_among_numbers
 from .decimals import decimal_marks
 from .kinds import USED, Kind, infer_kind
 
-Surveys = Mapping[str, Cells]  # by column name
+Surveys = Mapping[str, ColumnStats]  # by column name
 Marks = Mapping[str, str]  # the decimal mark of each column that holds numbers
 A_NUMBER = "(a number)"
 
 
-def survey_columns(frame: pd.DataFrame, names: Iterable[str], data: DataConfig) -> dict[str, Cells]:
+def survey_columns(frame: pd.DataFrame, names: Iterable[str], data: DataConfig) -> dict[str, ColumnStats]:
     return {name: survey(frame[name], data.missing, data.not_missing) for name in names}
 
 
@@ -69,7 +69,7 @@ def model_columns(
     return columns
 
 
-def _word_column(number: Column, cells: Cells, words: dict[str, float], taken: set[str]) -> list[Column]:
+def _word_column(number: Column, cells: ColumnStats, words: dict[str, float], taken: set[str]) -> list[Column]:
     """Models learn what a missing number means. Only where it is missing in several ways must they be told which."""
     common = [word for word, share in words.items() if share >= COMMON]
     has_blanks = 1 - cells.filled / cells.rows >= COMMON
@@ -84,7 +84,7 @@ def _word_column(number: Column, cells: Cells, words: dict[str, float], taken: s
     ]
 
 
-def hundred_percent(cells: Cells, decimal: str) -> float:
+def hundred_percent(cells: ColumnStats, decimal: str) -> float:
     """What 100% is to be read as, so that every spelling of a value agrees with the training rows.
 
     1. Where most are written with a sign, 71.7% is 71.7 in text, and stays a workbook's own 0.717.

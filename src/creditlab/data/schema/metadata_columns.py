@@ -10,7 +10,7 @@ import pandas as pd
 from ...config import DataConfig
 from ...errors import UserError
 from ...prepare.learn import MISSING_LEVEL
-from ...prepare.row_metadata import Side
+from ...prepare.row_metadata import RowMetadata
 from ...scoring.columns import Column, find_column
 from .categories import learn_levels
 from .learn_columns import Marks, Surveys
@@ -21,7 +21,7 @@ _OTHER_LEVEL = "(other)"
 
 
 @dataclass(frozen=True)
-class SideColumns:
+class MetadataColumns:
     """How each is read. It is kept with a search, so that later files are read alike."""
 
     readers: dict[str, Column] = field(default_factory=dict)  # by name
@@ -33,7 +33,7 @@ class SideColumns:
     protected: dict[str, list[float]] = field(default_factory=dict)  # the cuts of each; none for levels
 
     @classmethod
-    def learn(cls, frame: pd.DataFrame, data: DataConfig, surveys: Surveys, marks: Marks) -> "SideColumns":
+    def learn(cls, frame: pd.DataFrame, data: DataConfig, surveys: Surveys, marks: Marks) -> "MetadataColumns":
         def number(name: str) -> Column:
             return Column(name, nominal=False, missing=surveys[name].missing, decimal=marks.get(name, "."))
 
@@ -53,18 +53,18 @@ class SideColumns:
         return cls(readers, data.weight, data.exposure, loss_rate, margin, data.benchmark, protected)
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> "SideColumns":
+    def from_dict(cls, plain: dict[str, Any]) -> "MetadataColumns":
         readers = {name: Column(**one) for name, one in plain.get("readers", {}).items()}
         return replace(cls(**plain), readers=readers)
 
-    def plain(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
-    def for_monitoring(self) -> "SideColumns":
+    def for_monitoring(self) -> "MetadataColumns":
         """Without the stakes and benchmarks, whose cells must then not stop it."""
         return replace(self, exposure=None, loss_rate=None, margin=None, benchmarks=[])
 
-    def read(self, frame: pd.DataFrame) -> Side:
+    def read(self, frame: pd.DataFrame) -> RowMetadata:
         """As much as `frame` has the columns for. Weights are as written, not yet scaled."""
         cells = {name: frame[label] for name in self.readers if (label := find_column(name, frame.columns)) is not None}
         values = {name: self.readers[name].read(column)[0] for name, column in cells.items()}
@@ -79,7 +79,7 @@ class SideColumns:
         gain = loss = None
         if exposure is not None and loss_rate is not None and margin is not None:
             gain, loss = exposure * margin, exposure * loss_rate
-        return Side(
+        return RowMetadata(
             weight=weight,
             gain=gain,
             loss=loss,

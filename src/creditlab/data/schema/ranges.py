@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...scoring.flags import Seen
+from ...scoring.flags import TrainingRange
 
 _TAIL = 50  # the values that a tail's weight is judged on
 _CHANCE = 2e-4  # that a new record value also passes the limit
@@ -11,15 +11,15 @@ _MOST_REACH = 1_000.0
 _LEAST_SHRINKING = 30.0
 
 
-def describe(values: np.ndarray, nominal: bool) -> Seen:
+def describe(values: np.ndarray, nominal: bool) -> TrainingRange:
     """`values` is one column of the training rows, NaN where missing."""
     known = np.sort(values[~np.isnan(values)])
     blanks = 1 - len(known) / len(values)
     if nominal or not len(known):
-        return Seen(blanks)
+        return TrainingRange(blanks)
     sizes = np.abs(known[known != 0])
     with np.errstate(over="ignore"):
-        return Seen(
+        return TrainingRange(
             blanks,
             smallest=float(known[0]),
             largest=float(known[-1]),

@@ -15,7 +15,7 @@ from ...scoring.values import level_key
 from ...tasks import TASKS, Binary, Multiclass, Regression, Survival, Task
 from ..sources.limits import MAX_CLASSES, refuse_past
 from .categories import learn_levels
-from .column_stats import Cells, holds_numbers, survey
+from .column_stats import ColumnStats, holds_numbers, survey
 from .decimals import decimal_marks
 from .learn_columns import hundred_percent
 
@@ -32,10 +32,10 @@ class TargetReader:
     time: Column | None = None
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> "TargetReader":
+    def from_dict(cls, plain: dict[str, Any]) -> "TargetReader":
         return cls(Column(**plain["column"]), plain["classes"], Column(**plain["time"]) if plain["time"] else None)
 
-    def plain(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
     @property
@@ -104,7 +104,7 @@ def learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) -> 
     return Survival(typed, grid, list(data.times) or quartiles), reader
 
 
-def _infer_task(cells: Cells, data: DataConfig) -> str:
+def _infer_task(cells: ColumnStats, data: DataConfig) -> str:
     if data.event_time:
         return Survival.name
     if data.positive or data.negative or cells.distinct == 2:
@@ -132,7 +132,7 @@ def _refuse_unsuited_keys(task: type[Task], config: Config) -> None:
             )
 
 
-def _amount_column(frame: pd.DataFrame, cells: Cells, marks: dict[str, str]) -> Column:
+def _amount_column(frame: pd.DataFrame, cells: ColumnStats, marks: dict[str, str]) -> Column:
     mark = marks.get(cells.name) or decimal_marks({cells.name: cells.sample}, None)[cells.name]
     column = Column(
         cells.name, nominal=False, missing=cells.missing, decimal=mark, hundred_percent=hundred_percent(cells, mark)

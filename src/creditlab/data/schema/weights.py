@@ -4,14 +4,14 @@ import numpy as np
 from scipy.special import logit
 
 from ...prepare.row_metadata import or_ones
-from ..table import Table
+from ..table import ModellingTable
 
 _BITS = 40  # of each weight that count, so that multiplying them all by 1,000 gives the very same numbers
 
 
-def sampling_weights(table: Table, train_rows: np.ndarray) -> np.ndarray | None:
+def sampling_weights(table: ModellingTable, train_rows: np.ndarray) -> np.ndarray | None:
     """For every row of the table, with a mean of 1 over `train_rows`. None where all are equal."""
-    weight = table.side.weight
+    weight = table.metadata.weight
     if table.data.base_rate is not None:
         weight = _at_base_rate(table, or_ones(weight, len(table.y)), train_rows, table.data.base_rate)
     if weight is None or np.ptp(weight) == 0:
@@ -24,7 +24,7 @@ def sampling_weights(table: Table, train_rows: np.ndarray) -> np.ndarray | None:
     return np.ldexp(np.rint(np.ldexp(mantissa, _BITS)), exponent - _BITS)
 
 
-def _at_base_rate(table: Table, weight: np.ndarray, train_rows: np.ndarray, rate: float) -> np.ndarray:
+def _at_base_rate(table: ModellingTable, weight: np.ndarray, train_rows: np.ndarray, rate: float) -> np.ndarray:
     """Each class's weights times one factor, so that the training rows have this positive rate."""
     y = table.y
     totals = np.bincount(y[train_rows], weight[train_rows], 2)

@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..charts import Figure
 from ..formats import cell_text, columns_table, count_text, metric_name, share_text, stored_table
-from .glossary import TERMS, Term
+from .glossary import TERMS, GlossaryTerm
 from .tables import figure_parts, table_parts
 
 _MARKUP = re.compile(r"<(script|pre|code).*?</\1>|<[^>]*>", re.DOTALL)
@@ -24,7 +24,7 @@ class PageState:
     """What the macros of `parts.html` note while one page is written."""
 
     contents: dict[str, str] = field(default_factory=dict)  # the sections' titles, by their anchors
-    unexplained: list[Term] = field(default_factory=lambda: list(TERMS))
+    unexplained: list[GlossaryTerm] = field(default_factory=lambda: list(TERMS))
     has_figures: bool = False
     script_files: list[str] = field(default_factory=lambda: ["page.js"])
 
@@ -42,9 +42,9 @@ class PageState:
 
     def add_figure(self, figure: Figure) -> dict[str, Any]:
         self.has_figures = True
-        return figure.plain()
+        return figure.to_dict()
 
-    def new_terms(self, markup: str) -> list[Term]:
+    def new_terms(self, markup: str) -> list[GlossaryTerm]:
         text = html.unescape(_MARKUP.sub(" ", markup))
         terms = [term for term in self.unexplained if term.is_in(text)]
         self.unexplained = [term for term in self.unexplained if term not in terms]

@@ -94,7 +94,7 @@ def label_rows(axes: Any, labels: Sequence[str]) -> None:
         axes.text(-0.015, height, label, transform=axes.get_yaxis_transform(), size=SMALL_TEXT, ha="right", va="center")
 
 
-def dress(axes: Any, title: str, x_label: str = "", y_label: str = "") -> None:
+def style_axes(axes: Any, title: str, x_label: str = "", y_label: str = "") -> None:
     axes.set_title(title, fontsize=10.5, y=1)
     axes.set(xlabel=x_label, ylabel=y_label, axisbelow=True)
     axes.spines[["top", "right"]].set_visible(False)
@@ -130,7 +130,7 @@ def _draw(chart: Chart, width: float, height: float) -> tuple[Any, list[Any]]:
     columns = math.ceil(len(labels) / _LEGEND_ROWS)
     legend_width = columns * (inches_for(labels, SMALL_TEXT) + 0.55)
     axes = new_axes(width + legend_width, height, Margins(right=0.2 + legend_width))
-    dress(axes, literal(chart.title), literal(chart.x_label), literal(chart.y_label))
+    style_axes(axes, literal(chart.title), literal(chart.x_label), literal(chart.y_label))
     if chart.limits:
         left, right, bottom, top = chart.limits
         across, up = 0.02 * (right - left), 0.02 * (top - bottom)
@@ -220,5 +220,5 @@ def bars_png(title: str, x_label: str, values: pd.Series, most: int = 20) -> byt
     shown = values.iloc[:most]
     axes = named_rows(list(shown.index))
     add_bars(axes, shown)
-    dress(axes, title, x_label)
+    style_axes(axes, title, x_label)
     return png(axes.figure)

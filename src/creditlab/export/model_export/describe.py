@@ -13,7 +13,7 @@ from ...scoring.outputs import BinaryOutput
 from ...scoring.scorers.blend import BlendState
 from ...scoring.scorers.scorecard import points_table
 from .description import Description, Points, Reason, Sum
-from .families import DESCRIBERS, Fitted, score_sum, tables_sum
+from .families import DESCRIBERS, ExportInput, score_sum, tables_sum
 from .inputs import Input, level_input, number_input
 
 EXPORTABLE = (
@@ -76,7 +76,7 @@ def _points(model: StoredModel, inputs: Mapping[int, Input]) -> Points:
     state, output = scorecard_of(model)
     base, tables = points_table(state, output)
     return Points(
-        whole=tables_sum(Fitted(inputs, model.pipeline.features), base, state["parts"], tables),
+        whole=tables_sum(ExportInput(inputs, model.pipeline.features), base, state["parts"], tables),
         per_score=-output["slope"] * state["points_to_double"] / np.log(2),
         decide=model.policy.points_scale is not None,
     )

@@ -26,7 +26,7 @@ Part = tuple[str, Outcome | Slope, tuple[int, ...]]  # a term's fields, but its 
 
 
 @dataclass(frozen=True)
-class Fitted:
+class ExportInput:
     """What a family's state is read against."""
 
     inputs: Mapping[int, Input]  # by position among the model's columns; only those that can change a score
@@ -64,18 +64,18 @@ class Fitted:
         return Sum(constant, terms)
 
 
-def tables_sum(fitted: Fitted, intercept: float, bins: Sequence[Bins], tables: Sequence[np.ndarray]) -> Sum:
+def tables_sum(fitted: ExportInput, intercept: float, bins: Sequence[Bins], tables: Sequence[np.ndarray]) -> Sum:
     """One table for each feature, with a value for each of its bins."""
     parts = [fitted.part(fitted.table(j, bins[j], values), j) for j, values in enumerate(tables)]
     return fitted.total(intercept, parts)
 
 
-def _scorecard(state: ScorecardState, fitted: Fitted) -> Sum:
+def _scorecard(state: ScorecardState, fitted: ExportInput) -> Sum:
     tables = [part["coefficient"] * part["woe"] for part in state["parts"]]
     return tables_sum(fitted, state["intercept"], state["parts"], tables)
 
 
-def _additive(state: AdditiveState, fitted: Fitted) -> Sum:
+def _additive(state: AdditiveState, fitted: ExportInput) -> Sum:
     def pair_table(pair: Pair) -> Outcome:
         first, second = pair["features"]
         rows, columns = pair["bins"]
@@ -86,7 +86,7 @@ def _additive(state: AdditiveState, fitted: Fitted) -> Sum:
     return Sum(shapes.intercept + pairs.intercept, shapes.terms + pairs.terms)
 
 
-def _linear(state: LinearState, fitted: Fitted) -> Sum:
+def _linear(state: LinearState, fitted: ExportInput) -> Sum:
     """Each term is counted from its mean in training, as reasons are."""
     owners = indicator_owners(state["sizes"], state["drop_first"])
 
@@ -111,7 +111,7 @@ def _linear(state: LinearState, fitted: Fitted) -> Sum:
     return fitted.total(intercept, [fitted.part(term(j), j) for j in used])
 
 
-def _tree(state: TreeState, fitted: Fitted) -> Sum:
+def _tree(state: TreeState, fitted: ExportInput) -> Sum:
     scores = leaf_scores(state, state["values"])
 
     def subtree(node: int) -> Outcome:
@@ -136,7 +136,7 @@ def _tree(state: TreeState, fitted: Fitted) -> Sum:
     return fitted.total(0, [("tree", subtree(0), ())])
 
 
-def _boosting(state: BoostingState, fitted: Fitted) -> Sum:
+def _boosting(state: BoostingState, fitted: ExportInput) -> Sum:
     def subtree(node: dict[str, Any]) -> Outcome:
         if "leaf_value" in node:
             return fitted.leaf(node["leaf_value"])
@@ -161,17 +161,17 @@ def _lightgbm_split(node: dict[str, Any]) -> tuple[list[float], Router]:
     return [cut], lambda values: np.where(np.isnan(values), blank_goes_left, values < cut)
 
 
-def _blend(state: BlendState, fitted: Fitted) -> Sum:
+def _blend(state: BlendState, fitted: ExportInput) -> Sum:
     intercept = 0.0
     terms = []
     for member in state["members"]:
-        own = score_sum(Pipeline.from_plain(member["pipeline"]), fitted.inputs, member["weight"] * member["slope"])
+        own = score_sum(Pipeline.from_dict(member["pipeline"]), fitted.inputs, member["weight"] * member["slope"])
         intercept += own.intercept
         terms += [replace(term, name=f"{member['label']} {term.name}") for term in own.terms]
     return Sum(intercept, terms)
 
 
-DESCRIBERS: dict[str, Callable[[Any, Fitted], Sum]] = {
+DESCRIBERS: dict[str, Callable[[Any, ExportInput], Sum]] = {
     "scorecard": _scorecard,
     "additive": _additive,
     "linear": _linear,
@@ -182,4 +182,4 @@ DESCRIBERS: dict[str, Callable[[Any, Fitted], Sum]] = {
 
 
 def score_sum(pipeline: Pipeline, inputs: Mapping[int, Input], weight: float = 1.0) -> Sum:
-    return DESCRIBERS[pipeline.state["kind"]](pipeline.state, Fitted(inputs, pipeline.features, weight))
+    return DESCRIBERS[pipeline.state["kind"]](pipeline.state, ExportInput(inputs, pipeline.features, weight))

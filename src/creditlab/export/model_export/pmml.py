@@ -27,7 +27,7 @@ _AFTER_THE_MODEL = ("totals", "log_odds", "probabilities", "reasons", "reason_ra
 
 
 @dataclass(frozen=True)
-class Document:
+class PmmlDocument:
     text: str
     outputs: list[str]
 
@@ -41,7 +41,7 @@ class _Model:
     outputs: dict[str, Expression]
 
 
-def write_document(description: Description, title: str) -> Document:
+def write_document(description: Description, title: str) -> PmmlDocument:
     if description.kind not in _MODELS:
         raise UserError(f"A {description.kind} model cannot be written as PMML. {EXPORTABLE}.")
     formulas = Formulas(description)
@@ -79,7 +79,7 @@ def write_document(description: Description, title: str) -> Document:
     text = f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
     if _NOT_IN_XML.search(text):
         raise UserError("A name or a level holds a control character, which PMML cannot. Export SQL instead.")
-    return Document(text, list(model.outputs))
+    return PmmlDocument(text, list(model.outputs))
 
 
 def _columns(inputs: Sequence[Input]) -> dict[str, Input]:

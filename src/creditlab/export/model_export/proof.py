@@ -14,7 +14,7 @@ from sqlglot import exp
 from ...errors import Refused, UserError
 from ...scoring import StoredModel
 from ...scoring.columns import find_column, plain_values
-from ...scoring.flags import ReadRows
+from ...scoring.flags import ParsedInput
 from ...scoring.values import level_key, read_number
 from .description import Description
 from .inputs import number_input
@@ -42,7 +42,7 @@ class Prover:
         self._text = query.text if as_written else _translated(query)
         self._table = (query.form if as_written else QueryForm()).source()
 
-    def prove(self, source: str, chunks: Iterable[tuple[pd.DataFrame, ReadRows]]) -> Agreement:
+    def prove(self, source: str, chunks: Iterable[tuple[pd.DataFrame, ParsedInput]]) -> Agreement:
         """`chunks` are raw cells, each with the model's reading of them. A difference raises `Refused`."""
         count, largest_gap = 0, 0.0
         for rows, read in chunks:
@@ -108,7 +108,7 @@ def _translated(query: Query) -> str:
     return tree.sql("sqlite", comments=False, copy=False)
 
 
-def as_table(model: StoredModel, rows: pd.DataFrame, read: ReadRows) -> pd.DataFrame:
+def as_table(model: StoredModel, rows: pd.DataFrame, read: ParsedInput) -> pd.DataFrame:
     """The model's columns as a database holds them: levels as they are spelt, numbers as numbers, blanks as None.
 
     A number column keeps its codes for missing, and the words that the model knows in it.

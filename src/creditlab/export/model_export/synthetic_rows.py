@@ -23,7 +23,7 @@ _PORTABLE = Context(prec=12)  # digits that come through any CSV reader unharmed
 _NEAR_ZERO = 1e-9
 
 
-def made_up_rows(model: StoredModel, description: Description, exact: bool) -> pd.DataFrame:
+def synthetic_rows(model: StoredModel, description: Description, exact: bool) -> pd.DataFrame:
     """One cell changed at a time, then rows that reach each branch of a tree or a pair, then mixtures.
 
     An edge is tried on both sides: by neighbouring doubles if `exact`, and otherwise by numbers of twelve digits.
@@ -43,7 +43,7 @@ def made_up_rows(model: StoredModel, description: Description, exact: bool) -> p
 
 def checks_file(model: StoredModel, description: Description, outputs: Sequence[str], keep: Sequence[str]) -> bytes:
     """CSV of made-up inputs, with what the model itself gives for each of `outputs`."""
-    rows = made_up_rows(model, description, exact=False).drop_duplicates(ignore_index=True)
+    rows = synthetic_rows(model, description, exact=False).drop_duplicates(ignore_index=True)
     numbers = pd.DataFrame({name: rows.index + 1 for name in ("check_row", *keep) if name not in rows})
     # A level that a spreadsheet would run as a formula is written with an apostrophe, so score what is written.
     content = io.BytesIO(to_csv(pd.concat([numbers, rows], axis=1)))

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ...errors import TrialFailed
-from ...prepare.recipe import Needs
+from ...prepare.recipe import PreprocessingRequirements
 from ...prepare.sample import Sample
 from ...scoring.scorers.additive import AdditiveState
 from ..bins.special_codes import check_special_codes
@@ -32,7 +32,7 @@ class Additive(Family[AdditiveState]):
         "bags": Setting(5, least=2, whole=True),
     }
     tasks = ("binary", "regression")
-    needs = Needs(scale="none", clip=False, impute=False, accepts_missing=True, raw=True, bins=True)
+    needs = PreprocessingRequirements(scale="none", clip=False, impute=False, accepts_missing=True, raw=True, bins=True)
     budget = Budget(sample=40_000)
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:

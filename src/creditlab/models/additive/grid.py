@@ -15,7 +15,7 @@ _TAILS = (0.002, 0.005)
 
 
 @dataclass(frozen=True)
-class Axis:
+class BinGrid:
     bins: Bins
     positions: np.ndarray  # (rows,) each training row's bin
     has_order: bool
@@ -32,7 +32,7 @@ class Axis:
             empty[: self.bins["ordinary"]] = False
         return empty
 
-    def coarsened(self, table: np.ndarray) -> tuple["Axis", np.ndarray]:
+    def coarsened(self, table: np.ndarray) -> tuple["BinGrid", np.ndarray]:
         """The axis without the edges that `table` (bins, ...) does not change at, and each old bin's new position."""
         if "edges" not in self.bins:
             return self, np.arange(self.size)
@@ -42,10 +42,10 @@ class Axis:
         moved = np.cumsum(starts_anew)
         edges = self.bins["edges"][changes]
         bins: Bins = {"edges": edges, "ordinary": len(edges) + 1, "special": self.bins["special"]}
-        return Axis(bins, moved[self.positions], self.has_order, self.direction), moved
+        return BinGrid(bins, moved[self.positions], self.has_order, self.direction), moved
 
 
-def make_axis(feature: Feature, column: np.ndarray, params: Params) -> Axis:
+def make_axis(feature: Feature, column: np.ndarray, params: Params) -> BinGrid:
     special = special_codes(feature, column, params["special_codes"])
     bins: Bins
     if feature.levels:
@@ -58,4 +58,4 @@ def make_axis(feature: Feature, column: np.ndarray, params: Params) -> Axis:
     direction = (params["monotone"] or {}).get(feature.name, 0)
     if direction and not has_order:
         raise TrialFailed(f"'{feature.name}' is nominal, and only a number or a column in data.ordinal can be monotone")
-    return Axis(bins, bins_of(bins, column), has_order, direction)
+    return BinGrid(bins, bins_of(bins, column), has_order, direction)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ...scoring.scorers.additive import AdditiveState, Pair, Shape
-from .grid import Axis
+from .grid import BinGrid
 from .trees import Leaf
 
 
@@ -18,7 +18,7 @@ def effect_size(table: Shape | Pair) -> float:
 
 
 class Tables:
-    def __init__(self, axes: Sequence[Axis], weight: np.ndarray, leaves: Iterable[Leaf]) -> None:
+    def __init__(self, axes: Sequence[BinGrid], weight: np.ndarray, leaves: Iterable[Leaf]) -> None:
         self._axes = axes
         self._share = weight / weight.sum()
         self._constant = 0.0
@@ -50,7 +50,7 @@ class Tables:
         shapes = [self._shape(axis, table - mean) for axis, table, mean in zip(self._axes, alone, means, strict=True)]
         return {"kind": "additive", "intercept": float(self._constant + sum(means)), "shapes": shapes, "pairs": pairs}
 
-    def _shape(self, fine: Axis, table: np.ndarray) -> Shape:
+    def _shape(self, fine: BinGrid, table: np.ndarray) -> Shape:
         axis, moved = fine.coarsened(table)
         values = np.zeros(axis.size)
         values[moved] = table

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...prepare.sample import Sample
 from ..family import Params
-from .grid import Axis
+from .grid import BinGrid
 
 _PATIENCE = 50  # trees without improvement before stopping
 # Unless `min_leaf` is given, a leaf needs the larger of these.
@@ -40,7 +40,7 @@ class _Input:
         return np.where(np.isnan(self.codes), blank_goes_left, self.codes <= split["threshold"])
 
 
-def _inputs(feature: int, axis: Axis) -> list[_Input]:
+def _inputs(feature: int, axis: BinGrid) -> list[_Input]:
     """Special codes and blanks lie outside a column's order, so each that has rows gets an indicator."""
     bins = np.arange(axis.size, dtype=float)
     if not axis.has_order:
@@ -54,7 +54,7 @@ def _inputs(feature: int, axis: Axis) -> list[_Input]:
 class Grower:
     """Each bag leaves out one part of the rows, by which it stops. The model is the mean of the bags."""
 
-    def __init__(self, axes: Sequence[Axis], train: Sample, weight: np.ndarray, params: Params) -> None:
+    def __init__(self, axes: Sequence[BinGrid], train: Sample, weight: np.ndarray, params: Params) -> None:
         self._params = params
         self._train = train
         self._weight = weight

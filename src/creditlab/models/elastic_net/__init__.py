@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ...prepare.recipe import Needs
+from ...prepare.recipe import PreprocessingRequirements
 from ...prepare.sample import Sample
 from ...scoring.features import with_indicators
 from ...scoring.scorers.linear import LinearState
@@ -18,7 +18,7 @@ from .solvers import Solution, penalised_least_squares, penalised_logistic
 class ElasticNet(TwoClassFamily[LinearState]):
     settings: ClassVar = {"penalty": Setting(0.01, above=0), "l1_ratio": Setting(0.5, least=0, most=1)}
     tasks = (*CLASSIFICATION, "regression")
-    needs = Needs(copies=True)
+    needs = PreprocessingRequirements(copies=True)
     budget = Budget(sample=20_000, token={"penalty": 0.005, "l1_ratio": 0.3})
     shares_exactly = False
 

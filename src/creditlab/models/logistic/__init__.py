@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ...prepare.recipe import Needs
+from ...prepare.recipe import PreprocessingRequirements
 from ...prepare.sample import Sample
 from ...scoring.scorers.linear import LogisticState
 from ..common.linear_state import linear_state
@@ -22,7 +22,7 @@ class Logistic(TwoClassFamily[LogisticState]):
         "max_vif": Setting(5.0, least=1, optional=True),
         "max_cooks_distance": Setting(1.0, above=0, optional=True),
     }
-    needs = Needs(scale="none", copies=True)
+    needs = PreprocessingRequirements(scale="none", copies=True)
     budget = Budget(sample=10_000, final_sample=100_000, token={"selection": "aic"})
 
     def fit(self, train: Sample, params: Params) -> LogisticState:

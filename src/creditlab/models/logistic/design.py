@@ -10,7 +10,7 @@ from ...errors import listing
 from ...prepare.sample import Sample
 from ...scoring.features import indicator_owners, with_indicators
 from ..common.linear_state import design_names
-from .newton import Estimate, maximise
+from .newton import NewtonResult, maximise
 
 INTERCEPT = -1
 _ALIASED = 1e-9  # share of a column's sum of squares that earlier columns leave unexplained
@@ -18,7 +18,7 @@ _RUNAWAY_STEP = 0.01
 
 
 @dataclass(frozen=True)
-class Fit(Estimate):
+class Fit(NewtonResult):
     terms: tuple[int, ...]  # positions of features
     columns: np.ndarray  # of the design
 

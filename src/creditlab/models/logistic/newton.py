@@ -7,7 +7,7 @@ from scipy.special import expit, xlogy
 
 
 @dataclass(frozen=True)
-class Estimate:
+class NewtonResult:
     beta: np.ndarray
     deviance: float
     information: np.ndarray
@@ -20,7 +20,7 @@ def information_matrix(X: np.ndarray, weight: np.ndarray, fitted: np.ndarray) ->
     return rooted.T @ rooted
 
 
-def maximise(X: np.ndarray, y: np.ndarray, weight: np.ndarray, start: np.ndarray, most_steps: int = 25) -> Estimate:
+def maximise(X: np.ndarray, y: np.ndarray, weight: np.ndarray, start: np.ndarray, most_steps: int = 25) -> NewtonResult:
     """`y` may hold fractions. Where a coefficient runs off to infinity, `last_step` stays large."""
     saturated = weight @ (xlogy(y, y) + xlogy(1 - y, 1 - y))
 
@@ -35,7 +35,7 @@ def maximise(X: np.ndarray, y: np.ndarray, weight: np.ndarray, start: np.ndarray
         information = information_matrix(X, weight, fitted) + 1e-12 * np.eye(len(beta))
         step = np.linalg.solve(information, (weight * (y - fitted)) @ X)
         if np.abs(step).max() < 1e-7:
-            return Estimate(beta + step, value, information, step, converged=True)
+            return NewtonResult(beta + step, value, information, step, converged=True)
         length = 1.0
         change = X @ step
         while (reached := deviance(margin + length * change)) > value + 1e-9 * (1 + value):
@@ -43,4 +43,4 @@ def maximise(X: np.ndarray, y: np.ndarray, weight: np.ndarray, start: np.ndarray
         beta = beta + length * step
         margin = margin + length * change
         value = reached
-    return Estimate(beta, value, information, step, converged=False)
+    return NewtonResult(beta, value, information, step, converged=False)

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ...errors import TrialFailed, require_choice
-from ...prepare.recipe import Needs
+from ...prepare.recipe import PreprocessingRequirements
 from ...prepare.sample import Sample
 from ...scoring.scorers.rules import Items, Pattern, RulesState
 from ..family import Budget, Family, Params, Setting
@@ -30,7 +30,7 @@ class Rules(Family[RulesState]):
     }
     tasks = ("binary",)
     instead_of_weights = "Rules are mined from rows drawn in proportion to their weights."
-    needs = Needs(scale="none", clip=False, impute=False, accepts_missing=True)
+    needs = PreprocessingRequirements(scale="none", clip=False, impute=False, accepts_missing=True)
     budget = Budget(
         sample=5_000,
         validation_sample=10_000,

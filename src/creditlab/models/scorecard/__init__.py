@@ -8,8 +8,8 @@ import numpy as np
 
 from ...errors import TrialFailed, listing
 from ...prepare.fold import PreparedFold
-from ...prepare.recipe import Needs
-from ...prepare.sample import Rows, Sample
+from ...prepare.recipe import PreprocessingRequirements
+from ...prepare.sample import CodedRows, Sample
 from ...scoring.features import Feature
 from ...scoring.scorers.scorecard import BinnedFeature, Characteristic, ScorecardState, earns_points, score
 from ..bins.special_codes import check_special_codes
@@ -23,7 +23,7 @@ from .weighing import Weighing
 _SCALING = ("base_score", "base_odds", "points_to_double")
 
 
-class Scorecard(Family[ScorecardState]):
+class ScorecardFamily(Family[ScorecardState]):
     settings: ClassVar = {
         "penalty": Setting(0.003, above=0),
         "max_bins": Setting(6, least=2, whole=True),
@@ -36,11 +36,11 @@ class Scorecard(Family[ScorecardState]):
         "points_to_double": Setting(20, above=0),
     }
     tasks = ("binary",)
-    needs = Needs(scale="none", clip=False, impute=False, accepts_missing=True, raw=True, bins=True)
+    needs = PreprocessingRequirements(scale="none", clip=False, impute=False, accepts_missing=True, raw=True, bins=True)
     budget = Budget(sample=50_000)
     _rules: Mapping[str, BinRule] = {}  # from the bins file, by column
 
-    def read_files(self, params: Params, rows: Rows) -> None:
+    def read_files(self, params: Params, rows: CodedRows) -> None:
         if params.get("bins") is None:
             return
         content = load_bins(params["bins"])

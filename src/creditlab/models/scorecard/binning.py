@@ -10,7 +10,7 @@ from ...scoring.scorers.scorecard import BinnedFeature, Bins, Placement, bins_of
 from ..bins.edges import Gaps
 from ..bins.special_codes import is_ordinary, special_codes
 from .evidence import as_rows, class_counts, placed_evidence
-from .partition import Limits, Partitions, Trend
+from .partition import BinLimits, Partitions, Trend
 from .rule import BinRule, Place, With
 
 _PREBINS = 20
@@ -81,7 +81,7 @@ class Binner:
             return edges
         prebins = np.where(known, np.searchsorted(edges, column, side="right"), len(edges) + 1)
         counts, rows = self._counts(prebins, len(edges) + 2)
-        limits = Limits(self.max_bins, self._min_rows)
+        limits = BinLimits(self.max_bins, self._min_rows)
         partitions = Partitions(counts[:-1], rows[:-1], counts.sum(axis=0), limits)
         best = partitions.best(trend) if trend else partitions.plainest()
         return edges[np.array(best.cuts, dtype=int) - 1]

@@ -14,7 +14,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ...errors import UserError, listing, unknown
-from ...prepare.sample import Rows
+from ...prepare.sample import CodedRows
 from ...scoring.columns import Column
 from ...scoring.values import level_key
 from .partition import TRENDS, Trend
@@ -37,7 +37,7 @@ def load_bins(path: Any) -> bytes:
     return Path(path).read_bytes()
 
 
-def parse_bins(content: bytes, path: str, rows: Rows) -> dict[str, BinRule]:
+def parse_bins(content: bytes, path: str, rows: CodedRows) -> dict[str, BinRule]:
     """The rule of each column that the file names, checked against the columns of `rows`."""
     try:
         document = yaml.compose(content, yaml.BaseLoader)
@@ -56,7 +56,7 @@ def parse_bins(content: bytes, path: str, rows: Rows) -> dict[str, BinRule]:
         raise UserError(f"'{path}' is not YAML text. Save it as UTF-8.") from None
 
 
-def _rules(document: Node, rows: Rows) -> dict[str, BinRule]:
+def _rules(document: Node, rows: CodedRows) -> dict[str, BinRule]:
     top = _entries(document, "key", ("format_version", "columns", "original"))
     if "format_version" in top and _number(top["format_version"]) > FORMAT_VERSION:
         raise _Mistake(top["format_version"], "this file has a later format. Upgrade creditlab to read it.")

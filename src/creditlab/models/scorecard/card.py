@@ -41,7 +41,7 @@ class CardColumn:
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class LabelledRows:
     """Rows with known outcomes, other than those that the card was fitted on."""
 
     coded: np.ndarray  # (rows, raw columns)
@@ -80,7 +80,7 @@ def rates(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return held / held.sum(), weights[:, 1] / np.where(held > 0, held, np.nan)
 
 
-def points_frame(model: StoredModel, test: Outcomes | None = None) -> pd.DataFrame:
+def points_frame(model: StoredModel, test: LabelledRows | None = None) -> pd.DataFrame:
     """The base, then each bin of each column on the card. Negatives and positives are rows; the rest is weighted."""
     columns = card_columns(model)
     counts, weights = columns[0].part["counts"], weights_of(columns[0].part)
@@ -92,7 +92,7 @@ def points_frame(model: StoredModel, test: Outcomes | None = None) -> pd.DataFra
     return pd.concat(tables, ignore_index=True)
 
 
-def _lines(column: CardColumn, test: Outcomes | None) -> pd.DataFrame:
+def _lines(column: CardColumn, test: LabelledRows | None) -> pd.DataFrame:
     part, feature = column.part, column.feature
     lines: dict[str, object] = {"column": column.name, "bin": bin_names(part, feature, column.column)}
     lines["points"] = column.points
@@ -107,7 +107,7 @@ def _training_figures(counts: np.ndarray, weights: np.ndarray, woe: np.ndarray |
     return {"negatives": counts[:, 0], "positives": counts[:, 1], "woe": woe, "share": share, "bad_rate": bad_rate}
 
 
-def _test_figures(bins: np.ndarray, size: int, test: Outcomes) -> dict[str, object]:
+def _test_figures(bins: np.ndarray, size: int, test: LabelledRows) -> dict[str, object]:
     weights = class_counts(bins, test.y, size, test.weight)
     share, bad_rate = rates(weights)
     woe = weights_of_evidence(as_rows(weights, class_counts(bins, test.y, size)))["woe"]

@@ -32,7 +32,7 @@ _TURN_INFORMATION = 1.05
 
 
 @dataclass(frozen=True)
-class Limits:
+class BinLimits:
     max_bins: int
     min_rows: float  # a bin with fewer is thin
 
@@ -60,7 +60,7 @@ def follows(woe: np.ndarray, trend: Trend) -> bool:
 
 
 class Partitions:
-    def __init__(self, counts: np.ndarray, rows: np.ndarray, totals: np.ndarray, limits: Limits) -> None:
+    def __init__(self, counts: np.ndarray, rows: np.ndarray, totals: np.ndarray, limits: BinLimits) -> None:
         """`counts` (weighted) and `rows` are (pre-bins, 2). `totals` is (2,), and also counts rows of no pre-bin."""
         self._size = len(rows)
         self._max_bins = min(limits.max_bins, self._size)

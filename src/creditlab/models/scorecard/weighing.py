@@ -16,7 +16,7 @@ _CHOOSING_PENALTY = 1e-3
 
 
 @dataclass(frozen=True)
-class Choice:
+class ColumnChoice:
     """The features that enter the fit, and why the others do not."""
 
     columns: list[int]
@@ -43,12 +43,12 @@ class Weighing:
         X = self.risk[:, columns]
         return penalised_logistic(X, y, weight, penalty=penalty, l1_ratio=0.01, start=level, positive=True)
 
-    def choose(self, most: int | None, first: Collection[int] = ()) -> Choice:
+    def choose(self, most: int | None, first: Collection[int] = ()) -> ColumnChoice:
         """Forward selection, if more than `most` features tell anything. Those in `first` are taken before others."""
         options = np.flatnonzero(np.ptp(self.risk, axis=0) > 0).tolist()
         why = dict.fromkeys(range(len(self.parts)), "its bins do not differ in risk")
         if most is None or len(options) <= most:
-            return Choice(options, why | dict.fromkeys(options, "it earns points beside the others"))
+            return ColumnChoice(options, why | dict.fromkeys(options, "it earns points beside the others"))
         chosen: list[int] = []
         while len(chosen) < most and (gains := self._gains(chosen, options)):
             best = max(gains, key=lambda j: (j in first, gains[j] - self._fitted_values(j)))
@@ -61,9 +61,9 @@ class Weighing:
                 why[j] = f"over max_columns; it would add chi-square {gains[j]:,.1f}"
             else:
                 why[j] = self._redundancy(j, chosen)
-        return Choice(chosen, why)
+        return ColumnChoice(chosen, why)
 
-    def weigh(self, choice: Choice, penalty: float) -> tuple[list[Characteristic], Solution]:
+    def weigh(self, choice: ColumnChoice, penalty: float) -> tuple[list[Characteristic], Solution]:
         """Every feature with its coefficient. One that would not earn a point leaves, and the rest are fitted again."""
         columns = choice.columns
         while True:

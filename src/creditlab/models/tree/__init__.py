@@ -6,13 +6,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from ...prepare.recipe import Needs
+from ...prepare.recipe import PreprocessingRequirements
 from ...prepare.sample import Sample
 from ...scoring.scorers.tree import Split, TreeState
 from ..common.leaves import Groups, describe_groups
 from ..family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
 from .criteria import IMPURITIES, criterion_for
-from .grow import Limits, Node, grow
+from .grow import Node, TreeLimits, grow
 from .prune import pruning_path
 
 
@@ -37,7 +37,7 @@ class Tree(Family[TreeState]):
         "max_depth": Setting(30, least=1, whole=True),
     }
     tasks = (*CLASSIFICATION, "regression", "survival")
-    needs = Needs(scale="none", clip=False)
+    needs = PreprocessingRequirements(scale="none", clip=False)
     budget = Budget(sample=50_000, token={"leaves": 12, "min_leaf": 15, "min_gain": 0.003, "shrinkage": 100})
 
     def share_key(self, params: Params) -> Hashable:
@@ -54,7 +54,7 @@ class Tree(Family[TreeState]):
 
 
 def _grown(train: Sample, params: Params) -> GrownTree:
-    limits = Limits(params["min_node"], params["min_leaf"], params["min_gain"], params["max_depth"])
+    limits = TreeLimits(params["min_node"], params["min_leaf"], params["min_gain"], params["max_depth"])
     nodes = grow(train, criterion_for(train, params["impurity"]), limits)
     return GrownTree(
         # The rows of every node would outweigh the fold itself.

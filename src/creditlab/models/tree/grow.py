@@ -18,7 +18,7 @@ Candidates = tuple[np.ndarray, Callable[[int, int], Split]]
 
 
 @dataclass(frozen=True)
-class Limits:
+class TreeLimits:
     min_node: float
     min_leaf: float
     min_gain: float  # as a share of the root's cost
@@ -37,7 +37,7 @@ class Node:
         return self.split["children"] if self.split else []
 
 
-def grow(train: Sample, criterion: Criterion, limits: Limits) -> list[Node]:
+def grow(train: Sample, criterion: Criterion, limits: TreeLimits) -> list[Node]:
     """The nodes, each before its children."""
     ranked = [np.unique(column, return_inverse=True) for column in train.X.T]
     nodes: list[Node] = []

@@ -9,7 +9,7 @@ from ...prepare.sample import Sample
 from ...scoring import StoredModel
 from ...search.result import SearchResult
 from ...search.setup import Setup
-from ..diagnostics import Fitted, diagnostics
+from ..diagnostics import FittedWinner, diagnostics
 from .artifact import Artifact
 from .search_pictures import column_artifacts, trial_artifacts
 
@@ -17,7 +17,7 @@ from .search_pictures import column_artifacts, trial_artifacts
 def search_artifacts(setup: Setup, result: SearchResult, trials: pd.DataFrame) -> list[Artifact]:
     """How the score moved over the hyperparameters and the columns."""
     task = setup.dataset.task
-    directions = {name: task.directions[name] for name in (setup.objective, *task.pictured)}
+    directions = {name: task.directions[name] for name in (setup.objective, *task.plotted_metrics)}
     params = list(dict.fromkeys(name for trial in result.trials for name in trial.params))
     artifacts = trial_artifacts(trials[trials["error"].isna()], params, directions)
     if selector := setup.selector:
@@ -44,7 +44,7 @@ def winner_artifacts(
     return artifacts
 
 
-def _fitted(setup: Setup, result: SearchResult, model: StoredModel) -> Fitted:
+def _fitted(setup: Setup, result: SearchResult, model: StoredModel) -> FittedWinner:
     dataset = setup.dataset
 
     def sample() -> Sample:
@@ -52,6 +52,6 @@ def _fitted(setup: Setup, result: SearchResult, model: StoredModel) -> Fitted:
         return whole.keep(whole.positions(result.columns)) if result.columns else whole
 
     rows = dataset.table.frame.index[dataset.train_rows[result.fitted_rows]].to_numpy()
-    return Fitted(
-        model, dataset.task.labels, sample, rows, dataset.test_coded, dataset.y_test, dataset.test_side.weight
+    return FittedWinner(
+        model, dataset.task.labels, sample, rows, dataset.test_coded, dataset.y_test, dataset.test_metadata.weight
     )

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from ...display.pictures.labels import literal
-from ...display.pictures.plots import COLOURS, Margins, add_axes, dress, named_rows, new_axes, png
+from ...display.pictures.plots import COLOURS, Margins, add_axes, named_rows, new_axes, png, style_axes
 from .artifact import Artifact, table
 
 _BEST = 10
@@ -54,7 +54,7 @@ def _picture(ranked: pd.DataFrame, varied: list[str], metric: str, direction: in
         top = ranked.head(20)
         axes = named_rows([", ".join(map(str, row.dropna())) for _, row in top[varied].iterrows()])
         axes.plot(top[metric], range(len(top)), "o", color=COLOURS[0])
-        dress(axes, f"{metric} by {literal(', '.join(varied), 30)}", metric)
+        style_axes(axes, f"{metric} by {literal(', '.join(varied), 30)}", metric)
     return png(axes.figure)
 
 
@@ -99,7 +99,7 @@ def _contours(plane: pd.DataFrame, names: list[str], metric: str, direction: int
     axes.plot(x.iloc[0], y.iloc[0], "*", color="red", markersize=12, clip_on=False)
     _scale(axes, "x", x)
     _scale(axes, "y", y)
-    dress(axes, f"{title} (star: best)", literal(names[0]), literal(names[1]))
+    style_axes(axes, f"{title} (star: best)", literal(names[0]), literal(names[1]))
     return axes
 
 
@@ -118,7 +118,7 @@ def _curves(ranked: pd.DataFrame, name: str, kinds: list[str], metric: str) -> A
         )
     axes.plot(ranked[name].iloc[0], ranked[metric].iloc[0], "*", color="red", markersize=12)
     _scale(axes, "x", ranked[name])
-    dress(axes, f"{metric} (star: best)", literal(name), metric)
+    style_axes(axes, f"{metric} (star: best)", literal(name), metric)
     if kinds:
         axes.legend(fontsize=8, frameon=False)
     return axes
@@ -138,7 +138,7 @@ def column_artifacts(steps: pd.DataFrame, metric: str, kept: int) -> list[Artifa
         )
     axes.axvline(kept, color="0.5", linestyle=":")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    dress(axes, f"Forward selection ({kept} kept)", "Number of columns", metric)
+    style_axes(axes, f"Forward selection ({kept} kept)", "Number of columns", metric)
     if steps["setting"].nunique() > 1:
         axes.legend(fontsize=8, frameon=False)
     note = (

@@ -5,12 +5,12 @@ from pkgutil import resolve_name
 
 from ...models import FAMILIES
 from ..artifacts.artifact import Artifact
-from .fitted import Fitted
+from .fitted import FittedWinner
 
-__all__ = ["Fitted", "diagnostics"]
+__all__ = ["FittedWinner", "diagnostics"]
 
 
-def diagnostics(family: str, fitted: Fitted) -> list[Artifact]:
+def diagnostics(family: str, fitted: FittedWinner) -> list[Artifact]:
     function = FAMILIES[family].diagnostics
     # A model for each class has no one table of coefficients.
     if function is None or fitted.model.pipeline.state["kind"] == "one_versus_all":

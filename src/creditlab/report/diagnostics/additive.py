@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from ...display.pictures.labels import distinct_literals, literal
-from ...display.pictures.plots import COLOURS, Margins, dress
+from ...display.pictures.plots import COLOURS, Margins, style_axes
 from ...models.additive.printed import NamedBins, PrintedModel, PrintedTable
 from ...scoring.scorers.additive import AdditiveState
 from ..artifacts.artifact import Artifact, table
-from .fitted import Fitted
+from .fitted import FittedWinner
 from .panels import panel_pages
 
 _MOST_EDGES = 5  # labelled on an axis
 _MOST_LEVELS = 12
 
 
-def additive_artifacts(fitted: Fitted[AdditiveState]) -> list[Artifact]:
+def additive_artifacts(fitted: FittedWinner[AdditiveState]) -> list[Artifact]:
     printed = PrintedModel(fitted.model)
     binary = fitted.model.output["task"] == "binary"
     scale = f"the log-odds of '{fitted.labels[1]}'" if binary else "the prediction"
@@ -70,7 +70,7 @@ def _draw_shape(axes: Any, shape: PrintedTable, reach: float) -> None:
     axes.set_xticks(*_ticks(axis, shown), rotation=35, ha="right", rotation_mode="anchor")
     axes.set_ylim(-reach, reach)
     axes.locator_params("y", nbins=4)
-    dress(axes, literal(axis.column, 34))
+    style_axes(axes, literal(axis.column, 34))
 
 
 def _draw_pair(axes: Any, pair: PrintedTable) -> None:

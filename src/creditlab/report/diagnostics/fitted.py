@@ -12,7 +12,7 @@ from ...scoring import StoredModel
 
 
 @dataclass(frozen=True)
-class Fitted(Generic[StateT]):
+class FittedWinner(Generic[StateT]):
     """A search's winner, whose state is of its family's type."""
 
     model: StoredModel

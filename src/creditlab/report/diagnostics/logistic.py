@@ -5,11 +5,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...display.pictures.plots import COLOURS, Margins, add_axes, bars_png, dress, named_rows, new_axes, new_figure, png
+from ...display.pictures.plots import (
+    COLOURS,
+    Margins,
+    add_axes,
+    bars_png,
+    named_rows,
+    new_axes,
+    new_figure,
+    png,
+    style_axes,
+)
 from ...models.logistic.summary import summarise
 from ...scoring.scorers.linear import LogisticState
 from ..artifacts.artifact import Artifact, table
-from .fitted import Fitted
+from .fitted import FittedWinner
 
 _OPTIMISTIC = (
     "Standard errors, intervals and p-values are optimistic: they ignore that the terms were selected on these rows, "
@@ -17,7 +27,7 @@ _OPTIMISTIC = (
 )
 
 
-def logistic_artifacts(fitted: Fitted[LogisticState]) -> list[Artifact]:
+def logistic_artifacts(fitted: FittedWinner[LogisticState]) -> list[Artifact]:
     summary = summarise(fitted.sample(), fitted.state)
     rows = summary.influence.assign(row=np.append(fitted.rows, -1)[summary.influence["row"]])
     inflation = summary.vif.set_index("term")["gvif_per_df"].sort_values(ascending=False)
@@ -61,14 +71,14 @@ def _odds_ratios(coefficients: pd.DataFrame) -> bytes:
         color=COLOURS[0],
     )
     axes.axvline(0, color="0.5", linewidth=1)
-    dress(axes, "Terms with the smallest p", "Log odds ratio, with 95% interval")
+    style_axes(axes, "Terms with the smallest p", "Log odds ratio, with 95% interval")
     return png(axes.figure)
 
 
 def _steps(steps: pd.DataFrame) -> bytes:
     axes = named_rows(list(steps["step"].mask(steps["reason"] == "vif", steps["step"] + " (VIF)")), 42)
     axes.plot(steps["aic"], range(len(steps)), "o-", markersize=3, color=COLOURS[0])
-    dress(axes, "The step path", "AIC")
+    style_axes(axes, "The step path", "AIC")
     return png(axes.figure)
 
 
@@ -94,7 +104,7 @@ def influence_axes(rows: pd.DataFrame, parameters: int) -> Any:
             label=f"Cook's distance {distance:g}",
         )
     axes.legend(fontsize=8, frameon=False, loc="upper right")
-    dress(axes, "Residuals against leverage", "Leverage", "Standardised Pearson residual")
+    style_axes(axes, "Residuals against leverage", "Leverage", "Standardised Pearson residual")
     return axes
 
 
@@ -104,5 +114,5 @@ def _residuals(rows: pd.DataFrame) -> bytes:
         axes = add_axes(figure, Margins(left=0.45), (left, 0, 3.1, 3.2))
         axes.locator_params("x", nbins=4)
         axes.plot(rows["row"], rows[f"{kind.lower()}_residual"], ".", markersize=2, alpha=0.5, color=COLOURS[0])
-        dress(axes, f"{kind} residuals", "Row")
+        style_axes(axes, f"{kind} residuals", "Row")
     return png(figure)

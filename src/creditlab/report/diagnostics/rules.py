@@ -6,10 +6,10 @@ import pandas as pd
 from ...prepare.row_metadata import or_ones
 from ...scoring.scorers.rules import RulesState, nearest_rules, rule_text
 from ..artifacts.artifact import Artifact, table
-from .fitted import Fitted
+from .fitted import FittedWinner
 
 
-def rules_artifacts(fitted: Fitted[RulesState]) -> list[Artifact]:
+def rules_artifacts(fitted: FittedWinner[RulesState]) -> list[Artifact]:
     state = fitted.state
     frames = []
     rates = []

@@ -5,13 +5,13 @@ from typing import Any
 import pandas as pd
 
 from ...display.pictures.labels import distinct_literals, inches_for
-from ...display.pictures.plots import COLOURS, SMALL_TEXT, Margins, add_bars, dress, label_rows
+from ...display.pictures.plots import COLOURS, SMALL_TEXT, Margins, add_bars, label_rows, style_axes
 from ...export.points_sql import points_sql
-from ...models.scorecard.card import Outcomes, information_values, points_frame
+from ...models.scorecard.card import LabelledRows, information_values, points_frame
 from ...models.scorecard.edits import edit_costs, edited
 from ...scoring.scorers.scorecard import ScorecardState
 from ..artifacts.artifact import Artifact, table
-from .fitted import Fitted
+from .fitted import FittedWinner
 from .panels import panel_pages
 
 _EDITS_NOTE = (
@@ -20,9 +20,9 @@ _EDITS_NOTE = (
 )
 
 
-def scorecard_artifacts(fitted: Fitted[ScorecardState]) -> list[Artifact]:
+def scorecard_artifacts(fitted: FittedWinner[ScorecardState]) -> list[Artifact]:
     state = fitted.state
-    points = points_frame(fitted.model, Outcomes(fitted.test_coded, fitted.y_test, fitted.test_weight))
+    points = points_frame(fitted.model, LabelledRows(fitted.test_coded, fitted.y_test, fitted.test_weight))
     values = information_values(fitted.model)
     bad = "'bad'" if fitted.labels[1] == "bad" else f"'{fitted.labels[1]}', which is called bad"
     note = (
@@ -69,5 +69,5 @@ def _draw_bins(axes: Any, panel: tuple[str, pd.DataFrame]) -> None:
     axes.plot(bins["test_woe"], places, ".", color="black")
     label_rows(axes, list(bins["bin"]))
     axes.locator_params("x", nbins=4)
-    dress(axes, title)
+    style_axes(axes, title)
     axes.title.set(x=1, ha="right")  # there is room above the bins' names

@@ -11,7 +11,7 @@ from ...metrics.charts import Chart, line
 from ...models.tree.words import branch_texts, leaf_rules, node_text
 from ...scoring.scorers.tree import TreeState
 from ..artifacts.artifact import Artifact, table
-from .fitted import Fitted
+from .fitted import FittedWinner
 
 _MOST_DRAWN = 200  # leaves
 _SHARES_NOTE = (
@@ -20,7 +20,7 @@ _SHARES_NOTE = (
 )
 
 
-def tree_artifacts(fitted: Fitted[TreeState]) -> list[Artifact]:
+def tree_artifacts(fitted: FittedWinner[TreeState]) -> list[Artifact]:
     state = fitted.state
     rules = leaf_rules(state, fitted.model.pipeline.features)
     text = "".join(
@@ -43,7 +43,7 @@ def tree_artifacts(fitted: Fitted[TreeState]) -> list[Artifact]:
     return artifacts
 
 
-def _drawn(fitted: Fitted[TreeState], leaves: list[int]) -> bytes:
+def _drawn(fitted: FittedWinner[TreeState], leaves: list[int]) -> bytes:
     """From left to right, so that long conditions have room and each leaf has a line of its own."""
     state = fitted.state
     features = fitted.model.pipeline.features

@@ -11,9 +11,9 @@ from ...display.charts import Figure
 from ...display.formats import params_text, stored_table
 from ...scoring import StoredModel
 from ...scoring.columns import BadInput
-from ...validation.evidence import HeldOut
+from ...validation.evidence import HoldoutSet
 from ...validation.inspection.partial_dependence import ROWS, Effect, Effects
-from ...validation.summary import Summary
+from ...validation.summary import SearchSummary
 from ..artifacts.artifact import Artifact
 from .charts import own_figures
 from .effects import Output, effects_table, importance_figure
@@ -33,10 +33,10 @@ class StoredTable:
 
 
 @dataclass(frozen=True)
-class ModelAccount:
-    summary: Summary
+class ModelDetails:
+    summary: SearchSummary
     model: StoredModel
-    test: HeldOut
+    test: HoldoutSet
     read: Callable[[str], bytes]  # a file of its run
     _known_effects: dict[str, Effect] = field(default_factory=dict, init=False)
 
@@ -61,7 +61,7 @@ class ModelAccount:
         if isinstance(self._effects, str) or column not in self._effects:
             return None
         if column not in self._known_effects:
-            self._known_effects[column] = self._effects.of(column)
+            self._known_effects[column] = self._effects.for_column(column)
         return self._known_effects[column]
 
     @cached_property

@@ -9,7 +9,7 @@ import pandas as pd
 from ...display.charts import Axis, Figure, Series, Style
 from ...display.formats import metric_name, number_text, share_text
 from ...validation.inspection.partial_dependence import Effect
-from ...validation.summary import Summary
+from ...validation.summary import SearchSummary
 
 _FLAT = 0.01  # a change of less than this share of the prediction's size is none
 _SLIGHT_TURN = 0.2  # of the whole change; a smaller step against the trend is not worth a word
@@ -24,12 +24,12 @@ class Output:
     name: str
 
     @classmethod
-    def moved_most(cls, effect: Effect, summary: Summary) -> "Output":
+    def moved_most(cls, effect: Effect, summary: SearchSummary) -> "Output":
         key = str((effect.means.max() - effect.means.min()).fillna(0).idxmax())
         return cls.named(key, summary)
 
     @classmethod
-    def named(cls, key: str, summary: Summary) -> "Output":
+    def named(cls, key: str, summary: SearchSummary) -> "Output":
         if key == "probability":
             return cls(key, f"probability of '{summary.task.labels[1]}'")
         if key.startswith("probability_"):
@@ -44,7 +44,7 @@ class Output:
         return share_text(value) if self.is_share else number_text(value)
 
 
-def importance_figure(summary: Summary) -> Figure | None:
+def importance_figure(summary: SearchSummary) -> Figure | None:
     losses = [(name, loss) for name, loss in summary.importance.items() if loss][:_MOST_BARS]
     if not losses:
         return None
@@ -60,7 +60,7 @@ def importance_figure(summary: Summary) -> Figure | None:
     )
 
 
-def effects_table(effects: Sequence[Effect], summary: Summary) -> pd.DataFrame:
+def effects_table(effects: Sequence[Effect], summary: SearchSummary) -> pd.DataFrame:
     rows = []
     for effect in effects:
         output = Output.moved_most(effect, summary)
@@ -113,7 +113,7 @@ def _least_change(effect: Effect, output: Output) -> float:
 
 
 def effect_figure(
-    first: Effect, by_model: Mapping[str, Effect | None], shown: Sequence[str], summary: Summary
+    first: Effect, by_model: Mapping[str, Effect | None], shown: Sequence[str], summary: SearchSummary
 ) -> Figure:
     """The column of `first` under several models. One that does not use it has None."""
     output = Output.moved_most(first, summary)

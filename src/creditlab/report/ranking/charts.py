@@ -11,7 +11,7 @@ from ...metrics.charts import Chart, Line
 from ...metrics.significance import Estimate
 from ...models import BASELINE, FAMILIES
 from ...validation.ranking.comparison import Comparison
-from ...validation.ranking.rows import Row
+from ...validation.ranking.rows import RankingRow
 
 _MOST_POINTS = 120
 _LEAST_RECALL = 0.05  # below it, precision rests on a few rows and would stretch the axis
@@ -28,7 +28,7 @@ _NOTES = {
 }
 
 
-def best_readable(comparison: Comparison) -> Row | None:
+def best_readable(comparison: Comparison) -> RankingRow | None:
     return next((row for row in comparison.models if row.family in FAMILIES and FAMILIES[row.family].readable), None)
 
 
@@ -39,7 +39,7 @@ def featured(comparison: Comparison) -> list[str]:
     return list(dict.fromkeys(row.label for row in rows if row))
 
 
-def charted_rows(comparison: Comparison) -> list[Row]:
+def charted_rows(comparison: Comparison) -> list[RankingRow]:
     """The featured first. Every chart keeps this order, and with it each row's colour."""
     first = featured(comparison)
     by_label = {row.label: row for row in comparison.rows}
@@ -63,9 +63,9 @@ def ranking_figure(comparison: Comparison) -> Figure:
     return Figure("Each score with its 95% interval", Axis("Model", "text"), y, series, sideways=True, wide=True)
 
 
-def performance_figures(rows: Sequence[Row], shown: Sequence[str]) -> list[Figure]:
+def performance_figures(rows: Sequence[RankingRow], shown: Sequence[str]) -> list[Figure]:
     """On the test rows. Charts of one line a model are laid over each other; of the others, the `shown` are given."""
-    by_label = {row.label: [Chart.from_plain(plain) for plain in row.charts] for row in rows}
+    by_label = {row.label: [Chart.from_dict(plain) for plain in row.charts] for row in rows}
     by_label = {label: charts for label, charts in by_label.items() if charts}
     last_cut_off = _last_cut_off([by_label[label] for label in shown if label in by_label])
     figures = []
@@ -78,9 +78,9 @@ def performance_figures(rows: Sequence[Row], shown: Sequence[str]) -> list[Figur
     return figures
 
 
-def figures_of_several_lines(row: Row) -> list[Figure]:
+def figures_of_several_lines(row: RankingRow) -> list[Figure]:
     """Those of a row's charts that cannot be laid over other rows'."""
-    charts = map(Chart.from_plain, row.charts)
+    charts = map(Chart.from_dict, row.charts)
     return [_alone(chart, chart.title) for chart in charts if any(line.label for line in chart.lines)]
 
 

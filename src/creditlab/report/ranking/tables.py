@@ -10,13 +10,13 @@ from ...display.formats import p_text
 from ...metrics.significance import UNKNOWN, Estimate
 from ...models import BASELINE
 from ...validation.ranking.comparison import Comparison, Contrast
-from ...validation.ranking.rows import Row
-from ...validation.summary import Summary
+from ...validation.ranking.rows import RankingRow
+from ...validation.summary import SearchSummary
 
 _NO_CONTRAST = Contrast(UNKNOWN, np.nan)  # of a row with itself
 
 
-def search_table(summary: Summary) -> pd.DataFrame:
+def search_table(summary: SearchSummary) -> pd.DataFrame:
     performance = summary.performance
     names = list(dict.fromkeys([summary.objective, *summary.task.shown]))
     table = pd.DataFrame(
@@ -42,7 +42,7 @@ def ranking_table(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(records).astype({"rank": "Int64", "trials": "Int64"})
 
 
-def _record(comparison: Comparison, row: Row, place: int) -> dict[str, Any]:
+def _record(comparison: Comparison, row: RankingRow, place: int) -> dict[str, Any]:
     name, performance = comparison.metric, row.performance
     against_leader = comparison.against_leader.get(row.label, _NO_CONTRAST)
     record = {
@@ -133,7 +133,7 @@ def further_tables(comparison: Comparison) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def _side_by_side(row: Row, name: str) -> dict[str, float]:
+def _side_by_side(row: RankingRow, name: str) -> dict[str, float]:
     return {f"cv {name}": row.performance.corrected[name].value, f"test {name}": row.performance.test[name]}
 
 
@@ -159,11 +159,11 @@ def test_table(comparison: Comparison) -> pd.DataFrame:
     )
 
 
-def beside_published(summaries: Sequence[Summary], published: Mapping[str, Mapping[str, float]]) -> pd.DataFrame:
+def beside_published(summaries: Sequence[SearchSummary], published: Mapping[str, Mapping[str, float]]) -> pd.DataFrame:
     """Each cell is our test score, with the published one in brackets."""
     names = list(dict.fromkeys(name for scores in published.values() for name in scores))
 
-    def cell(summary: Summary, name: str) -> str:
+    def cell(summary: SearchSummary, name: str) -> str:
         theirs = published.get(summary.label, {}).get(name)
         return f"{summary.performance.test.get(name, np.nan):.3f}" + (
             f" ({theirs:.3f})" if theirs is not None else " " * 8

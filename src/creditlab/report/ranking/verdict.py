@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...errors import listing
 from ...models import BASELINE, FAMILIES, complexity
 from ...validation.ranking.comparison import ALPHA, Comparison, Contrast
-from ...validation.ranking.rows import Row
+from ...validation.ranking.rows import RankingRow
 
 _READABLE = {name for name, family in FAMILIES.items() if family.readable}
 
@@ -19,14 +19,14 @@ def verdict(comparison: Comparison) -> str:
     return " ".join(filter(None, sentences))
 
 
-def simplest_level(comparison: Comparison) -> Row:
+def simplest_level(comparison: Comparison) -> RankingRow:
     return min(comparison.level_with_leader, key=lambda row: complexity(row.family))
 
 
 def _of_the_ranking(comparison: Comparison) -> str:
     metric, score = comparison.metric, comparison.leader_score
     first, *level = comparison.level_with_leader
-    models = sum(not row.is_yardstick for row in comparison.rows)
+    models = sum(not row.is_reference for row in comparison.rows)
     among = "" if first is comparison.rows[0] else " the models"
     lead = f"{first.label} leads{among} on corrected {metric}, with {score}"
     if models > 1:
@@ -95,7 +95,7 @@ def _against(comparison: Comparison, reference: str) -> str:
     contrasts = {
         row.label: comparison.contrasts[reference][row.label]
         for row in comparison.rows
-        if not row.is_yardstick and row.label != reference
+        if not row.is_reference and row.label != reference
     }
     if not contrasts:
         return ""

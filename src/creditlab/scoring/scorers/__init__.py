@@ -28,18 +28,18 @@ from .common import State
 from .protocols import HasMembers, Scorer
 
 
-def of(state: State) -> Scorer:
+def scorer_for(state: State) -> Scorer:
     return globals()[state["kind"]]
 
 
 def score(state: State, X: np.ndarray) -> np.ndarray:
-    return of(state).score(state, X)
+    return scorer_for(state).score(state, X)
 
 
 def requirements(state: State) -> set[str]:
     """The packages beyond NumPy, SciPy and pandas that scoring needs, for `state` and every model within it."""
     packages = set(state.get("requirements", []))
-    scorer = of(state)
+    scorer = scorer_for(state)
     if isinstance(scorer, HasMembers):
         for member in scorer.members(state):
             packages |= requirements(member)

@@ -30,7 +30,7 @@ def score(state: BlendState, X: np.ndarray) -> np.ndarray:
     from ..pipeline import Pipeline  # late, since a pipeline imports the scorers
 
     parts = (
-        member["weight"] * member["slope"] * Pipeline.from_plain(member["pipeline"]).score(X)
+        member["weight"] * member["slope"] * Pipeline.from_dict(member["pipeline"]).score(X)
         for member in state["members"]
     )
     return sum(parts, start=np.zeros(()))

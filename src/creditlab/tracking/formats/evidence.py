@@ -8,23 +8,25 @@ import pandas as pd
 
 from ...scoring.storage import pack
 from ...search.result import TrialScores
-from ...validation.evidence import Candidate
-from ...validation.monitoring import Frozen
+from ...validation.evidence import EvaluatedModel
+from ...validation.monitoring import ReferenceDistributions
 from .summary import FORMAT_VERSION
 
 TEST_ROWS = "test_rows.npz"
 IDENTITY = "training_row_hashes.npz"
 VALIDATED_ROWS = "validated_rows.npz"
 TRIAL_SCORES = "trial_scores.npz"
-FROZEN = "monitoring.json"
+REFERENCE_DISTRIBUTIONS = "monitoring.json"
 
 
-def evidence_files(candidate: Candidate, frozen: Frozen, trial_scores: TrialScores) -> dict[str, bytes]:
+def evidence_files(
+    candidate: EvaluatedModel, frozen: ReferenceDistributions, trial_scores: TrialScores
+) -> dict[str, bytes]:
     rows = candidate.held_out
     test_rows = {
         "cells": {name: _plain_cells(cells) for name, cells in rows.frame.items()},
         "y": rows.y,
-        "side": vars(rows.side),
+        "side": vars(rows.metadata),
         "predicted": {name: values.tolist() for name, values in rows.predicted.items()},
         "predictions": rows.predictions,
         "benchmarks": rows.benchmarks,
@@ -34,10 +36,11 @@ def evidence_files(candidate: Candidate, frozen: Frozen, trial_scores: TrialScor
         TEST_ROWS: pack(version | test_rows),
         IDENTITY: pack(version | vars(candidate.identity)),
         TRIAL_SCORES: pack(version | vars(trial_scores)),
-        FROZEN: json.dumps(version | asdict(frozen)).encode(),
+        REFERENCE_DISTRIBUTIONS: json.dumps(version | asdict(frozen)).encode(),
     }
     if validated := candidate.validated:
-        files[VALIDATED_ROWS] = pack(version | vars(validated) | {"side": vars(validated.side)})
+        stored = {name: value for name, value in vars(validated).items() if name != "metadata"}
+        files[VALIDATED_ROWS] = pack(version | stored | {"side": vars(validated.metadata)})
     return files
 
 

@@ -8,19 +8,23 @@ from ...errors import UserError
 from ...validation.cross_validation.benchmark import Benchmark
 from ...validation.cross_validation.performance import Performance
 from ...validation.fairness.proxies import Proxy
-from ...validation.summary import Summary
+from ...validation.summary import SearchSummary
 
 FORMAT_VERSION = 2
 SUMMARY_FILE = "summary.json"
-_STORED_NAMES = {"performance": "figures", "artifacts": "exhibits"}  # by the name of the field
+_STORED_NAMES = {
+    "performance": "figures",
+    "artifacts": "exhibits",
+    "metadata_columns": "side_columns",
+}  # by the name of the field
 
 
-def summary_to_bytes(summary: Summary) -> bytes:
+def summary_to_bytes(summary: SearchSummary) -> bytes:
     plain = {_STORED_NAMES.get(name, name): value for name, value in asdict(summary).items()}
     return json.dumps(plain | {"format_version": FORMAT_VERSION}, ensure_ascii=False).encode()
 
 
-def summary_from_bytes(content: bytes) -> Summary:
+def summary_from_bytes(content: bytes) -> SearchSummary:
     plain = json.loads(content)
     version = plain.pop("format_version")
     if version > FORMAT_VERSION:
@@ -28,10 +32,11 @@ def summary_from_bytes(content: bytes) -> Summary:
     if version == 1:
         plain["of_first_release"] = True
     for name, stored_name in _STORED_NAMES.items():
-        plain[name] = plain.pop(stored_name)
+        if stored_name in plain:
+            plain[name] = plain.pop(stored_name)
     for name in ("performance", "baseline"):
-        plain[name] = Performance.from_plain(plain[name])
+        plain[name] = Performance.from_dict(plain[name])
     plain["findings"] = [Finding(**finding) for finding in plain["findings"]]
-    plain["benchmarks"] = [Benchmark.from_plain(one) for one in plain.get("benchmarks", [])]
+    plain["benchmarks"] = [Benchmark.from_dict(one) for one in plain.get("benchmarks", [])]
     plain["proxies"] = [Proxy(**one) for one in plain.get("proxies", [])]
-    return Summary(**plain)
+    return SearchSummary(**plain)

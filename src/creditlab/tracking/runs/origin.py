@@ -25,7 +25,7 @@ class Origin:
     data_file: Path | None  # absolute, as it was then
 
     @classmethod
-    def of(cls, search: StoredSearch) -> Self:
+    def from_search(cls, search: StoredSearch) -> Self:
         run = search.store.find_run(search.run_id)
         assert run is not None
         text = search.read("config.yaml").decode()

@@ -68,7 +68,7 @@ def fingerprint(setup: Setup, members: Sequence[str] = ()) -> Fingerprint:
         dataset = setup.dataset
         split = dataset.split_id_with_columns if method == 1 else dataset.split_id
         parts = [list(settings.items()), dataset.data_hash, split, dataset.task.labels, sorted(members)]
-        return digest(repr(parts if method == 1 else [*parts, method, dataset.side_hash]).encode())[:32]
+        return digest(repr(parts if method == 1 else [*parts, method, dataset.metadata_hash]).encode())[:32]
 
     methods = {digest_of(relevant, method): method for method in METHOD_CHANGES} | {digest_of(changed, 1): 1}
     return Fingerprint(

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ...scoring.storage import unpack
-from ..formats.evidence import FROZEN, TRIAL_SCORES, VALIDATED_ROWS
+from ..formats.evidence import REFERENCE_DISTRIBUTIONS, TRIAL_SCORES, VALIDATED_ROWS
 from ..formats.model_folder import DATA_FILE, MODEL
 from .stored_search import StoredSearch
 
@@ -41,10 +41,10 @@ def stored_numbers(search: StoredSearch) -> dict[str, Any]:
         "trial_metrics": _trial_metrics(search),
         "model": _model(search),
         **{name: _table(search.read(name)) for name in tables},
-        "test_rows": {"y": test.y, "benchmarks": test.benchmarks, **test.predictions, **vars(test.side)},
+        "test_rows": {"y": test.y, "benchmarks": test.benchmarks, **test.predictions, **vars(test.metadata)},
         "validated_rows": _contents(unpack(search.read(VALIDATED_ROWS))) if search.validated else {},
         "trial_scores": _contents(unpack(search.read(TRIAL_SCORES))),
-        "monitoring": _contents(json.loads(search.read(FROZEN))),
+        "monitoring": _contents(json.loads(search.read(REFERENCE_DISTRIBUTIONS))),
     }
 
 

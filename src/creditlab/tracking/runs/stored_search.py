@@ -9,15 +9,15 @@ from typing import Any
 import pandas as pd
 
 from ...metrics.stability import Distribution
-from ...prepare.row_metadata import Side
+from ...prepare.row_metadata import RowMetadata
 from ...scoring import StoredModel
 from ...scoring.storage import unpack
 from ...search.result import TrialScores
 from ...tasks.binary import Binary
-from ...validation.evidence import Candidate, HeldOut, RowIdentity, ValidatedRows
-from ...validation.monitoring import Frozen
-from ...validation.summary import Summary
-from ..formats.evidence import FROZEN, IDENTITY, TEST_ROWS, TRIAL_SCORES, VALIDATED_ROWS
+from ...validation.evidence import EvaluatedModel, HoldoutSet, OutOfFoldPredictions, RowIdentity
+from ...validation.monitoring import ReferenceDistributions
+from ...validation.summary import SearchSummary
+from ..formats.evidence import IDENTITY, REFERENCE_DISTRIBUTIONS, TEST_ROWS, TRIAL_SCORES, VALIDATED_ROWS
 from ..formats.model_folder import DATA_FILE, MODEL
 from ..formats.summary import SUMMARY_FILE, summary_from_bytes
 from ..store.client import Store
@@ -39,41 +39,41 @@ class StoredSearch:
         return plain.pop("format_version"), plain
 
     @cached_property
-    def summary(self) -> Summary:
+    def summary(self) -> SearchSummary:
         return summary_from_bytes(self.read(SUMMARY_FILE))
 
     def model(self, artifact: str = MODEL) -> StoredModel:
         return StoredModel.load(self.store.file_of(self.run_id, artifact) / DATA_FILE)
 
-    def candidate(self) -> Candidate:
+    def evaluated_model(self) -> EvaluatedModel:
         model = self.model()
-        return Candidate(self.summary, model, self.held_out, self._identity(model), self.validated)
+        return EvaluatedModel(self.summary, model, self.held_out, self._identity(model), self.validated)
 
     @cached_property
-    def held_out(self) -> HeldOut:
+    def held_out(self) -> HoldoutSet:
         version, plain = self._unpacked(TEST_ROWS)
         frame = pd.DataFrame(plain["cells"], index=range(len(plain["y"])))
         if version == 1:
             model = self.model()
             plain["side"] = {"groups": plain["groups"]}
             plain["predictions"] = self.summary.task.predictions(model.output, model.pipeline.score(model.read(frame)))
-        return HeldOut(
+        return HoldoutSet(
             frame=frame,
             y=plain["y"],
-            side=Side(**plain["side"]),
+            metadata=RowMetadata(**plain["side"]),
             predicted=pd.DataFrame(plain["predicted"]),
             predictions=plain["predictions"],
             benchmarks=plain.get("benchmarks", {}),
         )
 
     @cached_property
-    def validated(self) -> ValidatedRows | None:
+    def validated(self) -> OutOfFoldPredictions | None:
         """None in format 1, and for any task but two classes."""
         if not isinstance(self.summary.task, Binary) or json.loads(self.read(SUMMARY_FILE))["format_version"] == 1:
             return None
         _, plain = self._unpacked(VALIDATED_ROWS)
-        plain["side"] = Side(**plain["side"])
-        return ValidatedRows(**plain)
+        plain["metadata"] = RowMetadata(**plain.pop("side"))
+        return OutOfFoldPredictions(**plain)
 
     def _identity(self, model: StoredModel) -> RowIdentity:
         version, plain = self._unpacked(IDENTITY)
@@ -92,8 +92,8 @@ class StoredSearch:
     def trial_scores(self) -> TrialScores:
         return TrialScores(**self._unpacked(TRIAL_SCORES)[1])
 
-    def frozen(self) -> Frozen:
-        plain = json.loads(self.read(FROZEN))
+    def reference_distributions(self) -> ReferenceDistributions:
+        plain = json.loads(self.read(REFERENCE_DISTRIBUTIONS))
         columns = [Distribution(**one) for one in plain["columns"]]
         if plain["format_version"] == 1:
             # Its bins could hide a flag's two values in one. The test rows are at hand to learn better ones from.
@@ -102,7 +102,7 @@ class StoredSearch:
                 Distribution.learn(values) if _hides_moves(column) else column
                 for column, values in zip(columns, coded.T, strict=True)
             ]
-        return Frozen(columns, Distribution(**plain["score"]))
+        return ReferenceDistributions(columns, Distribution(**plain["score"]))
 
 
 def _hides_moves(column: Distribution) -> bool:

@@ -69,9 +69,9 @@ class Benchmark:
     note: str
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> "Benchmark":
+    def from_dict(cls, plain: dict[str, Any]) -> "Benchmark":
         scale = BenchmarkScale(**plain["scale"])
-        return cls(plain["name"], scale, Performance.from_plain(plain["performance"]), plain["charts"], plain["note"])
+        return cls(plain["name"], scale, Performance.from_dict(plain["performance"]), plain["charts"], plain["note"])
 
 
 @dataclass(frozen=True)
@@ -83,17 +83,17 @@ class ScoredBenchmark:
 
 def assess_benchmark(dataset: Dataset, name: str, seed: int) -> ScoredBenchmark:
     task, plan, y = dataset.task, dataset.plan, dataset.train.y
-    values, weight = dataset.train_side.benchmarks[name], or_ones(dataset.train.weight, len(y))
-    column = dataset.table.side_columns.readers[name]
+    values, weight = dataset.train_metadata.benchmarks[name], or_ones(dataset.train.weight, len(y))
+    column = dataset.table.metadata_columns.readers[name]
 
     def scale_from(rows: np.ndarray) -> BenchmarkScale:
         return BenchmarkScale.learn(values[rows], y[rows], weight[rows], len(column.levels) if column.nominal else None)
 
-    oof = OutOfFold.of(dataset, plan)
+    oof = OutOfFold.from_dataset(dataset, plan)
     cv = oof.evaluate(np.concatenate([scale_from(fold.train).scores(values[fold.valid]) for fold in plan.folds]))
     scale = scale_from(plan.rows)
-    test = task.predictions(cv.output, scale.scores(dataset.test_side.benchmarks[name]))
-    charts = [asdict(chart) for chart in task.charts(dataset.y_test, test, cv.output, dataset.test_side)]
+    test = task.predictions(cv.output, scale.scores(dataset.test_metadata.benchmarks[name]))
+    charts = [asdict(chart) for chart in task.charts(dataset.y_test, test, cv.output, dataset.test_metadata)]
     performance = unsearched_performance(dataset, oof, cv, test, seed)
     benchmark = Benchmark(name, scale, performance, charts, _note(name, scale, values))
     return ScoredBenchmark(benchmark, cv.predictions, test)

@@ -11,7 +11,7 @@ from ...data.dataset import Dataset
 from ...data.splits import Plan
 from ...metrics.classification import share_below
 from ...metrics.weighted import MetricValues
-from ...prepare.row_metadata import NO_SIDE, Side
+from ...prepare.row_metadata import NO_METADATA, RowMetadata
 from ...scoring.outputs import Output
 from ...tasks.task import Predictions, Task
 
@@ -52,22 +52,22 @@ class OutOfFold:
     y: np.ndarray
     sizes: list[int]  # of the validation sides
     forward: bool = False  # the folds follow each other in time
-    side: Side = NO_SIDE
+    metadata: RowMetadata = NO_METADATA
 
     @classmethod
-    def of(cls, dataset: Dataset, plan: Plan) -> Self:
+    def from_dataset(cls, dataset: Dataset, plan: Plan) -> Self:
         rows = plan.validated
         return cls(
             dataset.task,
             dataset.train.y[rows],
             sizes=[len(fold.valid) for fold in plan.folds],
             forward=plan.forward,
-            side=dataset.train_side.take(rows),
+            metadata=dataset.train_metadata.take(rows),
         )
 
     def first(self, folds: int) -> Self:
         rows = np.arange(sum(self.sizes[:folds]))
-        return replace(self, y=self.y[rows], sizes=self.sizes[:folds], side=self.side.take(rows))
+        return replace(self, y=self.y[rows], sizes=self.sizes[:folds], metadata=self.metadata.take(rows))
 
     @cached_property
     def parts(self) -> list[slice]:
@@ -84,12 +84,12 @@ class OutOfFold:
         return earlier if self.forward else np.append(earlier, np.arange(part.stop, len(self.y)))
 
     def fit_output(self, scores: np.ndarray, calibrated: bool = False) -> Output:
-        return self.task.fit_output(self.y, scores, calibrated, side=self.side)
+        return self.task.fit_output(self.y, scores, calibrated, metadata=self.metadata)
 
     def metrics(
         self, predictions: Predictions, weightings: np.ndarray, names: Collection[str] | None = None
     ) -> MetricValues:
-        return self.task.evaluate_many(self.y, predictions, weightings, names, self.side)
+        return self.task.evaluate_many(self.y, predictions, weightings, names, self.metadata)
 
     def signed_objective(self, name: str, predictions: Predictions, weightings: np.ndarray) -> np.ndarray:
         """A metric turned so that higher is better, and with no value as the worst."""
@@ -104,7 +104,9 @@ class OutOfFold:
         for part in self.parts:
             has_no_past = self.forward and part.start == 0
             rows = self.calibration_rows(part)
-            output = task.fit_output(self.y[rows], scores[rows], calibrated or has_no_past, whole, self.side.take(rows))
+            output = task.fit_output(
+                self.y[rows], scores[rows], calibrated or has_no_past, whole, self.metadata.take(rows)
+            )
             by_fold.append(task.predictions(output, scores[part]))
         predictions: Predictions = {name: np.concatenate([one[name] for one in by_fold]) for name in by_fold[0]}
         folds = self.metrics(predictions, self._fold_masks)
@@ -117,7 +119,7 @@ class OutOfFold:
         """As much of a candidate's predictions as the metric `name` needs."""
         if name in self.task.needing_calibration:
             return self.evaluate(scores).predictions
-        return self.task.quick_predictions(name, self.y, scores, self.side)
+        return self.task.quick_predictions(name, self.y, scores, self.metadata)
 
     def pooled(self, predictions: Predictions) -> Predictions:
         """With ranks within each fold, so that pooling the folds compares no scores of different fits."""

@@ -27,7 +27,7 @@ class Performance:
     test_intervals: dict[str, Estimate]
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> Self:
+    def from_dict(cls, plain: dict[str, Any]) -> Self:
         estimates: dict[str, Any] = {
             key: {name: Estimate(**one) for name, one in plain[key].items()} for key in ("corrected", "test_intervals")
         }
@@ -40,15 +40,15 @@ def performance_of(dataset: Dataset, cv: CvResult, corrected: Corrected, test: P
         cv_std={name: fold_std(values) for name, values in cv.folds.items()},
         corrected=corrected.estimates,
         folds={name: values.tolist() for name, values in corrected.folds.items()},
-        test=dataset.task.evaluate(dataset.y_test, test, side=dataset.test_side),
-        test_intervals=dataset.task.intervals(dataset.y_test, test, side=dataset.test_side, seed=seed),
+        test=dataset.task.evaluate(dataset.y_test, test, metadata=dataset.test_metadata),
+        test_intervals=dataset.task.intervals(dataset.y_test, test, metadata=dataset.test_metadata, seed=seed),
     )
 
 
 def baseline_performance(dataset: Dataset, seed: int) -> Performance:
     """Every table has the baseline beside it, and it is too cheap to need a run of its own."""
     task, plan = dataset.task, dataset.plan
-    oof = OutOfFold.of(dataset, plan)
+    oof = OutOfFold.from_dataset(dataset, plan)
     by_fold = [_baseline_scores(dataset, fold.train, len(fold.valid)) for fold in plan.folds]
     cv = oof.evaluate(np.concatenate(by_fold), calibrated=True)
     test = task.predictions(cv.output, _baseline_scores(dataset, plan.rows, len(dataset.test_rows)))
@@ -71,6 +71,6 @@ def _baseline_scores(dataset: Dataset, train: np.ndarray, count: int) -> np.ndar
         origin=train,
         features=[],
         outcome=dataset.train.outcome,
-        sampling_weight=dataset.train_side.take(train).weight,
+        sampling_weight=dataset.train_metadata.take(train).weight,
     )
     return scorers.score(Baseline().fit(sample, {}), np.empty((count, 0)))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...metrics.bootstrap import around, draw
+from ...metrics.bootstrap import bootstrap_interval, bootstrap_weights
 from ...metrics.significance import Estimate, overlap_factor
 from ...metrics.weighted import MetricValues
 from ...tasks.task import Predictions
@@ -43,13 +43,13 @@ def correct(oof: OutOfFold, cv: CvResult, optimism: Mapping[str, float], left_ou
     folds = {name: cv.folds[name] - amount for name, amount in optimism.items()}
     estimates = {}
     for name, values in folds.items():
-        estimate = around(fold_mean(values), left_out.of_draw_winner[name])
-        estimates[name] = oof.task.guarded(name, estimate, oof.y, cv.predictions, oof.side)
+        estimate = bootstrap_interval(fold_mean(values), left_out.of_draw_winner[name])
+        estimates[name] = oof.task.small_sample_interval(name, estimate, oof.y, cv.predictions, oof.metadata)
     return Corrected(estimates, folds)
 
 
 def draws_for(oof: OutOfFold, seed: int) -> np.ndarray:
-    return draw(len(oof.y), oof.side.groups, seed)
+    return bootstrap_weights(len(oof.y), oof.metadata.groups, seed)
 
 
 def on_draws(oof: OutOfFold, scores: np.ndarray, objective: str, drawn: np.ndarray) -> np.ndarray:

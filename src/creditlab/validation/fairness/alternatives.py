@@ -8,8 +8,8 @@ import numpy as np
 from ...metrics.classification import roc_auc
 from ...metrics.shares import approved_at
 from ...metrics.significance import UNKNOWN, Estimate, corrected_t_test
-from ...prepare.row_metadata import Side, or_ones
-from ..evidence import ValidatedRows
+from ...prepare.row_metadata import RowMetadata, or_ones
+from ..evidence import OutOfFoldPredictions
 from .groups import groups_of, impact_ratio
 
 _ALPHA = 0.05
@@ -27,21 +27,21 @@ class Alternative:
         return min((ratio.value for ratio in self.ratios.values() if not np.isnan(ratio.value)), default=-np.inf)
 
 
-def lowest_ratios(approved: np.ndarray, side: Side, references: dict[str, str]) -> dict[str, Estimate]:
-    lowest = dict.fromkeys(side.protected, UNKNOWN)
-    for group in groups_of(side, references):
+def lowest_ratios(approved: np.ndarray, metadata: RowMetadata, references: dict[str, str]) -> dict[str, Estimate]:
+    lowest = dict.fromkeys(metadata.protected, UNKNOWN)
+    for group in groups_of(metadata, references):
         if group.judged and not group.is_reference:
-            ratio = impact_ratio(group, approved, side)
+            ratio = impact_ratio(group, approved, metadata)
             if not lowest[group.column].value <= ratio.value:
                 lowest[group.column] = ratio
     return lowest
 
 
 @dataclass(frozen=True)
-class Yardstick:
+class AlternativeScorer:
     """Judges any out-of-fold scores on the audited search's rows, at its approval rate."""
 
-    rows: ValidatedRows
+    rows: OutOfFoldPredictions
     approval_rate: float
     references: dict[str, str]
 
@@ -49,18 +49,18 @@ class Yardstick:
         return np.split(np.arange(len(self.rows.y)), np.cumsum(self.rows.sizes)[:-1])
 
     def fold_aucs(self, scores: np.ndarray) -> np.ndarray:
-        y, weight = self.rows.y, or_ones(self.rows.side.weight, len(scores))
+        y, weight = self.rows.y, or_ones(self.rows.metadata.weight, len(scores))
         return np.array([roc_auc(y[fold], scores[fold], weight[None, fold])[0] for fold in self._folds()])
 
     def judge(self, label: str, scores: np.ndarray) -> Alternative:
         # Fold by fold, since scores of different fits are not on one scale.
-        side = self.rows.side
-        weight = or_ones(side.weight, len(scores))
+        metadata = self.rows.metadata
+        weight = or_ones(metadata.weight, len(scores))
         approved = np.concatenate(
             [approved_at(self.approval_rate, scores[fold], weight[fold]) for fold in self._folds()]
         )
         return Alternative(
-            label, float(np.nanmean(self.fold_aucs(scores))), lowest_ratios(approved, side, self.references)
+            label, float(np.nanmean(self.fold_aucs(scores))), lowest_ratios(approved, metadata, self.references)
         )
 
     def fairest_trial(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...metrics.significance import Estimate
-from ..evidence import Candidate
+from ..evidence import EvaluatedModel
 from .alternatives import Alternative
 from .groups import GroupFigures, group_figures, groups_of, impact_ratio
 from .proxies import Proxy
@@ -31,24 +31,24 @@ def references_of(groups: list[GroupFigures]) -> dict[str, str]:
     return {figures.column: figures.group for figures in groups if figures.is_reference}
 
 
-def audit(candidate: Candidate, threshold: float | None = None) -> Audit | None:
+def audit(candidate: EvaluatedModel, threshold: float | None = None) -> Audit | None:
     """At `threshold`, or else the search's own. None where it had no protected column."""
     rows, test, summary = candidate.validated, candidate.held_out, candidate.summary
     threshold = threshold or summary.threshold
-    if rows is None or not rows.side.protected or threshold is None:
+    if rows is None or not rows.metadata.protected or threshold is None:
         return None
     probability = rows.predictions["probability"]
     approved = probability < threshold
-    groups = group_figures(rows.y, probability, approved, rows.side)
+    groups = group_figures(rows.y, probability, approved, rows.metadata)
     approved_in_test = test.predictions["probability"] < threshold
     return Audit(
         label=summary.label,
         threshold=threshold,
-        approval_rate=float(np.average(approved, weights=rows.side.weight)),
+        approval_rate=float(np.average(approved, weights=rows.metadata.weight)),
         groups=groups,
         test_ratios={
-            (group.column, group.name): impact_ratio(group, approved_in_test, test.side)
-            for group in groups_of(test.side, references_of(groups))
+            (group.column, group.name): impact_ratio(group, approved_in_test, test.metadata)
+            for group in groups_of(test.metadata, references_of(groups))
         },
         proxies=summary.proxies,
         used=[candidate.model.columns[j].name for j in candidate.model.used],

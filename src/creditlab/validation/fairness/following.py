@@ -5,27 +5,29 @@ import pandas as pd
 
 from ...metrics.shares import share_among
 from ...metrics.significance import UNKNOWN
-from ...prepare.row_metadata import Side
-from ..evidence import Candidate
+from ...prepare.row_metadata import RowMetadata
+from ..evidence import EvaluatedModel
 from .audit import audit
 from .groups import groups_of, impact_ratio
 
 
-def followed_ratios(champion: Candidate, threshold: float | None, approved: np.ndarray, side: Side) -> pd.DataFrame:
+def followed_ratios(
+    champion: EvaluatedModel, threshold: float | None, approved: np.ndarray, metadata: RowMetadata
+) -> pd.DataFrame:
     """A row for each group that the new rows have a column for, against the same reference groups as before."""
     before = audit(champion, threshold)
     if before is None:
         return pd.DataFrame()
     at_validation = {(one.column, one.group): one.impact_ratio for one in before.groups}
     rows = []
-    for group in groups_of(side, before.references):
-        now = impact_ratio(group, approved, side)
+    for group in groups_of(metadata, before.references):
+        now = impact_ratio(group, approved, metadata)
         rows.append(
             {
                 "column": group.column,
                 "group": group.name,
                 "rows": int(group.members.sum()),
-                "approved": share_among(approved, group.members, side).value,
+                "approved": share_among(approved, group.members, metadata).value,
                 "impact ratio at validation": str(at_validation.get((group.column, group.name), UNKNOWN)),
                 "now": str(now) if group.judged else "too few to judge",
             }

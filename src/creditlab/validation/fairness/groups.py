@@ -9,7 +9,7 @@ import pandas as pd
 from ...metrics.shares import mean_among, share_among
 from ...metrics.significance import UNKNOWN, Estimate, delong_interval, with_error
 from ...metrics.small_samples import effective_rows, guard_auc
-from ...prepare.row_metadata import Side, or_ones
+from ...prepare.row_metadata import RowMetadata, or_ones
 from ...prepare.weighted import standard_deviation
 
 MIN_ROWS = 30  # of a group, for it to be judged
@@ -25,16 +25,16 @@ class Group:
     judged: bool  # both have enough rows
 
 
-def groups_of(side: Side, references: dict[str, str] | None = None) -> Iterator[Group]:
+def groups_of(metadata: RowMetadata, references: dict[str, str] | None = None) -> Iterator[Group]:
     """Every column's groups, largest first. The reference is the largest, so that no result has a say in it."""
-    for column, names in side.protected.items():
-        sizes = pd.Series(or_ones(side.weight, len(names))).groupby(names).sum()
+    for column, names in metadata.protected.items():
+        sizes = pd.Series(or_ones(metadata.weight, len(names))).groupby(names).sum()
         by_size = list(sizes.sort_values(ascending=False, kind="stable").index)
         reference_name = (references or {}).get(column, by_size[0])
         reference = names == reference_name
         for name in by_size:
             members = names == name
-            judged = min(effective_rows(members, side), effective_rows(reference, side)) >= MIN_ROWS
+            judged = min(effective_rows(members, metadata), effective_rows(reference, metadata)) >= MIN_ROWS
             yield Group(column, str(name), members, reference, name == reference_name, judged)
 
 
@@ -56,11 +56,15 @@ class GroupFigures:
     predicted_rate: float = np.nan
 
 
-def group_figures(y: np.ndarray, probability: np.ndarray, approved: np.ndarray, side: Side) -> list[GroupFigures]:
-    return [_figures(group, y, probability, approved, side) for group in groups_of(side)]
+def group_figures(
+    y: np.ndarray, probability: np.ndarray, approved: np.ndarray, metadata: RowMetadata
+) -> list[GroupFigures]:
+    return [_figures(group, y, probability, approved, metadata) for group in groups_of(metadata)]
 
 
-def _figures(group: Group, y: np.ndarray, probability: np.ndarray, approved: np.ndarray, side: Side) -> GroupFigures:
+def _figures(
+    group: Group, y: np.ndarray, probability: np.ndarray, approved: np.ndarray, metadata: RowMetadata
+) -> GroupFigures:
     members, rows = group.members, int(group.members.sum())
     if not group.judged:
         return GroupFigures(group.column, group.name, rows, group.is_reference, judged=False)
@@ -70,23 +74,23 @@ def _figures(group: Group, y: np.ndarray, probability: np.ndarray, approved: np.
         rows=rows,
         is_reference=group.is_reference,
         judged=True,
-        approval_rate=share_among(approved, members, side),
-        impact_ratio=impact_ratio(group, approved, side),
-        score_difference=_score_difference(group, probability, side),
-        goods_declined=share_among(~approved, members & (y == 0), side),
-        roc_auc=_auc(y[members], probability[members], side.take(members)),
-        observed_rate=share_among(y, members, side),
-        predicted_rate=mean_among(probability, members, side).value,
+        approval_rate=share_among(approved, members, metadata),
+        impact_ratio=impact_ratio(group, approved, metadata),
+        score_difference=_score_difference(group, probability, metadata),
+        goods_declined=share_among(~approved, members & (y == 0), metadata),
+        roc_auc=_auc(y[members], probability[members], metadata.take(members)),
+        observed_rate=share_among(y, members, metadata),
+        predicted_rate=mean_among(probability, members, metadata).value,
     )
 
 
-def impact_ratio(group: Group, approved: np.ndarray, side: Side) -> Estimate:
+def impact_ratio(group: Group, approved: np.ndarray, metadata: RowMetadata) -> Estimate:
     """Its approval rate over the reference group's. The interval comes from theirs (Donner and Zou, 2012)."""
     if not group.judged:
         return UNKNOWN
     if group.is_reference:
         return Estimate(1.0, np.nan, np.nan)
-    own, theirs = share_among(approved, group.members, side), share_among(approved, group.reference, side)
+    own, theirs = share_among(approved, group.members, metadata), share_among(approved, group.reference, metadata)
     if not theirs.value:
         return UNKNOWN
     product = own.value * theirs.value
@@ -101,16 +105,16 @@ def impact_ratio(group: Group, approved: np.ndarray, side: Side) -> Estimate:
     return Estimate(own.value / theirs.value, end(own.low, theirs.high, -1), end(own.high, theirs.low, 1))
 
 
-def _score_difference(group: Group, probability: np.ndarray, side: Side) -> Estimate:
-    spread = standard_deviation(probability, side.weight)
+def _score_difference(group: Group, probability: np.ndarray, metadata: RowMetadata) -> Estimate:
+    spread = standard_deviation(probability, metadata.weight)
     if group.is_reference or spread < 1e-12:
         return UNKNOWN
-    own, theirs = mean_among(probability, group.members, side), mean_among(probability, group.reference, side)
+    own, theirs = mean_among(probability, group.members, metadata), mean_among(probability, group.reference, metadata)
     return with_error(own.value - theirs.value, float(np.hypot(own.error, theirs.error))).scaled(1 / spread)
 
 
-def _auc(y: np.ndarray, probability: np.ndarray, side: Side) -> Estimate:
+def _auc(y: np.ndarray, probability: np.ndarray, metadata: RowMetadata) -> Estimate:
     if np.bincount(y, minlength=2).min() < 2:
         return UNKNOWN
-    auc = delong_interval(y, probability, side.weight)
-    return guard_auc(auc, effective_rows(y == 1, side), effective_rows(y == 0, side))
+    auc = delong_interval(y, probability, metadata.weight)
+    return guard_auc(auc, effective_rows(y == 1, metadata), effective_rows(y == 0, metadata))

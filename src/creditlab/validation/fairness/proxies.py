@@ -32,8 +32,8 @@ class Proxy:
 def find_proxies(dataset: Dataset) -> list[Proxy]:
     """The strongest first."""
     rows = thin(len(dataset.train.y))
-    side, columns = dataset.train_side.take(rows), dataset.train.columns
-    groups = [group for group in groups_of(side) if group.judged and not group.is_reference]
+    metadata, columns = dataset.train_metadata.take(rows), dataset.train.columns
+    groups = [group for group in groups_of(metadata) if group.judged and not group.is_reference]
     if not groups:
         return []
     needed_z = -ndtri(_ALPHA / (len(groups) * len(columns)))
@@ -41,8 +41,8 @@ def find_proxies(dataset: Dataset) -> list[Proxy]:
     proxies = []
     for group in groups:
         either = group.members | group.reference
-        member, weight = group.members[either].astype(int), or_ones(side.weight, len(either))[either]
-        by_chance = auc_error(0.5, effective_rows(group.members, side), effective_rows(group.reference, side))
+        member, weight = group.members[either].astype(int), or_ones(metadata.weight, len(either))[either]
+        by_chance = auc_error(0.5, effective_rows(group.members, metadata), effective_rows(group.reference, metadata))
         for column, codes in zip(columns, bins, strict=True):
             guessed = _guessed_from_other_rows(codes[either], member, weight)
             if roc_auc(member, guessed, weight[None])[0] >= max(PROXY_AUC, 0.5 + needed_z * by_chance):

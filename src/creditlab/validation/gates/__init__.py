@@ -2,7 +2,7 @@
 
 from ...config import Gates
 from ...metrics.significance import Estimate
-from ..evidence import Candidate
+from ..evidence import EvaluatedModel
 from ..fairness.audit import audit
 from .benchmark import beats_benchmark
 from .calibration import calibrated
@@ -16,7 +16,11 @@ __all__ = ["FAILED", "NOT_JUDGED", "PASSED", "RELOADS", "Gate", "check_gates", "
 
 
 def check_gates(
-    candidate: Candidate, corrected: Estimate, champion: Candidate | None, limits: Gates, threshold: float | None = None
+    candidate: EvaluatedModel,
+    corrected: Estimate,
+    champion: EvaluatedModel | None,
+    limits: Gates,
+    threshold: float | None = None,
 ) -> list[Gate]:
     """Every gate that can be judged before the model is registered.
 

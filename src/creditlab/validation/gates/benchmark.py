@@ -6,18 +6,18 @@ from scipy.special import ndtri
 from ...config import Gates
 from ...metrics.significance import Estimate, corrected_t_interval, pooled
 from ..cross_validation.benchmark import Benchmark
-from ..evidence import Candidate
+from ..evidence import EvaluatedModel
 from .gate import Gate, judged
 
 
-def beats_benchmark(candidate: Candidate, corrected: Estimate, benchmark: Benchmark, limits: Gates) -> Gate:
+def beats_benchmark(candidate: EvaluatedModel, corrected: Estimate, benchmark: Benchmark, limits: Gates) -> Gate:
     """The paired gains on the folds and on the test rows rest on different rows, so their evidence adds up."""
     summary, rows = candidate.summary, candidate.held_out
     task, name = summary.task, summary.task.headline
     gaps = np.array(summary.performance.folds[name]) - benchmark.performance.folds[name]
     of_its_choice = corrected.value - summary.performance.corrected[name].value
     on_folds = corrected_t_interval(gaps, summary.valid_to_train).shifted(of_its_choice)
-    on_test = task.difference(name, rows.y, rows.predictions, rows.benchmarks[benchmark.name], rows.side)
+    on_test = task.difference(name, rows.y, rows.predictions, rows.benchmarks[benchmark.name], rows.metadata)
     gain = pooled([on_folds, on_test]).scaled(task.directions[name])
     needed = -ndtri(limits.benchmark_alpha) * gain.error
     return judged(

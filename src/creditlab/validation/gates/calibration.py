@@ -5,21 +5,21 @@ from dataclasses import replace
 from ...config import Gates
 from ...metrics.rates import rate_bands
 from ..calibration import LEAST_EVENTS, check_level, learnt_error
-from ..evidence import Candidate
+from ..evidence import EvaluatedModel
 from .gate import NOT_JUDGED, PASSED, Gate, judged
 
 _NAME = "calibration"
 
 
-def calibrated(candidate: Candidate, limits: Gates) -> Gate:
+def calibrated(candidate: EvaluatedModel, limits: Gates) -> Gate:
     task, rows = candidate.summary.task, candidate.held_out
     pairs = task.calibration_pairs(rows.y, rows.predictions)
     if pairs is None:
         return Gate(_NAME, NOT_JUDGED, f"a {task.name} model gives no class probabilities")
-    learnt = learnt_error(pairs, rows.side, candidate.train_to_test)
-    whole = check_level(pairs, rows.side, tolerance=limits.max_odds_ratio, alpha=limits.alpha, learnt_error=learnt)
+    learnt = learnt_error(pairs, rows.metadata, candidate.train_to_test)
+    whole = check_level(pairs, rows.metadata, tolerance=limits.max_odds_ratio, alpha=limits.alpha, learnt_error=learnt)
 
-    bands = rate_bands(*pairs, rows.side)
+    bands = rate_bands(*pairs, rows.metadata)
     rate = float(bands.share @ bands.observed)
     tolerance = min(limits.max_calibration_error, limits.max_relative_calibration_error * min(rate, 1 - rate))
     by_chance = bands.error_by_chance(limits.alpha)

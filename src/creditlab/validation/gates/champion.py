@@ -8,9 +8,9 @@ from scipy.special import ndtri
 from ...config import Gates
 from ...metrics.significance import z_score
 from ...tasks import Task
-from ..evidence import Candidate
+from ..evidence import EvaluatedModel
 from .gate import FAILED, NOT_JUDGED, PASSED, Gate, judged
-from .shared_rows import SharedRows, shared_rows
+from .shared_rows import CommonTestSet, shared_rows
 
 _NAME = "against the champion"
 _WAY_OUT = (
@@ -19,7 +19,7 @@ _WAY_OUT = (
 )
 
 
-def not_worse_than_champion(candidate: Candidate, champion: Candidate | None, limits: Gates) -> Gate:
+def not_worse_than_champion(candidate: EvaluatedModel, champion: EvaluatedModel | None, limits: Gates) -> Gate:
     if champion is None:
         return Gate(_NAME, NOT_JUDGED, "there is no champion yet")
     task, theirs = candidate.summary.task, champion.summary.task
@@ -50,10 +50,10 @@ def _fewest_of_a_class(task: Task, y: np.ndarray) -> int:
     return len(y) if strata is None else len(y) - int(np.bincount(strata, minlength=1).max())
 
 
-def _compared(task: Task, rows: SharedRows, limits: Gates) -> Gate:
+def _compared(task: Task, rows: CommonTestSet, limits: Gates) -> Gate:
     name = task.headline
-    ours, theirs = (task.evaluate(rows.y, one, [name], rows.side)[name] for one in (rows.first, rows.second))
-    difference = task.difference(name, rows.y, rows.first, rows.second, rows.side)
+    ours, theirs = (task.evaluate(rows.y, one, [name], rows.metadata)[name] for one in (rows.first, rows.second))
+    difference = task.difference(name, rows.y, rows.first, rows.second, rows.metadata)
     z = z_score(task.directions[name] * difference.value, difference.error)
     least = ndtri(limits.champion_alpha)
     return judged(

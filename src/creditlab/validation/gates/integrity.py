@@ -6,14 +6,14 @@ import pandas as pd
 
 from ...config import Gates
 from ...errors import listing
-from ..evidence import Candidate
-from ..summary import Summary
+from ..evidence import EvaluatedModel
+from ..summary import SearchSummary
 from .gate import Gate, judged
 
 RELOADS = "reloads alike"
 
 
-def clean_data(summary: Summary) -> Gate:
+def clean_data(summary: SearchSummary) -> Gate:
     blocking = summary.blocking
     figure = f"{len(blocking)} severe findings not accepted"
     if blocking:
@@ -21,7 +21,7 @@ def clean_data(summary: Summary) -> Gate:
     return judged("data checks", not blocking, figure, "none", severe_findings=len(blocking))
 
 
-def reloads(served: Any, candidate: Candidate, limits: Gates) -> Gate:
+def reloads(served: Any, candidate: EvaluatedModel, limits: Gates) -> Gate:
     """`served` is the model as MLflow loads it."""
     expected = candidate.held_out.predicted
     actual = served.predict(candidate.held_out.frame)

@@ -5,21 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...prepare.row_metadata import Side
+from ...prepare.row_metadata import RowMetadata
 from ...scoring.columns import BadInput
 from ...tasks.task import Predictions
-from ..evidence import Candidate
+from ..evidence import EvaluatedModel
 
 
 @dataclass(frozen=True)
-class SharedRows:
+class CommonTestSet:
     y: np.ndarray
-    side: Side
+    metadata: RowMetadata
     first: Predictions
     second: Predictions
 
 
-def shared_rows(first: Candidate, second: Candidate) -> Iterator[SharedRows]:
+def shared_rows(first: EvaluatedModel, second: EvaluatedModel) -> Iterator[CommonTestSet]:
     """Each set of such rows that can be told.
 
     Of one table, they are the rows in both test sets. Of two tables, they are either one's test rows, less those that
@@ -28,9 +28,9 @@ def shared_rows(first: Candidate, second: Candidate) -> Iterator[SharedRows]:
     if set(first.identity.tables) & set(second.identity.tables):
         _, ours, theirs = np.intersect1d(first.identity.test_rows, second.identity.test_rows, return_indices=True)
         rows = first.held_out
-        yield SharedRows(
+        yield CommonTestSet(
             rows.y[ours],
-            rows.side.take(ours),
+            rows.metadata.take(ours),
             _take(rows.predictions, ours),
             _take(second.held_out.predictions, theirs),
         )
@@ -46,10 +46,10 @@ def shared_rows(first: Candidate, second: Candidate) -> Iterator[SharedRows]:
             continue  # it needs a column that these rows lack
         owners = _take(rows.predictions, unseen)
         pair = (owners, others) if owner is first else (others, owners)
-        yield SharedRows(rows.y[unseen], rows.side.take(unseen), *pair)
+        yield CommonTestSet(rows.y[unseen], rows.metadata.take(unseen), *pair)
 
 
-def _unseen_by(other: Candidate, owner: Candidate) -> np.ndarray | None:
+def _unseen_by(other: EvaluatedModel, owner: EvaluatedModel) -> np.ndarray | None:
     """The mask of `owner`'s test rows that `other` was not fitted on, or None where that cannot be told."""
     if owner.identity.test_ids is not None and other.identity.train_ids is not None:
         return ~np.isin(owner.identity.test_ids, other.identity.train_ids)

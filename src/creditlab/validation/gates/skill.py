@@ -9,14 +9,14 @@ from scipy.special import ndtri
 from ...config import Gates
 from ...metrics.significance import Estimate, pooled, with_error, z_score
 from ..calibration import LEAST_EVENTS
-from ..evidence import Candidate
+from ..evidence import EvaluatedModel
 from .gate import NOT_JUDGED, PASSED, Gate, judged
 
 # Each row of a cross-validation both teaches and tests, which doubles the variance of a score that is pure chance.
 _CROSS_VALIDATED = math.sqrt(2)
 
 
-def beats_baseline(candidate: Candidate, corrected: Estimate, limits: Gates) -> Gate:
+def beats_baseline(candidate: EvaluatedModel, corrected: Estimate, limits: Gates) -> Gate:
     """The corrected and the test score rest on different rows, so their evidence adds up."""
     summary, rows = candidate.summary, candidate.held_out
     task, name = summary.task, summary.task.headline
@@ -34,7 +34,7 @@ def beats_baseline(candidate: Candidate, corrected: Estimate, limits: Gates) -> 
         # A few positives that happen to rank well have a narrow interval of their own, so chance is the floor.
         return with_error(gain, float(np.fmax(model.error_towards(baseline.value), chance_error)))
 
-    on_test = task.chance_error(rows.y, rows.side)
+    on_test = task.chance_error(rows.y, rows.metadata)
     on_folds = on_test and _CROSS_VALIDATED * on_test / math.sqrt(candidate.train_to_test)
     gain = pooled(
         [
@@ -47,7 +47,7 @@ def beats_baseline(candidate: Candidate, corrected: Estimate, limits: Gates) -> 
     return judged("beats the baseline", gain.value > needed, figure, limit, gain=gain.value, needed=needed)
 
 
-def test_confirms(candidate: Candidate, corrected: Estimate, limits: Gates) -> Gate:
+def test_confirms(candidate: EvaluatedModel, corrected: Estimate, limits: Gates) -> Gate:
     task, name = candidate.summary.task, candidate.summary.task.headline
     direction = task.directions[name]
     seen = candidate.summary.performance.test_intervals[name]

@@ -27,13 +27,13 @@ def column_importance(model: StoredModel, dataset: Dataset, seed: int) -> dict[s
     kept, stands_for = _even_sample(task.strata(dataset.y_test), len(dataset.y_test), wanted, rng)
     repeats = max(wanted // len(kept), 1)
     rows = np.tile(kept, repeats)
-    side = dataset.test_side.take(rows)
-    weight = or_ones(side.weight, len(rows)) * np.tile(stands_for, repeats)
-    side = replace(side, weight=weight / weight.mean())
+    metadata = dataset.test_metadata.take(rows)
+    weight = or_ones(metadata.weight, len(rows)) * np.tile(stands_for, repeats)
+    metadata = replace(metadata, weight=weight / weight.mean())
 
     def signed_score(inputs: np.ndarray) -> float:
         predictions = task.predictions(model.output, scorers.score(model.pipeline.state, inputs))
-        metrics = task.evaluate(dataset.y_test[rows], predictions, [task.headline], side)
+        metrics = task.evaluate(dataset.y_test[rows], predictions, [task.headline], metadata)
         return task.directions[task.headline] * metrics[task.headline]
 
     inputs = model.pipeline.inputs(dataset.test_coded[rows])

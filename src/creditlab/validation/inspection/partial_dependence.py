@@ -9,7 +9,7 @@ from ...prepare.row_metadata import or_ones
 from ...prepare.weighted import quantiles
 from ...scoring import StoredModel
 from ...scoring.outputs import output_columns
-from ..evidence import HeldOut
+from ..evidence import HoldoutSet
 from .importance import evenly_by_weight
 
 ROWS = 50  # that are scored at each value
@@ -33,10 +33,10 @@ class Effect:
 class Effects:
     """Of one model's columns, on its test rows."""
 
-    def __init__(self, model: StoredModel, test: HeldOut) -> None:
+    def __init__(self, model: StoredModel, test: HoldoutSet) -> None:
         self._model = model
         self._coded = model.read(test.frame)
-        self._weight = or_ones(test.side.weight, len(test.y))
+        self._weight = or_ones(test.metadata.weight, len(test.y))
         # Evenly through the scores, so that a few rows have nearly the mean of all.
         by_score = np.argsort(_outputs(test.predicted).iloc[:, 0].to_numpy(), kind="stable")
         self._rows = self._coded[by_score[evenly_by_weight(self._weight[by_score], ROWS)]]
@@ -46,7 +46,7 @@ class Effects:
     def __contains__(self, column: str) -> bool:
         return column in self._positions
 
-    def of(self, name: str) -> Effect:
+    def for_column(self, name: str) -> Effect:
         position = self._positions[name]
         column = self._model.columns[position]
         codes = self._codes_to_try(position)

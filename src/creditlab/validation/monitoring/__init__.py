@@ -3,25 +3,27 @@
 import pandas as pd
 
 from ...config import MonitorLimits
-from ..evidence import Candidate
+from ..evidence import EvaluatedModel
 from ..fairness.following import followed_ratios
 from ..policy.rows import unrecalibrated_threshold
 from .periods import assess_periods
-from .results import SCORE, Monitoring, Reading
-from .rows import Frozen, NewRows, held_out_rows
-from .scored import Scored
+from .results import SCORE, CheckResult, Monitoring
+from .rows import LaterSample, ReferenceDistributions, held_out_rows
+from .scored import MonitoredScores
 from .stability import columns_frame, score_shares, stability_readings
 
-__all__ = ["SCORE", "Frozen", "Monitoring", "NewRows", "Reading", "assess"]
+__all__ = ["SCORE", "CheckResult", "LaterSample", "Monitoring", "ReferenceDistributions", "assess"]
 
 _MAY_BE_BIASED = (
     "If those outcomes are still to come, the known ones are a biased lot. --by DATE:month leaves such months out."
 )
 
 
-def assess(champion: Candidate, frozen: Frozen, rows: NewRows, limits: MonitorLimits) -> Monitoring:
+def assess(
+    champion: EvaluatedModel, frozen: ReferenceDistributions, rows: LaterSample, limits: MonitorLimits
+) -> Monitoring:
     """The whole file, and each of its periods if it has any."""
-    scored = Scored.of(champion, rows)
+    scored = MonitoredScores.from_sample(champion, rows)
     subjects = scored.subjects(frozen)
     readings = stability_readings(subjects, limits)
     if rows.periods:
@@ -41,15 +43,15 @@ def assess(champion: Candidate, frozen: Frozen, rows: NewRows, limits: MonitorLi
         notes=rows.notes + notes + rows.warnings,
         groups=_approval_ratios(scored),
         decisions=scored.decisions(),
-        decisions_before=Scored.of(champion, held_out_rows(champion)).decisions(),
+        decisions_before=MonitoredScores.from_sample(champion, held_out_rows(champion)).decisions(),
         periods=periods,
-        weighted=rows.side.weight is not None,
+        weighted=rows.metadata.weight is not None,
     )
 
 
-def _approval_ratios(scored: Scored) -> pd.DataFrame:
+def _approval_ratios(scored: MonitoredScores) -> pd.DataFrame:
     model, rows = scored.champion.model, scored.rows
-    if not rows.side.protected or model.output["task"] != "binary":
+    if not rows.metadata.protected or model.output["task"] != "binary":
         return pd.DataFrame()
     approved = model.outputs(rows.coded, scored.scores)["probability"] < model.output["threshold"]
-    return followed_ratios(scored.champion, unrecalibrated_threshold(model), approved, rows.side)
+    return followed_ratios(scored.champion, unrecalibrated_threshold(model), approved, rows.metadata)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..evidence import Candidate
+from ..evidence import EvaluatedModel
 from .moves import Move, move_of
-from .results import STABILITY_CHECKS, Monitoring, Reading
-from .rows import Frozen, NewRows, held_out_rows
+from .results import STABILITY_CHECKS, CheckResult, Monitoring
+from .rows import LaterSample, ReferenceDistributions, held_out_rows
 from .shifts import score_shifts
 
 
@@ -19,7 +19,9 @@ class Diagnosis:
     periods: list[str]  # those that the shifts are of; none for the whole file
 
 
-def diagnose(champion: Candidate, frozen: Frozen, rows: NewRows, result: Monitoring) -> Diagnosis:
+def diagnose(
+    champion: EvaluatedModel, frozen: ReferenceDistributions, rows: LaterSample, result: Monitoring
+) -> Diagnosis:
     """Where only some periods moved it looks at those, since the others would dilute the move."""
     model = champion.model
     failures = [reading for reading in result.failures if reading.check in STABILITY_CHECKS]
@@ -34,12 +36,12 @@ def diagnose(champion: Candidate, frozen: Frozen, rows: NewRows, result: Monitor
     return Diagnosis(moves, shifts, moved_periods)
 
 
-def _periods_of(failures: list[Reading], result: Monitoring) -> list[str]:
+def _periods_of(failures: list[CheckResult], result: Monitoring) -> list[str]:
     failed = {reading.period for reading in failures}
     return [period.name for period in result.periods if period.name in failed]
 
 
-def _within(rows: NewRows, periods: list[str]) -> NewRows:
+def _within(rows: LaterSample, periods: list[str]) -> LaterSample:
     if rows.periods is None or not periods:
         return rows
     return rows.take(np.isin(rows.periods.codes, [rows.periods.names.index(name) for name in periods]))

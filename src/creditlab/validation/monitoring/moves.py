@@ -11,7 +11,7 @@ from ...metrics.stability import Distribution
 from ...prepare.learn import MISSING_LEVEL
 from ...prepare.row_metadata import or_ones
 from ...scoring.columns import Column
-from .rows import NewRows
+from .rows import LaterSample
 
 _NAMED_LEVELS = 5
 
@@ -25,9 +25,9 @@ class Move:
     new_levels: dict[str, float]  # the commonest, each with its share of the rows
 
 
-def move_of(column: Column, position: int, frozen: Distribution, rows: NewRows, periods: list[str]) -> Move:
+def move_of(column: Column, position: int, frozen: Distribution, rows: LaterSample, periods: list[str]) -> Move:
     """`position` is the column's among the model's, and `rows` are those of `periods`."""
-    values, weight = rows.coded[:, position], or_ones(rows.side.weight, len(rows.coded))
+    values, weight = rows.coded[:, position], or_ones(rows.metadata.weight, len(rows.coded))
     before = np.array(frozen.counts) / sum(frozen.counts)
     counts = frozen.count(values, weight)
     now = counts / counts.sum()

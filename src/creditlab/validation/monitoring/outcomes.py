@@ -11,15 +11,15 @@ from ...config import MonitorLimits
 from ...metrics.jeffreys import jeffreys_interval, jeffreys_p
 from ...metrics.rates import Bands, rate_bands
 from ...metrics.significance import Estimate
-from ...prepare.row_metadata import Side
+from ...prepare.row_metadata import RowMetadata
 from ...tasks.task import Predictions
 from ..calibration import LEAST_EVENTS, check_level, learnt_error
-from ..evidence import Candidate
+from ..evidence import EvaluatedModel
 from ..policy.grades import back_test
-from .results import Outcomes, Rates, Reading
+from .results import CheckResult, OutcomeChecks, Rates
 
 
-def served_predictions(champion: Candidate, coded: np.ndarray, scores: np.ndarray) -> Predictions:
+def served_predictions(champion: EvaluatedModel, coded: np.ndarray, scores: np.ndarray) -> Predictions:
     """With the probabilities that users get: under the policy, and for format 1 at the population's rate."""
     model = champion.model
     predictions = champion.summary.task.predictions(model.output, scores)
@@ -34,40 +34,44 @@ def served_predictions(champion: Candidate, coded: np.ndarray, scores: np.ndarra
 
 
 def assess_outcomes(
-    champion: Candidate, y: np.ndarray, predictions: Predictions, side: Side, limits: MonitorLimits
-) -> Outcomes:
+    champion: EvaluatedModel, y: np.ndarray, predictions: Predictions, metadata: RowMetadata, limits: MonitorLimits
+) -> OutcomeChecks:
     task, policy = champion.summary.task, champion.model.policy
-    outcomes = _ranking(champion, task.intervals(y, predictions, [task.headline], side)[task.headline], y, limits)
+    outcomes = _ranking(champion, task.intervals(y, predictions, [task.headline], metadata)[task.headline], y, limits)
     if policy.grades:
-        outcomes = replace(outcomes, grades=back_test(policy, y, predictions["probability"], side))
+        outcomes = replace(outcomes, grades=back_test(policy, y, predictions["probability"], metadata))
     pairs = task.calibration_pairs(y, predictions)
-    return outcomes if pairs is None else _with_rates(outcomes, champion, pairs, side, limits)
+    return outcomes if pairs is None else _with_rates(outcomes, champion, pairs, metadata, limits)
 
 
-def _ranking(champion: Candidate, now: Estimate, y: np.ndarray, limits: MonitorLimits) -> Outcomes:
+def _ranking(champion: EvaluatedModel, now: Estimate, y: np.ndarray, limits: MonitorLimits) -> OutcomeChecks:
     task, name = champion.summary.task, champion.summary.task.headline
     before = champion.summary.performance.corrected[name]
     error = math.hypot(now.error_towards(before.value), before.error_towards(now.value))
     allowed = limits.max_performance_drop * abs(before.value) - ndtri(limits.alpha) * error
-    drop = Reading("performance_drop", name, task.directions[name] * (before.value - now.value), float(allowed))
+    drop = CheckResult("performance_drop", name, task.directions[name] * (before.value - now.value), float(allowed))
     strata = task.strata(y)
     rarer = len(y) if strata is None else len(y) - np.bincount(strata).max()
     if drop.failed or (rarer >= LEAST_EVENTS and not math.isnan(allowed)):
-        return Outcomes(len(y), now, before, [drop])
+        return OutcomeChecks(len(y), now, before, [drop])
     needed = f"{name} needs {LEAST_EVENTS} rows of the rarer outcome, and there are {rarer}"
-    return Outcomes(len(y), now, before, [], not_judged=[needed])
+    return OutcomeChecks(len(y), now, before, [], not_judged=[needed])
 
 
 def _with_rates(
-    outcomes: Outcomes, champion: Candidate, pairs: tuple[np.ndarray, np.ndarray], side: Side, limits: MonitorLimits
-) -> Outcomes:
+    outcomes: OutcomeChecks,
+    champion: EvaluatedModel,
+    pairs: tuple[np.ndarray, np.ndarray],
+    metadata: RowMetadata,
+    limits: MonitorLimits,
+) -> OutcomeChecks:
     learnt = _learnt_error(champion)
-    whole = check_level(pairs, side, tolerance=limits.max_odds_ratio, alpha=limits.alpha, learnt_error=learnt)
-    bands = bands_frame(rate_bands(*pairs, side), limits, learnt)
+    whole = check_level(pairs, metadata, tolerance=limits.max_odds_ratio, alpha=limits.alpha, learnt_error=learnt)
+    bands = bands_frame(rate_bands(*pairs, metadata), limits, learnt)
     readings = [
-        Reading("odds_ratio", "the whole book", whole.factor, whole.allowed),
+        CheckResult("odds_ratio", "the whole book", whole.factor, whole.allowed),
         *(
-            Reading("rate_gap", f"band {b.band}", abs(b.observed - b.predicted), b.allowed_gap)
+            CheckResult("rate_gap", f"band {b.band}", abs(b.observed - b.predicted), b.allowed_gap)
             for b in bands.itertuples()
         ),
     ]
@@ -79,26 +83,26 @@ def _with_rates(
         outcomes,
         readings=outcomes.readings + readings,
         level=whole.level,
-        rates=_rates(pairs, side),
+        rates=_rates(pairs, metadata),
         bands=bands,
         not_judged=not_judged,
     )
 
 
-def _rates(pairs: tuple[np.ndarray, np.ndarray], side: Side) -> Rates:
-    book = rate_bands(*pairs, side, np.zeros(len(pairs[0]), dtype=int))
+def _rates(pairs: tuple[np.ndarray, np.ndarray], metadata: RowMetadata) -> Rates:
+    book = rate_bands(*pairs, metadata, np.zeros(len(pairs[0]), dtype=int))
     low, high = jeffreys_interval(book, 0.05)
     return Rates(book.predicted.item(), Estimate(book.observed.item(), low.item(), high.item()).within(0, 1))
 
 
-def _learnt_error(champion: Candidate) -> float:
+def _learnt_error(champion: EvaluatedModel) -> float:
     """Of the level, from the rows that last set it."""
     if recalibration := champion.model.policy.recalibration:
         return recalibration.error
     test = champion.held_out
     test_pairs = champion.summary.task.calibration_pairs(test.y, test.predictions)
     assert test_pairs is not None
-    return learnt_error(test_pairs, test.side, champion.train_to_test)
+    return learnt_error(test_pairs, test.metadata, champion.train_to_test)
 
 
 def bands_frame(bands: Bands, limits: MonitorLimits, learnt: float = 0.0) -> pd.DataFrame:

@@ -8,11 +8,11 @@ from ...config import MonitorLimits
 from ...data.later.periods import Periods
 from ...errors import listing
 from ...prepare.row_metadata import or_ones
-from ..evidence import Candidate
+from ..evidence import EvaluatedModel
 from .maturity import Maturity, maturity
-from .results import Period, Reading
-from .rows import Frozen
-from .scored import Scored
+from .results import CheckResult, Period
+from .rows import ReferenceDistributions
+from .scored import MonitoredScores
 from .stability import stability_readings
 
 
@@ -23,7 +23,9 @@ class OverTime:
     notes: list[str]
 
 
-def assess_periods(scored: Scored, periods: Periods, frozen: Frozen, limits: MonitorLimits) -> OverTime:
+def assess_periods(
+    scored: MonitoredScores, periods: Periods, frozen: ReferenceDistributions, limits: MonitorLimits
+) -> OverTime:
     dated = periods.codes >= 0
     # Rows of weight 0 are gone by now, and may have been all that a period had.
     codes, positions, rows = np.unique(periods.codes[dated], return_inverse=True, return_counts=True)
@@ -33,7 +35,7 @@ def assess_periods(scored: Scored, periods: Periods, frozen: Frozen, limits: Mon
     mature = maturity(
         rows, lacking, rarer_rate=_rarer_rate(scored.champion), alpha=each.alpha, least_rows=limits.min_rows
     )
-    weight = or_ones(scored.rows.side.weight, len(dated))
+    weight = or_ones(scored.rows.metadata.weight, len(dated))
     assessed = []
     for code, awaiting in zip(codes, mature.awaiting.tolist(), strict=True):
         members = periods.codes == code
@@ -49,9 +51,15 @@ def assess_periods(scored: Scored, periods: Periods, frozen: Frozen, limits: Mon
 
 
 def _period(
-    name: str, scored: Scored, frozen: Frozen, limits: MonitorLimits, *, awaiting: bool, share: float
+    name: str,
+    scored: MonitoredScores,
+    frozen: ReferenceDistributions,
+    limits: MonitorLimits,
+    *,
+    awaiting: bool,
+    share: float,
 ) -> Period:
-    def dated(readings: list[Reading]) -> list[Reading]:
+    def dated(readings: list[CheckResult]) -> list[CheckResult]:
         return [replace(reading, period=name) for reading in readings]
 
     outcomes = None if awaiting else scored.outcomes(limits)
@@ -68,10 +76,10 @@ def _period(
     )
 
 
-def _rarer_rate(champion: Candidate) -> float:
+def _rarer_rate(champion: EvaluatedModel) -> float:
     """The share of the rarest outcome among the test rows. An amount is taken as high or low."""
     strata = champion.summary.task.strata(champion.held_out.y)
-    return 0.5 if strata is None else float(np.bincount(strata, champion.held_out.side.weight).min() / len(strata))
+    return 0.5 if strata is None else float(np.bincount(strata, champion.held_out.metadata.weight).min() / len(strata))
 
 
 def _outcome_notes(periods: list[Period], mature: Maturity) -> list[str]:

@@ -16,7 +16,7 @@ LEVEL_CHECKS = ("odds_ratio", "rate_gap")
 
 
 @dataclass(frozen=True)
-class Reading:
+class CheckResult:
     check: str
     subject: str
     value: float
@@ -35,13 +35,13 @@ class Rates:
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class OutcomeChecks:
     """How the model did on the rows that have an outcome."""
 
     rows: int
     performance: Estimate  # of the headline metric
     validated: Estimate
-    readings: list[Reading]
+    readings: list[CheckResult]
     level: Level | None = None
     rates: Rates | None = None
     bands: pd.DataFrame | None = None
@@ -65,19 +65,19 @@ class Period:
     with_outcome: float  # the share of its rows
     awaits_outcomes: bool
     too_few_rows: bool
-    stability: list[Reading]  # the score's PSI first
+    stability: list[CheckResult]  # the score's PSI first
     decisions: Decisions | None
-    outcomes: Outcomes | None  # None while it awaits them
+    outcomes: OutcomeChecks | None  # None while it awaits them
 
     @property
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[CheckResult]:
         """Those that count."""
         if self.too_few_rows:
             return []
         return self.stability + (self.outcomes.readings if self.outcomes else [])
 
     @property
-    def failures(self) -> list[Reading]:
+    def failures(self) -> list[CheckResult]:
         return [reading for reading in self.readings if reading.failed]
 
     @property
@@ -94,10 +94,10 @@ class Period:
 @dataclass(frozen=True)
 class Monitoring:
     rows: int
-    stability: list[Reading]
+    stability: list[CheckResult]
     columns: pd.DataFrame
     score_shares: pd.DataFrame
-    outcomes: Outcomes | None
+    outcomes: OutcomeChecks | None
     rows_needed: int  # for an all-clear to mean anything
     notes: list[str]  # what the reader must know of the file
     groups: pd.DataFrame = field(default_factory=pd.DataFrame)  # approval ratios, where the rows have protected columns
@@ -107,13 +107,13 @@ class Monitoring:
     weighted: bool = False
 
     @property
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[CheckResult]:
         """Of the whole file, and then of each period."""
         whole = self.stability + (self.outcomes.readings if self.outcomes else [])
         return whole + [reading for period in self.periods for reading in period.readings]
 
     @property
-    def failures(self) -> list[Reading]:
+    def failures(self) -> list[CheckResult]:
         return [reading for reading in self.readings if reading.failed]
 
     @property

@@ -9,32 +9,34 @@ from ...data.dataset import Dataset
 from ...data.later.periods import Periods
 from ...errors import UserError
 from ...metrics.stability import Distribution
-from ...prepare.row_metadata import NO_SIDE, Side
-from ..evidence import Candidate
+from ...prepare.row_metadata import NO_METADATA, RowMetadata
+from ..evidence import EvaluatedModel
 
 
 @dataclass(frozen=True)
-class Frozen:
+class ReferenceDistributions:
     """What new rows are compared with."""
 
     columns: list[Distribution]  # of the training rows, in the model's order
     score: Distribution  # of the test rows: on its own training rows a model's scores are more extreme
 
     @classmethod
-    def of(cls, dataset: Dataset, predicted: pd.DataFrame) -> "Frozen":
+    def from_dataset(cls, dataset: Dataset, predicted: pd.DataFrame) -> "ReferenceDistributions":
         columns = [
             Distribution.learn(values, len(column.levels) if column.nominal else None, dataset.train.weight)
             for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True)
         ]
-        return cls(columns, Distribution.learn(predicted.iloc[:, 0].to_numpy(float), weight=dataset.test_side.weight))
+        return cls(
+            columns, Distribution.learn(predicted.iloc[:, 0].to_numpy(float), weight=dataset.test_metadata.weight)
+        )
 
 
 @dataclass(frozen=True)
-class NewRows:
+class LaterSample:
     coded: np.ndarray  # rows x the model's columns
     y: np.ndarray  # of the rows that have an outcome
     has_outcome: np.ndarray
-    side: Side = NO_SIDE
+    metadata: RowMetadata = NO_METADATA
     notes: list[str] = field(default_factory=list)  # on the outcomes
     warnings: list[str] = field(default_factory=list)  # on the rows themselves
     other_scores: dict[str, np.ndarray] = field(default_factory=dict)  # other models' raw scores
@@ -42,31 +44,31 @@ class NewRows:
     new_levels: pd.DataFrame = field(default_factory=pd.DataFrame)
     periods: Periods | None = None
 
-    def take(self, kept: np.ndarray) -> "NewRows":
+    def take(self, kept: np.ndarray) -> "LaterSample":
         """Only the rows in this mask."""
         return replace(
             self,
             coded=self.coded[kept],
             y=self.y[kept[self.has_outcome]],
             has_outcome=self.has_outcome[kept],
-            side=self.side.take(kept),
+            metadata=self.metadata.take(kept),
             other_scores={key: scores[kept] for key, scores in self.other_scores.items()},
             new_levels=self.new_levels.reindex(np.flatnonzero(kept)).reset_index(drop=True),
             periods=self.periods.take(kept) if self.periods else None,
         )
 
-    def weighed(self) -> "NewRows":
+    def weighed(self) -> "LaterSample":
         """Without rows of weight 0, and with the others' weights scaled to a mean of 1."""
-        if self.side.weight is None:
+        if self.metadata.weight is None:
             return self
-        kept = self.side.weight > 0
+        kept = self.metadata.weight > 0
         if not kept.any():
             raise UserError("Every new row has a weight of 0. Mend the weights, or remove their column.")
-        side = replace(self.side, weight=self.side.weight / self.side.weight[kept].mean())
-        return replace(self, side=side).take(kept)
+        metadata = replace(self.metadata, weight=self.metadata.weight / self.metadata.weight[kept].mean())
+        return replace(self, metadata=metadata).take(kept)
 
 
-def held_out_rows(champion: Candidate) -> NewRows:
+def held_out_rows(champion: EvaluatedModel) -> LaterSample:
     """The champion's test rows, in the same form."""
     test = champion.held_out
-    return NewRows(champion.model.read(test.frame), test.y, np.ones(len(test.y), dtype=bool), test.side)
+    return LaterSample(champion.model.read(test.frame), test.y, np.ones(len(test.y), dtype=bool), test.metadata)

@@ -8,14 +8,14 @@ from ...metrics.shares import mean_among
 from ...metrics.significance import Estimate, with_error
 from ...scoring import StoredModel, scorers
 from ...scoring.scorers.protocols import HasContributions
-from .rows import NewRows
+from .rows import LaterSample
 from .scored import first_output
 
 _MOST_ROWS = 20_000
 _MOST_RESCORED_ROWS = 2_000  # where each column costs a scoring of them all
 
 
-def score_shifts(model: StoredModel, before: NewRows, now: NewRows) -> pd.DataFrame:
+def score_shifts(model: StoredModel, before: LaterSample, now: LaterSample) -> pd.DataFrame:
     """The change in each `column`'s mean contribution: `shift`, `shift_low` and `shift_high`, largest first.
 
     With two classes it is in the served log-odds, and the shifts of an additive model sum to that of its score.
@@ -31,12 +31,14 @@ def score_shifts(model: StoredModel, before: NewRows, now: NewRows) -> pd.DataFr
     return shifts.sort_values("shift", key=abs, ascending=False, ignore_index=True)
 
 
-def _mean_contributions(model: StoredModel, rows: NewRows) -> list[Estimate]:
-    is_exact = model.output["task"] == "binary" and isinstance(scorers.of(model.pipeline.state), HasContributions)
+def _mean_contributions(model: StoredModel, rows: LaterSample) -> list[Estimate]:
+    is_exact = model.output["task"] == "binary" and isinstance(
+        scorers.scorer_for(model.pipeline.state), HasContributions
+    )
     some = thin(len(rows.coded), _MOST_ROWS if is_exact else _MOST_RESCORED_ROWS)
     contributions = _contributions(model, rows.coded[some])
-    side, everyone = rows.side.take(some), np.ones(len(contributions), dtype=bool)
-    return [mean_among(contributions[:, j], everyone, side) for j in model.used]
+    metadata, everyone = rows.metadata.take(some), np.ones(len(contributions), dtype=bool)
+    return [mean_among(contributions[:, j], everyone, metadata) for j in model.used]
 
 
 def _contributions(model: StoredModel, coded: np.ndarray) -> np.ndarray:

@@ -10,11 +10,11 @@ from scipy.special import ndtri
 
 from ...config import MonitorLimits
 from ...metrics.stability import Distribution, stability_index
-from .results import SCORE, Reading
+from .results import SCORE, CheckResult
 
 
 @dataclass(frozen=True)
-class Subject:
+class MonitoredVariable:
     """A column or the score, as it was frozen and as it is now."""
 
     name: str
@@ -26,17 +26,17 @@ class Subject:
         return float(np.average(mask, weights=self.weight))
 
 
-def stability_readings(subjects: list[Subject], limits: MonitorLimits) -> list[Reading]:
+def stability_readings(subjects: list[MonitoredVariable], limits: MonitorLimits) -> list[CheckResult]:
     # One false alarm among all the columns should be as rare as alpha says.
     alpha = limits.alpha / len(subjects)
     return [reading for subject in subjects for reading in _readings(subject, limits, alpha)]
 
 
-def _readings(subject: Subject, limits: MonitorLimits, alpha: float) -> Iterator[Reading]:
+def _readings(subject: MonitoredVariable, limits: MonitorLimits, alpha: float) -> Iterator[CheckResult]:
     name, frozen, values = subject.name, subject.frozen, subject.values
     before, now = np.array(frozen.counts), frozen.count(values, subject.weight)
     index, by_chance = stability_index(before, now, alpha)
-    yield Reading("psi", name, index, limits.max_psi + by_chance)
+    yield CheckResult("psi", name, index, limits.max_psi + by_chance)
     if name == SCORE:
         return
     n, m = before.sum(), now.sum()
@@ -48,17 +48,17 @@ def _readings(subject: Subject, limits: MonitorLimits, alpha: float) -> Iterator
 
     blank = (before[-1] + now[-1]) / (n + m)
     chance = z * np.sqrt(blank * (1 - blank) * (1 / n + 1 / m))
-    yield Reading("missing_change", name, abs(now[-1] / m - before[-1] / n), limits.max_missing_change + chance)
+    yield CheckResult("missing_change", name, abs(now[-1] / m - before[-1] / n), limits.max_missing_change + chance)
     if frozen.level_bins is not None:
         unseen = subject.share(values == len(frozen.level_bins) - 1)
-        yield Reading("unseen_share", name, unseen, with_chance(limits.max_unseen_share + frozen.expected_unseen))
+        yield CheckResult("unseen_share", name, unseen, with_chance(limits.max_unseen_share + frozen.expected_unseen))
     elif frozen.span is not None:
         outside = subject.share((values < frozen.span[0]) | (values > frozen.span[1]))
         # A new row is as likely as any of the n old ones to be the lowest or the highest.
-        yield Reading("out_of_range", name, outside, with_chance(limits.max_out_of_range_share + 2 / (n + 1)))
+        yield CheckResult("out_of_range", name, outside, with_chance(limits.max_out_of_range_share + 2 / (n + 1)))
 
 
-def columns_frame(subjects: list[Subject], readings: list[Reading]) -> pd.DataFrame:
+def columns_frame(subjects: list[MonitoredVariable], readings: list[CheckResult]) -> pd.DataFrame:
     """The score, then the columns that moved most."""
     rows: list[dict[str, Any]] = []
     for subject in subjects:
@@ -79,7 +79,7 @@ def columns_frame(subjects: list[Subject], readings: list[Reading]) -> pd.DataFr
     return pd.DataFrame(rows[:1] + sorted(rows[1:], key=lambda row: -row["psi"]))
 
 
-def score_shares(score: Subject) -> pd.DataFrame:
+def score_shares(score: MonitoredVariable) -> pd.DataFrame:
     before = np.array(score.frozen.counts[:-1])
     now = score.frozen.count(score.values, score.weight)[:-1]
     # A bin that was empty at validation, as beyond its range, is shown with the next one that was not.

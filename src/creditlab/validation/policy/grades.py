@@ -10,7 +10,7 @@ from scipy.stats import hypergeom
 
 from ...metrics.jeffreys import jeffreys_p
 from ...metrics.rates import Bands, rate_bands
-from ...prepare.row_metadata import Side
+from ...prepare.row_metadata import RowMetadata
 from ...prepare.weighted import quantiles
 from ...scoring.policy import Grade, Policy
 
@@ -25,10 +25,10 @@ class BackTest:
     out_of_order: list[tuple[str, str]]  # a grade, and a riskier one whose observed rate is lower beyond chance
 
 
-def back_test(policy: Policy, y: np.ndarray, probability: np.ndarray, side: Side) -> BackTest:
+def back_test(policy: Policy, y: np.ndarray, probability: np.ndarray, metadata: RowMetadata) -> BackTest:
     filled, band = np.unique(policy.grade_positions(probability), return_inverse=True)
-    bands = rate_bands(y, probability, side, band)
-    whole = rate_bands(y, probability, side, np.zeros(len(y), dtype=int))
+    bands = rate_bands(y, probability, metadata, band)
+    whole = rate_bands(y, probability, metadata, np.zeros(len(y), dtype=int))
     scale = scale_table([*policy.grades, Grade(WHOLE_BOOK, 1.0)])
     table = scale.join(pd.concat([_rates(bands).set_axis(filled), _rates(whole).set_axis([len(policy.grades)])]))
     table = table.fillna({"rows": 0, "share": 0}).astype({"rows": int})

@@ -27,7 +27,7 @@ def to_outcomes(policy: Policy, rows: ScoredRows, with_slope: bool) -> Policy:
     """The policy under which these rows' mean probability is their bad rate."""
     _require_events(rows, with_slope)
     own = _own_log_odds(policy, rows)
-    slope = fit_sigmoid(rows.y, own, weight=rows.side.weight)[0] if with_slope else _present_slope(policy)
+    slope = fit_sigmoid(rows.y, own, weight=rows.metadata.weight)[0] if with_slope else _present_slope(policy)
     if slope < _LEAST_SLOPE:
         raise UserError(
             f"The model hardly ranks {rows.name}: their slope is below {_LEAST_SLOPE}. "
@@ -35,7 +35,7 @@ def to_outcomes(policy: Policy, rows: ScoredRows, with_slope: bool) -> Policy:
         )
     rate = float(np.average(rows.y, weights=rows.weight))
     shift = _shift_to(rate, slope * own, rows.weight)
-    error = learnt_error((rows.y, expit(slope * own + shift)), rows.side, train_to_test=1.0)
+    error = learnt_error((rows.y, expit(slope * own + shift)), rows.metadata, train_to_test=1.0)
     basis = f"the rate of {rate:.2%} in {rows.name}" + (", and their slope" if with_slope else "")
     return replace(policy, recalibration=Recalibration(slope, shift, error, basis))
 

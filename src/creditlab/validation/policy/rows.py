@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from ...metrics.shares import mean_among, share_among
 from ...metrics.significance import Estimate
-from ...prepare.row_metadata import Side, or_ones
+from ...prepare.row_metadata import RowMetadata, or_ones
 from ...scoring import StoredModel
 from ...scoring.outputs import BinaryOutput, log_odds
 from ...scoring.policy import PointsScale, Policy
@@ -22,38 +22,44 @@ class ScoredRows:
 
     name: str  # completes a sentence, as in "the test rows"
     y: np.ndarray
-    side: Side
+    metadata: RowMetadata
     log_odds: np.ndarray
     points: np.ndarray | None = None  # of a scorecard
     rivals: Mapping[str, np.ndarray] = field(default_factory=dict)  # other scores by label; higher is riskier
 
     @classmethod
-    def of(
-        cls, name: str, model: StoredModel, y: np.ndarray, side: Side, scores: np.ndarray, points: np.ndarray | None
+    def from_scores(
+        cls,
+        name: str,
+        model: StoredModel,
+        y: np.ndarray,
+        metadata: RowMetadata,
+        scores: np.ndarray,
+        points: np.ndarray | None,
     ) -> "ScoredRows":
         """From raw scores. A scorecard's rows that come without points get the nearest to their odds."""
         odds = log_odds(binary_output(model), scores)
         scale = points_scale_of(model)
         if scale and points is None:
             points = np.rint(scale.points(odds))
-        return cls(name, y, side, odds, points)
+        return cls(name, y, metadata, odds, points)
 
     @property
     def weight(self) -> np.ndarray:
-        return or_ones(self.side.weight, len(self.y))
+        return or_ones(self.metadata.weight, len(self.y))
 
     @property
     def has_stakes(self) -> bool:
-        return self.side.gain is not None
+        return self.metadata.gain is not None
 
     def probability(self, policy: Policy) -> np.ndarray:
         return expit(policy.log_odds(self.log_odds, self.points))
 
     def mean(self, values: np.ndarray) -> Estimate:
-        return mean_among(values, np.ones(len(values), dtype=bool), self.side)
+        return mean_among(values, np.ones(len(values), dtype=bool), self.metadata)
 
     def share(self, events: np.ndarray, among: np.ndarray) -> Estimate:
-        return share_among(events, among, self.side)
+        return share_among(events, among, self.metadata)
 
 
 def binary_output(model: StoredModel) -> BinaryOutput:

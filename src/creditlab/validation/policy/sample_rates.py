@@ -28,5 +28,5 @@ def sample_rates(rows: ScoredRows, policy: Policy) -> SampleRates:
         positives=int(rows.y.sum()),
         predicted=float(np.average(probability, weights=rows.weight)),
         observed=rows.share(rows.y, np.ones(len(rows.y), dtype=bool)),
-        bands=rate_bands(rows.y, probability, rows.side),
+        bands=rate_bands(rows.y, probability, rows.metadata),
     )

@@ -50,7 +50,7 @@ def swap_set(rows: ScoredRows, probability: np.ndarray, threshold: float, label:
 
     profit_difference = None
     if rows.has_stakes:
-        earned = earnings(rows.y, rows.side)
+        earned = earnings(rows.y, rows.metadata)
         cells["profit"] = ratio(shares @ earned, shares.sum(axis=1), np.nan)
         profit_difference = difference(earned)
     return SwapSet(rows.name, cells, difference(rows.y).scaled(1 / rate if rate else np.nan), profit_difference)

@@ -10,10 +10,10 @@ from ...metrics.significance import Estimate, corrected_t_interval, corrected_t_
 from ...models import BASELINE, ENSEMBLE, complexity
 from ...tasks.task import Predictions
 from ..cross_validation.selection_bias import optimism_of_leader
-from ..evidence import HeldOut
+from ..evidence import HoldoutSet
 from ..fairness.audit import Audit
-from ..summary import Summary
-from .rows import Row, find_rows, rows_of
+from ..summary import SearchSummary
+from .rows import RankingRow, find_rows, rows_of
 
 ALPHA = 0.05
 
@@ -30,7 +30,7 @@ class Contrast:
 @dataclass(frozen=True)
 class Comparison:
     metric: str
-    rows: list[Row]  # best first, except that a blend may lead a model whose lead on it is noise
+    rows: list[RankingRow]  # best first, except that a blend may lead a model whose lead on it is noise
     leader_score: Estimate  # the leading row's corrected metric, less the optimism of its choice among the models
     # By label: every other row against the leading one, against each benchmark, and against a row that was asked for.
     contrasts: dict[str, dict[str, Contrast]]
@@ -40,16 +40,16 @@ class Comparison:
     audit: Audit | None = None  # of protected groups
 
     @property
-    def models(self) -> list[Row]:
+    def models(self) -> list[RankingRow]:
         """With the baseline, and without benchmarks."""
         return [row for row in self.rows if not row.benchmark]
 
     @property
-    def summaries(self) -> list[Summary]:
+    def summaries(self) -> list[SearchSummary]:
         return [row.summary for row in self.rows if row.summary]
 
     @property
-    def leader(self) -> Summary:
+    def leader(self) -> SearchSummary:
         return self.summaries[0]
 
     @property
@@ -61,12 +61,12 @@ class Comparison:
         return self.contrasts[self.models[0].label]
 
     @property
-    def level_with_leader(self) -> list[Row]:
+    def level_with_leader(self) -> list[RankingRow]:
         """The leading model, and those that cannot be told apart from it."""
         first, *others = self.models
         return [first, *(row for row in others if self.against_leader[row.label].p >= ALPHA)]
 
-    def score_as_chosen(self, summary: Summary) -> Estimate:
+    def score_as_chosen(self, summary: SearchSummary) -> Estimate:
         """A search's corrected metric, had it been picked from this ranking: no better than `leader_score`."""
         own = summary.performance.corrected[self.metric]
         excess = self.direction * (own.value - self.leader_score.value)
@@ -74,7 +74,7 @@ class Comparison:
 
 
 def rank(
-    summaries: Sequence[Summary], by: str | None = None, *, against: str | None = None, only: Sequence[str] = ()
+    summaries: Sequence[SearchSummary], by: str | None = None, *, against: str | None = None, only: Sequence[str] = ()
 ) -> Comparison:
     """`summaries` share a split; of equal ones, the simpler comes first, and then the earlier.
 
@@ -83,7 +83,7 @@ def rank(
     rows = rows_of(summaries)
     if only:
         wanted = {row.label for name in (*only, *filter(None, [against])) for row in find_rows(rows, name)}
-        rows = [row for row in rows if row.label in wanted or row.is_yardstick]
+        rows = [row for row in rows if row.label in wanted or row.is_reference]
         summaries = [row.summary for row in rows if row.summary]
         if not summaries:
             raise UserError("--models names no search. Add the label of one.")
@@ -91,7 +91,7 @@ def rank(
     task, overlap = summaries[0].task, summaries[0].valid_to_train
     direction = task.directions[metric]
 
-    def order(row: Row) -> tuple[float, float]:
+    def order(row: RankingRow) -> tuple[float, float]:
         return -direction * round(row.performance.corrected[metric].value, 12), complexity(row.family)
 
     rows = sorted((row for row in rows if metric in row.performance.corrected), key=order)
@@ -117,12 +117,12 @@ def rank(
     )
 
 
-def _is_favoured(row: Row) -> bool:
+def _is_favoured(row: RankingRow) -> bool:
     """The first release ranked by score alone, and an upgrade must not change which of its searches leads."""
     return row.family == ENSEMBLE and not row.source.of_first_release
 
 
-def _with_blend_in_front(rows: list[Row], metric: str, overlap: float) -> list[Row]:
+def _with_blend_in_front(rows: list[RankingRow], metric: str, overlap: float) -> list[RankingRow]:
     """The best blend leads, unless the best model is ahead of it by a standard error or more.
 
     Of a dozen models one is often a little ahead by luck, and the blend then does better on new rows.
@@ -138,7 +138,7 @@ def _with_blend_in_front(rows: list[Row], metric: str, overlap: float) -> list[R
     return [*others[:place], blend, *others[place:]]
 
 
-def contrasts_with(rows: list[Row], reference: Row, metric: str, overlap: float) -> dict[str, Contrast]:
+def contrasts_with(rows: list[RankingRow], reference: RankingRow, metric: str, overlap: float) -> dict[str, Contrast]:
     theirs = np.array(reference.performance.folds[metric], dtype=float)
     gaps = {row.label: row.performance.folds[metric] - theirs for row in rows if row is not reference}
     p_values = holm([corrected_t_test(gap, overlap) for gap in gaps.values()])
@@ -148,7 +148,7 @@ def contrasts_with(rows: list[Row], reference: Row, metric: str, overlap: float)
     }
 
 
-def with_test_differences(comparison: Comparison, held_out: Callable[[Summary], HeldOut]) -> Comparison:
+def with_test_differences(comparison: Comparison, held_out: Callable[[SearchSummary], HoldoutSet]) -> Comparison:
     """Each contrast on the test rows too, which all rows share."""
     task, test = comparison.leader.task, held_out(comparison.leader)
     predictions: dict[str, Predictions] = {}
@@ -161,7 +161,7 @@ def with_test_differences(comparison: Comparison, held_out: Callable[[Summary], 
     def tested(contrast: Contrast, label: str, reference: str) -> Contrast:
         if label not in predictions or reference not in predictions:
             return contrast
-        on_test = task.difference(comparison.metric, test.y, predictions[label], predictions[reference], test.side)
+        on_test = task.difference(comparison.metric, test.y, predictions[label], predictions[reference], test.metadata)
         return replace(contrast, on_test=on_test)
 
     contrasts = {
@@ -171,7 +171,7 @@ def with_test_differences(comparison: Comparison, held_out: Callable[[Summary], 
     return replace(comparison, contrasts=contrasts)
 
 
-def _ranking_metric(summaries: Sequence[Summary], by: str | None) -> str:
+def _ranking_metric(summaries: Sequence[SearchSummary], by: str | None) -> str:
     objectives = {summary.objective for summary in summaries}
     usual = objectives.pop() if len(objectives) == 1 else summaries[0].task.headline
     metric = (by or usual).removeprefix("cv_").removeprefix("corrected_")
@@ -181,7 +181,7 @@ def _ranking_metric(summaries: Sequence[Summary], by: str | None) -> str:
     if metric == "cost" and len({(s.task_settings["miss_cost"], s.task_settings["alarm_cost"]) for s in summaries}) > 1:
         raise UserError("These searches used different data.costs. Rank them by another metric, with --by.")
     if metric == "profit":
-        stakes = {tuple(s.side_columns.get(key) for key in ("exposure", "loss_rate", "margin")) for s in summaries}
+        stakes = {tuple(s.metadata_columns.get(key) for key in ("exposure", "loss_rate", "margin")) for s in summaries}
         if len(stakes) > 1:
             raise UserError(
                 "These searches used different stakes. Choose some with --models, or another metric with --by."

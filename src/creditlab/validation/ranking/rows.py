@@ -9,20 +9,20 @@ from ...errors import listing, unknown
 from ...models import BASELINE
 from ..cross_validation.benchmark import BENCHMARK, Benchmark
 from ..cross_validation.performance import Performance
-from ..summary import Summary
+from ..summary import SearchSummary
 
 
 @dataclass(frozen=True)
-class Row:
+class RankingRow:
     label: str
     family: str
     performance: Performance
-    source: Summary  # the search whose run holds this row's numbers
+    source: SearchSummary  # the search whose run holds this row's numbers
     has_run: bool = True  # a benchmark has none of its own, and the baseline need not have
     benchmark: Benchmark | None = None
 
     @property
-    def summary(self) -> Summary | None:
+    def summary(self) -> SearchSummary | None:
         return self.source if self.has_run else None
 
     @property
@@ -30,7 +30,7 @@ class Row:
         return self.has_run and self.source.token_budget
 
     @property
-    def is_yardstick(self) -> bool:
+    def is_reference(self) -> bool:
         return self.family in (BASELINE, BENCHMARK)
 
     @property
@@ -40,23 +40,25 @@ class Row:
         return self.source.charts if self.has_run else []
 
 
-def rows_of(summaries: Sequence[Summary]) -> list[Row]:
+def rows_of(summaries: Sequence[SearchSummary]) -> list[RankingRow]:
     rows = [
-        Row(label, summary.family, summary.performance, summary)
+        RankingRow(label, summary.family, summary.performance, summary)
         for label, summary in zip(_labels(summaries), summaries, strict=True)
     ]
     if all(row.family != BASELINE for row in rows):
-        rows.append(Row(BASELINE, BASELINE, summaries[0].baseline, summaries[0], has_run=False))
+        rows.append(RankingRow(BASELINE, BASELINE, summaries[0].baseline, summaries[0], has_run=False))
     taken = {row.label for row in rows}
-    benchmarks: dict[str, Row] = {}
+    benchmarks: dict[str, RankingRow] = {}
     for summary in summaries:
         for one in summary.benchmarks:
             label = f"{one.name} (benchmark)" if one.name in taken else one.name
-            benchmarks.setdefault(label, Row(label, BENCHMARK, one.performance, summary, has_run=False, benchmark=one))
+            benchmarks.setdefault(
+                label, RankingRow(label, BENCHMARK, one.performance, summary, has_run=False, benchmark=one)
+            )
     return [*rows, *benchmarks.values()]
 
 
-def _labels(summaries: Sequence[Summary]) -> list[str]:
+def _labels(summaries: Sequence[SearchSummary]) -> list[str]:
     """Searches that share a label are told apart by the columns that they lacked, or else by their runs."""
     labels = []
     for summary in summaries:
@@ -71,12 +73,12 @@ def _labels(summaries: Sequence[Summary]) -> list[str]:
     ]
 
 
-def matching_rows(rows: Sequence[Row], name: str) -> list[Row]:
+def matching_rows(rows: Sequence[RankingRow], name: str) -> list[RankingRow]:
     """Those of this label or family, in their order."""
     return [row for row in rows if name in (row.label, row.family) or (row.has_run and name == row.source.label)]
 
 
-def find_rows(rows: Sequence[Row], name: str) -> list[Row]:
+def find_rows(rows: Sequence[RankingRow], name: str) -> list[RankingRow]:
     if found := matching_rows(rows, name):
         return found
     raise unknown("model among the finished searches", name, [row.label for row in rows])

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...errors import UserError, unknown
-from ...export.files import check_destination, whole_or_nothing
+from ...export.files import atomic_write, check_destination
 from ...models.scorecard.bins_writer import bins_text
 from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import Store
@@ -18,7 +18,7 @@ def write_bins(store: Store, name: str, path: Path, label: str | None = None, fo
     content = bins_text(search.model()).encode()
     if path.exists() and not force and path.read_bytes() != content:
         raise UserError(f"'{path}' exists, and may hold your edits. Choose another name, or replace it with --force.")
-    with whole_or_nothing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_bytes(content)
     return search
 

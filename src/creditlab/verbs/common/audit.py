@@ -6,7 +6,7 @@ from ...metrics.shares import approved_at
 from ...models import BASELINE
 from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import Store
-from ...validation.fairness.alternatives import Alternative, Yardstick, lowest_ratios
+from ...validation.fairness.alternatives import Alternative, AlternativeScorer, lowest_ratios
 from ...validation.fairness.audit import Audit, audit
 from ...validation.ranking.comparison import Comparison
 
@@ -14,7 +14,7 @@ from ...validation.ranking.comparison import Comparison
 def audit_of_ranking(store: Store, comparison: Comparison) -> Audit | None:
     """Of the best model that had protected columns."""
     for summary in comparison.summaries:
-        if summary.family != BASELINE and summary.side_columns.get("protected"):
+        if summary.family != BASELINE and summary.metadata_columns.get("protected"):
             return audit_with_alternatives(StoredSearch(store, summary.run_id), comparison)
     return None
 
@@ -23,30 +23,30 @@ def audit_with_alternatives(
     search: StoredSearch, comparison: Comparison, threshold: float | None = None
 ) -> Audit | None:
     """`comparison` is of its split. The alternatives are the models there that are level with its leader."""
-    found = audit(search.candidate(), threshold)
+    found = audit(search.evaluated_model(), threshold)
     if found is None or search.validated is None:
         return None
     labels = {row.summary.run_id: row.label for row in comparison.rows if row.summary}
-    level = [row.summary.run_id for row in comparison.level_with_leader if row.summary and not row.is_yardstick]
-    yardstick = Yardstick(search.validated, found.approval_rate, found.references)
+    level = [row.summary.run_id for row in comparison.level_with_leader if row.summary and not row.is_reference]
+    scorer = AlternativeScorer(search.validated, found.approval_rate, found.references)
     alternatives = []
     for run_id in dict.fromkeys([search.run_id, *level]):
         other = StoredSearch(search.store, run_id)
-        alternatives += _of_search(other, labels.get(run_id, found.label), yardstick, search)
+        alternatives += _of_search(other, labels.get(run_id, found.label), scorer, search)
     return replace(found, label=alternatives[0].label, alternatives=alternatives)
 
 
-def _of_search(other: StoredSearch, label: str, yardstick: Yardstick, audited: StoredSearch) -> list[Alternative]:
+def _of_search(other: StoredSearch, label: str, scorer: AlternativeScorer, audited: StoredSearch) -> list[Alternative]:
     """Its winner, and then its fairest trial if that is another."""
-    trials, test_side = other.trial_scores(), audited.held_out.side
-    approved = approved_at(yardstick.approval_rate, other.held_out.predictions["rank"], test_side.weight)
+    trials, test_metadata = other.trial_scores(), audited.held_out.metadata
+    approved = approved_at(scorer.approval_rate, other.held_out.predictions["rank"], test_metadata.weight)
     winner = replace(
-        yardstick.judge(label, trials.scores[trials.winner]),
-        test_ratios=lowest_ratios(approved, test_side, yardstick.references),
+        scorer.judge(label, trials.scores[trials.winner]),
+        test_ratios=lowest_ratios(approved, test_metadata, scorer.references),
     )
     if not trials.numbers:
         return [winner]
     labels = [f"{label}, trial {number}" for number in trials.numbers]
-    to_match = yardstick.rows.predictions["rank"]
-    trial = yardstick.fairest_trial(labels, trials.scores, to_match, audited.summary.valid_to_train)
+    to_match = scorer.rows.predictions["rank"]
+    trial = scorer.fairest_trial(labels, trials.scores, to_match, audited.summary.valid_to_train)
     return [winner, trial] if trial and trial.lowest_ratio > winner.lowest_ratio else [winner]

@@ -22,10 +22,12 @@ def gates_for(
 ) -> list[Gate]:
     """Every gate that can be judged before the model is registered. `threshold` is in place of the search's own."""
     corrected = rivals.score_as_chosen(search.summary)
-    return check_gates(search.candidate(), corrected, champion.candidate() if champion else None, limits, threshold)
+    return check_gates(
+        search.evaluated_model(), corrected, champion.evaluated_model() if champion else None, limits, threshold
+    )
 
 
 def audit_for(search: StoredSearch, threshold: float | None = None) -> Audit | None:
-    if not search.summary.side_columns.get("protected"):
+    if not search.summary.metadata_columns.get("protected"):
         return None
     return audit_with_alternatives(search, among_its_rivals(search), threshold)

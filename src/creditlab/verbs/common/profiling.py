@@ -15,7 +15,7 @@ from ...validation.fairness.proxies import Proxy, find_proxies
 
 
 @dataclass
-class Examined:
+class ProfiledDataset:
     """A data set with what was found in it, shared by the searches of one command."""
 
     dataset: Dataset
@@ -29,13 +29,13 @@ class Examined:
 
     @cached_property
     def benchmarks(self) -> dict[str, ScoredBenchmark]:
-        return {name: assess_benchmark(self.dataset, name, self.seed) for name in self.dataset.side.benchmarks}
+        return {name: assess_benchmark(self.dataset, name, self.seed) for name in self.dataset.metadata.benchmarks}
 
     @cached_property
     def proxies(self) -> list[Proxy]:
         return find_proxies(self.dataset)
 
 
-def examine(config: Config, frame: pd.DataFrame | None = None) -> Examined:
+def profile_dataset(config: Config, frame: pd.DataFrame | None = None) -> ProfiledDataset:
     dataset = load_dataset(config, frame)
-    return Examined(dataset, make_profile(dataset), run_checks(dataset), config.seed)
+    return ProfiledDataset(dataset, make_profile(dataset), run_checks(dataset), config.seed)

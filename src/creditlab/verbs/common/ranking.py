@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...errors import UserError, require_choice
-from ...export.files import whole_or_nothing
+from ...export.files import atomic_write
 from ...export.tables.spreadsheets import to_csv
 from ...report.ranking.tables import ranking_table
 from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import Run, Store
 from ...validation.ranking.comparison import Comparison, rank, with_test_differences
-from ...validation.summary import Summary
+from ...validation.summary import SearchSummary
 from ..compare.page_data import report_page
 from .audit import audit_of_ranking
 
@@ -47,7 +47,7 @@ def compare(
     return replace(comparison, name=name, failures=failures, other_splits=other_splits)
 
 
-def compare_searches(store: Store, summaries: Sequence[Summary]) -> Comparison:
+def compare_searches(store: Store, summaries: Sequence[SearchSummary]) -> Comparison:
     """Rank searches of one split."""
     return _with_stored_rows(store, rank(summaries))
 
@@ -69,7 +69,7 @@ def finished_by_split(runs: Sequence[Run], name: str) -> dict[str, list[Run]]:
     return splits
 
 
-def latest_summaries(store: Store, runs: Sequence[Run]) -> list[Summary]:
+def latest_summaries(store: Store, runs: Sequence[Run]) -> list[SearchSummary]:
     """Of finished searches, newest first. One that was run afresh replaces its earlier self."""
     latest = {(run.tag("fingerprint"), run.tag("trials")): run for run in reversed(runs)}
     return [StoredSearch(store, run.id).summary for run in sorted(latest.values(), key=lambda run: -run.started)]
@@ -88,5 +88,5 @@ def save_comparison(store: Store, comparison: Comparison, path: Path) -> None:
             .to_json(orient="records", indent=2, double_precision=15, force_ascii=False)
             .encode()
         )
-    with whole_or_nothing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_bytes(content)

@@ -13,7 +13,7 @@ from ...data.sources.databases import read_query
 from ...errors import UserError, require_choice
 from ...scoring import StoredModel
 from ...scoring.columns import BadInput
-from ...scoring.flags import ReadRows
+from ...scoring.flags import ParsedInput
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class RowSource:
             return self.path.name
         return "the query" if self.origin is None else "the data frame"
 
-    def read(self, model: StoredModel) -> Iterator[tuple[pd.DataFrame, ReadRows]]:
+    def read(self, model: StoredModel) -> Iterator[tuple[pd.DataFrame, ParsedInput]]:
         """Each chunk's raw cells, and the same as `model` reads them. There is at least one, which may have no rows."""
         if self.keys.decimal:
             model = replace(model, columns=[replace(column, decimal=self.keys.decimal) for column in model.columns])

@@ -31,7 +31,7 @@ def store_for_registry(search: StoredSearch, model: StoredModel) -> ModelSource:
     if model.policy != Policy():
         # With today's scoring code, since the code in an older search's model knows no policy.
         files = {name.removeprefix(f"{MODEL}/"): content for name, content in model_files(model).items()}
-        readable = model.policy.plain() | {"threshold": threshold}
+        readable = model.policy.to_dict() | {"threshold": threshold}
         files[POLICY_FILE] = json.dumps(readable, indent=2, ensure_ascii=False).encode()
         # Named by its policy and its code, so that it never replaces what an earlier version serves.
         artifact = f"{MODEL}_policy_{hashlib.sha256(files[POLICY_FILE] + files['MLmodel']).hexdigest()[:16]}"
@@ -47,7 +47,7 @@ def store_for_registry(search: StoredSearch, model: StoredModel) -> ModelSource:
 
 def reload_gate(search: StoredSearch, model: StoredModel, source: ModelSource, limits: Gates) -> Gate:
     """Loaded by MLflow from `source`, it must give the search's test predictions, under the policy of `model`."""
-    candidate = search.candidate()
+    candidate = search.evaluated_model()
     test = candidate.held_out
     if model.output["task"] == "binary":
         policy = model.policy

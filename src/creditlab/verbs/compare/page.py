@@ -8,7 +8,7 @@ from ...display.html.page import render
 from ...models import BASELINE
 from ...report.cutoff_control import CutoffControl
 from ...report.fairness import audit_parts
-from ...report.model.details import ModelAccount
+from ...report.model.details import ModelDetails
 from ...report.model.effects import effect_figure
 from ...report.ranking.charts import (
     charted_rows,
@@ -25,7 +25,7 @@ from .page_opening import FirstAnswers
 _CHARTED_COLUMNS = 6
 
 
-def comparison_page(comparison: Comparison, accounts: Mapping[str, ModelAccount], cutoff: CutoffControl | None) -> str:
+def comparison_page(comparison: Comparison, accounts: Mapping[str, ModelDetails], cutoff: CutoffControl | None) -> str:
     """`accounts` has one for each search of the ranking, by its row's label."""
     models = [row for row in comparison.rows if row.summary and row.family != BASELINE]
     scores, seconds = page_leaderboard(comparison)
@@ -50,7 +50,7 @@ def comparison_page(comparison: Comparison, accounts: Mapping[str, ModelAccount]
     )
 
 
-def _effect_figures(comparison: Comparison, leader: ModelAccount, accounts: Mapping[str, ModelAccount]) -> list[Figure]:
+def _effect_figures(comparison: Comparison, leader: ModelDetails, accounts: Mapping[str, ModelDetails]) -> list[Figure]:
     """The leader's main columns, under every model."""
     labels = [row.label for row in charted_rows(comparison)]
     return [

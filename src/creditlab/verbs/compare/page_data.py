@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...models import BASELINE
 from ...report.cutoff_control import CutoffControl
-from ...report.model.details import ModelAccount
+from ...report.model.details import ModelDetails
 from ...report.ranking.charts import charted_rows, featured
 from ...scoring import StoredModel
 from ...scoring.policy import Policy
@@ -17,7 +17,7 @@ from ...tracking.store.client import Store
 from ...validation.policy.cutoffs import every_cutoff, nearest_to, thinned
 from ...validation.policy.study import by_whole_points, study_cutoffs
 from ...validation.ranking.comparison import Comparison
-from ...validation.ranking.rows import Row
+from ...validation.ranking.rows import RankingRow
 from ..common.scored_rows import held_out, out_of_fold
 from .page import comparison_page
 
@@ -29,8 +29,8 @@ def report_page(store: Store, comparison: Comparison) -> str:
     return comparison_page(comparison, accounts, _cutoff_control(comparison, searches, models))
 
 
-def account_of(search: StoredSearch) -> ModelAccount:
-    return ModelAccount(search.summary, search.model(), search.held_out, search.read)
+def account_of(search: StoredSearch) -> ModelDetails:
+    return ModelDetails(search.summary, search.model(), search.held_out, search.read)
 
 
 def _cutoff_control(
@@ -58,7 +58,7 @@ def _cutoff_control(
     return CutoffControl(leader.label, study, tables, featured(comparison))
 
 
-def _every_cutoff_of(row: Row, search: StoredSearch, model: StoredModel) -> pd.DataFrame:
+def _every_cutoff_of(row: RankingRow, search: StoredSearch, model: StoredModel) -> pd.DataFrame:
     rows = out_of_fold(search, model)
     if not row.benchmark:
         return every_cutoff(rows, by_whole_points(model))

@@ -12,7 +12,7 @@ from ...models import BASELINE, FAMILIES
 from ...report.ranking.charts import best_readable
 from ...report.ranking.verdict import contradictions, joined, simplest_level
 from ...validation.ranking.comparison import ALPHA, Comparison
-from ...validation.ranking.rows import Row
+from ...validation.ranking.rows import RankingRow
 
 _MOST_NAMED = 4
 
@@ -22,14 +22,14 @@ class FirstAnswers:
     comparison: Comparison
 
     @property
-    def _leader(self) -> Row:
+    def _leader(self) -> RankingRow:
         return self.comparison.models[0]
 
     @property
     def _beats_baseline(self) -> bool:
         return simplest_level(self.comparison).family != BASELINE
 
-    def _gain_over(self, benchmark: Row) -> float:
+    def _gain_over(self, benchmark: RankingRow) -> float:
         """Above 0 where the leader is better beyond chance, below 0 where it is worse, and otherwise 0."""
         contrast = self.comparison.contrasts[benchmark.label][self._leader.label]
         return self.comparison.direction * contrast.on_folds.value if contrast.p < ALPHA else 0
@@ -39,7 +39,7 @@ class FirstAnswers:
         return [row.label for row in self.comparison.rows if row.benchmark and self._gain_over(row) <= 0]
 
     @property
-    def _stand_in(self) -> Row | None:
+    def _stand_in(self) -> RankingRow | None:
         """A readable model that is as good as a leader that is not, as far as can be told."""
         readable = best_readable(self.comparison)
         is_level = any(row is readable for row in self.comparison.level_with_leader[1:])
@@ -84,7 +84,7 @@ class FirstAnswers:
         if leader.family == BASELINE:
             return "None: the baseline scores best."
         what = f" ({FAMILIES[leader.family].help})" if leader.family in FAMILIES else ""
-        count = sum(not row.is_yardstick for row in comparison.rows)
+        count = sum(not row.is_reference for row in comparison.rows)
         among = f"leads the {count} models tried" if count > 1 else "is the only model tried"
         score = f"{metric_name(comparison.metric)} is {_value(comparison.leader_score)}"
         if comparison.metric == "roc_auc" and "gini" in comparison.leader.task.directions:
@@ -109,7 +109,7 @@ class FirstAnswers:
         if level := [row.label for row in comparison.level_with_leader[1:]]:
             names = joined(level) if len(level) <= _MOST_NAMED else f"{len(level)} of the others"
             sentences.append(f"The data cannot tell it from {names}.")
-        elif sum(not row.is_yardstick for row in comparison.rows) > 1:
+        elif sum(not row.is_reference for row in comparison.rows) > 1:
             sentences.append("It beats the other models beyond chance.")
         return " ".join(sentences + contradictions(comparison))
 
@@ -141,7 +141,7 @@ class FirstAnswers:
             said += f" If people must read the model, take {stand_in.label}: the data shows no loss in that."
         return said
 
-    def _score(self, row: Row) -> str:
+    def _score(self, row: RankingRow) -> str:
         return _value(row.performance.corrected[self.comparison.metric])
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...data.schema.metadata_columns import SideColumns
+from ...data.schema.metadata_columns import MetadataColumns
 from ...data.sources.policy_tables import MOST_GRADES
 from ...errors import UserError
 from ...models import complexity
@@ -19,8 +19,8 @@ from ...validation.policy.grades import BackTest, back_test, propose_grades
 from ...validation.policy.rows import ScoredRows
 from ...validation.policy.study import CutoffStudy, by_whole_points, study_cutoffs
 from ...validation.ranking.comparison import rank
-from ...validation.ranking.rows import Row, find_rows
-from ...validation.summary import Summary
+from ...validation.ranking.rows import RankingRow, find_rows
+from ...validation.summary import SearchSummary
 from ..common.ranking import latest_summaries
 from ..common.resolver import choose
 from ..common.row_source import RowSource
@@ -39,7 +39,7 @@ class CutoffRequest:
 
 @dataclass(frozen=True)
 class CutoffResult:
-    summary: Summary
+    summary: SearchSummary
     version: int | None  # where the model is the champion
     study: CutoffStudy
     notes: list[str]  # what the reader must know of the rows
@@ -72,7 +72,7 @@ def cutoff(store: Store, name: str, request: CutoffRequest) -> CutoffResult:
         proposed = propose_grades(samples[0].probability(policy), samples[0].weight, request.grade_count)
         policy = replace(policy, grades=proposed)
     last = samples[-1]
-    tested = back_test(policy, last.y, last.probability(policy), last.side) if policy.grades else None
+    tested = back_test(policy, last.y, last.probability(policy), last.metadata) if policy.grades else None
     simpler = {
         row.label: row.label if complexity(row.family) < complexity(summary.family) else summary.label
         for row in rivals
@@ -96,7 +96,7 @@ def _subject(store: Store, name: str, label: str | None) -> tuple[StoredSearch, 
     return champion.search, champion.model, version.number
 
 
-def _rivals(search: StoredSearch, name: str, against: str | None) -> list[Row]:
+def _rivals(search: StoredSearch, name: str, against: str | None) -> list[RankingRow]:
     """The one asked for. Or else the benchmarks, and the simplest model or, if this is the simplest, the best other."""
     store, summary = search.store, search.summary
     runs = store.runs(store.existing_experiment(name), role="search", split=summary.split_id)
@@ -110,12 +110,12 @@ def _rivals(search: StoredSearch, name: str, against: str | None) -> list[Row]:
             )
         return named[:1]
     benchmarks = [row for row in rows if row.benchmark]
-    models = [row for row in rows if not row.is_yardstick and row.summary is not summary]
+    models = [row for row in rows if not row.is_reference and row.summary is not summary]
     simpler = [row for row in models if complexity(row.family) < complexity(summary.family)]
     return [*benchmarks, *(sorted(simpler, key=lambda row: complexity(row.family)) or models)[:1]]
 
 
-def _own_samples(search: StoredSearch, model: StoredModel, rivals: list[Row]) -> list[ScoredRows]:
+def _own_samples(search: StoredSearch, model: StoredModel, rivals: list[RankingRow]) -> list[ScoredRows]:
     samples = [out_of_fold(search, model), held_out(search, model)]
     chosen: list[dict[str, np.ndarray]] = [{}, {}]
     for row in rivals:
@@ -129,10 +129,10 @@ def _own_samples(search: StoredSearch, model: StoredModel, rivals: list[Row]) ->
     return [replace(rows, rivals=scores) for rows, scores in zip(samples, chosen, strict=True)]
 
 
-def _later_sample(source: RowSource, search: StoredSearch, model: StoredModel, rivals: list[Row]) -> ScoredRows:
+def _later_sample(source: RowSource, search: StoredSearch, model: StoredModel, rivals: list[RankingRow]) -> ScoredRows:
     keys = {row.label: row.benchmark.name if row.benchmark else row.source.run_id for row in rivals}
     others = {keys[row.label]: StoredSearch(search.store, keys[row.label]).model() for row in rivals if row.summary}
-    columns = SideColumns.from_plain(search.summary.side_columns)
+    columns = MetadataColumns.from_dict(search.summary.metadata_columns)
     rows = later(source, search, model, columns, others)
     if columns.exposure and not rows.has_stakes:
         source.notes.append("The rows lack a column of the exposure, margin or loss rate, so no profit is shown.")

@@ -7,7 +7,7 @@ import pandas as pd
 from ...data.schema.kinds import USED
 from ...models.scorecard.card import card_columns
 from ...scoring.usage import used_columns
-from .data import Dossier
+from .data import DocumentData
 
 _ROLES = {
     "target": "it is what the model predicts",
@@ -24,7 +24,7 @@ _ROLES = {
 }
 
 
-def column_reasons(dossier: Dossier) -> pd.DataFrame:
+def column_reasons(dossier: DocumentData) -> pd.DataFrame:
     """A row for every column: those in the model by their importance, those that the search left, then the rest."""
     summary, model = dossier.summary, dossier.model
     used = {model.columns[j].name for j in used_columns(model.pipeline)}
@@ -54,13 +54,13 @@ def _order(row: dict[str, Any]) -> tuple[bool, bool, float]:
     return row["in the model"] == "no", not row["offered"], -(row["importance"] or 0)
 
 
-def _scorecard_reasons(dossier: Dossier) -> dict[str, str]:
+def _scorecard_reasons(dossier: DocumentData) -> dict[str, str]:
     if dossier.model.pipeline.state["kind"] != "scorecard":
         return {}
     return {column.column.name: column.part.get("why", "") for column in card_columns(dossier.model)}
 
 
-def _why_the_search(dossier: Dossier, name: str, is_used: bool) -> str:
+def _why_the_search(dossier: DocumentData, name: str, is_used: bool) -> str:
     summary, named = dossier.summary, dossier.origin.config.selection.columns
     features = dossier.model.pipeline.features
     is_prepared = any(dossier.model.columns[feature.source].name == name for feature in features)
@@ -75,7 +75,7 @@ def _why_the_search(dossier: Dossier, name: str, is_used: bool) -> str:
     return "it was offered, and the fit uses it"
 
 
-def _why_unused(dossier: Dossier) -> str:
+def _why_unused(dossier: DocumentData) -> str:
     by_family = {
         "baseline": "the baseline uses no column",
         "logistic": "stepwise selection left it out",

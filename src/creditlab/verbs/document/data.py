@@ -9,7 +9,7 @@ from ...scoring import StoredModel
 from ...tracking.registry.history import Entry, Move
 from ...tracking.runs.origin import Origin
 from ...tracking.runs.repeat_runs import PastRepeat
-from ...tracking.runs.test_set_uses import Look
+from ...tracking.runs.test_set_uses import TestSetUse
 from ...validation.fairness.audit import Audit
 from ...validation.gates import Gate
 from ...validation.policy.grades import BackTest
@@ -17,11 +17,11 @@ from ...validation.policy.sample_rates import SampleRates
 from ...validation.policy.study import CutoffStudy
 from ...validation.policy.swap_set import SwapSet
 from ...validation.ranking.comparison import Comparison
-from ...validation.summary import Summary
+from ...validation.summary import SearchSummary
 
 
 @dataclass(frozen=True)
-class Decisions:
+class DecisionAnalysis:
     """What only a model of two classes has. Each list has the out-of-fold rows, and then the test rows."""
 
     rates: list[SampleRates]  # before any recalibration, which these rows' outcomes say nothing of
@@ -31,7 +31,7 @@ class Decisions:
 
 
 @dataclass(frozen=True)
-class Standing:
+class RegistryStatus:
     """The model's place in the registry."""
 
     version: int | None  # None for a search as it was found
@@ -64,20 +64,20 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Dossier:
+class DocumentData:
     name: str
     written: str  # when, and by whom
     notes: str  # the author's, in Markdown
-    summary: Summary
+    summary: SearchSummary
     model: StoredModel  # with its version's policy
     origin: Origin
-    standing: Standing
+    standing: RegistryStatus
     comparison: Comparison  # of its split, with every row contrasted to this model
     test_bands: Bands | None  # with several classes: how often the likeliest class is right
-    decisions: Decisions | None
+    decisions: DecisionAnalysis | None
     audit: Audit | None
     monitoring: pd.DataFrame  # a row for each monitoring run of any version of its search
-    looks: list[Look]
+    looks: list[TestSetUse]
     repeats: list[PastRepeat]
 
     @property

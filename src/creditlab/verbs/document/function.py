@@ -30,9 +30,9 @@ from ..common.gates import among_its_rivals, gates_for
 from ..common.resolver import choose
 from ..common.scored_rows import held_out, out_of_fold
 from ..compare.page_data import account_of
-from .data import Decisions, Dossier, Standing
-from .page import document_page
+from .data import DecisionAnalysis, DocumentData, RegistryStatus
 from .gaps import Gap, gaps_of
+from .page import document_page
 from .tables import moment_text
 
 _LONGEST_NOTES = 1_000_000  # bytes
@@ -54,7 +54,7 @@ class DocumentRequest:
 
 @dataclass(frozen=True)
 class Document:
-    dossier: Dossier
+    dossier: DocumentData
     page: str
 
     @property
@@ -79,23 +79,23 @@ def document(store: Store, name: str, request: DocumentRequest) -> Document:
     return Document(dossier, document_page(dossier, account_of(StoredSearch(store, dossier.summary.run_id))))
 
 
-def gather(store: Store, name: str, request: DocumentRequest) -> Dossier:
+def gather(store: Store, name: str, request: DocumentRequest) -> DocumentData:
     registry = Registry(store, name)
     champion = registry.champion()
     search, model, version = _subject(registry, champion, request)
     rivals = among_its_rivals(search)
     threshold = unrecalibrated_threshold(model)
-    standing = Standing(version, champion.number if champion else None, registry.history())
+    standing = RegistryStatus(version, champion.number if champion else None, registry.history())
     if not standing.promotion:
         other = None if standing.is_champion else champion
         standing = replace(standing, preview=_preview(search, rivals, registry, other, threshold))
-    return Dossier(
+    return DocumentData(
         name=name,
         written=f"{moment_text(now())} by {user_name()}",
         notes=request.notes,
         summary=search.summary,
         model=model,
-        origin=Origin.of(search),
+        origin=Origin.from_search(search),
         standing=standing,
         comparison=_contrasted_with(search, rivals),
         test_bands=_test_bands(search),
@@ -151,22 +151,22 @@ def _contrasted_with(search: StoredSearch, rivals: Comparison) -> Comparison:
 def _test_bands(search: StoredSearch) -> Bands | None:
     task, test = search.summary.task, search.held_out
     pairs = None if isinstance(task, Binary) else task.calibration_pairs(test.y, test.predictions)
-    return rate_bands(*pairs, test.side) if pairs else None
+    return rate_bands(*pairs, test.metadata) if pairs else None
 
 
-def _decisions(search: StoredSearch, model: StoredModel) -> Decisions | None:
+def _decisions(search: StoredSearch, model: StoredModel) -> DecisionAnalysis | None:
     task, label, policy = search.summary.task, search.summary.label, model.policy
     if not isinstance(task, Binary):
         return None
     samples = [out_of_fold(search, model), held_out(search, model)]
     test = samples[-1]
     threshold = binary_output(model)["threshold"]
-    return Decisions(
+    return DecisionAnalysis(
         rates=[sample_rates(rows, replace(policy, recalibration=None)) for rows in samples],
         study=study_cutoffs([replace(rows, rivals={}) for rows in samples], model, task, label, approve=None),
         swap_sets={
             rival: [swap_set(rows, rows.probability(policy), threshold, label, rival) for rows in samples]
             for rival in test.rivals
         },
-        back_test=back_test(policy, test.y, test.probability(policy), test.side) if policy.grades else None,
+        back_test=back_test(policy, test.y, test.probability(policy), test.metadata) if policy.grades else None,
     )

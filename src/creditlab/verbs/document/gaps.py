@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...validation.gates import NOT_JUDGED
 from ...validation.monitoring.tables import ranking_metric
-from .data import Dossier
+from .data import DocumentData
 
 
 @dataclass(frozen=True)
@@ -15,16 +15,16 @@ class Gap:
     remedy: str = ""
 
 
-def gaps_of(dossier: Dossier) -> dict[str, Gap]:
+def gaps_of(dossier: DocumentData) -> dict[str, Gap]:
     """By their topics."""
     found = [*_of_the_evidence(dossier), *_of_later_rows(dossier), *_of_decisions(dossier), *_of_the_record(dossier)]
     return {gap.topic: gap for gap in found}
 
 
-def _of_the_evidence(dossier: Dossier) -> Iterator[Gap]:
+def _of_the_evidence(dossier: DocumentData) -> Iterator[Gap]:
     if not dossier.notes.strip():
         yield Gap("Purpose", "The author gave no notes, so the intended use is not stated.", "Add --notes notes.md.")
-    if not any(not row.is_yardstick and row.summary is not dossier.summary for row in dossier.comparison.rows):
+    if not any(not row.is_reference and row.summary is not dossier.summary for row in dossier.comparison.rows):
         yield Gap("Challengers", "No other model was searched on these rows.", "Run model=all on the same data.")
     if not any(row.benchmark for row in dossier.comparison.rows):
         remedy = "Search with data.benchmark=COLUMN." if dossier.decisions else ""
@@ -33,7 +33,7 @@ def _of_the_evidence(dossier: Dossier) -> Iterator[Gap]:
         yield Gap("Calibration", f"A {dossier.summary.task.name} model gives no class probabilities to check.")
 
 
-def _of_later_rows(dossier: Dossier) -> Iterator[Gap]:
+def _of_later_rows(dossier: DocumentData) -> Iterator[Gap]:
     if not dossier.has_test_sample_of_its_own:
         why = "The test rows are a random draw from the same file as the training rows, and so of the same period."
         yield Gap("Out-of-time test", why, "Search with data.test=FILE or data.time=COLUMN.")
@@ -55,7 +55,7 @@ def _of_later_rows(dossier: Dossier) -> Iterator[Gap]:
         yield Gap("The recalibrated level", why, "Monitor this version on a file with outcomes.")
 
 
-def _of_decisions(dossier: Dossier) -> Iterator[Gap]:
+def _of_decisions(dossier: DocumentData) -> Iterator[Gap]:
     if not dossier.decisions:
         why = f"It is measured only for a model of two classes, and this is a {dossier.summary.task.name} model."
         yield Gap("Fairness", why)
@@ -78,7 +78,7 @@ def _of_decisions(dossier: Dossier) -> Iterator[Gap]:
     )
 
 
-def _of_the_record(dossier: Dossier) -> Iterator[Gap]:
+def _of_the_record(dossier: DocumentData) -> Iterator[Gap]:
     standing = dossier.standing
     if not standing.promotion:
         yield Gap("Promotion", "No promotion of this model through the gates is on record.", "Run creditlab promote.")
@@ -89,7 +89,7 @@ def _of_the_record(dossier: Dossier) -> Iterator[Gap]:
         yield Gap("Repeatability", "No repeat of the search is on record.", "Run creditlab run --repeat RUN.")
 
 
-def _has_nothing_to_judge(dossier: Dossier, gate: str) -> bool:
+def _has_nothing_to_judge(dossier: DocumentData, gate: str) -> bool:
     """A first champion has no forerunner, and a model with no probabilities has that listed already."""
     standing = dossier.standing
     if gate == "against the champion":

@@ -6,19 +6,19 @@ from ...report import policy as policy_words
 from ...report.artifacts.artifact import Artifact
 from ...report.fairness import audit_parts
 from ...report.gates import gates_table
-from ...report.model.details import ModelAccount
+from ...report.model.details import ModelDetails
 from ...report.ranking.charts import performance_figures
 from ..monitor.tables import history_table, rates_table
 from ..repeat.text import method_note
 from . import tables
 from . import text as words
 from .columns import column_reasons
-from .data import Dossier
+from .data import DocumentData
 from .gaps import gaps_of
 from .notes import notes_html
 
 
-def document_page(dossier: Dossier, account: ModelAccount) -> str:
+def document_page(dossier: DocumentData, account: ModelDetails) -> str:
     return render(
         "document.html",
         dossier=dossier,
@@ -43,7 +43,7 @@ def document_page(dossier: Dossier, account: ModelAccount) -> str:
     )
 
 
-def _beside_the_benchmarks(dossier: Dossier) -> list[Figure]:
+def _beside_the_benchmarks(dossier: DocumentData) -> list[Figure]:
     rows = dossier.comparison.rows
     charted = [*(row for row in rows if row.label == dossier.label), *(row for row in rows if row.benchmark)]
     return performance_figures(charted, [row.label for row in charted])

@@ -14,12 +14,12 @@ from ...report.policy import cutoff_name
 from ...scoring.usage import used_columns
 from ...tracking.registry.history import Entry, Move
 from ...tracking.runs.repeat_runs import PastRepeat
-from ...tracking.runs.test_set_uses import Look
+from ...tracking.runs.test_set_uses import TestSetUse
 from ...validation.policy.cutoffs import thinned
 from ...validation.policy.sample_rates import SampleRates
 from ...validation.policy.study import CutoffStudy
 from ...validation.policy.swap_set import SwapSet
-from .data import Dossier
+from .data import DocumentData
 from .gaps import Gap
 
 _CUTOFF_STEPS = 10
@@ -37,7 +37,7 @@ def _share_with_interval(share: Estimate) -> str:
     return f"{share_text(share.value)} [{share_text(share.low)}, {share_text(share.high)}]"
 
 
-def performance_table(dossier: Dossier) -> pd.DataFrame:
+def performance_table(dossier: DocumentData) -> pd.DataFrame:
     summary = dossier.summary
     performance = summary.performance
     return pd.DataFrame(
@@ -110,7 +110,7 @@ def _move(move: Move) -> dict[str, Any]:
     }
 
 
-def looks_table(dossier: Dossier) -> pd.DataFrame:
+def looks_table(dossier: DocumentData) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "started": moment_text(look.run.started),
@@ -123,7 +123,7 @@ def looks_table(dossier: Dossier) -> pd.DataFrame:
     )
 
 
-def _remark(look: Look, dossier: Dossier) -> str:
+def _remark(look: TestSetUse, dossier: DocumentData) -> str:
     remarks = {
         "this model": look.run.id == dossier.summary.run_id,
         "deleted": look.run.deleted,
@@ -140,7 +140,7 @@ def repeats_table(repeats: list[PastRepeat]) -> pd.DataFrame:
     )
 
 
-def challengers_table(dossier: Dossier) -> pd.DataFrame:
+def challengers_table(dossier: DocumentData) -> pd.DataFrame:
     comparison = dossier.comparison
     metric, contrasts = comparison.metric, comparison.contrasts[dossier.label]
     rows = []
@@ -158,7 +158,7 @@ def challengers_table(dossier: Dossier) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def moves_table(dossier: Dossier) -> pd.DataFrame:
+def moves_table(dossier: DocumentData) -> pd.DataFrame:
     model = dossier.model
     used = {model.columns[j].name for j in used_columns(model.pipeline)}
     return pd.DataFrame(

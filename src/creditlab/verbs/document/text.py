@@ -15,16 +15,16 @@ from ...scoring.usage import used_columns
 from ...tracking.registry.history import Entry
 from ...validation.gates import PASSED
 from ...validation.ranking.comparison import ALPHA
-from ...validation.ranking.rows import Row
+from ...validation.ranking.rows import RankingRow
 from ..repeat.text import method_note
-from .data import Dossier
+from .data import DocumentData
 from .gaps import Gap
 from .tables import moment_text
 
 _UNSET: tuple[object, ...] = (None, [], {})
 
 
-def status(dossier: Dossier) -> str:
+def status(dossier: DocumentData) -> str:
     standing, label = dossier.standing, dossier.label
     champion = f"The champion is version {standing.champion}." if standing.champion else "There is no champion."
     if standing.version is None:
@@ -42,12 +42,12 @@ def status(dossier: Dossier) -> str:
     return said
 
 
-def concerns(dossier: Dossier) -> list[str]:
+def concerns(dossier: DocumentData) -> list[str]:
     """What the evidence holds against the model, which a reader must not have to dig for."""
     return [*_of_the_gates(dossier), *_of_the_figures(dossier), *_of_later_events(dossier)]
 
 
-def _of_the_gates(dossier: Dossier) -> Iterator[str]:
+def _of_the_gates(dossier: DocumentData) -> Iterator[str]:
     standing = dossier.standing
     refusing = listing(f"'{gate.name}'" for gate in standing.gates if gate.refuses)
     if standing.promotion and standing.promotion.forced:
@@ -67,7 +67,7 @@ def _of_the_gates(dossier: Dossier) -> Iterator[str]:
         yield f"The author accepted these findings in the data: {listing(accepted)}."
 
 
-def _of_the_figures(dossier: Dossier) -> Iterator[str]:
+def _of_the_figures(dossier: DocumentData) -> Iterator[str]:
     if better := [row.label for row in dossier.comparison.rows if _lead_over(dossier, row) < 0]:
         yield f"On the folds it is beaten beyond chance by {listing(better)}."
     back_test = dossier.decisions.back_test if dossier.decisions else None
@@ -80,7 +80,7 @@ def _of_the_figures(dossier: Dossier) -> Iterator[str]:
             yield f"On the test rows, the risk of grade {listing(too_low)} is underestimated beyond chance."
 
 
-def _of_later_events(dossier: Dossier) -> Iterator[str]:
+def _of_later_events(dossier: DocumentData) -> Iterator[str]:
     runs = dossier.own_monitoring
     if len(runs) and runs["result"].iloc[-1] == "FAILED":
         yield f"Its latest monitoring, of {runs['file'].iloc[-1]}, failed."
@@ -90,7 +90,7 @@ def _of_later_events(dossier: Dossier) -> Iterator[str]:
         yield "Its search was made with another version of creditlab's method, so a repeat today may differ."
 
 
-def _lead_over(dossier: Dossier, row: Row) -> float:
+def _lead_over(dossier: DocumentData, row: RankingRow) -> float:
     """By how much the model is better than `row` on the folds, or 0 where that could be chance."""
     contrast = dossier.comparison.contrasts[dossier.label].get(row.label)
     if contrast is None or not contrast.p < ALPHA:
@@ -98,7 +98,7 @@ def _lead_over(dossier: Dossier, row: Row) -> float:
     return -dossier.comparison.direction * contrast.on_folds.value
 
 
-def first_answers(dossier: Dossier, gaps: Mapping[str, Gap]) -> dict[str, str]:
+def first_answers(dossier: DocumentData, gaps: Mapping[str, Gap]) -> dict[str, str]:
     return {
         "The model": model_text(dossier),
         "How good?": _how_good(dossier),
@@ -110,7 +110,7 @@ def first_answers(dossier: Dossier, gaps: Mapping[str, Gap]) -> dict[str, str]:
     }
 
 
-def model_text(dossier: Dossier) -> str:
+def model_text(dossier: DocumentData) -> str:
     summary, entry = dossier.summary, FAMILIES.get(dossier.summary.family)
     kind = entry.help if entry else dossier.origin.config.model.estimator
     used = len(used_columns(dossier.model.pipeline))
@@ -120,7 +120,7 @@ def model_text(dossier: Dossier) -> str:
     )
 
 
-def _how_good(dossier: Dossier) -> str:
+def _how_good(dossier: DocumentData) -> str:
     summary, metric = dossier.summary, dossier.comparison.metric
     as_chosen = dossier.comparison.score_as_chosen(summary)
     return (
@@ -129,7 +129,7 @@ def _how_good(dossier: Dossier) -> str:
     )
 
 
-def against_the_others(dossier: Dossier) -> str:
+def against_the_others(dossier: DocumentData) -> str:
     leads = {row.label: _lead_over(dossier, row) for row in dossier.comparison.rows if row.label != dossier.label}
     groups = {
         "Beyond chance, it beats: {}.": [label for label, lead in leads.items() if lead > 0],
@@ -139,7 +139,7 @@ def against_the_others(dossier: Dossier) -> str:
     return " ".join(sentence.format(listing(labels)) for sentence, labels in groups.items() if labels)
 
 
-def _decisions(dossier: Dossier) -> str:
+def _decisions(dossier: DocumentData) -> str:
     if not dossier.decisions:
         return ""
     cutoff = dossier.decisions.study.present
@@ -152,14 +152,14 @@ def _decisions(dossier: Dossier) -> str:
     return f"{said}."
 
 
-def _gates(dossier: Dossier) -> str:
+def _gates(dossier: DocumentData) -> str:
     standing = dossier.standing
     results = [gate.result for gate in standing.gates]
     counts = ", ".join(f"{results.count(result)} {result}" for result in dict.fromkeys([PASSED, *results]))
     return f"At its promotion: {counts}." if standing.promotion else f"If it were promoted today: {counts}."
 
 
-def looks_text(dossier: Dossier) -> str:
+def looks_text(dossier: DocumentData) -> str:
     known = [look for look in dossier.looks if look.share is not None]
     said = f"{len(known)} models have been scored on these rows, this one included"
     if len(known) == 1:
@@ -173,7 +173,7 @@ def looks_text(dossier: Dossier) -> str:
     return f"{said}."
 
 
-def data_facts(dossier: Dossier) -> dict[str, str]:
+def data_facts(dossier: DocumentData) -> dict[str, str]:
     summary, data = dossier.summary, dossier.origin.config.data
     profile = summary.profile
     return {
@@ -187,14 +187,14 @@ def data_facts(dossier: Dossier) -> dict[str, str]:
     }
 
 
-def _positive_class(dossier: Dossier) -> str:
+def _positive_class(dossier: DocumentData) -> str:
     if not dossier.decisions:
         return ""
     negative, positive = dossier.summary.task.labels
     return f"A bad row is one of the positive class, '{positive}'. To approve is to predict '{negative}'."
 
 
-def _source(dossier: Dossier) -> str:
+def _source(dossier: DocumentData) -> str:
     data = dossier.origin.config.data
     if data.builtin:
         return f"The built-in data set {data.builtin}"
@@ -203,7 +203,7 @@ def _source(dossier: Dossier) -> str:
     return str(dossier.origin.data_file or data.path or "A data frame, given in Python")
 
 
-def _test_rows(dossier: Dossier) -> str:
+def _test_rows(dossier: DocumentData) -> str:
     config = dossier.origin.config
     if config.data.test:
         return f"Those of {Path(config.data.test).name}. Whether they are of a later period is for the author to say."
@@ -213,7 +213,7 @@ def _test_rows(dossier: Dossier) -> str:
     return f"A random {config.test_size:.0%}, drawn with the seed {config.seed}."
 
 
-def _weights(dossier: Dossier) -> str:
+def _weights(dossier: DocumentData) -> str:
     data = dossier.origin.config.data
     if data.weight:
         return f"Each row stands for as many as '{data.weight}' says, and every rate and metric is weighted so."
@@ -222,7 +222,7 @@ def _weights(dossier: Dossier) -> str:
     return "None: the rows are taken to be the population as it comes."
 
 
-def model_facts(dossier: Dossier) -> dict[str, str]:
+def model_facts(dossier: DocumentData) -> dict[str, str]:
     summary, config, model = dossier.summary, dossier.origin.config, dossier.model
     failed = f", of which {summary.failed_trials} failed" if summary.failed_trials else ""
     trials = f"The best of {summary.trials} trials" if summary.trials > 1 else "One trial"
@@ -237,13 +237,13 @@ def model_facts(dossier: Dossier) -> dict[str, str]:
     }
 
 
-def _balancing(dossier: Dossier) -> str:
+def _balancing(dossier: DocumentData) -> str:
     if not dossier.summary.task.outcome.classes:
         return ""
     return f"balance={dossier.origin.config.balance.method}, on the training side of each fold alone."
 
 
-def _calibration(dossier: Dossier) -> str:
+def _calibration(dossier: DocumentData) -> str:
     output, line = dossier.model.output, dossier.model.policy.recalibration
     if output["task"] != "binary":
         return ""
@@ -253,7 +253,7 @@ def _calibration(dossier: Dossier) -> str:
     return f"{said} The recalibration multiplies them by {line.slope:.4g}, and adds {line.shift:.4g}." if line else said
 
 
-def cutoff_basis(dossier: Dossier) -> str:
+def cutoff_basis(dossier: DocumentData) -> str:
     """Whether the cut-off in force is the search's own."""
     summary = dossier.summary
     if summary.task.threshold_of(dossier.model.output) != summary.threshold:
@@ -263,11 +263,11 @@ def cutoff_basis(dossier: Dossier) -> str:
     return f"The search set it, with threshold={dossier.origin.config.threshold}."
 
 
-def repeat_command(dossier: Dossier) -> str:
+def repeat_command(dossier: DocumentData) -> str:
     return shlex.join(["creditlab", "run", "--repeat", dossier.summary.run_id])
 
 
-def origin_facts(dossier: Dossier) -> dict[str, str]:
+def origin_facts(dossier: DocumentData) -> dict[str, str]:
     origin = dossier.origin
     return {
         "Searched": f"On {moment_text(origin.run.started)} by {origin.run.tags.get('mlflow.user', 'unknown')}",
@@ -278,7 +278,7 @@ def origin_facts(dossier: Dossier) -> dict[str, str]:
     }
 
 
-def settings_lines(dossier: Dossier) -> str:
+def settings_lines(dossier: DocumentData) -> str:
     """config.yaml with a line for each section, and without the keys that have no value."""
     lines = []
     for section, value in yaml.safe_load(dossier.origin.config_text).items():

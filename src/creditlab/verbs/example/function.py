@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...data.example import ExampleFile, example_files
 from ...errors import UserError, listing
-from ...export.files import whole_or_nothing
+from ...export.files import atomic_write
 
 
 def write_example(folder: Path) -> list[ExampleFile]:
@@ -20,7 +20,7 @@ def write_example(folder: Path) -> list[ExampleFile]:
         for path in lacking:
             path.parent.mkdir(parents=True, exist_ok=True)
         for path, content in lacking.items():
-            with whole_or_nothing(path) as draft:
+            with atomic_write(path) as draft:
                 draft.write_bytes(content)
     except OSError as error:
         raise UserError(f"The example cannot be written in '{folder}': {error}. Name another folder.") from None

@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from ...errors import UserError
-from ...export.files import check_destination, whole_or_nothing
+from ...export.files import atomic_write, check_destination
 from ...export.model_export.describe import KINDS_WITH_REASONS, describe
 from ...export.model_export.description import Description
 from ...export.model_export.pmml import SCORECARD_KINDS, write_document
 from ...export.model_export.proof import Agreement, Prover
 from ...export.model_export.sql import Query, QueryForm, write_query
-from ...export.model_export.synthetic_rows import checks_file, made_up_rows
+from ...export.model_export.synthetic_rows import checks_file, synthetic_rows
 from ...scoring import StoredModel
 from ...tracking.registry.champion import Champion, load_champion
 from ...tracking.registry.versions import Unusable
@@ -80,7 +80,7 @@ def export_champion(store: Store, name: str, request: ExportRequest) -> Exported
     if model.policy.reason_texts and description.kind not in KINDS_WITH_REASONS:
         notes.append("This version has reason texts, but this family's reasons cannot be exported. It gives none.")
     checks = checks_file(model, description, outputs, keep)
-    with whole_or_nothing(request.path) as draft, whole_or_nothing(request.checks_path) as checks_draft:
+    with atomic_write(request.path) as draft, atomic_write(request.checks_path) as checks_draft:
         draft.write_bytes(text.encode())
         checks_draft.write_bytes(checks)
     return Exported(
@@ -114,7 +114,7 @@ def _prove(
     model: StoredModel, description: Description, query: Query, test_rows: pd.DataFrame | None, own: RowSource | None
 ) -> list[Agreement]:
     prover = Prover(model, description, query)
-    frames = {"the test rows": test_rows, "the made-up rows": made_up_rows(model, description, exact=True)}
+    frames = {"the test rows": test_rows, "the made-up rows": synthetic_rows(model, description, exact=True)}
     proof = [prover.prove(name, [(rows, model.inspect(rows))]) for name, rows in frames.items() if rows is not None]
     if own:
         proof.append(prover.prove(own.name, own.read(model)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ...config import MonitorLimits
 from ...data.dataset import canonical_bytes, digest
 from ...data.later.periods import PeriodRule
-from ...data.schema.metadata_columns import SideColumns
+from ...data.schema.metadata_columns import MetadataColumns
 from ...errors import Refused
 from ...tracking.registry.champion import Champion
 from ...tracking.runs.monitoring_runs import log_monitoring, monitoring_history
@@ -33,10 +33,10 @@ class Monitored:
 
 def monitor(champion: Champion, source: RowSource, limits: MonitorLimits, by: PeriodRule | None = None) -> Monitored:
     """Assess the rows, and log the result as a run."""
-    search, frozen = champion.search, champion.search.frozen()
-    candidate = replace(search.candidate(), model=champion.model)
-    side_columns = SideColumns.from_plain(search.summary.side_columns).for_monitoring()
-    rows = read_later_rows(source, candidate, side_columns, {}, by)
+    search, frozen = champion.search, champion.search.reference_distributions()
+    candidate = replace(search.evaluated_model(), model=champion.model)
+    metadata_columns = MetadataColumns.from_dict(search.summary.metadata_columns).for_monitoring()
+    rows = read_later_rows(source, candidate, metadata_columns, {}, by)
     result = assess(candidate, frozen, rows, limits)
     report = MonitoringReport(
         name=champion.registry.name,

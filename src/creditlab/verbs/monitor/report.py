@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ...scoring.policy import Recalibration
-from ...validation.monitoring import Monitoring, Reading
+from ...validation.monitoring import CheckResult, Monitoring
 from ...validation.monitoring.diagnosis import Diagnosis
-from ...validation.summary import Summary
+from ...validation.summary import SearchSummary
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class MonitoringReport:
     name: str
     source: str
     version: int
-    summary: Summary
+    summary: SearchSummary
     recalibration: Recalibration | None
     result: Monitoring
     diagnosis: Diagnosis
@@ -25,7 +25,7 @@ class MonitoringReport:
     def headline(self) -> str:
         return self.summary.task.headline
 
-    def failures(self, *checks: str) -> list[Reading]:
+    def failures(self, *checks: str) -> list[CheckResult]:
         return [reading for reading in self.result.failures if reading.check in checks]
 
     def judged(self, check: str) -> bool:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ...display.formats import count_text, p_text, share_text
 from ...metrics.significance import Estimate
-from ...validation.monitoring import Monitoring, Reading
+from ...validation.monitoring import CheckResult, Monitoring
 from ...validation.monitoring.tables import periods_frame, ranking_metric
 from .text import metric_name, period_ranges
 
@@ -42,7 +42,7 @@ def periods_table(result: Monitoring, headline: str) -> pd.DataFrame:
 
 def failures_table(result: Monitoring) -> pd.DataFrame:
     """A row for each reading that failed anywhere, with its figures where it was furthest past its limit."""
-    alike: dict[tuple[str, str], list[Reading]] = {}
+    alike: dict[tuple[str, str], list[CheckResult]] = {}
     for reading in result.failures:
         alike.setdefault((reading.subject, reading.check), []).append(reading)
     rows = []

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...display.formats import share_text
 from ...errors import listing
-from ...validation.monitoring import SCORE, Monitoring, Reading
-from ...validation.monitoring.results import LEVEL_CHECKS, STABILITY_CHECKS, Outcomes
+from ...validation.monitoring import SCORE, CheckResult, Monitoring
+from ...validation.monitoring.results import LEVEL_CHECKS, STABILITY_CHECKS, OutcomeChecks
 from ...validation.monitoring.tables import as_ranking_metric, ranking_metric
 from .report import MonitoringReport
 
@@ -155,7 +155,7 @@ def _level(report: MonitoringReport) -> str:
     return f"Yes. {figures}" if report.judged("odds_ratio") else f"Too few outcomes to say. {figures}"
 
 
-def _worst_period(failures: list[Reading], result: Monitoring) -> tuple[str, Outcomes] | None:
+def _worst_period(failures: list[CheckResult], result: Monitoring) -> tuple[str, OutcomeChecks] | None:
     """The name and outcomes of the period that is furthest off, which the whole file's figures may hide."""
     dated = [reading for reading in failures if reading.period is not None]
     if not dated:
@@ -168,7 +168,7 @@ def metric_name(headline: str) -> str:
     return ranking_metric(headline).replace("gini", "Gini")
 
 
-def _where(failures: list[Reading], result: Monitoring) -> str:
+def _where(failures: list[CheckResult], result: Monitoring) -> str:
     periods = period_ranges((reading.period for reading in failures), result)
     if not periods:
         return ""

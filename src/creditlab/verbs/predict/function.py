@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from ...data.later.mismatches import Tally
+from ...data.later.mismatches import FlagCounts
 from ...errors import UserError
-from ...export.files import TABLE_WRITERS, whole_or_nothing
+from ...export.files import TABLE_WRITERS, atomic_write
 from ...scoring import StoredModel
 from ...tracking.registry.champion import load_champion
 from ...tracking.store.client import Store
@@ -19,7 +19,7 @@ from ..common.row_source import RowSource
 
 @dataclass
 class Scored:
-    tally: Tally
+    tally: FlagCounts
     renamed: dict[str, str] = field(default_factory=dict)  # the user's columns that are named like outputs
 
 
@@ -34,8 +34,8 @@ def scoring_model(store: Store, name: str, label: str | None) -> tuple[StoredMod
 
 def predict_file(model: StoredModel, source: RowSource, destination: Path, strict: bool, **options: Any) -> Scored:
     """`options` are those of `StoredModel.score_read`."""
-    result = Scored(Tally(model))
-    with whole_or_nothing(destination) as draft:
+    result = Scored(FlagCounts(model))
+    with atomic_write(destination) as draft:
         TABLE_WRITERS[destination.suffix.lower()](draft, scored_chunks(model, source, result, strict, **options))
     return result
 

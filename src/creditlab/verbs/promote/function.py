@@ -19,7 +19,7 @@ from ...validation.policy.grades import BackTest, back_test
 from ...validation.policy.rows import unrecalibrated_threshold
 from ...validation.policy.study import Cutoff
 from ...validation.ranking.comparison import Comparison
-from ...validation.summary import Summary
+from ...validation.summary import SearchSummary
 from ..common.audit import audit_with_alternatives
 from ..common.gates import among_its_rivals, gates_for
 from ..common.scored_rows import cutoff_of, held_out
@@ -31,7 +31,7 @@ _AGAINST_THE_CHAMPION = "against the champion"
 
 @dataclass(frozen=True)
 class Promotion:
-    summary: Summary
+    summary: SearchSummary
     model: StoredModel  # with its policy
     cutoff: Cutoff | None  # for two classes
     back_test: BackTest | None  # of its grades, on the test rows
@@ -102,7 +102,7 @@ class _Attempt:
         if not model.policy.grades:
             return None
         rows = held_out(self.search, model)
-        return back_test(model.policy, rows.y, rows.probability(model.policy), rows.side)
+        return back_test(model.policy, rows.y, rows.probability(model.policy), rows.metadata)
 
     def _threshold(self, model: StoredModel) -> float | None:
         return self.search.summary.task.threshold_of(model.output)
@@ -122,7 +122,7 @@ class _Attempt:
             return gates_for(self.search, self._rivals, None, self.limits, threshold)
         try:
             theirs = load_version(self.registry, champion).search
-            theirs.candidate()
+            theirs.evaluated_model()
         except Unusable as error:
             problem = error.problem
         except (UserError, ValueError, BadZipFile):

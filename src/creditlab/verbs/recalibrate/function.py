@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 
 from ...config import Gates
-from ...data.schema.metadata_columns import SideColumns
+from ...data.schema.metadata_columns import MetadataColumns
 from ...errors import Refused, UserError
 from ...report.policy import policy_text
 from ...scoring import StoredModel
@@ -59,7 +59,7 @@ def _recalibrate(
     search, before = champion.search, champion.model
     binary_task(search.summary, "Recalibration")
     if source:
-        columns = SideColumns.from_plain(search.summary.side_columns).for_monitoring()
+        columns = MetadataColumns.from_dict(search.summary.metadata_columns).for_monitoring()
         rows = later(source, search, before, columns, {})
         policy = to_outcomes(before.policy, rows, slope)
     else:

@@ -21,8 +21,8 @@ from ...tracking.runs.stored_numbers import stored_numbers
 from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import open_store
 from ...tracking.store.location import store_in
-from ...validation.reproducibility import Sameness, compare_numbers
-from ...validation.summary import Summary
+from ...validation.reproducibility import ReproducibilityResult, compare_numbers
+from ...validation.summary import SearchSummary
 from ..run.job import prepare_job, run_prepared
 from ..run.progress import Progress
 from .text import differences_table, libraries_note, method_note, sameness_text
@@ -32,9 +32,9 @@ _BINS_FILE = "bins.yaml"
 
 @dataclass(frozen=True)
 class Repeat:
-    summary: Summary  # of the stored search
+    summary: SearchSummary  # of the stored search
     verdict: str
-    sameness: Sameness | None  # None where the data is another, so that nothing was searched
+    sameness: ReproducibilityResult | None  # None where the data is another, so that nothing was searched
     notes: list[str]  # what may explain a difference
     run_id: str | None = None  # of the record, where the store could take one
 
@@ -52,7 +52,7 @@ class Repeat:
 
     @property
     def differences(self) -> pd.DataFrame:
-        return differences_table(self.sameness or Sameness())
+        return differences_table(self.sameness or ReproducibilityResult())
 
     def raise_if_different(self) -> None:
         if not self.same:
@@ -63,7 +63,7 @@ class Repeat:
 class _Original:
     """A stored search, with the configuration that repeats it here and now."""
 
-    summary: Summary
+    summary: SearchSummary
     origin: Origin
     config: Config
     numbers: dict[str, Any]
@@ -74,7 +74,7 @@ def repeat(asked: Repetition, progress: Progress, frame: pd.DataFrame | None = N
     with TemporaryDirectory(prefix="creditlab-repeat-", ignore_cleanup_errors=True) as scratch:
         with open_store() as store:
             search = find_search(store, asked.run)
-            searches = [*members_of(store, Origin.of(search).run), search]
+            searches = [*members_of(store, Origin.from_search(search).run), search]
             originals = [_original(one, asked, Path(scratch), has_frame=frame is not None) for one in searches]
         result = _repeated(originals, asked, Path(scratch), progress, frame)
     if not result.same_data:
@@ -87,7 +87,7 @@ def repeat(asked: Repetition, progress: Progress, frame: pd.DataFrame | None = N
 
 
 def _original(search: StoredSearch, asked: Repetition, scratch: Path, has_frame: bool) -> _Original:
-    origin = Origin.of(search)
+    origin = Origin.from_search(search)
     config = origin.config
     data = config.data if has_frame else _data_today(origin, asked.data)
     params = dict(config.model.params)

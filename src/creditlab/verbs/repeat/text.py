@@ -9,12 +9,12 @@ import pandas as pd
 
 from ...errors import listing
 from ...search.method import METHOD_CHANGES, METHOD_VERSION
-from ...validation.reproducibility import RELATIVE_TOLERANCE, Sameness
+from ...validation.reproducibility import RELATIVE_TOLERANCE, ReproducibilityResult
 
 _PART = re.compile(r"\[|\.(?!csv)")  # what ends the first part of a number's name
 
 
-def sameness_text(found: Sameness, same_method: bool) -> str:
+def sameness_text(found: ReproducibilityResult, same_method: bool) -> str:
     if found.differences:
         parts = dict.fromkeys(_PART.split(one.name, maxsplit=1)[0] for one in found.differences)
         cause = "" if same_method else " The method has changed since the search."
@@ -31,7 +31,7 @@ def sameness_text(found: Sameness, same_method: bool) -> str:
     return said
 
 
-def differences_table(found: Sameness) -> pd.DataFrame:
+def differences_table(found: ReproducibilityResult) -> pd.DataFrame:
     rows = [(one.name, _value_text(one.stored), _value_text(one.repeated), one.count) for one in found.differences]
     return pd.DataFrame(rows, columns=["number", "stored", "repeated", "differing"])
 

@@ -18,9 +18,9 @@ from ...tracking.store.client import Store, open_store
 from ...tracking.store.location import redact
 from ...validation.policy.study import Cutoff
 from ...validation.ranking.comparison import Comparison, rank
-from ...validation.summary import Summary
+from ...validation.summary import SearchSummary
 from ..common.mlflow_overview import update_overview
-from ..common.profiling import Examined, examine
+from ..common.profiling import ProfiledDataset, profile_dataset
 from ..common.ranking import compare_searches
 from ..common.scored_rows import cutoff_of
 from .allowance import Allowance
@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Results:
-    summaries: list[Summary] = field(default_factory=list)
+    summaries: list[SearchSummary] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # causes by label
     cut_short: list[str] = field(default_factory=list)  # labels that a limit left with fewer trials, or none
     compared: list[Comparison] = field(default_factory=list)
@@ -43,23 +43,23 @@ class Results:
         return self.compared
 
 
-def prepare_job(job: Job, frame: pd.DataFrame | None = None) -> list[tuple[Setup, Examined]]:
+def prepare_job(job: Job, frame: pd.DataFrame | None = None) -> list[tuple[Setup, ProfiledDataset]]:
     """Read and check everything first, so that a mistake leaves no run behind."""
-    read: dict[str, Examined] = {}
+    read: dict[str, ProfiledDataset] = {}
     ready = []
     for config in job.searches:
         key = repr([config.data, config.seed, config.folds, config.test_size, config.threshold])
         if key not in read:
-            read[key] = examine(config, frame)
-        examined = read[key]
-        if not job.skips_unsuited or suits(str(config.model.name), examined.dataset.task.name):
-            ready.append((set_up(config, examined.dataset, lenient=job.skips_unsuited), examined))
+            read[key] = profile_dataset(config, frame)
+        profiled = read[key]
+        if not job.skips_unsuited or suits(str(config.model.name), profiled.dataset.task.name):
+            ready.append((set_up(config, profiled.dataset, lenient=job.skips_unsuited), profiled))
     return ready
 
 
 def run_prepared(
     job: Job,
-    ready: list[tuple[Setup, Examined]],
+    ready: list[tuple[Setup, ProfiledDataset]],
     executor: Executor,
     command: str,
     progress: Progress,
@@ -71,11 +71,11 @@ def run_prepared(
     results = Results()
     with open_store(create=True) as store:
         searches = [
-            TrackedSearch(store, executor, setup, examined, redact(command), progress, deadline)
-            for setup, examined in ready
+            TrackedSearch(store, executor, setup, profiled, redact(command), progress, deadline)
+            for setup, profiled in ready
         ]
-        for examined in {(one.dataset.data_hash, one.dataset.split_id): one for _, one in ready}.values():
-            progress.data_read(examined.profile, examined.findings)
+        for profiled in {(one.dataset.data_hash, one.dataset.split_id): one for _, one in ready}.values():
+            progress.data_read(profiled.profile, profiled.findings)
         allowance = Allowance([setup for setup, _ in ready], executor, deadline, progress)
         try:
             for search in searches:
@@ -120,7 +120,7 @@ def _run_one(job: Job, search: TrackedSearch, allowance: Allowance, results: Res
                 search.progress.standings(rank([one for one in results.summaries if one.split_id == summary.split_id]))
 
 
-def _run_as_granted(search: TrackedSearch, granted: Setup, earlier: list[Summary] | None) -> Summary:
+def _run_as_granted(search: TrackedSearch, granted: Setup, earlier: list[SearchSummary] | None) -> SearchSummary:
     try:
         return replace(search, setup=granted).run(earlier)
     except SearchFailed:
@@ -157,7 +157,7 @@ def _gather(store: Store, results: Results) -> None:
 
 
 def _compare(store: Store, results: Results) -> list[Comparison]:
-    by_split: dict[str, list[Summary]] = {}
+    by_split: dict[str, list[SearchSummary]] = {}
     for summary in results.summaries:
         by_split.setdefault(summary.split_id, []).append(summary)
     return [replace(compare_searches(store, same), failures=results.failures) for same in by_split.values()]

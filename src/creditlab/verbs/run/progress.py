@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from ...data.checks import Finding
     from ...data.profile import Profile
     from ...validation.ranking.comparison import Comparison
-    from ...validation.summary import Summary
+    from ...validation.summary import SearchSummary
 
 
 class Progress:
@@ -22,7 +22,7 @@ class Progress:
 
     def trial_done(self, signed_objective: float, value: float | None) -> None: ...
 
-    def search_ended(self, summary: "Summary | None") -> None: ...
+    def search_ended(self, summary: "SearchSummary | None") -> None: ...
 
     def standings(self, ranking: "Comparison") -> None:
         """Of the searches that a command has finished so far, after each of them."""

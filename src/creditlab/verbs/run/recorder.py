@@ -26,7 +26,7 @@ class Recorder(Listener):
         self._setup = setup
         self._runs = runs
         self._progress = progress
-        self._oof = OutOfFold.of(setup.dataset, setup.search_plan)
+        self._oof = OutOfFold.from_dataset(setup.dataset, setup.search_plan)
         self._models = ModelMaker(setup.dataset)
         self._varied = setup.space.varied
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="creditlab-writer")
@@ -75,7 +75,7 @@ class Recorder(Listener):
     def _picture(self, trial: Trial) -> dict[str, bytes]:
         task = self._setup.dataset.task
         oof = self._oof.first(len(trial.evaluation.fit_seconds)) if trial.pruned else self._oof
-        chart = task.trial_chart(oof.y, trial.cv.predictions, oof.side)
+        chart = task.trial_chart(oof.y, trial.cv.predictions, oof.metadata)
         metric = f"first_folds_{task.headline}" if trial.pruned else f"cv_{task.headline}"
         caption = f"{metric} {trial.cv.mean(task.headline):.3f}"
         return {f"{chart.name}.png": trial_png(chart, caption)}

@@ -20,26 +20,28 @@ from ...tracking.formats.summary import SUMMARY_FILE, summary_to_bytes
 from ...tracking.runs.search_runs import RunContent, tagged
 from ...tracking.runs.settings import config_yaml, settings_as_parameters, versions_json
 from ...validation.cross_validation.performance import performance_of
-from ...validation.evidence import Candidate, HeldOut, RowIdentity, ValidatedRows
+from ...validation.evidence import EvaluatedModel, HoldoutSet, OutOfFoldPredictions, RowIdentity
 from ...validation.inspection.importance import column_importance
-from ...validation.monitoring import Frozen
-from ...validation.summary import Summary
-from ..common.profiling import Examined
+from ...validation.monitoring import ReferenceDistributions
+from ...validation.summary import SearchSummary
+from ..common.profiling import ProfiledDataset
 from .search_text import search_notes, split_text
 
 
 def make_candidate(
-    setup: Setup, examined: Examined, result: SearchResult, model: StoredModel, run_id: str
-) -> Candidate:
+    setup: Setup, profiled: ProfiledDataset, result: SearchResult, model: StoredModel, run_id: str
+) -> EvaluatedModel:
     """A search's numbers, with none of its pictures."""
     dataset, task = setup.dataset, setup.dataset.task
-    benchmarks = examined.benchmarks
-    held_out = replace(HeldOut.of(dataset, model), benchmarks={name: one.test for name, one in benchmarks.items()})
+    benchmarks = profiled.benchmarks
+    held_out = replace(
+        HoldoutSet.from_dataset(dataset, model), benchmarks={name: one.test for name, one in benchmarks.items()}
+    )
     performance = performance_of(dataset, result.winner.cv, result.corrected, held_out.predictions, setup.config.seed)
     started = time.perf_counter()
     model.pipeline.score(dataset.test_coded)
     seconds = {"fit_seconds": result.winner.evaluation.refit_seconds, "predict_seconds": time.perf_counter() - started}
-    summary = Summary(
+    summary = SearchSummary(
         run_id=run_id,
         label=setup.label,
         family=str(setup.config.model.name),
@@ -50,38 +52,38 @@ def make_candidate(
         failed_trials=sum(trial.failed for trial in result.trials),
         threshold=task.threshold_of(model.output),
         performance=replace(performance, test=performance.test | seconds),
-        baseline=examined.baseline,
-        guess=task.guess(dataset.train.y, dataset.y_test, (dataset.train_side, dataset.test_side)),
+        baseline=profiled.baseline,
+        guess=task.guess(dataset.train.y, dataset.y_test, (dataset.train_metadata, dataset.test_metadata)),
         valid_to_train=dataset.plan.valid_to_train,
         split_id=dataset.split_id,
         split=split_text(setup.config, dataset),
-        task_settings=task.plain(),
-        target=dataset.table.target.plain(),
-        profile=asdict(examined.profile),
-        findings=examined.findings,
+        task_settings=task.to_dict(),
+        target=dataset.table.target.to_dict(),
+        profile=asdict(profiled.profile),
+        findings=profiled.findings,
         notes=search_notes(setup, result),
         benchmarks=[one.benchmark for one in benchmarks.values()],
-        side_columns=dataset.table.side_columns.plain(),
-        proxies=examined.proxies,
+        metadata_columns=dataset.table.metadata_columns.to_dict(),
+        proxies=profiled.proxies,
         token_budget=setup.has_token_budget,
     )
     validated = None
     if isinstance(task, Binary):
         of_benchmarks = {name: one.out_of_fold for name, one in benchmarks.items()}
-        validated = ValidatedRows.of(dataset, result.winner.cv.predictions, of_benchmarks)
-    return Candidate(summary, model, held_out, RowIdentity.of(dataset, model), validated)
+        validated = OutOfFoldPredictions.from_dataset(dataset, result.winner.cv.predictions, of_benchmarks)
+    return EvaluatedModel(summary, model, held_out, RowIdentity.from_dataset(dataset, model), validated)
 
 
 def conclude(
-    setup: Setup, examined: Examined, result: SearchResult, model: StoredModel, *, run_id: str, command: str
-) -> tuple[Summary, RunContent]:
+    setup: Setup, profiled: ProfiledDataset, result: SearchResult, model: StoredModel, *, run_id: str, command: str
+) -> tuple[SearchSummary, RunContent]:
     dataset, task = setup.dataset, setup.dataset.task
-    candidate = make_candidate(setup, examined, result, model, run_id)
+    candidate = make_candidate(setup, profiled, result, model, run_id)
     test = candidate.held_out
     trials = trials_frame(result)
-    charts = task.charts(test.y, test.predictions, model.output, test.side)
+    charts = task.charts(test.y, test.predictions, model.output, test.metadata)
     importance = column_importance(model, dataset, setup.config.seed)
-    confusion = task.confusion(test.y, test.predictions, test.side)
+    confusion = task.confusion(test.y, test.predictions, test.metadata)
     unpruned = trials[[not trial.pruned for trial in result.trials]]
     artifacts = search_artifacts(setup, result, unpruned)
     artifacts += winner_artifacts(setup, result, model, importance, confusion)
@@ -95,7 +97,7 @@ def conclude(
     files = {
         **{artifact.file: artifact.content for artifact in artifacts},
         **model_files(model),
-        **evidence_files(candidate, Frozen.of(dataset, test.predicted), result.trial_scores),
+        **evidence_files(candidate, ReferenceDistributions.from_dataset(dataset, test.predicted), result.trial_scores),
         **describing_files(summary, setup.config),
         f"{charts[0].name}.png": chart_png(replace(charts[0], title=f"{charts[0].title}, test rows")),
         "versions.json": versions_json().encode(),
@@ -110,7 +112,7 @@ def conclude(
     return summary, RunContent(_params(setup, result), _metrics(summary, result), tags, files)
 
 
-def describing_files(summary: Summary, config: Config) -> dict[str, bytes]:
+def describing_files(summary: SearchSummary, config: Config) -> dict[str, bytes]:
     """The files that a later command may write again, with other findings accepted."""
     return {
         SUMMARY_FILE: summary_to_bytes(summary),
@@ -120,7 +122,7 @@ def describing_files(summary: Summary, config: Config) -> dict[str, bytes]:
     }
 
 
-def describing_tags(summary: Summary) -> dict[str, str]:
+def describing_tags(summary: SearchSummary) -> dict[str, str]:
     accepted = [finding.key for finding in summary.findings if finding.accepted]
     return tagged(command=summary.command, accepted=", ".join(accepted) or "none")
 
@@ -137,7 +139,7 @@ def _params(setup: Setup, result: SearchResult) -> dict[str, Any]:
     return params
 
 
-def _metrics(summary: Summary, result: SearchResult) -> dict[str, float]:
+def _metrics(summary: SearchSummary, result: SearchResult) -> dict[str, float]:
     performance = summary.performance
     metrics = result.winner.metrics | {f"test_{name}": value for name, value in performance.test.items()}
     for name in {summary.objective, summary.task.headline}:

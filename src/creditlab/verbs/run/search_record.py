@@ -13,12 +13,12 @@ from ...search.setup import Setup
 from ...search.study import make_study
 from ...tracking.runs.search_runs import RunContent
 from ...tracking.store.experiment_pages import DESCRIPTION_TAG
-from ...validation.summary import Summary
+from ...validation.summary import SearchSummary
 
 STUDY_FILE = "search/optuna.log"
 
 
-def with_search_record(content: RunContent, setup: Setup, result: SearchResult, summary: Summary) -> RunContent:
+def with_search_record(content: RunContent, setup: Setup, result: SearchResult, summary: SearchSummary) -> RunContent:
     study = make_study(setup, result.trials)
     files = {**setup.family.files, STUDY_FILE: study.journal}
     if study.importances:

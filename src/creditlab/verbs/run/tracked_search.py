@@ -23,8 +23,8 @@ from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import STORE_ERRORS, Store
 from ...tracking.store.location import work_folder
 from ...tracking.store.provenance import training_data
-from ...validation.summary import Summary
-from ..common.profiling import Examined
+from ...validation.summary import SearchSummary
+from ..common.profiling import ProfiledDataset
 from .progress import Progress
 from .recorder import Recorder, traceback_file
 from .run_content import conclude, describing_files, describing_tags
@@ -43,7 +43,7 @@ class TrackedSearch:
     store: Store
     executor: Executor
     setup: Setup
-    examined: Examined
+    profiled: ProfiledDataset
     command: str
     progress: Progress
     deadline: Deadline = field(default_factory=Deadline)
@@ -52,7 +52,7 @@ class TrackedSearch:
         table = self.setup.dataset.table
         self.experiment = self.store.experiment_for(table.name, " with ".join(table.target.names))
 
-    def run(self, earlier: Sequence[Summary] | None) -> Summary:
+    def run(self, earlier: Sequence[SearchSummary] | None) -> SearchSummary:
         """`earlier` are the searches that this command ran before, if it runs several."""
         members = self._members(earlier) if self.setup.config.model.name == ENSEMBLE else []
         mark = fingerprint(self.setup, [member.run_id for member in members])
@@ -112,17 +112,17 @@ class TrackedSearch:
         changes = "; ".join(change for method, change in METHOD_CHANGES.items() if method > theirs)
         self._say(f"this search starts anew beside its old trials, since the method has been corrected: {changes}.")
 
-    def _with_todays_findings(self, runs: SearchRuns) -> Summary:
+    def _with_todays_findings(self, runs: SearchRuns) -> SearchSummary:
         """`data.accept` changes no number, so a finished search takes a new one without running again."""
         summary = StoredSearch(self.store, runs.parent).summary
-        if summary.findings == self.examined.findings:
+        if summary.findings == self.profiled.findings:
             return summary
-        summary = replace(summary, findings=self.examined.findings, command=self.command)
+        summary = replace(summary, findings=self.profiled.findings, command=self.command)
         runs.write(RunContent(tags=describing_tags(summary), files=describing_files(summary, self.setup.config)))
         self._say("its findings, and which of them are accepted, are now those of this command.")
         return summary
 
-    def _track(self, runs: SearchRuns, members: list[StoredSearch]) -> Summary:
+    def _track(self, runs: SearchRuns, members: list[StoredSearch]) -> SearchSummary:
         summary = None
         self.progress.search_begun(self.setup.label, self.setup.objective, self.setup.trials)
         try:
@@ -139,7 +139,7 @@ class TrackedSearch:
             self.progress.search_ended(summary)
         return summary
 
-    def _search(self, runs: SearchRuns, members: list[StoredSearch]) -> Summary:
+    def _search(self, runs: SearchRuns, members: list[StoredSearch]) -> SearchSummary:
         setup = self.setup
         saved = work_folder() / "searches" / f"{runs.lineage}.db"
         with Recorder(setup, runs, self.progress) as recorder, closing(Checkpoint(saved)) as checkpoint:
@@ -160,11 +160,11 @@ class TrackedSearch:
             runs.write(RunContent(tags=tagged(trials=len(result.trials))))
         if members:
             runs.write(RunContent(tags=tagged(members=" ".join(member.run_id for member in members))))
-        summary, content = conclude(setup, self.examined, result, model, run_id=runs.parent, command=self.command)
+        summary, content = conclude(setup, self.profiled, result, model, run_id=runs.parent, command=self.command)
         runs.finish(with_search_record(content, setup, result, summary), result.winner.number)
         return summary
 
-    def _members(self, earlier: Sequence[Summary] | None) -> list[StoredSearch]:
+    def _members(self, earlier: Sequence[SearchSummary] | None) -> list[StoredSearch]:
         """This command's searches on the same split and columns; for a blend alone, the latest of each label."""
         dataset = self.setup.dataset
         stored = self.store.runs(self.experiment, role="search", split=dataset.split_id, data_hash=dataset.data_hash)
