@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum
 
 import numpy as np
 
@@ -18,6 +19,14 @@ from .rows import RankingRow, find_rows, rows_of
 ALPHA = 0.05
 
 
+class Significance(Enum):
+    """How one model compares with another."""
+
+    BETTER = "significantly better"
+    WORSE = "significantly worse"
+    NOT_DIFFERENT = "not significantly different"
+
+
 @dataclass(frozen=True)
 class Contrast:
     """One row's metric less another's, paired."""
@@ -25,6 +34,22 @@ class Contrast:
     on_folds: Estimate
     p: float  # on the folds, adjusted for the number of rows
     on_test: Estimate | None = None
+
+    def significance(self, direction: int) -> Significance:
+        """Decide by cross-validation how the first row compares. `direction` is 1 where higher is better."""
+        return _significance(direction * self.on_folds.value, self.p < ALPHA)
+
+    def significance_on_test(self, direction: int) -> Significance:
+        """Decide the same by the 95% interval of the difference on the test set."""
+        if self.on_test is None:
+            return Significance.NOT_DIFFERENT
+        return _significance(direction * self.on_test.value, not self.on_test.holds_zero)
+
+
+def _significance(gain: float, is_significant: bool) -> Significance:
+    if not is_significant or gain == 0:
+        return Significance.NOT_DIFFERENT
+    return Significance.BETTER if gain > 0 else Significance.WORSE
 
 
 @dataclass(frozen=True)
@@ -64,7 +89,11 @@ class Comparison:
     def level_with_leader(self) -> list[RankingRow]:
         """The leading model, and those that cannot be told apart from it."""
         first, *others = self.models
-        return [first, *(row for row in others if self.against_leader[row.label].p >= ALPHA)]
+        return [first, *(row for row in others if self.significance(row, first) is Significance.NOT_DIFFERENT)]
+
+    def significance(self, row: RankingRow, reference: RankingRow) -> Significance:
+        """Compare a row with the leader, a benchmark or the row that was asked for, by cross-validation."""
+        return self.contrasts[reference.label][row.label].significance(self.direction)
 
     def score_as_chosen(self, summary: SearchSummary) -> Estimate:
         """A search's corrected metric, had it been picked from this ranking: no better than `leader_score`."""
