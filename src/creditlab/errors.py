@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class CreditlabError(Exception):
@@ -17,9 +18,13 @@ class UserError(CreditlabError):
 
 
 class Refused(CreditlabError):
-    """A promotion gate or a monitoring limit failed."""
+    """A gate, a limit or a proof failed. `result` is the verb's result, where it has one."""
 
     exit_status = 3
+
+    def __init__(self, message: str, result: Any = None) -> None:
+        super().__init__(message)
+        self.result = result
 
 
 class SearchFailed(CreditlabError):
@@ -31,11 +36,12 @@ class TrialFailed(Exception):
 
 
 def cause_of(error: Exception) -> str:
-    """Our own failures explain themselves; a library's need their type."""
+    """Return an error's message, with its type unless the error is one of ours."""
     return str(error) if isinstance(error, TrialFailed | CreditlabError) else f"{type(error).__name__}: {error}"
 
 
 def listing(values: Iterable[object], most: int = 30) -> str:
+    """Join the first `most` values with commas, and count the rest."""
     names = [str(value) for value in values]
     shown = ", ".join(names[:most])
     return f"{shown} and {len(names) - most} more" if len(names) > most else shown

@@ -60,6 +60,11 @@ def p_text(p: float) -> str:
     return "<0.001" if p < 0.001 else cell_text(p)
 
 
+def counted(count: int, noun: str) -> str:
+    """Write a count with its noun, as in "1 trial" and "1,200 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def metric_name(metric: str) -> str:
     return _METRIC_NAMES.get(metric, metric.replace("_", " "))
 

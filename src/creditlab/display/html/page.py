@@ -4,14 +4,18 @@ import base64
 import hashlib
 import html
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from importlib.resources import files
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ..blocks import Block, Section, Table, split_answer
 from ..charts import Figure
+from ..columns import text_columns
 from ..formats import cell_text, columns_table, count_text, metric_name, share_text, stored_table
 from .glossary import TERMS, GlossaryTerm
 from .tables import figure_parts, table_parts
@@ -25,6 +29,7 @@ class PageState:
 
     contents: dict[str, str] = field(default_factory=dict)  # the sections' titles, by their anchors
     unexplained: list[GlossaryTerm] = field(default_factory=lambda: list(TERMS))
+    is_fragment: bool = False  # a notebook runs no scripts of ours, and has its own styles
     has_figures: bool = False
     script_files: list[str] = field(default_factory=lambda: ["page.js"])
 
@@ -66,7 +71,27 @@ def _script_hash(script: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
 
 
-def render(template: str, **values: Any) -> str:
+def render_page(title: str, blocks: Iterable[Block]) -> str:
+    """Return a self-contained page. It opens with the blocks before the first section, and then the answer."""
+    body, answer = split_answer(blocks)
+    first = next((place for place, block in enumerate(body) if isinstance(block, Section)), len(body))
+    return render("result.html", page_title=title, opening_blocks=[*body[:first], *answer], body_blocks=body[first:])
+
+
+def render_fragment(blocks: Iterable[Block]) -> str:
+    """Return the blocks as HTML for a notebook, without charts, pictures or the glossary."""
+    body, answer = split_answer(blocks)
+    return render("fragment.html", PageState(unexplained=[], is_fragment=True), shown=[*body[:1], *answer, *body[1:]])
+
+
+def _runs_of(blocks: Iterable[Block]) -> list[tuple[str, list[Block]]]:
+    """Group neighbouring blocks by the name of their type, since answers and pictures are laid out together."""
+    names = {"NextStep": "Answer"}
+    runs = groupby(blocks, lambda block: names.get(type(block).__name__, type(block).__name__))
+    return [(name, list(run)) for name, run in runs]
+
+
+def render(template: str, page: PageState | None = None, **values: Any) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -74,7 +99,7 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["page"] = PageState()
+    environment.globals["page"] = page or PageState()
     environment.filters |= {
         "cell": cell_text,
         "share": share_text,
@@ -86,6 +111,9 @@ def render(template: str, **values: Any) -> str:
         "frame": pd.DataFrame,
         "figure_parts": figure_parts,
         "table_parts": table_parts,
+        "text_columns": text_columns,
+        "table_block": Table,
+        "runs_of": _runs_of,
         "script_hash": _script_hash,
     }
     return environment.get_template(template).render(**values)
