@@ -25,8 +25,6 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import creditlab
 from creditlab.data.sources.builtin import load_builtin
-from creditlab.tracking.store.client import open_store
-from creditlab.verbs.rollback.function import rollback
 
 from .common import CREDITLAB, empty_folder, show
 
@@ -108,8 +106,7 @@ def _under_load(rows: pd.DataFrame) -> None:
         promoted = time.time()
         by_version[2] = expected()
         time.sleep(_LOAD_SECONDS / 4)
-        with open_store() as store:
-            rollback(store, _NAME)
+        creditlab.rollback(_NAME)
         rolled_back = time.time()
         found = running.result()
     counts = Counter(errors=len(found["broken"]), mixed=0)

@@ -10,6 +10,7 @@ import uvicorn
 
 from creditlab.data.dataset import load_dataset
 from creditlab.execution.serial import SerialExecutor
+from creditlab.export.files import write_table
 from creditlab.search.checkpoint import Checkpoint
 from creditlab.search.search import Search
 from creditlab.search.setup import set_up
@@ -21,7 +22,7 @@ from creditlab.serving.follower import Served
 from creditlab.tracking.formats.model_folder import MODEL, model_files
 from creditlab.tracking.registry.versions import Version, load_as_served
 from creditlab.verbs.common.row_source import ReadingKeys, RowSource
-from creditlab.verbs.predict.function import predict_file
+from creditlab.verbs.predict.scoring import ChunkScorer
 from helpers import config_of, free_port, listening, wait_for
 
 # Every column keeps a coefficient, so a misreading of any changes the score.
@@ -39,7 +40,9 @@ def model_of(frame, *words):
 
 def predict(model, origin, destination, strict=False, **keys):
     """As `creditlab predict` does. Returns the tally of flags."""
-    return predict_file(model, RowSource(origin, ReadingKeys(**keys)), destination, strict).tally
+    scorer = ChunkScorer(model, strict)
+    write_table(destination, scorer.chunks(RowSource(origin, ReadingKeys(**keys))))
+    return scorer.counts
 
 
 @contextlib.contextmanager

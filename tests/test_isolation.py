@@ -49,7 +49,7 @@ def test_our_calls_make_no_telemetry_although_the_users_do(seen):
 @pytest.mark.slow
 def test_where_we_import_mlflow_it_starts_no_telemetry(folder):
     program = (
-        "import os, creditlab.api, mlflow.telemetry;"
+        "import os, creditlab.verbs.compare.function, mlflow.telemetry;"
         "print(mlflow.telemetry.get_telemetry_client(), *(name for name in os.environ if 'MLFLOW' in name))"
     )
     assert fresh_python(folder, "-c", program).split() == ["None", "MLFLOW_HTTP_REQUEST_MAX_RETRIES"]

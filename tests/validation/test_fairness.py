@@ -123,12 +123,12 @@ def audited(new_folder):
 
 def test_compare_shows_a_table_that_agrees_with_one_made_by_hand(audited):
     from creditlab.tracking.store.client import open_store
-    from creditlab.verbs.common.ranking import compare
+    from creditlab.verbs.common.ranking import compare_stored
 
     folder, frame = audited
     said = folder.call("compare", "loans", "-o", "report.html").out
     with folder.inside(), open_store() as store:
-        comparison = compare(store, "loans")
+        comparison = compare_stored(store, "loans")
     [run] = [run for run in folder.runs("search") if run.info.run_id == comparison.leader.run_id]
     rows = pd.read_csv(folder.artifact(run, "out_of_fold.csv"))
     approval = (

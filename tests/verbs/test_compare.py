@@ -3,7 +3,7 @@
 import pandas as pd
 
 from creditlab.tracking.store.client import open_store
-from creditlab.verbs.common.ranking import compare
+from creditlab.verbs.common.ranking import compare_stored
 from searched import BINARY
 
 
@@ -26,6 +26,6 @@ def test_the_ranking_is_by_the_corrected_figure(searched):
 def test_other_splits_are_never_ranked_together(copy):
     copy.run("model=tree", "seed=1", "search.trials=2")
     with copy.inside(), open_store() as store:
-        latest = compare(store, "loans")
+        latest = compare_stored(store, "loans")
         assert [row.family for row in latest.rows] == ["tree", "baseline"]
-        assert len(compare(store, "loans", split=next(iter(latest.other_splits))).rows) == len(BINARY)
+        assert len(compare_stored(store, "loans", split=next(iter(latest.other_splits))).rows) == len(BINARY)

@@ -2,6 +2,15 @@
 
 from .compose import Composer, ignored_key_warning
 from .jobs import make_job
-from .overrides import Override, is_hydras_own, parse_overrides, sweep
+from .overrides import Override, is_hydras_own, parse_overrides, parse_settings, sweep
 
-__all__ = ["Composer", "Override", "ignored_key_warning", "is_hydras_own", "make_job", "parse_overrides", "sweep"]
+__all__ = [
+    "Composer",
+    "Override",
+    "ignored_key_warning",
+    "is_hydras_own",
+    "make_job",
+    "parse_overrides",
+    "parse_settings",
+    "sweep",
+]

@@ -24,6 +24,7 @@ from omegaconf.errors import ConfigKeyError, OmegaConfBaseException
 
 from ..config import BalanceConfig, Config, Limits
 from ..errors import UserError, require_choice, unknown
+from ..invocation import option
 from .every_family import EVERY_FAMILY, with_every_family
 from .overrides import DELETE, LIST_KEYS, TEXT_KEYS, Override, is_hydras_own
 
@@ -44,9 +45,9 @@ BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.
 
 
 class Composer:
-    def __init__(self, config_dir: str | None = None) -> None:
+    def __init__(self, config_dir: str | Path | None = None) -> None:
         if config_dir and not Path(config_dir).is_dir():
-            raise UserError(f"There is no folder '{config_dir}'. Check --config-dir.")
+            raise UserError(f"There is no folder '{config_dir}'. Check {option('config_dir')}.")
         own = [Path(config_dir).resolve()] if config_dir else []
         self._study_folders = [
             *(folder / "experiments" for folder in own),
@@ -92,9 +93,9 @@ class Composer:
 
     def _choices(self, overrides: Sequence[Override]) -> tuple[str, ...]:
         chosen = {key: value for key, value in overrides if key in GROUPS and value is not DELETE}
-        for group, option in chosen.items():
-            require_choice(group, option, self.options(group))
-        return tuple(f"{group}={option}" for group, option in chosen.items())
+        for group, choice in chosen.items():
+            require_choice(group, choice, self.options(group))
+        return tuple(f"{group}={choice}" for group, choice in chosen.items())
 
     def _compose(self, name: str, choices: tuple[str, ...]) -> dict[str, Any]:
         key = (name, *choices)

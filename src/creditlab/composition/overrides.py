@@ -66,6 +66,15 @@ def parse_overrides(words: Sequence[str]) -> list[Override]:
     return [_parse(word, options=None)[0] for word in words]
 
 
+def parse_settings(words: Sequence[str]) -> dict[str, Any]:
+    """Parse a command's `KEY=VALUE` words into the `settings` of its function."""
+    settings: dict[str, Any] = {}
+    for key, value in parse_overrides(words):
+        settings.pop(key, None)  # keys are applied in order, so a repeated one takes its later place
+        settings[key] = value
+    return settings
+
+
 def sweep(words: Sequence[str], options: Options) -> list[list[Override]]:
     """Every combination of the values that each word gives."""
     return [list(combination) for combination in itertools.product(*(_parse(word, options) for word in words))]

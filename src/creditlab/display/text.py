@@ -19,9 +19,15 @@ _STYLES = {"plain": "", "note": "dim", "warning": "yellow", "error": "red"}
 _BLANK = rich.text.Text()
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich would exit with status 1
+
+
 def make_console(stream: TextIO) -> Console:
     """Return a console that prints strings as they are."""
-    return Console(file=stream, markup=False, highlight=False, emoji=False, width=None if stream.isatty() else _WIDTH)
+    width = None if stream.isatty() else _WIDTH
+    return _Console(file=stream, markup=False, highlight=False, emoji=False, width=width, force_jupyter=False)
 
 
 def print_blocks(console: Console, blocks: Iterable[Block], details: bool = False) -> None:
@@ -47,7 +53,7 @@ def print_blocks(console: Console, blocks: Iterable[Block], details: bool = Fals
 def to_text(blocks: Iterable[Block], details: bool = False) -> str:
     """Return what `print_blocks` would write to a file."""
     stream = io.StringIO()
-    console = Console(file=stream, markup=False, emoji=False, width=_WIDTH, color_system=None, force_jupyter=False)
+    console = Console(file=stream, width=_WIDTH, color_system=None, force_jupyter=False)
     print_blocks(console, blocks, details)
     return "\n".join(line.rstrip() for line in stream.getvalue().splitlines())
 
@@ -93,7 +99,7 @@ def _draw(blocks: Iterable[Block], details: bool, left_out: list[str]) -> Iterat
             case Bullets(items):
                 yield from (styled(f"- {item}") for item in items)
             case Code(text):
-                yield from (styled(f"  {line}") for line in text.splitlines())
+                yield from map(styled, text.splitlines())
             case Table(frame) if frame is not None and len(frame):
                 is_brief = not details and block.brief_rows is not None and len(frame) > block.brief_rows
                 if is_brief:

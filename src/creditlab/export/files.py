@@ -16,22 +16,22 @@ from .tables.workbook import write_workbook
 
 def check_destination(path: Path, extensions: Iterable[str], source: Path | None = None) -> None:
     """Refuse an output that could not be written, before any work is done for it."""
-    require_choice("extension for -o", path.suffix.lower(), extensions)
+    require_choice("extension of the output file", path.suffix.lower(), extensions)
     try:
         if not path.parent.is_dir() or path.is_dir():
             cause = "it is a folder" if path.is_dir() else "its folder does not exist"
-            raise UserError(f"'{path}' cannot be written: {cause}. Change -o.")
+            raise UserError(f"'{path}' cannot be written: {cause}. Choose another path.")
         if source and source.exists() and path.exists() and path.samefile(source):
-            raise UserError(f"-o '{path}' is the input file. Choose another name.")
+            raise UserError(f"The output '{path}' is the input file. Choose another name.")
         if source and source.resolve() in path.resolve().parents:
-            raise UserError(f"-o '{path}' is in the input folder. Choose another place.")
+            raise UserError(f"The output '{path}' is in the input folder. Choose another place.")
         clear_abandoned(path.parent)
         with part_folder(path.parent) as folder:
             (folder / path.name).touch()
         if path.is_file():
             path.open("r+b").close()  # it may be protected, or on Windows open in a spreadsheet
     except OSError as error:
-        raise UserError(f"'{path}' cannot be written: {error.strerror}. Change -o.") from None
+        raise UserError(f"'{path}' cannot be written: {error.strerror}. Choose another path.") from None
 
 
 @contextmanager
@@ -55,3 +55,16 @@ TABLE_WRITERS: dict[str, Callable[[Path, Iterable[pd.DataFrame]], None]] = {
     ".parquet": write_parquet,
     ".xlsx": write_workbook,
 }
+
+
+def write_table(path: Path, chunks: Iterable[pd.DataFrame]) -> None:
+    """Write the chunks of one table, whole or not at all, in the format that the extension names."""
+    with atomic_write(path) as draft:
+        TABLE_WRITERS[path.suffix.lower()](draft, chunks)
+
+
+def write_page(path: Path, page: str) -> None:
+    """Write an HTML page, whole or not at all."""
+    check_destination(path, [".html"])
+    with atomic_write(path) as draft:
+        draft.write_bytes(page.encode())

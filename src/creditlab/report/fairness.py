@@ -1,52 +1,62 @@
-"""An audit of protected groups, for the terminal and the page alike."""
+"""The fairness audit of protected groups, as blocks and as a table of numbers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..display.blocks import Block, Table, Text
 from ..metrics.significance import UNKNOWN, Estimate
 from ..validation.fairness.audit import Audit
 from ..validation.fairness.groups import MIN_ROWS, GroupFigures
 from ..validation.fairness.proxies import PROXY_AUC
+from .numbers import with_interval
 
 _MOST_PROXIES = 15
 
 
-@dataclass(frozen=True)
-class Part:
-    text: str
-    table: pd.DataFrame | None = None
+def lowest_impact_ratio(audit: Audit | None) -> Iterator[Block]:
+    """Yield one sentence on the group that is approved least often, where any group can be judged."""
+    groups = [one for one in audit.groups if one.judged and not one.is_reference] if audit else []
+    if groups := [one for one in groups if not np.isnan(one.impact_ratio.value)]:
+        lowest = min(groups, key=lambda one: one.impact_ratio.value)
+        yield Text(
+            f"Fairness: the lowest impact ratio is for {lowest.column} '{lowest.group}', who are approved "
+            f"{with_interval(lowest.impact_ratio, '.2f')} times as often as the largest group."
+        )
 
 
-def audit_parts(audit: Audit) -> Iterator[Part]:
-    yield Part(
-        f"Protected groups under {audit.label}, out of fold, at the threshold {audit.threshold:.3g}, which approves "
-        f"{audit.approval_rate:.1%}. The impact ratio is a group's approval rate over that of the largest group.",
-        pd.DataFrame(_decisions(figures, audit) for figures in audit.groups),
+def audit_blocks(audit: Audit) -> Iterator[Block]:
+    """Yield the whole audit: decisions and scores by group, proxies, and fairer alternatives."""
+    yield Text(
+        f"Protected groups under {audit.label}, in cross-validation. The cut-off is a probability of "
+        f"{100 * audit.threshold:.3g}%, which approves {audit.approval_rate:.1%} of applicants. The impact ratio is a "
+        "group's approval rate divided by that of the largest group."
     )
+    yield Table(pd.DataFrame(_decisions(figures, audit) for figures in audit.groups), kinds={"applicants": "count"})
     if judged := [figures for figures in audit.groups if figures.judged]:
-        yield Part(
-            "How well each group is scored. The score difference is from the largest group, in standard deviations.",
-            pd.DataFrame(map(_scoring, judged)),
-        )
-    yield _proxies(audit)
+        yield Text("How well each group is scored. The score gap to the largest group is in standard deviations.")
+        yield Table(pd.DataFrame(map(_scoring, judged)), kinds={"predicted default rate": "share"})
+    yield from _proxies(audit)
     if len(audit.alternatives) > 1:
-        yield Part(
-            "Alternatives that cannot be told from it or from the leader, with each column's lowest impact ratio at "
-            "the same approval rate. Choose out of fold; the test rows only confirm. A trial's settings are in its "
-            "search's trials.csv.",
-            _alternatives(audit),
+        yield Text(
+            "These alternatives are not significantly worse than this model or the best model. The table gives their "
+            "lowest impact ratios at the same approval rate. Choose by cross-validation, and use the test set only to "
+            "confirm. A trial's hyperparameters are in trials.csv of its search."
         )
+        yield Table(_alternatives(audit))
     else:
-        yield Part("No other search is level with the leader, and no trial as good has a higher impact ratio.")
-    yield Part("These are measurements. They do not show compliance with any law.")
+        yield Text("No other search is as good as the best model, and no equally good trial has a higher impact ratio.")
+    yield Text("These are measurements. They do not show compliance with any law.", "note")
 
 
 def _text(estimate: Estimate, signed: bool = False) -> str:
     return "" if np.isnan(estimate.value) else estimate.text(signed)
+
+
+def _percent(share: Estimate) -> str:
+    return "" if np.isnan(share.value) else f"{share.value:.1%} [{share.low:.1%}, {share.high:.1%}]"
 
 
 def _decisions(figures: GroupFigures, audit: Audit) -> dict[str, Any]:
@@ -54,11 +64,11 @@ def _decisions(figures: GroupFigures, audit: Audit) -> dict[str, Any]:
     return {
         "column": figures.column,
         "group": figures.group,
-        "rows": figures.rows,
-        "approved": _text(figures.approval_rate) if figures.judged else f"too few to judge (under {MIN_ROWS})",
+        "applicants": figures.rows,
+        "approved": _percent(figures.approval_rate) if figures.judged else f"too few (under {MIN_ROWS})",
         "impact ratio": "reference" if figures.is_reference else _text(figures.impact_ratio),
-        "on the test rows": "" if figures.is_reference or not figures.judged else _text(on_test) or "too few",
-        "goods declined": _text(figures.goods_declined),
+        "on the test set": "" if figures.is_reference or not figures.judged else _text(on_test) or "too few",
+        "good customers declined": _percent(figures.goods_declined),
     }
 
 
@@ -66,44 +76,48 @@ def _scoring(figures: GroupFigures) -> dict[str, Any]:
     return {
         "column": figures.column,
         "group": figures.group,
-        "score difference": _text(figures.score_difference, signed=True),
-        "roc_auc": _text(figures.roc_auc),
-        "observed rate": _text(figures.observed_rate),
-        "predicted rate": figures.predicted_rate,
+        "score gap": _text(figures.score_difference, signed=True),
+        "AUC": _text(figures.roc_auc),
+        "observed default rate": _percent(figures.observed_rate),
+        "predicted default rate": figures.predicted_rate,
     }
 
 
-def _proxies(audit: Audit) -> Part:
+def _proxies(audit: Audit) -> Iterator[Block]:
     if not audit.proxies:
-        return Part(f"No single predictor tells a group from the largest with an AUC of {PROXY_AUC}, beyond chance.")
-    shown = audit.proxies[:_MOST_PROXIES]
-    table = pd.DataFrame(
+        yield Text(
+            f"No feature alone separates a group from the largest significantly, with an AUC of {PROXY_AUC} or more."
+        )
+        return
+    yield Text("Proxies are features that, on their own, separate a group from the largest group. Strongest first:")
+    rows = (
         {
-            "predictor": proxy.predictor,
+            "feature": proxy.predictor,
             "column": proxy.protected,
             "group": proxy.group,
-            "roc_auc": str(Estimate(proxy.roc_auc, proxy.low, proxy.high)),
+            "AUC": str(Estimate(proxy.roc_auc, proxy.low, proxy.high)),
             "in the model": "yes" if proxy.predictor in audit.used else "no",
         }
-        for proxy in shown
+        for proxy in audit.proxies
     )
-    of_all = f" These are the strongest of {len(audit.proxies)}." if len(shown) < len(audit.proxies) else ""
-    return Part(f"Proxies: predictors that alone tell a group from the largest.{of_all}", table)
+    yield Table(pd.DataFrame(rows), max_rows=_MOST_PROXIES)
 
 
 def _alternatives(audit: Audit) -> pd.DataFrame:
     rows = []
     for one in audit.alternatives:
-        row: dict[str, Any] = {"model": one.label, "cv roc_auc": one.roc_auc}
+        row: dict[str, Any] = {"model": one.label, "cross-validated AUC": one.roc_auc}
         for column, ratio in one.ratios.items():
-            row[f"{column}: out of fold"] = ratio.value
-            row[f"{column}: test"] = one.test_ratios.get(column, UNKNOWN).value
+            row[f"{column}: cross-validated"] = ratio.value
+            row[f"{column}: test set"] = one.test_ratios.get(column, UNKNOWN).value
         rows.append(row)
     return pd.DataFrame(rows)
 
 
-def groups_table(audit: Audit) -> pd.DataFrame:
-    """The groups as numbers, for data frames."""
+def groups_table(audit: Audit | None) -> pd.DataFrame | None:
+    """Return every group's figures as numbers, or None without an audit."""
+    if audit is None:
+        return None
     records = []
     for figures in audit.groups:
         record: dict[str, Any] = {}

@@ -1,110 +1,129 @@
-"""A policy, and what it does, in sentences."""
+"""A lending policy and its effect, as sentences and blocks."""
 
 import math
+from collections.abc import Iterator
 
+from ..display.blocks import Block, Table, Text
 from ..errors import listing
-from ..metrics.significance import Estimate
 from ..scoring.policy import Policy
 from ..validation.policy.cutoffs import Approval
 from ..validation.policy.grades import BackTest
-from ..validation.policy.recalibration import Change
 from ..validation.policy.study import Cutoff, CutoffStudy
 from ..validation.policy.swap_set import SwapSet
+from .numbers import with_interval
 
 ONLY_THE_ACCEPTED = (
-    "Outcomes are known only for applicants who were accepted, so these rates say nothing of those who were not."
+    "Outcomes are known only for applicants who were accepted, so these rates say nothing about declined applicants."
 )
 OLD_OUTCOMES = (
-    "The model was recalibrated, but the search's own rows keep their outcomes, so their bad rates and profits are "
-    "those of the old level. For today's, give `creditlab cutoff` a file with recent outcomes."
+    "The model was recalibrated, but these bad rates and profits come from the outcomes that it was built on. "
+    "For current figures, give cutoff a file with recent outcomes."
 )
-_RECOMMENDED = {
-    "asked": "Nearest to the share asked for",
-    "profit": "Recommended, since it earns most",
-    "cost": "Recommended, since it costs least by data.costs",
-    "present": "With no data.exposure or data.costs, none is recommended. Nearest to the present one",
+BASIS_OF_CHOICE = {
+    "asked": "Closest to the approval rate that you asked for",
+    "profit": "Recommended, because it has the highest profit",
+    "cost": "Recommended, because it has the lowest cost under data.costs",
+    "present": "No cut-off can be recommended without data.exposure or data.costs. Closest to the present one",
 }
+_SHARE, _MONEY = ".1%", ",.2f"
 
 
-def _percent(share: Estimate) -> str:
-    return f"{share.value:.1%} [{share.low:.1%}, {share.high:.1%}]"
-
-
-def _amount(amount: Estimate, signed: bool = False) -> str:
-    form = "+z,.2f" if signed else "z,.2f"
-    return f"{amount.value:{form}} [{amount.low:{form}}, {amount.high:{form}}]"
-
-
-def cutoff_name(cutoff: Cutoff) -> str:
+def cutoff_rule(cutoff: Cutoff) -> str:
+    """Return the rule that follows "approve", such as "when the probability of default is under 6.48%"."""
     if cutoff.points is None:
-        return f"a probability below {cutoff.threshold:.6g}"
-    return f"{cutoff.points} points or more (a probability below {cutoff.threshold:.3g})"
+        return f"when the probability of default is under {100 * cutoff.threshold:.4g}%"
+    return f"at {cutoff.points} points or more (a probability of default under {100 * cutoff.threshold:.3g}%)"
 
 
-def _approval_text(approval: Approval) -> str:
+def approval_text(approval: Approval) -> str:
+    """Describe one cut-off's effect on one set of rows."""
     if math.isnan(approval.bad_rate.value):
-        return f"It approves none of {approval.rows}."
-    said = f"It approves {_percent(approval.approval_rate)} of {approval.rows}, "
-    said += f"with a bad rate of {_percent(approval.bad_rate)} among them"
-    return f"{said}, and earns {_amount(approval.profit)} an applicant." if approval.profit else f"{said}."
+        return f"On {approval.rows}: nobody is approved."
+    said = f"On {approval.rows}: approval rate {with_interval(approval.approval_rate, _SHARE)}, "
+    said += f"bad rate of the approved {with_interval(approval.bad_rate, _SHARE)}"
+    return f"{said}, profit per applicant {with_interval(approval.profit, _MONEY)}." if approval.profit else f"{said}."
 
 
-def cutoff_sentences(cutoff: Cutoff, title: str = "The cut-off") -> list[str]:
-    heading = f"{title}: approve {cutoff_name(cutoff)}. {meaning_of_labels(cutoff)}".rstrip()
-    return [heading, *(f"  {_approval_text(approval)}" for approval in cutoff.approvals)]
+def cutoff_blocks(cutoff: Cutoff | None, title: str = "Cut-off") -> Iterator[Block]:
+    """Yield a cut-off's rule, and then its effect on each set of rows."""
+    if cutoff:
+        yield Text(f"{title}: approve {cutoff_rule(cutoff)}. {meaning_of_labels(cutoff)}".rstrip())
+        yield from (Text(f"  {approval_text(approval)}") for approval in cutoff.approvals)
 
 
 def meaning_of_labels(cutoff: Cutoff) -> str:
-    """Nothing, where they say it themselves."""
+    """Say which label counts as a default, unless the labels are "good" and "bad"."""
     negative, positive = cutoff.labels
     is_plain = (negative, positive) == ("good", "bad")
-    return "" if is_plain else f"To approve is to predict '{negative}', and bad is '{positive}'."
+    return "" if is_plain else f"'{positive}' counts as a default, and a prediction of '{negative}' as an approval."
 
 
 def recommendation(study: CutoffStudy) -> list[str]:
+    """Return the sentence that names the chosen cut-off, and then those on its effect."""
     approvals = study.recommended.approvals
-    sentences = [f"{_RECOMMENDED[study.basis]}: approve {cutoff_name(study.recommended)}."]
-    sentences += [f"  {_approval_text(approval)}" for approval in approvals]
+    sentences = [f"{BASIS_OF_CHOICE[study.basis]}: approve {cutoff_rule(study.recommended)}."]
+    sentences += map(approval_text, approvals)
     if study.basis == "profit":
-        sentences.append(f"  It was chosen on {approvals[0].rows}, whose profit is therefore a little generous.")
+        sentences.append(f"It was chosen on {approvals[0].rows}, so the profit there is slightly optimistic.")
         if study.table["profit"].max() <= 0:
-            sentences.append("  No cut-off earns anything there. Check data.margin and data.loss_rate.")
+            sentences.append("No cut-off makes a profit there. Check data.margin and data.loss_rate.")
     return sentences
 
 
+def swap_table(swap: SwapSet, title: str = "") -> Table:
+    return Table(
+        swap.cells,
+        title,
+        kinds={"rows": "count", "share": "share", "bad_rate": "share"},
+        headings={"approved_by": "approved by", "rows": "applicants", "bad_rate": "bad rate"},
+    )
+
+
 def swap_sentences(swap_sets: list[SwapSet], label: str, rival: str, simpler: str | None) -> list[str]:
+    """Say what changes if `label` replaces `rival`. `simpler` is the label of the simpler one, if either is."""
     sentences = []
     for swap in swap_sets:
         if math.isnan(swap.bad_rate_difference.value):
             continue
-        said = f"On {swap.rows}, {label} in place of {rival} changes the bad rate by "
-        said += f"{_amount(swap.bad_rate_difference.scaled(100), signed=True)} percentage points"
+        said = f"On {swap.rows}, using {label} instead of {rival} changes the bad rate by "
+        said += f"{with_interval(swap.bad_rate_difference.scaled(100), _MONEY, signed=True)} percentage points"
         if swap.profit_difference:
-            said += f" and the profit by {_amount(swap.profit_difference, signed=True)} an applicant"
+            said += f" and the profit per applicant by {with_interval(swap.profit_difference, _MONEY, signed=True)}"
         sentences.append(f"{said}.")
     gain = swap_sets[0].profit_difference
     if simpler and gain:
         cost = gain if simpler == rival else gain.scaled(-1)
-        effect = f"costs {_amount(cost)}" if cost.value >= 0 else f"costs nothing: it gains {_amount(cost.scaled(-1))}"
-        chance = ", which could be chance" if cost.holds_zero else ""
-        sentences.append(f"The simpler model, {simpler}, {effect} an applicant{chance}.")
+        amount, direction = (cost, "less") if cost.value >= 0 else (cost.scaled(-1), "more")
+        chance = ", which is not significant" if cost.holds_zero else ""
+        sentences.append(
+            f"The simpler model, {simpler}, earns {with_interval(amount, _MONEY)} {direction} per applicant{chance}."
+        )
     return sentences
 
 
-def back_test_sentences(test: BackTest) -> list[str]:
+def back_test_blocks(test: BackTest | None, title: str = "") -> Iterator[Block]:
+    """Yield the predicted and observed default rate of each grade, and how to read them."""
+    if test is None:
+        return
+    yield Table(
+        test.table,
+        title,
+        kinds={"upper": "share", "rows": "count", "share": "share", "predicted": "share", "observed": "share"},
+        headings={"upper": "PD up to", "rows": "applicants", "jeffreys_p": "Jeffreys p"},
+    )
     grades = len(test.table) - 1
-    sentences = [
-        "A small Jeffreys p says that a grade's risk is underestimated. "
-        f"The Herfindahl index is {test.herfindahl:.3f}; {grades} even grades would give {1 / grades:.3f}."
-    ]
+    yield Text(
+        "A small Jeffreys p means that the grade's PD is too low. The Herfindahl index of concentration is "
+        f"{test.herfindahl:.3f}; {grades} grades of equal size would give {1 / grades:.3f}.",
+        "note",
+    )
     if test.out_of_order:
         pairs = listing((f"{safer} above {riskier}" for safer, riskier in test.out_of_order), 8)
-        sentences.append(f"Observed rates are out of order beyond chance: {pairs}.")
-    return sentences
+        yield Text(f"The observed default rates are significantly out of order: {pairs}.", "warning")
 
 
 def policy_text(policy: Policy, threshold: float | None) -> str:
-    """What a policy holds besides its threshold, or nothing."""
+    """Describe what a policy holds besides its threshold. The text is empty if it holds nothing else."""
     parts = []
     if policy.points_scale and threshold is not None:
         parts.append(f"approves {policy.lowest_approved(threshold)} points or more")
@@ -115,12 +134,3 @@ def policy_text(policy: Policy, threshold: float | None) -> str:
     if policy.reason_texts:
         parts.append(f"{len({text.code for text in policy.reason_texts})} reason codes")
     return "; ".join(parts)
-
-
-def change_sentences(change: Change, rows: str) -> list[str]:
-    return [
-        "The mean probability of {} moves from {:.2%} to {:.2%}.".format(rows, *change.mean_probability),
-        f"The cut-off probability stays, so {change.decisions:,} of {change.rows:,} decisions change: "
-        f"{change.newly_declined:,} to a decline and {change.newly_approved:,} to an approval.",
-        "The approval rate moves from {:.1%} to {:.1%}.".format(*change.approval_rate),
-    ]

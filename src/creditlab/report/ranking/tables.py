@@ -1,12 +1,13 @@
-"""The tables that people read, in the terminal and on the page alike."""
+"""The tables of a ranking and of one search."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...display.formats import p_text
+from ...display.blocks import Block, Table, Text
+from ...display.formats import metric_name, p_text
 from ...metrics.significance import UNKNOWN, Estimate
 from ...models import BASELINE
 from ...validation.ranking.comparison import Comparison, Contrast
@@ -16,27 +17,28 @@ from ...validation.summary import SearchSummary
 _NO_CONTRAST = Contrast(UNKNOWN, np.nan)  # of a row with itself
 
 
-def search_table(summary: SearchSummary) -> pd.DataFrame:
+def search_table(summary: SearchSummary) -> Table:
+    """Return one search's metrics, beside the test scores of the baseline and of any benchmark."""
     performance = summary.performance
     names = list(dict.fromkeys([summary.objective, *summary.task.shown]))
     table = pd.DataFrame(
         {
-            "": names,
+            "metric": [metric_name(name) for name in names],
             "cross-validated": [f"{performance.cv[name]:.3f} ± {performance.cv_std[name]:.3f}" for name in names],
             "corrected": [performance.corrected[name].value for name in names],
-            "test [95% interval]": [str(performance.test_intervals[name]) for name in names],
+            "test set [95% interval]": [str(performance.test_intervals[name]) for name in names],
             "baseline": [summary.baseline.test[name] for name in names],
         }
     )
     for benchmark in summary.benchmarks:
         table[benchmark.name] = [benchmark.performance.test[name] for name in names]
     if summary.guess:
-        table["guess"] = [summary.guess.get(name, np.nan) for name in names]
-    return table.round(3)
+        table["random guess"] = [summary.guess.get(name, np.nan) for name in names]
+    return Table(table.round(3))
 
 
 def ranking_table(comparison: Comparison) -> pd.DataFrame:
-    """The ranking as numbers, for files and data frames."""
+    """Return the ranking as numbers, for files and data frames."""
     records = [_record(comparison, row, place) for place, row in enumerate(comparison.rows, 1)]
     records += [{"label": label, "error": cause} for label, cause in comparison.failures.items()]
     return pd.DataFrame(records).astype({"rank": "Int64", "trials": "Int64"})
@@ -76,73 +78,77 @@ def _differences(contrast: Contrast, suffix: str) -> dict[str, float]:
 
 
 def _of_ranking(comparison: Comparison) -> list[str]:
-    """The metrics by which lenders speak of a score's ranking, where the task has them."""
+    """Return the lender's measures of discrimination, where the task has them."""
     names = ["roc_auc", "gini", "ks"]
     return names if set(names) <= set(comparison.leader.task.directions) else []
 
 
-def leaderboard(comparison: Comparison) -> pd.DataFrame:
-    """The ranking as text."""
-    name, rows = comparison.metric, []
+def leaderboard_blocks(comparison: Comparison, brief_rows: int | None = None) -> Iterator[Block]:
+    """Yield the ranking for people to read, with its key and the searches that failed."""
+    metric, rows = comparison.metric, []
     for row in comparison.rows:
         contrast = comparison.against_leader.get(row.label, _NO_CONTRAST)
         rows.append(
             {
-                "model": row.label,
-                f"corrected {name}": str(row.performance.corrected[name]),
-                "less the leader": _difference_text(contrast.on_folds),
-                "p": _p_text(contrast.p),
-                f"test {name}": str(row.performance.test_intervals[name]),
-                "less the leader, test": _difference_text(contrast.on_test),
-                "fit s": _seconds_text(row.performance.test.get("fit_seconds")),
-                "predict s": _seconds_text(row.performance.test.get("predict_seconds")),
+                "model": f"{row.label} *" if row.has_token_budget else row.label,
+                f"cross-validated {metric_name(metric)}": str(row.performance.corrected[metric]),
+                "difference from the best": _difference_text(contrast.on_folds),
+                "p": "" if np.isnan(contrast.p) else p_text(contrast.p),
+                f"test set {metric_name(metric)}": str(row.performance.test_intervals[metric]),
             }
-            | ({"budget": "token"} if row.has_token_budget else {})
         )
-    rows += [{"model": label, f"corrected {name}": f"failed: {cause}"} for label, cause in comparison.failures.items()]
-    return pd.DataFrame(rows)
+    yield Table(pd.DataFrame(rows), brief_rows=brief_rows)
+    yield Text(
+        "Brackets hold 95% intervals. A difference is significant if p, adjusted for multiple tests, is under 0.05.",
+        "note",
+    )
+    count = sum(not row.is_reference for row in comparison.rows)
+    adjusted = f", and the best model's final score also for picking the best of {count} models" if count > 1 else ""
+    yield Text(f"Cross-validated scores are corrected for picking the best trial{adjusted}.", "note")
+    if any(row.has_token_budget for row in comparison.rows):
+        yield Text("* Quick screening only: it was far behind on a sample. search.budget=full searches it.", "note")
+    for label, cause in comparison.failures.items():
+        yield Text(f"{label} failed: {cause}", "warning")
 
 
-def page_leaderboard(comparison: Comparison) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The scores, which fit across a sheet, and the seconds. Failures are left to sentences."""
-    table = leaderboard(comparison).iloc[: len(comparison.rows)]
-    names = [f"{row.label} †" if row.has_token_budget else row.label for row in comparison.rows]
-    scores = table.drop(columns=["fit s", "predict s", "budget"], errors="ignore").assign(model=names)
-    return scores, table[["model", "fit s", "predict s"]]
-
-
-def further_tables(comparison: Comparison) -> dict[str, pd.DataFrame]:
-    """By their titles: AUC, Gini and KS side by side, and every row against each benchmark or row asked for."""
-    tables = {}
+def further_tables(comparison: Comparison) -> Iterator[Table]:
+    """Yield AUC, Gini and KS side by side, every paired difference, and the times."""
     if names := _of_ranking(comparison):
-        tables["Cross-validated and corrected, beside the test rows"] = pd.DataFrame(
+        rows = (
             {"model": row.label} | {key: value for name in names for key, value in _side_by_side(row, name).items()}
             for row in comparison.rows
             if row.family != BASELINE
         )
-    for reference, contrasts in list(comparison.contrasts.items())[1:]:
-        tables[f"{comparison.metric} less that of {reference}"] = pd.DataFrame(
+        yield Table(pd.DataFrame(rows), "AUC, Gini and KS")
+    for reference, contrasts in comparison.contrasts.items():
+        differences = (
             {
                 "model": label,
-                "on the folds": _difference_text(contrast.on_folds),
-                "p": _p_text(contrast.p),
-                "on the test rows": _difference_text(contrast.on_test),
+                "in cross-validation": _difference_text(contrast.on_folds),
+                "p": p_text(contrast.p),
+                "on the test set": _difference_text(contrast.on_test),
             }
             for label, contrast in contrasts.items()
         )
-    return tables
+        yield Table(pd.DataFrame(differences), f"Difference in {metric_name(comparison.metric)} from {reference}")
+    times = (
+        {"model": row.label}
+        | {f"to {step}": _seconds_text(row.performance.test.get(f"{step}_seconds")) for step in ("fit", "predict")}
+        for row in comparison.rows
+        if row.summary
+    )
+    yield Table(pd.DataFrame(times), "Seconds to fit the model, and to score the test set")
 
 
 def _side_by_side(row: RankingRow, name: str) -> dict[str, float]:
-    return {f"cv {name}": row.performance.corrected[name].value, f"test {name}": row.performance.test[name]}
+    return {
+        f"cross-validated {metric_name(name)}": row.performance.corrected[name].value,
+        f"test set {metric_name(name)}": row.performance.test[name],
+    }
 
 
 def _difference_text(difference: Estimate | None) -> str:
     return difference.text(signed=True) if difference and not np.isnan(difference.value) else ""
-
-
-def _p_text(p: float) -> str:
-    return "leader" if np.isnan(p) else p_text(p)
 
 
 def _seconds_text(seconds: float | None) -> str:
@@ -150,17 +156,19 @@ def _seconds_text(seconds: float | None) -> str:
 
 
 def test_table(comparison: Comparison) -> pd.DataFrame:
+    """Return every metric of every model on the test set."""
     names = comparison.leader.task.shown
     by_label = {row.label: row.performance.test for row in comparison.rows}
     if comparison.leader.guess:
         by_label["random guess"] = comparison.leader.guess
     return pd.DataFrame(
-        {"model": label, **{name: values.get(name) for name in names}} for label, values in by_label.items()
+        {"model": label, **{metric_name(name): values.get(name) for name in names}}
+        for label, values in by_label.items()
     )
 
 
 def beside_published(summaries: Sequence[SearchSummary], published: Mapping[str, Mapping[str, float]]) -> pd.DataFrame:
-    """Each cell is our test score, with the published one in brackets."""
+    """Return our test scores, each with the published score in brackets."""
     names = list(dict.fromkeys(name for scores in published.values() for name in scores))
 
     def cell(summary: SearchSummary, name: str) -> str:

@@ -1,97 +1,156 @@
-"""A comparison in a few sentences."""
+"""What a ranking concludes: as the closing lines of a command, and as a paragraph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
+from ...display.blocks import Answer, Block, NextStep, Text
+from ...display.formats import metric_name
 from ...errors import listing
 from ...models import BASELINE, FAMILIES, complexity
-from ...validation.ranking.comparison import ALPHA, Comparison, Contrast
+from ...tasks.binary import Binary
+from ...validation.ranking.comparison import Comparison, Contrast, Significance
 from ...validation.ranking.rows import RankingRow
+from ..findings import fix_first
+from ..numbers import joined, value_text, with_interval
 
 _READABLE = {name for name, family in FAMILIES.items() if family.readable}
 
 
+def simplest_as_good(comparison: Comparison) -> RankingRow:
+    """Return the simplest model that is not significantly different from the best. It may be the baseline."""
+    return min(comparison.level_with_leader, key=lambda row: complexity(row.family))
+
+
+def beats_baseline(comparison: Comparison) -> bool:
+    return simplest_as_good(comparison).family != BASELINE
+
+
+def unbeaten_benchmarks(comparison: Comparison) -> list[str]:
+    """Return the labels of the benchmarks that the best model does not beat significantly."""
+    best = comparison.models[0]
+    benchmarks = [row for row in comparison.rows if row.benchmark]
+    return [row.label for row in benchmarks if comparison.significance(best, row) is not Significance.BETTER]
+
+
+def answer_blocks(comparison: Comparison) -> Iterator[Block]:
+    """Yield the ranking's answer: the best model, what it is compared with, what to fix, and the next step."""
+    best, metric = comparison.models[0], metric_name(comparison.metric)
+    yield from (Text(sentence, "warning") for sentence in contradictions(comparison))
+    if best.family == BASELINE:
+        yield Answer("Best model", f"none: no model has a better {metric} than the baseline", "error")
+    else:
+        score = with_interval(comparison.leader_score, named=True)
+        tested = value_text(best.performance.test_intervals[comparison.metric])
+        yield Answer("Best model", f"{best.label}: {metric} {score}, {tested} on the test set")
+        yield from _alternatives(comparison)
+    for row in comparison.rows:
+        if row.label in comparison.contrasts and row is not best and best.family != BASELINE:
+            contrast = comparison.contrasts[row.label][best.label]
+            relation = contrast.significance(comparison.direction)
+            than = "from" if relation is Significance.NOT_DIFFERENT else "than"
+            difference = with_interval(contrast.on_folds, signed=True)
+            text = f"{best.label} is {relation.value} {than} {row.label}: {difference}"
+            yield Answer("Present score" if row.benchmark else "Comparison", text)
+    yield from fix_first(comparison.leader.findings)
+    if not comparison.leader.blocking and beats_baseline(comparison) and not unbeaten_benchmarks(comparison):
+        yield _next_step(comparison)
+
+
+def _alternatives(comparison: Comparison) -> Iterator[Answer]:
+    best, simplest = comparison.models[0], simplest_as_good(comparison)
+    if simplest.family == BASELINE:
+        text = f"{best.label} is not significantly better than guessing. Do not use it on this evidence"
+        yield Answer("Baseline", text, "error")
+        return
+    for label, row in (("Simplest as good", simplest), ("Best readable", _best_readable(comparison))):
+        if row and row is not best:
+            difference = with_interval(comparison.against_leader[row.label].on_folds, signed=True)
+            yield Answer(label, f"{row.label}: difference from the best {difference}")
+
+
+def _next_step(comparison: Comparison) -> NextStep:
+    leader = comparison.leader
+    # Without a model, these verbs could mean the champion, or the best search of another ranking.
+    which = ["--run", leader.run_id[:8]] if comparison.other_splits else ["--model", comparison.models[0].label]
+    if isinstance(leader.task, Binary):
+        return NextStep(["cutoff", comparison.name, *which], "choose whom to approve")
+    return NextStep(["promote", comparison.name, *which], "make it the champion")
+
+
 def verdict(comparison: Comparison) -> str:
-    sentences = [_of_the_ranking(comparison), _why_the_blend(comparison)]
-    sentences += [*contradictions(comparison), _cost_of_reading(comparison)]
+    """Return the ranking's conclusions as one paragraph."""
+    sentences = [_ranking_sentence(comparison), why_the_blend_leads(comparison), *contradictions(comparison)]
+    if readable := _best_readable(comparison):
+        difference = _difference(comparison.against_leader[readable.label])
+        sentences.append(f"The best model that a person can read, {readable.label}, {difference}.")
     sentences += [_against(comparison, label) for label in list(comparison.contrasts)[1:]]
     if blocking := comparison.leader.blocking:
         sentences.append(f"Do not trust these figures yet: the data has severe findings ({listing(blocking, 5)}).")
     return " ".join(filter(None, sentences))
 
 
-def simplest_level(comparison: Comparison) -> RankingRow:
-    return min(comparison.level_with_leader, key=lambda row: complexity(row.family))
-
-
-def _of_the_ranking(comparison: Comparison) -> str:
-    metric, score = comparison.metric, comparison.leader_score
-    first, *level = comparison.level_with_leader
-    models = sum(not row.is_reference for row in comparison.rows)
-    among = "" if first is comparison.rows[0] else " the models"
-    lead = f"{first.label} leads{among} on corrected {metric}, with {score}"
-    if models > 1:
-        lead += f" once its choice among {models} models is allowed for"
-    simplest = simplest_level(comparison)
+def _ranking_sentence(comparison: Comparison) -> str:
+    metric, score = metric_name(comparison.metric), comparison.leader_score
+    best, *as_good = comparison.level_with_leader
+    count = sum(not row.is_reference for row in comparison.rows)
+    said = f"{best.label} is the best model. Its cross-validated {metric} is {with_interval(score, named=True)}"
+    said += f", adjusted for picking the best of {count}." if count > 1 else "."
+    simplest = simplest_as_good(comparison)
     if simplest.family == BASELINE:
-        floor = simplest.performance.corrected[metric].value
-        if first is simplest or score.low <= floor <= score.high:
-            return f"No model is shown to beat the baseline on {metric}. Use none of them on this evidence."
-        return f"{lead}. That interval is clear of the baseline, but the folds are too few or too uneven to show it."
-    if not level:
-        return f"{lead}, and beats {'every other model here' if models > 1 else 'the baseline'} beyond chance."
-    said = f"{lead}, but {joined([row.label for row in level])} cannot be told apart from it."
-    which, row = ("None of them is simpler. The closest", level[0]) if simplest is first else ("The simplest", simplest)
-    return f"{said} {which}, {row.label}, {_differs(comparison.against_leader[row.label])}."
+        if best is simplest or score.low <= simplest.performance.corrected[comparison.metric].value <= score.high:
+            return f"No model is significantly better than the baseline on {metric}. Use none of them on this evidence."
+        return f"{said} That interval excludes the baseline, but the folds are too few or too uneven to confirm it."
+    if not as_good:
+        return f"{said} It is significantly better than {'every other model' if count > 1 else 'the baseline'}."
+    said += f" It is not significantly different from {joined([row.label for row in as_good])}."
+    which, row = (
+        ("None of these is simpler. The closest", as_good[0]) if simplest is best else ("The simplest", simplest)
+    )
+    return f"{said} {which}, {row.label}, {_difference(comparison.against_leader[row.label])}."
 
 
-def _why_the_blend(comparison: Comparison) -> str:
-    """Where the leader has not the best score."""
-    if len(comparison.models) < 2 or simplest_level(comparison).family == BASELINE:
+def why_the_blend_leads(comparison: Comparison) -> str:
+    """Explain why a blend is ranked above a model with a better score. The text is empty where it is not."""
+    if len(comparison.models) < 2 or not beats_baseline(comparison):
         return ""
-    leader, second = comparison.models[:2]
+    best, second = comparison.models[:2]
     if comparison.direction * comparison.against_leader[second.label].on_folds.value <= 1e-12:
         return ""
-    return f"{second.label} scores a little better, but by less than a standard error, so {leader.label} leads."
+    return f"{second.label} scores slightly better, but by less than a standard error, so {best.label} is ranked first."
 
 
-def _differs(contrast: Contrast) -> str:
-    said = f"differs by {contrast.on_folds.text(signed=True)} on the folds"
+def _difference(contrast: Contrast) -> str:
+    said = f"differs by {with_interval(contrast.on_folds, signed=True)} in cross-validation"
     if contrast.on_test:
-        said += f" and by {contrast.on_test.text(signed=True)} on the test rows"
+        said += f" and by {with_interval(contrast.on_test, signed=True)} on the test set"
     return said
 
 
-def _cost_of_reading(comparison: Comparison) -> str:
-    """What the best model that a person can read gives up to a leader that they cannot."""
-    simplest = simplest_level(comparison)
-    best = next((row for row in comparison.models if row.family in _READABLE), None)
-    if best is None or best is comparison.models[0] or best is simplest or simplest.family == BASELINE:
-        return ""
-    contrast = comparison.against_leader[best.label]
-    return f"The best model that a person can read, {best.label}, {_differs(contrast)}."
+def _best_readable(comparison: Comparison) -> RankingRow | None:
+    """Return the best model that a person can read, unless it is already named as the best or the simplest."""
+    row = next((row for row in comparison.models if row.family in _READABLE), None)
+    is_named = row is comparison.models[0] or row is simplest_as_good(comparison)
+    return None if is_named or not beats_baseline(comparison) else row
 
 
 def contradictions(comparison: Comparison) -> list[str]:
-    """Where they contradict cross-validation: a model that beats the leader, or a simplest one that clearly trails."""
-    simplest = simplest_level(comparison)
-    gains = {}
-    for row in comparison.models[1:]:
-        on_test = comparison.against_leader[row.label].on_test
-        if on_test and not on_test.holds_zero:
-            gains[row.label] = comparison.direction * on_test.value
+    """Say where the test set contradicts cross-validation, about the best model or the simplest one that is as good."""
+    best, simplest = comparison.models[0], simplest_as_good(comparison)
+    on_test = {
+        row.label: comparison.against_leader[row.label].significance_on_test(comparison.direction)
+        for row in comparison.models[1:]
+    }
     sentences = []
-    if better := [label for label, gain in gains.items() if gain > 0]:
+    if better := [label for label, relation in on_test.items() if relation is Significance.BETTER]:
         sentences.append(
-            f"The test rows contradict this ranking: on them {joined(better)} did better than "
-            f"{comparison.models[0].label}, beyond chance."
+            f"The test set contradicts this ranking: there {joined(better)} did significantly better than {best.label}."
         )
-    if simplest.family != BASELINE and gains.get(simplest.label, 0) < 0:
-        sentences.append(f"The test rows contradict the tie: on them {simplest.label} is worse, beyond chance.")
+    if simplest.family != BASELINE and on_test.get(simplest.label) is Significance.WORSE:
+        sentences.append(f"On the test set, {simplest.label} did significantly worse than {best.label}.")
     return sentences
 
 
 def _against(comparison: Comparison, reference: str) -> str:
-    """Every model against a benchmark, or against a row that was asked for."""
+    """Compare every model with a benchmark, or with the row that was asked for."""
     contrasts = {
         row.label: comparison.contrasts[reference][row.label]
         for row in comparison.rows
@@ -99,14 +158,10 @@ def _against(comparison: Comparison, reference: str) -> str:
     }
     if not contrasts:
         return ""
-    clear = {label: comparison.direction * one.on_folds.value for label, one in contrasts.items() if one.p < ALPHA}
-    better = [label for label, gain in clear.items() if gain > 0]
-    worse = [label for label, gain in clear.items() if gain < 0]
+    relations = {label: contrast.significance(comparison.direction) for label, contrast in contrasts.items()}
+    better = [label for label, relation in relations.items() if relation is Significance.BETTER]
+    worse = [label for label, relation in relations.items() if relation is Significance.WORSE]
     best = next(iter(contrasts))
-    said = f"Against {reference}, {best} {_differs(contrasts[best])}."
-    said += f" Better than it beyond chance: {joined(better)}." if better else " No model is shown to beat it."
-    return f"{said} Worse: {joined(worse)}." if worse else said
-
-
-def joined(names: Sequence[str]) -> str:
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+    said = f"Against {reference}, {best} {_difference(contrasts[best])}."
+    said += f" Significantly better than it: {joined(better)}." if better else " No model is significantly better."
+    return f"{said} Significantly worse: {joined(worse)}." if worse else said

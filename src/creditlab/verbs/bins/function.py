@@ -1,34 +1,54 @@
-"""A stored scorecard's bins as a file to edit."""
+"""Writing a stored scorecard's bins as a file to edit."""
 
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from ...errors import UserError, unknown
+from ...display.blocks import Answer, Block, Details
+from ...errors import UserError
 from ...export.files import atomic_write, check_destination
+from ...invocation import option
 from ...models.scorecard.bins_writer import bins_text
-from ...tracking.runs.stored_search import StoredSearch
-from ...tracking.store.client import Store
+from ...tracking.store.client import open_store
+from ..common.resolver import find_latest
+from ..load.result import LoadedSearch
 
-_FAMILY = "scorecard"
+
+@dataclass(frozen=True, repr=False)
+class BinsResult(LoadedSearch):
+    """The scorecard whose bins were written."""
+
+    FIELDS = ("path", *LoadedSearch.FIELDS)
+
+    path: Path
+
+    def blocks(self) -> Iterator[Block]:
+        yield Details("The scorecard", self.model_blocks(fold_points=False))
+        yield Answer("Written", f"{self.path}, with the bins of {self.label} (run {self.run_id[:8]})")
+        key = shlex.quote(f"model.params.bins={self.path}")
+        yield Answer("Next", f"edit the file, and then add {key} to the command that made the scorecard:")
+        yield Answer("Next", self._summary.command)
 
 
-def write_bins(store: Store, name: str, path: Path, label: str | None = None, force: bool = False) -> StoredSearch:
-    """Write the bins of the latest scorecard, or of the latest with `label`, and return its search."""
+def bins(name: str, path: str | Path, *, model: str | None = None, force: bool = False) -> BinsResult:
+    """Write a scorecard's bins as a file to edit, for `model.params.bins`, and return that search.
+
+    Args:
+        name: The data's name.
+        path: The file to write (.yaml).
+        model: The label of a scorecard. By default it is the latest scorecard.
+        force: Whether to replace a file that holds something else.
+    """
+    path = Path(path)
     check_destination(path, (".yaml", ".yml"))
-    search = _latest_scorecard(store, name, label)
-    content = bins_text(search.model()).encode()
+    with open_store() as store:
+        result = BinsResult.from_stored(find_latest(store, name, "scorecard", model), path=path)
+    content = bins_text(result.model).encode()
     if path.exists() and not force and path.read_bytes() != content:
-        raise UserError(f"'{path}' exists, and may hold your edits. Choose another name, or replace it with --force.")
+        raise UserError(
+            f"'{path}' exists, and may hold your edits. Choose another name, or replace it with {option('force')}."
+        )
     with atomic_write(path) as draft:
         draft.write_bytes(content)
-    return search
-
-
-def _latest_scorecard(store: Store, name: str, label: str | None) -> StoredSearch:
-    searches = store.runs(store.existing_experiment(name), role="search", model=_FAMILY)
-    finished = [run for run in searches if run.status == "FINISHED"]
-    if not finished:
-        raise UserError(f"'{name}' has no finished scorecard. Run model=scorecard first.")
-    labelled = [run for run in finished if run.tag("label") == label]
-    if not labelled and label not in (None, _FAMILY):
-        raise unknown("label among the scorecards", label, [run.tag("label") for run in finished])
-    return StoredSearch(store, (labelled or finished)[0].id)
+    return result

@@ -14,7 +14,7 @@ from ...tracking.store.experiment_pages import (
     searches_page,
 )
 from ...validation.ranking.comparison import Comparison
-from .ranking import compare
+from .ranking import compare_stored
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def ranking_page(store: Store, name: str | None) -> str:
 
 def _comparison(store: Store, name: str) -> Comparison | None:
     try:
-        return compare(store, name)
+        return compare_stored(store, name)
     except UserError as error:
         logger.info("The searches of %s cannot be ranked: %s", name, error)
         return None

@@ -2,23 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from ...errors import UserError, require_choice
-from ...export.files import atomic_write
-from ...export.tables.spreadsheets import to_csv
-from ...report.ranking.tables import ranking_table
 from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import Run, Store
 from ...validation.ranking.comparison import Comparison, rank, with_test_differences
 from ...validation.summary import SearchSummary
-from ..compare.page_data import report_page
 from .audit import audit_of_ranking
 
-COMPARISON_FORMATS = (".html", ".csv", ".json")
 
-
-def compare(
+def compare_stored(
     store: Store,
     name: str,
     by: str | None = None,
@@ -27,7 +20,7 @@ def compare(
     against: str | None = None,
     models: Sequence[str] = (),
 ) -> Comparison:
-    """The searches on one split: by default, that of the latest."""
+    """Rank the stored searches of one split, by default that of the latest search."""
     runs = store.runs(store.existing_experiment(name), role="search")
     splits = finished_by_split(runs, name)
     split = split or next(iter(splits))
@@ -40,8 +33,7 @@ def compare(
         if run.tag("split") == split and run.tag("error") and run.tag("label") not in labels and not models
     }
     other_splits = {
-        key: f"{StoredSearch(store, found[0].id).summary.split}; {len(found)} search(es)"
-        for key, found in splits.items()
+        key: f"{StoredSearch(store, found[0].id).summary.split}; {len(found)} finished" for key, found in splits.items()
     }
     comparison = _with_stored_rows(store, rank(summaries, by, against=against, only=models))
     return replace(comparison, name=name, failures=failures, other_splits=other_splits)
@@ -53,13 +45,13 @@ def compare_searches(store: Store, summaries: Sequence[SearchSummary]) -> Compar
 
 
 def _with_stored_rows(store: Store, comparison: Comparison) -> Comparison:
-    """With what summaries alone cannot give: paired differences on the test rows, and the audit of groups."""
+    """Add what summaries alone cannot give: paired differences on the test set, and the fairness audit."""
     paired = with_test_differences(comparison, lambda summary: StoredSearch(store, summary.run_id).held_out)
     return replace(paired, audit=audit_of_ranking(store, paired))
 
 
 def finished_by_split(runs: Sequence[Run], name: str) -> dict[str, list[Run]]:
-    """The latest search's split first."""
+    """Group the finished searches by split, with the split of the latest search first."""
     splits: dict[str, list[Run]] = {}
     for run in runs:
         if run.status == "FINISHED":
@@ -70,23 +62,6 @@ def finished_by_split(runs: Sequence[Run], name: str) -> dict[str, list[Run]]:
 
 
 def latest_summaries(store: Store, runs: Sequence[Run]) -> list[SearchSummary]:
-    """Of finished searches, newest first. One that was run afresh replaces its earlier self."""
+    """Return the summaries of finished searches, newest first. A search that was run again replaces the old one."""
     latest = {(run.tag("fingerprint"), run.tag("trials")): run for run in reversed(runs)}
     return [StoredSearch(store, run.id).summary for run in sorted(latest.values(), key=lambda run: -run.started)]
-
-
-def save_comparison(store: Store, comparison: Comparison, path: Path) -> None:
-    """Write the report or the table, as the extension says."""
-    extension = path.suffix.lower()
-    if extension == ".html":
-        content = report_page(store, comparison).encode()
-    elif extension == ".csv":
-        content = to_csv(ranking_table(comparison))
-    else:
-        content = (
-            ranking_table(comparison)
-            .to_json(orient="records", indent=2, double_precision=15, force_ascii=False)
-            .encode()
-        )
-    with atomic_write(path) as draft:
-        draft.write_bytes(content)

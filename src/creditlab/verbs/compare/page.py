@@ -7,7 +7,7 @@ from ...display.charts import Figure
 from ...display.html.page import render
 from ...models import BASELINE
 from ...report.cutoff_control import CutoffControl
-from ...report.fairness import audit_parts
+from ...report.fairness import audit_blocks
 from ...report.model.details import ModelDetails
 from ...report.model.effects import effect_figure
 from ...report.ranking.charts import (
@@ -17,7 +17,7 @@ from ...report.ranking.charts import (
     performance_figures,
     ranking_figure,
 )
-from ...report.ranking.tables import further_tables, page_leaderboard, test_table
+from ...report.ranking.tables import further_tables, leaderboard_blocks, test_table
 from ...report.ranking.verdict import verdict
 from ...validation.ranking.comparison import Comparison
 from .page_opening import FirstAnswers
@@ -28,7 +28,6 @@ _CHARTED_COLUMNS = 6
 def comparison_page(comparison: Comparison, accounts: Mapping[str, ModelDetails], cutoff: CutoffControl | None) -> str:
     """`accounts` has one for each search of the ranking, by its row's label."""
     models = [row for row in comparison.rows if row.summary and row.family != BASELINE]
-    scores, seconds = page_leaderboard(comparison)
     return render(
         "comparison.html",
         comparison=comparison,
@@ -36,8 +35,8 @@ def comparison_page(comparison: Comparison, accounts: Mapping[str, ModelDetails]
         first=FirstAnswers(comparison),
         verdict=verdict(comparison),
         ranking=ranking_figure(comparison),
-        leaderboard=scores,
-        further_tables=further_tables(comparison) | {"Seconds to fit, and to score the test rows": seconds},
+        leaderboard=list(leaderboard_blocks(comparison)),
+        further_tables={table.title: table.frame for table in further_tables(comparison)},
         performance=performance_figures(charted_rows(comparison), featured(comparison)),
         test_table=test_table(comparison),
         cutoff=cutoff,
@@ -45,7 +44,7 @@ def comparison_page(comparison: Comparison, accounts: Mapping[str, ModelDetails]
         accounts=accounts,
         own_charts={row.label: figures_of_several_lines(row) for row in models},
         effects=_effect_figures(comparison, accounts[models[0].label], accounts) if models else [],
-        audit=list(audit_parts(comparison.audit)) if comparison.audit else [],
+        audit=list(audit_blocks(comparison.audit)) if comparison.audit else [],
         commands=list(dict.fromkeys(summary.command for summary in comparison.summaries)),
     )
 

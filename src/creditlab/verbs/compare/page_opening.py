@@ -9,8 +9,9 @@ from ...display.formats import metric_name
 from ...errors import listing
 from ...metrics.significance import Estimate
 from ...models import BASELINE, FAMILIES
+from ...report.numbers import joined
 from ...report.ranking.charts import best_readable
-from ...report.ranking.verdict import contradictions, joined, simplest_level
+from ...report.ranking.verdict import contradictions, simplest_as_good
 from ...validation.ranking.comparison import ALPHA, Comparison
 from ...validation.ranking.rows import RankingRow
 
@@ -27,7 +28,7 @@ class FirstAnswers:
 
     @property
     def _beats_baseline(self) -> bool:
-        return simplest_level(self.comparison).family != BASELINE
+        return simplest_as_good(self.comparison).family != BASELINE
 
     def _gain_over(self, benchmark: RankingRow) -> float:
         """Above 0 where the leader is better beyond chance, below 0 where it is worse, and otherwise 0."""

@@ -1,103 +1,125 @@
 """The cut-off table of a model, with its swap sets."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from ...data.schema.metadata_columns import MetadataColumns
 from ...data.sources.policy_tables import MOST_GRADES
 from ...errors import UserError
+from ...export.files import TABLE_WRITERS, check_destination, write_table
+from ...invocation import option
 from ...models import complexity
 from ...report.policy import OLD_OUTCOMES
 from ...scoring import StoredModel
-from ...scoring.policy import Grade
-from ...tracking.registry.champion import load_version
-from ...tracking.registry.versions import Registry
 from ...tracking.runs.stored_search import StoredSearch
-from ...tracking.store.client import Store
-from ...validation.policy.grades import BackTest, back_test, propose_grades
+from ...tracking.store.client import open_store
+from ...validation.policy import grades
 from ...validation.policy.rows import ScoredRows
-from ...validation.policy.study import CutoffStudy, by_whole_points, study_cutoffs
+from ...validation.policy.study import by_whole_points, study_cutoffs
 from ...validation.ranking.comparison import rank
 from ...validation.ranking.rows import RankingRow, find_rows
-from ...validation.summary import SearchSummary
+from ..common.arguments import Rows, Settings, check_share
 from ..common.ranking import latest_summaries
-from ..common.resolver import choose
+from ..common.resolver import ResolvedModel, resolve_model
 from ..common.row_source import RowSource
 from ..common.scored_rows import binary_task, held_out, later, out_of_fold
-from ..promote.policy import check_share
+from .result import CutoffResult
+
+_USUAL_GRADES = 10
 
 
-@dataclass(frozen=True)
-class CutoffRequest:
-    model: str | None = None  # a label or family; by default the champion, or else the leader
-    against: str | None = None
-    approve: float | None = None
-    source: RowSource | None = None  # in place of the out-of-fold rows
-    grade_count: int | None = None  # of a scale to propose
+def cutoff(
+    name: str,
+    rows: Rows | None = None,
+    *,
+    model: str | None = None,
+    against: str | None = None,
+    approve: float | None = None,
+    grade_count: int | None = None,
+    output: str | Path | None = None,
+    propose_grades: str | Path | None = None,
+    settings: Settings = None,
+) -> CutoffResult:
+    """Show what each cut-off approves and earns, and recommend one.
+
+    Args:
+        name: The data's name.
+        rows: Applicants with outcomes, as a data frame or a path. By default, the search's cross-validation rows.
+        model: The label or family of a search. By default it is the champion, or else the best search.
+        against: The label of the model or benchmark to show the swap set against.
+        approve: An approval rate, whose cut-off is studied in place of the recommended one.
+        grade_count: The number of grades of a master scale to propose.
+        output: A file for the table of cut-offs: .csv, .tsv, .parquet or .xlsx.
+        propose_grades: A file for the proposed master scale, which has 10 grades unless `grade_count` is given.
+        settings: The keys for reading the file, or `data.url` and `data.query` in its place.
+    """
+    source = RowSource.if_given(rows, settings)
+    check_share(approve)
+    if propose_grades and grade_count is None:
+        grade_count = _USUAL_GRADES
+    if grade_count is not None and not 2 <= grade_count <= MOST_GRADES:
+        raise UserError(
+            f"A scale has from 2 to {MOST_GRADES} grades, not {grade_count}. Change {option('grade_count')}."
+        )
+    for path in filter(None, (output, propose_grades)):
+        check_destination(Path(path), TABLE_WRITERS, source.path if source else None)
+    with open_store() as store:
+        resolved = resolve_model(store, name, model=model, or_leader=True)
+        result = _study(name, resolved, source, against, approve, grade_count)
+    for file, table in ((output, result.table), (propose_grades, result.proposed_grades)):
+        if file:
+            write_table(Path(file), [table])
+    return replace(result, _table_file=output, _grades_file=propose_grades)
 
 
-@dataclass(frozen=True)
-class CutoffResult:
-    summary: SearchSummary
-    version: int | None  # where the model is the champion
-    study: CutoffStudy
-    notes: list[str]  # what the reader must know of the rows
-    simpler: dict[str, str]  # for each rival model: the label of the simpler of the two
-    proposed: list[Grade]
-    back_test: BackTest | None  # of the proposed scale, or else the champion's, on the last of the study's rows
-
-
-def cutoff(store: Store, name: str, request: CutoffRequest) -> CutoffResult:
-    check_share(request.approve)
-    if request.grade_count is not None and not 2 <= request.grade_count <= MOST_GRADES:
-        raise UserError(f"A scale has from 2 to {MOST_GRADES} grades, not {request.grade_count}. Change the count.")
-    search, model, version = _subject(store, name, request.model)
+def _study(
+    name: str,
+    resolved: ResolvedModel,
+    source: RowSource | None,
+    against: str | None,
+    approve: float | None,
+    grade_count: int | None,
+) -> CutoffResult:
+    search, model = resolved.search, resolved.model
     summary = search.summary
     task = binary_task(summary, "A cut-off")
-    rivals = _rivals(search, name, request.against)
-    if request.source:
-        samples = [_later_sample(request.source, search, model, rivals)]
-    else:
-        samples = _own_samples(search, model, rivals)
-    if request.against and not samples[0].rivals:
-        raise UserError(
-            f"'{request.against}' has no scores for {samples[0].name}. Name another, or give a file with it."
-        )
-    study = study_cutoffs(samples, model, task, summary.label, request.approve)
+    rivals = _rivals(search, name, against)
+    samples = [_later_sample(source, search, model, rivals)] if source else _own_samples(search, model, rivals)
+    if against and not samples[0].rivals:
+        raise UserError(f"'{against}' has no scores for {samples[0].name}. Name another, or give a file with it.")
 
     policy, proposed = model.policy, []
-    if request.grade_count:
+    if grade_count:
         policy = by_whole_points(model)
-        proposed = propose_grades(samples[0].probability(policy), samples[0].weight, request.grade_count)
+        proposed = grades.propose_grades(samples[0].probability(policy), samples[0].weight, grade_count)
         policy = replace(policy, grades=proposed)
     last = samples[-1]
-    tested = back_test(policy, last.y, last.probability(policy), last.metadata) if policy.grades else None
-    simpler = {
-        row.label: row.label if complexity(row.family) < complexity(summary.family) else summary.label
-        for row in rivals
-        if row.summary and row.family != summary.family
-    }
-    notes = list(request.source.notes) if request.source else []
-    if model.policy.recalibration and not request.source:
+    notes = list(source.notes) if source else []
+    if model.policy.recalibration and not source:
         notes.append(OLD_OUTCOMES)
-    return CutoffResult(summary, version, study, notes, simpler=simpler, proposed=proposed, back_test=tested)
-
-
-def _subject(store: Store, name: str, label: str | None) -> tuple[StoredSearch, StoredModel, int | None]:
-    """The search and its model. If that is the champion, then with its policy and its version's number."""
-    registry = Registry(store, name)
-    version = registry.champion()
-    if label or version is None:
-        search = choose(store, name, label)
-        if version is None or version.run_id != search.run_id:
-            return search, search.model(), None
-    champion = load_version(registry, version)
-    return champion.search, champion.model, version.number
+    return CutoffResult(
+        name=name,
+        label=summary.label,
+        run_id=summary.run_id,
+        version=resolved.version,
+        notes=notes,
+        proposed_grades=grades.scale_table(proposed) if proposed else None,
+        _description=resolved.description,
+        _may_be_recalibrated=resolved.is_champions_search,
+        _study=study_cutoffs(samples, model, task, summary.label, approve),
+        _simpler={
+            row.label: row.label if complexity(row.family) < complexity(summary.family) else summary.label
+            for row in rivals
+            if row.summary and row.family != summary.family
+        },
+        _back_test=grades.back_test(policy, last.y, last.probability(policy), last.metadata) if policy.grades else None,
+    )
 
 
 def _rivals(search: StoredSearch, name: str, against: str | None) -> list[RankingRow]:
-    """The one asked for. Or else the benchmarks, and the simplest model or, if this is the simplest, the best other."""
+    """Return the row asked for. By default: the benchmarks, and the simplest other model or else the best one."""
     store, summary = search.store, search.summary
     runs = store.runs(store.existing_experiment(name), role="search", split=summary.split_id)
     others = latest_summaries(store, [run for run in runs if run.status == "FINISHED" and run.id != search.run_id])
@@ -106,7 +128,7 @@ def _rivals(search: StoredSearch, name: str, against: str | None) -> list[Rankin
         named = [row for row in find_rows(rows, against) if row.summary is not summary]
         if not named:
             raise UserError(
-                f"'{against}' is the model whose cut-offs are shown. Name another with --against or --model."
+                f"'{against}' is the model whose cut-offs are shown. Change {option('against')} or {option('model')}."
             )
         return named[:1]
     benchmarks = [row for row in rows if row.benchmark]
@@ -122,7 +144,7 @@ def _own_samples(search: StoredSearch, model: StoredModel, rivals: list[RankingR
         other = StoredSearch(search.store, row.source.run_id)
         other_model = other.model()
         theirs = [out_of_fold(other, other_model), held_out(other, other_model)]
-        # A search of the first release may have kept the scores of a sample only.
+        # A stored search may hold the scores of a sample only.
         if np.array_equal(theirs[0].y, samples[0].y):
             for scores, rows in zip(chosen, theirs, strict=True):
                 scores[row.label] = rows.rivals[row.benchmark.name] if row.benchmark else rows.log_odds

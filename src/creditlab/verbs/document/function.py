@@ -1,172 +1,107 @@
-"""Gathering the development document of a model from the store. It reads no data file, and writes nothing."""
+"""Writing the development document of a model. It reads no data file, and changes nothing in the store."""
 
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...config import Gates
+import pandas as pd
+
+from ...display.blocks import Answer, Block, Table, Text
+from ...display.result import Result
 from ...errors import UserError
-from ...metrics.rates import Bands, rate_bands
-from ...scoring import StoredModel
-from ...tasks.binary import Binary
-from ...tracking.registry.champion import load_version
-from ...tracking.registry.versions import Registry, Unusable, Version
-from ...tracking.runs.monitoring_runs import monitoring_history
-from ...tracking.runs.origin import Origin
-from ...tracking.runs.repeat_runs import past_repeats
-from ...tracking.runs.stored_search import StoredSearch
-from ...tracking.runs.test_set_uses import looks_at_test_rows
-from ...tracking.store.client import Store, now
-from ...tracking.store.provenance import user_name
-from ...validation.gates import Gate
-from ...validation.policy.grades import back_test
-from ...validation.policy.rows import binary_output, unrecalibrated_threshold
-from ...validation.policy.sample_rates import sample_rates
-from ...validation.policy.study import study_cutoffs
-from ...validation.policy.swap_set import swap_set
-from ...validation.ranking.comparison import Comparison, contrasts_with, rank, with_test_differences
-from ..common.audit import audit_with_alternatives
-from ..common.gates import among_its_rivals, gates_for
-from ..common.resolver import choose
-from ..common.scored_rows import held_out, out_of_fold
+from ...export.files import check_destination, write_page
+from ...invocation import option
+from ...tracking.store.client import open_store
+from ..common.resolver import resolve_model
 from ..compare.page_data import account_of
-from .data import DecisionAnalysis, DocumentData, RegistryStatus
-from .gaps import Gap, gaps_of
+from .data import DocumentData
+from .gaps import gaps_of
+from .gather import gather
 from .page import document_page
-from .tables import moment_text
+from .text import concerns, looks_text, status
 
 _LONGEST_NOTES = 1_000_000  # bytes
 
 
-@dataclass(frozen=True)
-class DocumentRequest:
-    """At most one of the first three names the model. With none, it is the champion, or else the leader."""
+@dataclass(frozen=True, repr=False)
+class DocumentResult(Result):
+    """A model's development document, and what a validator will ask about first."""
 
-    model: str | None = None  # a label or a family
-    run: str | None = None
-    version: int | None = None
-    notes: str = ""  # Markdown
+    FIELDS = ("status", "concerns", "gaps")
 
-    def __post_init__(self) -> None:
-        if sum(one is not None for one in (self.model, self.run, self.version)) > 1:
-            raise UserError("Each of model, run and version names the model to document. Give only one.")
-
-
-@dataclass(frozen=True)
-class Document:
-    dossier: DocumentData
-    page: str
+    html: str
+    _data: DocumentData
+    _description: str
+    _written: str | Path | None = None
 
     @property
-    def gaps(self) -> list[Gap]:
-        """What was not assessed."""
-        return list(gaps_of(self.dossier).values())
+    def status(self) -> str:
+        """Whether the model is, was or is not the champion."""
+        return status(self._data)
+
+    @property
+    def concerns(self) -> list[str]:
+        return list(concerns(self._data))
+
+    @property
+    def gaps(self) -> pd.DataFrame:
+        """What was not assessed, with the columns `topic`, `why` and `remedy`."""
+        return pd.DataFrame(list(gaps_of(self._data).values()), columns=["topic", "why", "remedy"])
+
+    def save(self, path: str | Path) -> None:
+        """Write the document.
+
+        Args:
+            path: The file to write (.html).
+        """
+        write_page(Path(path), self.html)
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (Text(concern, "warning") for concern in self.concerns)
+        yield Text(f"Test set: {looks_text(self._data)}")
+        yield Table(self.gaps, "Not assessed")
+        yield Answer("Model", self._description)
+        yield Answer("Status", self.status)
+        yield Answer("Written", str(self._written or ""))
 
 
-def read_notes(path: Path) -> str:
+def document(
+    name: str,
+    path: str | Path | None = None,
+    *,
+    notes: str | Path | None = None,
+    model: str | None = None,
+    run: str | None = None,
+    version: int | None = None,
+) -> DocumentResult:
+    """Write the development document of the champion, or of the best search if there is no champion.
+
+    Args:
+        name: The data's name.
+        path: The file to write (.html). Without it, the document is only returned.
+        notes: A Markdown file with the model's purpose and your own remarks.
+        model: The label or family of a search to document instead, with its own cut-off.
+        run: The run id of a search to document instead, or its first characters.
+        version: A registered version to document instead, with its policy.
+    """
+    if path is not None:
+        check_destination(Path(path), [".html"], Path(notes) if notes else None)
+    remarks = "" if notes is None else _read_notes(Path(notes))
+    with open_store() as store:
+        resolved = resolve_model(store, name, model=model, run=run, version=version, or_leader=True)
+        data = gather(name, resolved, remarks)
+        result = DocumentResult(document_page(data, account_of(resolved.search)), data, resolved.description)
+    if path is not None:
+        result.save(path)
+    return replace(result, _written=path)
+
+
+def _read_notes(path: Path) -> str:
     try:
         if path.stat().st_size > _LONGEST_NOTES:
             raise UserError(f"The notes in '{path}' are over {_LONGEST_NOTES:,} bytes. Name a Markdown file.")
         return path.read_text("utf-8-sig")
     except OSError as error:
-        raise UserError(f"The notes in '{path}' cannot be read: {error.strerror}. Change --notes.") from None
+        raise UserError(f"The notes in '{path}' cannot be read: {error.strerror}. Change {option('notes')}.") from None
     except UnicodeDecodeError:
-        raise UserError(f"The notes in '{path}' are not text in UTF-8. Save them so, as Markdown.") from None
-
-
-def document(store: Store, name: str, request: DocumentRequest) -> Document:
-    dossier = gather(store, name, request)
-    return Document(dossier, document_page(dossier, account_of(StoredSearch(store, dossier.summary.run_id))))
-
-
-def gather(store: Store, name: str, request: DocumentRequest) -> DocumentData:
-    registry = Registry(store, name)
-    champion = registry.champion()
-    search, model, version = _subject(registry, champion, request)
-    rivals = among_its_rivals(search)
-    threshold = unrecalibrated_threshold(model)
-    standing = RegistryStatus(version, champion.number if champion else None, registry.history())
-    if not standing.promotion:
-        other = None if standing.is_champion else champion
-        standing = replace(standing, preview=_preview(search, rivals, registry, other, threshold))
-    return DocumentData(
-        name=name,
-        written=f"{moment_text(now())} by {user_name()}",
-        notes=request.notes,
-        summary=search.summary,
-        model=model,
-        origin=Origin.from_search(search),
-        standing=standing,
-        comparison=_contrasted_with(search, rivals),
-        test_bands=_test_bands(search),
-        decisions=_decisions(search, model),
-        audit=audit_with_alternatives(search, rivals, threshold),
-        monitoring=monitoring_history(search),
-        looks=looks_at_test_rows(search),
-        repeats=past_repeats(search),
-    )
-
-
-def _subject(
-    registry: Registry, champion: Version | None, request: DocumentRequest
-) -> tuple[StoredSearch, StoredModel, int | None]:
-    """The search and its model. If that is a version, then with its policy and its number."""
-    version = champion
-    if request.version is not None:
-        version = registry.version(request.version) if champion or registry.history() else None
-        if version is None:
-            registry.store.existing_experiment(registry.name)
-            raise UserError(f"'{registry.name}' has no version {request.version}. See: creditlab history NAME")
-    elif request.model or request.run or version is None:
-        search = choose(registry.store, registry.name, request.model, request.run)
-        if version is None or version.run_id != search.run_id:
-            return search, search.model(), None
-    loaded = load_version(registry, version)
-    return loaded.search, loaded.model, version.number
-
-
-def _preview(
-    search: StoredSearch, rivals: Comparison, registry: Registry, champion: Version | None, threshold: float | None
-) -> list[Gate]:
-    """The gates as they would judge today, with their default limits."""
-    if champion:
-        with suppress(Unusable):
-            return gates_for(search, rivals, load_version(registry, champion).search, Gates(), threshold)
-    gates = gates_for(search, rivals, None, Gates(), threshold)
-    has_none = registry.champion() is None
-    return [gate for gate in gates if has_none or gate.name != "against the champion"]
-
-
-def _contrasted_with(search: StoredSearch, rivals: Comparison) -> Comparison:
-    """Ranked as `compare` would, unless the searches' objectives cannot be set side by side."""
-    comparison = rivals
-    with suppress(UserError):
-        comparison = rank(rivals.summaries)
-    own = next(row for row in comparison.rows if row.summary is search.summary)
-    contrasts = contrasts_with(comparison.rows, own, comparison.metric, search.summary.valid_to_train)
-    comparison = replace(comparison, contrasts=comparison.contrasts | {own.label: contrasts})
-    return with_test_differences(comparison, lambda summary: StoredSearch(search.store, summary.run_id).held_out)
-
-
-def _test_bands(search: StoredSearch) -> Bands | None:
-    task, test = search.summary.task, search.held_out
-    pairs = None if isinstance(task, Binary) else task.calibration_pairs(test.y, test.predictions)
-    return rate_bands(*pairs, test.metadata) if pairs else None
-
-
-def _decisions(search: StoredSearch, model: StoredModel) -> DecisionAnalysis | None:
-    task, label, policy = search.summary.task, search.summary.label, model.policy
-    if not isinstance(task, Binary):
-        return None
-    samples = [out_of_fold(search, model), held_out(search, model)]
-    test = samples[-1]
-    threshold = binary_output(model)["threshold"]
-    return DecisionAnalysis(
-        rates=[sample_rates(rows, replace(policy, recalibration=None)) for rows in samples],
-        study=study_cutoffs([replace(rows, rivals={}) for rows in samples], model, task, label, approve=None),
-        swap_sets={
-            rival: [swap_set(rows, rows.probability(policy), threshold, label, rival) for rows in samples]
-            for rival in test.rivals
-        },
-        back_test=back_test(policy, test.y, test.probability(policy), test.metadata) if policy.grades else None,
-    )
+        raise UserError(f"The notes in '{path}' are not UTF-8 text. Save them as UTF-8 Markdown.") from None

@@ -4,7 +4,7 @@ from ...display.charts import Figure
 from ...display.html.page import render
 from ...report import policy as policy_words
 from ...report.artifacts.artifact import Artifact
-from ...report.fairness import audit_parts
+from ...report.fairness import audit_blocks
 from ...report.gates import gates_table
 from ...report.model.details import ModelDetails
 from ...report.ranking.charts import performance_figures
@@ -32,7 +32,7 @@ def document_page(dossier: DocumentData, account: ModelDetails) -> str:
             if about["file"].startswith("diagnostics/")
         ],
         performance=_beside_the_benchmarks(dossier),
-        audit=list(audit_parts(dossier.audit)) if dossier.audit else [],
+        audit=list(audit_blocks(dossier.audit)) if dossier.audit else [],
         gates=gates_table(dossier.standing.gates),
         grades_table=rates_table,
         method_note=method_note(dossier.origin.method),

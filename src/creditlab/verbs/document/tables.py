@@ -10,7 +10,7 @@ from ...display.formats import count_text, p_text, share_text
 from ...metrics.jeffreys import jeffreys_p
 from ...metrics.rates import Bands
 from ...metrics.significance import Estimate
-from ...report.policy import cutoff_name
+from ...report.policy import cutoff_rule
 from ...scoring.usage import used_columns
 from ...tracking.registry.history import Entry, Move
 from ...tracking.runs.repeat_runs import PastRepeat
@@ -175,13 +175,13 @@ def moves_table(dossier: DocumentData) -> pd.DataFrame:
 def approvals_table(study: CutoffStudy) -> pd.DataFrame:
     """What the cut-off in force does, and the one that earns most or costs least, if there is such."""
     cutoffs = {"in force": study.present}
-    if study.basis != "present" and cutoff_name(study.recommended) == cutoff_name(study.present):
+    if study.basis != "present" and cutoff_rule(study.recommended) == cutoff_rule(study.present):
         cutoffs = {f"in force, and best by {study.basis}": study.present}
     elif study.basis != "present":
         cutoffs[f"best by {study.basis}"] = study.recommended
     return pd.DataFrame(
         {
-            "cut-off": f"{name}: {cutoff_name(cutoff)}",
+            "cut-off": f"{name}: {cutoff_rule(cutoff)}",
             "on": approval.rows,
             "approval rate": _share_with_interval(approval.approval_rate),
             "bad rate": _share_with_interval(approval.bad_rate) if approval.approval_rate.value else "",

@@ -10,7 +10,7 @@ import yaml
 from ...display.formats import params_text, share_text
 from ...errors import listing
 from ...models import FAMILIES
-from ...report.policy import cutoff_name, policy_text
+from ...report.policy import cutoff_rule, policy_text
 from ...scoring.usage import used_columns
 from ...tracking.registry.history import Entry
 from ...validation.gates import PASSED
@@ -144,7 +144,7 @@ def _decisions(dossier: DocumentData) -> str:
         return ""
     cutoff = dossier.decisions.study.present
     on_test = cutoff.approvals[-1]
-    said = f"It approves {cutoff_name(cutoff)}: {share_text(on_test.approval_rate.value)} of the test rows"
+    said = f"It approves {cutoff_rule(cutoff)}: {share_text(on_test.approval_rate.value)} of the test rows"
     if on_test.approval_rate.value:
         said += f", with a bad rate of {share_text(on_test.bad_rate.value)} among them"
     if dossier.model.policy.recalibration:

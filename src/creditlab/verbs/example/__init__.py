@@ -1,1 +1,1 @@
-"""The verb `example`."""
+"""`creditlab example`: a synthetic loan book to practise on."""

@@ -1,38 +1,62 @@
 """Monitoring the champion on new rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from pathlib import Path
 
+from ...composition import Composer
 from ...config import MonitorLimits
 from ...data.dataset import canonical_bytes, digest
-from ...data.later.periods import PeriodRule
+from ...data.later.periods import PeriodRule, period_rule
 from ...data.schema.metadata_columns import MetadataColumns
-from ...errors import Refused
-from ...tracking.registry.champion import Champion
+from ...export.files import check_destination
+from ...tracking.registry.champion import Champion, load_champion
 from ...tracking.runs.monitoring_runs import log_monitoring, monitoring_history
+from ...tracking.store.client import open_store
 from ...tracking.store.provenance import monitored_data
 from ...validation.monitoring import assess
 from ...validation.monitoring.diagnosis import diagnose
+from ..common.arguments import Rows, Settings, overrides_of
 from ..common.later_rows import read_later_rows
-from ..common.row_source import RowSource
+from ..common.row_source import RowSource, bad_input_as_user_error
 from .page import monitoring_page
 from .report import MonitoringReport
-from .text import look_at, monitoring_verdict
+from .result import MonitoringResult
 
 
-@dataclass(frozen=True)
-class Monitored:
-    report: MonitoringReport
-    page: str
-    run_id: str
+def monitor(
+    name: str,
+    rows: Rows | None = None,
+    *,
+    by: str | None = None,
+    output: str | Path | None = None,
+    settings: Settings = None,
+    config_dir: str | Path | None = None,
+) -> MonitoringResult:
+    """Check the champion on new applicants, and log the result as a run. A failed check raises nothing.
 
-    def raise_if_failed(self) -> None:
-        result = self.report.result
-        if not result.passed:
-            raise Refused(f"{monitoring_verdict(result)} {look_at(result)}".strip())
+    Args:
+        name: The data's name.
+        rows: The new applicants, with outcomes if they are known, as a data frame or a file's path.
+        by: "COLUMN", "COLUMN:month" or "COLUMN:quarter", to also check each period.
+        output: A file for the page (.html).
+        settings: Limits, as in `{"monitor.max_psi": 0.2}`, and the keys for reading the file.
+        config_dir: A folder with your limits.yaml, in addition to ./conf.
+    """
+    keys = dict(overrides_of(settings))
+    rule = period_rule(by, keys.pop("data.day_first", None))
+    reading = {key: value for key, value in keys.items() if key.startswith("data.")}
+    limits = Composer(config_dir).limits([(key, value) for key, value in keys.items() if key not in reading])
+    source = RowSource.from_arguments(rows, reading)
+    if output is not None:
+        check_destination(Path(output), [".html"], source.path)
+    with open_store() as store, bad_input_as_user_error():
+        result = _monitor(load_champion(store, name), source, limits.monitor, rule)
+    if output is not None:
+        result.save(output)
+    return replace(result, _written=output)
 
 
-def monitor(champion: Champion, source: RowSource, limits: MonitorLimits, by: PeriodRule | None = None) -> Monitored:
-    """Assess the rows, and log the result as a run."""
+def _monitor(champion: Champion, source: RowSource, limits: MonitorLimits, by: PeriodRule | None) -> MonitoringResult:
     search, frozen = champion.search, champion.search.reference_distributions()
     candidate = replace(search.evaluated_model(), model=champion.model)
     metadata_columns = MetadataColumns.from_dict(search.summary.metadata_columns).for_monitoring()
@@ -53,4 +77,4 @@ def monitor(champion: Champion, source: RowSource, limits: MonitorLimits, by: Pe
     data = monitored_data(source.path or source.name, data_hash, champion.model.inputs, result.rows)
     params = {"version": report.version} | ({"by": by.by} if by else {})
     run_id = log_monitoring(search, result, report.diagnosis, params=params, data=data, page=page)
-    return Monitored(report, page, run_id)
+    return MonitoringResult(run_id, source.notes + result.notes, report, page)

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from ...display.html.page import render
-from ...report.policy import back_test_sentences
+from ...report.policy import back_test_blocks
 from .advice import advice
 from .charts import bands_figure, move_figure, score_figure, shifts_figure, trend_figures
 from .report import MonitoringReport
@@ -33,8 +33,7 @@ def monitoring_page(report: MonitoringReport) -> str:
         stability=stability_table(result),
         bands=None if bands is None else rates_table(bands),
         band_figures=[] if bands is None else [bands_figure(bands)],
-        grades=rates_table(grades.table) if grades else None,
-        grade_sentences=back_test_sentences(grades) if grades else [],
+        grades=list(back_test_blocks(grades)),
         groups=as_shares(result.groups, ["approved"]),
         history=history_table(report.history) if len(report.history) else None,
     )

@@ -1,73 +1,111 @@
-"""Scoring new rows a chunk at a time."""
+"""Scoring applicants with the champion."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from ...data.later.mismatches import FlagCounts
-from ...errors import UserError
-from ...export.files import TABLE_WRITERS, atomic_write
-from ...scoring import StoredModel
-from ...tracking.registry.champion import load_champion
-from ...tracking.store.client import Store
-from ..common.resolver import choose
+from ...display.blocks import Answer, Block, Table, Text
+from ...display.formats import counted
+from ...display.result import Result
+from ...export.files import TABLE_WRITERS, check_destination, write_table
+from ...invocation import option
+from ...tracking.store.client import open_store
+from ..common.arguments import Rows, Settings, builtin_value
+from ..common.resolver import resolve_model
 from ..common.row_source import RowSource
+from .scoring import ChunkScorer
+
+_MOST_SHOWN = 10
 
 
-@dataclass
-class Scored:
-    tally: FlagCounts
-    renamed: dict[str, str] = field(default_factory=dict)  # the user's columns that are named like outputs
+@dataclass(frozen=True, repr=False)
+class ScoredFile(Result):
+    """What was scored into a file, and what was unusual in the rows."""
 
+    FIELDS = ("path", "label", "version", "rows", "flagged_rows", "flags", "mismatches", "renamed", "notes")
 
-def scoring_model(store: Store, name: str, label: str | None) -> tuple[StoredModel, str]:
-    """The champion's, or that of the search with this label; and which it is, in words."""
-    if label is None:
-        champion = load_champion(store, name)
-        return champion.model, f"version {champion.version.number} ({champion.label})"
-    search = choose(store, name, model=label)
-    return search.model(), f"the search {search.summary.label} (run {search.run_id[:8]})"
+    path: Path
+    label: str
+    version: int | None  # where the model is the champion, with its policy
+    rows: int
+    flagged_rows: int
+    flags: dict[str, int]  # the number of rows with each flag
+    mismatches: list[str]  # on each column that is unlike it was in training
+    renamed: dict[str, str]
+    notes: list[str]  # on how the file was read
+    _description: str
 
-
-def predict_file(model: StoredModel, source: RowSource, destination: Path, strict: bool, **options: Any) -> Scored:
-    """`options` are those of `StoredModel.score_read`."""
-    result = Scored(FlagCounts(model))
-    with atomic_write(destination) as draft:
-        TABLE_WRITERS[destination.suffix.lower()](draft, scored_chunks(model, source, result, strict, **options))
-    return result
-
-
-def scored_chunks(
-    model: StoredModel, source: RowSource, result: Scored, strict: bool, **options: Any
-) -> Iterator[pd.DataFrame]:
-    """Each chunk's own columns, then the outputs. What there is to tell of them goes into `result`."""
-    tally = result.tally
-    for rows, read in source.read(model):
-        earlier = tally.rows
-        tally.add(read)
-        if strict and tally.flagged_rows:
-            first = int(read.flags.any(axis=1).argmax())
-            _refuse(
-                f"Data row {earlier + first + 1} is flagged ({model.flag_texts(read)[first]}).", *tally.mismatches()
+    def blocks(self) -> Iterator[Block]:
+        yield from map(Text, self.notes)
+        for name, new_name in self.renamed.items():
+            yield Text(f"The file's own column '{name}' is written as '{new_name}'.")
+        yield Table(pd.DataFrame(self.flags.items(), columns=["flag", "rows"]), brief_rows=_MOST_SHOWN)
+        yield from (Text(sentence, "error") for sentence in self.mismatches[1:_MOST_SHOWN])
+        yield Answer("Scored", f"{counted(self.rows, 'row')} into {self.path}")
+        yield Answer("Model", self._description)
+        if self.flagged_rows:
+            flagged = (
+                f"{counted(self.flagged_rows, 'row')}, in the column 'flags'. {option('strict')} refuses such rows"
             )
-        added = model.score_read(read, flags=True, **options).set_axis(rows.index)
-        result.renamed = _free_names(list(rows.columns), list(added.columns))
-        yield pd.concat([rows.rename(columns=result.renamed), added], axis=1)
-    if strict and tally.mismatches():
-        _refuse(*tally.mismatches())
+            yield Answer("Flagged", flagged, "warning")
+        yield from (Answer("Fix first", sentence, "error") for sentence in self.mismatches[:1])
 
 
-def _refuse(*sentences: str) -> None:
-    raise UserError(f"{' '.join(sentences[:4])} Mend it, or leave out --strict. Nothing was written.")
+def predict(
+    name: str,
+    rows: Rows | None = None,
+    *,
+    model: str | None = None,
+    reasons: int = 0,
+    explain: bool = False,
+    times: Sequence[float] = (),
+    strict: bool = False,
+    output: str | Path | None = None,
+    settings: Settings = None,
+) -> pd.DataFrame | ScoredFile:
+    """Score applicants with the champion, and return them with the model's outputs and `flags`.
 
+    A data frame keeps its index. A column that is unlike it was in training gets a warning.
 
-def _free_names(own: list[str], outputs: list[str]) -> dict[str, str]:
-    renamed = {}
-    for name in (name for name in own if name in outputs):
-        renamed[name] = f"{name} (input)"
-        while renamed[name] in own:
-            renamed[name] += " (input)"
-    return renamed
+    Args:
+        name: The data's name.
+        rows: The applicants, as a data frame or a file's path.
+        model: The label or family of a search to score with, at its own cut-off, in place of the champion.
+        reasons: The number of reasons to give for each decline.
+        explain: For a rules model, whether to give each class's nearest rule.
+        times: For a survival model, the times to predict at.
+        strict: Whether to refuse the rows if any is flagged.
+        output: A file to write, a chunk at a time: .csv, .tsv, .parquet or .xlsx. A summary is then returned.
+        settings: The keys for reading the file, or `data.url` and `data.query` in its place.
+    """
+    source = RowSource.from_arguments(rows, settings)
+    if output is not None:
+        check_destination(Path(output), TABLE_WRITERS, source.path)
+    with open_store() as store:
+        resolved = resolve_model(store, name, model=model)
+        description = resolved.description
+        scorer = ChunkScorer(resolved.model, strict, reasons=reasons, explain=explain, times=builtin_value(times))
+    if output is None:
+        scored = pd.concat(scorer.chunks(source), ignore_index=not isinstance(rows, pd.DataFrame))
+    else:
+        write_table(Path(output), scorer.chunks(source))
+    counts = scorer.counts
+    for sentence in [*source.notes, *counts.mismatches()]:
+        warnings.warn(sentence, stacklevel=2)
+    if output is None:
+        return scored
+    return ScoredFile(
+        path=Path(output),
+        label=resolved.label,
+        version=resolved.version,
+        rows=counts.rows,
+        flagged_rows=counts.flagged_rows,
+        flags=dict(counts.flags()),
+        mismatches=counts.mismatches(),
+        renamed=scorer.renamed,
+        notes=source.notes,
+        _description=description,
+    )

@@ -1,149 +1,59 @@
 """Making a search's model the champion."""
 
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
-from zipfile import BadZipFile
+from pathlib import Path
 
-from ...config import Gates
-from ...errors import Refused, UserError
-from ...report.policy import policy_text
-from ...scoring import StoredModel
-from ...tracking.registry.champion import Champion, load_version
-from ...tracking.registry.history import Entry, check_reason
-from ...tracking.registry.versions import ChampionChanged, Registry, Unusable, Version
-from ...tracking.runs.stored_search import StoredSearch
-from ...validation.fairness.audit import Audit
-from ...validation.gates import FAILED, NOT_JUDGED, RELOADS, Gate
-from ...validation.policy.grades import BackTest, back_test
-from ...validation.policy.rows import unrecalibrated_threshold
-from ...validation.policy.study import Cutoff
-from ...validation.ranking.comparison import Comparison
-from ...validation.summary import SearchSummary
-from ..common.audit import audit_with_alternatives
-from ..common.gates import among_its_rivals, gates_for
-from ..common.scored_rows import cutoff_of, held_out
-from ..common.versions import register_champion, reload_gate, store_for_registry
-from .policy import PolicyRequest, model_with_policy
-
-_AGAINST_THE_CHAMPION = "against the champion"
-
-
-@dataclass(frozen=True)
-class Promotion:
-    summary: SearchSummary
-    model: StoredModel  # with its policy
-    cutoff: Cutoff | None  # for two classes
-    back_test: BackTest | None  # of its grades, on the test rows
-    gates: list[Gate] = field(default_factory=list)
-    version: int | None = None  # None where it was refused
-    already: bool = False
-    audit: Audit | None = None  # of protected groups at its cut-off, unless it is the champion already
-
-    def raise_if_refused(self) -> None:
-        if self.version is None:
-            failed = "; ".join(f"{gate.name} ({gate.figure})" for gate in self.gates if gate.refuses)
-            raise Refused(
-                f"Promotion refused, and nothing was changed. Failed: {failed}. To override: --force --reason TEXT"
-            )
+from ...composition import Composer
+from ...data.sources.policy_tables import PolicyTable
+from ...tracking.store.client import open_store
+from ..common.arguments import Settings, builtin_value, overrides_of
+from ..common.resolver import find_search
+from .policy import PolicyRequest
+from .promotion import promote_search
+from .result import PromotionResult
 
 
 def promote(
-    search: StoredSearch, limits: Gates, request: PolicyRequest, force: bool = False, reason: str = ""
-) -> Promotion:
-    """Every gate is judged before the registry is touched, so nothing there ever has to be undone."""
-    check_reason(reason, required=force)
-    registry = Registry(search.store, search.store.name_of(search.run_id))
-    attempt = _Attempt(registry, search, limits, request, force, reason)
-    with registry.locked():
-        while True:
-            # If another promoter comes first, the gates are judged again, against the new champion.
-            with suppress(ChampionChanged):
-                return attempt.against(registry.champion())
+    name: str,
+    *,
+    model: str | None = None,
+    run: str | None = None,
+    threshold: float | None = None,
+    force: bool = False,
+    reason: str = "",
+    approve: float | None = None,
+    points: int | None = None,
+    grades: PolicyTable | None = None,
+    reason_texts: PolicyTable | None = None,
+    by: str | None = None,
+    split: str | None = None,
+    settings: Settings = None,
+    config_dir: str | Path | None = None,
+) -> PromotionResult:
+    """Make the best search the champion if it passes the gates, and return the gates.
 
+    Args:
+        name: The data's name.
+        model: The label of the search to promote, or a family for its best search.
+        run: The run id of the search to promote, or its first characters.
+        threshold: Approve applicants whose probability of default is under this.
+        force: Whether to promote although a gate fails. It needs `reason`.
+        reason: Why, for the history.
+        approve: Approve this share of applicants, such as 0.8.
+        points: For a scorecard, approve this many points or more.
+        grades: A master scale with the columns `grade` and `upper`, as a data frame or a path; or "none".
+        reason_texts: A table with the columns `column`, `code` and `text`, as a data frame or a path; or "none".
+        by: The metric that decides which search is best. By default it is the searches' objective.
+        split: The id of the split to look in. By default it is that of the latest search.
+        settings: Limits of the gates, as in `{"gates.max_calibration_error": 0.05}`.
+        config_dir: A folder with your limits.yaml, in addition to ./conf.
 
-@dataclass(frozen=True)
-class _Attempt:
-    registry: Registry
-    search: StoredSearch
-    limits: Gates
-    request: PolicyRequest
-    force: bool
-    reason: str
-
-    @cached_property
-    def _rivals(self) -> Comparison:
-        return among_its_rivals(self.search)
-
-    def against(self, version: Version | None) -> Promotion:
-        search, champion = self.search, self._readable(version)
-        model = model_with_policy(search, self.request, champion)
-        promotion = Promotion(search.summary, model, cutoff_of(search, model), self._back_test(model))
-        if champion and self._is(champion, model):
-            return replace(promotion, version=champion.version.number, already=True)
-        threshold = unrecalibrated_threshold(model)
-        gates = self._gates(version, threshold)
-        promotion = replace(promotion, audit=audit_with_alternatives(search, self._rivals, threshold))
-        if self._is_refused(gates):
-            return replace(promotion, gates=[*gates, Gate(RELOADS, NOT_JUDGED, "the model was not registered")])
-        source = store_for_registry(search, model)
-        gates.append(reload_gate(search, model, source, self.limits))
-        if self._is_refused(gates):
-            return replace(promotion, gates=gates)
-        number = register_champion(self.registry, search, source, self._entry(model, gates, version), gates)
-        return replace(promotion, gates=gates, version=number)
-
-    def _readable(self, version: Version | None) -> Champion | None:
-        with suppress(Unusable):
-            return load_version(self.registry, version) if version else None
-        return None
-
-    def _back_test(self, model: StoredModel) -> BackTest | None:
-        if not model.policy.grades:
-            return None
-        rows = held_out(self.search, model)
-        return back_test(model.policy, rows.y, rows.probability(model.policy), rows.metadata)
-
-    def _threshold(self, model: StoredModel) -> float | None:
-        return self.search.summary.task.threshold_of(model.output)
-
-    def _is(self, champion: Champion, model: StoredModel) -> bool:
-        return (
-            champion.version.run_id == self.search.run_id
-            and champion.model.policy == model.policy
-            and self._threshold(champion.model) == self._threshold(model)
-        )
-
-    def _is_refused(self, gates: list[Gate]) -> bool:
-        return not self.force and any(gate.refuses for gate in gates)
-
-    def _gates(self, champion: Version | None, threshold: float | None) -> list[Gate]:
-        if champion is None:
-            return gates_for(self.search, self._rivals, None, self.limits, threshold)
-        try:
-            theirs = load_version(self.registry, champion).search
-            theirs.evaluated_model()
-        except Unusable as error:
-            problem = error.problem
-        except (UserError, ValueError, BadZipFile):
-            problem = f"the run of version {champion.number} has files that are missing or cannot be read"
-        else:
-            return gates_for(self.search, self._rivals, theirs, self.limits, threshold)
-        unjudgeable = Gate(_AGAINST_THE_CHAMPION, FAILED, problem, "a champion that can be compared with")
-        gates = gates_for(self.search, self._rivals, None, self.limits, threshold)
-        return [unjudgeable if gate.name == _AGAINST_THE_CHAMPION else gate for gate in gates]
-
-    def _entry(self, model: StoredModel, gates: list[Gate], previous: Version | None) -> Entry:
-        threshold = self._threshold(model)
-        return Entry(
-            action="promote",
-            version=0,  # not known until it is registered
-            run_id=self.search.run_id,
-            label=self.search.summary.label,
-            previous=previous.number if previous else None,
-            reason=self.reason,
-            forced=self.force,
-            threshold=threshold,
-            policy=policy_text(model.policy, threshold),
-            gates=[asdict(gate) for gate in gates],
-        )
+    Raises:
+        Refused: A gate failed. The error's `result` has the gates.
+    """
+    limits = Composer(config_dir).limits(overrides_of(settings)).gates
+    request = PolicyRequest(*builtin_value([threshold, approve, points])).with_tables(grades, reason_texts)
+    with open_store() as store:
+        promotion = promote_search(find_search(store, name, model, run, by, split), limits, request, force, reason)
+    result = PromotionResult.from_promotion(name, promotion, force)
+    result.raise_if_failed()
+    return result

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from ...data.sources.policy_tables import NONE, PolicyTable, read_grades, read_reason_texts
 from ...errors import UserError, listing
+from ...invocation import option
 from ...scoring import StoredModel
 from ...scoring.policy import Grade, Policy, ReasonText
 from ...scoring.usage import used_columns
@@ -12,12 +13,13 @@ from ...tracking.runs.stored_search import StoredSearch
 from ...validation.policy.cutoffs import every_cutoff, nearest_to
 from ...validation.policy.rows import binary_output
 from ...validation.policy.study import by_whole_points, with_cutoff
+from ..common.arguments import check_share
 from ..common.scored_rows import out_of_fold
 
 
 @dataclass(frozen=True)
 class PolicyRequest:
-    """None stands for what was not asked for. At most one of the first three is."""
+    """The policy that the user asked for. None means not given, and at most one of the first three is given."""
 
     threshold: float | None = None
     approve: float | None = None
@@ -27,11 +29,11 @@ class PolicyRequest:
 
     def __post_init__(self) -> None:
         if len(self._cutoffs) > 1:
-            raise UserError("Each of threshold, approve and points sets the cut-off. Give only one.")
+            raise UserError(f"Give only one of {option('threshold')}, {option('approve')} and {option('points')}.")
         if self.threshold is not None and not 0 < self.threshold < 1:
-            raise UserError(f"--threshold {self.threshold} is not possible: it must be a probability between 0 and 1.")
+            raise UserError(f"{option('threshold')} must be a probability between 0 and 1, not {self.threshold}.")
         if self.points is not None and self.points % 1:
-            raise UserError(f"--points {self.points} is not possible: points are whole numbers.")
+            raise UserError(f"{option('points')} must be a whole number, not {self.points}.")
         check_share(self.approve)
 
     def with_tables(self, grades: PolicyTable | None, reason_texts: PolicyTable | None) -> "PolicyRequest":
@@ -50,17 +52,15 @@ class PolicyRequest:
         return not self._cutoffs and self != PolicyRequest()
 
 
-def check_share(approve: float | None) -> None:
-    if approve is not None and not 0 < approve <= 1:
-        raise UserError(f"--approve {approve:g} is not possible: it is a share above 0 and up to 1, such as 0.8.")
-
-
 def model_with_policy(search: StoredSearch, request: PolicyRequest, champion: Champion | None) -> StoredModel:
-    """Grades and texts carry over from any champion, and a recalibration from one of the same search."""
+    """Return the search's model with the policy that was asked for.
+
+    Grades and reason texts carry over from any champion, and a recalibration from a champion of the same search.
+    """
     model = search.model()
     if model.output["task"] != "binary":
         if asked := [name for name, value in vars(request).items() if value is not None]:
-            flag = "--" + asked[0].replace("_", "-")
+            flag = option(asked[0])
             raise UserError(f"A {model.output['task']} model has no threshold, grades or reasons. Remove {flag}.")
         return model
     standing = champion.model.policy if champion else Policy()
@@ -89,13 +89,13 @@ def _with_asked_cutoff(search: StoredSearch, model: StoredModel, request: Policy
         return with_cutoff(model, policy, float(table["threshold"][nearest_to(table, request.approve)]))
     assert request.points is not None
     if not policy.points_scale:
-        raise UserError(f"{search.summary.label} has no points. Use --approve or --threshold, or promote a scorecard.")
+        raise UserError(f"{search.summary.label} has no points. Use {option('approve')} or {option('threshold')}.")
     lowest, highest = table["points"].min(), table["points"].max()
     span = highest - lowest
     if not lowest - span <= request.points <= highest:
         raise UserError(
-            f"--points {request.points} is off this card, whose rows have from {lowest} to {highest} points. "
-            "See creditlab cutoff NAME"
+            f"{request.points} points are outside this scorecard's range, {lowest} to {highest}. "
+            f"Change {option('points')}; cutoff shows what each value approves."
         )
     return with_cutoff(model, policy, policy.threshold_at(request.points))
 
@@ -108,5 +108,5 @@ def _require_texts(model: StoredModel, carried_over: bool) -> None:
         whose = "The champion's reason texts, which carry over," if carried_over else "The reason texts"
         raise UserError(
             f"{whose} have none for {listing(lacking)}, which this model uses. "
-            f"Give --reason-texts a file with a row for each, or the word {NONE}."
+            f"Give {option('reason_texts')} a file with a row for each, or the word {NONE}."
         )

@@ -1,61 +1,73 @@
-"""A new version of the champion, with its probabilities at another level."""
+"""Registering the champion again, with its probabilities adjusted to another default rate."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 
 from ...config import Gates
 from ...data.schema.metadata_columns import MetadataColumns
 from ...errors import Refused, UserError
+from ...invocation import option
 from ...report.policy import policy_text
 from ...scoring import StoredModel
-from ...scoring.policy import Recalibration
 from ...tracking.registry.champion import Champion, load_version
 from ...tracking.registry.history import Entry, check_reason
 from ...tracking.registry.versions import ChampionChanged, Registry
-from ...tracking.store.client import Store
-from ...validation.policy.recalibration import Change, change_between, to_outcomes, to_rate
+from ...tracking.store.client import open_store
+from ...validation.policy.recalibration import change_between, to_outcomes, to_rate
 from ...validation.policy.rows import binary_output
 from ...validation.policy.study import Cutoff
+from ..common.arguments import Rows, Settings, builtin_value
 from ..common.row_source import RowSource
 from ..common.scored_rows import binary_task, later, out_of_fold
 from ..common.versions import register_champion, reload_gate, store_for_registry
-
-
-@dataclass(frozen=True)
-class Recalibrated:
-    version: int
-    recalibration: Recalibration
-    rows: str  # the name of those that set the level
-    change: Change
-    cutoff: Cutoff | None  # where the rows are later ones; a given rate makes the search's own outcomes stale
-    lowest_approved: int | None  # where points decide
-    already: bool
+from .result import RecalibrationResult
 
 
 def recalibrate(
-    store: Store, name: str, source: RowSource | None, *, rate: float | None, slope: bool, reason: str
-) -> Recalibrated:
-    """To the outcomes in `source`, or else to `rate`."""
+    name: str,
+    rows: Rows | None = None,
+    *,
+    rate: float | None = None,
+    slope: bool = False,
+    reason: str = "",
+    settings: Settings = None,
+) -> RecalibrationResult:
+    """Adjust the champion's probabilities to a new default rate, and register the result as the champion.
+
+    Args:
+        name: The data's name.
+        rows: Applicants with recent outcomes, as a data frame or a file's path.
+        rate: The default rate to adjust to, in place of `rows`.
+        slope: Whether to also fit the slope of the log-odds to the outcomes.
+        reason: Why, for the history.
+        settings: The keys for reading the file, or `data.url` and `data.query` in its place.
+
+    Raises:
+        Refused: The new version does not give the expected scores when it is loaded again.
+    """
+    source, rate = RowSource.if_given(rows, settings), builtin_value(rate)
     check_reason(reason, required=False)
     if (source is None) == (rate is None):
-        raise UserError("Give either rows with recent outcomes, or --rate R.")
+        raise UserError(f"Give either applicants with recent outcomes, or {option('rate')}.")
     if rate is not None and not 0 < rate < 1:
-        raise UserError(f"--rate {rate:g} is not possible: it must be a share between 0 and 1, such as 0.04.")
+        raise UserError(f"{option('rate')} must be a share between 0 and 1, such as 0.04, not {rate:g}.")
     if slope and source is None:
         raise UserError(
-            "A slope is learnt from outcomes. Give rows with them in place of --rate, or leave out --slope."
+            f"A slope is fitted to outcomes. Give them in place of {option('rate')}, or leave out {option('slope')}."
         )
-    registry = Registry(store, name)
-    with registry.locked():
-        while True:
-            # If a promoter comes first, it is the new champion that is recalibrated.
-            with suppress(ChampionChanged):
-                return _recalibrate(load_version(registry, registry.require_champion()), source, rate, slope, reason)
+    with open_store() as store:
+        registry = Registry(store, name)
+        with registry.locked():
+            while True:
+                # If another promotion comes first, the new champion is the one to recalibrate.
+                with suppress(ChampionChanged):
+                    champion = load_version(registry, registry.require_champion())
+                    return _recalibrate(champion, source, rate, slope, reason)
 
 
 def _recalibrate(
     champion: Champion, source: RowSource | None, rate: float | None, slope: bool, reason: str
-) -> Recalibrated:
+) -> RecalibrationResult:
     search, before = champion.search, champion.model
     binary_task(search.summary, "Recalibration")
     if source:
@@ -70,14 +82,16 @@ def _recalibrate(
     after = replace(before, policy=policy)
     already = policy == before.policy
     threshold = binary_output(before)["threshold"]
-    return Recalibrated(
+    return RecalibrationResult(
+        name=champion.registry.name,
         version=champion.version.number if already else _register(champion, after, reason),
-        recalibration=policy.recalibration,
-        rows=rows.name,
-        change=change_between(before.policy, policy, rows, threshold),
-        cutoff=Cutoff.on([rows], after) if source else None,
-        lowest_approved=policy.lowest_approved(threshold),
         already=already,
+        notes=source.notes if source else [],
+        _recalibration=policy.recalibration,
+        _rows=rows.name,
+        _change=change_between(before.policy, policy, rows, threshold),
+        _cutoff=Cutoff.on([rows], after) if source else None,
+        _lowest_approved=policy.lowest_approved(threshold),
     )
 
 

@@ -14,20 +14,18 @@ from ...validation.reproducibility import RELATIVE_TOLERANCE, ReproducibilityRes
 _PART = re.compile(r"\[|\.(?!csv)")  # what ends the first part of a number's name
 
 
-def sameness_text(found: ReproducibilityResult, same_method: bool) -> str:
+def reproducibility_text(found: ReproducibilityResult, same_method: bool) -> str:
     if found.differences:
         parts = dict.fromkeys(_PART.split(one.name, maxsplit=1)[0] for one in found.differences)
         cause = "" if same_method else " The method has changed since the search."
-        said = (
-            f"{found.differing:,} of {found.compared:,} numbers came out differently, in: {listing(parts, 8)}.{cause}"
-        )
+        said = f"{found.differing:,} of {found.compared:,} numbers differ, in: {listing(parts, 8)}.{cause}"
     else:
         exactness = "to the last digit"
         if found.rounded:
             exactness = f"{found.rounded:,} of them only within a rounding of {RELATIVE_TOLERANCE:g}"
-        said = f"Every number came out the same: {found.compared:,} were compared, {exactness}. Times are not compared."
+        said = f"Every number is the same: {found.compared:,} were compared, {exactness}. Times are not compared."
     if found.unmatched:
-        said += f" Today's method has no counterpart of {found.unmatched:,} more."
+        said += f" {found.unmatched:,} more have no equivalent in today's method."
     return said
 
 
@@ -41,7 +39,7 @@ def _value_text(value: Any) -> str:
 
 
 def method_note(method: int) -> str:
-    """Nothing, for a search of today's method."""
+    """Say how the search method has changed since `method`. The text is empty if it has not."""
     if method == METHOD_VERSION:
         return ""
     if method > METHOD_VERSION:

@@ -1,27 +1,59 @@
 """Restoring the champion that stood before."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 
+from ...display.blocks import Answer, Block, NextStep, Text
+from ...display.result import Result
 from ...errors import CreditlabError, UserError
 from ...tracking.registry.history import Entry, Move, check_reason, earlier_champions
 from ...tracking.registry.versions import ChampionChanged, Registry, Unusable, Version
-from ...tracking.store.client import Store
+from ...tracking.store.client import open_store
 
 
-@dataclass(frozen=True)
-class Rollback:
-    entry: Entry
-    passed_over: list[int] = field(default_factory=list)  # versions that stood later, but were deleted
-    already: bool = False  # a command that was stopped had made this move
+@dataclass(frozen=True, repr=False)
+class Rollback(Result):
+    """The champion after a rollback."""
+
+    FIELDS = ("version", "label", "previous", "passed_over", "already")
+
+    name: str
+    version: int
+    label: str
+    previous: int | None
+    passed_over: list[int]  # the later champions that had been deleted
+    already: bool  # an earlier rollback made this change before it was stopped
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (Text(f"Version {number} was deleted, and is skipped.", "warning") for number in self.passed_over)
+        if self.already:
+            yield Text("An interrupted rollback had already made this change. Run it again to go further.", "warning")
+        replaced = f", in place of version {self.previous}" if self.previous else ""
+        yield Answer(
+            "Champion", f"version {self.version} ({self.label}) is the champion of {self.name} again{replaced}"
+        )
+        yield NextStep(["history", self.name], "list every change")
 
 
-def rollback(store: Store, name: str, reason: str = "") -> Rollback:
+def rollback(name: str, *, reason: str = "") -> Rollback:
+    """Restore the previous champion, with its policy.
+
+    Args:
+        name: The data's name.
+        reason: Why, for the history.
+    """
     check_reason(reason, required=False)
-    registry = Registry(store, name)
+    with open_store() as store:
+        entry, passed_over, already = _roll_back(Registry(store, name), reason)
+    return Rollback(name, entry.version, entry.label, entry.previous, passed_over, already)
+
+
+def _roll_back(registry: Registry, reason: str) -> tuple[Entry, list[int], bool]:
+    """Return the new entry, the deleted versions that were skipped, and whether the change had already been made."""
     with registry.locked() as wound_up:
-        # To repeat a command that was stopped must not go back twice.
+        # Repeating a command that was stopped must not go back twice.
         if wound_up and wound_up[-1].action == "rollback":
-            return Rollback(wound_up[-1], already=True)
+            return wound_up[-1], [], True
         history = registry.history()
         if not history:
             registry.require_champion()
@@ -42,14 +74,14 @@ def rollback(store: Store, name: str, reason: str = "") -> Rollback:
                 registry.set_champion(entry)
         except ChampionChanged:
             raise CreditlabError(
-                f"Someone else moved the champion of '{name}' just now, so nothing was changed. "
-                "See creditlab history NAME before you try again."
+                f"Someone else moved the champion of '{registry.name}' just now, so nothing was changed. "
+                "Look at its history before you try again."
             ) from None
-    return Rollback(entry, passed_over)
+    return entry, passed_over, False
 
 
 def _destination(registry: Registry, history: list[Move]) -> tuple[Version, list[int]]:
-    """The latest earlier champion that still exists, and the deleted ones that came after it."""
+    """Return the latest earlier champion that still exists, and the deleted ones that came after it."""
     deleted: list[int] = []
     for number in earlier_champions(history):
         version = registry.version(number)
@@ -61,7 +93,7 @@ def _destination(registry: Registry, history: list[Move]) -> tuple[Version, list
         except Unusable as error:
             raise UserError(
                 f"Nothing was changed: {error.problem}. Restore them, or delete that version in MLflow "
-                "so that a rollback passes over it, or promote another model."
+                "so that a rollback skips it, or promote another model."
             ) from None
         return version, deleted
     if deleted:

@@ -15,6 +15,8 @@ from .progress import Progress
 
 
 class Allowance:
+    """Shares a command's limits of time and trials among its searches."""
+
     def __init__(self, setups: Sequence[Setup], executor: Executor, deadline: Deadline, progress: Progress) -> None:
         self._setups = setups
         self._executor = executor
@@ -23,9 +25,9 @@ class Allowance:
         self.spent = 0  # trials of the finished searches, blends apart
 
     def granted(self, setup: Setup) -> Setup | None:
-        """The search as it is to run, or None if nothing is left for it. A blend fits nothing, and always runs.
+        """Return the search as it is to run, or None if no budget is left. A blend fits nothing, and always runs.
 
-        What comes back depends on no clock and no other search, so its stored configuration repeats it.
+        The result depends on no clock and no other search, so its stored configuration repeats it.
         """
         search = setup.config.search
         keys: dict[str, Any] = {"time_limit": None, "total_trials": None}
@@ -59,5 +61,6 @@ class Allowance:
         undecided = [setup.label for setup in self._setups if setup.config.search.budget == AUTO]
         labels = [label for label in undecided if any(label in some for some in weak)]
         if labels:
-            self._progress.say(f"Far behind at a first look, and no help to the blend: {listing(labels, len(labels))}.")
+            names = listing(labels, len(labels))
+            self._progress.say(f"Far behind in a quick screening, and no help to the blend, so not searched: {names}.")
         return labels

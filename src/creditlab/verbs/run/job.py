@@ -31,16 +31,14 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass
-class Results:
+class JobResults:
+    """What the searches of one job gave."""
+
     summaries: list[SearchSummary] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # causes by label
     cut_short: list[str] = field(default_factory=list)  # labels that a limit left with fewer trials, or none
-    compared: list[Comparison] = field(default_factory=list)
+    comparisons: list[Comparison] = field(default_factory=list)  # one for each split that was searched
     cutoffs: dict[str, Cutoff | None] = field(default_factory=dict)  # of each comparison's leader, by its run
-
-    def comparisons(self) -> list[Comparison]:
-        """One for each split that the job searched on."""
-        return self.compared
 
 
 def prepare_job(job: Job, frame: pd.DataFrame | None = None) -> list[tuple[Setup, ProfiledDataset]]:
@@ -64,11 +62,11 @@ def run_prepared(
     command: str,
     progress: Progress,
     deadline: Deadline | None = None,
-) -> Results:
-    """`deadline` is given where the command's clock began earlier than this."""
+) -> JobResults:
+    """Run the job's searches in turn. `deadline` is given where the command's clock started earlier."""
     deadline = deadline or Deadline(job.searches[0].search.time_limit)
     deadline.has_answer = False
-    results = Results()
+    results = JobResults()
     with open_store(create=True) as store:
         searches = [
             TrackedSearch(store, executor, setup, profiled, redact(command), progress, deadline)
@@ -83,7 +81,7 @@ def run_prepared(
         except KeyboardInterrupt:
             if job.several and results.summaries:
                 _gather(store, results)
-                progress.interrupted(results.compared)
+                progress.interrupted(results.comparisons)
             raise
         if results.cut_short:
             _record_stop(store, results, allowance.spent, progress)
@@ -93,7 +91,7 @@ def run_prepared(
     return results
 
 
-def _run_one(job: Job, search: TrackedSearch, allowance: Allowance, results: Results) -> None:
+def _run_one(job: Job, search: TrackedSearch, allowance: Allowance, results: JobResults) -> None:
     label = search.setup.label
     setup = allowance.granted(search.setup)
     if setup is None or _is_blend_of_too_few(setup, results):
@@ -126,37 +124,37 @@ def _run_as_granted(search: TrackedSearch, granted: Setup, earlier: list[SearchS
     except SearchFailed:
         if not granted.has_token_budget or search.setup.has_token_budget:
             raise
-    # One setting that suited the first look's rows may not suit these, and is no reason to lose the family.
-    search.progress.say(f"{granted.label}: its token setting failed, so it is searched after all.")
+    # A setting that suited the screening sample may fail on these rows, which is no reason to lose the family.
+    search.progress.say(f"{granted.label}: its screening setting failed, so it gets a full search.")
     return replace(search, setup=granted.with_search(budget="full")).run(earlier)
 
 
-def _is_blend_of_too_few(setup: Setup, results: Results) -> bool:
-    """After a stop that is no failure."""
+def _is_blend_of_too_few(setup: Setup, results: JobResults) -> bool:
+    """Return whether a limit left too few searches to blend, which is not a failure of the blend."""
     members = [summary for summary in results.summaries if summary.family != BASELINE]
     return setup.config.model.name == ENSEMBLE and bool(results.cut_short) and len(members) < 2
 
 
-def _record_stop(store: Store, results: Results, trials: int, progress: Progress) -> None:
+def _record_stop(store: Store, results: JobResults, trials: int, progress: Progress) -> None:
     repeat = f"search.total_trials={trials}"
     if results.summaries:
         store.log(results.summaries[-1].run_id, {}, {}, tagged(stopped_at=repeat))
     progress.say(
-        f"The limit was reached, and left unfinished: {listing(results.cut_short, len(results.cut_short))}. "
-        f"The same command with no limit goes on from here; with {repeat} as its only limit, it repeats this result."
+        f"The limit was reached. Unfinished: {listing(results.cut_short, len(results.cut_short))}. "
+        f"The same command with no limit continues from here. With {repeat} as its only limit, it repeats this result."
     )
 
 
-def _gather(store: Store, results: Results) -> None:
-    results.compared = _compare(store, results)
-    for comparison in results.compared:
+def _gather(store: Store, results: JobResults) -> None:
+    results.comparisons = _compare(store, results)
+    for comparison in results.comparisons:
         leader = StoredSearch(store, comparison.leader.run_id)
         results.cutoffs[leader.run_id] = cutoff_of(leader, leader.model())
-    for name in {store.name_of(comparison.leader.run_id) for comparison in results.compared}:
+    for name in {store.name_of(comparison.leader.run_id) for comparison in results.comparisons}:
         update_overview(store, name)
 
 
-def _compare(store: Store, results: Results) -> list[Comparison]:
+def _compare(store: Store, results: JobResults) -> list[Comparison]:
     by_split: dict[str, list[SearchSummary]] = {}
     for summary in results.summaries:
         by_split.setdefault(summary.split_id, []).append(summary)

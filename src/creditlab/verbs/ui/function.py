@@ -6,8 +6,14 @@ from ...tracking.store.ui_server import require_free, run_ui
 from ..common.mlflow_overview import ranking_page
 
 
-def open_ui(name: str | None, host: str, port: int) -> None:
-    """It prints the address, and runs until it is interrupted."""
+def ui(name: str | None = None, *, host: str = "127.0.0.1", port: int = 5000) -> None:
+    """Run MLflow's UI on this store until it is interrupted, and print its address.
+
+    Args:
+        name: The data whose searches the address opens on. By default it is that of the latest search.
+        host: The address to listen on. The default is this machine only.
+        port: The port to listen on.
+    """
     with open_store() as store:
         page = ranking_page(store, name)
         if store.uri.startswith(("http://", "https://")):

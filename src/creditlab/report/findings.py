@@ -1,0 +1,70 @@
+"""The data's profile and the findings of its checks, as blocks and as a table."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from ..data.checks import Finding
+from ..data.profile import Profile
+from ..display.blocks import Answer, Block, Details, Table, Text
+from ..display.formats import columns_table, counted
+from ..errors import listing
+
+_MOST_SHOWN = 4
+_MOST_NOTES = 3
+
+
+def findings_frame(findings: Sequence[Finding]) -> pd.DataFrame:
+    rows = [(one.severity, one.code, one.column, one.message, one.blocks, one.key) for one in findings]
+    return pd.DataFrame(rows, columns=["severity", "code", "column", "message", "blocks", "key"])
+
+
+def profile_line(profile: Profile) -> str:
+    return f"{profile.name}: {profile.rows:,} rows; target '{profile.target}'; {profile.balance}"
+
+
+def profile_blocks(profile: Mapping[str, Any]) -> Iterator[Block]:
+    """Yield a few lines on the features of a stored profile, and on how its file was read."""
+    kinds = [column["kind"] for column in profile["columns"]]
+    said = f"Features: {kinds.count('number')} numeric, {kinds.count('nominal')} categorical."
+    left_out = [
+        f"'{column['column']}' ({column['kind']})"
+        for column in profile["columns"]
+        # The user knows of the columns that they dropped, or gave another role.
+        if column["left_out_because"]
+        and column["kind"] not in ("target", "dropped")
+        and not column["left_out_because"].startswith("it is data.")
+    ]
+    yield Text(f"{said} Left out: {listing(left_out, _MOST_SHOWN)}." if left_out else said)
+    yield from map(Text, profile["notes"][:_MOST_NOTES])
+    later_notes = map(Text, profile["notes"][_MOST_NOTES:])
+    yield Details("How the data was read", [*later_notes, Table(columns_table(profile["columns"]))])
+
+
+def finding_block(finding: Finding) -> Text:
+    status = f"{finding.severity}, accepted" if finding.accepted else finding.severity
+    text = f"{status.capitalize()} [{finding.code}]: {finding.message}"
+    return Text(text, "note" if finding.accepted else "error" if finding.blocks else "warning")
+
+
+def brief_findings(findings: Sequence[Finding]) -> Iterator[Block]:
+    """Yield the most serious findings, and fold the others. The first severe one is left to `fix_first`."""
+    ordered = sorted(findings, key=lambda one: (not one.blocks, one.accepted))
+    others = ordered[1:] if ordered and ordered[0].blocks else ordered
+    yield from map(finding_block, others[:_MOST_SHOWN])
+    if folded := others[_MOST_SHOWN:]:
+        yield Details(counted(len(folded), "more finding"), map(finding_block, folded))
+
+
+def fix_first(findings: Sequence[Finding]) -> Iterator[Answer]:
+    """Yield the closing lines on what stops a promotion: the first severe finding with its fix, or "nothing"."""
+    severe = [finding for finding in findings if finding.blocks]
+    if not severe:
+        yield Answer("Fix first", "nothing")
+        return
+    yield Answer("Fix first", f"[{severe[0].code}] {severe[0].message}", "error")
+    others = f" There are {len(severe)} severe findings in all." if len(severe) > 1 else ""
+    accept = shlex.quote(f"data.accept={severe[0].key}")
+    yield Answer("Fix first", f"This stops a promotion. If the data is right, run again with {accept}.{others}")

@@ -1,0 +1,71 @@
+"""The result of `check`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ...data.checks import Finding
+from ...data.profile import Profile
+from ...display.blocks import Answer, Block, Details, Heading, Table, Text
+from ...display.formats import columns_table, counted
+from ...display.result import Result
+from ...report.findings import finding_block, findings_frame, fix_first, profile_line
+
+_BRIEF_COLUMNS = 60
+_MOST_MOVES = 5
+
+
+@dataclass(frozen=True, repr=False)
+class DataReport(Result):
+    """The data's profile, and the problems that were found in it."""
+
+    FIELDS = ("data_hash", "findings", "columns", "correlations", "moves", "notes")
+
+    data_hash: str
+    _profile: Profile
+    _findings: list[Finding]
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        """A row for each problem."""
+        return findings_frame(self._findings)
+
+    @property
+    def columns(self) -> pd.DataFrame:
+        """How each column was read, and why."""
+        return pd.DataFrame(self._profile.columns)
+
+    @property
+    def correlations(self) -> pd.DataFrame:
+        """The strongest correlations between features, on the training rows."""
+        return pd.DataFrame(self._profile.correlations)
+
+    @property
+    def moves(self) -> pd.DataFrame:
+        """The PSI of each feature between the training rows and the test set, where that holds later rows."""
+        return pd.DataFrame(self._profile.moves)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was done in reading the data."""
+        return self._profile.notes
+
+    def blocks(self) -> Iterator[Block]:
+        profile = self._profile
+        yield Heading(profile_line(profile))
+        yield Table(columns_table(profile.columns), brief_rows=_BRIEF_COLUMNS)
+        if profile.moves:
+            largest = ", ".join(f"{move['column']} {move['psi']:.3f}" for move in profile.moves[:_MOST_MOVES])
+            yield Text(f"The largest shifts from the training rows to the test set, by PSI: {largest}.")
+        yield from map(Text, self.notes)
+        yield from map(finding_block, self._findings)
+        if profile.correlations:
+            yield Details("The strongest correlations", [Table(self.correlations)], "on the training rows")
+        severe = sum(finding.blocks for finding in self._findings)
+        found = f"{counted(len(self._findings), 'finding')}, {severe} severe" if self._findings else "nothing found"
+        yield Answer("Checks", found)
+        yield Answer("Data hash", self.data_hash[:16])
+        yield from fix_first(self._findings)
+        if not severe:
+            yield Answer("Next", "search with run, on the same data")

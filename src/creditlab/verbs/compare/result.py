@@ -1,0 +1,112 @@
+"""The result of `compare`: searches on one split, best first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+import pandas as pd
+
+from ...display.blocks import Answer, Block, Details, Heading, Table, Text
+from ...display.result import Result
+from ...export.files import atomic_write, check_destination
+from ...export.tables.spreadsheets import to_csv
+from ...invocation import option
+from ...report.fairness import audit_blocks, groups_table, lowest_impact_ratio
+from ...report.findings import brief_findings, findings_frame, profile_blocks
+from ...report.ranking.tables import further_tables, leaderboard_blocks, ranking_table
+from ...report.ranking.verdict import answer_blocks, verdict, why_the_blend_leads
+from ...tracking.store.client import open_store
+from ...validation.ranking.comparison import Comparison
+
+FORMATS = (".html", ".csv", ".json")
+_BRIEF_MODELS = 20
+_BRIEF_SPLITS = 5
+
+
+@dataclass(frozen=True, repr=False)
+class Ranking(Result):
+    """Searches on one split, best first."""
+
+    FIELDS: ClassVar[tuple[str, ...]] = ("verdict", "table", "findings", "failures", "fairness")
+
+    _comparison: Comparison
+    written: Path | None = field(default=None, kw_only=True)
+
+    @property
+    def verdict(self) -> str:
+        """The conclusions, as one paragraph."""
+        return verdict(self._comparison)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each search and benchmark."""
+        return ranking_table(self._comparison)
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        """What the checks found in the data of the best search."""
+        return findings_frame(self._comparison.leader.findings)
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """The cause for each search that gave no model, by its label."""
+        return dict(self._comparison.failures)
+
+    @property
+    def fairness(self) -> pd.DataFrame | None:
+        """The best model's figures for each protected group, where the search had `data.protected`."""
+        return groups_table(self._comparison.audit)
+
+    def save(self, path: str | Path) -> None:
+        """Write the report or the table.
+
+        Args:
+            path: The file, whose extension chooses the report (.html) or the table (.csv, .json).
+        """
+        path = Path(path)
+        check_destination(path, FORMATS)
+        content = self._content(path.suffix.lower())
+        with atomic_write(path) as draft:
+            draft.write_bytes(content)
+
+    def _content(self, extension: str) -> bytes:
+        if extension == ".csv":
+            return to_csv(self.table)
+        if extension == ".json":
+            return self.table.to_json(orient="records", indent=2, double_precision=15, force_ascii=False).encode()
+        from .page_data import report_page  # only a page needs the charts
+
+        with open_store() as store:
+            return report_page(store, self._comparison).encode()
+
+    def blocks(self) -> Iterator[Block]:
+        comparison = self._comparison
+        yield from ranking_blocks(comparison)
+        yield from data_blocks(comparison)
+        if comparison.other_splits:
+            yield Table(
+                pd.DataFrame(comparison.other_splits.items(), columns=["split", "data and searches"]),
+                f"This is split {comparison.leader.split_id}. To rank another, choose it with {option('split')}:",
+                brief_rows=_BRIEF_SPLITS,
+            )
+        yield from answer_blocks(comparison)
+        yield Answer("Written", str(self.written or ""))
+
+
+def ranking_blocks(comparison: Comparison) -> Iterator[Block]:
+    """Yield the table of a ranking, with its further tables folded."""
+    yield Heading(f"{comparison.name}: {comparison.leader.split}")
+    yield from leaderboard_blocks(comparison, _BRIEF_MODELS)
+    yield Text(why_the_blend_leads(comparison), "note")
+    notes = [Text(row.benchmark.note, "note") for row in comparison.rows if row.benchmark]
+    yield Details("All differences and times", [*further_tables(comparison), *notes])
+
+
+def data_blocks(comparison: Comparison) -> Iterator[Block]:
+    """Yield what the user should know of the best search's data: its features, findings and protected groups."""
+    yield from profile_blocks(comparison.leader.profile)
+    yield from brief_findings(comparison.leader.findings)
+    if comparison.audit:
+        yield from lowest_impact_ratio(comparison.audit)
+        yield Details("Protected groups", audit_blocks(comparison.audit))

@@ -1,0 +1,20 @@
+"""The flags of `creditlab document`."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from ..common.flags import (
+    add_model,
+    add_name,
+    add_output,
+    add_run,
+)
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    add_name(parser)
+    add_model(parser, "the champion, or else the best search")
+    add_run(parser)
+    parser.add_argument("--version", type=int, metavar="N", help="this registered version")
+    parser.add_argument("--notes", type=Path, metavar="FILE", help="the purpose and your own remarks, in Markdown")
+    add_output(parser, ".html", dest="path", required=True)

@@ -1,0 +1,107 @@
+"""Gathering the development document of a model from the store. It reads no data file, and writes nothing."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from ...config import Gates
+from ...errors import UserError
+from ...metrics.rates import Bands, rate_bands
+from ...scoring import StoredModel
+from ...tasks.binary import Binary
+from ...tracking.registry.champion import load_version
+from ...tracking.registry.versions import Registry, Unusable, Version
+from ...tracking.runs.monitoring_runs import monitoring_history
+from ...tracking.runs.origin import Origin
+from ...tracking.runs.repeat_runs import past_repeats
+from ...tracking.runs.stored_search import StoredSearch
+from ...tracking.runs.test_set_uses import looks_at_test_rows
+from ...tracking.store.client import now
+from ...tracking.store.provenance import user_name
+from ...validation.gates import Gate
+from ...validation.policy.grades import back_test
+from ...validation.policy.rows import binary_output, unrecalibrated_threshold
+from ...validation.policy.sample_rates import sample_rates
+from ...validation.policy.study import study_cutoffs
+from ...validation.policy.swap_set import swap_set
+from ...validation.ranking.comparison import Comparison, contrasts_with, rank, with_test_differences
+from ..common.audit import audit_with_alternatives
+from ..common.gates import among_its_rivals, gates_for
+from ..common.resolver import ResolvedModel
+from ..common.scored_rows import held_out, out_of_fold
+from .data import DecisionAnalysis, DocumentData, RegistryStatus
+from .tables import moment_text
+
+
+def gather(name: str, resolved: ResolvedModel, notes: str) -> DocumentData:
+    """Read from the store all that the document says of one model."""
+    search, model, version, champion = resolved.search, resolved.model, resolved.version, resolved.champion
+    registry = Registry(search.store, name)
+    rivals = among_its_rivals(search)
+    threshold = unrecalibrated_threshold(model)
+    standing = RegistryStatus(version, champion.number if champion else None, registry.history())
+    if not standing.promotion:
+        other = None if standing.is_champion else champion
+        standing = replace(standing, preview=_preview(search, rivals, registry, other, threshold))
+    return DocumentData(
+        name=name,
+        written=f"{moment_text(now())} by {user_name()}",
+        notes=notes,
+        summary=search.summary,
+        model=model,
+        origin=Origin.from_search(search),
+        standing=standing,
+        comparison=_contrasted_with(search, rivals),
+        test_bands=_test_bands(search),
+        decisions=_decisions(search, model),
+        audit=audit_with_alternatives(search, rivals, threshold),
+        monitoring=monitoring_history(search),
+        looks=looks_at_test_rows(search),
+        repeats=past_repeats(search),
+    )
+
+
+def _preview(
+    search: StoredSearch, rivals: Comparison, registry: Registry, champion: Version | None, threshold: float | None
+) -> list[Gate]:
+    """The gates as they would judge today, with their default limits."""
+    if champion:
+        with suppress(Unusable):
+            return gates_for(search, rivals, load_version(registry, champion).search, Gates(), threshold)
+    gates = gates_for(search, rivals, None, Gates(), threshold)
+    has_none = registry.champion() is None
+    return [gate for gate in gates if has_none or gate.name != "against the champion"]
+
+
+def _contrasted_with(search: StoredSearch, rivals: Comparison) -> Comparison:
+    """Ranked as `compare` would, unless the searches' objectives cannot be set side by side."""
+    comparison = rivals
+    with suppress(UserError):
+        comparison = rank(rivals.summaries)
+    own = next(row for row in comparison.rows if row.summary is search.summary)
+    contrasts = contrasts_with(comparison.rows, own, comparison.metric, search.summary.valid_to_train)
+    comparison = replace(comparison, contrasts=comparison.contrasts | {own.label: contrasts})
+    return with_test_differences(comparison, lambda summary: StoredSearch(search.store, summary.run_id).held_out)
+
+
+def _test_bands(search: StoredSearch) -> Bands | None:
+    task, test = search.summary.task, search.held_out
+    pairs = None if isinstance(task, Binary) else task.calibration_pairs(test.y, test.predictions)
+    return rate_bands(*pairs, test.metadata) if pairs else None
+
+
+def _decisions(search: StoredSearch, model: StoredModel) -> DecisionAnalysis | None:
+    task, label, policy = search.summary.task, search.summary.label, model.policy
+    if not isinstance(task, Binary):
+        return None
+    samples = [out_of_fold(search, model), held_out(search, model)]
+    test = samples[-1]
+    threshold = binary_output(model)["threshold"]
+    return DecisionAnalysis(
+        rates=[sample_rates(rows, replace(policy, recalibration=None)) for rows in samples],
+        study=study_cutoffs([replace(rows, rivals={}) for rows in samples], model, task, label, approve=None),
+        swap_sets={
+            rival: [swap_set(rows, rows.probability(policy), threshold, label, rival) for rows in samples]
+            for rival in test.rivals
+        },
+        back_test=back_test(policy, test.y, test.probability(policy), test.metadata) if policy.grades else None,
+    )

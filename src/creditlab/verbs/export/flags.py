@@ -1,0 +1,24 @@
+"""The flags of `creditlab export`."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from ..common.flags import (
+    READING_KEYS,
+    add_name,
+    add_output,
+    add_settings,
+)
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    add_name(parser)
+    add_settings(parser, f"for --verify: {READING_KEYS}")
+    add_output(parser, ".sql or .pmml", dest="path", required=True)
+    parser.add_argument(
+        "--dialect", help="postgres (default), sqlite, duckdb, sqlserver, oracle, snowflake, bigquery or spark"
+    )
+    parser.add_argument("--table", metavar="NAME", help="the table that the query reads (default: applicants)")
+    parser.add_argument("--keep", nargs="+", default=[], metavar="COLUMN", help="return only these with the outputs")
+    parser.add_argument("--reasons", type=int, metavar="N", help="default: 3 with reason texts or in a PMML scorecard")
+    parser.add_argument("--verify", type=Path, metavar="FILE", help="also verify the query on these rows")

@@ -1,0 +1,41 @@
+"""The result of `export`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from ...display.blocks import Answer, Block, Text
+from ...display.formats import counted
+from ...display.result import Result
+from ...export.model_export.proof import Agreement
+
+
+@dataclass(frozen=True, repr=False)
+class ExportResult(Result):
+    """What was written, and the rows on which it was verified."""
+
+    FIELDS = ("version", "label", "path", "checks_path", "outputs", "proof", "notes")
+
+    version: int
+    label: str
+    path: Path
+    checks_path: Path  # synthetic inputs, with the outputs that they must give
+    outputs: list[str]
+    proof: list[Agreement]  # empty for PMML, which is not run
+    notes: list[str]  # what was not verified, or was left out
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """`proof`, as a data frame."""
+        return pd.DataFrame(self.proof, columns=["source", "rows", "largest_gap"])
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (Text(note, "warning") for note in self.notes)
+        yield Answer("Written", f"{self.path}, with version {self.version} ({self.label})")
+        yield Answer("Outputs", ", ".join(self.outputs))
+        for one in self.proof:
+            same = f"the same decisions as the model on {one.source} ({counted(one.rows, 'row')})"
+            yield Answer("Verified", f"{same}, and probabilities within {one.largest_gap:.1e}")
+        yield Answer("Test file", f"{self.checks_path} has synthetic inputs and their expected outputs")

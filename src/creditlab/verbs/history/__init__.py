@@ -1,0 +1,1 @@
+"""`creditlab history`: every change of the champion."""

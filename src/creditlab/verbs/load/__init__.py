@@ -1,0 +1,1 @@
+"""Loading a stored search or the champion, for use in Python."""

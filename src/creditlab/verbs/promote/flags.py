@@ -1,0 +1,29 @@
+"""The flags of `creditlab promote`."""
+
+from argparse import ArgumentParser
+
+from ..common.flags import (
+    add_config_dir,
+    add_model,
+    add_name,
+    add_ranking,
+    add_reason,
+    add_run,
+    add_settings,
+)
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    add_name(parser)
+    add_settings(parser, "limits, as in gates.max_calibration_error=0.05")
+    add_config_dir(parser)
+    add_model(parser, "the best search")
+    add_run(parser)
+    add_ranking(parser)
+    parser.add_argument("--threshold", type=float, metavar="P", help="approve probabilities of default under this")
+    parser.add_argument("--approve", type=float, metavar="SHARE", help="approve this share of applicants, such as 0.8")
+    parser.add_argument("--points", type=int, metavar="N", help="for a scorecard: approve these points or more")
+    parser.add_argument("--grades", metavar="FILE", help="a master scale, with the columns grade and upper; or none")
+    parser.add_argument("--reason-texts", metavar="FILE", help="with the columns column, code and text; or none")
+    parser.add_argument("--force", action="store_true", help="promote although a gate fails; needs --reason")
+    add_reason(parser)

@@ -1,0 +1,144 @@
+"""Judging the gates, and registering the model that passes them."""
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from zipfile import BadZipFile
+
+from ...config import Gates
+from ...errors import UserError
+from ...report.policy import policy_text
+from ...scoring import StoredModel
+from ...tracking.registry.champion import Champion, load_version
+from ...tracking.registry.history import Entry, check_reason
+from ...tracking.registry.versions import ChampionChanged, Registry, Unusable, Version
+from ...tracking.runs.stored_search import StoredSearch
+from ...validation.fairness.audit import Audit
+from ...validation.gates import FAILED, NOT_JUDGED, RELOADS, Gate
+from ...validation.policy.grades import BackTest, back_test
+from ...validation.policy.rows import unrecalibrated_threshold
+from ...validation.policy.study import Cutoff
+from ...validation.ranking.comparison import Comparison
+from ...validation.summary import SearchSummary
+from ..common.audit import audit_with_alternatives
+from ..common.gates import among_its_rivals, gates_for
+from ..common.scored_rows import cutoff_of, held_out
+from ..common.versions import register_champion, reload_gate, store_for_registry
+from .policy import PolicyRequest, model_with_policy
+
+_AGAINST_THE_CHAMPION = "against the champion"
+
+
+@dataclass(frozen=True)
+class Promotion:
+    """What happened in one attempt to promote a search."""
+
+    summary: SearchSummary
+    model: StoredModel  # with its policy
+    cutoff: Cutoff | None  # for two classes
+    back_test: BackTest | None  # of its grades, on the test rows
+    gates: list[Gate] = field(default_factory=list)
+    version: int | None = None  # None where it was refused
+    already: bool = False
+    audit: Audit | None = None  # of protected groups at its cut-off, unless it is the champion already
+
+
+def promote_search(
+    search: StoredSearch, limits: Gates, request: PolicyRequest, force: bool = False, reason: str = ""
+) -> Promotion:
+    """Promote the search if it passes. The gates are judged first, so the registry never has to be undone."""
+    check_reason(reason, required=force)
+    registry = Registry(search.store, search.store.name_of(search.run_id))
+    attempt = _Attempt(registry, search, limits, request, force, reason)
+    with registry.locked():
+        while True:
+            # If another promoter comes first, the gates are judged again, against the new champion.
+            with suppress(ChampionChanged):
+                return attempt.against(registry.champion())
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    registry: Registry
+    search: StoredSearch
+    limits: Gates
+    request: PolicyRequest
+    force: bool
+    reason: str
+
+    @cached_property
+    def _rivals(self) -> Comparison:
+        return among_its_rivals(self.search)
+
+    def against(self, version: Version | None) -> Promotion:
+        search, champion = self.search, self._readable(version)
+        model = model_with_policy(search, self.request, champion)
+        promotion = Promotion(search.summary, model, cutoff_of(search, model), self._back_test(model))
+        if champion and self._is(champion, model):
+            return replace(promotion, version=champion.version.number, already=True)
+        threshold = unrecalibrated_threshold(model)
+        gates = self._gates(version, threshold)
+        promotion = replace(promotion, audit=audit_with_alternatives(search, self._rivals, threshold))
+        if self._is_refused(gates):
+            return replace(promotion, gates=[*gates, Gate(RELOADS, NOT_JUDGED, "the model was not registered")])
+        source = store_for_registry(search, model)
+        gates.append(reload_gate(search, model, source, self.limits))
+        if self._is_refused(gates):
+            return replace(promotion, gates=gates)
+        number = register_champion(self.registry, search, source, self._entry(model, gates, version), gates)
+        return replace(promotion, gates=gates, version=number)
+
+    def _readable(self, version: Version | None) -> Champion | None:
+        with suppress(Unusable):
+            return load_version(self.registry, version) if version else None
+        return None
+
+    def _back_test(self, model: StoredModel) -> BackTest | None:
+        if not model.policy.grades:
+            return None
+        rows = held_out(self.search, model)
+        return back_test(model.policy, rows.y, rows.probability(model.policy), rows.metadata)
+
+    def _threshold(self, model: StoredModel) -> float | None:
+        return self.search.summary.task.threshold_of(model.output)
+
+    def _is(self, champion: Champion, model: StoredModel) -> bool:
+        return (
+            champion.version.run_id == self.search.run_id
+            and champion.model.policy == model.policy
+            and self._threshold(champion.model) == self._threshold(model)
+        )
+
+    def _is_refused(self, gates: list[Gate]) -> bool:
+        return not self.force and any(gate.refuses for gate in gates)
+
+    def _gates(self, champion: Version | None, threshold: float | None) -> list[Gate]:
+        if champion is None:
+            return gates_for(self.search, self._rivals, None, self.limits, threshold)
+        try:
+            theirs = load_version(self.registry, champion).search
+            theirs.evaluated_model()
+        except Unusable as error:
+            problem = error.problem
+        except (UserError, ValueError, BadZipFile):
+            problem = f"the run of version {champion.number} has files that are missing or cannot be read"
+        else:
+            return gates_for(self.search, self._rivals, theirs, self.limits, threshold)
+        unjudgeable = Gate(_AGAINST_THE_CHAMPION, FAILED, problem, "a champion that can be compared with")
+        gates = gates_for(self.search, self._rivals, None, self.limits, threshold)
+        return [unjudgeable if gate.name == _AGAINST_THE_CHAMPION else gate for gate in gates]
+
+    def _entry(self, model: StoredModel, gates: list[Gate], previous: Version | None) -> Entry:
+        threshold = self._threshold(model)
+        return Entry(
+            action="promote",
+            version=0,  # not known until it is registered
+            run_id=self.search.run_id,
+            label=self.search.summary.label,
+            previous=previous.number if previous else None,
+            reason=self.reason,
+            forced=self.force,
+            threshold=threshold,
+            policy=policy_text(model.policy, threshold),
+            gates=[asdict(gate) for gate in gates],
+        )

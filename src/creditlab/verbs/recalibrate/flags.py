@@ -1,0 +1,17 @@
+"""The flags of `creditlab recalibrate`."""
+
+from argparse import ArgumentParser
+
+from ..common.flags import (
+    add_name,
+    add_reason,
+    add_rows,
+)
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    add_name(parser)
+    add_rows(parser, "applicants with recent outcomes; leave it out for --rate")
+    parser.add_argument("--rate", type=float, metavar="R", help="the default rate to adjust to, such as 0.04")
+    parser.add_argument("--slope", action="store_true", help="also fit the slope of the log-odds to the outcomes")
+    add_reason(parser)

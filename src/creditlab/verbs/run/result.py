@@ -1,0 +1,107 @@
+"""The result of `run`: a ranking, with the details of the search where there was only one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ...config import Job
+from ...display.blocks import Block, Details, NextStep, Section, Table, Text, split_answer
+from ...display.formats import counted
+from ...display.result import Result
+from ...report.policy import cutoff_blocks
+from ...report.ranking.tables import beside_published
+from ...report.ranking.verdict import answer_blocks
+from ...tasks.binary import Binary
+from ...tracking.runs.stored_search import StoredSearch
+from ...tracking.store.client import open_store
+from ...validation.ranking.comparison import Comparison
+from ...validation.summary import SearchSummary
+from ..compare.result import Ranking, data_blocks, ranking_blocks
+from ..load.result import LoadedSearch
+from .job import JobResults
+
+
+@dataclass(frozen=True, repr=False)
+class RunResult(Ranking):
+    """The ranking of the searches of one call. A study may have several splits, and then this is the first."""
+
+    FIELDS = (*Ranking.FIELDS, "searches")
+
+    _job: Job
+    _results: JobResults
+    _only_search: LoadedSearch | None
+
+    @classmethod
+    def from_job(cls, job: Job, results: JobResults) -> "RunResult":
+        if job.several:
+            return cls(results.comparisons[0], job, results, None)
+        with open_store() as store:
+            search = LoadedSearch.from_stored(StoredSearch(store, results.summaries[0].run_id))
+        return cls(results.comparisons[0], job, results, search)
+
+    @property
+    def searches(self) -> list[dict[str, Any]]:
+        """The `label`, `run_id`, `split` and winning `params` of each search, in the order in which they ran."""
+        return [
+            {"label": one.label, "run_id": one.run_id, "split": one.split_id, "params": one.params}
+            for one in self._results.summaries
+        ]
+
+    def blocks(self) -> Iterator[Block]:
+        results = self._results
+        if self._job.published:
+            title = "Our test scores, with the published ones in brackets. The published split differs from ours."
+            yield Table(beside_published(results.summaries, self._job.published), title)
+        for comparison in results.comparisons:
+            if self._only_search:
+                yield from self._only_search.model_blocks()
+            else:
+                yield from ranking_blocks(comparison)
+            yield from self._cutoff_blocks(comparison)
+            yield from data_blocks(comparison)
+            yield from answer_blocks(comparison)
+        if not self._only_search and any(summary.notes for summary in results.summaries):
+            yield Details("Notes on the searches", _note_blocks(results.summaries))
+        leader = self._comparison.leader
+        if self._only_search and leader.family == "scorecard":
+            yield NextStep(["bins", leader.name, "-o", "bins.yaml"], "edit the bins")
+        yield NextStep(["ui", leader.name], "see every trial in MLflow")
+
+    def _cutoff_blocks(self, comparison: Comparison) -> Iterator[Block]:
+        leader, task = comparison.leader, comparison.leader.task
+        if not isinstance(task, Binary):
+            return
+        yield from cutoff_blocks(self._results.cutoffs[leader.run_id], f"Cut-off of {leader.label}")
+        if task.threshold == "native":
+            moves = " It moves with data.base_rate, so that no decision changes." if task.base_rate else ""
+            yield Text(f"  This is the model's own cut-off, which has no business meaning.{moves}", "note")
+
+
+def _note_blocks(summaries: list[SearchSummary]) -> Iterator[Block]:
+    return (Text(f"{summary.label}: {note}") for summary in summaries for note in summary.notes)
+
+
+@dataclass(frozen=True, repr=False)
+class MultirunResult(Result):
+    """The results of `creditlab run --multirun`."""
+
+    FIELDS = ("jobs",)
+
+    results: list[RunResult]
+    planned: int
+
+    @property
+    def jobs(self) -> list[dict[str, Any]]:
+        """The result of each job, as JSON gives it."""
+        return [result.as_json()["result"] for result in self.results]
+
+    def blocks(self) -> Iterator[Block]:
+        for number, result in enumerate(self.results, 1):
+            body, answer = split_answer(result.blocks())
+            lines = [line for line in answer if not isinstance(line, NextStep)]
+            yield Section(f"Job {number}: {result._comparison.leader.label}", [*lines, Details("Tables", body)])
+        if len(self.results) < self.planned:
+            done = f"{len(self.results)} of the {counted(self.planned, 'job')}"
+            yield Text(f"search.time_limit was reached after {done}.", "warning")
+        for name in dict.fromkeys(result._comparison.name for result in self.results):
+            yield NextStep(["compare", name], "rank these searches")

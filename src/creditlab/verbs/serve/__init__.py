@@ -1,0 +1,1 @@
+"""`creditlab serve`: the champion over REST."""
