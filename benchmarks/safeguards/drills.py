@@ -5,6 +5,7 @@ import pandas as pd
 
 from creditlab.errors import SearchFailed
 from creditlab.models import ENSEMBLE, FAMILIES, suits
+from creditlab.validation.gates import GateCode
 from creditlab.validation.ranking.comparison import rank
 
 from .books import SHAPES, WORTH_DROPPING, Book, goods_sampled, noise, population, true_auc
@@ -48,7 +49,7 @@ def sound_book(rate: float, rows: int, seed: int, goods_one_in: int = 1) -> dict
         found["interval holds"] = interval.low <= truth <= interval.high
     for name, factor in (("half", 0.5), ("double", 2.0)):
         if tested >= _SEEN:
-            found[f"gate, {name}"] = searched.with_odds_times(factor).gates()["calibration"].refuses
+            found[f"gate, {name}"] = searched.with_odds_times(factor).gates()[GateCode.CALIBRATION].refuses
         # Just enough rows for that many defaults, which is the hardest case.
         later = sample(round(_SEEN / book.risk(everyone, factor).mean()), seed + _LATER, factor)
         failed = {reading.check for reading in searched.monitor(later).failures}
@@ -73,7 +74,7 @@ def worse_challenger(rate: float, banded: bool, seed: int, goods_one_in: int = 1
     challenger = search(frame, *RIDGE, "folds=3", f"data.drop={WORTH_DROPPING}")
     everyone = population(book)
     aucs = [true_auc(book.risk(everyone), one.scores(everyone)) for one in (champion, challenger)]
-    return {"refused": challenger.gates(champion)["against the champion"].refuses, "true gap": aucs[0] - aucs[1]}
+    return {"refused": challenger.gates(champion)[GateCode.CHAMPION].refuses, "true gap": aucs[0] - aucs[1]}
 
 
 def noise_promoted(positives: int, seed: int) -> dict[str, bool]:

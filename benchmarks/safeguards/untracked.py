@@ -17,7 +17,7 @@ from creditlab.search.setup import set_up
 from creditlab.search.stored_model import ModelMaker
 from creditlab.search.trials import Listener
 from creditlab.validation.evidence import EvaluatedModel, HoldoutSet
-from creditlab.validation.gates import Gate, check_gates
+from creditlab.validation.gates import Gate, GateCode, check_gates
 from creditlab.validation.monitoring import LaterSample, Monitoring, ReferenceDistributions, assess
 from creditlab.validation.ranking.comparison import rank
 from creditlab.verbs.common.profiling import profile_dataset
@@ -35,11 +35,11 @@ class Searched:
     frozen: ReferenceDistributions
     member: Member
 
-    def gates(self, champion: "Searched | None" = None) -> dict[str, Gate]:
+    def gates(self, champion: "Searched | None" = None) -> dict[GateCode, Gate]:
         summary = self.candidate.summary
         corrected = rank([summary]).score_as_chosen(summary)
         gates = check_gates(self.candidate, corrected, champion.candidate if champion else None, Gates())
-        return {gate.name: gate for gate in gates}
+        return {gate.code: gate for gate in gates}
 
     def refused(self) -> bool:
         return any(gate.refuses for gate in self.gates().values())

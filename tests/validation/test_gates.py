@@ -12,7 +12,7 @@ from creditlab.config import Gates
 from creditlab.metrics.significance import Estimate
 from creditlab.validation import gates
 
-CHAMPION = "against the champion"
+CHAMPION = "champion"
 QUICK = *RIDGE, "folds=3"
 STUMP = "model=tree", "model.params.leaves=2", "search.trials=1", "folds=3"
 
@@ -62,9 +62,9 @@ def test_a_poor_test_score_and_a_changed_model_fail(banded):
 
 def test_too_few_positives_are_not_judged_and_not_promoted():
     found = search(noise(1_200, 13, 2, 0), *QUICK).gates()
-    gate = found["beats the baseline"]
+    gate = found["baseline"]
     assert (gate.result, gate.refuses, gate.limit) == (gates.NOT_JUDGED, True, "at least 20")
-    assert {found[name].result for name in ("test set confirms", "calibration")} == {gates.NOT_JUDGED}
+    assert {found[name].result for name in ("test_set", "calibration")} == {gates.NOT_JUDGED}
 
 
 class TestAgainstTheChampion:

@@ -7,12 +7,12 @@ from ..fairness.audit import audit
 from .benchmark import beats_benchmark
 from .calibration import calibrated
 from .champion import not_worse_than_champion
-from .gate import FAILED, NOT_JUDGED, PASSED, Gate
+from .gate import FAILED, NOT_JUDGED, PASSED, Gate, GateCode
 from .impact import impact_ratio_holds
-from .integrity import RELOADS, clean_data, reloads
+from .integrity import clean_data, reloads
 from .skill import beats_baseline, test_confirms
 
-__all__ = ["FAILED", "NOT_JUDGED", "PASSED", "RELOADS", "Gate", "check_gates", "reloads"]
+__all__ = ["FAILED", "NOT_JUDGED", "PASSED", "Gate", "GateCode", "check_gates", "reloads"]
 
 
 def check_gates(

@@ -7,7 +7,7 @@ from ...config import Gates
 from ...metrics.significance import Estimate, corrected_t_interval, pooled
 from ..cross_validation.benchmark import Benchmark
 from ..evidence import EvaluatedModel
-from .gate import Gate, judged
+from .gate import Gate, GateCode, judged
 
 
 def beats_benchmark(candidate: EvaluatedModel, corrected: Estimate, benchmark: Benchmark, limits: Gates) -> Gate:
@@ -21,7 +21,7 @@ def beats_benchmark(candidate: EvaluatedModel, corrected: Estimate, benchmark: B
     gain = pooled([on_folds, on_test]).scaled(task.directions[name])
     needed = -ndtri(limits.benchmark_alpha) * gain.error
     return judged(
-        "beats the benchmark",
+        GateCode.BENCHMARK,
         gain.value > needed,
         f"{name} {gain.value:+.3f} against {benchmark.name}: {on_folds.value:+.3f} on the folds, "
         f"{on_test.value:+.3f} on the test rows",

@@ -9,10 +9,9 @@ from ...config import Gates
 from ...metrics.significance import z_score
 from ...tasks import Task
 from ..evidence import EvaluatedModel
-from .gate import FAILED, NOT_JUDGED, PASSED, Gate, judged
+from .gate import FAILED, NOT_JUDGED, PASSED, Gate, GateCode, judged
 from .shared_rows import CommonTestSet, shared_rows
 
-_NAME = "against the champion"
 _WAY_OUT = (
     "Search on the champion's own file with its seed and test_size, "
     "or give both searches a data.id and enough test rows"
@@ -21,13 +20,13 @@ _WAY_OUT = (
 
 def not_worse_than_champion(candidate: EvaluatedModel, champion: EvaluatedModel | None, limits: Gates) -> Gate:
     if champion is None:
-        return Gate(_NAME, NOT_JUDGED, "there is no champion yet")
+        return Gate(GateCode.CHAMPION, NOT_JUDGED, "there is no champion yet")
     task, theirs = candidate.summary.task, champion.summary.task
     if theirs.name != task.name or str(theirs.labels).casefold() != str(task.labels).casefold():
         figure = f"the champion predicts {theirs.name} {theirs.labels}, this model {task.name} {task.labels}"
-        return Gate(_NAME, FAILED, figure, "the same outputs")
+        return Gate(GateCode.CHAMPION, FAILED, figure, "the same outputs")
     if champion.summary.run_id == candidate.summary.run_id:
-        return Gate(_NAME, PASSED, "it is the champion's own model")
+        return Gate(GateCode.CHAMPION, PASSED, "it is the champion's own model")
 
     least_of_a_class = math.ceil(limits.min_shared_rows / 3)
     most = 0
@@ -41,7 +40,7 @@ def not_worse_than_champion(candidate: EvaluatedModel, champion: EvaluatedModel 
                 return gate
     figure = f"no fair comparison: {most:,} rows are known to be new to both models. {_WAY_OUT}"
     limit = f"at least {limits.min_shared_rows} rows, and {least_of_a_class} of each class"
-    return Gate(_NAME, NOT_JUDGED, figure, limit, {"rows": most}, required=True)
+    return Gate(GateCode.CHAMPION, NOT_JUDGED, figure, limit, {"rows": most}, required=True)
 
 
 def _fewest_of_a_class(task: Task, y: np.ndarray) -> int:
@@ -57,7 +56,7 @@ def _compared(task: Task, rows: CommonTestSet, limits: Gates) -> Gate:
     z = z_score(task.directions[name] * difference.value, difference.error)
     least = ndtri(limits.champion_alpha)
     return judged(
-        _NAME,
+        GateCode.CHAMPION,
         z >= least,
         f"{name} {ours:.3f} against {theirs:.3f} on {len(rows.y):,} rows, z {z:.2f}",
         f"z at least {least:.2f}",

@@ -8,9 +8,7 @@ from ...config import Gates
 from ...errors import listing
 from ..evidence import EvaluatedModel
 from ..summary import SearchSummary
-from .gate import Gate, judged
-
-RELOADS = "reloads alike"
+from .gate import Gate, GateCode, judged
 
 
 def clean_data(summary: SearchSummary) -> Gate:
@@ -18,7 +16,7 @@ def clean_data(summary: SearchSummary) -> Gate:
     figure = f"{len(blocking)} severe findings not accepted"
     if blocking:
         figure += f": {listing(blocking, 8)}"
-    return judged("data checks", not blocking, figure, "none", severe_findings=len(blocking))
+    return judged(GateCode.DATA_CHECKS, not blocking, figure, "none", severe_findings=len(blocking))
 
 
 def reloads(served: Any, candidate: EvaluatedModel, limits: Gates) -> Gate:
@@ -31,7 +29,7 @@ def reloads(served: Any, candidate: EvaluatedModel, limits: Gates) -> Gate:
     differs = actual.drop(columns=numbers).to_numpy() != expected.drop(columns=numbers).to_numpy()
     changed = int(differs.any(axis=1).sum())
     return judged(
-        RELOADS,
+        GateCode.RELOAD,
         gap <= limits.max_reload_difference and not changed,
         f"largest difference {gap:.1e}, {changed} decisions changed",
         f"at most {limits.max_reload_difference:g}, and none",

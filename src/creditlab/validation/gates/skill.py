@@ -10,7 +10,7 @@ from ...config import Gates
 from ...metrics.significance import Estimate, pooled, with_error, z_score
 from ..calibration import LEAST_EVENTS
 from ..evidence import EvaluatedModel
-from .gate import NOT_JUDGED, PASSED, Gate, judged
+from .gate import NOT_JUDGED, PASSED, Gate, GateCode, judged
 
 # Each row of a cross-validation both teaches and tests, which doubles the variance of a score that is pure chance.
 _CROSS_VALIDATED = math.sqrt(2)
@@ -25,7 +25,7 @@ def beats_baseline(candidate: EvaluatedModel, corrected: Estimate, limits: Gates
         label = min(counts, key=counts.__getitem__)
         figure = f"{counts[label]} rows of '{label}' are too few to judge: {limits.min_positives} are needed"
         limit = f"at least {limits.min_positives}"
-        return Gate("beats the baseline", NOT_JUDGED, figure, limit, {"positives": counts[label]}, required=True)
+        return Gate(GateCode.BASELINE, NOT_JUDGED, figure, limit, {"positives": counts[label]}, required=True)
 
     def gain_over(baseline: Estimate, model: Estimate, chance_error: float | None) -> Estimate:
         gain = task.directions[name] * (model.value - baseline.value)
@@ -44,7 +44,7 @@ def beats_baseline(candidate: EvaluatedModel, corrected: Estimate, limits: Gates
     )
     needed = -ndtri(limits.alpha) * gain.error
     figure, limit = f"{name} better by {gain.value:.3f}", f"more than {needed:.3f}"
-    return judged("beats the baseline", gain.value > needed, figure, limit, gain=gain.value, needed=needed)
+    return judged(GateCode.BASELINE, gain.value > needed, figure, limit, gain=gain.value, needed=needed)
 
 
 def test_confirms(candidate: EvaluatedModel, corrected: Estimate, limits: Gates) -> Gate:
@@ -56,7 +56,7 @@ def test_confirms(candidate: EvaluatedModel, corrected: Estimate, limits: Gates)
     allowed = -ndtri(limits.alpha)
     worst = corrected.value - direction * allowed * error
     gate = judged(
-        "test set confirms",
+        GateCode.TEST_SET,
         z_score(direction * (corrected.value - seen.value), error) <= allowed,
         f"test {name} {seen.value:.3f}, corrected {corrected.value:.3f}",
         f"test no worse than {worst:.3f}",

@@ -7,12 +7,12 @@ from ..evidence import EvaluatedModel
 from ..fairness.following import followed_ratios
 from ..policy.rows import unrecalibrated_threshold
 from .periods import assess_periods
-from .results import SCORE, CheckResult, Monitoring
+from .results import SCORE, CheckCode, CheckResult, Monitoring
 from .rows import LaterSample, ReferenceDistributions, held_out_rows
 from .scored import MonitoredScores
 from .stability import columns_frame, score_shares, stability_readings
 
-__all__ = ["SCORE", "CheckResult", "LaterSample", "Monitoring", "ReferenceDistributions", "assess"]
+__all__ = ["SCORE", "CheckCode", "CheckResult", "LaterSample", "Monitoring", "ReferenceDistributions", "assess"]
 
 _MAY_BE_BIASED = (
     "If those outcomes are still to come, the known ones are a biased lot. --by DATE:month leaves such months out."

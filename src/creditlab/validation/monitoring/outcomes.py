@@ -16,7 +16,7 @@ from ...tasks.task import Predictions
 from ..calibration import LEAST_EVENTS, check_level, learnt_error
 from ..evidence import EvaluatedModel
 from ..policy.grades import back_test
-from .results import CheckResult, OutcomeChecks, Rates
+from .results import CheckCode, CheckResult, OutcomeChecks, Rates
 
 
 def served_predictions(champion: EvaluatedModel, coded: np.ndarray, scores: np.ndarray) -> Predictions:
@@ -49,7 +49,9 @@ def _ranking(champion: EvaluatedModel, now: Estimate, y: np.ndarray, limits: Mon
     before = champion.summary.performance.corrected[name]
     error = math.hypot(now.error_towards(before.value), before.error_towards(now.value))
     allowed = limits.max_performance_drop * abs(before.value) - ndtri(limits.alpha) * error
-    drop = CheckResult("performance_drop", name, task.directions[name] * (before.value - now.value), float(allowed))
+    drop = CheckResult(
+        CheckCode.PERFORMANCE_DROP, name, task.directions[name] * (before.value - now.value), float(allowed)
+    )
     strata = task.strata(y)
     rarer = len(y) if strata is None else len(y) - np.bincount(strata).max()
     if drop.failed or (rarer >= LEAST_EVENTS and not math.isnan(allowed)):
@@ -69,9 +71,9 @@ def _with_rates(
     whole = check_level(pairs, metadata, tolerance=limits.max_odds_ratio, alpha=limits.alpha, learnt_error=learnt)
     bands = bands_frame(rate_bands(*pairs, metadata), limits, learnt)
     readings = [
-        CheckResult("odds_ratio", "the whole book", whole.factor, whole.allowed),
+        CheckResult(CheckCode.ODDS_RATIO, "the whole book", whole.factor, whole.allowed),
         *(
-            CheckResult("rate_gap", f"band {b.band}", abs(b.observed - b.predicted), b.allowed_gap)
+            CheckResult(CheckCode.RATE_GAP, f"band {b.band}", abs(b.observed - b.predicted), b.allowed_gap)
             for b in bands.itertuples()
         ),
     ]

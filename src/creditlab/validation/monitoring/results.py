@@ -1,6 +1,7 @@
 """What monitoring finds."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Literal
 
 import pandas as pd
@@ -11,13 +12,27 @@ from ..policy.grades import BackTest
 
 SCORE = "(score)"
 PeriodResult = Literal["passed", "passed in part", "stability only", "too few rows", "FAILED"]
-STABILITY_CHECKS = ("psi", "missing_change", "unseen_share", "out_of_range")
-LEVEL_CHECKS = ("odds_ratio", "rate_gap")
+
+
+class CheckCode(StrEnum):
+    """Identifies a monitoring check in results and in MLflow. Names may be reworded, but codes never change."""
+
+    PSI = "psi"
+    MISSING_CHANGE = "missing_change"
+    UNSEEN_SHARE = "unseen_share"
+    OUT_OF_RANGE = "out_of_range"
+    PERFORMANCE_DROP = "performance_drop"
+    ODDS_RATIO = "odds_ratio"
+    RATE_GAP = "rate_gap"
+
+
+STABILITY_CHECKS = (CheckCode.PSI, CheckCode.MISSING_CHANGE, CheckCode.UNSEEN_SHARE, CheckCode.OUT_OF_RANGE)
+LEVEL_CHECKS = (CheckCode.ODDS_RATIO, CheckCode.RATE_GAP)
 
 
 @dataclass(frozen=True)
 class CheckResult:
-    check: str
+    check: CheckCode
     subject: str
     value: float
     limit: float  # the configured one, raised by what chance allows at this sample size

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from ...config import MonitorLimits
 from ...metrics.stability import Distribution, stability_index
-from .results import SCORE, CheckResult
+from .results import SCORE, CheckCode, CheckResult
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def _readings(subject: MonitoredVariable, limits: MonitorLimits, alpha: float) -
     name, frozen, values = subject.name, subject.frozen, subject.values
     before, now = np.array(frozen.counts), frozen.count(values, subject.weight)
     index, by_chance = stability_index(before, now, alpha)
-    yield CheckResult("psi", name, index, limits.max_psi + by_chance)
+    yield CheckResult(CheckCode.PSI, name, index, limits.max_psi + by_chance)
     if name == SCORE:
         return
     n, m = before.sum(), now.sum()
@@ -48,14 +48,20 @@ def _readings(subject: MonitoredVariable, limits: MonitorLimits, alpha: float) -
 
     blank = (before[-1] + now[-1]) / (n + m)
     chance = z * np.sqrt(blank * (1 - blank) * (1 / n + 1 / m))
-    yield CheckResult("missing_change", name, abs(now[-1] / m - before[-1] / n), limits.max_missing_change + chance)
+    yield CheckResult(
+        CheckCode.MISSING_CHANGE, name, abs(now[-1] / m - before[-1] / n), limits.max_missing_change + chance
+    )
     if frozen.level_bins is not None:
         unseen = subject.share(values == len(frozen.level_bins) - 1)
-        yield CheckResult("unseen_share", name, unseen, with_chance(limits.max_unseen_share + frozen.expected_unseen))
+        yield CheckResult(
+            CheckCode.UNSEEN_SHARE, name, unseen, with_chance(limits.max_unseen_share + frozen.expected_unseen)
+        )
     elif frozen.span is not None:
         outside = subject.share((values < frozen.span[0]) | (values > frozen.span[1]))
         # A new row is as likely as any of the n old ones to be the lowest or the highest.
-        yield CheckResult("out_of_range", name, outside, with_chance(limits.max_out_of_range_share + 2 / (n + 1)))
+        yield CheckResult(
+            CheckCode.OUT_OF_RANGE, name, outside, with_chance(limits.max_out_of_range_share + 2 / (n + 1))
+        )
 
 
 def columns_frame(subjects: list[MonitoredVariable], readings: list[CheckResult]) -> pd.DataFrame:
@@ -67,12 +73,12 @@ def columns_frame(subjects: list[MonitoredVariable], readings: list[CheckResult]
         rows.append(
             {
                 "column": subject.name,
-                "psi": values["psi"],
-                "psi_limit": own["psi"].limit,
+                "psi": values[CheckCode.PSI],
+                "psi_limit": own[CheckCode.PSI].limit,
                 "missing_before": subject.frozen.counts[-1] / sum(subject.frozen.counts),
                 "missing_now": subject.share(np.isnan(subject.values)),
-                "unseen_levels": values.get("unseen_share", np.nan),
-                "out_of_range": values.get("out_of_range", np.nan),
+                "unseen_levels": values.get(CheckCode.UNSEEN_SHARE, np.nan),
+                "out_of_range": values.get(CheckCode.OUT_OF_RANGE, np.nan),
                 "past_limit": ", ".join(check for check, reading in own.items() if reading.failed),
             }
         )

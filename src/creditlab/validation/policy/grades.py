@@ -15,14 +15,20 @@ from ...prepare.weighted import quantiles
 from ...scoring.policy import Grade, Policy
 
 WHOLE_BOOK = "(all)"
-_ALPHA = 0.05  # for one false flag among all pairs of grades
+_ALPHA = 0.05  # for one false flag among all grades, or all pairs of grades
 
 
 @dataclass(frozen=True)
 class BackTest:
     table: pd.DataFrame  # a row for each grade, and last the whole book
     herfindahl: float  # the sum of the grades' squared shares
-    out_of_order: list[tuple[str, str]]  # a grade, and a riskier one whose observed rate is lower beyond chance
+    out_of_order: list[tuple[str, str]]  # a grade, and a riskier one whose observed rate is significantly lower
+
+    @property
+    def underestimated(self) -> list[str]:
+        """The grades whose PD is significantly too low, by the Jeffreys test with Bonferroni's correction."""
+        grades = self.table.iloc[:-1].dropna()
+        return list(grades["grade"][grades["jeffreys_p"] < _ALPHA / len(grades)])
 
 
 def back_test(policy: Policy, y: np.ndarray, probability: np.ndarray, metadata: RowMetadata) -> BackTest:

@@ -14,7 +14,7 @@ from ...tracking.registry.history import Entry, check_reason
 from ...tracking.registry.versions import ChampionChanged, Registry, Unusable, Version
 from ...tracking.runs.stored_search import StoredSearch
 from ...validation.fairness.audit import Audit
-from ...validation.gates import FAILED, NOT_JUDGED, RELOADS, Gate
+from ...validation.gates import FAILED, NOT_JUDGED, Gate, GateCode
 from ...validation.policy.grades import BackTest, back_test
 from ...validation.policy.rows import unrecalibrated_threshold
 from ...validation.policy.study import Cutoff
@@ -25,8 +25,6 @@ from ..common.gates import among_its_rivals, gates_for
 from ..common.scored_rows import cutoff_of, held_out
 from ..common.versions import register_champion, reload_gate, store_for_registry
 from .policy import PolicyRequest, model_with_policy
-
-_AGAINST_THE_CHAMPION = "against the champion"
 
 
 @dataclass(frozen=True)
@@ -80,7 +78,7 @@ class _Attempt:
         gates = self._gates(version, threshold)
         promotion = replace(promotion, audit=audit_with_alternatives(search, self._rivals, threshold))
         if self._is_refused(gates):
-            return replace(promotion, gates=[*gates, Gate(RELOADS, NOT_JUDGED, "the model was not registered")])
+            return replace(promotion, gates=[*gates, Gate(GateCode.RELOAD, NOT_JUDGED, "the model was not registered")])
         source = store_for_registry(search, model)
         gates.append(reload_gate(search, model, source, self.limits))
         if self._is_refused(gates):
@@ -124,9 +122,9 @@ class _Attempt:
             problem = f"the run of version {champion.number} has files that are missing or cannot be read"
         else:
             return gates_for(self.search, self._rivals, theirs, self.limits, threshold)
-        unjudgeable = Gate(_AGAINST_THE_CHAMPION, FAILED, problem, "a champion that can be compared with")
+        unjudgeable = Gate(GateCode.CHAMPION, FAILED, problem, "a champion that can be compared with")
         gates = gates_for(self.search, self._rivals, None, self.limits, threshold)
-        return [unjudgeable if gate.name == _AGAINST_THE_CHAMPION else gate for gate in gates]
+        return [unjudgeable if gate.code == GateCode.CHAMPION else gate for gate in gates]
 
     def _entry(self, model: StoredModel, gates: list[Gate], previous: Version | None) -> Entry:
         threshold = self._threshold(model)

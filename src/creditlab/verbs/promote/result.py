@@ -15,7 +15,7 @@ from ...report.gates import gates_table
 from ...report.policy import OLD_OUTCOMES, back_test_blocks, cutoff_blocks, policy_text
 from .promotion import Promotion
 
-_COLUMNS = ["name", "result", "figure", "limit", "evidence"]
+_COLUMNS = ["name", "result", "figure", "limit", "evidence", "code"]
 
 
 class PromotionResult(FrameResult):
