@@ -147,6 +147,11 @@ class Done:
     out: str
     err: str
 
+    @property
+    def result(self):
+        """The fields of the result, for a command that had `--json`."""
+        return json.loads(self.out)["result"]
+
 
 @dataclass
 class Folder:
@@ -176,6 +181,10 @@ class Folder:
                 ended = stop.code
         assert ended == status, out.getvalue() + err.getvalue()
         return Done(ended, out.getvalue(), err.getvalue())
+
+    def json(self, *words, status=0):
+        """The object that the command prints with `--json`."""
+        return json.loads(self.call(*words, "--json", status=status).out)
 
     def run(self, *words, status=0):
         """A small, quick search of `loans.csv`."""

@@ -1,14 +1,17 @@
 """The Python interface."""
 
-import argparse
+import inspect
+import re
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 import creditlab
-from creditlab.cli.arguments import make_parser
+from creditlab.verbs import FUNCTIONS
 from helpers import Folder, loans
 from searched import SCRIPT, customers
 
@@ -19,7 +22,11 @@ def test_the_python_interface(folder):
     )
     with folder.inside():
         ranking = creditlab.run(
-            frame, "default", name="book", model="elastic_net", settings={"folds": 3, "search": {"trials": 6}}
+            frame,
+            "default",
+            name="book",
+            model="elastic_net",
+            settings={"folds": 3, "executor": "serial", "search": {"trials": 6}},
         )
         pd.testing.assert_frame_equal(ranking.table, creditlab.compare("book").table)
         ranking.save("report.html")
@@ -30,9 +37,29 @@ def test_the_python_interface(folder):
     assert balanced_accuracy_score(frame["default"], scored["prediction"].astype(bool)) > 0.65
 
 
-def test_every_verb_has_a_function():
-    verbs = next(one for one in make_parser()._actions if isinstance(one, argparse._SubParsersAction)).choices
-    assert set(verbs) - set(creditlab.__all__) == {"export"}  # which is export_model
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_every_public_function_documents_every_parameter(name):
+    function = getattr(creditlab, name)
+    arguments = inspect.getdoc(function).partition("Args:")[2].partition("Raises:")[0]
+    assert re.findall(r"^    (\w+): \S", arguments, re.MULTILINE) == list(inspect.signature(function).parameters)
+
+
+def test_settings_may_be_nested_and_hold_numpy_values(folder):
+    settings = {
+        "folds": np.int64(3),
+        "executor": "serial",
+        "prepare": {"clip": True},
+        "tracking": {"models": "best"},
+        "search": {"trials": 2, "sampler": "grid"},
+        "space": {"penalty": np.array([0.01, 0.1])},
+        "model.params.l1_ratio": np.float64(0.5),
+    }
+    with folder.inside():
+        [search] = creditlab.run(loans(), "default", name="book", model="elastic_net", settings=settings).searches
+        creditlab.promote("book", threshold=np.float32(0.25), settings={"gates": {"alpha": np.float64(0.02)}})
+        assert creditlab.history("book")["threshold"].tolist() == [0.25]
+    config = yaml.safe_load(folder.artifact(folder.client.get_run(search["run_id"]), "config.yaml").read_text())
+    assert (config["prepare"]["clip"], config["folds"], config["space"]["penalty"]) == (True, 3, [0.01, 0.1])
 
 
 def dated(rows, seed):
@@ -124,12 +151,11 @@ def test_results_show_themselves_and_names_stay_text(store):
         creditlab.compare("book"),
         creditlab.cutoff("book"),
         creditlab.promote("book"),
-        creditlab.export_model("book", "model.sql"),
-        creditlab.document("book", "document.html"),
+        creditlab.history("book"),
         creditlab.monitor("book", dated(600, seed=3), by="applied:month"),
     ]
     for result in naming_columns:
-        assert SCRIPT in repr(result)
+        assert SCRIPT in result.as_text(details=True)
         assert "&lt;script&gt;" in result._repr_html_()
     for result in naming_columns + others:
         assert "<table" in result._repr_html_()

@@ -1,12 +1,14 @@
 """`--verbose`, `--version` and the help."""
 
 import re
+import subprocess
 
 import pytest
 
 import creditlab
 from creditlab.cli.arguments import parse
 from creditlab.models.catalogue import FAMILIES
+from creditlab.verbs import VERBS
 from helpers import LOANS, Folder, free_port
 
 
@@ -20,13 +22,41 @@ def test_the_help_lists_every_family(tmp_path):
         assert [entry.name, entry.help] in lines
 
 
-def test_every_verb_takes_verbose(tmp_path):
-    folder = Folder(tmp_path)
-    verbs = re.findall(r"^    (\w+) ", folder.call("--help").out, re.MULTILINE)
-    assert {"run", "ui"} <= set(verbs)
-    for verb in verbs:
-        assert "--verbose" in folder.call(verb, "--help").out
-    assert parse(["run", "model=svm", "--verbose", "folds=3"]).overrides == ["model=svm", "folds=3"]
+def test_the_help_lists_each_verb_once_under_its_job(tmp_path):
+    groups = {part.splitlines()[0]: part for part in Folder(tmp_path).call("--help").out.split("\n\n")}
+    for verb in VERBS:
+        assert [title for title, part in groups.items() if f"\n  {verb.name} " in part] == [f"{verb.job}:"]
+
+
+@pytest.mark.parametrize("verb", VERBS, ids=lambda verb: verb.name)
+def test_every_verb_takes_verbose_and_every_verb_that_ends_takes_json(tmp_path, verb):
+    said = Folder(tmp_path).call(verb.name, "--help").out
+    assert "--verbose" in said
+    assert ("--json" in said) == (verb.name not in ("serve", "ui"))
+
+
+def test_keys_and_the_file_may_stand_on_either_side_of_a_flag():
+    assert parse(["run", "model=svm", "--verbose", "folds=3"]).flags["settings"] == ["model=svm", "folds=3"]
+    flags = parse(["predict", "loans", "-o", "out.csv", "new.csv", "data.sheet=2"]).flags
+    assert (str(flags["rows"]), flags["settings"]) == ("new.csv", ["data.sheet=2"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("creditlab pr", {"predict", "promote"}), ("creditlab promote --rea", {"--reason", "--reason-texts"})],
+)
+def test_bash_completes_verbs_and_flags(tmp_path, typed, offered):
+    script = Folder(tmp_path).call("--completion", "bash").out
+    function = re.search(r"^complete .*-F (\w+) creditlab", script, re.MULTILINE)[1]
+    press_tab = f'COMP_WORDS=({typed}); COMP_CWORD={typed.count(" ")}; {function}; echo "${{COMPREPLY[@]}}"'
+    done = subprocess.run(["bash"], input=f"{script}\n{press_tab}", capture_output=True, text=True, cwd=tmp_path)
+    assert set(done.stdout.split()) == offered
+
+
+def test_json_reports_a_mistake_too(folder):
+    printed = folder.json("compare", "loans", status=2)
+    assert (printed["verb"], printed["status"], printed["result"]) == ("compare", 2, None)
+    assert "loans" in printed["error"]
 
 
 @pytest.mark.slow

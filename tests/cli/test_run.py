@@ -19,7 +19,7 @@ def test_awkward_names_on_the_command_line(folder):
     test = folder.csv(folder.artifact(parent, "test_predictions.csv"))
     assert (test["ref"] == "C" + test["row"].astype(str)).all()
     assert_allclose(test["probability"], 0.05)
-    assert ("positive class 'yes'" in done.out, done.err) == (True, "")
+    assert done.err == ""
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_failed_trials_and_families_stay_visible(folder):
     ]
     assert len(failed) == 4
     assert "leaves=0 is not possible" in failed[0].data.tags["creditlab.error"]
-    assert "failed: All 2 trials failed" in folder.call("compare", "loans").out
+    assert list(folder.json("compare", "loans")["result"]["failures"]) == ["svm"]
     assert "C=-1 is not possible" in folder.run("model.params.C=-1", "search.trials=2", status=1).err
 
 

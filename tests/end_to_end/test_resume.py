@@ -102,7 +102,7 @@ def test_a_disk_that_takes_no_more(new_folder):
         status=1,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
     )
-    assert "the same command goes on" in done.err
+    assert "the same command" in done.err
     assert "Traceback" not in done.err
     broken.run(*SVM)
     assert broken.numbers() == unbroken.numbers()
@@ -115,7 +115,7 @@ def test_finished_extended_fresh_and_changed(new_folder):
     folder.run("search.trials=7")
     [first], trials = folder.runs("search"), {run.info.run_id for run in folder.runs("trial")}
     assert "already finished" in folder.run("search.trials=7", "workers=1").out
-    assert "going on from 7" in folder.run("search.trials=14").out
+    assert "from 7 finished trials" in folder.run("search.trials=14").out
     assert folder.numbers() == direct.numbers()
     [parent] = folder.runs("search")
     assert trials < {

@@ -97,7 +97,7 @@ def test_the_whole_flow_on_a_shared_server_that_goes_down(folder, postgres, tmp_
         wait_for(lambda: len(list(artifacts.glob("*/*/artifacts/roc.png"))) >= 5)
     printed = list(child.communicate(timeout=300))
     assert child.returncode == 1
-    assert "the same command goes on" in printed[1]
+    assert "the same command" in printed[1]
 
     with mlflow_server(postgres, tmp_path, port):
         steps = [
@@ -109,7 +109,7 @@ def test_the_whole_flow_on_a_shared_server_that_goes_down(folder, postgres, tmp_
             ("ui",),
         ]
         printed += [text for words in steps for done in [folder.process(*words)] for text in (done.out, done.err)]
-        assert "going on from" in printed[2]
+        assert "finished trials" in printed[2]
         assert folder.numbers() == local_numbers
         printed += [repr(run.data) for run in folder.runs()]
     assert len(folder.csv("out.csv")) == 400

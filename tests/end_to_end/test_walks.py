@@ -11,16 +11,21 @@ from helpers import for_task, loans, post
 from searched import QUICK, SCRIPT, customers, records, serving
 
 
+def failed_checks(folder):
+    checks = folder.json("monitor", "loans", "recent.csv", status=3)["result"]["readings"]
+    return [(one["check"], one["subject"]) for one in checks if one["value"] > one["limit"]]
+
+
 def test_one_family_goes_the_whole_way(folder):
     folder.run("model=elastic_net", "search.trials=2")
-    assert "elastic_net" in folder.call("compare", "loans").out
+    assert folder.json("compare", "loans")["result"]["table"][0]["label"] == "elastic_net"
     folder.call("promote", "loans")
     folder.call("predict", "loans", "loans.csv", "-o", "out.csv")
     scored = folder.csv("out.csv")
     assert roc_auc_score(scored["default"] == "yes", scored["probability"]) > 0.75
     shifted = loans(seed=1).assign(debt=lambda rows: rows["debt"] + 0.3)
     shifted.to_csv(folder.path / "recent.csv", index=False)
-    assert "debt" in folder.call("monitor", "loans", "recent.csv", status=3).out
+    assert ("psi", "debt") in failed_checks(folder)
 
 
 @pytest.mark.slow
@@ -30,7 +35,7 @@ def test_promote_predict_serve_promote_another_and_roll_back(copy):
 
     assert "no champion" in copy.call("predict", "loans", "loans.csv", "-o", "out.csv", status=2).err
     copy.process("promote", "loans", "--model", "scorecard")
-    assert "already" in copy.call("promote", "loans", "--model", "scorecard").out
+    assert copy.json("promote", "loans", "--model", "scorecard")["result"]["already"]
     copy.process("predict", "loans", "loans.csv", "-o", "first.csv", "--reasons", "2")
     scored, rows = copy.csv("first.csv"), customers().head(40)
     assert list(scored.columns) == [
@@ -55,9 +60,8 @@ def test_promote_predict_serve_promote_another_and_roll_back(copy):
             status, reply = post(port, body)
             assert (status, "home" in reply["message"].rpartition("Error:")[2]) == (400, True)
 
-    refused = copy.process("promote", "loans", "--model", "baseline", status=3)
-    assert "beats the baseline" in refused.err
-    assert "against the champion" in refused.err
+    gates = copy.process("promote", "loans", "--model", "baseline", "--json", status=3).result["table"]
+    assert [gate["code"] for gate in gates if gate["result"] == "FAILED"] == ["baseline", "champion"]
     assert (champion(), len(copy.client.search_model_versions())) == (1, 1)
     copy.call("promote", "loans", "--model", "baseline", "--force", status=2)
     copy.call("promote", "loans", "--model", "baseline", "--force", "--reason", "a drill")
@@ -70,11 +74,9 @@ def test_promote_predict_serve_promote_another_and_roll_back(copy):
     copy.call("rollback", "loans", status=2)
     copy.call("predict", "loans", "loans.csv", "-o", "again.csv", "--reasons", "2")
     assert (copy.path / "again.csv").read_bytes() == (copy.path / "first.csv").read_bytes()
-    history = copy.call("history", "loans").out
-    assert [line.split()[3] for line in history.splitlines() if not line.startswith(" ")] == ["promote"] * 3 + [
-        "rollback"
-    ] * 2
-    assert "a drill" in history
+    history = copy.json("history", "loans")["result"]["table"]
+    assert [move["action"] for move in history] == ["promote"] * 3 + ["rollback"] * 2
+    assert history[1]["reason"] == "a drill"
 
 
 @pytest.mark.slow
@@ -103,7 +105,7 @@ def test_other_targets_go_the_whole_way(folder, task, outputs):
     assert task != "survival" or (scored["survival_6"] >= scored["survival_12"]).all()
     if task == "multiclass":
         # This winner is overconfident: on 20,000 new rows it expects to be right for 84%, and is for 80%.
-        assert "Look at: the whole book (odds ratio)." in folder.call("monitor", "loans", "recent.csv", status=3).err
+        assert [check for check, _ in failed_checks(folder)] == ["odds_ratio"]
     else:
         folder.call("monitor", "loans", "recent.csv")
 

@@ -23,9 +23,9 @@ def comparison():
 def test_a_tie_comes_with_what_the_simpler_model_may_cost(comparison):
     first, second = comparison.rows[:2]
     said, contrast = verdict(comparison), comparison.against_leader[second.label]
-    assert f"with {comparison.leader_score} once its choice among 2 models" in said
+    assert f"{comparison.leader_score.high:.3f}), adjusted for picking the best of 2" in said
     assert comparison.leader_score.value < first.performance.corrected["roc_auc"].value
-    assert f"differs by {contrast.on_folds.text(signed=True)} on the folds" in said
+    assert f"differs by {contrast.on_folds.value:+.3f} ({contrast.on_folds.low:+.3f} to" in said
     assert contrast.on_test.value == pytest.approx(
         second.performance.test["roc_auc"] - first.performance.test["roc_auc"]
     )
@@ -36,12 +36,13 @@ def test_test_rows_that_disagree_are_said_to(comparison):
     first, second, _ = comparison.rows
     upset = replace(comparison.against_leader[second.label], on_test=Estimate(0.03, 0.01, 0.05))
     contrasts = {first.label: comparison.against_leader | {second.label: upset}}
-    assert f"on them {second.label} did better than {first.label}" in verdict(replace(comparison, contrasts=contrasts))
+    said = verdict(replace(comparison, contrasts=contrasts))
+    assert f"{second.label} did significantly better than {first.label}" in said
 
 
 def test_one_model_beats_no_others(comparison):
     said = verdict(rank([comparison.leader]))
-    assert "beats the baseline" in said
+    assert "significantly better than the baseline" in said
     assert "other model" not in said
 
 
@@ -65,5 +66,5 @@ def test_a_model_takes_the_lead_from_the_blend_only_by_a_standard_error(comparis
     forest = blend + lead + np.array([0.01, -0.01, 0.01, -0.01, 0])
     ranked = rank([scoring(comparison.leader, "ensemble", blend), scoring(comparison.leader, "forest", forest)])
     assert ranked.leader.label == leader
-    assert ("forest scores a little better" in verdict(ranked)) == (lead == 0.006)
+    assert ("forest scores slightly better" in verdict(ranked)) == (lead == 0.006)
     assert ranked.leader_score.value <= ranked.leader.performance.corrected["roc_auc"].value

@@ -6,7 +6,7 @@ from benchmarks.safeguards.books import Book
 from benchmarks.safeguards.untracked import RIDGE, search
 from sklearn.metrics import roc_auc_score
 
-from creditlab.report.ranking.verdict import verdict
+from creditlab.report.ranking.verdict import unbeaten_benchmarks
 from creditlab.validation.ranking.comparison import rank
 from helpers import loans
 
@@ -26,13 +26,13 @@ def test_a_model_beats_a_score_that_knows_less():
     test = frame.iloc[searched.candidate.identity.test_rows]
     assert benchmark.performance.test["roc_auc"] == pytest.approx(roc_auc_score(test["bad"], -test["present"]))
     assert "safer" in benchmark.note
-    assert "Better than it beyond chance: elastic_net." in verdict(rank([summary]))
+    assert unbeaten_benchmarks(rank([summary])) == []
     assert not searched.gates()["beats the benchmark"].refuses
 
 
 def test_no_model_beats_the_true_risk():
     _, searched = against(BOOK.risk)
-    assert "No model is shown to beat it." in verdict(rank([searched.candidate.summary]))
+    assert unbeaten_benchmarks(rank([searched.candidate.summary])) == ["present"]
     assert searched.gates()["beats the benchmark"].refuses
 
 
@@ -57,19 +57,17 @@ def experiments(new_folder):
     words = "data.benchmark=present", "search.trials=1"
     folder.run("model=naive_bayes", *words)
     folder.run("model=naive_bayes", "data.drop=debt", *words)
-    folder.call("compare", "loans", "--against", "naive_bayes (without debt)", "-o", "ranking.csv")
-    folder.call("compare", "loans", "--models", "naive_bayes (without debt)", "-o", "narrow.csv")
+    folder.call("compare", "loans", "--against", "naive_bayes (2)", "-o", "ranking.csv")
+    folder.call("compare", "loans", "--models", "naive_bayes (2)", "-o", "narrow.csv")
     folder.run("model=baseline", "seed=5")
     return folder
 
 
 def test_searches_that_differ_in_their_columns_share_a_ranking(experiments):
     ranking = experiments.csv("ranking.csv").set_index("label")
-    assert set(ranking.index) == {"naive_bayes", "naive_bayes (without debt)", "present", "baseline"}
-    gain = (
-        ranking["cv_corrected_roc_auc"]["naive_bayes"] - ranking["cv_corrected_roc_auc"]["naive_bayes (without debt)"]
-    )
-    assert ranking["cv_difference_from_naive_bayes (without debt)"]["naive_bayes"] == pytest.approx(gain)
+    assert set(ranking.index) == {"naive_bayes", "naive_bayes (2)", "present", "baseline"}
+    gain = ranking["cv_corrected_roc_auc"]["naive_bayes"] - ranking["cv_corrected_roc_auc"]["naive_bayes (2)"]
+    assert ranking["cv_difference_from_naive_bayes (2)"]["naive_bayes"] == pytest.approx(gain)
     assert ranking["test_difference_from_present_low"]["naive_bayes"] > 0
     assert set(experiments.csv("narrow.csv")["model"]) == {"naive_bayes", "benchmark", "baseline"}
     assert len(experiments.csv("narrow.csv")) == 3

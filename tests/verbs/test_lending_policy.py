@@ -1,6 +1,7 @@
 """A policy from the cut-off table to the served model, and back by a rollback."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import creditlab
+from creditlab.report.policy import OLD_OUTCOMES
 from creditlab.tracking.registry.champion import load_champion
 from creditlab.tracking.store.client import open_store
 from helpers import ROOT, Folder, loans
@@ -70,9 +72,8 @@ def store(lender, tmp_path):
 
 def test_run_and_promote_say_what_is_approved(lender):
     for said in lender[1].values():
-        assert "of the out-of-fold rows, with a bad rate of" in said
-        assert "of the test rows, with a bad rate of" in said
-    assert "jeffreys_p" in lender[1]["promote"]
+        assert re.findall(r"On (.*): approval rate", said) == ["the cross-validation rows", "the test set"]
+    assert "Jeffreys p" in lender[1]["promote"]
 
 
 def test_equal_points_get_one_decision_and_the_grades_follow_the_scale(lender):
@@ -88,7 +89,7 @@ def test_equal_points_get_one_decision_and_the_grades_follow_the_scale(lender):
 
 def test_a_files_table_is_what_its_scored_rows_give(lender):
     store, rows = lender[0], scored(lender[0])
-    said = store.call("cutoff", "loans", "later.csv", "-o", "cutoff.csv").out
+    printed = store.json("cutoff", "loans", "later.csv", "-o", "cutoff.csv")
     table, is_bad = store.csv("cutoff.csv"), rows["default"] == "yes"
     earned = rows["income"] * np.where(is_bad, -0.4, 0.1)
     for row in table.itertuples():
@@ -96,9 +97,35 @@ def test_a_files_table_is_what_its_scored_rows_give(lender):
         assert approved.equals(rows["probability"] < row.threshold)
         by_hand = mean(rows, approved), mean(rows[approved], is_bad[approved]), mean(rows, approved * earned)
         assert_allclose([row.approval_rate, row.bad_rate, row.profit], by_hand)
-    assert f"--points {table['points'][table['profit'].idxmax()]}" in said
-    for words in ("swap set against bureau", "swap set against logistic", "The simpler model"):
-        assert words in said
+    assert printed["next"][0].endswith(f"--points {table['points'][table['profit'].idxmax()]}")
+    assert list(printed["result"]["swap_sets"]) == ["bureau", "logistic"]
+    assert "The simpler model" in printed["result"]["verdict"]
+
+
+def test_a_model_that_is_named_has_its_own_cut_off_in_every_verb(lender):
+    """The champion is this search with `--approve 0.8`, and its own cut-off approves far fewer."""
+    store, rows = lender[0], lender[0].csv("later.csv")
+    with store.inside():
+        own = creditlab.load_search("loans", model="scorecard").model.predict(rows)["prediction"]
+        assert creditlab.predict("loans", rows, model="scorecard")["prediction"].equals(own)
+        assert not creditlab.predict("loans", rows)["prediction"].equals(own)
+        study = creditlab.cutoff("loans", rows, model="scorecard")
+        scored_file = creditlab.predict("loans", rows, model="scorecard", output="own.csv")
+    assert (study.version, scored_file.version, study.back_test) == (None, None, None)
+    assert (
+        re.search(r"Present cut-off.*\n.*approval rate ([\d.]+%)", repr(study))[1] == f"{mean(rows, own == 'no'):.1%}"
+    )
+    for result in (study, scored_file):
+        assert "with its own cut-off and not the policy of version 1" in repr(result)
+
+
+def test_the_suggested_promotion_approves_what_was_studied_although_a_recalibration_carries_over(store):
+    store.call("promote", "loans", "--model", "logistic", "--force", "--reason", "no points")
+    store.call("recalibrate", "loans", "--rate", "0.6")
+    [suggested] = store.json("cutoff", "loans", "--model", "logistic", "--approve", "0.6")["next"]
+    store.call(*suggested.split()[1:])
+    rows = scored(store)
+    assert mean(rows, rows["prediction"] == "no") == pytest.approx(0.6, abs=0.05)
 
 
 def test_from_python_the_share_asked_for_is_approved_and_the_tables_carry_over(store):
@@ -137,28 +164,28 @@ def test_a_policy_scores_alike_everywhere(store, tmp_path):
 @pytest.mark.slow
 def test_recalibration_moves_the_level_and_a_rollback_restores_everything(store):
     before = scored(store, "worse.csv")
-    assert "odds ratio" in store.call("monitor", "loans", "worse.csv", status=3).err
-    said = store.call("recalibrate", "loans", "worse.csv", "--reason", "defaults rose").out
+    checks = store.json("monitor", "loans", "worse.csv", status=3)["result"]["readings"]
+    assert "odds_ratio" in [one["check"] for one in checks if one["value"] > one["limit"]]
+    result = store.json("recalibrate", "loans", "worse.csv", "--reason", "defaults rose")["result"]
     after = scored(store, "worse.csv")
     assert mean(after, after["probability"]) == pytest.approx(mean(after, after["default"] == "yes"))
     assert after["points"].equals(before["points"])
     changed = (after["prediction"] != before["prediction"]).sum()
     assert changed > 0
-    assert f"{changed:,} of 3,000 decisions change" in said
-    assert "already at that level" in store.call("recalibrate", "loans", "worse.csv").out
+    assert result["decisions_changed"] == changed
+    assert store.json("recalibrate", "loans", "worse.csv")["result"]["already"]
 
-    said = store.call("monitor", "loans", "worse.csv", "-o", "page.html").out
-    for shown in (said, (store.path / "page.html").read_text("utf-8")):
-        assert "Herfindahl" in shown
-        assert "impact ratio at validation" in shown
-    assert "those of the old level" in store.call("cutoff", "loans").out
+    monitored = store.json("monitor", "loans", "worse.csv")["result"]
+    assert [row["grade"] for row in monitored["grades"]] == [*"ABCD", "(all)"]
+    assert {row["group"] for row in monitored["fairness"]} == {"f", "m"}
+    assert store.json("cutoff", "loans")["warnings"] == [OLD_OUTCOMES]
 
     store.call("promote", "loans", "--model", "scorecard", "--points", "540", "--grades", "none")
     third = scored(store, "worse.csv")
     assert "grade" not in third
     assert third["probability"].equals(after["probability"])
     assert (third["prediction"] == "no").equals(third["points"] >= 540)
-    assert "recalibrate to version 2" in store.call("history", "loans").out
+    assert store.json("history", "loans")["result"]["table"][1]["action"] == "recalibrate"
     for earlier in (after, before):
         store.call("rollback", "loans")
         pd.testing.assert_frame_equal(scored(store, "worse.csv"), earlier)
@@ -169,13 +196,13 @@ def test_recalibration_moves_the_level_and_a_rollback_restores_everything(store)
     [
         ("promote loans --approve 80", "such as 0.8"),
         ("promote loans --model logistic --points 500", "has no points"),
-        ("promote loans --model scorecard --points 5000", "off this card"),
+        ("promote loans --model scorecard --points 5000", "outside this scorecard's range"),
         ("promote loans --reason-texts few.csv", "none for 'income'"),
-        ("cutoff loans --against scorecard", "Name another"),
+        ("cutoff loans --against scorecard", "Change --against"),
         ("cutoff loans applicants.csv", "has an outcome"),
         ("recalibrate loans", "Give either"),
         ("recalibrate loans --rate 4", "such as 0.04"),
-        ("recalibrate loans --rate 0.04 --slope", "learnt from outcomes"),
+        ("recalibrate loans --rate 0.04 --slope", "fitted to outcomes"),
     ],
 )
 def test_a_mistake_changes_nothing(lender, words, said):

@@ -9,7 +9,7 @@ from creditlab.execution.serial import SerialExecutor
 from creditlab.search.deadline import Deadline
 from creditlab.verbs.run.job import prepare_job, run_prepared
 from creditlab.verbs.run.progress import Progress
-from helpers import COMPOSER, LOANS, Folder, noise
+from helpers import COMPOSER, LOANS, Folder, noise, wait_for
 
 MEMBERS = "model=all", "model.members={naive_bayes: {}, elastic_net: {}, tree: {}, ensemble: {}}"
 SMALL = "selection.enabled=false", "search.trials=12", "search.batch=4", "tracking.models=best"
@@ -55,14 +55,14 @@ def test_a_time_limit_leaves_a_result_that_can_be_repeated_and_continued(folder,
 
     said = folder.run(*MEMBERS, *SMALL).out
     assert "naive_bayes: this search is already finished" in said
-    assert "elastic_net: going on from 10 finished trials" in said
+    assert "from 10 finished trials" in said
 
 
 def test_however_short_the_limit_there_is_an_answer(folder):
-    said = folder.run(*MEMBERS, *SMALL, "search.time_limit=0.001").out
+    done = folder.run(*MEMBERS, *SMALL, "search.time_limit=0.001", "--json")
     assert trials_by_label(folder) == {"naive_bayes": 5}
-    assert "left unfinished: elastic_net, tree, ensemble" in said
-    assert "naive_bayes leads on corrected roc_auc" in said
+    assert "Unfinished: elastic_net, tree, ensemble" in done.err
+    assert done.result["table"][0]["label"] == "naive_bayes"
     [run] = folder.runs("search")
     assert "time_limit: null" in folder.artifact(run, "config.yaml").read_text()
 
@@ -73,11 +73,12 @@ def test_ctrl_c_leaves_a_comparison_of_what_is_done(folder):
     words = "run", *LOANS, "model=all", members, "selection.enabled=false", "executor=serial"
     # A test run in the background would pass on that it ignores the signal.
     with folder.start(*words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as child:
-        next(line for line in child.stdout if "naive_bayes leads so far" in line)
+        next(line for line in child.stdout if line.startswith("naive_bayes: 5 trials"))
+        wait_for(lambda: len(folder.runs("search")) == 2)
         child.send_signal(signal.SIGINT)
         rest = child.stdout.read()
     assert child.returncode == 130
-    assert "naive_bayes leads on corrected roc_auc" in rest
+    assert [line.split()[0] for line in rest.splitlines() if "[" in line] == ["naive_bayes", "baseline"]
     assert trials_by_label(folder) == {"naive_bayes": 5}
 
 
@@ -86,10 +87,9 @@ def test_a_family_far_behind_gets_a_token_budget_and_its_row_says_so(folder):
     frame = noise(900, 3, 0)
     frame.assign(default=(frame["x0"] * frame["x1"] > 0) * 1).to_csv(folder.path / "loans.csv", index=False)
     words = "model=all", "model.members={knn: {}, elastic_net: {}}", "search.budget=auto", *SMALL
-    said = folder.run(*words).out
+    table = folder.run(*words, "--json").result["table"]
     assert trials_by_label(folder) == {"knn": 12, "elastic_net": 1}
-    rows = [line for line in said.splitlines() if "token" in line and "[" in line]
-    assert [row.split()[0] for row in rows] == ["elastic_net"]
+    assert [row["label"] for row in table if row["token_budget"]] == ["elastic_net"]
     folder.run(*words, "search=grid", "search.trials=12", "data.name=grid")
     assert sum(run.data.tags["creditlab.trials"] == "12" for run in folder.runs("search")) == 3
 
@@ -102,5 +102,5 @@ def test_a_family_whose_token_setting_fails_is_searched_after_all(folder, monkey
     words = "model=all", members, "selection.enabled=false", "search.trials=4", "tracking.models=best"
     folder.run(*words, "search.budget=auto")
     assert trials_by_label(folder)["rules"] == 4
-    assert "failed" not in folder.call("compare", "loans").out
-    assert "rules failed: Its one trial" in folder.run(*words, "search.budget=token", "data.name=asked").out
+    assert folder.json("compare", "loans")["result"]["failures"] == {}
+    assert list(folder.run(*words, "search.budget=token", "data.name=asked", "--json").result["failures"]) == ["rules"]

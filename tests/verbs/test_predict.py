@@ -18,7 +18,7 @@ def test_predict_keeps_the_file_and_flags_what_it_cannot_read(folder):
         )
     )
     rows.to_csv(folder.path / "new.csv", index=False, sep=";")
-    assert "2 rows are flagged" in folder.call("predict", "loans", "new.csv", "-o", "out.csv").out
+    assert folder.json("predict", "loans", "new.csv", "-o", "out.csv")["result"]["flagged_rows"] == 2
     scored = pd.read_csv(folder.path / "out.csv", dtype=str, keep_default_na=False)
     assert list(scored.columns[:7]) == list(rows.columns)
     assert scored["note"].tolist() == ["'=1+1", "-5", "'@x", "007", "'+cmd|' /C calc'!A0"]
@@ -49,7 +49,7 @@ def test_chunks_change_nothing_and_rules_explain(copy, monkeypatch):
 
 def test_a_search_scores_before_any_promotion(folder):
     folder.run("model=tree", "search.trials=1")
-    assert "with the search tree" in folder.call("predict", "loans", "loans.csv", "--model", "tree", "-o", "a.csv").out
+    assert folder.json("predict", "loans", "loans.csv", "--model", "tree", "-o", "a.csv")["result"]["version"] is None
     folder.call("promote", "loans", "--force", "--reason", "to compare")
-    assert "with version 1" in folder.call("predict", "loans", "loans.csv", "-o", "b.csv").out
+    assert folder.json("predict", "loans", "loans.csv", "-o", "b.csv")["result"]["version"] == 1
     assert folder.csv("a.csv").equals(folder.csv("b.csv"))

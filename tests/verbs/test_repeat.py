@@ -8,7 +8,6 @@ import pytest
 
 from helpers import Folder
 
-SAME = "Every number came out the same"
 QUICK = "search.trials=2", "tracking.models=best"
 
 
@@ -45,7 +44,7 @@ def test_a_blend_is_repeated_with_its_members_and_their_stored_bins(store):
     searches = [run.info.run_id for run in store.runs("search") + store.runs("trial")]
     before = store.call("compare", "loans").out, store.call("history", "loans").out
 
-    assert SAME in repeat(store, "ensemble", "data.path=moved.parquet").out
+    assert repeat(store, "ensemble", "data.path=moved.parquet", "--json").result["same"]
     assert [run.info.run_id for run in store.runs("search") + store.runs("trial")] == searches
     assert (store.call("compare", "loans").out, store.call("history", "loans").out) == before
     [record] = store.runs("repeat")
@@ -65,10 +64,11 @@ def test_each_changed_stored_number_is_named_and_no_other(store):
     trial = next(one for one in store.runs("trial") if one.data.tags["creditlab.trial"] == "0")
     store.client.log_metric(trial.info.run_id, "cv_f1", 0.99)
 
-    assert "differently, in: test, trial_metrics, out_of_fold.csv." in repeat(store, "naive_bayes", status=3).err
+    result = repeat(store, "naive_bayes", "--json", status=3).result
     [record] = store.runs("repeat")
     named = pd.read_csv(store.artifact(record, "differences.csv"))["number"]
     assert list(named) == ["test.roc_auc", "trial_metrics.0.cv_f1", "out_of_fold.csv.probability[7]"]
+    assert [row["number"] for row in result["differences"]] == list(named)
     assert record.info.status == "FAILED"
 
 
@@ -76,7 +76,7 @@ def test_one_changed_cell_of_the_data_stops_it(store):
     loans = store.csv("loans.csv")
     loans.loc[5, "income"] += 0.01
     loans.to_csv(store.path / "loans.csv", index=False)
-    assert "The data is not that of the search" in repeat(store, "naive_bayes", status=3).err
+    assert repeat(store, "naive_bayes", "--json", status=3).result["same_data"] is False
     assert store.runs("repeat") == []
 
 

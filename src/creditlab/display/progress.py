@@ -1,9 +1,9 @@
 """The progress of long work: redrawn in place in a terminal or a notebook, and as occasional lines in a log."""
 
 import sys
-import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from time import monotonic
 from typing import Any, TextIO
 
 from rich.console import Group
@@ -37,7 +37,7 @@ class ProgressDisplay:
         self._live: Any = None  # rich's `Live`, or a notebook's display handle
         self._label = self._status = ""
         self._done = self._total = 0
-        self._started = self._last_drawn = time.monotonic()
+        self._started = self._last_drawn = monotonic()
         self._log_seconds = _FIRST_LOG_SECONDS
 
     @classmethod
@@ -56,7 +56,7 @@ class ProgressDisplay:
     @property
     def seconds(self) -> float:
         """How long the present task has run."""
-        return time.monotonic() - self._started
+        return monotonic() - self._started
 
     def show(self, blocks: Iterable[Block]) -> None:
         """Print blocks that stay."""
@@ -69,7 +69,7 @@ class ProgressDisplay:
         """Begin a task of `total` steps."""
         self._label, self._status = label, ""
         self._done, self._total = 0, total
-        self._started = self._last_drawn = time.monotonic()
+        self._started = self._last_drawn = monotonic()
         if self._notebook_display:
             self._live = self._notebook_display(self._in_notebook(), display_id=True)
         elif self._console.is_terminal:
@@ -80,7 +80,7 @@ class ProgressDisplay:
         """Say what the task is doing, and count the steps that it has finished."""
         self._status = status
         self._done += advance
-        waited = time.monotonic() - self._last_drawn
+        waited = monotonic() - self._last_drawn
         if self._live is None and waited >= self._log_seconds:
             self.show([Text(f"{self._label}: {self._done} of {self._total} done after {self.seconds:.0f} s")])
             self._log_seconds *= 2

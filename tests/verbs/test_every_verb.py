@@ -1,0 +1,167 @@
+"""Every verb gives the same result as a command and as a function, and a new one takes a folder and a line."""
+
+import json
+import re
+import shlex
+import shutil
+import warnings
+from pathlib import Path
+
+import pytest
+
+import creditlab
+from creditlab.report.policy import OLD_OUTCOMES
+from creditlab.verbs import VERBS
+from helpers import LOANS, Folder, loans
+
+QUICK = {"folds": 3, "executor": "serial", "search.trials": 1, "tracking.models": "best"}
+QUICK_KEYS = " ".join(f"{key}={value}" for key, value in QUICK.items())
+DATA_KEYS = " ".join(LOANS)
+
+
+def monitor_and_raise():
+    creditlab.monitor("loans", "drifted.csv", output="page.html").raise_if_failed()
+
+
+# The command, the same call in Python, and the exit status.
+CASES = [
+    ("example book", lambda: creditlab.example("book"), 0),
+    (f"check {DATA_KEYS}", lambda: creditlab.check("loans.csv", "default"), 0),
+    (
+        f"run {DATA_KEYS} model=tree {QUICK_KEYS}",
+        lambda: creditlab.run("loans.csv", "default", model="tree", settings=QUICK),
+        0,
+    ),
+    ("compare loans --by ks -o table.csv", lambda: creditlab.compare("loans", by="ks", output="table.csv"), 0),
+    ("bins loans -o bins.yaml", lambda: creditlab.bins("loans", "bins.yaml"), 0),
+    (
+        "cutoff loans new.csv --approve 0.7 --propose-grades scale.csv",
+        lambda: creditlab.cutoff("loans", "new.csv", approve=0.7, propose_grades="scale.csv"),
+        0,
+    ),
+    ("promote loans --approve 0.6", lambda: creditlab.promote("loans", approve=0.6), 0),
+    ("promote loans --model baseline", lambda: creditlab.promote("loans", model="baseline"), 3),
+    ("recalibrate loans new.csv", lambda: creditlab.recalibrate("loans", "new.csv"), 0),
+    ("rollback loans --reason why", lambda: creditlab.rollback("loans", reason="why"), 0),
+    (
+        "predict loans drifted.csv --reasons 2 -o out.csv",
+        lambda: creditlab.predict("loans", "drifted.csv", reasons=2, output="out.csv"),
+        0,
+    ),
+    ("export loans -o model.sql", lambda: creditlab.export_model("loans", "model.sql"), 0),
+    ("monitor loans drifted.csv -o page.html", monitor_and_raise, 3),
+    ("document loans -o page.html", lambda: creditlab.document("loans", "page.html"), 0),
+    ("history loans", lambda: creditlab.history("loans"), 0),
+]
+
+
+@pytest.fixture(scope="module")
+def original(new_folder):
+    """A store whose champion is a recalibrated scorecard."""
+    folder = new_folder()
+    loans(seed=1).to_csv(folder.path / "new.csv", index=False)
+    loans(seed=2).assign(home="boat").to_csv(folder.path / "drifted.csv", index=False)
+    for model in ("baseline", "scorecard"):
+        folder.run(f"model={model}", *QUICK_KEYS.split())
+    folder.call("promote", "loans")
+    folder.call("recalibrate", "loans", "--rate", "0.4")
+    return folder
+
+
+@pytest.fixture
+def twins(original, tmp_path):
+    return [Folder(shutil.copytree(original.path, tmp_path / name)) for name in ("command", "function")]
+
+
+def comparable(printed):
+    """Without what must differ between two calls: new run ids, times, and how each caller writes an option."""
+    text = json.dumps({key: printed[key] for key in ("result", "answer", "warnings", "next")}, indent=1)
+    text = re.sub(r"\b[0-9a-f]{32}\b|(?<=_seconds\": )[\d.e-]+", "X", text)
+    return re.sub(r"--(force|reason|strict)\b", r"`\1`", text)
+
+
+def written(folder, original):
+    """The files that a verb added beside the store. Pages hold the time, so they count by their names alone."""
+    before = {path.name for path in original.path.iterdir()}
+    added = [path for path in folder.path.iterdir() if path.is_file() and path.name not in before]
+    return {path.name: path.suffix == ".html" or path.read_bytes() for path in added}
+
+
+def test_every_verb_that_ends_has_a_case():
+    assert {command.split()[0] for command, _, _ in CASES} == {verb.name for verb in VERBS if verb.ends}
+
+
+@pytest.mark.parametrize(
+    ("command", "call", "status"), CASES, ids=[f"{case[0].split()[0]} {case[2]}" for case in CASES]
+)
+def test_the_command_and_the_function_give_one_result(original, twins, command, call, status):
+    by_command, by_function = twins
+    printed = by_command.json(*shlex.split(command), status=status)
+    with by_function.inside(), warnings.catch_warnings(action="ignore"):
+        if status:
+            with pytest.raises(creditlab.Refused) as refusal:
+                call()
+        result = refusal.value.result if status else call()
+    assert (printed["verb"], printed["status"], bool(printed["error"])) == (command.split()[0], status, bool(status))
+    assert printed["result"]
+    assert 1 <= len(printed["answer"]) + len(printed["next"]) <= 8
+    with by_function.inside():
+        assert comparable(printed) == comparable(result.as_json())
+    assert written(by_command, original) == written(by_function, original)
+
+
+def test_a_promotion_after_a_recalibration_warns_in_python_too(twins):
+    with twins[0].inside():
+        assert OLD_OUTCOMES in repr(creditlab.promote("loans", approve=0.6))
+
+
+@pytest.mark.parametrize(
+    ("command", "call", "flag"),
+    [
+        ("promote loans --force", lambda: creditlab.promote("loans", force=True), "reason"),
+        ("promote loans --approve 80", lambda: creditlab.promote("loans", approve=80), "approve"),
+        ("recalibrate loans", lambda: creditlab.recalibrate("loans"), "rate"),
+        ("compare loans --by test_ks", lambda: creditlab.compare("loans", by="test_ks"), "by"),
+        ("export loans -o m.pmml --table t", lambda: creditlab.export_model("loans", "m.pmml", table="t"), "table"),
+    ],
+)
+def test_an_error_names_an_option_as_its_caller_writes_it(original, command, call, flag):
+    assert f"--{flag}" in original.call(*command.split(), status=2).err
+    with original.inside(), pytest.raises(creditlab.UserError, match=f"`{flag}`") as mistake:
+        call()
+    assert "--" not in str(mistake.value)
+
+
+def test_a_new_verb_takes_one_folder_and_one_line(tmp_path):
+    package = shutil.copytree(Path(creditlab.__file__).parent, tmp_path / "src" / "creditlab")
+    folder = Folder(tmp_path, {"PYTHONPATH": str(package.parent)})
+    table = package / "verbs" / "__init__.py"
+    table.write_text(
+        table.read_text().replace("VERBS = [", 'VERBS = [\n    Verb("double", REVIEW, "double a number"),')
+    )
+    folder.write(
+        "src/creditlab/verbs/double/flags.py", "def add_flags(parser):\n    parser.add_argument('number', type=int)\n"
+    )
+    folder.write(
+        "src/creditlab/verbs/double/function.py",
+        """
+from dataclasses import dataclass
+from ...display.blocks import Answer
+from ...display.result import Result
+
+@dataclass(repr=False)
+class Doubled(Result):
+    FIELDS = ("value",)
+    value: int
+
+    def blocks(self):
+        yield Answer("Twice", str(self.value))
+
+def double(number):
+    return Doubled(2 * number)
+""",
+    )
+    assert folder.process("double", "21").out == "Twice  42\n"
+    assert folder.process("double", "21", "--json").result == {"value": 42}
+    for flags in (["--help"], ["--completion", "zsh"]):
+        assert "double a number" in folder.process(*flags).out
