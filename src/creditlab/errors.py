@@ -48,7 +48,7 @@ def listing(values: Iterable[object], most: int = 30) -> str:
 
 
 def unknown(what: str, given: object, valid: Iterable[object]) -> UserError:
-    """The error for a name that is not one of `valid`, with the nearest one as a suggestion."""
+    """Return the error for a name that is not one of `valid`, with the nearest one as a suggestion."""
     names = {str(value).casefold(): str(value) for value in valid}
     near = get_close_matches(str(given).casefold(), names, n=1)
     hint = f" Did you mean '{names[near[0]]}'?" if near else ""
@@ -56,6 +56,7 @@ def unknown(what: str, given: object, valid: Iterable[object]) -> UserError:
 
 
 def require_choice(what: str, given: object, valid: Iterable[object]) -> None:
+    """Raise a `UserError` unless `given` is one of `valid`."""
     choices = list(valid)
     if given not in choices:
         raise unknown(what, given, choices)

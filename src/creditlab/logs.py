@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 def debugging() -> bool:
-    """Whether our debug log is wanted, as under `--verbose`. Then the libraries' warnings are wanted too."""
+    """Return whether our debug log is on, as under `--verbose`. The libraries' warnings are then shown too."""
     return logging.getLogger("creditlab").isEnabledFor(logging.DEBUG)
 
 

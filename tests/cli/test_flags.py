@@ -56,7 +56,7 @@ def test_bash_completes_verbs_and_flags(tmp_path, typed, offered):
 def test_json_reports_a_mistake_too(folder):
     printed = folder.json("compare", "loans", status=2)
     assert (printed["verb"], printed["status"], printed["result"]) == ("compare", 2, None)
-    assert "loans" in printed["error"]
+    assert printed["error"] in folder.call("compare", "loans", status=2).err
 
 
 @pytest.mark.slow

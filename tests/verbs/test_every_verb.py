@@ -163,5 +163,5 @@ def double(number):
     )
     assert folder.process("double", "21").out == "Twice  42\n"
     assert folder.process("double", "21", "--json").result == {"value": 42}
-    for flags in (["--help"], ["--completion", "zsh"]):
-        assert "double a number" in folder.process(*flags).out
+    assert "double a number" in folder.process("--help").out
+    assert "'double'" in folder.process("--completion", "bash").out

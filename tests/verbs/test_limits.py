@@ -1,5 +1,6 @@
 """A command of several searches: budgets, the time limit, and Ctrl-C."""
 
+import json
 import signal
 
 import pytest
@@ -19,12 +20,9 @@ class OutOfTimeIn(Progress):
     """Lets the deadline pass as soon as this search has a trial, so that no test waits on a clock."""
 
     def __init__(self, label):
+        super().__init__()
         self.deadline = Deadline()
         self.label = label
-        self.said = []
-
-    def say(self, text):
-        self.said.append(text)
 
     def search_begun(self, label, objective, trials):
         if label == self.label:
@@ -44,7 +42,7 @@ def test_a_time_limit_leaves_a_result_that_can_be_repeated_and_continued(folder,
         job = make_job(COMPOSER, parse_overrides([*LOANS, "folds=3", *MEMBERS, *SMALL]))
         results = run_prepared(job, prepare_job(job), executor, "", progress, progress.deadline)
     assert trials_by_label(folder) == {"naive_bayes": 5, "elastic_net": 10, "ensemble": 1}
-    assert "search.total_trials=15" in progress.said[-1]
+    assert "search.total_trials=15" in results.stop_note
     blend = folder.client.get_run(results.summaries[-1].run_id)
     assert blend.data.tags["creditlab.stopped_at"] == "search.total_trials=15"
 
@@ -61,7 +59,7 @@ def test_a_time_limit_leaves_a_result_that_can_be_repeated_and_continued(folder,
 def test_however_short_the_limit_there_is_an_answer(folder):
     done = folder.run(*MEMBERS, *SMALL, "search.time_limit=0.001", "--json")
     assert trials_by_label(folder) == {"naive_bayes": 5}
-    assert "Unfinished: elastic_net, tree, ensemble" in done.err
+    assert "Unfinished: elastic_net, tree, ensemble" in json.loads(done.out)["warnings"][0]
     assert done.result["table"][0]["label"] == "naive_bayes"
     [run] = folder.runs("search")
     assert "time_limit: null" in folder.artifact(run, "config.yaml").read_text()

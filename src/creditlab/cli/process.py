@@ -1,4 +1,4 @@
-"""Settings for a process that is ours alone. The Python functions make none of them."""
+"""Process-wide settings that only the command makes. The Python functions leave their caller's process as it is."""
 
 import atexit
 import gc

@@ -37,6 +37,7 @@ class JobResults:
     summaries: list[SearchSummary] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # causes by label
     cut_short: list[str] = field(default_factory=list)  # labels that a limit left with fewer trials, or none
+    stop_note: str = ""  # which searches those were, and how to continue
     comparisons: list[Comparison] = field(default_factory=list)  # one for each split that was searched
     cutoffs: dict[str, Cutoff | None] = field(default_factory=dict)  # of each comparison's leader, by its run
 
@@ -84,7 +85,7 @@ def run_prepared(
                 progress.interrupted(results.comparisons)
             raise
         if results.cut_short:
-            _record_stop(store, results, allowance.spent, progress)
+            _record_stop(store, results, allowance.spent)
         _gather(store, results)
     if not results.summaries:
         raise SearchFailed(f"Every search failed. The first: {next(iter(results.failures.values()))}")
@@ -135,11 +136,11 @@ def _is_blend_of_too_few(setup: Setup, results: JobResults) -> bool:
     return setup.config.model.name == ENSEMBLE and bool(results.cut_short) and len(members) < 2
 
 
-def _record_stop(store: Store, results: JobResults, trials: int, progress: Progress) -> None:
+def _record_stop(store: Store, results: JobResults, trials: int) -> None:
     repeat = f"search.total_trials={trials}"
     if results.summaries:
         store.log(results.summaries[-1].run_id, {}, {}, tagged(stopped_at=repeat))
-    progress.say(
+    results.stop_note = (
         f"The limit was reached. Unfinished: {listing(results.cut_short, len(results.cut_short))}. "
         f"The same command with no limit continues from here. With {repeat} as its only limit, it repeats this result."
     )

@@ -49,6 +49,8 @@ class RunResult(Ranking):
 
     def blocks(self) -> Iterator[Block]:
         results = self._results
+        if results.stop_note:
+            yield Text(results.stop_note, "warning")
         if self._job.published:
             title = "Our test scores, with the published ones in brackets. The published split differs from ours."
             yield Table(beside_published(results.summaries, self._job.published), title)
