@@ -18,5 +18,5 @@ def test_results_of_two_methods_never_mix(folder, monkeypatch):
     for module in ("tracking.runs.settings", "verbs.run.tracked_search"):
         monkeypatch.setattr(f"creditlab.{module}.METHOD_VERSION", later)
     said = folder.run("model=tree", "search.trials=3").out
-    assert "starts anew beside its old trials, since the method has been corrected: trees grow otherwise." in said
+    assert "starts again, because the method was corrected: trees grow otherwise." in said
     assert (len(folder.runs("search")), len(folder.runs("trial"))) == (2, 5)

@@ -15,7 +15,8 @@ from .fairness.proxies import Proxy
 @dataclass(frozen=True)
 class SearchSummary:
     run_id: str
-    label: str
+    label: str  # the name of its MLflow run as it stands, which a user may have changed
+    given_label: str  # the label that it was run with; whatever fixes a number uses this one
     family: str
     objective: str
     params: dict[str, Any]  # the winner's

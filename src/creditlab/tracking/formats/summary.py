@@ -21,10 +21,11 @@ _STORED_NAMES = {
 
 def summary_to_bytes(summary: SearchSummary) -> bytes:
     plain = {_STORED_NAMES.get(name, name): value for name, value in asdict(summary).items()}
+    plain["label"] = plain.pop("given_label")
     return json.dumps(plain | {"format_version": FORMAT_VERSION}, ensure_ascii=False).encode()
 
 
-def summary_from_bytes(content: bytes) -> SearchSummary:
+def summary_from_bytes(content: bytes, run_name: str) -> SearchSummary:
     plain = json.loads(content)
     version = plain.pop("format_version")
     if version > FORMAT_VERSION:
@@ -39,4 +40,4 @@ def summary_from_bytes(content: bytes) -> SearchSummary:
     plain["findings"] = [Finding(**finding) for finding in plain["findings"]]
     plain["benchmarks"] = [Benchmark.from_dict(one) for one in plain.get("benchmarks", [])]
     plain["proxies"] = [Proxy(**one) for one in plain.get("proxies", [])]
-    return SearchSummary(**plain)
+    return SearchSummary(**plain | {"label": run_name or plain["label"], "given_label": plain["label"]})

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ _ABOUT = (
 class Version:
     number: int
     run_id: str  # empty where it was registered without a run
-    label: str
+    label: str = field(compare=False)  # the name of its run, which may change while the version stays the same
 
 
 class ChampionChanged(Exception):
@@ -58,11 +58,9 @@ class Registry:
         found = unless_missing(self.client.get_model_version, self.name, str(number))
         if found is None:
             return None
-        return Version(number, found.run_id or "", found.tags.get(LABEL_TAG) or self._label_of(found.run_id))
-
-    def _label_of(self, run_id: str | None) -> str:
-        run = self.store.find_run(run_id) if run_id else None
-        return (run.tag("label") or run.name) if run else "no run"
+        run = self.store.find_run(found.run_id) if found.run_id else None
+        label = (run.name if run else "") or found.tags.get(LABEL_TAG) or "no run"
+        return Version(number, found.run_id or "", label)
 
     def champion(self) -> Version | None:
         _, number = self._state()

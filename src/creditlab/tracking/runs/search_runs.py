@@ -62,10 +62,9 @@ class SearchRuns:
     _written: dict[int, tuple[str, str]] = field(default_factory=dict)  # each trial's run and name
 
     @cached_property
-    def _parent_run(self) -> Run:
-        found = self.store.find_run(self.parent)
-        assert found is not None
-        return found
+    def name(self) -> str:
+        """The search's name, which is that of its parent run."""
+        return self.store.run_name(self.parent)
 
     @classmethod
     def open(cls, store: Store, wanted: WantedSearch, same: Sequence[Run]) -> Self:
@@ -122,7 +121,7 @@ class SearchRuns:
             started = self.trials[number].started
         else:
             started = now() - duration
-            name = _trial_name(self._parent_run.name, number, settings)
+            name = _trial_name(self.name, number, settings)
             run = self.store.start_run(self.wanted.experiment, name, self._trial_tags(number, content), started)
             self._written[number] = run, name
         self.store.log_data(run, self.wanted.data)

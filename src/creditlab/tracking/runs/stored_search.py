@@ -40,7 +40,7 @@ class StoredSearch:
 
     @cached_property
     def summary(self) -> SearchSummary:
-        return summary_from_bytes(self.read(SUMMARY_FILE))
+        return summary_from_bytes(self.read(SUMMARY_FILE), self.store.run_name(self.run_id))
 
     def model(self, artifact: str = MODEL) -> StoredModel:
         return StoredModel.load(self.store.file_of(self.run_id, artifact) / DATA_FILE)

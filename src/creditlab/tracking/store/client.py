@@ -150,6 +150,10 @@ class Store:
         """What the run's experiment is called today, which need not be what its files say."""
         return self.client.get_experiment(self.client.get_run(run).info.experiment_id).name
 
+    def run_name(self, run: str) -> str:
+        """Return the run's name as it stands in MLflow."""
+        return _run_of(self.client.get_run(run)).name
+
     def find_run(self, run: str) -> Run | None:
         """Also a deleted one, until `mlflow gc` removes it."""
         found = unless_missing(self.client.get_run, run)

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ...errors import listing, unknown
+from ...errors import unknown
 from ...models import BASELINE
 from ..cross_validation.benchmark import BENCHMARK, Benchmark
 from ..cross_validation.performance import Performance
@@ -41,12 +41,16 @@ class RankingRow:
 
 
 def rows_of(summaries: Sequence[SearchSummary]) -> list[RankingRow]:
-    rows = [
-        RankingRow(label, summary.family, summary.performance, summary)
-        for label, summary in zip(_labels(summaries), summaries, strict=True)
-    ]
+    """Return a row for each search, for the baseline and for each benchmark."""
+    rows = [RankingRow(summary.label, summary.family, summary.performance, summary) for summary in summaries]
     if all(row.family != BASELINE for row in rows):
         rows.append(RankingRow(BASELINE, BASELINE, summaries[0].baseline, summaries[0], has_run=False))
+    # MLflow lets a user give two runs the same name.
+    uses = Counter(row.label for row in rows)
+    rows = [
+        replace(row, label=f"{row.label} ({row.source.run_id[:6]})") if row.has_run and uses[row.label] > 1 else row
+        for row in rows
+    ]
     taken = {row.label for row in rows}
     benchmarks: dict[str, RankingRow] = {}
     for summary in summaries:
@@ -58,24 +62,13 @@ def rows_of(summaries: Sequence[SearchSummary]) -> list[RankingRow]:
     return [*rows, *benchmarks.values()]
 
 
-def _labels(summaries: Sequence[SearchSummary]) -> list[str]:
-    """Searches that share a label are told apart by the columns that they lacked, or else by their runs."""
-    labels = []
-    for summary in summaries:
-        namesakes = [other for other in summaries if other.label == summary.label]
-        offered = dict.fromkeys(name for other in namesakes for name in other.offered_columns)
-        lacked = [name for name in offered if name not in summary.offered_columns]
-        labels.append(f"{summary.label} (without {listing(lacked, 2)})" if lacked else summary.label)
-    uses = Counter(labels)
-    return [
-        label if uses[label] == 1 else f"{label} ({summary.run_id[:6]})"
-        for label, summary in zip(labels, summaries, strict=True)
-    ]
-
-
 def matching_rows(rows: Sequence[RankingRow], name: str) -> list[RankingRow]:
-    """Those of this label or family, in their order."""
-    return [row for row in rows if name in (row.label, row.family) or (row.has_run and name == row.source.label)]
+    """Return the rows with this exact name; or else the searches that were run with this label; or else this family."""
+    return (
+        [row for row in rows if name == row.label or (row.summary and name == row.summary.label)]
+        or [row for row in rows if row.summary and name == row.summary.given_label]
+        or [row for row in rows if name == row.family]
+    )
 
 
 def find_rows(rows: Sequence[RankingRow], name: str) -> list[RankingRow]:

@@ -26,7 +26,7 @@ def compare_stored(
     split = split or next(iter(splits))
     require_choice("split", split, splits)
     summaries = latest_summaries(store, splits.pop(split))
-    labels = {summary.label for summary in summaries}
+    labels = {summary.given_label for summary in summaries}
     failures = {
         run.tag("label"): run.tag("error")
         for run in reversed(runs)

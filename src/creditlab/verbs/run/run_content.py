@@ -17,7 +17,7 @@ from ...tasks.binary import Binary
 from ...tracking.formats.evidence import evidence_files
 from ...tracking.formats.model_folder import model_files
 from ...tracking.formats.summary import SUMMARY_FILE, summary_to_bytes
-from ...tracking.runs.search_runs import RunContent, tagged
+from ...tracking.runs.search_runs import RunContent, SearchRuns, tagged
 from ...tracking.runs.settings import config_yaml, settings_as_parameters, versions_json
 from ...validation.cross_validation.performance import performance_of
 from ...validation.evidence import EvaluatedModel, HoldoutSet, OutOfFoldPredictions, RowIdentity
@@ -44,6 +44,7 @@ def make_candidate(
     summary = SearchSummary(
         run_id=run_id,
         label=setup.label,
+        given_label=setup.label,
         family=str(setup.config.model.name),
         objective=setup.objective,
         params=result.winner.params,
@@ -75,10 +76,10 @@ def make_candidate(
 
 
 def conclude(
-    setup: Setup, profiled: ProfiledDataset, result: SearchResult, model: StoredModel, *, run_id: str, command: str
+    setup: Setup, profiled: ProfiledDataset, result: SearchResult, model: StoredModel, *, runs: SearchRuns, command: str
 ) -> tuple[SearchSummary, RunContent]:
     dataset, task = setup.dataset, setup.dataset.task
-    candidate = make_candidate(setup, profiled, result, model, run_id)
+    candidate = make_candidate(setup, profiled, result, model, runs.parent)
     test = candidate.held_out
     trials = trials_frame(result)
     charts = task.charts(test.y, test.predictions, model.output, test.metadata)
@@ -89,6 +90,7 @@ def conclude(
     artifacts += winner_artifacts(setup, result, model, importance, confusion)
     summary = replace(
         candidate.summary,
+        label=runs.name,
         command=command,
         importance=importance,
         charts=[asdict(chart) for chart in charts],

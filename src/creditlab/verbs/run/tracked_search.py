@@ -60,14 +60,14 @@ class TrackedSearch:
             runs = self._open(mark)
             logger.info("%s: run %s, fingerprint %s", self.setup.label, runs.parent, mark.current)
             if runs.finished:
-                self._say("this search is already finished. Add search.fresh=true to run it again.")
+                self._say(runs.name, "this search is already finished. Add search.fresh=true to run it again.")
                 return self._with_todays_findings(runs)
             if runs.trials:
-                self._say(f"going on from {sum(map(runs.has, runs.trials))} finished trials.")
+                self._say(runs.name, f"continuing from {sum(map(runs.has, runs.trials))} finished trials.")
             return self._track(runs, members)
 
-    def _say(self, text: str) -> None:
-        self.progress.say(f"{self.setup.label}: {text}")
+    def _say(self, name: str, text: str) -> None:
+        self.progress.say(f"{name}: {text}")
 
     @contextmanager
     def _alone(self, mark: Fingerprint) -> Iterator[None]:
@@ -76,7 +76,7 @@ class TrackedSearch:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            self._say("the same search is running in another process. Waiting for it.")
+            self._say(self.setup.label, "the same search is running in another process. Waiting for it.")
             lock.acquire()
         try:
             yield
@@ -110,7 +110,7 @@ class TrackedSearch:
             mark_killed(self.store, self.experiment, run)
         theirs = mark.earlier_methods[outdated[0].tag("fingerprint")]
         changes = "; ".join(change for method, change in METHOD_CHANGES.items() if method > theirs)
-        self._say(f"this search starts anew beside its old trials, since the method has been corrected: {changes}.")
+        self._say(self.setup.label, f"this search starts again, because the method was corrected: {changes}.")
 
     def _with_todays_findings(self, runs: SearchRuns) -> SearchSummary:
         """`data.accept` changes no number, so a finished search takes a new one without running again."""
@@ -119,12 +119,12 @@ class TrackedSearch:
             return summary
         summary = replace(summary, findings=self.profiled.findings, command=self.command)
         runs.write(RunContent(tags=describing_tags(summary), files=describing_files(summary, self.setup.config)))
-        self._say("its findings, and which of them are accepted, are now those of this command.")
+        self._say(runs.name, "its data checks and accepted findings were updated to those of this command.")
         return summary
 
     def _track(self, runs: SearchRuns, members: list[StoredSearch]) -> SearchSummary:
         summary = None
-        self.progress.search_begun(self.setup.label, self.setup.objective, self.setup.trials)
+        self.progress.search_begun(runs.name, self.setup.objective, self.setup.trials)
         try:
             summary = self._search(runs, members)
         except BaseException as error:
@@ -160,7 +160,7 @@ class TrackedSearch:
             runs.write(RunContent(tags=tagged(trials=len(result.trials))))
         if members:
             runs.write(RunContent(tags=tagged(members=" ".join(member.run_id for member in members))))
-        summary, content = conclude(setup, self.profiled, result, model, run_id=runs.parent, command=self.command)
+        summary, content = conclude(setup, self.profiled, result, model, runs=runs, command=self.command)
         runs.finish(with_search_record(content, setup, result, summary), result.winner.number)
         return summary
 
@@ -175,7 +175,7 @@ class TrackedSearch:
             by_label = {run.tag("label"): (run.tag("model"), run.id) for run in reversed(usable)}
         else:
             alike = {run.id for run in stored}
-            by_label = {one.label: (one.family, one.run_id) for one in earlier if one.run_id in alike}
+            by_label = {one.given_label: (one.family, one.run_id) for one in earlier if one.run_id in alike}
         members = [
             StoredSearch(self.store, run_id)
             for _, (family, run_id) in sorted(by_label.items())
@@ -190,7 +190,7 @@ class TrackedSearch:
 def _member(search: StoredSearch) -> Member:
     summary = search.summary
     return Member(
-        label=summary.label,
+        label=summary.given_label,
         objective=summary.objective,
         pipeline=search.model().pipeline,
         trial_scores=search.trial_scores(),
