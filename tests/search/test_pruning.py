@@ -27,6 +27,23 @@ def test_a_hopeless_trial_stops_and_the_others_are_as_without_pruning():
     assert pruned.corrected.estimates == plain.corrected.estimates
 
 
+@pytest.mark.parametrize("keys", [["folds=2"], ["folds=3", "data.weight=weight"]])
+def test_a_trial_can_be_pruned_after_a_single_fold(keys):
+    frame = loans(900).assign(weight=lambda rows: np.where(rows["default"] == "yes", 1, 2))
+    frame = frame if "data.weight=weight" in keys else frame.drop(columns="weight")
+    plain, pruned = (search(frame, *TREES, *keys, f"search.prune={prune}") for prune in ("false", "true"))
+    [stump] = [trial for trial in pruned.trials if trial.params["leaves"] == 1]
+    assert stump.pruned
+    assert stump.metrics["first_folds_roc_auc"] == pytest.approx(0.5)
+    assert "first_folds_log_loss" not in stump.metrics
+    assert_array_equal(pruned.winner.evaluation.scores, plain.winner.evaluation.scores)
+
+
+def test_a_single_fold_prunes_nothing_by_an_objective_that_needs_calibration():
+    found = search(loans(900), *TREES, "folds=3", "objective=log_loss", "search.prune=true")
+    assert [trial.pruned or trial.failed for trial in found.trials] == [False] * 4
+
+
 def test_a_grid_runs_whole():
     assert not any(trial.pruned for trial in search(loans(900), *TREES, "search=grid", "search.prune=true").trials)
 

@@ -32,16 +32,14 @@ class Pruner:
         self._first_folds, self._other_folds = folds[:first], folds[first:]
         self._oof = oof.first(first)
         self._drawn = draws_for(self._oof, seed)
+        # A fold is calibrated on the other folds, so a single one gives no metric that needs calibration.
+        self._can_compare = first > 1 or objective not in oof.task.needing_calibration
         self._finished: list[np.ndarray] = []  # of each earlier trial that ran whole: its objective on each draw
 
     def evaluate(self, candidates: Sequence[Params], refit: Sequence[bool]) -> list[Evaluation]:
         begun = self._evaluate(candidates, [False] * len(candidates), folds=self._first_folds)
         ended = {i: evaluation for i, evaluation in enumerate(begun) if evaluation.error}
-        by_draw = {
-            i: on_draws(self._oof, evaluation.scores, self._objective, self._drawn)
-            for i, evaluation in enumerate(begun)
-            if i not in ended
-        }
+        by_draw = {i: self._on_draws(evaluation) for i, evaluation in enumerate(begun) if i not in ended}
         # A trial that fails on a later fold is no rival, so those that it had beaten get their turn.
         while hopeful := [i for i in self._unbeaten(by_draw) if i not in ended]:
             rests = self._evaluate(
@@ -53,6 +51,12 @@ class Pruner:
                     del by_draw[i]
         self._finished += [values for i, values in by_draw.items() if i in ended]
         return [ended.get(i) or replace(evaluation, pruned=True) for i, evaluation in enumerate(begun)]
+
+    def _on_draws(self, evaluation: Evaluation) -> np.ndarray:
+        """Return the signed objective on each bootstrap draw. If it cannot be computed, all trials tie."""
+        if not self._can_compare:
+            return np.zeros(len(self._drawn))
+        return on_draws(self._oof, evaluation.scores, self._objective, self._drawn)
 
     def _unbeaten(self, by_draw: dict[int, np.ndarray]) -> list[int]:
         rivals = np.array([*self._finished, *by_draw.values()])

@@ -82,8 +82,12 @@ class TrialScorer:
 
     def _pruned(self, number: int, params: Params, evaluation: Evaluation) -> Trial:
         """Its metrics have names of their own, so that nobody ranks them with those of whole trials."""
-        cv = self.oof.first(len(evaluation.fit_seconds)).evaluate(evaluation.scores, self.calibrated)
-        metrics = {f"first_folds_{name}": cv.mean(name) for name in cv.folds}
+        oof = self.oof.first(len(evaluation.fit_seconds))
+        # A single fold has no other to fit a sigmoid on, so the metrics that need one are left out.
+        uncalibrated = len(oof.sizes) == 1 and oof.task.name == "binary"
+        cv = oof.evaluate(evaluation.scores, self.calibrated or uncalibrated)
+        left_out = oof.task.needing_calibration if uncalibrated and not self.calibrated else ()
+        metrics = {f"first_folds_{name}": cv.mean(name) for name in cv.folds if name not in left_out}
         return Trial(number, params, evaluation, cv, -math.inf, metrics)
 
 
