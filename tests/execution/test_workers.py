@@ -1,5 +1,9 @@
 """Workers change no number, and may die."""
 
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
 import numpy as np
@@ -7,9 +11,56 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from creditlab.execution.local import LocalExecutor
-from helpers import loans, search
+from helpers import loans, search, wait_for
 
 
+# As on a busy machine, the thread that feeds loky's queue runs late, and is paused while it frees a semaphore.
+SLOW_FEEDER = """
+import pathlib, sys, threading, time
+from joblib.externals.loky.backend import queues, resource_tracker
+from creditlab.execution.local import LocalExecutor
+
+feed, unregister = queues.Queue._feed, resource_tracker.unregister
+
+def late_feed(*args):
+    feed(*args)
+    time.sleep(0.5)
+
+def slow_unregister(*args):
+    if threading.current_thread().name == "QueueFeederThread":
+        time.sleep(60)
+    unregister(*args)
+
+queues.Queue._feed, resource_tracker.unregister = staticmethod(late_feed), slow_unregister
+with LocalExecutor(1, pathlib.Path(sys.argv[1])) as executor:
+    print(executor.call(abs, -1))
+time.sleep(1)
+"""
+
+
+@pytest.mark.slow
+def test_a_slow_feeder_thread_leaks_no_semaphore_at_exit(tmp_path):
+    done = subprocess.run([sys.executable, "-c", SLOW_FEEDER, tmp_path], capture_output=True, text=True, check=True)
+    assert (done.stdout, done.stderr) == ("1\n", "")
+
+
+def test_closing_ends_a_feeder_thread_that_is_blocked_on_a_full_pipe(tmp_path):
+    before = set(threading.enumerate())
+    sending = threading.Event()
+
+    class Large:
+        def __reduce__(self):
+            sending.set()
+            return bytes, (bytes(2**22),)
+
+    # The worker is still importing, so it reads nothing before it is killed.
+    with ThreadPoolExecutor(1) as caller, LocalExecutor(1, tmp_path) as executor:
+        caller.submit(executor.call, len, Large())
+        wait_for(sending.is_set)
+    assert not [thread for thread in set(threading.enumerate()) - before if thread.name == "QueueFeederThread"]
+
+
+@pytest.mark.slow
 def test_one_worker_gives_the_numbers_of_two(tmp_path):
     one, two = (
         search(loans(), "model=svm", "folds=4", "search.trials=14", executor=LocalExecutor(n, tmp_path)) for n in (1, 2)

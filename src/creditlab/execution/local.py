@@ -32,6 +32,7 @@ _ONE_THREAD = dict.fromkeys(
 # Otherwise glibc hands each freed matrix back to the system, and the next one is faulted in page by page.
 _KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20)}
 _MAPPED_FROM = 2**20  # bytes; smaller values are quicker as plain copies
+_FEEDER_SECONDS = 10
 _ALWAYS_NEEDED = ("creditlab.search.units", "imblearn.over_sampling")
 _SLOW_IMPORTS = tuple(module for entry in FAMILIES.values() for module in entry.libraries.values())
 
@@ -116,7 +117,7 @@ class _Worker:
         except (BrokenProcessPool, TimeoutError) as error:
             with self._lock:
                 if not self._closed:
-                    self._pool.shutdown(kill_workers=True)
+                    _shut_down(self._pool)
                     self._start()
             cause = (
                 f"it passed search.trial_timeout={timeout} s" if isinstance(error, TimeoutError) else "its worker died"
@@ -127,7 +128,20 @@ class _Worker:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            self._pool.shutdown(kill_workers=True)
+            _shut_down(self._pool)
+
+
+def _shut_down(pool: ProcessPoolExecutor) -> None:
+    """Kill the pool's worker, and wait for the thread that feeds its queue.
+
+    loky does not wait for that daemon thread, which holds the last reference to the queue's semaphores. If Python
+    exits while the thread is freeing them, loky's resource tracker reports them as leaked.
+    """
+    queue = pool._call_queue  # while it is held here, the feeder cannot be the one to free it
+    pool.shutdown(kill_workers=True)
+    if queue is not None and queue._thread is not None:
+        queue._reader.close()  # ends a write that is waiting for the killed worker to read
+        queue._thread.join(_FEEDER_SECONDS)
 
 
 def _set_up(parent: int, show_warnings: bool) -> None:
