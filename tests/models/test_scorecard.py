@@ -9,7 +9,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
-from creditlab.export.points_sql import points_sql
+from creditlab.export.model_export.describe import describe
+from creditlab.export.model_export.sql import write_points_query
 from creditlab.models.scorecard.card import LabelledRows, information_values, points_frame
 from creditlab.models.scorecard.evidence import weights_of_evidence
 from creditlab.prepare.learn import typical_values
@@ -18,6 +19,10 @@ from creditlab.scoring.scorers.scorecard import bins_of, earns_points
 from fitting import first_fold, fit, sample_of
 from helpers import loans, search, setup_of
 from stored import stored_fit
+
+
+def points_sql(model):
+    return write_points_query(describe(model))
 
 
 class TestScorecard:

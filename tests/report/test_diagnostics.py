@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from creditlab.errors import UserError
 from creditlab.report.diagnostics import FittedWinner, diagnostics
+from creditlab.report.diagnostics import scorecard as scorecard_diagnostics
 from creditlab.report.diagnostics import tree as tree_pictures
 from creditlab.report.diagnostics.logistic import influence_axes
+from exported_models import in_duckdb, in_sqlite, model_named, table_and_answers
 from helpers import for_task, loans
 from models_in_memory import model_of
 
@@ -24,6 +27,42 @@ def fitted_of(frame, *words):
 def table_of(family, fitted, name):
     [found] = [one for one in diagnostics(family, fitted) if one.file == f"diagnostics/{name}.csv"]
     return pd.read_csv(io.BytesIO(found.content))
+
+
+def points_sql_of(model, coded):
+    fitted = FittedWinner(model, ["no", "yes"], None, None, coded, np.arange(len(coded)) % 2)
+    [found] = [one for one in diagnostics("scorecard", fitted) if one.file == "diagnostics/points.sql"]
+    return found.content.decode()
+
+
+def test_points_sql_adds_the_models_points_to_every_column_of_the_table():
+    model = model_named("scorecard")
+    table, expected = table_and_answers("scorecard")
+    text = points_sql_of(model, model.read(table))
+    table = table.assign(account=range(len(table)))
+    for engine in (in_sqlite, in_duckdb):
+        scored = engine(text, table)
+        assert [name for name in scored if not name.startswith("cl_")] == [*table, "points"]
+        assert scored["points"].tolist() == expected["points"].tolist()
+
+
+def test_points_sql_of_a_card_with_no_features_gives_the_base_points():
+    frame = pd.DataFrame({"flag": np.arange(400) // 2 % 2, "default": np.arange(400) % 2})
+    model, dataset = model_of(frame, "model=scorecard", "model.params.penalty=1000")
+    assert not model.inputs
+    # Odds of 1 to 1 are log2(50) doublings below 600 points.
+    assert set(in_sqlite(points_sql_of(model, dataset.test_coded), frame)["points"]) == {round(600 - 20 * np.log2(50))}
+
+
+def test_a_card_that_the_exporter_refuses_still_gets_its_diagnostics(monkeypatch):
+    def refuse(_):
+        raise UserError("The cause.\nThe fix.")
+
+    monkeypatch.setattr(scorecard_diagnostics, "describe", refuse)
+    model = model_named("scorecard")
+    [line] = points_sql_of(model, model.read(table_and_answers("scorecard")[0])).splitlines()
+    assert line.startswith("--")
+    assert line.endswith("The cause. The fix.")
 
 
 def test_rules_state_blanks_as_blanks():

@@ -79,14 +79,19 @@ class Formulas:
     def total(self, words: str, intercept: float, terms: Sequence[str]) -> str:
         return self.define("totals", words, joined(exp.Add, [number(intercept), *map(exp.column, terms)]))
 
+    def points(self) -> str:
+        """Define a scorecard's whole points, and return the name of that working value."""
+        assert self.description.points is not None
+        whole = self.description.points.whole
+        return self.total("points", whole.intercept, self.terms(whole.terms, "points"))
+
     def decisions(self, score: str) -> tuple[dict[str, Expression], str]:
         """Every output but the reasons, and the name of the probability's working value."""
         description = self.description
         basis = score
         extra: dict[str, Expression] = {}
         if description.points:
-            whole = description.points.whole
-            points = self.total("points", whole.intercept, self.terms(whole.terms, "points"))
+            points = self.points()
             extra["points"] = exp.column(points)
             basis = points if description.points.decide else score
         probability = self._probability(basis)

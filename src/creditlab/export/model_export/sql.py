@@ -67,19 +67,34 @@ def write_query(description: Description, form: QueryForm, title: str) -> Query:
     outputs = formulas.all_outputs()
     if form.dialect_name == "sqlite":
         _blank_unreadable_numbers(formulas)
+    dialect = form.dialect
+    engines = f"For {dialect.engine}." if dialect.tested else f"Written for {dialect.engine}, but not tested in it."
+    text = _heading(title, engines) + _statement(formulas, outputs, form, materializes=dialect.materializes)
+    return Query(text, form, list(outputs))
+
+
+def write_points_query(description: Description) -> str:
+    """Write a scorecard as a query that adds only `points` to the table `applicants`, in SQL that most engines run."""
+    formulas = Formulas(description)
+    outputs: dict[str, Expression] = {"points": exp.column(formulas.points())}
+    heading = _heading("A scorecard's points, written by creditlab.", "For PostgreSQL, SQLite and DuckDB.")
+    return heading + _statement(formulas, outputs, QueryForm(), materializes=False)
+
+
+def _statement(formulas: Formulas, outputs: dict[str, Expression], form: QueryForm, *, materializes: bool) -> str:
     source = form.source()
     source.set("alias", exp.TableAlias(this=exp.to_identifier(SOURCE)))
-    materialized = "MATERIALIZED " if form.dialect.materializes else ""
+    materialized = "MATERIALIZED " if materializes else ""
     steps = []
     for stage, working in formulas.stages.items():
         if working:
             step = _select([_every_column(source), *map(_named, working.values(), working)], source, form)
             steps.append(f"{stage}_stage AS {materialized}(\n{step}\n)")
             source = exp.table_(f"{stage}_stage")
-    kept = _kept_columns(description, form.keep, list(outputs), source)
+    kept = _kept_columns(formulas.description, form.keep, list(outputs), source)
     last = _select([*kept, *map(_named, outputs.values(), outputs)], source, form)
     stages = ",\n".join(steps)
-    return Query(f"{_heading(title, form.dialect)}WITH {stages}\n{last};\n", form, list(outputs))
+    return f"WITH {stages}\n{last};\n"
 
 
 def _select(columns: Sequence[Expression], source: exp.Table, form: QueryForm) -> str:
@@ -111,10 +126,10 @@ def _select(columns: Sequence[Expression], source: exp.Table, form: QueryForm) -
     return f"  SELECT\n{listed}\n  FROM {spelt(source)}"
 
 
-def _heading(title: str, dialect: Dialect) -> str:
+def _heading(title: str, engines: str) -> str:
     lines = [
         " ".join(title.split()),
-        f"For {dialect.engine}." if dialect.tested else f"Written for {dialect.engine}, but not run in it.",
+        engines,
         "Numbers must be numbers, and blanks NULL. Columns that start with cl_ are working values.",
     ]
     return "".join(f"-- {line}\n" for line in lines)

@@ -6,9 +6,12 @@ import pandas as pd
 
 from ...display.pictures.labels import distinct_literals, inches_for
 from ...display.pictures.plots import COLOURS, SMALL_TEXT, Margins, add_bars, label_rows, style_axes
-from ...export.points_sql import points_sql
+from ...errors import UserError
+from ...export.model_export.describe import describe
+from ...export.model_export.sql import write_points_query
 from ...models.scorecard.card import LabelledRows, information_values, points_frame
 from ...models.scorecard.edits import edit_costs, edited
+from ...scoring.columns import BadInput
 from ...scoring.scorers.scorecard import ScorecardState
 from ..artifacts.artifact import Artifact, table
 from .fitted import FittedWinner
@@ -36,8 +39,16 @@ def scorecard_artifacts(fitted: FittedWinner[ScorecardState]) -> list[Artifact]:
     ]
     if edited(state):
         artifacts.append(table("edits", "What each edit cost", edit_costs(state, fitted.sample()), _EDITS_NOTE))
-    sql = Artifact("points.sql", "The scorecard as SQL", points_sql(fitted.model).encode())
-    return [*artifacts, *_bin_pictures(points, values[values["card"] == "kept"]), sql]
+    return [*artifacts, *_bin_pictures(points, values[values["card"] == "kept"]), _points_sql(fitted)]
+
+
+def _points_sql(fitted: FittedWinner[ScorecardState]) -> Artifact:
+    """Write the points query. If the exporter refuses the card, the file gives the cause and the search continues."""
+    try:
+        text = write_points_query(describe(fitted.model))
+    except (UserError, BadInput) as error:
+        text = f"-- This scorecard could not be written as SQL. {' '.join(str(error).split())}\n"
+    return Artifact("points.sql", "The scorecard as SQL", text.encode())
 
 
 def _bin_pictures(points: pd.DataFrame, kept: pd.DataFrame) -> list[Artifact]:
