@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..models.common.rare_categories import common_categories
 from ..scoring import StoredModel
 from ..scoring.columns import Column
 from .bodies import CSV, JSON, PARQUET
@@ -35,7 +36,7 @@ def describe(name: str, served: Served, guarded: bool) -> Schema:
         if path in OPEN_ROUTES:
             paths[path]["get"]["security"] = []
     schemas = {
-        "Record": _object({column.name: _input(column) for column in served.model.inputs}),
+        "Record": _object({column.name: _input(served.model, column) for column in served.model.inputs}),
         "Decision": _decision(served.model),
         "Refusal": _object({"error_code": _TEXT, "message": _TEXT}),
     }
@@ -70,10 +71,10 @@ def _invocations(model: StoredModel) -> Schema:
     }
 
 
-def _input(column: Column) -> Schema:
+def _input(model: StoredModel, column: Column) -> Schema:
     """Levels are examples and no enumeration, since another level is scored too."""
     if column.nominal:
-        return {"type": ["string", "null"], "examples": column.levels}
+        return {"type": ["string", "null"], "examples": common_categories(model, column)}
     return {"type": ["number", "null"]}
 
 

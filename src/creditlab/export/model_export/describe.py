@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import UserError, listing
+from ...models.common.rare_categories import scored_as_unseen
 from ...models.scorecard.card import scorecard_of
 from ...scoring import StoredModel
 from ...scoring.outputs import BinaryOutput
@@ -67,9 +68,9 @@ def _input(model: StoredModel, position: int, rows: pd.DataFrame | None) -> Inpu
     if not column.nominal:
         beside = [other for other in model.columns if other.words_of == column.name]
         return number_input(column, [word for other in beside for word in (*other.levels[1:], *other.spellings)])
-    if rows is None or column.input_name not in rows:
-        return level_input(column)
-    return level_input(column, map(str, rows[column.input_name].dropna().unique()))
+    met = [] if rows is None or column.input_name not in rows else rows[column.input_name].dropna().unique()
+    # Beside a number column, a text that is not listed is read as a number, and not as an unseen category.
+    return level_input(column, map(str, met), () if column.words_of else scored_as_unseen(model, position))
 
 
 def _points(model: StoredModel, inputs: Mapping[int, Input]) -> Points:

@@ -1,7 +1,7 @@
 """How another engine reads each column: the part of `Column.read` that a list of spellings can express."""
 
 import string
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,8 +48,12 @@ def number_input(column: Column, words: Iterable[str] = ()) -> NumberInput:
     )
 
 
-def level_input(column: Column, met: Iterable[str] = ()) -> LevelInput:
-    """`met` are more texts to know, if the model takes them for one of its levels or for a blank."""
+def level_input(column: Column, met: Iterable[str] = (), omitted: Container[int] = ()) -> LevelInput:
+    """Describe how to read a categorical column.
+
+    `met` holds more spellings to recognise. `omitted` holds the codes of categories that need not be listed, because
+    they score like an unseen one.
+    """
     keys = [level_key(text) for text in (*column.levels, *column.missing, *column.labels)]
     as_floats = [f"{key}.0" for key in keys if key.removeprefix("-").isdecimal()]
     known = [*column.levels, *keys, *column.spellings, *as_floats, "", "true", "false", "1", "0"]
@@ -60,7 +64,7 @@ def level_input(column: Column, met: Iterable[str] = ()) -> LevelInput:
     for text, code in zip(texts, _read(column, texts), strict=True):
         if np.isnan(code):
             blank_words.append(text)
-        elif code != unseen:
+        elif code != unseen and code not in omitted:
             spellings.setdefault(code, []).append(text)
     return LevelInput(
         column,

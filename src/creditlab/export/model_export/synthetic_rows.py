@@ -88,7 +88,8 @@ def _other_spellings(source: Input) -> list[Cell]:
     if source.column.words_of:
         return [*source.column.levels[1:]]
     variants = [text for others in source.variants.values() for text in others]
-    return [*source.column.levels, *variants, *source.blank_words]
+    listed = [source.column.levels[code] for code in sorted(map(int, source.codes[:-2]))]
+    return [*listed, *variants, *source.blank_words]
 
 
 def _rounded(value: float) -> float:

@@ -1,5 +1,6 @@
 """Bins in words."""
 
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +9,7 @@ from ...prepare.learn import MISSING_LEVEL, UNSEEN_LEVEL
 from ...scoring.columns import Column
 from ...scoring.features import Feature
 from ...scoring.scorers.scorecard import Bins, bins_of
+from ..common.rare_categories import is_pooled
 
 
 def number_text(value: float) -> str:
@@ -15,11 +17,26 @@ def number_text(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
-def levels_by_bin(bins: Bins, feature: Feature, column: Column) -> list[list[str]]:
-    """The training levels that each bin of a nominal feature holds."""
-    held: list[list[str]] = [[] for _ in range(bins["ordinary"] + len(bins["special"]) + 1)]
-    for level, position in zip(column.levels, bins_of(bins, np.array(feature.recode[:-1])), strict=True):
-        held[position].append(level)
+@dataclass
+class BinCategories:
+    """The training categories that one bin holds."""
+
+    common: list[str] = field(default_factory=list)
+    rare: list[str] = field(default_factory=list)
+
+    def names(self) -> list[str]:
+        """Name each common category, and count the rare ones."""
+        count = f"{len(self.rare):,} rare {'category' if len(self.rare) == 1 else 'categories'}"
+        return [*self.common, count] if self.rare else list(self.common)
+
+
+def categories_by_bin(bins: Bins, feature: Feature, column: Column) -> list[BinCategories]:
+    """Return the training categories that each bin of a categorical feature holds."""
+    held = [BinCategories() for _ in range(bins["ordinary"] + len(bins["special"]) + 1)]
+    prepared = np.array(feature.recode[:-1])
+    is_rare = is_pooled(feature, column) | np.isin(prepared, bins.get("rare", []))
+    for category, position, rare in zip(column.levels, bins_of(bins, prepared), is_rare, strict=True):
+        (held[position].rare if rare else held[position].common).append(category)
     return held
 
 
@@ -30,7 +47,7 @@ def unseen_bin(bins: Bins, feature: Feature) -> int:
 
 def bin_names(bins: Bins, feature: Feature, column: Column) -> list[str]:
     if feature.levels:
-        held = levels_by_bin(bins, feature, column)
+        held = [categories.names() for categories in categories_by_bin(bins, feature, column)]
         held[-1].insert(0, MISSING_LEVEL)
         held[unseen_bin(bins, feature)].append(UNSEEN_LEVEL)
         return [" | ".join(names) for names in held]

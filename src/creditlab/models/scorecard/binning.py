@@ -60,7 +60,10 @@ class Binner:
         if rule.groups is not None:
             group_of = {level: position for position, group in enumerate(rule.groups) for level in group}
             level_bins = np.array([group_of.get(level, 0) for level in feature.levels])
-            return {"level_bins": level_bins, "ordinary": len(rule.groups), "special": special}
+            bins: Bins = {"level_bins": level_bins, "ordinary": len(rule.groups), "special": special}
+            if rule.rare:
+                bins["rare"] = [position for position, level in enumerate(feature.levels) if level in rule.rare]
+            return bins
         # Levels are binned like a number: their own order if they have one, and otherwise that of their rates.
         codes = np.where(is_ordinary(column, special), column, -1).astype(int)
         ranks = np.arange(len(feature.levels)) if feature.ordered else self._ranks_by_rate(codes, len(feature.levels))

@@ -14,6 +14,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ...errors import UserError, listing, unknown
+from ...prepare.learn import POOLED_LEVEL
 from ...prepare.sample import CodedRows
 from ...scoring.columns import Column
 from ...scoring.values import level_key
@@ -76,6 +77,7 @@ def _rules(document: Node, rows: CodedRows) -> dict[str, BinRule]:
 class _ColumnReader:
     column: Column
     ordered: bool
+    rare: tuple[str, ...] = ()  # the categories that `(rare)` stands for, once the groups have been read
 
     def rule(self, node: Node) -> BinRule:
         if not self.column.nominal:
@@ -84,37 +86,45 @@ class _ColumnReader:
             what, keys = "ordered", ["trend", "groups", "missing", "unseen"]
         else:
             what, keys = "nominal", ["groups", "missing", "unseen"]
-        readers = {
-            "trend": _trend,
-            "cuts": _cuts,
-            "groups": self._groups,
-            "special": self._special,
-            "missing": self._place,
-            "unseen": self._place,
-        }
         entries = _entries(node, f"key for the {what} column '{self.column.name}':", keys)
+        groups, rare = self._groups(entries.pop("groups")) if "groups" in entries else (None, [])
+        place = replace(self, rare=tuple(rare))._place
+        readers = {"trend": _trend, "cuts": _cuts, "special": self._special, "missing": place, "unseen": place}
         fields: dict[str, Any] = {key: readers[key](value) for key, value in entries.items()}
-        return BinRule(**fields)
+        return BinRule(groups=groups, rare=frozenset(rare), **fields)
 
-    def _groups(self, node: Node) -> list[list[str]]:
+    def _groups(self, node: Node) -> tuple[list[list[str]], list[str]]:
+        """Return the groups with every category in them, and the categories that `(rare)` stood for."""
         lines: dict[str, int] = {}
         groups = []
         for group in _items(node, "groups is a list with one line a bin, as in `- [rent, family]`."):
             members = group.value if isinstance(group, SequenceNode) else [group]
             if not members:
                 raise _Mistake(group, "this group is empty. Delete its line.")
-            groups.append([self._level(member) for member in members])
+            groups.append([POOLED_LEVEL if self._is_rare(member) else self._level(member) for member in members])
             for level, member in zip(groups[-1], members, strict=True):
                 if level in lines:
                     raise _Mistake(member, f"'{level}' is also on line {lines[level]}. Keep it in one group.")
                 lines[level] = member.start_mark.line + 1
-        if absent := [f"'{level}'" for level in self.column.levels if level not in lines]:
-            raise _Mistake(node, f"no group of '{self.column.name}' holds {listing(absent)}. Add each to one.")
+        unnamed = [level for level in self.column.levels if level not in lines]
+        if POOLED_LEVEL in lines and POOLED_LEVEL not in self.column.levels:
+            [pool] = [group for group in groups if POOLED_LEVEL in group]
+            pool.remove(POOLED_LEVEL)
+            pool += unnamed
+            groups = [group for group in groups if group]
+        elif unnamed:
+            absent = listing(f"'{level}'" for level in unnamed)
+            raise _Mistake(node, f"no group of '{self.column.name}' holds {absent}. Add each to a group.")
         if not groups:
             raise _Mistake(node, "there are no groups. Delete this key.")
-        return groups
+        return groups, unnamed
+
+    def _is_rare(self, node: Node) -> bool:
+        return _text(node) == POOLED_LEVEL and POOLED_LEVEL not in self.column.levels
 
     def _level(self, node: Node) -> str:
+        if self.rare and self._is_rare(node):
+            return self.rare[0]
         text = _text(node)
         if text in self.column.levels:
             return text

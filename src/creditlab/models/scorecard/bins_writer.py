@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 import yaml
 
+from ...prepare.learn import POOLED_LEVEL
 from ...scoring import StoredModel
 from ...scoring.scorers.scorecard import Placement
-from ..bins.names import bin_names, levels_by_bin, number_text, unseen_bin
+from ..bins.names import bin_names, categories_by_bin, number_text, unseen_bin
 from .bins_reader import FORMAT_VERSION
 from .card import CardColumn, card_columns, rates, weights_of
 from .partition import trend_of
@@ -19,6 +20,7 @@ _HEADER = """\
 #
 #   cuts, groups   are kept exactly. Delete a cut to merge two bins. A value on a cut is in the bin above.
 #                  Delete the whole key, or the column, to have its bins found as usual.
+#                  In groups, (rare) stands for every category of the training rows that no group names.
 #   trend          of the bad rate: rising, falling, peak, valley or any. Bins that are found follow it;
 #                  yours are only checked against it.
 #   special (as in {-7: own}), missing, unseen
@@ -44,7 +46,7 @@ def bins_text(model: StoredModel) -> str:
 
 
 def _quoted(text: str) -> str:
-    if _PLAIN.fullmatch(text):
+    if _PLAIN.fullmatch(text) or text == POOLED_LEVEL:
         return text
     return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=math.inf).strip()
 
@@ -67,7 +69,10 @@ class _ColumnWriter:
         lines += [f"    trend: {trend}" for trend in self._trend()]
         if self.of.feature.levels:
             lines.append("    groups:")
-            lines += [_line(f"      - {group}", self._figures(b)) for b, group in enumerate(self._groups())]
+            held = categories_by_bin(part, self.of.feature, self.of.column)
+            for b, group in enumerate(self._groups()):
+                rare = f"; {held[b].names()[-1]}" if held[b].rare else ""
+                lines.append(_line(f"      - {group}", self._figures(b) + rare))
         else:
             names = bin_names(part, self.of.feature, self.of.column)
             comments = [f"{self._figures(b)}: {names[b]}" for b in range(part["ordinary"])]
@@ -105,7 +110,11 @@ class _ColumnWriter:
         return [number_text(edge) for edge in self.of.part["edges"]]
 
     def _levels(self) -> list[list[str]]:
-        return levels_by_bin(self.of.part, self.of.feature, self.of.column)[: self.of.part["ordinary"]]
+        """Return each bin's categories, with `(rare)` for the rare ones unless a real category has that name."""
+        held = categories_by_bin(self.of.part, self.of.feature, self.of.column)[: self.of.part["ordinary"]]
+        if POOLED_LEVEL in self.of.column.levels or sum(bool(one.rare) for one in held) > 1:
+            return [one.common + one.rare for one in held]
+        return [[*one.common, POOLED_LEVEL] if one.rare else one.common for one in held]
 
     def _groups(self) -> list[str]:
         return [_listed([_quoted(level) for level in levels]) for levels in self._levels()]

@@ -22,6 +22,7 @@ class BinRule:
 
     cuts: list[float] | None = None
     groups: list[list[str]] | None = None  # every level of the column, once
+    rare: frozenset[str] = field(default=frozenset(), compare=False)  # those of `groups` that the file does not name
     trend: Trend | None = None  # a limit on bins that are found, and a check on those that are given
     special: dict[float, Place] | None = None
     missing: Place = "own"
