@@ -93,7 +93,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(str(error)) from None
 
     def _set_up(self, family: Family, params: Params, rows: CodedRows) -> None:
-        """For a family whose hyperparameters name columns or files."""
+        """Check hyperparameters that name columns, and read any files that they name. By default there are none."""
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Probabilities, rows x classes, in the order of `classes_`.
@@ -125,7 +125,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         return frame.set_axis(names, axis=1)
 
     def _shares(self, coded: np.ndarray) -> np.ndarray:
-        """Probabilities (rows x classes) for read columns (rows x columns)."""
+        """Return probabilities (rows x classes) for read columns (rows x columns)."""
         raise NotImplementedError
 
 

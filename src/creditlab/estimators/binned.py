@@ -16,7 +16,7 @@ from .base import FamilyClassifier
 
 
 class BinnedClassifier(FamilyClassifier):
-    """For two classes. Its raw score is the log-odds of the second."""
+    """A two-class classifier made of tables of bins. Its raw score is the log-odds of the second class."""
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -40,7 +40,7 @@ class BinnedClassifier(FamilyClassifier):
         return np.column_stack([1 - positive, positive])
 
     def _as_stored(self) -> StoredModel:
-        """Uncalibrated, for the code that prints a stored model's tables."""
+        """Wrap the fit as an uncalibrated stored model, for the code that prints a stored model's tables."""
         check_is_fitted(self)
         labels = self.classes_.tolist()
         output = BinaryOutput(task="binary", labels=labels, slope=1, intercept=0, shift=0, threshold=0.5)

@@ -14,7 +14,7 @@ from ..scoring.columns import Column
 
 
 def has_column_names(X: Any) -> bool:
-    """Whether pandas finds names in `X`: a series, a mapping of columns, a list of records or a record array."""
+    """Return whether pandas finds names in `X`: a series, a mapping of columns, a list of records or a record array."""
     if isinstance(X, np.ndarray):
         return X.dtype.names is not None
     if isinstance(X, list):
@@ -23,7 +23,7 @@ def has_column_names(X: Any) -> bool:
 
 
 def as_frame(X: Any, estimator: BaseEstimator, *, flat_is_column: bool) -> pd.DataFrame:
-    """`X` with each column's own type kept, or scikit-learn's error for input that is sparse, complex or no table."""
+    """Convert `X` to a data frame that keeps each column's type. Sparse, complex or non-tabular input raises."""
     if has_column_names(X):
         return pd.DataFrame(X)
     array = check_array(

@@ -9,7 +9,7 @@ __all__ = ["Executor", "WorkerLost", "make_executor"]
 
 
 def make_executor(config: ExecutorConfig, workers: int | None, scratch: Path) -> Executor:
-    """`workers` (None for one on each core) and `scratch` (a folder for shared values) are for the local kind."""
+    """Create the configured executor. `workers` (None for one on each core) and `scratch` apply to the local kind."""
     if config.kind == "dask":
         from .cluster import DaskExecutor
 

@@ -93,7 +93,7 @@ _set_up = threading.Event()
 
 
 def _within(timeout: float | None, function: Callable[..., R], *args: Any) -> R:
-    """A thread cannot be killed, and the worker is not ours to kill, so work past its limit is only abandoned."""
+    """Run a function on a Dask worker. Work past its time limit is only abandoned, since a thread cannot be killed."""
     if not _set_up.is_set():
         set_up_worker()
         _set_up.set()

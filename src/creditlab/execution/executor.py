@@ -23,7 +23,7 @@ class Executor(ABC):
     """
 
     def __init__(self, slots: int) -> None:
-        """`slots` is how many jobs of `each` run at once: enough to keep every worker busy."""
+        """Start `slots` threads for the jobs of `each`, which should be enough to keep every worker busy."""
         self._threads = ThreadPoolExecutor(slots, thread_name_prefix="creditlab")
 
     @abstractmethod
@@ -67,7 +67,7 @@ class Executor(ABC):
 
 
 def set_up_worker(show_warnings: bool = False) -> None:
-    """One thread for each worker keeps cores from being oversubscribed, and sums in one order."""
+    """Limit a worker to one thread, which avoids oversubscribing the cores and fixes the order of sums."""
     import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
     from threadpoolctl import threadpool_limits
 

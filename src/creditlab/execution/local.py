@@ -87,7 +87,7 @@ class LocalExecutor(Executor):
 
 
 def _new_folder(scratch: Path) -> Path:
-    """A name for this process's files. Those of processes that were killed are cleared away."""
+    """Return a folder name for this process's files, and remove the folders of processes that were killed."""
     for folder in scratch.glob("*-*"):
         owner = folder.name.partition("-")[0]
         if owner.isdigit() and not psutil.pid_exists(int(owner)):

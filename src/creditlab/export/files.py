@@ -36,7 +36,7 @@ def check_destination(path: Path, extensions: Iterable[str], source: Path | None
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
-    """Where to write what becomes `path` once it is whole. The writer may keep scratch files beside it."""
+    """Yield a draft path that replaces `path` when the block ends. The writer may keep scratch files beside it."""
     with part_folder(path.parent) as folder:
         draft = folder / f"draft{path.suffix}"
         yield draft

@@ -19,7 +19,7 @@ _POINTER = "elsewhere"  # holds the path of another folder that has a part
 
 @contextmanager
 def part_folder(parent: Path) -> Iterator[Path]:
-    """A scratch folder in `parent`. After a kill, `clear_abandoned` of `parent` or of the working folder removes it."""
+    """Yield a scratch folder in `parent`. If the process is killed, `clear_abandoned` removes it later."""
     with ExitStack() as stack:
         if parent.resolve() != Path.cwd().resolve():
             with suppress(OSError):  # the working folder need not be writable

@@ -59,7 +59,7 @@ class Boosting(Family[BoostingState]):
 
 
 def _train(train: Sample, params: Params) -> tuple[Any, list[float]]:
-    """The booster and, with early stopping, its loss on held-back training rows after each tree."""
+    """Return the booster and, with early stopping, its loss on held-back training rows after each tree."""
     import lightgbm
 
     def dataset(sample: Sample, reference: Any = None) -> Any:

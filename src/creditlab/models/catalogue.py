@@ -94,7 +94,7 @@ FAMILIES = {entry.name: entry for entry in _ENTRIES}
 
 
 def complexity(name: str) -> float:
-    """Lower is simpler. A user's own estimator comes just before the blend."""
+    """Return a family's rank by complexity, where lower is simpler. A user's estimator comes just before the blend."""
     if name not in FAMILIES:
         return complexity(ENSEMBLE) - 0.5
     return list(FAMILIES).index(name)

@@ -91,21 +91,21 @@ class Family(ABC, Generic[StateT]):
         """Fit one candidate, honouring `train.weight` and `train.seed`. Raise `TrialFailed` if it cannot be done."""
 
     def share_key(self, params: Params) -> Hashable:
-        """Candidates with the same key reach `fit_many` together."""
+        """Return a key that is equal for candidates that can share work. They are passed to `fit_many` together."""
         return repr(params)
 
     def fit_many(self, train: Sample, group: Sequence[Params]) -> list[StateT]:
-        """A state for each of `group`, in order. Work that later calls can reuse may be kept in `train.memo`."""
+        """Return a state for each of `group`, in order. Work that later calls can reuse may be kept in `train.memo`."""
         return [self.fit(train, params) for params in group]
 
     def score_many(self, states: Sequence[StateT], X: np.ndarray) -> list[np.ndarray]:
-        """Raw scores of `X` (rows, features) for each state of one `fit_many`, shaped as `Scorer.score` says."""
+        """Return raw scores of `X` (rows, features) for each state of one `fit_many`, shaped as `Scorer.score` says."""
         return [scorers.score(state, X) for state in states]
 
     def score_additions(
         self, fold: PreparedFold, params: Params, chosen: Sequence[str], options: Sequence[str]
     ) -> list[np.ndarray]:
-        """Raw scores of `fold.X_valid` for each of `options`, fitted with that term added to the `chosen` terms."""
+        """Return raw scores of `fold.X_valid` for each of `options`, fitted with that term added to the `chosen` terms."""
         subsets = [fold.train.positions([*chosen, option]) for option in options]
         return [scorers.score(self.fit(fold.train.keep(kept), params), fold.X_valid[:, kept]) for kept in subsets]
 
@@ -125,7 +125,7 @@ class Family(ABC, Generic[StateT]):
             require_choice("hyperparameter", name, self.settings)
 
     def complete(self, params: Params) -> Params:
-        """`params` with defaults added, or `TrialFailed` for a value out of range."""
+        """Return `params` with defaults added. Raise `TrialFailed` for a value out of range."""
         complete = {name: setting.default for name, setting in self.settings.items()} | params
         for name, setting in self.settings.items():
             try:
@@ -136,5 +136,5 @@ class Family(ABC, Generic[StateT]):
 
 
 def all_but(params: Params, *names: str) -> Hashable:
-    """A share key for candidates that differ only in `names`."""
+    """Return a share key for candidates that differ only in `names`."""
     return repr({name: value for name, value in params.items() if name not in names})

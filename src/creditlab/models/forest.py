@@ -73,7 +73,7 @@ def _grow(train: Sample, params: Params) -> list[Any]:
 
 
 def _flatten(trees: Sequence[Any], train: Sample) -> ForestState:
-    """Plain arrays outlive any version of scikit-learn, which its pickles do not."""
+    """Convert trees to plain arrays, which unlike pickles do not depend on the version of scikit-learn."""
     roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
     children = [
         np.column_stack([t.children_left, t.children_right]) + root for t, root in zip(trees, roots, strict=True)

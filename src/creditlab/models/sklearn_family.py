@@ -74,7 +74,7 @@ class SklearnFamily(Family[ForeignState]):
 
 
 def _floor(estimator: Any, inputs: np.ndarray, most: float) -> float:
-    """Well under the smallest probabilities that the estimator gives, so that only an exact 0 feels it."""
+    """Return a floor well under the estimator's smallest probabilities, so that it matters only to an exact 0."""
     if not hasattr(estimator, "predict_proba"):
         return most
     shares = estimator.predict_proba(inputs[:: max(len(inputs) // _FLOOR_ROWS, 1)])

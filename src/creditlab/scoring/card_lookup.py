@@ -13,7 +13,7 @@ from .scorers.scorecard import Characteristic, ScorecardState, bins_of, points_t
 
 
 class Earned(NamedTuple):
-    """Each array has one row."""
+    """What a scorecard gives one record. Each array has one row."""
 
     scores: np.ndarray  # (1,) as `Pipeline.score` gives them
     points: np.ndarray  # (1,)
@@ -35,7 +35,7 @@ class _Characteristic:
         self._level_bins = dict(zip(level_codes, self._bins_in_full(level_codes), strict=True))
 
     def bin_of(self, value: float) -> int:
-        """`value` is the raw column's, as read."""
+        """Return the bin of a value of the raw column, as read."""
         if math.isnan(value):
             return self._missing_bin
         if self._is_plain_number:
@@ -59,7 +59,7 @@ class CardLookup:
         self._characteristics = [_Characteristic(*one) for one in zip(features, state["parts"], table, strict=True)]
 
     def look_up(self, values: Sequence[float]) -> Earned:
-        """`values` has one for each raw column, as read."""
+        """Look up one record. `values` has one entry for each raw column, as read."""
         points = self._base_points
         by_feature = []
         by_column = [0.0] * len(values)

@@ -43,11 +43,11 @@ class Column:
 
     @property
     def input_name(self) -> str:
-        """The column of the user's table that is read."""
+        """Return the column of the user's table that is read."""
         return self.words_of or self.name
 
     def read(self, cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-        """Numbers or level codes, NaN where there is none; and which cells were unreadable or unseen.
+        """Return the cells as numbers or category codes (NaN if missing), and a mask of the unreadable or unseen ones.
 
         Every unseen level gets the code after the last. No cell's reading depends on another cell.
         """
@@ -78,7 +78,7 @@ class Column:
         return np.append(read, np.nan)[positions], np.append(unreadable, False)[positions]
 
     def _plain_numbers(self, cells: pd.Series) -> np.ndarray | None:
-        """The cells, where they need no reading: doubles, whole numbers, or a few texts that are all plain numbers."""
+        """Return the cells, where they need no reading: doubles, whole numbers, or a few texts that are all plain numbers."""
         if isinstance(cells.dtype, np.dtype) and cells.dtype in (np.float64, np.int64):
             return cells.to_numpy(float)
         is_short_text = isinstance(cells.dtype, pd.StringDtype) and len(cells) <= _SHORT
@@ -112,7 +112,7 @@ class Column:
 
 
 def _other_spellings(codes: dict[str, int]) -> dict[str, int]:
-    """True is 1, 5% is 0.05, and in a column of nothing but yes and no, True and 1 are yes."""
+    """Return the codes of equivalent spellings: True for 1, 5% for 0.05, and True and 1 for yes in a yes/no column."""
     others = {level_key(as_fraction(read_number(key, "."))): code for key, code in codes.items() if is_percent(key)}
     others.pop("nan", None)
     for true, false in (("true", "false"), ("1", "0"), ("yes", "no"), ("y", "n"), ("t", "f")):
@@ -123,7 +123,7 @@ def _other_spellings(codes: dict[str, int]) -> dict[str, int]:
 
 
 def _number_otherwise(value: object, decimal: str) -> float:
-    """What text that is no number with this mark can only mean: one with the other mark, a truth or a duration."""
+    """Read text that is not a number with this decimal mark: as one with the other mark, a boolean or a duration."""
     number = read_number(value, OTHER_MARK[decimal])
     if not np.isnan(number):
         return number
@@ -138,7 +138,7 @@ def _numbers_among(keys: tuple[str, ...]) -> np.ndarray:
 
 
 def plain_values(distinct: pd.Index) -> list[object]:
-    """As Python objects. A single-precision number becomes the short decimal that it prints as."""
+    """Return the values as Python objects. A single-precision number becomes the short decimal that it prints as."""
     dtype = getattr(distinct.dtype, "numpy_dtype", distinct.dtype)
     if isinstance(dtype, np.dtype) and dtype.kind == "f" and dtype.itemsize < 8:
         return distinct.to_numpy(dtype, na_value=np.nan).astype(str).astype(float).tolist()
@@ -146,7 +146,7 @@ def plain_values(distinct: pd.Index) -> list[object]:
 
 
 def find_column(name: str, present: Iterable[object]) -> object | None:
-    """The label in `present` that is `name`, exactly or else but for case and spaces."""
+    """Return the label in `present` that equals `name`, exactly or else ignoring case and spaces."""
     if isinstance(present, pd.Index) and name in present:
         return name
     labels = list(present)
@@ -157,7 +157,7 @@ def find_column(name: str, present: Iterable[object]) -> object | None:
 
 
 def read_columns(columns: Sequence[Column], rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """`Column.read` for every column, as two matrices."""
+    """Apply `Column.read` to every column, and return its two results as matrices."""
     labels = {column.input_name: find_column(column.input_name, rows.columns) for column in columns}
     absent = [f"'{name}'" for name, label in labels.items() if label is None]
     if absent:

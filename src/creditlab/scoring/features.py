@@ -54,7 +54,7 @@ class Feature:
 
 
 def yeo_johnson(values: np.ndarray, power: float) -> np.ndarray:
-    """The Yeo-Johnson transform; power 0 is log(1 + x) for x >= 0."""
+    """Return the Yeo-Johnson transform; power 0 is log(1 + x) for x >= 0."""
     size = np.log1p(np.abs(values))
     powers = np.where(values >= 0, power, 2 - power)
     # The cap keeps a value far beyond the training range finite.
@@ -70,14 +70,14 @@ def compute_features(features: Sequence[Feature], coded: np.ndarray) -> np.ndarr
 
 
 def indicator_owners(sizes: Sequence[int], drop_first: bool = True) -> np.ndarray:
-    """For each column that `with_indicators` makes, the feature that it came from."""
+    """Return the feature that each column of `with_indicators` comes from."""
     first_level = 1 if drop_first else 0
     widths = [size - first_level if size else 1 for size in sizes]
     return np.repeat(np.arange(len(sizes)), widths)
 
 
 def with_indicators(X: np.ndarray, sizes: Sequence[int], drop_first: bool = True) -> np.ndarray:
-    """Numbers as they are, and indicators for each nominal feature (`sizes` counts levels; 0 marks a number)."""
+    """Replace each categorical feature by indicators. `sizes` counts each feature's categories; 0 marks a number."""
     if not any(sizes):
         return np.array(X, dtype=float, order="C")
     first_level = 1 if drop_first else 0

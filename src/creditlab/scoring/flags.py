@@ -33,12 +33,12 @@ class TrainingRange:
     whole: bool = False  # whether all were whole numbers
 
     def out_of_range(self, values: Any) -> Any:
-        """For each of an array's values, or for one number."""
+        """Return whether a number, or each value of an array, is far outside the training range."""
         return (values < self.low) | (values > self.high) | ((values > 0) & (values < self.least_positive))
 
 
 def cell_flags(coded: np.ndarray, failed: np.ndarray, nominal: bool, seen: TrainingRange | None) -> np.ndarray:
-    """The `Flag` of each cell of one column, from the two results of `Column.read`."""
+    """Return the `Flag` of each cell of one column, from the two results of `Column.read`."""
     flags = np.zeros(len(coded), dtype=np.int8)
     if seen:
         flags[seen.out_of_range(coded)] = Flag.OUT_OF_RANGE
@@ -56,5 +56,5 @@ class ParsedInput:
     flags: np.ndarray  # each cell's `Flag`
 
     def count(self, flag: Flag) -> np.ndarray:
-        """(columns,): the cells that have this flag."""
+        """Return the number of cells in each column that have this flag."""
         return (self.flags == flag).sum(axis=0)

@@ -45,18 +45,24 @@ class StoredModel:
 
     @cached_property
     def used(self) -> list[int]:
-        """Positions in `columns` of those that can change a score. Format 1 asks for all, as its own code does."""
+        """Return positions in `columns` of those that can change a score.
+
+        Format 1 asks for all, as its own code does.
+        """
         return sorted(used_columns(self.pipeline)) if self.seen else list(range(len(self.columns)))
 
     @property
     def inputs(self) -> list[Column]:
-        """The columns that new rows must have, each once."""
+        """Return the columns that new rows must have, each once."""
         names = {self.columns[j].input_name for j in self.used}
         return [column for column in self.columns if column.name in names]
 
     @property
     def typical_record(self) -> dict[str, Any]:
-        """Each input's median or commonest level, which is nobody's row. Even a baseline's has one column."""
+        """Return a synthetic record of each input's median or most common category.
+
+        Even a baseline's has one column.
+        """
         wanted = {column.name for column in self.inputs or self.columns[:1]}
         record: dict[str, Any] = {}
         for column, value in zip(self.columns, self.typical.tolist(), strict=True):
@@ -97,11 +103,14 @@ class StoredModel:
         )
 
     def read(self, rows: pd.DataFrame) -> np.ndarray:
-        """(rows, columns): what `pipeline` takes. Only the used columns are asked for, and the others are NaN."""
+        """Read `rows` into the (rows, columns) matrix that `pipeline` takes.
+
+        Unused columns are not needed, and are NaN.
+        """
         return self.inspect(rows).coded
 
     def inspect(self, rows: pd.DataFrame) -> ParsedInput:
-        """`read`, with a flag for each cell."""
+        """Read `rows` as `read` does, with a flag for each cell."""
         coded = np.full((len(rows), len(self.columns)), np.nan, order="F")
         flags = np.zeros(coded.shape, dtype=np.int8, order="F")
         coded[:, self.used], unreadable = read_columns([self.columns[j] for j in self.used], rows)
@@ -160,7 +169,7 @@ class StoredModel:
         flags: bool = False,
         times: Sequence[float] = (),
     ) -> pd.DataFrame:
-        """`predict`, for rows that `inspect` has read."""
+        """Score rows that `inspect` has read. The options are those of `predict`."""
         columns = self._columns(read, reasons=reasons, explain=explain, times=times)
         if flags:
             columns["flags"] = self.flag_texts(read)
@@ -187,7 +196,7 @@ class StoredModel:
         return CardLookup(self.pipeline.features, cast(ScorecardState, self.pipeline.state), self.output)
 
     def _columns_from_card(self, card: CardLookup, values: Sequence[float], reasons: int) -> Columns:
-        """`_columns`, for one record of a scorecard."""
+        """Return what `_columns` does, by the faster lookup for one record of a scorecard."""
         assert self.output["task"] == "binary"
         earned = card.look_up(values)
         own = output_columns(self.output, earned.scores) | {"points": earned.points}
@@ -199,12 +208,12 @@ class StoredModel:
         return result
 
     def outputs(self, coded: np.ndarray, scores: np.ndarray) -> Columns:
-        """The columns that every prediction has, for read rows and their raw scores."""
+        """Return the columns that every prediction has, for read rows and their raw scores."""
         columns = output_columns(self.output, scores) | self._extra_columns(coded)
         return self.policy.apply(self.output, scores, columns) if self.output["task"] == "binary" else columns
 
     def flag_texts(self, read: ParsedInput) -> np.ndarray:
-        """(rows,): such as "age: unreadable; home: unseen level", or empty."""
+        """Return each row's flags as text, such as "age: unreadable; home: unseen level", or an empty text."""
         texts = np.full(len(read.flags), "", dtype=object)
         for j in np.flatnonzero(read.flags.any(axis=0)):
             notes = np.array([f"; {self.columns[j].name}: {flag.words}" for flag in Flag], dtype=object)

@@ -50,7 +50,7 @@ Output = BinaryOutput | MulticlassOutput | RegressionOutput | SurvivalOutput
 
 
 def log_odds(output: BinaryOutput, scores: np.ndarray) -> np.ndarray:
-    """Calibrated log-odds of the positive class, at the population's rate."""
+    """Return calibrated log-odds of the positive class, at the population's rate."""
     return output["slope"] * scores + output["intercept"] + output["shift"]
 
 

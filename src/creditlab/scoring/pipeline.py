@@ -20,7 +20,7 @@ class PlainPipeline(TypedDict):
 
 @dataclass(frozen=True)
 class Pipeline:
-    """`state` was fitted on one input for each of `features`, in their order.
+    """Features and the state that was fitted on them, with one input for each feature in their order.
 
     `coded` is always (rows, raw columns), as `read_columns` gives it: numbers and level codes, NaN where missing.
     """
@@ -36,15 +36,15 @@ class Pipeline:
         return {"features": [vars(feature) for feature in self.features], "state": self.state}
 
     def inputs(self, coded: np.ndarray) -> np.ndarray:
-        """(rows, features): what the scorer reads."""
+        """Compute the (rows, features) matrix that the scorer reads."""
         return compute_features(self.features, coded)
 
     def score(self, coded: np.ndarray) -> np.ndarray:
-        """Raw scores, in the shapes that `Scorer.score` lists."""
+        """Return raw scores, in the shapes that `Scorer.score` lists."""
         return scorers.score(self.state, self.inputs(coded))
 
     def contributions(self, coded: np.ndarray, typical: np.ndarray) -> np.ndarray:
-        """(rows, raw columns): what each column adds to a binary score. Copies and indicators count under their source.
+        """Return what each raw column adds to each row's binary score. Copies and indicators count under their source.
 
         Without exact contributions, it is the score lost when the column takes its value in `typical`.
         """

@@ -17,7 +17,7 @@ POLICY_FORMAT = 1
 
 @dataclass(frozen=True)
 class PointsScale:
-    """What a scorecard's points stand for."""
+    """The scale that converts between a scorecard's points and odds."""
 
     base_score: float
     base_odds: float  # negatives to one positive, at `base_score`
@@ -27,7 +27,7 @@ class PointsScale:
         return (self.base_score - points) * np.log(2) / self.points_to_double - np.log(self.base_odds)
 
     def points(self, odds: np.ndarray | float) -> np.ndarray:
-        """The inverse of `log_odds`, not rounded."""
+        """Return the inverse of `log_odds`, not rounded."""
         return self.base_score - (odds + np.log(self.base_odds)) * self.points_to_double / np.log(2)
 
 
@@ -56,7 +56,10 @@ class ReasonText:
 
 @dataclass(frozen=True)
 class Policy:
-    """The cut-off probability belongs here too, but stays in the model's output, where every format has it."""
+    """The points scale, recalibration, grades and reason texts of a version.
+
+    The cut-off probability belongs here too, but stays in the model's output, where every format has it.
+    """
 
     points_scale: PointsScale | None = None  # if given, a row's probability is that of its whole points
     recalibration: Recalibration | None = None
@@ -78,7 +81,7 @@ class Policy:
         )
 
     def apply(self, output: BinaryOutput, scores: np.ndarray, columns: Columns) -> Columns:
-        """`columns` are what the search's own model says of rows with these raw scores."""
+        """Apply the policy to `columns`, the outputs of the search's own model for rows with these raw scores."""
         probability = expit(self.log_odds(log_odds(output, scores), columns.get("points")))
         classes = (probability >= output["threshold"]).astype(int)
         columns = columns | {"probability": probability, "prediction": np.array(output["labels"])[classes]}
@@ -88,7 +91,7 @@ class Policy:
         return columns
 
     def log_odds(self, own: np.ndarray, points: np.ndarray | None) -> np.ndarray:
-        """From the log-odds and points that the search's own model gives."""
+        """Return the policy's log-odds, from the log-odds and points of the search's own model."""
         if self.points_scale:
             assert points is not None
             own = self.points_scale.log_odds(points)
@@ -98,12 +101,12 @@ class Policy:
         return self.recalibration.slope * odds + self.recalibration.shift if self.recalibration else odds
 
     def threshold_at(self, points: int) -> float:
-        """The cut-off probability that approves these points and more. It lies between two whole points."""
+        """Return the cut-off probability that approves these points and more. It lies between two whole points."""
         assert self.points_scale is not None
         return float(expit(self._recalibrated(self.points_scale.log_odds(points - 0.5))))
 
     def lowest_approved(self, threshold: float) -> int | None:
-        """The fewest points that this cut-off approves, where points decide."""
+        """Return the fewest points that this cut-off approves, where points decide."""
         if self.points_scale is None:
             return None
         odds = logit(np.clip(threshold, 1e-300, 1 - 1e-16))
@@ -115,7 +118,7 @@ class Policy:
         return np.searchsorted([grade.upper for grade in self.grades], probability, side="left")
 
     def reason_of(self, column: str) -> ReasonText | None:
-        """The text for this column, by its exact name or else but for case and spaces."""
+        """Return the reason text for a column, matched by its exact name or else ignoring case and spaces."""
         return self._reasons_by_name.get(column) or self._reasons_by_key.get(name_key(column))
 
     @cached_property
@@ -127,7 +130,7 @@ class Policy:
         return {name_key(text.column): text for text in reversed(self.reason_texts)}
 
     def coded_reasons(self, columns: Sequence[str], contributions: np.ndarray, count: int) -> Columns:
-        """Each row's leading texts and codes. `contributions` is (rows, columns), and is summed by code."""
+        """Return each row's leading texts and codes. `contributions` is (rows, columns), and is summed by code."""
         wording = {text.code: text.text for text in self.reason_texts}
         codes = list(wording)
         by_code = np.zeros((len(contributions), len(codes)))
@@ -139,7 +142,7 @@ class Policy:
 
 
 def leading_names(names: Sequence[str], contributions: np.ndarray, count: int, prefix: str) -> Columns:
-    """For each row, the names of its `count` largest contributions. One that is not above 0 is left empty."""
+    """Return the names of each row's `count` largest contributions. One that is not above 0 is left empty."""
     # Rounded, so that a row alone and in a batch break ties alike.
     contributions = contributions.round(10)
     order = np.argsort(-contributions, axis=1, kind="stable")[:, :count]

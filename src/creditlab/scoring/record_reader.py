@@ -17,7 +17,7 @@ _LONGEST_REMEMBERED = 200  # characters
 
 
 class CellReader:
-    """An ordinary number is read here. Any other value goes through `Column.read`, and the answer is remembered."""
+    """Reads one column's cells. Ordinary numbers are read here; other values go through `Column.read`, with a cache."""
 
     def __init__(self, column: Column, seen: TrainingRange | None) -> None:
         self._column = column
@@ -27,7 +27,7 @@ class CellReader:
         self._remembered: dict[tuple[type, Any], tuple[float, int]] = {}
 
     def read(self, value: Any) -> tuple[float, int]:
-        """The number or level code, and its `Flag`."""
+        """Return the number or level code, and its `Flag`."""
         kind = type(value)
         if kind in self._ordinary_types and not (kind is str and is_percent(value)):
             number = read_number(value, self._column.decimal)
@@ -57,7 +57,7 @@ def _is_small(value: Any) -> bool:
 
 
 class RecordReader:
-    """`StoredModel.inspect`, for one record."""
+    """Reads one record as `StoredModel.inspect` reads a data frame."""
 
     def __init__(self, columns: Sequence[Column], seen: Sequence[TrainingRange], used: Sequence[int]) -> None:
         self._width = len(columns)
@@ -65,7 +65,7 @@ class RecordReader:
         self._names = dict.fromkeys(name for _, name, _ in self._cells)
 
     def read(self, record: Mapping[str, Any]) -> tuple[list[float], list[int]]:
-        """The value and the `Flag` of each of the model's columns. An unused one is NaN and unflagged."""
+        """Return the value and the `Flag` of each of the model's columns. An unused one is NaN and unflagged."""
         if not self._names.keys() <= record.keys():
             keys = matching_keys(list(record), list(self._names), "Record 1")
             record = {name: record[key] for name, key in zip(self._names, keys, strict=True)}

@@ -11,7 +11,7 @@ from .values import name_key
 
 
 def frame_of_records(records: Sequence[Mapping[str, Any]], names: Sequence[str]) -> pd.DataFrame:
-    """The columns `names`. Cells keep their own types, which pandas would make alike."""
+    """Build a frame of the columns `names` from records. Cells keep their own types, which pandas would unify."""
     keys_by_layout: dict[tuple[str, ...], list[Any]] = {}
     cells = np.empty((len(records), len(names)), dtype=object)
     for row, record in enumerate(records):
@@ -24,7 +24,7 @@ def frame_of_records(records: Sequence[Mapping[str, Any]], names: Sequence[str])
 
 
 def matching_keys(present: Sequence[str], names: Sequence[str], record: str) -> list[Any]:
-    """The key in `present` for each of `names`. `record` names their owner in the message for one that lacks."""
+    """Return the key in `present` for each of `names`. `record` names the record in the error for a missing key."""
     keys = [find_column(name, present) for name in names]
     absent = [f"'{name}'" for name, key in zip(names, keys, strict=True) if key is None]
     if absent:
@@ -33,14 +33,14 @@ def matching_keys(present: Sequence[str], names: Sequence[str], record: str) -> 
 
 
 def plain(value: Any) -> Any:
-    """MLflow wraps each value of a request in an array, a null too."""
+    """Unwrap a value from the array in which MLflow puts each value of a request, even a null."""
     if not isinstance(value, np.ndarray):
         return value
     return [plain(item) for item in value] if value.ndim else value[()]
 
 
 def with_spellings_joined(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    """Where records spell a key in two ways, MLflow makes two columns, each blank where the other is not."""
+    """Merge the columns that MLflow makes when records spell one key in several ways."""
     spellings: dict[str, list[Any]] = {}
     for label in rows.columns:
         spellings.setdefault(name_key(label), []).append(label)

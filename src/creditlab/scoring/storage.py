@@ -36,6 +36,9 @@ def unpack(content: bytes) -> Any:
 
 
 def with_output(content: bytes, **changes: Any) -> bytes:
-    """A stored model with these entries of its output changed. It keeps its format, which its own code can read."""
+    """Return a stored model with these entries of its output changed.
+
+    It keeps its format, which its own code can read.
+    """
     plain = unpack(content)
     return pack({**plain, "output": plain["output"] | changes})

@@ -20,7 +20,7 @@ from .scorers.tree import TreeState
 
 
 def used_columns(pipeline: Pipeline) -> set[int]:
-    """Positions among the raw columns. The others may be NaN with no effect on any score."""
+    """Return the positions of the raw columns that can change a score. The others may be NaN."""
     features = pipeline.features
     if pipeline.state["kind"] == "blend":
         members = cast(BlendState, pipeline.state)["members"]
@@ -30,7 +30,7 @@ def used_columns(pipeline: Pipeline) -> set[int]:
 
 
 def _used_features(state: State) -> Iterable[int] | None:
-    """Positions among the features, or None for all."""
+    """Return the positions of the features that can change a score, or None for all."""
     find = _FINDERS.get(state["kind"])
     return find(state) if find else None
 

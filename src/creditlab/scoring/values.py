@@ -48,7 +48,7 @@ def is_percent(value: object) -> bool:
 
 
 def percent_positions(values: Sequence[object]) -> list[int]:
-    """Texts without any, the usual case, are searched at once."""
+    """Return the positions of the percentages among `values`. Texts without any are ruled out in one search."""
     with suppress(TypeError):
         if not is_percent("".join(cast(Sequence[str], values))):
             return []
@@ -56,17 +56,17 @@ def percent_positions(values: Sequence[object]) -> list[int]:
 
 
 def as_fraction(percent: float) -> float:
-    """71.7 gives exactly 0.717, which division alone does not."""
+    """Convert a percentage to a fraction. 71.7 gives exactly 0.717, which division alone does not."""
     return float(f"{percent / 100:.15g}")
 
 
 def tidy(text: str) -> str:
-    """`text` without stray spaces, and with accents in one spelling."""
+    """Return `text` without stray spaces, and with accents in one spelling."""
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def name_key(name: object) -> str:
-    """What two spellings of a column name have in common."""
+    """Return the form that all spellings of a column name have in common."""
     text = str(name)
     if text.isascii() and "\0" not in text:  # the same, five times as fast
         return " ".join(text.split()).lower()
@@ -74,7 +74,7 @@ def name_key(name: object) -> str:
 
 
 def level_key(value: object) -> str:
-    """What two spellings of a level have in common: `Yes ` and `yes`; `1`, `01` and the float 1.0."""
+    """Return the form that all spellings of a category share: `Yes ` and `yes`; `1`, `01` and the float 1.0."""
     key = name_key(value)
     if number := _PLAIN_NUMBER.fullmatch(key):
         sign, whole, fraction = number.groups()
@@ -83,7 +83,7 @@ def level_key(value: object) -> str:
 
 
 def read_number(value: object, decimal: str) -> float:
-    """The finite number that `value` spells with this decimal mark, or NaN. A duration counts in days."""
+    """Return the finite number that `value` spells with this decimal mark, or NaN. A duration counts in days."""
     if isinstance(value, str):
         try:
             number = float(value) if decimal == "." and "_" not in value else _read_dressed(value, decimal)
@@ -102,7 +102,7 @@ def read_number(value: object, decimal: str) -> float:
 
 
 def read_numbers(values: Sequence[object], decimal: str) -> np.ndarray:
-    """`read_number` of each."""
+    """Apply `read_number` to each value."""
     numbers = plain_numbers(values) if decimal == "." else None
     if numbers is None:
         return np.array([read_number(value, decimal) for value in values], dtype=float)
@@ -110,7 +110,7 @@ def read_numbers(values: Sequence[object], decimal: str) -> np.ndarray:
 
 
 def plain_numbers(values: Sequence[object]) -> np.ndarray | None:
-    """The usual case, at once: texts that are all numbers as a program writes them. Otherwise None."""
+    """Convert texts that are all plainly written numbers, the usual case, in one step. Otherwise return None."""
     texts = cast(Sequence[str], values)
     try:
         return None if "_" in "".join(texts) else np.array(list(map(float, texts)))
@@ -119,7 +119,7 @@ def plain_numbers(values: Sequence[object]) -> np.ndarray | None:
 
 
 def read_duration(text: str) -> float:
-    """The days in a duration as Python, pandas or JSON writes it, or NaN."""
+    """Return the days in a duration as Python, pandas or JSON writes it, or NaN."""
     return pd.to_timedelta(text, errors="coerce") / _DAY if _DURATION.fullmatch(text) else math.nan
 
 

@@ -38,7 +38,7 @@ class Member:
 
 
 class Blend:
-    """Arrays of members' scores have the members on their last axis."""
+    """The search for a blend's weights. Arrays of members' scores have the members on their last axis."""
 
     def __init__(self, setup: Setup, members: Sequence[Member], listener: Listener) -> None:
         self.setup = setup
@@ -88,11 +88,11 @@ class Blend:
         return slope * self.members[member].trial_scores.scores[trial] + offset
 
     def _stacked(self, trials: Sequence[int]) -> np.ndarray:
-        """The calibrated scores of one trial of each member."""
+        """Return the calibrated scores of one trial of each member."""
         return np.stack([self._calibrated(member, trial) for member, trial in enumerate(trials)], axis=-1)
 
     def _blended(self, scores: np.ndarray, trials: Sequence[int], weights: np.ndarray) -> np.ndarray:
-        """Without the offsets, 0 is the mean of the members' own boundaries, as `threshold=native` expects."""
+        """Blend scores without their offsets, so that 0 is the members' mean boundary, as `threshold=native` expects."""
         offsets = np.stack([self._line(member, trial)[1] for member, trial in enumerate(trials)], axis=-1)
         return scores @ weights - offsets @ weights
 
@@ -100,7 +100,7 @@ class Blend:
         return self.setup.family.complete(params)["shrinkage"]
 
     def _weights(self, scores: np.ndarray, row_weights: np.ndarray, shrinkage: float) -> np.ndarray:
-        """The members' weights, which add up to 1. The ridge spreads them over members that do as well."""
+        """Return the members' weights, which add up to 1. The ridge spreads them over members that do as well."""
         flat = scores.reshape(-1, scores.shape[-1])
         weighted = flat * (self.curvature.T * row_weights).T.reshape(-1, 1)
         gram = weighted.T @ flat
@@ -115,7 +115,7 @@ class Blend:
         return weights / weights.sum()
 
     def _evaluate(self, params: Params) -> Evaluation:
-        """Each fold is blended with weights from rows outside it."""
+        """Cross-validate a blend. Each fold is blended with weights that are fitted on the rows outside it."""
         try:
             shrinkage = self._shrinkage(params)
         except TrialFailed as error:
@@ -154,7 +154,7 @@ class Blend:
         return Pipeline(as_read, BlendState(kind="blend", members=members))
 
     def _left_out_scores(self, trials: list[Trial], winner: Trial) -> LeftOutScores:
-        """Each draw picks every member's winner and slope, the weights and the shrinkage on its own rows."""
+        """Score each bootstrap draw's left-out rows, with members' winners, slopes, weights and shrinkage chosen on it."""
         task, oof = self.task, self.oof
         drawn = draws_for(oof, self.setup.config.seed)
         picks = np.column_stack([self._picks(member, drawn) for member in self.members]).tolist()
@@ -179,7 +179,7 @@ class Blend:
         return LeftOutScores(of_draw_winner, oof.metrics(oof.pooled(winner.cv.predictions), drawn == 0))
 
     def _stretches(self, calibrated: np.ndarray, drawn: np.ndarray) -> np.ndarray:
-        """For each draw, the factor on a member's slope that the rows drawn would give, by one Newton step.
+        """Return, for each draw, the factor on a member's slope that the drawn rows give, by one Newton step.
 
         Calibration flattens a member that did badly, so a slope from all rows would choose among the members with the
         rows that the draw left out.
@@ -195,7 +195,7 @@ class Blend:
         return np.maximum(ratio(covariance, variance, 1.0), 0)
 
     def _picks(self, member: Member, drawn: np.ndarray) -> np.ndarray:
-        """For each draw, the member's trial that is best on it."""
+        """Return the member's best trial on each bootstrap draw."""
         trials = member.trial_scores.scores
         if len(trials) == 1:
             return np.zeros(len(drawn), dtype=int)

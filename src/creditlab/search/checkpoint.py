@@ -12,7 +12,7 @@ FORMAT_VERSION = 1
 
 
 class Checkpoint:
-    """Plain data by key. Without a path it lasts as long as the process."""
+    """A store of plain data by key. Without a path it is kept in memory."""
 
     def __init__(self, path: Path | None = None) -> None:
         if path:

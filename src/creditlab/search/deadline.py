@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 
 class OutOfTime(Exception):
-    """The work in hand was given up at the deadline."""
+    """The current work was abandoned at the deadline."""
 
 
 @dataclass
 class Deadline:
-    """It holds only once there is an answer to give, so a command never ends with nothing."""
+    """A time limit that applies only once there is a model to report, so that a command never ends with nothing."""
 
     seconds: float | None = None
     has_answer: bool = False

@@ -35,7 +35,7 @@ class Selector:
     def paths(
         self, terms: Sequence[str], score_step: StepScorer, tell: Callable[[str], None] = logger.debug
     ) -> list[Step]:
-        """Every step of every path. `tell` hears how far it has come, before each step."""
+        """Return every step of every selection path. `tell` receives a progress message before each step."""
         steps: list[Step] = []
         for path, params in enumerate(self.settings):
             chosen: list[str] = []
@@ -53,7 +53,7 @@ class Selector:
         return steps
 
     def best_terms(self, steps: Sequence[Step]) -> list[str]:
-        """The columns at the best step; of equal steps, the earliest."""
+        """Return the features at the best step. A tie goes to the earliest step."""
         end = int(np.argmax(self._signed([step["value"] for step in steps])))
         return [step["added"] for step in steps[end + 1 - steps[end]["columns"] : end + 1]]
 

@@ -13,7 +13,7 @@ from .trials import Trial
 
 @dataclass(frozen=True)
 class TrialScores:
-    """Out-of-fold scores on the whole shared folds, from which a blend can choose this search's winner afresh."""
+    """Cross-validation scores on the full shared folds, from which a blend can choose this search's winner again."""
 
     scores: np.ndarray  # trials x rows
     winner: int  # its position in `scores`

@@ -33,7 +33,7 @@ def planned_trials(space: Space, config: SearchConfig) -> int:
 
 
 def sampler_used(space: Space, config: SearchConfig, trials: Sequence[tuple[Params, bool]]) -> str:
-    """What really proposed `trials`, each given with whether it succeeded.
+    """Name the sampler that really proposed `trials`, each of which is given with whether it succeeded.
 
     TPE and the genetic sampler draw at random until enough results have been told, and a short search ends before.
     """
@@ -44,7 +44,7 @@ def sampler_used(space: Space, config: SearchConfig, trials: Sequence[tuple[Para
     needed = _RANDOM_AT_FIRST if config.sampler == "tpe" else max(config.batch, 2)
 
     def proposal_of(trial: tuple[Params, bool]) -> Params:
-        """The candidates of one proposal differ only in what is swept."""
+        """Return what the candidates of one proposal have in common, which is everything that is not swept."""
         params = trial[0]
         drawn = dict(space.fixed)
         swept = set()
@@ -92,13 +92,16 @@ class Sampler:
                 return
 
     def companions(self, batch: Sequence[Params]) -> list[Params]:
-        """The candidates that would share work with those of the latest batch, if the search were longer."""
+        """Return the candidates that would share work with those of the latest batch, if the search were longer."""
         keys = set(map(self._share_key, batch))
         return [params for params in self._cut_off if self._share_key(params) in keys]
 
     @quieted("optuna")
     def tell(self, signed_objectives: Sequence[float]) -> None:
-        """Higher is better. NaN marks a failure, and minus infinity a pruned trial."""
+        """Report the last batch's objectives.
+
+        Higher is better; NaN marks a failure, and minus infinity a pruned trial.
+        """
         results = iter(signed_objectives)
         for trial, count in self._asked:
             known = [value for value in islice(results, count) if not math.isnan(value)]
@@ -139,7 +142,7 @@ class Sampler:
 
     @quieted("optuna")
     def _propose(self) -> list[Params]:
-        """New candidates. In a small space samplers repeat themselves, and then a random point is put forward."""
+        """Propose new candidates. If the sampler keeps repeating itself in a small space, a random point is used."""
         for attempt in range(10_000):
             if attempt >= _REPEATS_BEFORE_RANDOM:
                 drawn: dict[str, Any] = {}
@@ -155,7 +158,7 @@ class Sampler:
         return []
 
     def _candidates(self, trial: Any, drawn: dict[str, Any] | None = None) -> list[Params]:
-        """The candidates of an Optuna trial. With `drawn`, values are drawn at random into it instead."""
+        """Return the candidates of an Optuna trial. With `drawn`, values are drawn at random into it instead."""
 
         def values_of(position: int, dimension: Dimension) -> Sequence[Any]:
             if dimension.sweep or (len(dimension.values) == 1 and dimension.bounds is None):

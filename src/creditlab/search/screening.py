@@ -32,7 +32,7 @@ _SHARE_IN_BLEND = 0.15
 
 
 def not_worth_a_search(setups: Sequence[Setup], executor: Executor) -> set[str]:
-    """The labels among `setups`, which share their data. A family that cannot be looked at keeps its budget."""
+    """Return the labels among `setups` that screening rules out. A family that cannot be screened keeps its budget."""
     first = setups[0]
     dataset, seed = first.dataset, first.config.seed
     try:
@@ -47,7 +47,7 @@ def not_worth_a_search(setups: Sequence[Setup], executor: Executor) -> set[str]:
 
 
 def _look(setup: Setup, plan: Plan, executor: Executor) -> np.ndarray | None:
-    """Its raw out-of-fold scores, or None where it failed."""
+    """Return a family's raw cross-validation scores at its screening setting, or None if it failed."""
     params = (setup.family.budget.token or {}) | setup.config.model.params
     with closing(Checkpoint()) as checkpoint:
         validator = Validator.from_setup(setup, "look", plan, executor.share(setup.dataset.train), executor, checkpoint)
@@ -61,7 +61,7 @@ def _look(setup: Setup, plan: Plan, executor: Executor) -> np.ndarray | None:
 
 
 def far_behind(oof: OutOfFold, scores: dict[str, np.ndarray], objective: str, seed: int) -> set[str]:
-    """Of raw out-of-fold `scores` by label, those that trail the best and add nothing to the blend."""
+    """Return the labels whose raw `scores` are significantly behind the best and add nothing to the blend."""
     drawn = draws_for(oof, seed)
     by_draw = {label: on_draws(oof, own, objective, drawn) for label, own in scores.items()}
     best = max(by_draw.values(), key=np.median)

@@ -104,7 +104,7 @@ class Search:
         return run_trials(sampler, evaluate, self.scorer, self.listener)
 
     def _as_winner(self, chosen: Trial, columns: Terms) -> Evaluation:
-        """On the whole folds, with its model."""
+        """Evaluate the chosen trial on the full folds, and fit its final model."""
         if self.setup.sampled:
             validator = self._validator("final", self.setup.final_plan)
             return validator.evaluate([chosen.params], [True], [columns], winner=True)[0]
@@ -131,7 +131,7 @@ class Search:
         return TrialScorer(OutOfFold.from_dataset(setup.dataset, plan), setup.objective, setup.family.calibrated)
 
     def _with_columns_chosen_inside(self, selector: Selector, trials: list[Trial]) -> list[Trial]:
-        """The trials again, each fold with columns that were chosen without its validation rows."""
+        """Return the trials again, each fold with columns that were chosen without its validation rows."""
         self.listener.stage("choosing columns again inside each fold")
         setup = self.setup
         terms = self.validator.descriptions[-1]["terms"]
@@ -155,7 +155,7 @@ class Search:
         return successes([self.scorer.trial(t.number, t.params, e) for t, e in zip(trials, evaluations, strict=True)])
 
     def _correct(self, nested: list[Trial], chosen: Trial) -> tuple[Corrected, TrialScores]:
-        """The best trial's fold scores, less the optimism of having picked it.
+        """Correct the best trial's fold scores for the optimism of having picked it.
 
         `nested` are the trials with any choice of columns repeated inside each fold, so that picking among them is
         the only bias left. `chosen` is the winner, which forward selection may make another than the best of them.
@@ -171,7 +171,7 @@ class Search:
     def _correct_after_sampling(
         self, nested: list[Trial], chosen: Trial, winner: Trial
     ) -> tuple[Corrected, TrialScores]:
-        """Where trials saw a sample, and only `winner` (which is `chosen` again) was validated on the whole folds.
+        """Correct the scores when trials used a sample, and only `winner` (`chosen` again) had the full folds.
 
         1. On the sample, measure what the choice of columns gave `chosen`: its lead over the best of `nested`.
         2. Add the optimism of picking that best one.

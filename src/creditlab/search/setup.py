@@ -51,17 +51,23 @@ class Setup:
 
     @property
     def prunes(self) -> bool:
-        """A grid runs whole. So do folds in time, whose first ones have the fewest rows and favour simple settings."""
+        """Return whether trials are pruned.
+
+        Grids never are, nor folds in time, whose small first folds favour simple settings.
+        """
         search = self.config.search
         return search.prune and search.sampler != "grid" and not self.search_plan.forward
 
     def with_search(self, **keys: Any) -> "Setup":
-        """The same, with other `search` keys."""
+        """Return this setup with other `search` keys."""
         return set_up(replace(self.config, search=replace(self.config.search, **keys)), self.dataset)
 
 
 def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
-    """With `lenient`, as among all families, this one ignores preparation keys that it cannot follow."""
+    """Check a configuration against its data.
+
+    With `lenient`, preparation keys that do not suit the family are ignored.
+    """
     task = dataset.task
     columns = [column.name for column in dataset.train.columns]
     family = make_family(config.model, task.name)

@@ -31,7 +31,7 @@ class Dimension:
 
     @property
     def support(self) -> Sequence[Any] | None:
-        """Every value that a sampler can draw, if they can be listed."""
+        """Return every value that a sampler can draw, if they can be listed."""
         if self.bounds is None or self.sweep:
             return self.values
         return range(int(self.bounds[0]), int(self.bounds[1]) + 1) if self.whole else None
@@ -47,14 +47,14 @@ class Space:
 
     @property
     def varied(self) -> set[str]:
-        """The names in which trials can differ."""
+        """Return the names in which trials can differ."""
         names = [dimension.name for dimension in self.dimensions]
         return {d.name for d in self.dimensions if len(d.values) > 1 or d.bounds or names.count(d.name) > 1} - set(
             self.fixed
         )
 
     def expand(self, values_of: Callable[[int, Dimension], Sequence[Any]]) -> Iterator[Params]:
-        """Every combination of the values given for each dimension, where its condition holds."""
+        """Return every combination of the values given for each dimension, where its condition holds."""
 
         def grow(params: Params, position: int) -> Iterator[Params]:
             if position == len(self.dimensions):
@@ -74,12 +74,12 @@ class Space:
         return points
 
     def size(self, most: int) -> int:
-        """How many different points a sampler can draw, counting no further than `most`."""
+        """Return how many different points a sampler can draw, counting no further than `most`."""
         return sum(1 for _ in islice(self.expand(lambda _, dimension: dimension.support or range(most)), most))
 
 
 def parse_space(spec: Mapping[str, Any], fixed: Params, columns: Sequence[str]) -> Space:
-    """A name in `fixed` is not searched. `weight.*` stands for one dimension for each column."""
+    """Parse a search space. A name in `fixed` is not searched. `weight.*` stands for one dimension for each column."""
     dimensions: list[Dimension] = []
     for name, entry in sorted(spec.items(), key=lambda item: str(item[0]).endswith(_EVERY_COLUMN)):
         names = [name[:-1] + column for column in columns] if str(name).endswith(_EVERY_COLUMN) else [str(name)]

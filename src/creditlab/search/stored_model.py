@@ -14,7 +14,7 @@ from ..scoring.pipeline import Pipeline
 
 
 class ModelMaker:
-    """What all models of one data set know of their columns is worked out once."""
+    """Builds the stored models of one data set, and computes their column statistics only once."""
 
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset

@@ -32,7 +32,7 @@ class Study:
 
 
 class _Journal(BaseJournalBackend):
-    """In memory, since Optuna's file waits for the disk at every line."""
+    """An Optuna journal in memory, since Optuna's file backend waits for the disk at every line."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []
@@ -45,7 +45,7 @@ class _Journal(BaseJournalBackend):
 
 
 def seconds_of(trial: Trial, setup: Setup) -> float:
-    """Its fits and predictions on all folds, and any refit. A blend fits nothing, and its times are its members'."""
+    """Return a trial's time for all fits and predictions. It is 0 for a blend, whose times are its members'."""
     if setup.config.model.name == ENSEMBLE:
         return 0.0
     evaluation = trial.evaluation
@@ -73,7 +73,7 @@ def make_study(setup: Setup, trials: Sequence[Trial]) -> Study:
 
 
 def _distribution(alternatives: Sequence[Dimension], drawn: Sequence[Any]) -> Any:
-    """One that covers all of a name's alternatives, since a study allows no more."""
+    """Return one distribution that covers all of a name's alternatives, since a study allows only one."""
     values = [value for one in alternatives for value in (*one.values, *(one.bounds or ()))]
     if all(type(value) in (int, float) for value in values) and any(one.ordered for one in alternatives):
         log = min(values) > 0 and any(one.log for one in alternatives)
@@ -107,7 +107,7 @@ def _frozen(trial: Trial, setup: Setup, distributions: dict[str, Any]) -> Any:
 
 
 def _importances(study: Any, varied: set[str]) -> dict[str, float]:
-    """By Optuna's default, PED-ANOVA."""
+    """Return the hyperparameters' importances by Optuna's default method, PED-ANOVA."""
     finished = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
     names = sorted(varied & {name for trial in finished for name in trial.params})
     if len(names) < 2 or len({trial.value for trial in finished}) < _LEAST_FOR_IMPORTANCES:

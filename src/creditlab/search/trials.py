@@ -43,7 +43,7 @@ class Trial:
 
 
 class Listener:
-    """Hears how a search goes. This one does nothing with it."""
+    """Receives a search's progress. This base class ignores it."""
 
     def stage(self, doing: str) -> None: ...
 
@@ -81,7 +81,7 @@ class TrialScorer:
         return Trial(number, params, evaluation, cv, signed, replace(cv, folds=cv.folds | seconds).metrics())
 
     def _pruned(self, number: int, params: Params, evaluation: Evaluation) -> Trial:
-        """Its metrics have names of their own, so that nobody ranks them with those of whole trials."""
+        """Score a pruned trial. Its metrics have their own names, so that they are not ranked with complete trials'."""
         oof = self.oof.first(len(evaluation.fit_seconds))
         # A single fold has no other to fit a sigmoid on, so the metrics that need one are left out.
         uncalibrated = len(oof.sizes) == 1 and oof.task.name == "binary"
@@ -97,7 +97,7 @@ def run_trials(
     scorer: TrialScorer,
     listener: Listener,
 ) -> list[Trial]:
-    """`evaluate` takes a batch of candidates and, for each, whether its refitted model is wanted.
+    """Run all trials. `evaluate` takes a batch of candidates and, for each, whether its refitted model is wanted.
 
     If it runs out of time, the trials end with the batch before, provided that one of them could win.
     """
@@ -120,7 +120,7 @@ def run_trials(
 
 
 def successes(trials: Sequence[Trial]) -> list[Trial]:
-    """The trials that ran whole."""
+    """Return the trials that ran on all folds. Raise `SearchFailed` if there are none."""
     if found := [trial for trial in trials if not (trial.failed or trial.pruned)]:
         return found
     cause, count = Counter(trial.evaluation.error for trial in trials if trial.failed).most_common(1)[0]

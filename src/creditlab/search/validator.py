@@ -44,7 +44,7 @@ class Evaluation:
     pruned: bool = False  # it was stopped after the first folds, and holds those alone
 
     def followed_by(self, rest: "Evaluation") -> "Evaluation":
-        """With the evaluation of the remaining folds."""
+        """Combine this evaluation with that of the remaining folds."""
         if rest.error:
             return rest
         return replace(
@@ -58,7 +58,7 @@ class Evaluation:
 
 
 def retry(work: Callable[[], R], doing: str) -> R:
-    """For work that belongs to no single candidate: a lost worker gets two more tries."""
+    """Run work that belongs to no single candidate, with two more tries if its worker is lost."""
     for _ in range(3):
         try:
             return work()
@@ -99,7 +99,7 @@ class Validator:
 
     @cached_property
     def folds(self) -> list[Any]:
-        """Handles of the prepared folds. The last one trains on all the plan's rows and validates on none."""
+        """Return handles of the prepared folds. The last one trains on all the plan's rows and validates on none."""
 
         def prepare(fold: Fold) -> Any:
             arguments = self.rows, fold, self.recipe, self.metadata.take(fold.valid)
@@ -108,7 +108,7 @@ class Validator:
         return self.executor.each(prepare, [*self.plan.folds, Fold(self.plan.rows, self.plan.rows[:0])])
 
     def on_folds(self, doing: str, function: Callable[..., R], *args: Any, whole: bool = False) -> list[R]:
-        """`function(fold, *args)` for each prepared fold."""
+        """Run `function(fold, *args)` on each prepared fold."""
         folds = self.folds if whole else self.folds[:-1]
         return self.executor.each(lambda fold: retry(lambda: self.executor.call(function, fold, *args), doing), folds)
 
@@ -132,8 +132,9 @@ class Validator:
         folds: range | None = None,
         deadline: Deadline | None = None,
     ) -> list[Evaluation]:
-        """`terms` has the columns to use: one entry for all folds, or one for each. `folds` are all unless given.
+        """Cross-validate `candidates`, reusing any results in the checkpoint.
 
+        `terms` has the columns to use: one entry for all folds, or one for each. `folds` are all unless given.
         A `winner` has no time limit, since its fits may be far larger than a trial's, and is timed with nothing shared.
         """
         name = f"{self.name} {folds}" if folds else self.name
@@ -162,7 +163,7 @@ class Validator:
         return [_with_refit(evaluation, batch.results.get((i, whole))) for i, evaluation in enumerate(evaluations)]
 
     def with_winners_model(self, params: Params, evaluation: Evaluation, terms: Terms) -> Evaluation:
-        """`evaluation` with a model that is fitted on all the plan's rows."""
+        """Return `evaluation` with a model that is fitted on all the plan's rows."""
         batch = _Batch(self, [params], winner=True)
         whole = len(self.plan.folds)
         self.executor.each(lambda handle: batch.run(whole, handle, terms, [0]), [self.folds[whole]])

@@ -91,7 +91,7 @@ class Service(FastAPI):
             return _reply(served, failure.reply, failure.status)
 
     async def _content(self, request: Request) -> bytes:
-        """By its declared length it may be refused unread; without one, as soon as it passes the limit."""
+        """Read a request's body, and refuse it as soon as its declared or actual size passes the limit."""
         self._require_within_limit(int(request.headers.get("content-length", 0)))
         content = bytearray()
         async for part in request.stream():

@@ -63,7 +63,7 @@ def _from_json(request: Any) -> Body:
 
 
 def _as_record(row: Any) -> Record:
-    """The cells of a bare list are named 0, 1 and so on, as the columns of a frame without names are."""
+    """Convert a row to a record. The cells of a bare list are named 0, 1 and so on, as in a frame without names."""
     if isinstance(row, dict):
         return row
     cells = row if isinstance(row, list) else [row]
@@ -90,7 +90,7 @@ def _from_split(split: Any) -> list[Record]:
 
 
 def _from_columns(columns: dict[str, Any]) -> list[Record]:
-    """A list for each column. A single value stands for every row, so single values alone are one record."""
+    """Convert a list for each column to records. A single value applies to every row."""
     lengths = {len(cells) for cells in columns.values() if isinstance(cells, list)} or {1}
     if len(lengths) > 1:
         raise Refusal("The columns differ in length. Give each a value, or null, for every row.")
@@ -101,7 +101,7 @@ def _from_columns(columns: dict[str, Any]) -> list[Record]:
 
 
 def _from_csv(content: bytes) -> Body:
-    """The words for missing are the model's, not pandas'. The decimal mark is the point, as in JSON."""
+    """Read a CSV body, with the model's words for missing and not pandas'. The decimal mark is the point."""
     cells = pd.read_csv(io.BytesIO(content), dtype=object, keep_default_na=False, na_values=[""])
     return Body([{str(name): _typed(cell) for name, cell in row.items()} for row in cells.to_dict("records")])
 
@@ -113,7 +113,7 @@ def _typed(cell: Any) -> Any:
 
 
 def _from_parquet(content: bytes, most_bytes: int) -> Body:
-    """A small file can unpack to any size, so it is held to the cells that a CSV body could have."""
+    """Read a Parquet body. A small file can unpack to any size, so its number of cells is limited too."""
     described = pq.read_metadata(io.BytesIO(content))
     if described.num_rows * described.num_columns > most_bytes:
         raise Refusal(f"The table has over {most_bytes:,} cells. Send fewer rows at a time.", status=413)

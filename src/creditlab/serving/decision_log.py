@@ -40,7 +40,7 @@ class DecisionLog:
         self._append("".join(lines).encode())
 
     def _append(self, content: bytes) -> None:
-        """One write keeps workers' lines apart. Opening the file each time lets it be moved away for rotation."""
+        """Append in one write, so that workers' lines do not mix. The file is opened each time to allow rotation."""
         with open(self._path, "ab", buffering=0, opener=_for_owner_only) as stream:
             if stream.write(content) != len(content):
                 raise OSError("the disk took only part of a line")

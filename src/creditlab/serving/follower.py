@@ -21,14 +21,14 @@ REOPEN_SECONDS = 3.0
 
 @dataclass(frozen=True)
 class Served:
-    """A request takes one of these at its start, so all of its reply is of one version."""
+    """A version with its model. A request takes one at its start, so that its whole reply is from one version."""
 
     version: Version
     model: StoredModel
 
 
 def load_served(name: str, number: int | None) -> Served:
-    """This version, or else the champion."""
+    """Load the version with this number, or the champion if it is None."""
     with open_store() as store:
         registry = Registry(store, name)
         if number is None:
@@ -41,7 +41,7 @@ def load_served(name: str, number: int | None) -> Served:
 
 
 def _load(registry: Registry, version: Version) -> Served:
-    """It scores a record first, which shows that it can and leaves no first-time work for a request."""
+    """Load a version and score one record, which checks the model and warms it up for the first request."""
     model = load_version(registry, version).model
     try:
         model.score(model.typical_record)

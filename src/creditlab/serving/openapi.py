@@ -72,7 +72,7 @@ def _invocations(model: StoredModel) -> Schema:
 
 
 def _input(model: StoredModel, column: Column) -> Schema:
-    """Levels are examples and no enumeration, since another level is scored too."""
+    """Describe one input. Categories are examples and not an enumeration, since other categories are scored too."""
     if column.nominal:
         return {"type": ["string", "null"], "examples": common_categories(model, column)}
     return {"type": ["number", "null"]}

@@ -2,7 +2,7 @@
 
 
 class Refusal(Exception):
-    """The reply has MLflow's form: an `error_code` and a `message`."""
+    """A refused request. Its reply has MLflow's form: an `error_code` and a `message`."""
 
     def __init__(self, message: str, status: int = 400, code: str = "BAD_REQUEST") -> None:
         super().__init__(message)
@@ -11,5 +11,5 @@ class Refusal(Exception):
 
 
 def invalid(message: str) -> Refusal:
-    """For a well-formed request with a value that cannot be used."""
+    """Return the refusal for a well-formed request with a value that cannot be used."""
     return Refusal(message, code="INVALID_PARAMETER_VALUE")

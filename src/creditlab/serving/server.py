@@ -20,7 +20,7 @@ _WORKER_PATIENCE_SECONDS = 60  # uvicorn's own 5 would kill a worker that starts
 
 
 def serve(settings: Settings) -> None:
-    """Until it is stopped. Every mistake in `settings` is found here, before any worker starts."""
+    """Serve until stopped. Every mistake in `settings` is found before any worker starts."""
     token = read_token()
     if warning := exposure_warning(settings.host, token):
         _tell(warning)
@@ -56,7 +56,7 @@ def _is_loop_running() -> bool:
 
 
 def _run_in_thread(service: Service, **options: Any) -> None:
-    """A notebook's own thread has an event loop already, and cannot start another."""
+    """Run the server in another thread, since a notebook's own thread already has an event loop."""
     server = uvicorn.Server(uvicorn.Config(service, **options))
     with ThreadPoolExecutor(1) as thread, suppress(KeyboardInterrupt):
         try:

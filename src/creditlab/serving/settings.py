@@ -41,7 +41,7 @@ class Settings:
 
 
 def read_token() -> str | None:
-    """An empty one is refused, since it is more likely a secret that went missing than a wish for none."""
+    """Read the token from the environment. An empty one is refused, since it is probably a secret that went missing."""
     token = os.environ.get(TOKEN_VARIABLE)
     if token is None:
         return None

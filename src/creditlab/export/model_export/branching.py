@@ -17,8 +17,9 @@ Outcomes = Callable[[np.ndarray], list[Outcome]]  # from values as read to the o
 def branch(
     source: Input, feature: Feature, cuts: Iterable[float], route: Router, outcome_of: Callable[[int], Outcome]
 ) -> Outcome:
-    """`route` may change its answer only at `cuts`, each of which is the first value of a range.
+    """Express a split of a prepared feature as conditions on the raw column.
 
+    `route` may change its answer only at `cuts`, each of which is the first value of a range.
     The model's own code prepares and routes one value of each range or level, so imputing, clipping, scaling and
     pooling are all accounted for, and the engine needs to do none of them.
     """
@@ -66,7 +67,10 @@ def _by_range(source: NumberInput, edges: list[float], outcomes: Outcomes) -> Ou
 
 
 def _first_reaching(feature: Feature, cut: float) -> float:
-    """The least number whose prepared value is at least `cut`, by bisection. Preparing never reverses an order."""
+    """Return the least number whose prepared value is at least `cut`, by bisection.
+
+    Preparing never reverses an order.
+    """
 
     def reaches(number: float) -> bool:
         return bool(feature.compute(np.array([number]))[0] >= cut)

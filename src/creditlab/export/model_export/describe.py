@@ -25,7 +25,10 @@ KINDS_WITH_REASONS = ("scorecard", "additive", "linear")  # their reasons are th
 
 
 def describe(model: StoredModel, reasons: int = 0, rows: pd.DataFrame | None = None) -> Description:
-    """With up to `reasons` reasons. Levels are known in training's spellings, and in those of `rows`."""
+    """Describe a model for export, with up to `reasons` reasons.
+
+    Spellings of categories in `rows` are recognised too.
+    """
     output = _require_exportable(model, reasons)
     inputs = {j: _input(model, j, rows) for j in model.used}
     score = score_sum(model.pipeline, inputs)
@@ -84,7 +87,7 @@ def _points(model: StoredModel, inputs: Mapping[int, Input]) -> Points:
 
 
 def _calibration(model: StoredModel, output: BinaryOutput) -> list[tuple[float, float]]:
-    """Step by step as the model does it, so that a score that lands on the cut-off is rounded alike."""
+    """Return the calibration in the model's own steps, so that a score on the cut-off is rounded in the same way."""
     policy = model.policy
     if policy.points_scale:
         steps = [(-np.log(2) / policy.points_scale.points_to_double, float(policy.points_scale.log_odds(0)))]

@@ -11,7 +11,7 @@ from .inputs import Input, NumberInput
 
 @dataclass(frozen=True)
 class Condition:
-    """It holds if any of its parts does. A blank meets none but `blank`."""
+    """A test of one input, which holds if any of its parts does. A missing value satisfies only `blank`."""
 
     input: Input
     blank: bool = False
@@ -22,7 +22,7 @@ class Condition:
 
 @dataclass(frozen=True)
 class Choice:
-    """The outcome of the first condition that holds, all being on one input. It is a table of bins, or a tree."""
+    """Conditions on one input, of which the first that holds gives the outcome. It is a table of bins or a tree."""
 
     cases: list[tuple[Condition, "Outcome"]]
     otherwise: "Outcome"
@@ -41,7 +41,7 @@ Outcome = Choice | float
 
 @dataclass(frozen=True)
 class Slope:
-    """`coefficient` times how far a prepared number is from its `mean`."""
+    """A linear term: `coefficient` times the distance of a prepared number from its `mean`."""
 
     input: NumberInput
     feature: Feature
@@ -91,7 +91,7 @@ class Description:
 
 
 def rules(outcome: Outcome) -> Iterator[tuple[list[Condition], float]]:
-    """A tree as a flat list. The first rule whose conditions all hold gives the value; the last has none."""
+    """Flatten a tree into rules. The first rule whose conditions all hold gives the value; the last has none."""
     if not isinstance(outcome, Choice):
         yield [], outcome
         return

@@ -17,7 +17,7 @@ def raw_column(name: str) -> Expression:
 
 
 def number(value: float) -> Expression:
-    """Every digit. A long one gets an exponent, without which some engines take it for a decimal and round it."""
+    """Write a number with every digit. A long one gets an exponent, or some engines would round it as a decimal."""
     digits = repr(abs(float(value))).removesuffix(".0")
     if len(digits) > _EXACT_DIGITS and "e" not in digits:
         digits += "e0"
@@ -57,7 +57,7 @@ def compare(kind: type[exp.Binary], value: Expression, limit: float) -> Expressi
 
 
 def joined(kind: type[exp.Binary], parts: Iterable[Expression]) -> Expression:
-    """As in a + b + c."""
+    """Join `parts` with one operator, as in a + b + c."""
     return reduce(lambda left, right: kind(this=left, expression=right), parts)
 
 
@@ -72,7 +72,7 @@ def times(value: Expression, factor: float) -> Expression:
 
 
 def ratio(above: Expression, below: Expression) -> Expression:
-    """One side must be a double, since some engines divide whole numbers with no remainder."""
+    """Divide two expressions. One must be a double, since some engines truncate a division of integers."""
     return exp.Div(this=bracketed(above), expression=bracketed(below), typed=True)
 
 

@@ -27,7 +27,7 @@ Part = tuple[str, Outcome | Slope, tuple[int, ...]]  # a term's fields, but its 
 
 @dataclass(frozen=True)
 class ExportInput:
-    """What a family's state is read against."""
+    """The inputs and features that a family's state refers to, with methods that turn its splits into conditions."""
 
     inputs: Mapping[int, Input]  # by position among the model's columns; only those that can change a score
     features: Sequence[Feature]
@@ -65,7 +65,7 @@ class ExportInput:
 
 
 def tables_sum(fitted: ExportInput, intercept: float, bins: Sequence[Bins], tables: Sequence[np.ndarray]) -> Sum:
-    """One table for each feature, with a value for each of its bins."""
+    """Return one table for each feature, with a value for each of its bins."""
     parts = [fitted.part(fitted.table(j, bins[j], values), j) for j, values in enumerate(tables)]
     return fitted.total(intercept, parts)
 
@@ -87,7 +87,7 @@ def _additive(state: AdditiveState, fitted: ExportInput) -> Sum:
 
 
 def _linear(state: LinearState, fitted: ExportInput) -> Sum:
-    """Each term is counted from its mean in training, as reasons are."""
+    """Describe a linear model. Each term is measured from its training mean, as reasons are."""
     owners = indicator_owners(state["sizes"], state["drop_first"])
 
     def term(j: int) -> Outcome | Slope:
@@ -150,7 +150,7 @@ def _boosting(state: BoostingState, fitted: ExportInput) -> Sum:
 
 
 def _lightgbm_split(node: dict[str, Any]) -> tuple[list[float], Router]:
-    """A node's cut, and which values go left."""
+    """Return a node's cut, and which values go left."""
     if node["decision_type"] == "==":
         levels = [int(level) for level in str(node["threshold"]).split("||")]
         return [], lambda values: np.isin(values, levels)

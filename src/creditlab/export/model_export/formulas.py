@@ -36,7 +36,10 @@ _REASON_PRECISION = 1e10  # reasons that agree to ten places tie
 
 
 class Formulas:
-    """Each method adds the working values that its result needs to `stages`. Each refers only to earlier stages."""
+    """Builds the formulas of a description.
+
+    Each method adds the working values that its result needs to `stages`. Each refers only to earlier stages.
+    """
 
     def __init__(self, description: Description) -> None:
         self.description = description
@@ -53,7 +56,7 @@ class Formulas:
         return name
 
     def reserve(self, words: str) -> str:
-        """A new name for a working value, which needs no quotes in any engine."""
+        """Return a new name for a working value, which needs no quotes in any engine."""
         stem = "_".join(["cl", *re.findall("[a-z0-9]+", words.lower())])[:_LONGEST_NAME]
         name, count = stem, 1
         while name in self._taken:
@@ -69,7 +72,7 @@ class Formulas:
         return outputs | self.reasons(terms, probability)
 
     def terms(self, terms: Sequence[Term], unit: str) -> list[str]:
-        """The name of each term's value, or of each batch's where there are very many and no reasons."""
+        """Return the name of each term's value, or of each batch's where there are very many and no reasons."""
         values = [self._slope(one.value) if isinstance(one.value, Slope) else self._choice(one.value) for one in terms]
         if len(terms) <= _MOST_TERM_COLUMNS or self.description.reason_count:
             return [self.define("terms", f"{unit} {one.name}", value) for one, value in zip(terms, values, strict=True)]
@@ -86,7 +89,7 @@ class Formulas:
         return self.total("points", whole.intercept, self.terms(whole.terms, "points"))
 
     def decisions(self, score: str) -> tuple[dict[str, Expression], str]:
-        """Every output but the reasons, and the name of the probability's working value."""
+        """Return every output but the reasons, and the name of the probability's working value."""
         description = self.description
         basis = score
         extra: dict[str, Expression] = {}
@@ -104,7 +107,7 @@ class Formulas:
         return {"probability": exp.column(probability), "prediction": prediction, **extra}, probability
 
     def reasons(self, terms: Sequence[str], probability: str) -> dict[str, Expression]:
-        """For a positive decision, the reasons that add most to the score, if they add anything."""
+        """Return the reason outputs: for a positive decision, the reasons that add most to the score."""
         description = self.description
         sizes = []
         for reason in description.reasons:
@@ -126,7 +129,7 @@ class Formulas:
         return outputs
 
     def _rank(self, sizes: Sequence[str], own: int, probability: str) -> Expression:
-        """From 1, or 0 for no reason. Of two equal sizes, the earlier leads."""
+        """Return a reason's rank from 1, or 0 if it is not given. Of two equal sizes, the earlier ranks first."""
         ahead = [
             (exp.GTE if j < own else exp.GT)(this=exp.column(size), expression=exp.column(sizes[own]))
             for j, size in enumerate(sizes)
@@ -194,7 +197,7 @@ class Formulas:
 
 
 def _reading(source: Input) -> Expression:
-    """A number, or a level's text; NULL for a blank."""
+    """Return the formula that reads an input as a number or a category's text, or as NULL if it is missing."""
     name = source.column.input_name
     whens: list[tuple[Expression, Expression]] = []
     if source.blank_words:
@@ -209,7 +212,7 @@ def _reading(source: Input) -> Expression:
 
 
 def _cap(power: float) -> float:
-    """The size from which the transform no longer grows."""
+    """Return the size from which the transform no longer grows."""
     reaches_it = power * np.log1p(LARGEST) > _LARGEST_EXPONENT
     return float(np.expm1(_LARGEST_EXPONENT / power)) if reaches_it else LARGEST
 

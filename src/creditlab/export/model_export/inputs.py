@@ -37,7 +37,7 @@ Input = NumberInput | LevelInput
 
 
 def number_input(column: Column, words: Iterable[str] = ()) -> NumberInput:
-    """`words` are those that the column holds among its numbers."""
+    """Describe how to read a numeric column. `words` are the texts that it holds among its numbers."""
     texts = _lowered(["", *_INFINITE, *column.missing, *column.spellings, *column.labels, *words])
     blanks = [text for text, value in zip(texts, _read(column, texts), strict=True) if np.isnan(value)]
     numbers = {text: read_number(text, ".") for text in blanks}
@@ -76,7 +76,7 @@ def level_input(column: Column, met: Iterable[str] = (), omitted: Container[int]
 
 
 def _lowered(texts: Iterable[str]) -> list[str]:
-    """Each once, as any engine's LOWER(TRIM()) may give it: some lower every letter, and some only ASCII."""
+    """Return each distinct result of LOWER(TRIM()) on `texts`. Some engines lower every letter, and some only ASCII."""
     trimmed = [text.strip(" ") for text in texts if "\0" not in text]
     return list(dict.fromkeys(form for text in trimmed for form in (text.lower(), text.translate(_ASCII_LOWER))))
 

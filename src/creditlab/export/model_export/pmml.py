@@ -83,7 +83,7 @@ def write_document(description: Description, title: str) -> PmmlDocument:
 
 
 def _columns(inputs: Sequence[Input]) -> dict[str, Input]:
-    """By the user's column. One that holds both numbers and words arrives as text."""
+    """Return the input for each of the user's columns. A column with both numbers and words arrives as text."""
     numbers_first = sorted(inputs, key=lambda source: isinstance(source, LevelInput))
     return {source.column.input_name: source for source in numbers_first}
 
@@ -101,7 +101,7 @@ def _data_field(source: Input) -> Element:
 
 
 def _derived_fields(formulas: Formulas, columns: dict[str, Input]) -> list[Element]:
-    """The working values that come before the model."""
+    """Return the working values that come before the model."""
     fields = []
     as_numbers = {}
     for source, name in formulas.input_names.items():
@@ -154,7 +154,7 @@ def _tree(description: Description, formulas: Formulas) -> _Model:
 
 
 def _scorecard(description: Description, formulas: Formulas) -> _Model:
-    """A card's partial scores are its points before rounding, from which its probability and reasons come."""
+    """Build a PMML Scorecard. Its partial scores are unrounded points, which give the probability and the reasons."""
     points = description.points
     unit = points.per_score if points and points.per_score else 1.0
     initial = points.whole.intercept if points else description.score.intercept
@@ -196,7 +196,7 @@ def _scorecard(description: Description, formulas: Formulas) -> _Model:
 
 
 def _worded(description: Description, codes: Sequence[str], probability: str) -> dict[str, Expression]:
-    """The engine ranks reason codes for every row. Only a positive decision shows them."""
+    """Return the reason outputs. The engine ranks codes for every row, but only a positive decision shows them."""
 
     def shown(code: str, wording: dict[str, str]) -> Expression:
         negative = compare(exp.LT, exp.column(probability), description.threshold)

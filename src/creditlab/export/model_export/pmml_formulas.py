@@ -58,7 +58,7 @@ def field_value(name: str) -> Element:
 
 
 def expression(formula: Expression, as_numbers: Mapping[str, str]) -> Element:
-    """`as_numbers` names, for a column that arrives as text, the field that holds it as a number."""
+    """Translate a formula to PMML. `as_numbers` names the numeric field for each column that arrives as text."""
 
     def translate(node: Expression) -> Element:
         if type(node) in _FUNCTIONS:
@@ -104,7 +104,7 @@ def expression(formula: Expression, as_numbers: Mapping[str, str]) -> Element:
 
 
 def predicate(conditions: Sequence[Condition], names: Mapping[Input, str]) -> Element:
-    """True where all `conditions` hold. `names` gives each input's field."""
+    """Return a predicate that is true where all `conditions` hold. `names` gives each input's field."""
     if not conditions:
         return element("True")
     return _compound("and", [_compound("or", _tests(condition, names[condition.input])) for condition in conditions])

@@ -26,7 +26,7 @@ _SHOWN_CELLS = 12
 
 @dataclass(frozen=True)
 class Agreement:
-    """The query gave the model's answers on these rows."""
+    """A set of rows on which the query gave the same outputs as the model."""
 
     source: str
     rows: int
@@ -43,7 +43,7 @@ class Prover:
         self._table = (query.form if as_written else QueryForm()).source()
 
     def prove(self, source: str, chunks: Iterable[tuple[pd.DataFrame, ParsedInput]]) -> Agreement:
-        """`chunks` are raw cells, each with the model's reading of them. A difference raises `Refused`."""
+        """Compare the query with the model on `chunks` of raw and parsed rows. Raise `Refused` if they differ."""
         count, largest_gap = 0, 0.0
         for rows, read in chunks:
             table = as_table(self._model, rows, read)
@@ -92,7 +92,7 @@ def _floor(value: float) -> float:
 
 
 def _translated(query: Query) -> str:
-    """The text, read back in its own dialect and written for SQLite."""
+    """Parse the query's text in its own dialect, and write it for SQLite."""
     try:
         tree = sqlglot.parse_one(query.text, read=query.form.dialect.sqlglot_name)
     except sqlglot.errors.SqlglotError:
@@ -109,7 +109,7 @@ def _translated(query: Query) -> str:
 
 
 def as_table(model: StoredModel, rows: pd.DataFrame, read: ParsedInput) -> pd.DataFrame:
-    """The model's columns as a database holds them: levels as they are spelt, numbers as numbers, blanks as None.
+    """Return the model's columns as a database holds them: levels as they are spelt, numbers as numbers, blanks as None.
 
     A number column keeps its codes for missing, and the words that the model knows in it.
     """

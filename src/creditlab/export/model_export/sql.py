@@ -98,7 +98,7 @@ def _statement(formulas: Formulas, outputs: dict[str, Expression], form: QueryFo
 
 
 def _select(columns: Sequence[Expression], source: exp.Table, form: QueryForm) -> str:
-    """sqlglot spells every name and formula. The layout is ours, so that a bin takes one line."""
+    """Write one SELECT. sqlglot writes every name and formula, but the layout is ours, so that a bin takes one line."""
 
     def spelt(node: Expression) -> str:
         return node.sql(form.dialect.sqlglot_name, copy=False)
@@ -146,7 +146,7 @@ def _every_column(table: exp.Table) -> Expression:
 def _kept_columns(
     description: Description, keep: Sequence[str], outputs: Sequence[str], table: exp.Table
 ) -> list[Expression]:
-    """A star cannot rename, so if one of the model's columns is named like an output, they are listed instead."""
+    """Return the columns to pass through. `*` cannot rename, so they are listed if one is named like an output."""
     inputs = list(dict.fromkeys(one.column.input_name for one in description.inputs))
     if not keep and not any(name.lower() in outputs for name in inputs):
         return [_every_column(table)]
@@ -158,7 +158,7 @@ def _kept_columns(
 
 
 def _blank_unreadable_numbers(formulas: Formulas) -> None:
-    """Other engines stop at text that is no number. SQLite would take it for 0."""
+    """Make SQLite read text in a numeric column as missing, and not as 0. Other engines raise an error."""
     for source, name in formulas.input_names.items():
         if isinstance(source, NumberInput):
             cell = source.column.input_name
@@ -167,7 +167,7 @@ def _blank_unreadable_numbers(formulas: Formulas) -> None:
 
 
 def spell_for_sqlite(query: Expression) -> None:
-    """SQLite reads a few numbers as the next double, which would move a bin's edge. Those get more digits."""
+    """Add digits to the few numbers that SQLite would read as the next double, which would move a bin's edge."""
     with closing(sqlite3.connect(":memory:")) as database:
         for literal in query.find_all(exp.Literal):
             if literal.is_number:
@@ -177,7 +177,7 @@ def spell_for_sqlite(query: Expression) -> None:
 
 
 def _use_unicode(query: Expression) -> None:
-    """SQL Server's plain texts lose the letters that its code page lacks."""
+    """Use Unicode types and literals, since SQL Server's plain text loses letters that its code page lacks."""
     for literal in list(query.find_all(exp.Literal)):
         if literal.is_string and not literal.this.isascii():
             literal.replace(exp.National(this=literal.this))

@@ -24,7 +24,7 @@ _NEAR_ZERO = 1e-9
 
 
 def synthetic_rows(model: StoredModel, description: Description, exact: bool) -> pd.DataFrame:
-    """One cell changed at a time, then rows that reach each branch of a tree or a pair, then mixtures.
+    """Build rows that change one cell at a time, then rows that reach each branch of a tree or pair, then mixtures.
 
     An edge is tried on both sides: by neighbouring doubles if `exact`, and otherwise by numbers of twelve digits.
     """
@@ -42,7 +42,7 @@ def synthetic_rows(model: StoredModel, description: Description, exact: bool) ->
 
 
 def checks_file(model: StoredModel, description: Description, outputs: Sequence[str], keep: Sequence[str]) -> bytes:
-    """CSV of made-up inputs, with what the model itself gives for each of `outputs`."""
+    """Return a CSV file of synthetic inputs, with the model's own value for each of `outputs`."""
     rows = synthetic_rows(model, description, exact=False).drop_duplicates(ignore_index=True)
     numbers = pd.DataFrame({name: rows.index + 1 for name in ("check_row", *keep) if name not in rows})
     # A level that a spreadsheet would run as a formula is written with an apostrophe, so score what is written.
@@ -61,7 +61,7 @@ def _typical(model: StoredModel, position: int) -> Cell:
 
 
 def _values_to_try(model: StoredModel, description: Description, exact: bool) -> dict[Input, list[Cell]]:
-    """For each input, as the conditions see them: numbers in order or levels, and then a blank."""
+    """Return the values to try for each input: sorted numbers or categories, and then a missing value."""
     numbers: dict[Input, set[float]] = {source: {0.0} for source in description.inputs}
     for term in description.score.terms:
         if isinstance(term.value, Slope):
@@ -107,7 +107,7 @@ def _around(edge: float, exact: bool) -> list[float]:
 
 
 def _along(slope: Slope) -> list[float]:
-    """On both sides of 0 and of the mean, and beyond each end of the clipping."""
+    """Return values on both sides of 0 and of the mean, and beyond each clipping limit."""
     feature = slope.feature
     middle = feature.in_user_units(slope.mean)
     beyond = [end + side * (abs(end) + 1) for end, side in ((feature.low, -1), (feature.high, 1))]
@@ -115,7 +115,7 @@ def _along(slope: Slope) -> list[float]:
 
 
 def _path_rows(outcome: Outcome | Slope, values: Mapping[Input, list[Cell]], path: Changes) -> Iterator[Changes]:
-    """For each branch below the first level: rows that get there, at both ends of its range."""
+    """Yield rows that reach each nested branch, at both ends of its range."""
     if not isinstance(outcome, Choice):
         return
     name = outcome.input.column.input_name

@@ -8,7 +8,7 @@ import pandas as pd
 
 
 def python_cells(cells: pd.Series) -> list[Any]:
-    """Each cell as its own Python object, and None where it is missing."""
+    """Return each cell as its own Python object, and None where it is missing."""
     if isinstance(cells.dtype, pd.ArrowDtype):
         import pyarrow as pa
 
@@ -17,7 +17,10 @@ def python_cells(cells: pd.Series) -> list[Any]:
 
 
 def exact_text(value: Any) -> str:
-    """Bytes are in hexadecimal, as PostgreSQL writes them, and lists and mappings are JSON."""
+    """Convert a value to text without loss.
+
+    Bytes are hexadecimal, as in PostgreSQL, and lists and mappings are JSON.
+    """
     if isinstance(value, bytes):
         return "\\x" + value.hex()
     if isinstance(value, np.ndarray):

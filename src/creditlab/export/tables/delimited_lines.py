@@ -12,14 +12,14 @@ _TEXT = pa.large_string()
 
 
 def joined_lines(columns: Sequence[pd.Series], separator: str) -> bytes:
-    """`columns` hold texts, doubles, whole numbers or truths. There are at least two, and a row."""
+    """Join at least two non-empty columns of texts, doubles, integers or booleans into delimited lines."""
     fields = [_quoted(_texts(cells).fill_null(""), separator) for cells in columns]
     fields[-1] = _concatenated(fields[-1], "\n")
     return _characters(pc.binary_join_element_wise(*fields, pa.scalar(separator, _TEXT))).tobytes()
 
 
 def first_bytes(texts: pd.Series) -> np.ndarray:
-    """Of each text in UTF-8, and 0 for an empty or missing one."""
+    """Return the first UTF-8 byte of each text, or 0 for an empty or missing one."""
     array = _texts(texts).fill_null("")
     bounds = _bounds(array)
     filled = np.diff(bounds) > 0
@@ -48,17 +48,17 @@ def _quoted(texts: Any, separator: str) -> Any:
 
 
 def _concatenated(*parts: Any) -> Any:
-    """Arrays of texts and single texts, joined row by row."""
+    """Concatenate arrays of texts and single texts, row by row."""
     typed = [pa.scalar(part, _TEXT) if isinstance(part, str) else part for part in (*parts, "")]
     return pc.binary_join_element_wise(*typed)
 
 
 def _bounds(texts: Any) -> np.ndarray:
-    """(rows + 1,): where each text starts in the array's buffer of characters, and where the last ends."""
+    """Return where each text starts in the array's character buffer, and where the last one ends."""
     return np.frombuffer(texts.buffers()[1], np.int64, count=texts.offset + len(texts) + 1)[texts.offset :]
 
 
 def _characters(texts: Any) -> np.ndarray:
-    """The bytes of all the texts, one after another."""
+    """Return the bytes of all the texts, one after another."""
     bounds = _bounds(texts)
     return np.frombuffer(texts.buffers()[2] or b"", np.uint8)[bounds[0] : bounds[-1]]

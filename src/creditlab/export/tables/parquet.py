@@ -17,7 +17,7 @@ _EXACT_AS_FLOAT = 2**53
 
 
 def write_parquet(path: Path, chunks: Iterable[pd.DataFrame]) -> None:
-    """A later chunk may show a column's type, or widen it, so all are seen before the first is written."""
+    """Write chunks as Parquet. A later chunk may widen a column's type, so all are read before any is written."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -41,7 +41,7 @@ def write_parquet(path: Path, chunks: Iterable[pd.DataFrame]) -> None:
 
 
 def _array(cells: pd.Series) -> Any:
-    """Cells of several types become text, unless one type holds them all."""
+    """Convert cells to an Arrow array. Cells of several types become text, unless one type holds them all."""
     import pyarrow as pa
 
     if cells.dtype != object:
@@ -59,7 +59,7 @@ def _array(cells: pd.Series) -> Any:
 
 
 def _type_of(array: Any) -> tuple[Any, str]:
-    """Its type, and a note: "blank" if it holds nothing, "long" if a float could not hold its whole numbers."""
+    """Return an array's type and a note: "blank" if it is empty, "long" if a float could not hold its integers."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -100,7 +100,7 @@ def _cast(array: Any, wanted: Any) -> Any:
 
 
 def _with_pandas_notes(schema: Any, gappy: set[str]) -> Any:
-    """Without a note, pandas reads whole numbers with gaps as floats, which drops digits."""
+    """Add pandas metadata, without which pandas reads integers with gaps as floats and loses digits."""
     import pyarrow as pa
 
     whole = [one for one in schema if one.name in gappy and pa.types.is_integer(one.type)]

@@ -36,7 +36,7 @@ def _is_formula(text: str) -> bool:
 
 
 def to_csv(frame: pd.DataFrame, header: bool = True, separator: str = ",") -> bytes:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Write a frame as CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if len(frame) >= _MANY_ROWS and frame.shape[1] > 1 and all(map(_is_simple, frame.dtypes)):
         first_line = to_csv(frame.iloc[:0], separator=separator) if header else b""
         return first_line + joined_lines([_defused(cells) for _, cells in frame.items()], separator)
@@ -46,5 +46,5 @@ def to_csv(frame: pd.DataFrame, header: bool = True, separator: str = ",") -> by
 
 
 def _is_simple(dtype: Any) -> bool:
-    """Dates and the like are left to pandas."""
+    """Return whether the fast writer handles this type. Dates and other types are left to pandas."""
     return isinstance(dtype, pd.StringDtype) or dtype in (np.float64, np.int64, np.bool_, np.object_)

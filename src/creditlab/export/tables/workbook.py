@@ -21,7 +21,7 @@ _FORMATS = {"date": "yyyy-mm-dd", "moment": "yyyy-mm-dd hh:mm:ss", "percent": "0
 
 
 class _AllDigits(float):
-    """XlsxWriter formats a number to 16 digits, and some need 17."""
+    """A float that prints every digit. XlsxWriter formats a number to 16 digits, and some need 17."""
 
     def __format__(self, _: str) -> str:
         return repr(float(self))
@@ -47,7 +47,7 @@ def write_workbook(path: Path, chunks: Iterable[pd.DataFrame]) -> None:
 
 
 def _write_typed(sheet: Any, row: int, column: int, value: Any, formats: dict[str, Any]) -> bool:
-    """Whether `value` could be written as a number, a truth or a date."""
+    """Write `value` as a number, a boolean or a date if that is exact, and return whether it was written."""
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
     elif isinstance(value, float) and math.isfinite(value):

@@ -58,7 +58,7 @@ class Additive(Family[AdditiveState]):
 
 
 def _strong_pairs(state: AdditiveState) -> list[list[int]]:
-    """Strongest first."""
+    """Return the pairs whose effect is large enough to keep, strongest first."""
     least = _LEAST_PAIR * np.linalg.norm([effect_size(shape) for shape in state["shapes"]])
     pairs = sorted(state["pairs"], key=effect_size, reverse=True)
     return [pair["features"] for pair in pairs if effect_size(pair) >= least]

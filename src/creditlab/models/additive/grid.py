@@ -26,14 +26,17 @@ class BinGrid:
         return self.bins["ordinary"] + len(self.bins["special"]) + 1
 
     def unmet(self) -> np.ndarray:
-        """(bins,) which have no training rows, and no neighbours in an order to speak for them."""
+        """Return, for each bin, whether it has no training rows and no ordered neighbours to take a value from."""
         empty = np.bincount(self.positions, minlength=self.size) == 0
         if self.has_order:
             empty[: self.bins["ordinary"]] = False
         return empty
 
     def coarsened(self, table: np.ndarray) -> tuple["BinGrid", np.ndarray]:
-        """The axis without the edges that `table` (bins, ...) does not change at, and each old bin's new position."""
+        """Drop the edges at which `table` (bins, ...) does not change.
+
+        Return the new grid and each old bin's position.
+        """
         if "edges" not in self.bins:
             return self, np.arange(self.size)
         ordinary = self.bins["ordinary"]

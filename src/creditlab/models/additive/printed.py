@@ -41,7 +41,7 @@ class PrintedTable:
 
 
 class PrintedModel:
-    """`shapes` and `pairs` are each in order of size, largest first."""
+    """An additive model's tables for display. `shapes` and `pairs` are each sorted by size, largest first."""
 
     def __init__(self, model: StoredModel) -> None:
         self._model = model

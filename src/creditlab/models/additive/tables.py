@@ -13,7 +13,7 @@ from .trees import Leaf
 
 
 def effect_size(table: Shape | Pair) -> float:
-    """The standard deviation of what it adds, over the population."""
+    """Return the standard deviation, over the population, of what a table adds to the score."""
     return float(np.sqrt((table["shares"] * table["values"] ** 2).sum()))
 
 
@@ -38,7 +38,7 @@ class Tables:
                 self._paired[first, second] = self._paired.get((first, second), 0) + leaf.value * cells
 
     def state(self) -> AdditiveState:
-        """A bin that training never met adds 0 in every table."""
+        """Return the fitted state. A bin with no training rows adds 0 in every table."""
         alone = [table.copy() for table in self._alone]
         pairs = []
         for (first, second), table in sorted(self._paired.items()):
@@ -60,7 +60,7 @@ class Tables:
         return {**axis.bins, "values": values, "rows": rows, "shares": shares}
 
     def _pair(self, first: int, second: int, table: np.ndarray) -> tuple[Pair, np.ndarray, np.ndarray]:
-        """The pair, and what it gives up to each bin of its two features."""
+        """Return a pair's table without its main effects, and the main effect for each bin of its two features."""
         down, down_moved = self._axes[first].coarsened(table)
         across, across_moved = self._axes[second].coarsened(table.T)
         values = np.zeros((down.size, across.size))
@@ -83,7 +83,7 @@ class Tables:
 
 
 def _main_effects(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """An effect for each row and for each column, without which every row and column has a weighted mean of 0."""
+    """Return the row and column effects whose removal leaves every row and column with a weighted mean of 0."""
     # A bin without rows is averaged over the other feature's overall mix.
     within_rows = _mixes(weights)
     within_columns = _mixes(weights.T)

@@ -41,7 +41,7 @@ class _Input:
 
 
 def _inputs(feature: int, axis: BinGrid) -> list[_Input]:
-    """Special codes and blanks lie outside a column's order, so each that has rows gets an indicator."""
+    """Return a feature's LightGBM columns. Special codes and blanks have no order, so each gets an indicator."""
     bins = np.arange(axis.size, dtype=float)
     if not axis.has_order:
         return [_Input(feature, bins, categorical=True)]
@@ -52,7 +52,7 @@ def _inputs(feature: int, axis: BinGrid) -> list[_Input]:
 
 
 class Grower:
-    """Each bag leaves out one part of the rows, by which it stops. The model is the mean of the bags."""
+    """Grows bags of boosted trees and averages them. Each bag holds out one part of the rows for early stopping."""
 
     def __init__(self, axes: Sequence[BinGrid], train: Sample, weight: np.ndarray, params: Params) -> None:
         self._params = params
@@ -65,7 +65,7 @@ class Grower:
         self._part = np.argsort(order) % params["bags"]
 
     def leaves(self, pairs: Sequence[Sequence[int]]) -> Iterator[Leaf]:
-        """Of all bags, from trees that join no two features but `pairs`."""
+        """Yield the leaves of all bags, from trees in which only the given `pairs` of features may interact."""
         groups = [*([feature] for feature in range(len(self._train.features))), *pairs]
         allowed = [[k for k, one in enumerate(self._inputs) if one.feature in group] for group in groups]
         bags = self._params["bags"]
@@ -74,12 +74,12 @@ class Grower:
                 yield from (Leaf(leaf.value / bags, leaf.holds) for leaf in self._leaves(tree, {}))
 
     def free_leaves(self) -> Iterator[Leaf]:
-        """Of one bag, from trees that may join any two features."""
+        """Yield the leaves of one bag, from trees in which any two features may interact."""
         for tree in self._grow(0, []):
             yield from self._leaves(tree, {})
 
     def _grow(self, bag: int, allowed: list[list[int]]) -> list[Node]:
-        """`allowed` lists the inputs that may share a branch; if it is empty, any may."""
+        """Grow one bag's trees. `allowed` lists the inputs that may share a branch; if it is empty, any may."""
         import lightgbm
 
         def dataset(rows: np.ndarray, reference: Any = None) -> Any:

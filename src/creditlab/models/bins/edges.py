@@ -17,7 +17,7 @@ class Gaps:
         self._whole = bool(((self.distinct == np.rint(self.distinct)) & (np.abs(self.distinct) < _EXACT_WHOLE)).all())
 
     def edges(self, parts: int, tails: Iterable[float] = ()) -> np.ndarray:
-        """Rising edges that give about `parts` equal parts, and also cut off each share in `tails` at both ends."""
+        """Return rising edges that give about `parts` equal parts, and also cut off each share in `tails` at both ends."""
         if len(self.distinct) <= parts:
             return np.array([self._edge(gap, gap) for gap in range(len(self.distinct) - 1)])
         windows = [(part / parts, 0.4 / parts) for part in range(1, parts)]
@@ -26,11 +26,11 @@ class Gaps:
         return self.one_to_a_gap(edges)
 
     def at(self, gap: int) -> list[float]:
-        """The edge in this gap, if there is such a gap."""
+        """Return the edge in this gap, if there is such a gap."""
         return [self._edge(gap, gap)] if 0 <= gap < len(self._share_below) else []
 
     def one_to_a_gap(self, edges: np.ndarray) -> np.ndarray:
-        """`edges` in order, with only the first given of those that part the values alike."""
+        """Sort `edges`, and keep only the first one given of those that split the values in the same way."""
         _, first = np.unique(np.searchsorted(self.distinct, edges), return_index=True)
         return edges[first]
 
@@ -42,7 +42,7 @@ class Gaps:
         return self.at(first - 1) + self.at(first)
 
     def _edge(self, first: int, last: int) -> float:
-        """The roundest edge in any of these gaps."""
+        """Return the roundest edge in any of these gaps."""
         low, high = float(self.distinct[first]), float(self.distinct[last + 1])
         if self._whole:
             return roundest(low + 0.5, high + 0.5)
@@ -55,7 +55,7 @@ class Gaps:
 
 
 def roundest(low: float, high: float) -> float:
-    """The number strictly between the two that needs the fewest digits, a last 5 counting as half a digit."""
+    """Return the number strictly between the two that needs the fewest digits, a last 5 counting as half a digit."""
     middle = low / 2 + high / 2
     coarsest = math.floor(math.log10(high - low)) + 1
     for exponent in range(coarsest, max(coarsest - 3, -300), -1):

@@ -13,7 +13,7 @@ from ..common.rare_categories import is_pooled
 
 
 def number_text(value: float) -> str:
-    """Every digit of `value`, so that a printed edge is exact."""
+    """Return every digit of `value`, so that a printed edge is exact."""
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
@@ -41,7 +41,7 @@ def categories_by_bin(bins: Bins, feature: Feature, column: Column) -> list[BinC
 
 
 def unseen_bin(bins: Bins, feature: Feature) -> int:
-    """Where a level goes that training never met. In format 1, that is with the rare levels or the missing."""
+    """Return the bin of a category that was not in training. In format 1, it is the rare or the missing bin."""
     return int(bins_of(bins, np.array(feature.recode[-1:]))[0])
 
 

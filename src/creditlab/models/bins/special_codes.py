@@ -21,7 +21,7 @@ def check_special_codes(setting: Any, columns: Sequence[str]) -> None:
 
 
 def special_codes(feature: Feature, column: np.ndarray, setting: Any) -> list[float]:
-    """A nominal feature's only special code is the position that stands for unseen levels."""
+    """Return a feature's special codes. For a categorical feature, the only one stands for unseen categories."""
     if feature.levels:
         return [len(feature.levels) - 1] if feature.levels[-1] == UNSEEN_LEVEL else []
     if isinstance(setting, dict):

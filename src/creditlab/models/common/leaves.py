@@ -15,7 +15,7 @@ class Groups(LeafFormat):
 
 
 def time_knots(times: np.ndarray, most: int = _MOST_KNOTS) -> np.ndarray:
-    """The distinct times, or `most` quantiles of them where there are more."""
+    """Return the distinct times, or `most` quantiles of them where there are more."""
     distinct = np.unique(times)
     if len(distinct) <= most:
         return distinct
@@ -23,7 +23,7 @@ def time_knots(times: np.ndarray, most: int = _MOST_KNOTS) -> np.ndarray:
 
 
 def share_floor(train: Sample) -> float:
-    """What is added to a class's share of a leaf or a vote: too little to bend even the rarest class's shares."""
+    """Return the amount added to each class share of a leaf or a vote. It is small even beside the rarest class."""
     if not train.outcome.classes:
         return 0.0
     totals = np.bincount(train.y, train.weight)
@@ -31,7 +31,7 @@ def share_floor(train: Sample) -> float:
 
 
 def describe_groups(train: Sample, groups: list[np.ndarray]) -> Groups:
-    """Class shares, a mean or a Kaplan-Meier curve for each group of rows, as `leaf_scores` reads them."""
+    """Return class shares, a mean or a Kaplan-Meier curve for each group of rows, as `leaf_scores` reads them."""
     y, weight = train.y, train.weight
     classes = train.outcome.classes
     if classes:

@@ -10,7 +10,7 @@ from ...scoring.scorers.linear import LinearState
 
 
 def design_names(features: Sequence[Feature], drop_first: bool = True) -> list[str]:
-    """A name for each column of `with_indicators`."""
+    """Return a name for each column of `with_indicators`."""
     names = []
     for feature in features:
         if feature.levels:

@@ -10,7 +10,7 @@ from ..family import Family, Params, StateT
 
 
 class TwoClassFamily(Family[StateT]):
-    """Marks a family whose `fit` tells only two classes apart."""
+    """Marks a family whose `fit` handles only two classes."""
 
 
 class OneVersusAll(Family[OneVersusAllState]):

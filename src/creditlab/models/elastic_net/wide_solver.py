@@ -13,7 +13,7 @@ _TOLERANCE = 1e-9  # of the largest gradient at 0
 def solve_wide(
     X: np.ndarray, y: np.ndarray, start: np.ndarray, *, l1: float, l2: float, positive: bool
 ) -> tuple[np.ndarray, bool]:
-    """The b that minimises |y - X b|^2 / 2 + l1 |b| + l2 |b|^2 / 2, and whether it was reached.
+    """Return the b that minimises |y - X b|^2 / 2 + l1 |b| + l2 |b|^2 / 2, and whether it was reached.
 
     Each step adds pull |b - previous b|^2 / 2, which keeps it easy. The pull weakens until it changes nothing.
     """

@@ -56,5 +56,5 @@ class Logistic(TwoClassFamily[LogisticState]):
 
 
 def refit_design(train: Sample, terms: tuple[int, ...], dropped: np.ndarray) -> Design:
-    """Without some rows, new columns may be aliased or separate the classes, so the design is built again."""
+    """Build the design again without the `dropped` rows, since other columns may then be aliased or separating."""
     return build_design(train.take(np.delete(np.arange(len(train.y)), dropped)), terms)

@@ -29,7 +29,10 @@ class Fit(NewtonResult):
 
 @dataclass(frozen=True)
 class Design:
-    """Column 0 is the intercept, and numbers are z-scored. Rows after `rows` are the prior of separating columns."""
+    """A design matrix with its target and weights.
+
+    Column 0 is the intercept, and numbers are z-scored. Rows after `rows` are the prior of separating columns.
+    """
 
     X: np.ndarray
     y: np.ndarray
@@ -58,7 +61,7 @@ class Design:
         return Fit(**vars(estimate), terms=tuple(sorted(terms)), columns=columns)
 
     def _start(self, near: Fit, columns: np.ndarray) -> np.ndarray:
-        """The best point for `columns` on the quadratic approximation at a neighbouring fit."""
+        """Return the best point for `columns` on the quadratic approximation at a neighbouring fit."""
         kept = np.isin(near.columns, columns)
         start = np.zeros(len(self.owners))
         start[near.columns[kept]] = np.linalg.solve(
@@ -100,7 +103,7 @@ def build_design(train: Sample, terms: Collection[int] | None = None) -> Design:
 
 
 def _independent(X: np.ndarray) -> np.ndarray:
-    """Which columns are no combination of those before them."""
+    """Return a mask of the columns that are not linear combinations of those before them."""
     residual = X.T @ X
     floor = _ALIASED * np.maximum(np.diag(residual), 1)
     independent = np.zeros(len(residual), dtype=bool)
@@ -132,7 +135,7 @@ def _restrain(design: Design) -> Design:
 
 
 def _separation_warnings(design: Design, restrained: np.ndarray) -> list[str]:
-    """Once one column tells the classes wholly apart, every coefficient runs away. Only that one is at fault."""
+    """Warn of perfect separation. If single columns separate the classes, only those are named."""
     X, is_positive = design.X[: design.rows], design.y[: design.rows] == 1
 
     def separates(j: int) -> bool:

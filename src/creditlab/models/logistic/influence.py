@@ -6,7 +6,7 @@ from .design import Design, Fit
 
 
 def influence(design: Design, fit: Fit) -> dict[str, np.ndarray]:
-    """For each training row. A row drawn several times gets the statistics of one of its copies."""
+    """Return each training row's residuals, leverage and Cook's distance. A repeated row gets those of one copy."""
     X = design.X[: design.rows, fit.columns]
     sign = 2 * design.y[: design.rows] - 1
     margin = np.clip(X @ fit.beta, -100, 100)

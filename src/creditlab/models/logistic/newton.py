@@ -21,7 +21,10 @@ def information_matrix(X: np.ndarray, weight: np.ndarray, fitted: np.ndarray) ->
 
 
 def maximise(X: np.ndarray, y: np.ndarray, weight: np.ndarray, start: np.ndarray, most_steps: int = 25) -> NewtonResult:
-    """`y` may hold fractions. Where a coefficient runs off to infinity, `last_step` stays large."""
+    """Maximise the weighted likelihood by Newton's method.
+
+    `y` may hold fractions. Where a coefficient runs off to infinity, `last_step` stays large.
+    """
     saturated = weight @ (xlogy(y, y) + xlogy(1 - y, 1 - y))
 
     def deviance(margin: np.ndarray) -> float:

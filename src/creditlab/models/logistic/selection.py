@@ -33,7 +33,7 @@ class Path:
 
 
 def by_aic(path: Path, slack: float = SLACK) -> None:
-    """Stepwise in both directions."""
+    """Select terms by AIC, stepwise in both directions."""
     while True:
         best_case = {term: wald / slack - 2 * df for term, (wald, df) in _wald_statistics(path).items()}
         best_case |= {term: 2 * df - score * slack for term, (score, df) in _score_statistics(path).items()}
@@ -51,7 +51,7 @@ def by_aic(path: Path, slack: float = SLACK) -> None:
 
 
 def by_p_value(path: Path, alpha: float) -> None:
-    """Backward elimination by the likelihood-ratio test."""
+    """Select terms by backward elimination, with the likelihood-ratio test."""
     while True:
         statistics = _wald_statistics(path)
         best_case = {term: chdtrc(df, wald / SLACK) for term, (wald, df) in statistics.items()}
@@ -81,7 +81,7 @@ def drop_collinear(path: Path, limit: float) -> None:
 
 
 def generalised_vif(design: Design, fit: Fit) -> dict[int, tuple[float, int]]:
-    """Fox and Monette's GVIF and the degrees of freedom of each term."""
+    """Return Fox and Monette's GVIF and the degrees of freedom of each term."""
     covariance = np.linalg.inv(fit.information)[1:, 1:]
     precision = np.linalg.inv(covariance)
     by_term = {}

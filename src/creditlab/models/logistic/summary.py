@@ -48,7 +48,7 @@ def summarise(train: Sample, state: LogisticState) -> LogisticSummary:
 
 
 def _coefficients(design: Design, fit: Fit) -> pd.DataFrame:
-    """In the inputs' own units, with Wald's tests and 95% intervals."""
+    """Return the coefficients in the inputs' own units, with Wald tests and 95% intervals."""
     to_input = design.to_input[:, fit.columns]
     to_input = to_input[to_input.any(axis=1)]
     estimate = to_input @ fit.beta
@@ -69,7 +69,7 @@ def _coefficients(design: Design, fit: Fit) -> pd.DataFrame:
 
 
 def _tests(models: dict[str, tuple[Design, Fit]]) -> pd.DataFrame:
-    """Each model's fit, and its likelihood-ratio test against the selected one."""
+    """Return each model's fit, and its likelihood-ratio test against the selected one."""
     _, selected = models["selected"]
     rows = []
     for name, (design, fit) in models.items():

@@ -56,7 +56,7 @@ class Rules(Family[RulesState]):
         return _state(train, items, _mine_classes(train, items, params), params)
 
     def fit_many(self, train: Sample, group: Sequence[Params]) -> list[RulesState]:
-        """Rules at a higher support are among those at a lower one, so the lowest so far is mined once and kept."""
+        """Mine once at the lowest support so far and filter for each candidate, since a higher support gives a subset."""
         lowest = min(group, key=lambda params: params["min_support"])
         key = ("rules", self.share_key(group[0]))
         if key not in train.memo or train.memo[key][0] > lowest["min_support"]:

@@ -10,7 +10,7 @@ from ...scoring.scorers.rules import Items, Pattern, items_held
 
 
 def mine(X: np.ndarray, items: Items, *, min_support: float, max_length: int, max_rules: int) -> Pattern:
-    """The most confident rule of every frequent item set.
+    """Return the most confident rule of every frequent item set.
 
     A distance depends only on which items a rule holds, so the set's other rules would change nothing.
     """
@@ -37,7 +37,7 @@ def mine(X: np.ndarray, items: Items, *, min_support: float, max_length: int, ma
 
 
 def select_rules(pattern: Pattern, kept: np.ndarray) -> Pattern:
-    """The rules for which `kept` is true."""
+    """Return the rules for which `kept` is true."""
     return {
         "items": pattern["items"][kept],
         "consequent": pattern["consequent"][kept],

@@ -123,7 +123,7 @@ class ScorecardFamily(Family[ScorecardState]):
         return cards
 
     def _warnings(self, features: Sequence[Feature], parts: Sequence[Characteristic]) -> list[str]:
-        """What the rows say of the bins file."""
+        """Return warnings about how the bins file fits the training rows."""
         reviewed = {one.name: part for one, part in zip(features, parts, strict=True) if one.name in self._rules}
         warnings = []
         if any(rule.cuts or rule.groups for rule in self._rules.values()):

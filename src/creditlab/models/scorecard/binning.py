@@ -77,7 +77,7 @@ class Binner:
         return np.unique(rates, return_inverse=True)[1]
 
     def _best_edges(self, column: np.ndarray, trend: Trend | None) -> np.ndarray:
-        """`column` is NaN wherever a row is in no ordinary bin."""
+        """Return the edges of the best bins. `column` is NaN wherever a row is in no ordinary bin."""
         known = ~np.isnan(column)
         edges = prebin_edges(column[known], self.y[known])
         if not len(edges):
@@ -90,13 +90,13 @@ class Binner:
         return edges[np.array(best.cuts, dtype=int) - 1]
 
     def _counts(self, positions: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-        """Weighted counts, and rows."""
+        """Return each bin's weighted class counts and its unweighted ones."""
         rows = class_counts(positions, self.y, size)
         return as_rows(class_counts(positions, self.y, size, self.weight), rows), rows
 
 
 def prebin_edges(values: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Round edges near the quantiles and the ends, and those beyond which every row is positive."""
+    """Return round edges near the quantiles and the ends, and those beyond which every row is positive."""
     gaps = Gaps(values)
     edges = list(gaps.edges(_PREBINS, _TAILS))
     negatives = values[y == 0]

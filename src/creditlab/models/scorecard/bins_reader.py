@@ -39,7 +39,7 @@ def load_bins(path: Any) -> bytes:
 
 
 def parse_bins(content: bytes, path: str, rows: CodedRows) -> dict[str, BinRule]:
-    """The rule of each column that the file names, checked against the columns of `rows`."""
+    """Return the rule of each column that the file names, checked against the columns of `rows`."""
     try:
         document = yaml.compose(content, yaml.BaseLoader)
         if document is None:

@@ -101,7 +101,7 @@ class _ColumnWriter:
         return f"{shares[position]:5.1%} of rows, {bad_rates[position]:5.1%} bad" if shares[position] else "no rows"
 
     def _trend(self) -> list[str]:
-        """None for levels without an order."""
+        """Return the trend as a list of one entry, or an empty list for categories without an order."""
         if self.of.feature.levels and not self.of.feature.ordered:
             return []
         return [trend_of(self.of.part["woe"][: self.of.part["ordinary"]])]
@@ -124,7 +124,7 @@ class _ColumnWriter:
         return [f"{number_text(code)}: {self._place(b)}" for b, code in enumerate(codes, self.of.part["ordinary"])]
 
     def _unseen(self) -> list[str]:
-        """None for a number."""
+        """Return the place of unseen categories as a list of one entry, or an empty list for a numeric feature."""
         if not self.of.feature.levels:
             return []
         position = unseen_bin(self.of.part, self.of.feature)

@@ -61,7 +61,7 @@ def base_points(model: StoredModel) -> int:
 
 
 def card_columns(model: StoredModel) -> list[CardColumn]:
-    """One for each feature, on the card or not."""
+    """Return an entry for each feature, whether it is on the card or not."""
     state, output = scorecard_of(model)
     _, table = points_table(state, output)
     return [
@@ -75,13 +75,16 @@ def weights_of(part: BinnedFeature) -> np.ndarray:
 
 
 def rates(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From (bins, 2) weights: each bin's share, and its positive rate, which is NaN if it is empty."""
+    """Return each bin's share and positive rate, from (bins, 2) weights. An empty bin's rate is NaN."""
     held = weights.sum(axis=1)
     return held / held.sum(), weights[:, 1] / np.where(held > 0, held, np.nan)
 
 
 def points_frame(model: StoredModel, test: LabelledRows | None = None) -> pd.DataFrame:
-    """The base, then each bin of each column on the card. Negatives and positives are rows; the rest is weighted."""
+    """Return the points table: the base, then each bin of each feature on the card.
+
+    The base, then each bin of each column on the card. Negatives and positives are rows; the rest is weighted.
+    """
     columns = card_columns(model)
     counts, weights = columns[0].part["counts"], weights_of(columns[0].part)
     base = {"column": "(base)", "bin": "every row", "points": base_points(model)}
@@ -115,7 +118,7 @@ def _test_figures(bins: np.ndarray, size: int, test: LabelledRows) -> dict[str, 
 
 
 def information_values(model: StoredModel) -> pd.DataFrame:
-    """Every column, and why it is on the card or off it."""
+    """Return every feature's information value, and why it was kept or dropped."""
     rows = [
         {
             "column": column.name,

@@ -16,7 +16,7 @@ def edited(state: ScorecardState) -> list[int]:
 
 
 def edit_costs(state: ScorecardState, train: Sample) -> pd.DataFrame:
-    """A row for each edited column, then one for all. A change is the edited figure less the original one.
+    """Return a row for each edited feature, then one for all. A change is the edited value minus the original.
 
     The card's change comes from a refit on the same columns, with that edit alone undone.
     """

@@ -15,12 +15,12 @@ def class_counts(bins: np.ndarray, y: np.ndarray, size: int, weight: np.ndarray 
 
 
 def as_rows(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Weighted counts, with each class scaled to its number of rows, so that smoothing adds half a real row."""
+    """Return weighted counts, with each class scaled to its number of rows, so that smoothing adds half a real row."""
     return weights * rows.sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-300)
 
 
 def bin_evidence(counts: np.ndarray, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each bin's weight of evidence and its part of the information value. The classes are the last axis."""
+    """Return each bin's weight of evidence and its part of the information value. The classes are the last axis."""
     one_class = (counts == 0).any(axis=-1, keepdims=True)
     shares = np.where(one_class, counts + _SMOOTHING, counts) / totals
     woe = np.where(counts.any(axis=-1), np.log(shares[..., 0] / shares[..., 1]), 0.0)
@@ -28,7 +28,7 @@ def bin_evidence(counts: np.ndarray, totals: np.ndarray) -> tuple[np.ndarray, np
 
 
 def weights_of_evidence(counts: np.ndarray) -> Evidence:
-    """An empty bin is neutral."""
+    """Return each bin's weight of evidence, which is 0 for an empty bin, and the information value."""
     woe, information = bin_evidence(counts, counts.sum(axis=0))
     return {"woe": woe, "information_value": float(information.sum())}
 
@@ -36,7 +36,7 @@ def weights_of_evidence(counts: np.ndarray) -> Evidence:
 def placed_evidence(
     weights: np.ndarray, rows: np.ndarray, placements: Sequence[Placement], min_rows: float
 ) -> Evidence:
-    """The evidence of a feature whose last bins have `placements`.
+    """Return the evidence of a feature whose last bins have `placements`.
 
     One of those that stands on its own with under `min_rows` gets the weight nearest to 0 that its rows allow.
     """

@@ -45,7 +45,7 @@ class Partition:
 
 
 def trend_of(woe: np.ndarray) -> Trend:
-    """The simplest trend that bins with these weights of evidence follow."""
+    """Return the simplest trend that bins with these weights of evidence follow."""
     return next(trend for trend in TRENDS if follows(woe, trend))
 
 
@@ -61,7 +61,10 @@ def follows(woe: np.ndarray, trend: Trend) -> bool:
 
 class Partitions:
     def __init__(self, counts: np.ndarray, rows: np.ndarray, totals: np.ndarray, limits: BinLimits) -> None:
-        """`counts` (weighted) and `rows` are (pre-bins, 2). `totals` is (2,), and also counts rows of no pre-bin."""
+        """Prepare the statistics of every run of pre-bins.
+
+        `counts` (weighted) and `rows` are (pre-bins, 2). `totals` is (2,), and also counts rows of no pre-bin.
+        """
         self._size = len(rows)
         self._max_bins = min(limits.max_bins, self._size)
         held = _in_runs(rows)
@@ -80,7 +83,7 @@ class Partitions:
         self._may_adjoin = large_enough | stands_out
 
     def plainest(self) -> Partition:
-        """The best that only rises or only falls, unless the rows clearly show a peak or a valley."""
+        """Return the best monotone partition, unless the rows clearly show a peak or a valley."""
         straight = max(self.best("rising"), self.best("falling"), key=lambda one: one.information_value)
         turning = max(self.best("peak"), self.best("valley"), key=lambda one: one.information_value)
         clear = straight.deviance - turning.deviance >= _TURN_DEVIANCE
@@ -88,7 +91,7 @@ class Partitions:
         return turning if clear and matters else straight
 
     def best(self, trend: Trend) -> Partition:
-        """Of equal partitions, the one with the fewest bins."""
+        """Return the best partition that follows `trend`. A tie goes to the one with the fewest bins."""
         steps = np.array([self._steps(direction) for direction in TRENDS[trend]])
         # reached[k][phase, i, j]: the most information in k + 1 bins that end with (i, j), in this phase or before.
         reached = [np.full(steps.shape[:-1], -np.inf)]
@@ -110,11 +113,11 @@ class Partitions:
         return Partition(bounds[1:-1], float(complete[last, start]), float(deviance))
 
     def _steps(self, direction: int) -> np.ndarray:
-        """0 where a bin may follow its neighbour in this direction, and minus infinity elsewhere."""
+        """Return 0 where a bin may follow its neighbour in this direction, and minus infinity elsewhere."""
         return np.where(self._may_adjoin & (direction * self._rise >= 0), 0.0, -np.inf)
 
 
 def _in_runs(counts: np.ndarray) -> np.ndarray:
-    """[i, j, class]: the sum over pre-bins `i` to `j - 1`, and 0 unless `i < j`."""
+    """Return the sums over pre-bins `i` to `j - 1`, indexed [i, j, class]. They are 0 unless `i < j`."""
     running = np.vstack([np.zeros(2), np.cumsum(counts, axis=0)])
     return np.maximum(running[None] - running[:, None], 0)

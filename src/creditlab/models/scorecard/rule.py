@@ -8,7 +8,7 @@ from .partition import Trend
 
 @dataclass(frozen=True)
 class With:
-    """In the bin that holds this number or level."""
+    """Places values in the bin that holds this number or category."""
 
     value: float | str
 
@@ -18,7 +18,7 @@ Place = Literal["own", "neutral", "worst"] | With
 
 @dataclass(frozen=True)
 class BinRule:
-    """Whatever is None is decided as usual."""
+    """What a bins file sets for one feature. A field that is None is decided automatically."""
 
     cuts: list[float] | None = None
     groups: list[list[str]] | None = None  # every level of the column, once

@@ -30,12 +30,12 @@ class Weighing:
 
     @cached_property
     def risk(self) -> np.ndarray:
-        """(rows, features): minus the weights of evidence."""
+        """Return the negated weights of evidence, as (rows, features)."""
         columns = zip(self.parts, self.train.X.T, strict=True)
         return -np.array([part["woe"][bins_of(part, column)] for part, column in columns]).T
 
     def solve(self, columns: list[int], penalty: float) -> Solution:
-        """No coefficient may be negative, which would turn a column's bins upside down."""
+        """Fit the logistic model on `columns`. No coefficient may be negative, which would reverse a feature's bins."""
         y, weight = self.train.y, self.train.weight
         level = Solution(np.zeros(len(columns)), float(np.log(weight @ y / (weight @ (1 - y)))))
         if not columns:
@@ -44,7 +44,7 @@ class Weighing:
         return penalised_logistic(X, y, weight, penalty=penalty, l1_ratio=0.01, start=level, positive=True)
 
     def choose(self, most: int | None, first: Collection[int] = ()) -> ColumnChoice:
-        """Forward selection, if more than `most` features tell anything. Those in `first` are taken before others."""
+        """Choose at most `most` informative features by forward selection. Those in `first` are taken before others."""
         options = np.flatnonzero(np.ptp(self.risk, axis=0) > 0).tolist()
         why = dict.fromkeys(range(len(self.parts)), "its bins do not differ in risk")
         if most is None or len(options) <= most:
@@ -64,7 +64,7 @@ class Weighing:
         return ColumnChoice(chosen, why)
 
     def weigh(self, choice: ColumnChoice, penalty: float) -> tuple[list[Characteristic], Solution]:
-        """Every feature with its coefficient. One that would not earn a point leaves, and the rest are fitted again."""
+        """Fit the coefficients. A feature that would not earn a point is dropped, and the rest are fitted again."""
         columns = choice.columns
         while True:
             solution = self.solve(columns, penalty)
@@ -80,7 +80,7 @@ class Weighing:
         return parts, solution
 
     def _gains(self, chosen: list[int], options: list[int]) -> dict[int, float]:
-        """The score statistic for adding each option, where it would enter the right way up.
+        """Return the score statistic for adding each option whose coefficient would have the right sign.
 
         Its variance is the sandwich one, so that weights and balancing do not pass for more rows.
         """
@@ -97,7 +97,7 @@ class Weighing:
         return {options[k]: slopes[k] ** 2 / variances[k] for k in np.flatnonzero(is_new & (slopes > 0))}
 
     def _fitted_values(self, j: int) -> int:
-        """A column of noise gains about this much, as its weights of evidence come from the same rows."""
+        """Return a feature's degrees of freedom, which is about the chi-square that pure noise would gain."""
         return len(np.unique(self.parts[j]["woe"][self.parts[j]["counts"].any(axis=1)])) - 1
 
     @cached_property

@@ -53,7 +53,7 @@ class Svm(TwoClassFamily[SvmState]):
         ]
 
     def score_many(self, states: Sequence[SvmState], X: np.ndarray) -> list[np.ndarray]:
-        """One kernel against every row that supports any of them. A row's copies add up their coefficients."""
+        """Score all states from one kernel matrix against all their support vectors. Copies of a row are merged."""
         if len(states) == 1:
             return super().score_many(states, X)
         supports = np.ascontiguousarray(np.concatenate([state["support"] for state in states]))

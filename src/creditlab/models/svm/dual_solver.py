@@ -25,7 +25,7 @@ class Dual:
 
 
 def solve_for_costs(kernel: np.ndarray, y: np.ndarray, costs: np.ndarray) -> list[Dual | None]:
-    """A solution for each line of `costs` (problems x rows), or None where it did not converge.
+    """Return a solution for each line of `costs` (problems x rows), or None where it did not converge.
 
     `kernel` is a radial kernel's matrix, and `y` holds 0 and 1. Single precision is ample for the tolerance.
     """
@@ -55,14 +55,14 @@ def solve_for_costs(kernel: np.ndarray, y: np.ndarray, costs: np.ndarray) -> lis
 
 
 def middle_intercept(residuals: np.ndarray, could_rise: np.ndarray) -> float:
-    """Where every coefficient is at an end of its box, a whole range of intercepts is optimal. This is its middle."""
+    """Return the middle of the range of optimal intercepts, for when every coefficient is at a bound."""
     least = residuals.max(where=could_rise, initial=-np.inf)
     most = residuals.min(where=~could_rise, initial=np.inf)
     return float(least + most) / 2
 
 
 def _constrained_inverse(kernel: np.ndarray) -> np.ndarray:
-    """The matrix that takes r to the minimum of b'(K + ridge)b / 2 - r'b, among the b that add up to 0."""
+    """Return the matrix that takes r to the minimum of b'(K + ridge)b / 2 - r'b, among the b that add up to 0."""
     ridged = np.array(kernel.T)
     np.fill_diagonal(ridged, ridged.diagonal() + _RIDGE)
     factor, _ = spotrf(ridged, lower=True, overwrite_a=True)
@@ -75,7 +75,9 @@ def _constrained_inverse(kernel: np.ndarray) -> np.ndarray:
 
 
 def _if_optimal(coefficients: np.ndarray, residuals: np.ndarray, low: np.ndarray, high: np.ndarray) -> Dual | None:
-    """The intercept must be above the residual of each coefficient that could rise, and below that of each that could
+    """Return the solution if the coefficients are optimal, and otherwise None.
+
+    The intercept must be above the residual of each coefficient that could rise, and below that of each that could
     fall. The coefficients are optimal if there is such an intercept (Fan, Chen and Lin, 2005).
     """
     margin = _TOLERANCE * (high - low)

@@ -18,7 +18,7 @@ from .prune import pruning_path
 
 @dataclass(frozen=True)
 class GrownTree:
-    """What the trees of every size are cut from."""
+    """A fully grown tree, from which the trees of every size are pruned."""
 
     nodes: list[Node]
     groups: Groups  # one for each node
@@ -66,7 +66,7 @@ def _grown(train: Sample, params: Params) -> GrownTree:
 
 
 def _pruned(tree: GrownTree, leaves: int) -> TreeState:
-    """The smallest subtree on the path with at least this many leaves, or else the largest."""
+    """Return the smallest subtree on the path with at least this many leaves, or else the largest."""
     nodes = tree.nodes
     inner = next((subtree for subtree in reversed(tree.path) if len(subtree) + 1 >= leaves), tree.path[0])
     kept = sorted({0, *(child for node in inner for child in nodes[node].children)})

@@ -24,7 +24,7 @@ class Criterion(ABC):
 
     @abstractmethod
     def sums(self, rows: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
-        """One line of sums for each of `count` groups."""
+        """Return one line of sums for each of `count` groups."""
 
     @abstractmethod
     def size(self, sums: np.ndarray) -> np.ndarray: ...
@@ -34,7 +34,7 @@ class Criterion(ABC):
 
     @abstractmethod
     def orderings(self, sums: np.ndarray) -> np.ndarray:
-        """Keys to sort levels by, one column for each order worth trying."""
+        """Return keys to sort levels by, one column for each order worth trying."""
 
     def gain(self, left: np.ndarray, total: np.ndarray) -> np.ndarray:
         return self.cost(total) - self.cost(left) - self.cost(total - left)
@@ -83,7 +83,10 @@ class SquaredError(Criterion):
 
 
 class LogRank(Criterion):
-    """Sums are the events at each time, then the rows at risk at each time. A gain is the log-rank chi-square."""
+    """The log-rank criterion, for survival.
+
+    Sums are the events at each time, then the rows at risk at each time. A gain is the log-rank chi-square.
+    """
 
     most_thresholds = 256
     ordering_is_exact = False
@@ -106,7 +109,7 @@ class LogRank(Criterion):
         return sums[..., self.times]
 
     def cost(self, sums: np.ndarray) -> np.ndarray:
-        """The number of events: the scale on which a chi-square is large or small."""
+        """Return the number of events: the scale on which a chi-square is large or small."""
         return sums[..., : self.times].sum(axis=-1)
 
     def gain(self, left: np.ndarray, total: np.ndarray) -> np.ndarray:

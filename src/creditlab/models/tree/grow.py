@@ -38,7 +38,7 @@ class Node:
 
 
 def grow(train: Sample, criterion: Criterion, limits: TreeLimits) -> list[Node]:
-    """The nodes, each before its children."""
+    """Grow a tree and return its nodes, each before its children."""
     ranked = [np.unique(column, return_inverse=True) for column in train.X.T]
     nodes: list[Node] = []
 
@@ -76,7 +76,7 @@ def grow(train: Sample, criterion: Criterion, limits: TreeLimits) -> list[Node]:
 
 
 def _compact(ranks: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """`np.unique` with inverse; counting beats sorting unless the node is small."""
+    """Return what `np.unique` with inverse does. Counting is faster than sorting unless the node is small."""
     if count > 8 * len(ranks):
         return np.unique(ranks, return_inverse=True)
     seen = np.bincount(ranks, minlength=count) > 0

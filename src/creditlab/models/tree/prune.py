@@ -8,7 +8,7 @@ _TIE = 1e-9
 
 
 def pruning_path(nodes: list[Node]) -> list[set[int]]:
-    """The nodes that still split in each nested subtree, from the grown tree down to its root."""
+    """Return the nodes that still split in each nested subtree, from the grown tree down to its root."""
     inner = {i for i, node in enumerate(nodes) if node.split}
     path = [inner]
     while inner:

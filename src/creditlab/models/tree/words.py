@@ -9,7 +9,7 @@ from ...scoring.scorers.tree import Split, TreeState, is_threshold_split
 
 
 def branch_texts(split: Split, features: Sequence[Feature], most_levels: int = 10_000) -> tuple[str, str]:
-    """The conditions for going left and right."""
+    """Return the conditions for going left and right."""
     feature = features[split["feature"]]
     if feature.kind == "blank":
         return f"{feature.term} is present", f"{feature.term} is missing"
@@ -27,7 +27,7 @@ def branch_texts(split: Split, features: Sequence[Feature], most_levels: int = 1
 
 
 def leaf_rules(state: TreeState, features: Sequence[Feature]) -> dict[int, str]:
-    """Each leaf's conditions, from left to right."""
+    """Return each leaf's conditions, from left to right."""
     rules = {}
 
     def visit(node: int, conditions: list[str]) -> None:

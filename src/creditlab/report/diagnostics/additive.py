@@ -89,7 +89,7 @@ def _draw_pair(axes: Any, pair: PrintedTable) -> None:
 
 
 def _number_bins(axis: NamedBins) -> int:
-    """How many bins lie along a number line. The others stand alone."""
+    """Return how many bins lie along a number line. The others stand alone."""
     return axis.bins["ordinary"] if "edges" in axis.bins else 0
 
 
@@ -98,7 +98,7 @@ def _shown_bins(axis: NamedBins, rows: np.ndarray) -> np.ndarray:
 
 
 def _borders(axis: NamedBins, shown: np.ndarray) -> np.ndarray:
-    """Beside many bins of a number, one that stands alone is drawn wider, to leave room for its name."""
+    """Return the bins' borders on an axis. A bin off the number line is drawn wider, to leave room for its name."""
     steps = _number_bins(axis)
     return np.cumsum([0, *np.where(shown < steps, 1, max(steps / 6, 1))])
 

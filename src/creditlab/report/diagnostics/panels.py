@@ -23,7 +23,7 @@ def panel_pages(
     margins: Margins,
     note: str = "",
 ) -> list[Artifact]:
-    """`name_1.png` and so on, with a panel of this height for each item."""
+    """Draw a panel of the given height for each item, on pages named `name_1.png` and so on."""
     pages: list[Artifact] = []
     for start in range(0, len(items), _PER_PAGE):
         shown = items[start : start + _PER_PAGE]

@@ -44,7 +44,7 @@ def tree_artifacts(fitted: FittedWinner[TreeState]) -> list[Artifact]:
 
 
 def _drawn(fitted: FittedWinner[TreeState], leaves: list[int]) -> bytes:
-    """From left to right, so that long conditions have room and each leaf has a line of its own."""
+    """Draw the tree from left to right, so that long conditions have room and each leaf has its own line."""
     state = fitted.state
     features = fitted.model.pipeline.features
     places: dict[int, tuple[int, float]] = {}
@@ -80,6 +80,6 @@ def _drawn(fitted: FittedWinner[TreeState], leaves: list[int]) -> bytes:
 
 
 def _lines_of(text: str, width: int) -> list[str]:
-    """Two at most. The end is kept, since the cut or the size stands there."""
+    """Wrap a text to at most two lines. Its end is kept, since the threshold or the size is there."""
     lines = textwrap.wrap(text, width)
     return lines if len(lines) <= 2 else [text[:width], f"…{text[1 - width :]}"]

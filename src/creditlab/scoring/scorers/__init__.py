@@ -37,7 +37,7 @@ def score(state: State, X: np.ndarray) -> np.ndarray:
 
 
 def requirements(state: State) -> set[str]:
-    """The packages beyond NumPy, SciPy and pandas that scoring needs, for `state` and every model within it."""
+    """Return the packages beyond NumPy, SciPy and pandas that scoring needs, for `state` and every model within it."""
     packages = set(state.get("requirements", []))
     scorer = scorer_for(state)
     if isinstance(scorer, HasMembers):

@@ -37,7 +37,7 @@ def used_features(state: AdditiveState) -> set[int]:
 
 
 def contributions(state: AdditiveState, X: np.ndarray) -> np.ndarray:
-    """Each feature's own table, and half of each of its pairs'."""
+    """Return each feature's own table, and half of each of its pairs'."""
     by_feature = np.empty(X.shape, order="F")
     for j, shape in enumerate(state["shapes"]):
         by_feature[:, j] = shape["values"][bins_of(shape, X[:, j])]

@@ -28,5 +28,5 @@ def score(state: BoostingState, X: np.ndarray) -> np.ndarray:
 
 
 def contributions(state: BoostingState, X: np.ndarray) -> np.ndarray:
-    """TreeSHAP values; the last column, which LightGBM adds, is the expected score."""
+    """Return TreeSHAP values; the last column, which LightGBM adds, is the expected score."""
     return booster(state["text"]).predict(X, pred_contrib=True, num_iteration=state["trees"])[:, :-1]

@@ -47,7 +47,7 @@ def in_blocks(compute: Callable[[np.ndarray], np.ndarray], X: np.ndarray, width:
 
 
 def margin(log_scores: np.ndarray) -> np.ndarray:
-    """Log-scores of the classes (last axis) as raw scores: one difference for two classes, centred for more."""
+    """Return log-scores of the classes (last axis) as raw scores: one difference for two classes, centred for more."""
     if log_scores.shape[-1] == 2:
         return log_scores[..., 1] - log_scores[..., 0]
     return log_scores - log_scores.mean(axis=-1, keepdims=True)
@@ -58,13 +58,13 @@ def share_margin(state: HasFloor, shares: np.ndarray) -> np.ndarray:
 
 
 def step_values(knots: np.ndarray, values: np.ndarray, times: np.ndarray, start: float) -> np.ndarray:
-    """A right-continuous step function (along the last axis of `values`) at `times`."""
+    """Return a right-continuous step function (along the last axis of `values`) at `times`."""
     padded = np.concatenate([np.full((*values.shape[:-1], 1), start), values], axis=-1)
     return padded[..., np.searchsorted(knots, times, side="right")]
 
 
 def leaf_scores(state: LeafFormat, values: np.ndarray) -> np.ndarray:
-    """Raw scores from what a group of training rows says: class shares, a mean, or a survival curve."""
+    """Return raw scores from what a group of training rows says: class shares, a mean, or a survival curve."""
     if state["holds"] == "shares":
         return share_margin(state, values)
     if state["holds"] == "mean":

@@ -21,7 +21,7 @@ class ForestState(FitNotes, LeafFormat):
 
 
 def tree_values(state: ForestState, rows: np.ndarray) -> np.ndarray:
-    """Each tree's answer for rows of indicators, as rows x trees x values."""
+    """Return each tree's answer for rows of indicators, as rows x trees x values."""
     # scikit-learn chose the thresholds for single-precision values.
     cells = np.ascontiguousarray(np.clip(rows, -3e38, 3e38), dtype=np.float32).ravel()
     children = state["children"].ravel()

@@ -28,7 +28,7 @@ class KnnState(FitNotes, HasFloor):
 
 
 def column_gaps(rows: np.ndarray, stored: np.ndarray, nominal: bool, power: int) -> np.ndarray:
-    """One column's part of the distance, raised to `power`. A missing value is as far away as it could be."""
+    """Return one column's part of the distance, raised to `power`. A missing value is as far away as it could be."""
     if nominal:
         return (rows[:, None] != stored).astype(float)
     gaps = np.abs(rows[:, None] - stored)
@@ -39,7 +39,7 @@ def column_gaps(rows: np.ndarray, stored: np.ndarray, nominal: bool, power: int)
 
 
 def gaps_against(stored: np.ndarray, sizes: Sequence[int], power: int) -> Callable[[np.ndarray], np.ndarray]:
-    """A function from rows to their summed `column_gaps` against every stored row."""
+    """Return a function from rows to their summed `column_gaps` against every stored row."""
     nominal = np.array(sizes, dtype=int) > 0
     levels = [size for size in sizes if size]
     # Level matches, and squared differences of complete numbers, are all one matrix product.
@@ -63,7 +63,10 @@ def gaps_against(stored: np.ndarray, sizes: Sequence[int], power: int) -> Callab
 
 
 def vote_shares(gaps: np.ndarray, counts: np.ndarray, power: int, settings: Sequence[Setting]) -> np.ndarray:
-    """Class shares (rows x settings x classes) from one ranking. `counts` is each stored row's weight by class."""
+    """Return class shares (rows x settings x classes) from one ranking.
+
+    `counts` is each stored row's weight by class.
+    """
     weights = counts.sum(axis=1)
     most = min(len(weights), int(np.ceil(max(k for k, _ in settings) / weights.min())))
     nearest = np.argpartition(gaps, most - 1, axis=1)[:, :most]

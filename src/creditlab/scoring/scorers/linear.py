@@ -11,7 +11,7 @@ StepReason = Literal["start", "aic", "p_value", "vif"]
 
 
 class LinearPredictor(FitNotes):
-    """Columns are those of `with_indicators`."""
+    """The coefficients of a linear model, for the columns of `with_indicators`."""
 
     sizes: list[int]  # the number of levels of each feature; 0 for a number
     drop_first: bool  # whether each nominal feature's first level goes without an indicator

@@ -33,7 +33,7 @@ def is_table(part: Likelihood) -> "TypeIs[FrequencyTable]":
 
 
 def evidence(state: NaiveBayesState, X: np.ndarray) -> np.ndarray:
-    """Log-likelihoods, as features x rows x classes. A missing value says nothing."""
+    """Return log-likelihoods, as features x rows x classes. A missing value says nothing."""
     logs = np.zeros((X.shape[1], len(X), len(state["log_prior"])))
     for j, part in enumerate(state["parts"]):
         known = ~np.isnan(X[:, j])
@@ -49,7 +49,7 @@ def log_joint(state: NaiveBayesState, X: np.ndarray) -> np.ndarray:
 
 
 def compressed_scores(joint: np.ndarray) -> np.ndarray:
-    """Naive Bayes' log-odds reach the thousands. asinh keeps their order and lets a sigmoid calibrate them."""
+    """Compress log-odds, which can reach the thousands, with asinh. It keeps their order and allows calibration."""
     if joint.shape[-1] == 2:
         return np.arcsinh(margin(joint))
     return np.arcsinh(joint - joint.max(axis=-1, keepdims=True))

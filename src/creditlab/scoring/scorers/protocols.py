@@ -15,7 +15,7 @@ from .common import State
 
 class Scorer(Protocol):
     def score(self, state: Any, X: np.ndarray) -> np.ndarray:
-        """Raw scores, before calibration.
+        """Return raw scores, before calibration.
 
         - Binary: (rows,) margins. Above 0 the fitted model itself says positive.
         - Multiclass: (rows, classes), highest for the likeliest class.
@@ -29,22 +29,22 @@ class HasContributions(Protocol):
     """Gives exact reasons. Other models' reasons come from replacing each column by its typical value."""
 
     def contributions(self, state: Any, X: np.ndarray) -> np.ndarray:
-        """(rows, features): what each feature adds to a binary model's log-odds, up to a constant."""
+        """Return what each feature adds to a binary model's log-odds, up to a constant, as (rows, features)."""
 
 
 @runtime_checkable
 class HasExtraColumns(Protocol):
     def extra_columns(self, state: Any, X: np.ndarray, output: BinaryOutput) -> Columns:
-        """Columns that every prediction of a binary model carries, such as a scorecard's points."""
+        """Return columns that every prediction of a binary model carries, such as a scorecard's points."""
 
 
 @runtime_checkable
 class HasExplanation(Protocol):
     def explain(self, state: Any, X: np.ndarray, output: BinaryOutput) -> Columns:
-        """Columns that a binary model adds when the user asks it to explain."""
+        """Return columns that a binary model adds when the user asks it to explain."""
 
 
 @runtime_checkable
 class HasMembers(Protocol):
     def members(self, state: Any) -> list[State]:
-        """The states of the models that this one is made of."""
+        """Return the states of the models that this one is made of."""

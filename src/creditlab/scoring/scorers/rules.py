@@ -39,7 +39,7 @@ class RulesState(FitNotes, Items):
 
 
 def items_held(items: Items, X: np.ndarray) -> np.ndarray:
-    """(rows, items) 1 for each feature's level or bin. Where blanks are not filled, they are its last item."""
+    """Return (rows, items) indicators of each feature's category or bin. Unfilled blanks are a feature's last item."""
     codes = [
         values if cuts is None else np.searchsorted(cuts, values, side="right")
         for values, cuts in zip(X.T, items["edges"], strict=True)
@@ -49,7 +49,7 @@ def items_held(items: Items, X: np.ndarray) -> np.ndarray:
 
 
 def nearest_rules(state: RulesState, X: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For the negative and the positive class: each row's distance to it, and which rule is nearest."""
+    """Return each row's distance to the nearest rule, and which rule that is, for the negative and positive class."""
     weights = state["weights"]
     items = items_held(state, X)
     items *= weights[indicator_owners(state["sizes"], drop_first=False)]

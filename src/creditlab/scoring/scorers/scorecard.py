@@ -27,7 +27,10 @@ class Evidence(TypedDict):
 
 
 class BinnedFeature(Bins, Evidence):
-    """Scoring reads only the bins and `woe`. Format 1 lacks the keys that are not required."""
+    """A feature's bins with their evidence and training counts.
+
+    Scoring reads only the bins and `woe`. Format 1 lacks the keys that are not required.
+    """
 
     counts: np.ndarray  # (bins, 2) negative and positive training rows
     weights: NotRequired[np.ndarray]  # (bins, 2) their sampling weights
@@ -55,12 +58,12 @@ def is_nominal(bins: Bins) -> bool:
 
 
 def earns_points(part: Characteristic) -> bool:
-    """Whether the feature is on the card."""
+    """Return whether the feature is on the card."""
     return bool(np.ptp(part["coefficient"] * part["woe"]) > 0)
 
 
 def bins_of(part: Bins, values: np.ndarray) -> np.ndarray:
-    """The position of each value's bin."""
+    """Return the position of each value's bin."""
     known = ~np.isnan(values)
     bins = np.full(len(values), part["ordinary"] + len(part["special"]))
     if is_nominal(part):
@@ -82,7 +85,7 @@ def score(state: ScorecardState, X: np.ndarray) -> np.ndarray:
 
 
 def points_table(state: ScorecardState, output: BinaryOutput) -> tuple[int, list[np.ndarray]]:
-    """The base points and each bin's points, for calibrated odds. With more points, positive is less likely."""
+    """Return the base points and each bin's points, for calibrated odds. With more points, positive is less likely."""
     factor = state["points_to_double"] / np.log(2)
     base_log_odds = log_odds(output, np.asarray(state["intercept"]))
     base = state["base_score"] - factor * (np.log(state["base_odds"]) + base_log_odds)

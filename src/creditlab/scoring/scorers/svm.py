@@ -10,7 +10,7 @@ from .common import FitNotes, in_blocks
 
 
 class Kernel(TypedDict):
-    """As in libsvm. The linear kernel has gamma 1 and coef0 0."""
+    """A kernel's parameters, as in libsvm. The linear kernel has gamma 1 and coef0 0."""
 
     kernel: Literal["radial", "linear", "polynomial", "sigmoid"]
     gamma: float
@@ -27,7 +27,7 @@ class SvmState(FitNotes, Kernel):
 
 
 def kernel_against(others: np.ndarray, settings: Kernel) -> Callable[[np.ndarray], np.ndarray]:
-    """A function from rows to their kernel values against `others`."""
+    """Return a function from rows to their kernel values against `others`."""
     name = settings["kernel"]
     gamma = settings["gamma"]
     if name == "radial":

@@ -40,7 +40,7 @@ def is_threshold_split(split: Split) -> "TypeIs[ThresholdSplit]":
 
 
 def resting_nodes(state: TreeState, X: np.ndarray) -> np.ndarray:
-    """Where each row ends: a leaf, or the node that never saw its level or cannot judge its missing value."""
+    """Return where each row ends: a leaf, or the node that never saw its level or cannot judge its missing value."""
     resting = np.zeros(len(X), dtype=int)
     pending = [(0, np.arange(len(X)))]
     while pending:

@@ -28,7 +28,7 @@ class ExportResult(Result):
 
     @property
     def table(self) -> pd.DataFrame:
-        """`proof`, as a data frame."""
+        """Return `proof` as a data frame."""
         return pd.DataFrame(self.proof, columns=["source", "rows", "largest_gap"])
 
     def blocks(self) -> Iterator[Block]:
