@@ -1,4 +1,4 @@
-"""Opening a text file."""
+"""Opening a text file in its encoding."""
 
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -9,44 +9,50 @@ from ...errors import UserError
 from ..sources.limits import check_line, check_shape
 from .request import Request
 
-# Strictest first: almost any bytes pass as Windows-1252, and the library's own ranking can prefer it to valid UTF-8.
-_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
-_JUDGED_BYTES = 2**26  # so that scoring a large file does not hold all of it
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_SAMPLE_BYTES = 2**26  # so that scoring a large file does not hold all of it in memory
 
 
 def open_text(path: Path, request: Request) -> TextIO:
+    """Open a text file in the requested, remembered or detected encoding, and skip its byte-order mark."""
     encoding = request.encoding or request.usual_encoding
     if encoding != request.encoding:
-        request.notes.append(f"Read the text as {encoding}, as in training. For another, set data.encoding.")
+        request.notes.append(f"Read the text as {encoding}, as in training. For another encoding, set data.encoding.")
     with path.open("rb") as stream:
         check_lines(stream)
-        stream.seek(0)
-        head = stream.read(_JUDGED_BYTES)
     if encoding is None:
-        if len(head) == _JUDGED_BYTES:
-            # Cut at a line's end and an even length, so that no character is split.
-            head = head[: head.rfind(b"\n") // 2 * 2]
-        matches = from_bytes(head, cp_isolation=_ENCODINGS, threshold=1.0)
-        if not matches:
-            raise UserError(
-                "The file is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with data.encoding."
-            )
-        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
+        # Empty chunks turn off the library's scoring of how much the text looks like prose. On a table, that score
+        # takes UTF-8 with a £ for Windows-1252, and rejects Windows-1252 with a € in every row.
+        match = from_bytes(_sample(path), cp_isolation=_ENCODINGS, chunk_size=0, preemptive_behaviour=False).best()
+        if match is None:
+            raise UserError("The file is not UTF-8, UTF-16 or Windows-1252 text. Name its encoding with data.encoding.")
+        encoding = match.encoding
         if encoding != "utf_8":
             request.notes.append(
-                f"Read the text as {encoding}, which is a guess. If names or levels look wrong, set data.encoding."
+                f"Read the text as {encoding}, which is a guess. If names or categories look wrong, set data.encoding."
             )
     try:
-        stream_of_text = path.open(encoding=encoding, newline="")
+        text = path.open(encoding=encoding, newline="")
     except LookupError:
-        raise UserError(f"data.encoding={encoding} is no encoding. Try utf-8, cp1252, cp1250 or latin-1.") from None
-    if stream_of_text.read(1) != "\N{BYTE ORDER MARK}":
-        stream_of_text.seek(0)
-    return stream_of_text
+        raise UserError(f"Unknown data.encoding '{encoding}'. Try utf-8, cp1252, cp1250 or latin-1.") from None
+    if text.read(1) != "\N{BYTE ORDER MARK}":
+        text.seek(0)
+    return text
+
+
+def _sample(path: Path) -> bytes:
+    """Return the whole of a small file, or the first lines of a large one."""
+    with path.open("rb") as stream:
+        head = stream.read(_SAMPLE_BYTES)
+    if len(head) < _SAMPLE_BYTES:
+        return head
+    # Cut just before or just after a line end, whichever gives an even length, so that no character is split.
+    line_end = max(head.rfind(b"\n"), head.rfind(b"\r"))
+    return head[: line_end + line_end % 2]
 
 
 def check_lines(stream: BinaryIO) -> None:
-    """Refuse too many lines or too long a one, before any is held in memory."""
+    """Refuse a file that has too many lines or a line that is too long, without holding it in memory."""
     feeds = returns = unended = 0
     while block := stream.read(2**20):
         feeds += block.count(b"\n")
