@@ -1,4 +1,4 @@
-# One file from each group. Every other key and its default: creditlab run --cfg job
+# One file from each group. To see every other key and its default: creditlab run --cfg job
 defaults:
   - creditlab_schema
   - data: german

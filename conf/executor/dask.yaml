@@ -1,2 +1,2 @@
 kind: dask
-address: null  # of the scheduler, as in tcp://127.0.0.1:8786
+address: null  # the scheduler's address, as in tcp://127.0.0.1:8786

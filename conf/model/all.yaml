@@ -1,5 +1,5 @@
-# Every family that suits the target, then their blend. "*" stands for the catalogue's families, each with its budget.
-# A family with keys under its name, as in `svm: {search.trials: 10}`, searches its default space with them.
+# Every family that suits the target, then their ensemble. "*" stands for all built-in families, each with a small search.
+# A family with keys under its name, as in `svm: {search.trials: 10}`, searches its default space with those keys.
 name: all
 members:
   "*":

@@ -1,4 +1,4 @@
-# Eight settings far apart, so that small and large tables each find one. boosting_wide has ranges.
+# Eight very different settings, so that one suits a table of any size. boosting_wide has ranges.
 thresholds: [best, random]
 leaves: [6, 31]
 column_share: [0.3, 0.6]

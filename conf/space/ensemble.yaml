@@ -1,2 +1,2 @@
-# One value: blends from 40 to 160 do equally well, so choosing among them only adds noise.
+# One value: any shrinkage from 40 to 160 does equally well, so tuning it only adds noise.
 shrinkage: [80.0]

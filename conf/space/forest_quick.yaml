@@ -1,4 +1,4 @@
-# For model=all: a smooth random forest, and extra trees grown to the end.
+# For model=all: a smooth random forest, and fully grown extra trees.
 thresholds: [best, random]
 column_share: [0.12]
 min_leaf:

@@ -1,4 +1,4 @@
-# The study's screen of the four kernels: 108 points.
+# The original study's comparison of the four kernels: 108 settings.
 kernel: [radial, linear, polynomial, sigmoid]
 gamma:
   - {low: 0.00390625, high: 1.0, log: true, points: 9, when: {kernel: radial}}

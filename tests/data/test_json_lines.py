@@ -11,7 +11,7 @@ def test_keys_may_come_and_go_and_the_last_line_may_be_unfinished(tmp_path):
     path.write_text('{"age": 30, "home": "007"}\n\n{"home": null, "debt": 1.125}\n{"age": 4')
     request = Request(["age"])
     assert read_file(path, request).to_dict("list") == {"age": [30, None], "home": ["007", None], "debt": [None, 1.125]}
-    assert set(request.notes) == {"Skipped line 4, the last, which is unfinished."}
+    assert request.notes == ["Skipped the last line (4), which is incomplete."]
 
 
 def test_a_broken_line_is_named(tmp_path):

@@ -1,7 +1,9 @@
 """The kind of each column."""
 
 import numpy as np
+import pandas as pd
 
+from creditlab.data.profile import make_profile
 from creditlab.scoring.columns import read_columns
 from helpers import dataset_of, loans
 
@@ -30,3 +32,11 @@ def test_kinds_are_inferred_and_keys_override_them():
     )
     balance = read_columns(dataset_of(frame, "data.missing=[-999]").train.columns, frame)[0][:, -1]
     assert np.isnan(balance).sum() == 46
+
+
+def test_a_wide_and_messy_table_gets_one_note_for_each_kind_of_problem():
+    towns = pd.Series(np.resize(["Porto", "PORTO", "Faro"], 400))
+    frame = pd.concat([loans(), *[towns.rename("town")] * 40], axis="columns")
+    renamed, merged = make_profile(dataset_of(frame)).notes
+    assert "39 columns" in renamed
+    assert "and 35 more" in merged

@@ -84,7 +84,7 @@ def test_the_profile_gives_each_kinds_reason_and_a_finding_names_a_code():
     )
     shown = columns_table(make_profile(dataset).columns).set_index("column")
     assert (shown["why"] != "").all()
-    assert "202301 and the like are dates" in shown.loc["month", "why"]
+    assert "202301 are dates" in shown.loc["month", "why"]
     assert shown["information value"].idxmax() == "debt"
     [finding] = code_as_number(dataset)
     assert finding.column == "postcode"

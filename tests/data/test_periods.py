@@ -55,7 +55,7 @@ def test_the_order_of_day_and_month_can_be_given():
         ([1, 2], "when:month", "cannot be read as a date"),
         (["01/02/2025"], "when:month", "data.day_first"),
         ([None, ""], "when", "blank in every row"),
-        (pd.date_range("2025-01-01", periods=121), "when", "--by when:month"),
+        (pd.date_range("2025-01-01", periods=121), "when", "`by` to 'when:month'"),
     ],
 )
 def test_a_mistake_names_its_fix(cells, by, says):

@@ -30,7 +30,7 @@ def test_rows_of_weight_zero_are_left_out():
     frame.loc[:9, "w"] = 0
     table = dataset_of(frame, "data.weight=w").table
     assert len(table.y) == 390
-    assert "Left out 10 row(s) of weight 0." in table.notes
+    assert "Left out 10 rows with a weight of 0." in table.notes
 
 
 def test_a_base_rate_is_one_weight_for_each_class():
@@ -40,7 +40,7 @@ def test_a_base_rate_is_one_weight_for_each_class():
     assert len(np.unique(weight)) == 2
 
 
-def test_a_weight_among_the_predictors_names_its_key_and_is_no_leak():
+def test_a_weight_among_the_features_names_its_key_and_is_no_leak():
     findings = run_checks(dataset_of(sampled(), "data.drop=age"))
     assert [(one.code, one.column, one.blocks) for one in findings] == [("sampling_weight", "w", True)]
     assert "data.weight='w'" in findings[0].message
@@ -90,7 +90,7 @@ def test_a_test_file_that_lacks_a_column_is_refused(later):
 def test_a_test_file_without_weights_is_the_population(later):
     dataset = dataset_of(sampled(), "data.weight=w", later(loans(100, seed=1)))
     assert_array_equal(dataset.test_metadata.weight, 1)
-    assert any("taken as the population" in note for note in dataset.table.notes)
+    assert any("not weighted" in note for note in dataset.table.notes)
 
 
 def test_customers_in_both_files_are_a_finding(later):
@@ -137,7 +137,7 @@ def test_a_protected_number_is_banded_by_the_users_cuts():
     assert [column.name for column in dataset.train.columns] == ["income", "debt", "region"]
 
 
-def test_stakes_are_numbers_or_columns():
+def test_margin_and_loss_rate_are_numbers_or_columns():
     frame = loans().assign(lgd=np.linspace(0.2, 0.9, 400))
     dataset = dataset_of(frame, "data.exposure=income", "data.margin=0.08", "data.loss_rate=lgd")
     assert_allclose(dataset.metadata.gain, 0.08 * frame["income"])

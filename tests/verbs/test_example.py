@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from creditlab import check, example
 from creditlab.data.example.book import make_book
 from creditlab.data.example.risk import true_log_odds
 from creditlab.data.sources.policy_tables import read_grades, read_reason_texts
 from creditlab.errors import UserError
-from creditlab.verbs.example.function import write_example
 from helpers import Folder
 
 
@@ -26,10 +26,10 @@ def book():
 
 
 def test_the_same_files_are_written_anywhere_and_a_lost_one_comes_back(tmp_path):
-    write_example(tmp_path / "new" / "one")
-    write_example(tmp_path / "two")
+    example(tmp_path / "new" / "one")
+    example(tmp_path / "two")
     (tmp_path / "two" / "later.csv").unlink()
-    listed = write_example(tmp_path / "two")
+    listed = example(tmp_path / "two")
     assert contents(tmp_path / "two") == contents(tmp_path / "new" / "one")
     assert len(contents(tmp_path / "two")) == len(listed)
 
@@ -39,19 +39,21 @@ def test_a_users_file_in_the_way_stops_all_writing(tmp_path, own):
     Folder(tmp_path).write(own, "mine")
     before = contents(tmp_path)
     with pytest.raises(UserError, match=own.partition("/")[0]):
-        write_example(tmp_path)
+        example(tmp_path)
     assert contents(tmp_path) == before
 
 
 def test_the_keys_scale_and_texts_fit_the_book(tmp_path):
-    write_example(tmp_path)
-    shown = Folder(tmp_path).call("check", "data=loans").out
-    predictors = {line.split()[0] for line in shown.splitlines() if line.split()[1:2] in (["number"], ["nominal"])}
-    assert predictors == {reason.column for reason in read_reason_texts(tmp_path / "reasons.csv")}
-    assert len(predictors) == 14
+    example(tmp_path)
+    with Folder(tmp_path).inside():
+        report = check(settings={"data": "loans"})
+    columns = report.columns.set_index("column")
+    features = set(columns.index[columns["kind"].isin(["number", "nominal"])])
+    assert features == {reason.column for reason in read_reason_texts(tmp_path / "reasons.csv")}
+    assert len(features) == 14
     assert len(read_grades(tmp_path / "scale.csv")) == 8
-    assert "severe" not in shown
-    assert "it is in data.ordinal" in shown
+    assert "severe" not in set(report.findings["severity"])
+    assert "data.ordinal" in columns.loc["savings", "why"]
 
 
 def test_the_weights_restore_the_population_and_the_present_score_can_be_beaten(book):

@@ -26,19 +26,19 @@ def new():
 @pytest.mark.parametrize(
     ("change", "flag", "says"),
     [
-        ({"income": None}, "income: unexpected blank", "'income' is blank in 60 of 60 rows, and never was"),
+        ({"income": None}, "income: unexpected blank", "'income' is blank in 60 of 60 rows, but was never blank"),
         ({"income": -99_999_999}, "income: out of range", "'income' is mostly -99999999.*code for missing"),
         ({"income": NEW["income"] * 1000}, "income: out of range", "'income' is typically .* times larger.*thousands"),
         ({"income": NEW["income"] / 1000}, "income: out of range", "'income' is typically .* times smaller"),
-        ({"debt": NEW["debt"]}, None, "'debt' is typically .* times smaller.*percents and fractions"),
+        ({"debt": NEW["debt"]}, None, "'debt' is typically .* times smaller.*percentages.*fractions"),
         ({"age": None}, None, "'age' is blank in 60 of 60 rows, against"),
-        ({"home": "H1"}, "home: unseen level", "'home' has a level that training never met in 60 of 60"),
+        ({"home": "H1"}, "home: unseen level", "'home' has a category not seen in training in 60 of 60"),
     ],
 )
 def test_a_spoilt_column(model, new, tmp_path, change, flag, says):
-    tally = predict(model, new.assign(**change), tmp_path / "out.csv")
-    assert [text for text, _ in tally.flags()] == ([flag] if flag else [])
-    assert pd.Series(tally.mismatches()).str.match(says).tolist() == [True]
+    counts = predict(model, new.assign(**change), tmp_path / "out.csv")
+    assert [text for text, _ in counts.flags()] == ([flag] if flag else [])
+    assert pd.Series(counts.mismatches()).str.match(says).tolist() == [True]
     with pytest.raises(UserError, match=says):
         predict(model, new.assign(**change), tmp_path / "strict.csv", strict=True)
     assert [path.name for path in tmp_path.iterdir()] == ["out.csv"]
@@ -46,8 +46,8 @@ def test_a_spoilt_column(model, new, tmp_path, change, flag, says):
 
 def test_a_fresh_sample_passes(model, tmp_path):
     fresh = loans(5_000, seed=9)
-    tally = predict(model, fresh.assign(debt=fresh["debt"] * 100), tmp_path / "out.csv", strict=True)
-    assert (tally.rows, tally.flagged_rows) == (5_000, 0)
+    counts = predict(model, fresh.assign(debt=fresh["debt"] * 100), tmp_path / "out.csv", strict=True)
+    assert (counts.rows, counts.flagged_rows) == (5_000, 0)
 
 
 POPULATIONS = {

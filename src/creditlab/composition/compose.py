@@ -190,7 +190,7 @@ def _escaped(value: Any, sections: Sequence[str]) -> Any:
 
 
 def ignored_key_warning(key: str) -> str:
-    return f"{key} is ignored: creditlab uses Hydra to compose, but not its launcher, sweeper, logging or folders."
+    return f"{key} is ignored: creditlab does not use Hydra's launcher, sweeper, logging or output folders."
 
 
 def _typed(schema: type[T], plain: dict[str, Any], overrides: Sequence[Override]) -> T:
@@ -215,4 +215,4 @@ def _as_user_errors() -> Iterator[None]:
             ) from None
         text = " ".join(str(cause).split()) if isinstance(cause, yaml.YAMLError) else str(cause).partition("\n")[0]
         where = f" at {key}" if (key := getattr(cause, "full_key", None)) else ""
-        raise UserError(f"The configuration cannot be read{where}: {text.rstrip('.')}. Correct that value.") from None
+        raise UserError(f"The configuration cannot be read{where}: {text.rstrip('.')}. Fix that value.") from None

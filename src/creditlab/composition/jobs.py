@@ -57,7 +57,7 @@ def _study(composer: Composer, name: str, overrides: list[Override]) -> Job:
         if "model" not in given or given["model"] == own["model"]:
             searches.append(composer.config([*common.items(), *own.items(), *overrides, ("label", label)]))
     if not searches:
-        raise UserError(f"The study {name} has no search with model={given['model']}. Leave model out.")
+        raise UserError(f"The study {name} has no search with model={given['model']}. Remove model=.")
     if len(searches) > 1:
         _refuse_single_model_keys(overrides, f"experiments={name}")
     return Job(searches, several=True, published=study.get("published") or {})
@@ -67,7 +67,7 @@ def _read_study(path: Path) -> dict[str, Any]:
     try:
         study = load_yaml(path.read_bytes(), TEXT_KEYS | LIST_KEYS)
     except yaml.YAMLError as error:
-        raise UserError(f"The study {path} is no valid YAML: {' '.join(str(error).split())}") from None
+        raise UserError(f"The study {path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not _is_study(study):
         raise UserError(
             f"The study {path} needs `searches`, which maps each label to its keys, as in `svm: {{search: grid}}`."

@@ -116,7 +116,7 @@ def _hydra_values(key: str, text: str, options: Options | None) -> list[Any]:
     if isinstance(values, Glob):
         return _matching(word, values, options(key))
     if parsed.is_interval_sweep():
-        raise UserError(f"'{word}' has no list of values. Use range(), or search it as a dimension of the space.")
+        raise UserError(f"'{word}' has no list of values. Use range(), or put the interval in the search space.")
     return [_hydra_values(key, value, options=None)[0] for value in parsed.sweep_string_iterator()]
 
 

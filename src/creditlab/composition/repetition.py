@@ -16,7 +16,7 @@ def make_repetition(composer: Composer, run: str, overrides: Sequence[Override])
     for key in given:
         if key not in _KEYS:
             raise UserError(
-                f"A repeat takes {key} from the stored search. Remove it. These may be given: {listing(_KEYS)}."
+                f"A repeat takes {key} from the stored search. Remove it. You can set only: {listing(_KEYS)}."
             )
     asked = composer.config(overrides)
     data = {name: getattr(asked.data, name) for name in _DATA_KEYS if f"data.{name}" in given}

@@ -72,10 +72,15 @@ class DataConfig:
         if 0 < len(lacking) < len(stakes):
             raise UserError(f"Profit needs {' and '.join(lacking)} too, as in data.loss_rate=0.6 data.margin=0.08.")
         for name, levels in self.ordinal.items():
-            require(isinstance(levels, list) and len(levels) > 1, f"data.ordinal.{name}", levels, "a list of levels")
+            require(
+                isinstance(levels, list) and len(levels) > 1,
+                f"data.ordinal.{name}",
+                levels,
+                "a list of two or more categories",
+            )
         for name, cuts in self.protected_cuts.items():
             numbers = isinstance(cuts, list) and all(type(cut) in (int, float) for cut in cuts)
-            require(numbers, f"data.protected.{name}", cuts, "a list of numbers to cut at")
+            require(numbers, f"data.protected.{name}", cuts, "a list of cut points (numbers)")
 
     @property
     def protected_cuts(self) -> dict[str, list[float]]:

@@ -5,9 +5,14 @@ from ..errors import UserError
 AUTO = "auto"
 
 
+def invalid(key: str, value: object, needed: str) -> UserError:
+    """Return the error for a key whose value is not what `needed` describes."""
+    return UserError(f"{key}={value} is not valid: it must be {needed}.")
+
+
 def require(holds: bool, key: str, value: object, needed: str) -> None:
     if not holds:
-        raise UserError(f"{key}={value} is not possible: it must be {needed}.")
+        raise invalid(key, value, needed)
 
 
 def require_count(key: str, value: object, least: int) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..config import BalanceConfig, Config
+from ..display.formats import counted
 from ..errors import UserError, listing
 from ..prepare.fold import Fold
 from ..prepare.row_metadata import RowMetadata
@@ -157,11 +158,11 @@ def _split(table: ModellingTable, structure: Structure, config: Config) -> Fold:
         split = split_by_file(structure, table.in_test_file)
         _check_class_sizes(table.task, structure.take(split.train), config.folds, test_size=0)
     if purged := len(table.y) - len(split.train) - len(split.valid):
-        why = "within data.time_gap of the test period" if structure.gap else "of customers who are in the test period"
-        table.notes.append(f"Left out {purged:,} earlier row(s) {why}.")
+        why = "within data.time_gap of the test period" if structure.gap else "of customers in the test period"
+        table.notes.append(f"Left out {counted(purged, 'earlier row')} {why}.")
     if structure.strata is not None and len(np.unique(structure.strata[split.valid])) < 2:
         fix = "Raise test_size." if table.in_test_file is None else "Name another file in data.test."
-        raise UserError(f"The test rows hold one class only, so nothing could be judged on them. {fix}")
+        raise UserError(f"The test set has only one class, so no model can be evaluated on it. {fix}")
     return split
 
 
@@ -201,7 +202,7 @@ def check_plan(dataset: Dataset, plan: Plan, balance: BalanceConfig) -> None:
         who = "SMOTE" if smote else "A model"
         fix = "Use balance=oversample, lower balance.neighbours," if smote else "Lower folds,"
         raise UserError(
-            f"{who} needs {needed} rows of each class on the training side of every fold, but one fold has "
+            f"{who} needs {needed} training rows of each class in every fold, but one fold has "
             f"{counts.min()} of '{dataset.task.labels[counts.argmin()]}'. {fix} or use more rows (search.sample)."
         )
     if not all(len(fold.valid) for fold in plan.folds):

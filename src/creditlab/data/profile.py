@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import listing
 from ..metrics.stability import Distribution, stability_index
 from ..scoring.values import level_key
 from .dataset import Dataset
@@ -15,6 +16,7 @@ from .schema.kinds import USED, Kind
 
 _MOST_ROWS = 100_000
 _PAIRS = 10
+_MOST_NAMED = 5
 _LEAST_SHARED_ROWS = 20
 
 
@@ -136,12 +138,12 @@ def _kinds_with_words(dataset: Dataset) -> Iterator[Kind]:
     for kind in dataset.table.kinds:
         yield kind
         if kind.name in word_columns:
-            yield Kind(word_columns[kind.name], "nominal", f"it says which word stands in '{kind.name}'")
+            yield Kind(word_columns[kind.name], "nominal", f"the special values of '{kind.name}', as categories")
 
 
 def _range_in_words(known: np.ndarray, levels: list[str]) -> str:
     if levels:
-        return f"{len(levels)} levels"
+        return "1 category" if len(levels) == 1 else f"{len(levels):,} categories"
     return f"{known.min():g} to {known.max():g}" if len(known) else ""
 
 
@@ -163,9 +165,12 @@ def _strongest_pairs(dataset: Dataset) -> list[dict[str, Any]]:
 
 
 def _spelling_notes(dataset: Dataset) -> list[str]:
-    notes = []
+    """Return one note that names the features in which several spellings were merged into one category."""
+    names = []
     for column in dataset.train.columns:
         variants = {text.strip() for text in column.spellings} - set(column.levels)
         if any(level_key(text) not in column.missing for text in variants):
-            notes.append(f"In '{column.name}', spellings that differ only in case, spaces or zeros are one level.")
-    return notes
+            names.append(f"'{column.name}'")
+    if not names:
+        return []
+    return [f"Merged categories that differ only in case, spaces or zeros, in {listing(names, _MOST_NAMED)}."]

@@ -104,7 +104,8 @@ def split_test(structure: Structure, test_size: float, seed: int) -> Fold:
         _, test = train_test_split(units, test_size=test_size, stratify=strata, random_state=seed)
     except ValueError:
         raise UserError(
-            f"test_size={test_size} of {len(units)} rows or groups leaves one side without every class. Change it."
+            f"test_size={test_size} of {len(units)} rows or groups leaves a class out of the training or test set. "
+            "Change test_size."
         ) from None
     return _holding_out(unit, test)
 
@@ -114,7 +115,7 @@ def split_by_file(structure: Structure, in_test_file: np.ndarray) -> Fold:
     if structure.gap and structure.times is not None:
         train &= structure.times < structure.times[in_test_file].min() - structure.gap
         if not train.any():
-            raise UserError("No training row lies data.time_gap before the earliest row of data.test. Lower the gap.")
+            raise UserError("data.time_gap leaves no training row before the earliest row of data.test. Lower it.")
     return Fold(np.flatnonzero(train), np.flatnonzero(in_test_file))
 
 
@@ -127,7 +128,7 @@ def make_plan(structure: Structure, folds: int, seed: int) -> Plan:
     most = len(units) if strata is None else np.bincount(strata).max()
     if most < folds:
         raise UserError(
-            f"{folds} folds need {folds} training rows or groups of a kind, and there are {most}. Lower folds."
+            f"{folds} folds need {folds} training rows or groups in one class, but there are only {most}. Lower folds."
         )
     splitter_class = KFold if strata is None else StratifiedKFold
     splitter = splitter_class(folds, shuffle=True, random_state=seed)
@@ -162,7 +163,7 @@ def _in_time(structure: Structure, shares: list[float]) -> list[Fold]:
             before &= ~np.isin(groups, groups[within])
         if not before.any() or not within.any():
             raise UserError(
-                f"data.time has {len(np.unique(times))} different times here, too few or too uneven for "
+                f"data.time has {len(np.unique(times))} distinct values, which are too few or too uneven for "
                 f"{len(shares) + 1} blocks in time order. Lower folds or data.time_gap, or name a finer time column."
             )
         folds.append(Fold(np.flatnonzero(before), np.flatnonzero(within)))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..config import Config, DataConfig
+from ..display.formats import counted
 from ..errors import UserError, listing
 from ..prepare.row_metadata import RowMetadata
 from ..scoring.columns import Column
@@ -50,7 +51,7 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
         # How the file was read may be why a name is not in it.
         raise UserError(" ".join([str(error), *notes])) from None
     if frame.empty:
-        raise UserError("The table has a header but no rows.")
+        raise UserError("The table has a header but no rows. Check the file or the query.")
 
     roles = columns_with_roles(data)
     read = [name for name in frame.columns if name not in data.drop or name in roles or name == data.exposure]
@@ -59,7 +60,9 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
     task, target = learn_target(frame, replace(config, data=data), marks)
     y, known = target.read(frame)
     if not known.all():
-        notes.append(f"Left out {(~known).sum():,} row(s) with no target, or with a label that was not asked for.")
+        notes.append(
+            f"Left out {counted(int((~known).sum()), 'row')} whose target is missing or in none of the classes."
+        )
         frame = frame[known]
         surveys = survey_columns(frame, surveys, data)
 
@@ -67,7 +70,7 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
     columns = model_columns(kinds, surveys, marks, raw.request.labels)
     if not columns:
         reasons = listing(f"{kind.name} ({kind.kind})" for kind in kinds)
-        raise UserError(f"No column is left to predict from: {reasons}. Keep one with data.numeric or data.nominal.")
+        raise UserError(f"No column can be used as a feature: {reasons}. Keep one with data.numeric or data.nominal.")
     metadata_columns = MetadataColumns.learn(frame, data, surveys, marks)
     orders = _orders(frame, data, columns)
 
@@ -82,7 +85,7 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
         kept = metadata.weight > 0
         if not kept.any():
             raise UserError(f"Every weight in '{data.weight}' is 0. Name another column in data.weight.")
-        notes.append(f"Left out {(~kept).sum():,} row(s) of weight 0.")
+        notes.append(f"Left out {counted(int((~kept).sum()), 'row')} with a weight of 0.")
         frame, y, metadata = frame[kept], y[kept], metadata.take(kept)
         in_test_file = None if in_test_file is None else in_test_file[kept]
     if data.group:
@@ -118,7 +121,7 @@ def _test_rows(
     later, y, its_notes = read_test_file(data, target, list(map(str, needed)), optional=list(frame.columns))
     notes += its_notes
     if data.weight and data.weight not in later.columns:
-        notes.append(f"data.test has no '{data.weight}', so it is taken as the population itself.")
+        notes.append(f"data.test has no column '{data.weight}', so its rows are not weighted.")
         later = later.assign(**{data.weight: 1.0})
     return later, y
 

@@ -21,7 +21,7 @@ def code_as_number(dataset: Dataset) -> Iterator[Finding]:
         distinct = np.unique(values[~np.isnan(values)])
         if len(distinct) > 2 and (distinct == np.rint(distinct)).all():
             message = (
-                f"'{column.name}' is used as an amount, but is named like a code. If its order means nothing, "
-                "name it in data.nominal; otherwise in data.numeric."
+                f"'{column.name}' is used as a number, but its name suggests a code. "
+                "Add it to data.nominal if its order means nothing, and otherwise to data.numeric."
             )
             yield Finding(WARNING, column.name, message)

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from ...display.formats import counted
 from ...scoring.columns import Column
 from ..dataset import Dataset
 from ..profile import correlations, thin
@@ -24,9 +25,9 @@ def few_positives(dataset: Dataset) -> Iterator[Finding]:
     columns = len(dataset.train.columns)
     if counts.min() < _ROWS_PER_COLUMN * columns:
         message = (
-            f"{counts.min():,} training rows of '{dataset.task.labels[counts.argmin()]}' are few for "
-            f"{columns} columns; "
-            f"a common rule asks {_ROWS_PER_COLUMN} for each. Expect wide intervals, and prefer fewer columns."
+            f"There are only {counts.min():,} training rows of '{dataset.task.labels[counts.argmin()]}' for "
+            f"{counted(columns, 'feature')}; a common rule is {_ROWS_PER_COLUMN} per feature. "
+            "Expect wide confidence intervals, and use fewer features if you can."
         )
         yield Finding(WARNING, "", message)
 
@@ -37,7 +38,7 @@ def near_duplicate_columns(dataset: Dataset) -> Iterator[Finding]:
     twins = _correlated_numbers(coded, columns) | _matching_levels(coded[:2_000], columns)
     for later, (earlier, evidence) in sorted(twins.items()):
         name = columns[later].name
-        message = f"'{name}' nearly repeats '{columns[earlier].name}' ({evidence}). One of them could go in data.drop."
+        message = f"'{name}' nearly duplicates '{columns[earlier].name}' ({evidence}). You can add one to data.drop."
         yield Finding(WARNING, name, message)
 
 
@@ -66,7 +67,7 @@ def _matching_levels(coded: np.ndarray, columns: list[Column]) -> _Twins:
         # Measured against guessing the commonest level, so that two lopsided columns are not called alike.
         errors_guessing = crosstab.sum() - crosstab.sum(axis=0).max()
         if errors_given_a < (1 - _ALIKE) * errors_guessing:
-            twins[b] = a, "their levels match"
+            twins[b] = a, "their categories match"
     return twins
 
 
@@ -81,9 +82,8 @@ def unreadable_values(dataset: Dataset) -> Iterator[Finding]:
         unreadable = suspects[is_unreadable]
         if len(unreadable):
             message = (
-                f"{len(unreadable):,} cell(s) of '{column.name}' are no numbers and count as missing, such as "
-                f"'{unreadable.iloc[0]}' in "
-                f"data row {unreadable.index[0] + 1}. "
-                "Mend them, list them in data.missing, or name the column in data.nominal."
+                f"'{column.name}' has {counted(len(unreadable), 'non-numeric value')}, read as missing; the first is "
+                f"'{unreadable.iloc[0]}', in data row {unreadable.index[0] + 1}. "
+                "Fix such values, list them in data.missing, or add the column to data.nominal."
             )
             yield Finding(WARNING, column.name, message)

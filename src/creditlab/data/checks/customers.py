@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ...display.formats import counted
 from ..dataset import Dataset
 from ..schema.column_stats import USUAL_MISSING
 from ..table import customer_codes
@@ -41,12 +42,12 @@ def shared_customers(dataset: Dataset) -> Iterator[Finding]:
     *_, name, shared = min(suspects, key=lambda suspect: suspect[:2])
     # Out of time, meeting known customers again is what a model will really do.
     severe = shared.mean() >= _SEVERE_SHARE and table.times is None
-    fix = f"Keep each one's rows together with data.group='{name}', or with a better name for them."
+    fix = f"Set data.group='{name}' (or a better customer column) to keep each customer's rows together."
     if table.in_test_file is not None:
-        fix = "They are in both files: remove them from one."
+        fix = "Remove these customers from one of the two files."
     message = (
-        f"{shared.sum():,} test rows ({shared.mean():.0%}) share their '{name}' with a training row, and it seems to "
-        f"tell customers apart. {fix}"
+        f"'{name}' seems to identify customers, and {shared.mean():.0%} of the test set "
+        f"({counted(int(shared.sum()), 'row')}) has a customer who is also in the training rows. {fix}"
     )
     yield Finding(SEVERE if severe else WARNING, name, message)
 
@@ -57,8 +58,8 @@ def _in_both_files(dataset: Dataset, customers: np.ndarray) -> Iterator[Finding]
     if shared.any():
         name = str(dataset.table.data.group)
         message = (
-            f"{shared.sum():,} rows of data.test ({shared.mean():.0%}) are of a '{name}' that is in the training rows "
-            "too. A model may do better on customers that it knows; remove them to see how it does on new ones."
+            f"{shared.mean():.0%} of data.test ({counted(int(shared.sum()), 'row')}) has a '{name}' that is also in "
+            "the training rows. Remove those rows to measure the model on new customers only."
         )
         yield Finding(WARNING, name, message)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...display.formats import counted
 from ...prepare.extremes import flattening_bounds
 from ..dataset import Dataset
 from .finding import WARNING, Finding
@@ -23,8 +24,8 @@ def missing_code(dataset: Dataset) -> Iterator[Finding]:
             rest = known[~is_code]
             message = (
                 f"'{column.name}' holds {' and '.join(f'{code:.15g}' for code in codes)} in {is_code.sum():,} training "
-                f"rows, apart from its other values ({rest.min():g} to {rest.max():g}). "
-                "If that is a code, add it to data.missing, or give it a bin with model.params.special_codes."
+                f"rows, far from its other values ({rest.min():g} to {rest.max():g}). "
+                "If that is a special code, add it to data.missing, or give it a bin with model.params.special_codes."
             )
             yield Finding(WARNING, column.name, message)
 
@@ -73,8 +74,9 @@ def extreme_values(dataset: Dataset) -> Iterator[Finding]:
         excess = np.nan_to_num(np.abs(values - np.clip(values, *ordinary)))
         worst = int(excess.argmax())
         message = (
-            f"'{column.name}' has {np.count_nonzero(excess):,} value(s) far beyond its others ({ordinary[0]:g} to "
-            f"{ordinary[1]:g}); the farthest is {values[worst]:.10g}, in data row {positions[worst] + 1}. "
-            "Mend any slip. Families that they would flatten draw them in (prepare.clip)."
+            f"'{column.name}' has {counted(int(np.count_nonzero(excess)), 'extreme value')} outside "
+            f"{ordinary[0]:g} to {ordinary[1]:g}; the most extreme is {values[worst]:.10g}, in data row "
+            f"{positions[worst] + 1}. Fix any typing error; models that are sensitive to outliers cap them "
+            "(prepare.clip)."
         )
         yield Finding(WARNING, column.name, message)

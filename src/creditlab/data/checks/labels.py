@@ -26,9 +26,8 @@ def positive_class(dataset: Dataset) -> Iterator[Finding]:
     negative, positive = (_badness(str(label), table.target.column.name) for label in labels)
     if positive < negative:
         message = (
-            f"'{labels[1]}' is taken as the positive class, being the smaller, but it reads as the good outcome. "
-            f"Points, reasons and approvals would be upside down. Name the class to predict, as in "
-            f"data.positive='{labels[0]}'."
+            f"'{labels[1]}' was chosen as the positive class because it is the smaller one, but it looks like the good "
+            f"outcome, so points and approvals would be reversed. Set data.positive='{labels[0]}'."
         )
         yield Finding(SEVERE, "", message)
 

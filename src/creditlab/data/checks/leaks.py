@@ -42,11 +42,11 @@ def leak(dataset: Dataset) -> Iterator[Finding]:
     if len(dataset.task.labels) == 2:
         innocent = [j for j, column in enumerate(columns) if not column.nominal and j not in causes]
         for j, other, auc in _revealing_ratios(coded, innocent, np.asarray(strata)):
-            causes.setdefault(j, f"its ratio to '{columns[other].name}' alone has AUC {auc:.2f}")
+            causes.setdefault(j, f"its ratio to '{columns[other].name}' has an AUC of {auc:.2f}")
     for j, cause in causes.items():
         message = (
-            f"'{columns[j].name}' gives the answer away: {cause}. "
-            "Unless it is known when you decide, add it to data.drop."
+            f"'{columns[j].name}' leaks the target: {cause}. "
+            "Add it to data.drop, unless it is known at the time of the decision."
         )
         yield Finding(SEVERE, columns[j].name, message)
 
@@ -57,13 +57,11 @@ def after_outcome(dataset: Dataset) -> Iterator[Finding]:
     known = SOURCES[builtin].after_outcome if builtin else ()
     for column in dataset.train.columns:
         if column.name in known:
-            message = (
-                f"'{column.name}' is known only after the outcome. Add it to data.drop for a model that will be used."
-            )
+            message = f"'{column.name}' is known only after the outcome. Add it to data.drop before you deploy a model."
             yield Finding(WARNING, column.name, message)
         elif _AFTER_OUTCOME.search(column.name):
             message = (
-                f"'{column.name}' is named like something recorded after the outcome. If it is, add it to data.drop."
+                f"The name '{column.name}' suggests that it is recorded after the outcome. If so, add it to data.drop."
             )
             yield Finding(WARNING, column.name, message)
 
@@ -126,7 +124,7 @@ def _reveals_classes(values: np.ndarray, nominal: bool, strata: np.ndarray, labe
     ranking = _level_means(values, strata) if nominal else values
     auc = _auc(ranking, strata)
     if auc >= _AUC:
-        return f"alone it has AUC {auc:.2f}"
+        return f"on its own it has an AUC of {auc:.2f}"
     return _pure_end(ranking, strata, labels)
 
 
@@ -138,7 +136,7 @@ def _ranks_every_class(values: np.ndarray, nominal: bool, strata: np.ndarray, cl
         levels = np.searchsorted(edges, values)
     indicators = ((strata == k).astype(int) for k in range(classes))
     auc = sum(_auc(_level_means(levels, indicator), indicator) for indicator in indicators) / classes
-    return f"alone it has a mean AUC of {auc:.2f}" if auc >= _AUC else None
+    return f"on its own it has a mean AUC of {auc:.2f}" if auc >= _AUC else None
 
 
 def _pure_gaps(blank: np.ndarray, strata: np.ndarray, labels: list[object]) -> str | None:
@@ -147,7 +145,7 @@ def _pure_gaps(blank: np.ndarray, strata: np.ndarray, labels: list[object]) -> s
         for words, region in (("blank", blank), ("filled in", ~blank)):
             rows = _pure_rows(np.array([region.sum()]), np.array([member[region].sum()]), member, share=0.1)
             if rows:
-                return f"the {rows:,} training rows where it is {words} are all, or nearly all, '{label}'"
+                return f"all or nearly all of the {rows:,} training rows where it is {words} are '{label}'"
     return None
 
 
@@ -163,7 +161,7 @@ def _pure_end(ranking: np.ndarray, strata: np.ndarray, labels: list[object]) -> 
         for direction in (1, -1):
             rows = _pure_rows(sizes[::direction].cumsum(), hits[::direction].cumsum(), member, share)
             if rows:
-                return f"its values single out {rows:,} training rows that are all, or nearly all, '{label}'"
+                return f"some of its values pick out {rows:,} training rows, and all or nearly all are '{label}'"
     return None
 
 

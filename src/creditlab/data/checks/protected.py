@@ -38,8 +38,8 @@ def protected_attribute(dataset: Dataset) -> Iterator[Finding]:
     for column in dataset.train.columns:
         if attribute := _by_name(column.name) or _by_levels(column):
             message = (
-                f"'{column.name}' looks like a protected attribute ({attribute}), and is a predictor. "
-                "Name it in data.protected to keep it from the models and see how its groups fare."
+                f"'{column.name}' looks like a protected attribute ({attribute}), but is used as a feature. "
+                "Add it to data.protected to leave it out of the models and compare its groups."
             )
             yield Finding(WARNING, column.name, message)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from ...display.formats import counted
 from ..dataset import Dataset
 from .finding import SEVERE, WARNING, Finding
 
@@ -31,9 +32,8 @@ def duplicate_rows(dataset: Dataset) -> Iterator[Finding]:
     in_test = repeats[len(dataset.train.y) :].mean()
     severe = in_test >= _SEVERE_SHARE and by_chance < 0.001 and dataset.metadata.groups is None
     message = (
-        f"{repeats.sum():,} rows repeat an earlier row in every column used, {in_test:.1%} of the test rows "
-        "among them. "
-        "Copies on both sides of a split flatter a model: remove them, or name the customer with data.group."
+        f"The data has {counted(int(repeats.sum()), 'duplicate row')} ({in_test:.1%} of the test set), which can make "
+        "a model look better than it is. Remove the duplicates, or name the customer column with data.group."
     )
     yield Finding(SEVERE if severe else WARNING, "", message)
 
@@ -53,10 +53,13 @@ def drift(dataset: Dataset) -> Iterator[Finding]:
     statistic = sizes @ ((means - amounts.mean(axis=0)) / spread) ** 2
     k = int(statistic.argmax())
     if chdtrc(_BLOCKS - 1, statistic[k]) < 1e-6 and np.ptp(means[:, k]) > 0.25 * spread[k]:
-        what = "rate" if dataset.task.labels else "mean"
+        low, high = means[:, k].min(), means[:, k].max()
+        what, span = (
+            ("rate", f"{low:.1%} to {high:.1%}") if dataset.task.labels else ("mean", f"{low:.3g} to {high:.3g}")
+        )
         message = (
-            f"The target's {what} moves with the order of the rows, between {means[:, k].min():.3g} and "
-            f"{means[:, k].max():.3g} over tenths of them. If that order is time, a random split flatters every model: "
+            f"The target's {what} changes along the rows: it ranges from {span} over ten equal parts. "
+            "If the rows are in time order, a random split is too optimistic: "
             "set data.time to the date column, or to row_order."
         )
         yield Finding(WARNING, "", message)

@@ -30,8 +30,8 @@ def sampling_weight(dataset: Dataset) -> Iterator[Finding]:
             by_class = bool((values[smallest] == 1).all() and (values[~smallest] > 1).all())
         if named or by_class:
             message = (
-                f"'{column.name}' looks like a sampling weight. If it says how many of the population a row stands "
-                f"for, set data.weight='{column.name}'. If it is not known when you decide, add it to data.drop."
+                f"'{column.name}' looks like a sampling weight, but is used as a feature. "
+                f"Set data.weight='{column.name}', or add it to data.drop if it is unknown at the time of the decision."
             )
             yield Finding(WARNING, column.name, message)
 

@@ -18,12 +18,12 @@ class ExampleFile:
 def example_files() -> list[ExampleFile]:
     book = make_book()
     return [
-        _table("loans.csv", "loans of 2024: every bad one, and a sample of the good", book.development),
-        _table("later.csv", "loans of the next half year, sampled alike", book.later),
-        _table("recent.csv", "loans of the nine months since; the last three have no outcomes yet", book.recent),
+        _table("loans.csv", "loans from 2024: all bad loans, and a sample of the good", book.development),
+        _table("later.csv", "loans from the next six months, sampled the same way", book.later),
+        _table("recent.csv", "loans from the nine months after that; no outcomes yet for the last three", book.recent),
         _table("applicants.csv", "new applications to score", book.applicants),
-        _shipped("scale.csv", "a master scale"),
-        _shipped("reasons.csv", "decline reasons in customers' words"),
+        _shipped("scale.csv", "a master scale of risk grades"),
+        _shipped("reasons.csv", "decline reasons, worded for customers"),
         _shipped("notes.md", "the author's notes for the development document"),
         _shipped("conf/data/loans.yaml", "the role of each column, for data=loans"),
     ]

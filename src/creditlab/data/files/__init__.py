@@ -25,7 +25,7 @@ __all__ = ["Request", "joined", "read_chunks", "read_file"]
 def read_chunks(path: Path, request: Request) -> Iterator[pd.DataFrame]:
     """The table in pieces, at least one."""
     if not path.is_file() and not path.is_dir():
-        raise UserError(f"There is no file '{path}'. Check the path; it is taken from {Path.cwd()}.")
+        raise UserError(f"There is no file '{path}'. Check the path; a relative path starts from {Path.cwd()}.")
     try:
         if path.is_dir():
             yield from parquet.read_parquet(path, request)
@@ -33,9 +33,9 @@ def read_chunks(path: Path, request: Request) -> Iterator[pd.DataFrame]:
             with unpacked(path) as plain:
                 yield from _by_content(plain, str(path), request)
     except UnicodeError:
-        raise UserError(f"'{path}' is not all in one text encoding. Name the right one with data.encoding.") from None
+        raise UserError(f"'{path}' has bytes that are not valid in its encoding. Set data.encoding.") from None
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error, csv.Error) as error:
-        raise UserError(f"'{path}' cannot be read: {error}. Check that it is whole, or save it again.") from None
+        raise UserError(f"'{path}' cannot be read: {error}. Check that it is complete, or save it again.") from None
 
 
 def _by_content(path: Path, name: str, request: Request) -> Iterator[pd.DataFrame]:

@@ -53,7 +53,7 @@ def _only_table(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
         names = listing(member.filename for member in tables)
         raise UserError(f"The archive holds {len(tables)} files ({names}). Unpack it, and name the one to read.")
     if tables[0].flag_bits & 1:
-        raise UserError("The archive has a password. Unpack it, and name the file in it.")
+        raise UserError("The archive has a password. Unpack it, and name the unpacked file.")
     return tables[0]
 
 

@@ -32,7 +32,7 @@ def read_arff(path: Path, request: Request) -> Iterator[pd.DataFrame]:
             )
             loaded = arff.load(lines)
     except arff.ArffException as error:
-        raise UserError(f"The ARFF file cannot be read: {error} Mend that line.") from None
+        raise UserError(f"The ARFF file cannot be read: {error} Fix that line.") from None
     frame = pd.DataFrame(loaded["data"], columns=column_names([name for name, _ in loaded["attributes"]], request))
     declared = [
         name for name, (_, kind) in zip(frame.columns, loaded["attributes"], strict=True) if isinstance(kind, list)

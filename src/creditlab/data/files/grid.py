@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...display.formats import counted
 from ...errors import UserError, listing
 from ..sources.limits import check_shape
 from .header import filled, find_header, table_rows
@@ -38,13 +39,13 @@ def find_layout(rows: Iterator[NumberedRow], request: Request) -> Layout:
     """From a sample, which it takes off the start of `rows`."""
     sample = list(islice(rows, SAMPLE_ROWS))
     if not any(filled(cells) for _, cells in sample):
-        raise UserError("The file is empty. It needs a header row, and a row for each customer.")
+        raise UserError("The file is empty. It needs a header row, and at least one data row.")
     position = _first_row(sample, request)
     line, first = sample[position]
     skipped = len([cells for _, cells in sample[:position] if filled(cells)])
     if skipped:
         what = "the first data row" if request.header is False else "the header"
-        request.notes.append(f"Skipped {skipped} row(s) above {what}, which is on line {line}.")
+        request.notes.append(f"Skipped {counted(skipped, 'row')} above {what}, which is on line {line}.")
     if request.header is False:
         header, body = None, sample[position:]
         width = _used_width(first, [cells for _, cells in body])
@@ -77,7 +78,7 @@ def _first_row(sample: list[NumberedRow], request: Request) -> int:
     if header.is_data and request.header is None:
         line, cells = sample[header.position]
         raise UserError(
-            f"Line {line} looks like data and not like a header: {listing(cells, 5)}. If the file has no header, set "
+            f"Line {line} looks like data, not a header: {listing(cells, 5)}. If the file has no header, set "
             "data.header=false, and its columns are named 1, 2 and so on. If that is the header, set data.header=true."
         )
     return header.position
@@ -112,13 +113,16 @@ def column_names(header: Sequence[Any], request: Request) -> list[str]:
     names = [str(cell).strip() if filled([cell]) else f"Unnamed: {j}" for j, cell in enumerate(header)]
     taken = set(names)
     seen = Counter[str]()
+    renamed = []
     for j, name in enumerate(names):
         seen[name] += 1
         if seen[name] > 1:
             numbered = (f"{name} ({n})" for n in range(seen[name], 2 * len(names) + 2))
             names[j] = next(new for new in numbered if new not in taken)
             taken.add(names[j])
-            request.notes.append(f"The name '{name}' is used again for column {j + 1}, which is read as '{names[j]}'.")
+            renamed.append(f"column {j + 1} is '{names[j]}'")
+    if renamed:
+        request.notes.append(f"Renamed {counted(len(renamed), 'column')} with a duplicate name: {listing(renamed, 3)}.")
     return names
 
 
@@ -137,10 +141,10 @@ def _records(
             yield cells[:width]
         else:
             raise UserError(
-                f"Line {number} has {len(cells)} fields where the header has {width}. Mend or remove that line, "
-                "put quotes around values that hold the separator, or name the separator with data.separator."
+                f"Line {number} has {len(cells)} fields where the header has {width}. Fix or remove that line, "
+                "put quotes around values that contain the separator, or name the separator with data.separator."
             )
     if empty:
-        request.notes.append(f"Skipped {empty:,} empty row(s).")
+        request.notes.append(f"Skipped {counted(empty, 'empty row')}.")
     if repeated:
-        request.notes.append(f"Skipped {repeated:,} repeat(s) of the header.")
+        request.notes.append(f"Skipped {counted(repeated, 'repeated header row')}.")

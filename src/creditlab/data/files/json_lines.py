@@ -50,7 +50,7 @@ def _records(path: Path, request: Request) -> Iterator[dict[str, Any]]:
             if record := _record(line):
                 yield record
             elif line.strip() and line.endswith(b"\n"):
-                raise UserError(f"Line {number} is not a JSON object of single values. Mend or remove that line.")
+                raise UserError(f"Line {number} is not a JSON object of simple values. Fix or remove that line.")
             elif line.strip():
-                request.notes.append(f"Skipped line {number}, the last, which is unfinished.")
+                request.notes.append(f"Skipped the last line ({number}), which is incomplete.")
                 return

@@ -40,7 +40,7 @@ def read_parquet(path: Path, request: Request) -> Iterator[pd.DataFrame]:
                     frame = _frame(alike.rename_columns(names), schema, request)
                     yield frame.assign(**{key: value for key, value in partition.items() if key not in names})
     except pa.ArrowException as error:
-        raise UserError(f"The Parquet file cannot be read: {error}. Check that it is whole.") from None
+        raise UserError(f"The Parquet file cannot be read: {error}. Check that it is complete.") from None
 
 
 def _parts(folder: Path) -> dict[Path, dict[str, str | None]]:
@@ -52,11 +52,11 @@ def _parts(folder: Path) -> dict[Path, dict[str, str | None]]:
             continue
         with file.open("rb") as stream:
             if stream.read(4) != MAGIC:
-                raise UserError(f"A folder is read as Parquet parts, and '{file}' is none. Name one file, or move it.")
+                raise UserError(f"A folder is read as Parquet, but '{file}' is not Parquet. Move it, or name one file.")
         pairs = (unquote(step).split("=", 1) for step in steps[:-1] if "=" in step)
         parts[file] = {key: None if value == _NULL_PARTITION else value for key, value in pairs}
     if not parts:
-        raise UserError(f"The folder '{folder}' holds no Parquet parts. Name a file.")
+        raise UserError(f"The folder '{folder}' has no Parquet files. Name a file.")
     _require_same_columns({part: list(partition) for part, partition in parts.items()})
     return parts
 
@@ -66,7 +66,7 @@ def _require_same_columns(names: dict[Path, list[str]]) -> None:
     for part, own in names.items():
         if differing := set(own) ^ set(names[first]):
             raise UserError(
-                f"'{first}' and '{part}' differ in the columns {listing(sorted(differing))}. Move one away."
+                f"'{first}' and '{part}' differ in the columns {listing(sorted(differing))}. Move one out of the folder."
             )
 
 

@@ -46,8 +46,8 @@ class SheetXml:
         if width > MAX_COLUMNS or spanned > max(_MOST_SPANNED_CELLS, 4 * cells):
             far = " and ".join(dict.fromkeys(b"".join(cell).decode() for cell in (rightmost, lowest)))
             raise UserError(
-                f"The sheet '{sheet}' reaches to {far}: past the limit of {MAX_COLUMNS:,} columns, or far outside its "
-                "table. Clear what is stray there, or choose another sheet with data.sheet."
+                f"The sheet '{sheet}' has cells as far as {far}, which is past the limit of {MAX_COLUMNS:,} columns or "
+                "far outside its table. Clear those cells, or choose another sheet with data.sheet."
             )
 
     def percent_cells(self, sheet: str) -> dict[int, list[int]]:

@@ -41,7 +41,7 @@ def read_statistical(path: Path, form: str, request: Request) -> Iterator[pd.Dat
         frame, about = read(path, encoding=encoding, **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise UserError(
-            f"The {form} file cannot be read: {error}. Check that it is whole, or name its encoding with data.encoding."
+            f"The {form} file cannot be read: {error}. Check that it is complete, or set data.encoding."
         ) from None
     check_shape(*frame.shape)
     columns = [_decoded(frame[name], about, request) for name in frame.columns]

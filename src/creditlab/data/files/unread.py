@@ -5,7 +5,7 @@ import re
 from ...errors import UserError
 
 _EXPORT = "Save the table as CSV or Parquet."
-_UNPACK = "Unpack it, and name the file in it."
+_UNPACK = "Unpack it, and name the unpacked file."
 # How each starts, its name, and what to do.
 _FORMATS = (
     (rb"RD[XAB][23]\n|[XB]\n\x00\x00\x00[\x02\x03]|A\n[23]\n\d+\n", "an R data file", "In R, use write.csv."),

@@ -29,7 +29,7 @@ def read_workbook(path: Path, request: Request) -> Iterator[pd.DataFrame]:
     except PasswordError:
         raise UserError("The workbook has a password. Save it again without one.") from None
     except (CalamineError, ParseError) as error:
-        raise UserError(f"The workbook cannot be read: {error}. Check that it is whole, or save it again.") from None
+        raise UserError(f"The workbook cannot be read: {error}. Check that it is complete, or save it again.") from None
     check_shape(sheet.height, sheet.width)
     if len(book.sheet_names) > 1:
         request.notes.append(f"Read the sheet '{name}'.")
@@ -60,7 +60,7 @@ def _choose_sheet(book: Any, xml: SheetXml, request: Request) -> tuple[str, Any]
     hits = {name: _hits(sheet, wanted) for name, sheet in sheets.items()}
     best = [name for name in sheets if hits[name] == max(hits.values())]
     if len(best) > 1 and max(hits.values()):
-        raise UserError(f"The sheets {listing(best)} all hold the columns asked for. Choose one with data.sheet.")
+        raise UserError(f"The sheets {listing(best)} all have the required columns. Choose one with data.sheet.")
     chosen = max(best, key=lambda name: sheets[name].height * sheets[name].width)
     return chosen, sheets[chosen]
 

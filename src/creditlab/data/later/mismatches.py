@@ -63,7 +63,7 @@ class FlagCounts:
         if self.rows >= 20 and self._blanks[j] >= 0.9 * self.rows and seen.blanks < 0.4:
             return (
                 f"is blank in {self._blanks[j]:,} of {self.rows:,} rows, against {seen.blanks:.0%} in training. "
-                "It may have been lost in an export or a join."
+                "Check that it was not lost in an export or a join."
             )
         return None
 
@@ -82,28 +82,30 @@ def _other_scale(ratio: float, seen: TrainingRange, values: np.ndarray) -> str:
     distinct, counts = np.unique(values, return_counts=True)
     if counts.max() > 0.8 * len(values):
         return (
-            f"is mostly {distinct[counts.argmax()]:.10g}, and in training ran from {seen.smallest:g} to "
-            f"{seen.largest:g}. That may be a code for missing: make it blank."
+            f"is mostly {distinct[counts.argmax()]:.10g}, but in training it ranged from {seen.smallest:g} to "
+            f"{seen.largest:g}. If that is a code for missing values, make it blank."
         )
     factor = max(ratio, 1 / ratio)
-    cause = "percents and fractions mixed up" if factor < 300 else "thousands, or another decimal mark (data.decimal)"
+    cause = "percentages and fractions mixed up" if factor < 300 else "thousands, or the decimal mark (data.decimal)"
     return (
         f"is typically {factor:,.0f} times {'larger' if ratio > 1 else 'smaller'} than in training. "
-        f"The likely cause is another unit, or {cause}."
+        f"Check its unit. The usual cause is {cause}."
     )
 
 
 def _common_flag(flag: Flag, share: str, seen: TrainingRange) -> str:
     if flag == Flag.UNEXPECTED_BLANK:
-        return f"is blank in {share}, and never was in training. It may have been lost in an export or a join."
+        return (
+            f"is blank in {share}, but was never blank in training. Check that it was not lost in an export or a join."
+        )
     if flag == Flag.OUT_OF_RANGE:
         return (
             f"is far outside its training range ({seen.smallest:g} to {seen.largest:g}) in {share}. "
-            "The likely cause is another unit, or a code for missing."
+            "Check its unit, and whether it holds a code for missing values."
         )
     if flag == Flag.UNSEEN_LEVEL:
-        return f"has a level that training never met in {share}. It may be new, or its code or encoding has changed."
-    return f"holds no number in {share}. It may have new words for missing, or the columns may have shifted."
+        return f"has a category not seen in training in {share}. Check whether it is new, or only spelled differently."
+    return f"is not a number in {share}. Check for new words for missing values, and for shifted columns."
 
 
 def refuse_doubtful_marks(model: StoredModel, rows: pd.DataFrame) -> None:
@@ -127,7 +129,7 @@ def refuse_doubtful_marks(model: StoredModel, rows: pd.DataFrame) -> None:
             first = one.either.argmax()
             raise UserError(
                 f"In '{column.name}', '{one.texts[first].strip()}' would be read as {one.own[first]:g}, "
-                f"as in training, but seems to mean {one.other[first]:g}. Say which mark is this file's decimal one, "
+                f"as in training, but seems to mean {one.other[first]:g}. Name this file's decimal mark "
                 f"with data.decimal={other} or data.decimal={column.decimal}"
             )
 

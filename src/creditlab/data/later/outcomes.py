@@ -43,10 +43,10 @@ class LaterOutcomes:
         strange = cells[unreadable].unique()
         meanings = {value: _same_meaning(value, column.levels) for value in strange}
         if doubtful := [f"'{value}'" for value, level in meanings.items() if level is None]:
-            expected = f"The model knows: {listing(column.levels)}" if column.nominal else "It must hold numbers"
+            expected = f"The model's labels are: {listing(column.levels)}" if column.nominal else "It must hold numbers"
             raise UserError(
                 f"'{column.name}' holds {listing(doubtful, 8)}, which cannot be read as an outcome. {expected}. "
-                "Spell them so, or leave the cell empty where the outcome is not known yet."
+                "Fix those values, or leave the cell empty where the outcome is not known yet."
             )
         self._respelt |= {str(value): str(level) for value, level in meanings.items()}
         return cells.astype(object).mask(unreadable, cells[unreadable].astype(object).map(meanings))
@@ -54,7 +54,7 @@ class LaterOutcomes:
     @property
     def notes(self) -> list[str]:
         if self._absent:
-            return [f"The rows have no column '{self._absent[0]}', so only stability is judged."]
+            return [f"The rows have no column '{self._absent[0]}', so only stability is checked."]
         notes = []
         if self._respelt:
             pairs = listing(f"'{value}' as '{level}'" for value, level in self._respelt.items())
@@ -62,7 +62,7 @@ class LaterOutcomes:
         if self._counts["without"]:
             notes.append(
                 f"{self._counts['without']:,} of {self._counts['rows']:,} rows have no outcome, or a label that the "
-                "search left out. They count for stability only."
+                "search left out. They are used only in the stability checks."
             )
         return notes
 

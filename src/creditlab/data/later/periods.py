@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from ...config.rules import invalid
 from ...errors import UserError, listing, unknown
+from ...invocation import option
 from ...scoring.columns import find_column
 from ..schema.dates import is_compact_date, is_date, read_dates
 
@@ -38,9 +40,9 @@ class PeriodRule:
         if label is None and name:
             label = find_column(name, rows.columns)
             if label is not None and unit not in _UNITS:
-                raise unknown("period in --by", unit, _UNITS)
+                raise unknown(f"period in {option('by')}", unit, _UNITS)
         if label is None:
-            raise unknown("column in --by", name if unit in _UNITS else self.by, rows.columns)
+            raise unknown(f"column in {option('by')}", name if unit in _UNITS else self.by, rows.columns)
         return rows.iloc[:, list(rows.columns).index(label)]
 
     def read(self, cells: pd.Series) -> Periods:
@@ -50,14 +52,14 @@ class PeriodRule:
         texts = pd.Series([_text(value) for value in distinct], dtype="str", name=column)
         texts = texts[~texts.str.lower().isin(_BLANKS)]
         if texts.empty:
-            raise UserError(f"'{column}' is blank in every row. Name a column of dates or periods with --by.")
+            raise UserError(f"'{column}' is blank in every row. Name a column of dates or periods with {option('by')}.")
         has_unit = find_column(self.by, [column]) is None
         labels = self._calendar_periods(texts) if has_unit else texts
         distinct_labels = labels.unique().tolist()
         if len(distinct_labels) > MOST_PERIODS:
             raise UserError(
-                f"--by {self.by} gives {len(distinct_labels):,} periods, and {MOST_PERIODS} is the limit. "
-                f"Group dates with --by {column}:month or --by {column}:quarter, or monitor a shorter time."
+                f"'{self.by}' gives {len(distinct_labels):,} periods, and the limit is {MOST_PERIODS}. "
+                f"Set {option('by')} to '{column}:month' or '{column}:quarter', or monitor a shorter time."
             )
         names = sorted(distinct_labels) if has_unit else self._in_order(distinct_labels, column)
         # factorize gives position -1 to empty cells, which picks the last entry.
@@ -74,7 +76,7 @@ class PeriodRule:
             strange = listing((f"'{text}'" for text in texts[np.isnan(seconds)]), 3)
             raise UserError(
                 f"'{texts.name}' holds {strange}, which cannot be read as a date. "
-                f"Mend it, or take each value as a period with --by {texts.name}"
+                f"Fix it, or set {option('by')} to '{texts.name}' to make each value a period."
             )
         periods = pd.to_datetime(seconds, unit="s").to_period(_UNITS[self.by.rpartition(":")[2]])
         return pd.Series(periods.astype(str), index=texts.index)
@@ -93,7 +95,7 @@ class PeriodRule:
 
 def period_rule(by: str | None, day_first: object) -> PeriodRule | None:
     if not isinstance(day_first, bool | None):
-        raise UserError(f"data.day_first={day_first} is not possible: it must be true or false.")
+        raise invalid("data.day_first", day_first, "true or false")
     return None if by is None else PeriodRule(by, day_first)
 
 

@@ -14,7 +14,9 @@ def learn_levels(name: str, cells: pd.Series, missing: list[str]) -> Column:
     """Each level under its commonest spelling."""
     counts = cells.value_counts()
     counts = counts[counts > 0]
-    refuse_past(len(counts), MAX_LEVELS, f"levels in '{name}'", "Group them, or leave the column out with data.drop.")
+    refuse_past(
+        len(counts), MAX_LEVELS, f"categories in '{name}'", "Group them, or leave the column out with data.drop."
+    )
     values = plain_values(counts.index)
     shown: dict[str, str] = {}
     for value, _ in sorted(zip(values, counts, strict=True), key=lambda item: (-item[1], str(item[0]))):
@@ -40,7 +42,7 @@ def in_order(column: Column, order: list[str]) -> Column:
     met = {level_key(level): level for level in column.levels}
     if unlisted := [level for key, level in met.items() if key not in given]:
         raise UserError(
-            f"'{column.name}' has the level(s) {listing(unlisted, 10)}, which data.ordinal does not list. "
-            "Put them in their place, or in data.missing."
+            f"'{column.name}' has categories that data.ordinal does not list: {listing(unlisted, 10)}. "
+            "Add them to data.ordinal in their order, or to data.missing."
         )
     return replace(column, levels=[met.get(key, level) for key, level in given.items()])

@@ -37,7 +37,7 @@ def decimal_marks(samples: Mapping[str, Sequence[object]], separator: str | None
         if name not in settled and len(marks) != 1 and not point_is_decimal:
             raise UserError(
                 f"In '{name}', '{value.strip()}' may have a decimal mark or a thousands separator. "
-                "Set data.decimal=. or data.decimal=, to say which mark is the decimal one."
+                "Set data.decimal=. or data.decimal=, to name the decimal mark."
             )
     usual = marks.pop() if len(marks) == 1 else "."
     return {name: settled.get(name, usual) for name in samples}

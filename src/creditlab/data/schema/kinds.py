@@ -27,7 +27,7 @@ _LONG_CODE_NAME = re.compile(
     r"(?i)(?:^|[^a-z])(?:no|nr|num|ref|ssn|customer|client|account|acct|card|contract)$"
     r"|(?:number|code|phone|mobile|reference)$"
 )
-_DATES_EXPIRE = "a raw date does not carry over to new rows"
+_DATES_EXPIRE = "raw dates do not generalise to new rows"
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def infer_kind(cells: ColumnStats, decimal: str | None) -> Kind:
 def _kind_of_numbers(cells: ColumnStats, decimal: str) -> Kind:
     name = cells.name
     if isinstance(cells.numbers[0], datetime.timedelta):
-        return Kind(name, "number", "it holds durations, read as days")
+        return Kind(name, "number", "durations, read as days")
     numbers = cells.read(decimal)
     numbers = numbers[~np.isnan(numbers)]
     if len(numbers) and (numbers == np.rint(numbers)).all():
@@ -61,15 +61,15 @@ def _kind_of_numbers(cells: ColumnStats, decimal: str) -> Kind:
             and np.median(numbers) > 1e5
             and np.mean(list(map(is_compact_date, cells.numbers))) >= MOSTLY
         ):
-            return Kind(name, "date", f"{level_key(cells.numbers[0])} and the like are dates, and {_DATES_EXPIRE}")
+            return Kind(name, "date", f"values such as {level_key(cells.numbers[0])} are dates, and {_DATES_EXPIRE}")
         if _numbers_identify(cells, numbers):
-            return Kind(name, "identifier", "it numbers the rows or customers")
+            return Kind(name, "identifier", "row or customer numbers")
         if code := _code_with_leading_zero(cells):
             if _hardly_repeats(cells):
-                return Kind(name, "identifier", f"it holds codes such as {code}, which hardly repeat")
-            return Kind(name, "nominal", f"it holds codes with leading zeros, such as {code}")
+                return Kind(name, "identifier", f"codes such as {code}, which rarely repeat")
+            return Kind(name, "nominal", f"codes with leading zeros, such as {code}")
     if words := words_among_numbers(cells):
-        return Kind(name, "number", f"it holds numbers, and in their place {listing(map(repr, words), 3)}")
+        return Kind(name, "number", f"numbers, with special values such as {listing(map(repr, words), 3)}")
     if cells.is_number.all():
         return Kind(name, "number", "every value is a number")
     return Kind(name, "number", "nearly every value is a number")
@@ -84,13 +84,13 @@ def _kind_of_texts(cells: ColumnStats) -> Kind:
     sentences = np.mean([len(text) for text in texts]) > 50
     if _hardly_repeats(cells) or (varied and (sentences or _ID_NAME.search(name))):
         if np.mean([" " in text for text in texts]) > 0.3:
-            return Kind(name, "free text", "its texts hardly repeat")
-        return Kind(name, "identifier", "its values hardly repeat")
+            return Kind(name, "free text", "text that rarely repeats")
+        return Kind(name, "identifier", "values that rarely repeat")
     if cells.declared_nominal:
-        return Kind(name, "nominal", "the data declares its categories")
+        return Kind(name, "nominal", "the data marks it as categorical")
     if cells.is_number.any():
-        return Kind(name, "nominal", f"it holds values such as '{texts[cells.is_number.argmin()]}' beside numbers")
-    return Kind(name, "nominal", "its values repeat and are no numbers")
+        return Kind(name, "nominal", f"numbers mixed with text such as '{texts[cells.is_number.argmin()]}'")
+    return Kind(name, "nominal", "text with few distinct values")
 
 
 def _hardly_repeats(cells: ColumnStats) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...config import DataConfig
+from ...display.formats import counted
 from ...errors import UserError
 from ...prepare.learn import MISSING_LEVEL
 from ...prepare.row_metadata import RowMetadata
@@ -46,7 +47,9 @@ class MetadataColumns:
         protected = {}
         for name, cuts in data.protected_cuts.items():
             if cuts and name not in marks:
-                raise UserError(f"'{name}' holds no numbers, so data.protected cannot cut it. Remove its cuts.")
+                raise UserError(
+                    f"'{name}' is not numeric, so it cannot be banded. Remove its cuts from data.protected."
+                )
             banded = bool(cuts) or (name in marks and surveys[name].distinct > _MOST_PLAIN_GROUPS)
             readers[name] = number(name) if banded else levels(name)
             protected[name] = sorted(set(cuts)) or (_quartiles(readers[name].read(frame[name])[0]) if banded else [])
@@ -100,7 +103,7 @@ class MetadataColumns:
 def _number_or_name(text: str | None) -> str | float | None:
     number = None if text is None else as_number(text)
     if number is not None and number < 0:
-        raise UserError(f"data.loss_rate and data.margin cannot be negative, but one is {text}. Correct it.")
+        raise UserError(f"data.loss_rate and data.margin cannot be negative, but one is {text}. Set it to 0 or more.")
     return text if number is None else number
 
 
@@ -114,7 +117,7 @@ def _checked(key: str, values: np.ndarray, cells: pd.Series) -> np.ndarray:
         first = cells[wrong].iloc[0]
         held = "is blank" if pd.isna(first) or not str(first).strip() else f"has '{first}'"
         raise UserError(
-            f"data.{key}='{cells.name}' must hold a number of 0 or more in every row, and {wrong.sum():,} do not; "
-            f"data row {cells.index[wrong][0] + 1} {held}. Mend or remove them."
+            f"data.{key}='{cells.name}' must be a number of 0 or more in every row, but data row "
+            f"{cells.index[wrong][0] + 1} {held} ({counted(int(wrong.sum()), 'such row')} in all). Fix or remove them."
         )
     return values

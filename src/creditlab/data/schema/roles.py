@@ -76,7 +76,7 @@ def with_exact_names(data: DataConfig, names: list[str]) -> DataConfig:
     if both := set(changes["nominal"]) & set(changes["numeric"]):
         raise UserError(f"'{both.pop()}' is in data.numeric, and in data.nominal or data.ordinal. Remove it from one.")
     if changes["target"] in (changes.get("weight"), *changes["benchmark"], *changes["protected"]):
-        raise UserError(f"'{changes['target']}' is the target, so it can have no other role. Name another column.")
+        raise UserError(f"'{changes['target']}' is the target, so it cannot have another role. Name another column.")
     return replace(data, **changes)
 
 

@@ -61,8 +61,8 @@ def learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) -> 
     cells = survey(frame[data.target], data.missing, data.not_missing)
     if cells.distinct < 2:
         raise UserError(
-            f"The target '{cells.name}' has {'one value only' if cells.distinct else 'no values'}. "
-            "Name another with data.target."
+            f"The target '{cells.name}' has {'only one value' if cells.distinct else 'no values'}. "
+            "Name another column with data.target."
         )
     name = data.task or _infer_task(cells, data)
     require_choice("data.task", name, TASKS)
@@ -97,7 +97,7 @@ def learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) -> 
     times = reader.read(frame)[0][:, 0]
     if times.min() < 0:
         raise UserError(
-            f"'{data.event_time}' holds the negative time {times.min():g}. Mend it, or list it in data.missing."
+            f"'{data.event_time}' has a negative time, {times.min():g}. Fix it, or list it in data.missing."
         )
     grid = np.unique(np.quantile(times, np.linspace(0.05, 0.9, 18), method="lower")).tolist()
     quartiles = np.unique(np.quantile(times, [0.25, 0.5, 0.75], method="lower")).tolist()
@@ -127,8 +127,8 @@ def _refuse_unsuited_keys(task: type[Task], config: Config) -> None:
         if given != default and getattr(given, "method", None) != "none":
             suited = [other.name for other in TASKS.values() if key in other.keys]
             raise UserError(
-                f"{key} does not suit a {task.name} target, only a {' or '.join(suited)} one. Remove it. "
-                f"Keys particular to a {task.name} target: {listing(task.keys) or 'none'}."
+                f"{key} does not apply to a {task.name} target, only to a {' or '.join(suited)} one. Remove it. "
+                f"Keys for a {task.name} target: {listing(task.keys) or 'none'}."
             )
 
 
@@ -141,7 +141,7 @@ def _amount_column(frame: pd.DataFrame, cells: ColumnStats, marks: dict[str, str
     if unreadable.any():
         raise UserError(
             f"'{cells.name}' must hold numbers, but has '{frame[cells.name][unreadable].iloc[0]}'. "
-            "Mend it, or list it in data.missing."
+            "Fix it, or list it in data.missing."
         )
     return column
 
@@ -175,7 +175,9 @@ def _two_classes(column: Column, counts: np.ndarray, data: DataConfig) -> tuple[
     negative = negative or rest
     positive = positive or rest
     if not negative or not positive:
-        raise UserError(f"Every label of '{column.name}' is on one side. Leave at least one for the other class.")
+        raise UserError(
+            f"Every label of '{column.name}' is in one class. Remove one from data.positive or data.negative."
+        )
     labels = [" | ".join(levels[i] for i in side) for side in (negative, positive)]
     class_of = dict.fromkeys(negative, 0.0) | dict.fromkeys(positive, 1.0)
     return labels, [class_of.get(i, np.nan) for i in range(len(levels))]
@@ -192,7 +194,7 @@ def _many_classes(levels: list[str], data: DataConfig) -> tuple[list[str], list[
     labels = list(dict.fromkeys(name for name in names if name is not None))
     if len(labels) < 3:
         raise UserError(
-            f"Only {len(labels)} classes are left. For two, use data.task=binary with data.positive and data.negative."
+            "Fewer than three classes are left. For two, use data.task=binary with data.positive and data.negative."
         )
     return labels, [np.nan if name is None else float(labels.index(name)) for name in names]
 

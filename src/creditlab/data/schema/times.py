@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ...config import DataConfig
+from ...config.rules import invalid
+from ...display.formats import counted
 from ...errors import UserError
 from ...scoring.columns import Column
 from .dates import is_compact_date, read_dates
@@ -35,8 +37,8 @@ def read_times(frame: pd.DataFrame, data: DataConfig, surveys: Surveys, marks: M
     lost = np.isnan(times)
     if lost.any():
         raise UserError(
-            f"{lost.sum():,} rows have no date or number in data.time='{name}'; the first is data row "
-            f"{frame.index[lost][0] + 1}, with '{frame[name][lost].iloc[0]}'. Mend or remove them."
+            f"data.time='{name}' has no date or number in {counted(int(lost.sum()), 'row')}; the first is data row "
+            f"{frame.index[lost][0] + 1}, with '{frame[name][lost].iloc[0]}'. Fix or remove those rows."
         )
     return Times(times, _gap(data.time_gap, dates))
 
@@ -46,8 +48,8 @@ def _gap(text: str | None, dates: bool) -> float:
         return 0.0
     found = _GAP.fullmatch(text.strip())
     if not found or (found[2] and not dates):
-        needed = "a number of days, or such as 6months or 1year" if dates else "a number, in the unit of data.time"
-        raise UserError(f"data.time_gap={text} is not possible: it must be {needed}.")
+        needed = "a number of days, or a period such as 6months or 1year" if dates else "a number, in data.time's unit"
+        raise invalid("data.time_gap", text, needed)
     amount = float(found[1])
     if not dates:
         return amount

@@ -32,6 +32,6 @@ def _at_base_rate(table: ModellingTable, weight: np.ndarray, train_rows: np.ndar
     if table.in_test_file is not None:
         later = logit(np.average(y[table.in_test_file], weights=weight[table.in_test_file]))
         if abs(later - logit(rate)) < abs(later - np.log(totals[1] / totals[0])):
-            table.notes.append("The test file's rate is near data.base_rate, so it is taken as the population itself.")
+            table.notes.append("The positive rate of data.test is close to data.base_rate, so it is not reweighted.")
             factor[table.in_test_file] = 1
     return weight * factor

@@ -101,7 +101,7 @@ def _download(source: Source, path: Path) -> None:
         for member in source.members:
             content = zipfile.ZipFile(io.BytesIO(content)).read(member)
         if hashlib.sha256(content).hexdigest() != source.sha256:
-            raise ValueError("its checksum is not that of the published file")
+            raise ValueError("its checksum differs from that of the published file")
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f"{path.name}.{os.getpid()}.part")
         partial.write_bytes(content)

@@ -60,7 +60,7 @@ def _address(url: str | None) -> Any:
     # An @ in the host is the rest of a password, which the driver's complaint would repeat.
     if address is None or "@" in f"{address.host}" or (address.password and "@" in f"{address.database}"):
         raise UserError(
-            "data.url is no database address. Write it as postgresql://USER:PASSWORD@HOST/DATABASE or "
+            "data.url is not a database address. Write it as postgresql://USER:PASSWORD@HOST/DATABASE or "
             "sqlite:///FILE, with %40 for an @ in the password."
         )
     if address.drivername in ("postgres", "postgresql"):
@@ -69,7 +69,7 @@ def _address(url: str | None) -> Any:
     # SQLite would make an empty one.
     if is_file and not Path(address.database).is_file():
         raise UserError(
-            f"There is no database file '{address.database}'. Check data.url; it is taken from {Path.cwd()}."
+            f"There is no database file '{address.database}'. Check data.url; a relative path starts from {Path.cwd()}."
         )
     return address
 

@@ -16,7 +16,7 @@ def refuse_past(count: int, limit: int, what: str, fix: str) -> None:
 
 
 def check_bytes(count: int) -> None:
-    refuse_past(count, MAX_BYTES, "bytes of data, unpacked", "Split it, or keep fewer rows or columns.")
+    refuse_past(count, MAX_BYTES, "bytes of data after unpacking", "Split the file, or keep fewer rows or columns.")
 
 
 def check_line(length: int) -> None:
@@ -27,4 +27,4 @@ def check_line(length: int) -> None:
 
 def check_shape(rows: int = 0, columns: int = 0) -> None:
     refuse_past(rows, MAX_ROWS, "rows", "Split the file, or take a sample.")
-    refuse_past(columns, MAX_COLUMNS, "columns", "Keep fewer.")
+    refuse_past(columns, MAX_COLUMNS, "columns", "Keep fewer columns.")

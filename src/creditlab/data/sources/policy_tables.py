@@ -8,6 +8,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from ...errors import UserError, listing
+from ...invocation import option
 from ...scoring.columns import Column, find_column
 from ...scoring.policy import Grade, ReasonText
 from ..files import Request, read_file
@@ -21,25 +22,26 @@ def read_grades(source: PolicyTable) -> list[Grade]:
     """Safest first."""
     if _is_none(source):
         return []
-    cells = _cells(source, "--grades", ["grade", "upper"])
+    flag = option("grades")
+    cells = _cells(source, flag, ["grade", "upper"])
     if len(cells) > MOST_GRADES:
-        raise UserError(f"--grades has {len(cells):,} grades, and {MOST_GRADES} is the limit. Merge some.")
+        raise UserError(f"{flag} has {len(cells):,} grades, and the limit is {MOST_GRADES}. Merge some.")
     uppers = Column("upper", nominal=False, hundred_percent=1.0).read(cells["upper"])[0].tolist()
     for name, text, upper in zip(cells["grade"], cells["upper"], uppers, strict=True):
         if not 0 < upper <= 1:
             raise UserError(
-                f"--grades gives grade '{name}' the upper '{text}'. Write a probability above 0 and up to 1, "
+                f"{flag} gives grade '{name}' the upper bound '{text}'. Write a probability above 0 and up to 1, "
                 "such as 0.025 or 2.5%."
             )
-    _refuse_repeats(cells["grade"], "--grades", "grade")
+    _refuse_repeats(cells["grade"], flag, "grade")
     grades = sorted(map(Grade, cells["grade"], uppers), key=lambda grade: grade.upper)
     for safer, riskier in pairwise(grades):
         if safer.upper == riskier.upper:
-            raise UserError(f"--grades gives '{safer.name}' and '{riskier.name}' the same upper. Change one.")
+            raise UserError(f"{flag} gives '{safer.name}' and '{riskier.name}' the same upper bound. Change one.")
     if grades[-1].upper != 1:
         raise UserError(
-            f"--grades ends at {grades[-1].upper:g}, so a higher probability would have no grade. "
-            "Give the last grade an upper of 1."
+            f"{flag} ends at {grades[-1].upper:g}, so a higher probability would have no grade. "
+            "Give the last grade an upper bound of 1."
         )
     return grades
 
@@ -47,11 +49,12 @@ def read_grades(source: PolicyTable) -> list[Grade]:
 def read_reason_texts(source: PolicyTable) -> list[ReasonText]:
     if _is_none(source):
         return []
-    cells = _cells(source, "--reason-texts", ["column", "code", "text"])
-    _refuse_repeats(cells["column"], "--reason-texts", "column")
+    flag = option("reason_texts")
+    cells = _cells(source, flag, ["column", "code", "text"])
+    _refuse_repeats(cells["column"], flag, "column")
     for code, texts in cells.groupby("code")["text"]:
         if texts.nunique() > 1:
-            raise UserError(f"--reason-texts gives the code '{code}' several texts. Give it one, or use other codes.")
+            raise UserError(f"{flag} gives the code '{code}' several texts. Give it one, or use other codes.")
     return list(map(ReasonText, cells["column"], cells["code"], cells["text"]))
 
 
@@ -64,7 +67,7 @@ def _cells(source: PolicyTable, flag: str, names: list[str]) -> pd.DataFrame:
     frame = source if isinstance(source, pd.DataFrame) else read_file(Path(source), Request(names, header=True))
     labels = [find_column(name, frame.columns) for name in names]
     if None in labels:
-        raise UserError(f"{flag} needs the columns {listing(names)}, and has {listing(frame.columns)}. Rename them.")
+        raise UserError(f"{flag} needs the columns {listing(names)}, but has {listing(frame.columns)}. Rename them.")
     if frame.empty:
         raise UserError(f"{flag} has a header but no rows. Fill it in.")
     cells = frame[labels].set_axis(names, axis=1).reset_index(drop=True).astype("str").fillna("").map(str.strip)

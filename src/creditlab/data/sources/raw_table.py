@@ -34,9 +34,9 @@ def read_source(data: DataConfig, frame: pd.DataFrame | None = None) -> RawTable
 
 def _read(data: DataConfig, request: Request) -> pd.DataFrame:
     if data.builtin and data.path:
-        raise UserError(f"data.path does not go with data={data.builtin}. Add data=file to read your own file.")
+        raise UserError(f"data.path cannot be used with data={data.builtin}. Add data=file to read your own file.")
     if data.builtin and (data.query or data.url):
-        raise UserError(f"A query does not go with data={data.builtin}. Add data=sql to read from a database.")
+        raise UserError(f"A query cannot be used with data={data.builtin}. Add data=sql to read from a database.")
     if data.builtin:
         return load_builtin(data.builtin)
     if data.path and data.query:
@@ -52,7 +52,7 @@ def source_name(data: DataConfig) -> str:
     """`data.name`, or else the file's stem or the query's first table."""
     if data.name is not None:
         if not data.name.strip() or re.search(r"[/:]", data.name):
-            raise UserError(f"data.name='{data.name}' cannot name a model. Choose a name without / or :.")
+            raise UserError(f"data.name='{data.name}' is not a valid model name. Choose a name without / or :.")
         return data.name
     if data.query:
         table = re.search(r"(?i)\bfrom\s+(?:[\"`\[]?\w+[\"`\]]?\.)*[\"`\[]?(\w+)", data.query)

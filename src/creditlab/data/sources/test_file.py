@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...config import DataConfig
+from ...display.formats import counted
 from ...errors import UserError, listing
 from ...scoring.columns import find_column
 from ..later.outcomes import LaterOutcomes
@@ -27,5 +28,5 @@ def read_test_file(
         raise UserError(f"data.test has no row with an outcome in '{target.column.name}'. Name another file.")
     notes = [f"In data.test: {note}" for note in raw.request.notes]
     if not known.all():
-        notes.append(f"Left out {(~known).sum():,} row(s) of data.test that have no outcome.")
+        notes.append(f"Left out {counted(int((~known).sum()), 'row')} of data.test with no outcome.")
     return frame[known], y, notes
