@@ -1,4 +1,4 @@
-"""Traps in the data are found, and sound data passes."""
+"""Problems in the data are found, and sound data passes."""
 
 import numpy as np
 import pandas as pd

@@ -10,7 +10,7 @@ from creditlab.data.checks.codes import code_as_number
 from creditlab.data.information_value import information_value
 from creditlab.data.profile import make_profile
 from creditlab.data.schema.dates import read_dates
-from creditlab.data.schema.learn_columns import learn_kind, learn_marks, survey_columns
+from creditlab.data.schema.learn_columns import learn_kind, learn_marks, summarise_columns
 from creditlab.data.schema.portable import portable_cells
 from creditlab.display.formats import columns_table
 from creditlab.scoring.columns import read_columns
@@ -50,9 +50,9 @@ COLUMNS = {
 def test_kinds_do_not_depend_on_the_length(rows):
     rng, data = np.random.default_rng(0), DataConfig()
     frame = pd.DataFrame({name: make(rng, rows) for name, (_, make) in COLUMNS.items()})
-    surveys = survey_columns(frame, frame.columns, data)
-    marks = learn_marks(surveys, data, ",")
-    kinds = {name: learn_kind(name, surveys, marks, data).kind for name in frame.columns}
+    summaries = summarise_columns(frame, frame.columns, data)
+    marks = learn_marks(summaries, data, ",")
+    kinds = {name: learn_kind(name, summaries, marks, data).kind for name in frame.columns}
     assert kinds == {name: kind for name, (kind, _) in COLUMNS.items()}
 
 

@@ -1,4 +1,4 @@
-"""From words on a command line to configurations. Only this package imports Hydra."""
+"""Turning `key=value` words into configurations. Only this package imports Hydra."""
 
 from .compose import Composer, ignored_key_warning
 from .jobs import make_job

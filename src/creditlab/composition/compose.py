@@ -1,4 +1,4 @@
-"""Hydra picks a file from each group; then single keys are set, in order, against the typed schema."""
+"""Composing a configuration: Hydra picks a file from each group, and then single keys are set in order."""
 
 import dataclasses
 import re
@@ -45,6 +45,8 @@ BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.
 
 
 class Composer:
+    """Composes typed configurations from the packaged files, the user's files and overrides."""
+
     def __init__(self, config_dir: str | Path | None = None) -> None:
         if config_dir and not Path(config_dir).is_dir():
             raise UserError(f"There is no folder '{config_dir}'. Check {option('config_dir')}.")
@@ -63,7 +65,7 @@ class Composer:
                 self._own_spaces |= {
                     file.stem for group in ("space", "model") for file in folder.glob(f"{group}/*.yaml")
                 }
-        # Hydra finds a schema only in its one store for the whole process, so the names are plainly ours.
+        # Hydra finds a schema only in its one store for the whole process, so the names have our prefix.
         ConfigStore.instance().store("creditlab_schema", Config)
         ConfigStore.instance().store("creditlab_limits_schema", Limits)
         self._loader = ConfigLoaderImpl(path)
@@ -71,8 +73,10 @@ class Composer:
         self._composed: dict[tuple[str, ...], dict[str, Any]] = {}
 
     def config(self, overrides: Sequence[Override]) -> Config:
-        plain = deepcopy(self._compose("config", self._choices(overrides)))
-        return _typed(Config, plain, [(key, value) for key, value in overrides if key not in GROUPS or value is DELETE])
+        content = deepcopy(self._compose("config", self._choices(overrides)))
+        return _typed(
+            Config, content, [(key, value) for key, value in overrides if key not in GROUPS or value is DELETE]
+        )
 
     def limits(self, overrides: Sequence[Override]) -> Limits:
         # A user's own file need not name the schema, and then holds only the keys that it sets.
@@ -83,7 +87,7 @@ class Composer:
         return {path.stem: path for folder in reversed(self._study_folders) for path in sorted(folder.glob("*.yaml"))}
 
     def options(self, key: str) -> list[str]:
-        """The names that a group can take. Any other key has none."""
+        """Return the names that a group can take, or an empty list for any other key."""
         if key == "experiments":
             return sorted(self.studies())
         return list(self._group_options(key)) if key in GROUPS else []
@@ -104,55 +108,55 @@ class Composer:
                 composed = self._loader.load_configuration(name, list(choices), RunMode.RUN)
                 ours = OmegaConf.masked_copy(composed, [str(section) for section in composed if section != "hydra"])
                 # Interpolations wait until the single keys are set.
-                plain: Any = OmegaConf.to_container(ours, resolve=False)
-            if "model" in plain:
-                _complete_model(plain, composed.hydra.runtime.choices["model"], self._own_spaces)
-            self._composed[key] = plain
+                content: Any = OmegaConf.to_container(ours, resolve=False)
+            if "model" in content:
+                _complete_model(content, composed.hydra.runtime.choices["model"], self._own_spaces)
+            self._composed[key] = content
         return self._composed[key]
 
 
-def _complete_model(plain: dict[str, Any], file_name: str, own_spaces: Collection[str]) -> None:
+def _complete_model(content: dict[str, Any], file_name: str, own_spaces: Collection[str]) -> None:
     """Fill in what a model's file may leave out."""
-    model = plain["model"]
+    model = content["model"]
     model["name"] = model["name"] or file_name
-    plain["space"] = plain["space"] or model["space"]
+    content["space"] = content["space"] or model["space"]
     if EVERY_FAMILY in model["members"]:
-        own_balance = plain["balance"]["method"] != BalanceConfig.method
+        own_balance = content["balance"]["method"] != BalanceConfig.method
         model["members"] = with_every_family(model["members"], own_spaces, own_balance)
 
 
-def _keys(plain: dict[str, Any], prefix: str = "") -> Iterator[str]:
-    for name, value in plain.items():
+def _keys(content: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    for name, value in content.items():
         if isinstance(value, dict) and prefix + name not in _OPEN:
             yield from _keys(value, f"{prefix}{name}.")
         else:
             yield prefix + name
 
 
-def _unknown_key(plain: dict[str, Any], key: str) -> UserError:
-    """Offers the keys of the same group or, if there is no such group, the groups."""
+def _unknown_key(content: dict[str, Any], key: str) -> UserError:
+    """Return the error for an unknown key. It lists the keys of the same group, or else the groups."""
     group = key.partition(".")[0]
-    siblings = [name for name in _keys(plain) if name.partition(".")[0] == group]
-    groups = {name.partition(".")[0] for name in _keys(plain)}
-    if "model" in plain:
+    siblings = [name for name in _keys(content) if name.partition(".")[0] == group]
+    groups = {name.partition(".")[0] for name in _keys(content)}
+    if "model" in content:
         groups.add("experiments")
     return unknown("key", key, siblings or sorted(groups))
 
 
-def _locate(plain: dict[str, Any], key: str) -> tuple[dict[str, Any], str]:
-    """The mapping that holds a dotted key, and the key's name in it."""
+def _locate(content: dict[str, Any], key: str) -> tuple[dict[str, Any], str]:
+    """Return the mapping that holds a dotted key, and the key's name in it."""
     section = next((name for name in _OPEN if key.startswith(f"{name}.")), None)
-    if (section or key) not in _keys(plain):
-        raise _unknown_key(plain, key)
+    if (section or key) not in _keys(content):
+        raise _unknown_key(content, key)
     if section:
         parents = section.split(".")
         name = key.removeprefix(f"{section}.")  # a user's own name, which may hold dots
     else:
         *parents, name = key.split(".")
-    holder = plain
+    holder = content
     for parent in parents:
         if not isinstance(holder[parent], dict):
-            # Names alone, as data.protected may have them.
+            # data.protected may be a name or a list of names.
             holder[parent] = dict.fromkeys(
                 [holder[parent]] if isinstance(holder[parent], str) else holder[parent] or []
             )
@@ -164,8 +168,8 @@ def _locate(plain: dict[str, Any], key: str) -> tuple[dict[str, Any], str]:
     return holder, name
 
 
-def _set(plain: dict[str, Any], key: str, value: Any) -> None:
-    holder, name = _locate(plain, key)
+def _set(content: dict[str, Any], key: str, value: Any) -> None:
+    holder, name = _locate(content, key)
     if value is DELETE:
         holder.pop(name, None)
         return
@@ -173,11 +177,11 @@ def _set(plain: dict[str, Any], key: str, value: Any) -> None:
         value = [str(item) for item in (value if isinstance(value, list | tuple) else [value])]
     elif key in TEXT_KEYS and value is not None:
         value = str(value)
-    holder[name] = _escaped(value, list(plain))
+    holder[name] = _escaped(value, list(content))
 
 
 def _escaped(value: Any, sections: Sequence[str]) -> Any:
-    """In a key's value, `${...}` interpolates where it names a key or a resolver. Any other is the user's text."""
+    """Escape each `${...}` in a value that names no key or resolver, so that it stays the user's own text."""
     if isinstance(value, dict):
         return {key: _escaped(item, sections) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -193,14 +197,14 @@ def ignored_key_warning(key: str) -> str:
     return f"{key} is ignored: creditlab does not use Hydra's launcher, sweeper, logging or output folders."
 
 
-def _typed(schema: type[T], plain: dict[str, Any], overrides: Sequence[Override]) -> T:
+def _typed(schema: type[T], content: dict[str, Any], overrides: Sequence[Override]) -> T:
     for key, value in overrides:
         if is_hydras_own(key):
             warnings.warn(ignored_key_warning(key), stacklevel=2)
         else:
-            _set(plain, key, value)
+            _set(content, key, value)
     with _as_user_errors():
-        return OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), plain))  # type: ignore[return-value]
+        return OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), content))  # type: ignore[return-value]
 
 
 @contextmanager

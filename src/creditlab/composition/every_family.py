@@ -13,11 +13,11 @@ _PRUNED = {"search.prune": True}
 
 
 def _on_rows(rows: int) -> dict[str, Any]:
-    """The trials and the winner get the same rows, so the winner needs no second pass over the folds."""
+    """Return keys that give the trials and the best model the same rows, so cross-validation need not run again."""
     return {"search.sample": rows, "search.final_sample": rows, "search.validation_sample": 50_000}
 
 
-# Cheap and strong families come first, so that a usable answer does. The spaces are conf/space/*_quick.yaml.
+# Cheap and strong families come first, so that a usable model is ready early. The spaces are conf/space/*_quick.yaml.
 _KEYS: dict[str, dict[str, Any]] = {
     "scorecard": {},
     "linear": {},
@@ -37,10 +37,10 @@ _KEYS: dict[str, dict[str, Any]] = {
 
 
 def with_every_family(listed: dict[str, Any], own_spaces: Collection[str], own_balance: bool) -> dict[str, Any]:
-    """The keys of each member. `listed` are those of the user's file, and what the user chose is never set aside.
+    """Return the keys of each member of `model=all`. `listed` has the user's own, which always take priority.
 
-    `own_spaces` names the families whose model or space file the user has replaced. Those, and the families that
-    have keys in `listed`, search their default space and are never cut to a token budget.
+    `own_spaces` names the families whose model or space file the user has replaced. Those, and the families that have
+    keys in `listed`, search their default space and are never limited to quick screening.
     """
     last = (BASELINE, ENSEMBLE)
     names = [*_KEYS, *(name for name in FAMILIES if name not in last), *last]
@@ -58,5 +58,5 @@ def with_every_family(listed: dict[str, Any], own_spaces: Collection[str], own_b
 
 
 def for_a_longer_search(name: str, keys: dict[str, Any]) -> dict[str, Any]:
-    """A member's keys without the small space that it was given here."""
+    """Return a member's keys without the small search space that `model=all` gives it."""
     return {key: value for key, value in keys.items() if key != "space" or value != _KEYS.get(name, {}).get("space")}

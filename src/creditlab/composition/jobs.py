@@ -1,4 +1,4 @@
-"""What one command asks for: a search, every family, or a study."""
+"""Building the job of one `run` command: a search, every family, or a study."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +17,7 @@ _STUDY_KEYS = ("description", "common", "searches", "published")
 
 
 def make_job(composer: Composer, overrides: Sequence[Override]) -> Job:
+    """Return the searches that the overrides ask for."""
     given = dict(overrides)
     if "experiments" in given:
         others = [(key, value) for key, value in overrides if key != "experiments"]
@@ -78,7 +79,7 @@ def _read_study(path: Path) -> dict[str, Any]:
 
 
 def _is_study(content: object) -> bool:
-    """Whether it has searches, and each of them and `common` is a mapping or empty."""
+    """Return whether the content has searches, and each of them and `common` is a mapping or empty."""
     if not isinstance(content, dict):
         return False
     searches = content.get("searches")

@@ -1,4 +1,4 @@
-"""`key=value` words. Hydra's grammar reads them, except where the value is the user's own text."""
+"""Parsing `key=value` words. Hydra's grammar reads them, except where the value is the user's own text."""
 
 import csv
 import itertools
@@ -76,17 +76,17 @@ def parse_settings(words: Sequence[str]) -> dict[str, Any]:
 
 
 def sweep(words: Sequence[str], options: Options) -> list[list[Override]]:
-    """Every combination of the values that each word gives."""
+    """Return every combination of the values that the words give."""
     return [list(combination) for combination in itertools.product(*(_parse(word, options) for word in words))]
 
 
 def is_hydras_own(key: str) -> bool:
-    """These set up Hydra's launcher, sweeper, logging and output folders, none of which we use."""
+    """Return whether a key sets up Hydra's launcher, sweeper, logging or output folders, which are not used."""
     return re.match(r"[+~]*hydra[./]", key) is not None
 
 
 def _parse(word: str, options: Options | None) -> list[Override]:
-    """One override for each value that `word` gives. Only in a sweep, which has `options`, can there be several."""
+    """Return one override for each value in `word`. There can be several only in a sweep, which has `options`."""
     key, equals, text = word.partition("=")
     if key.startswith("~"):
         return [(key[1:], DELETE)]
@@ -146,7 +146,7 @@ def _swept_texts(key: str, text: str, options: Options) -> list[str]:
 
 
 def _list_alternatives(word: str, text: str, options: Options | None) -> list[str]:
-    """`[a,b],[c]` is two lists. In a sweep, so is `a,b`."""
+    """Split a value into the lists that it sweeps over: `[a,b],[c]` is two lists, and in a sweep so is `a,b`."""
     if text.startswith("[") and text.endswith("]"):
         lists = re.findall(r"""\[(?:'[^']*'|"[^"]*"|[^][])*\]""", text)
         if len(lists) < 2 or ",".join(lists) != re.sub(r"\]\s*,\s*\[", "],[", text):
@@ -160,14 +160,14 @@ def _list_alternatives(word: str, text: str, options: Options | None) -> list[st
 
 
 def _list_value(text: str) -> list[str]:
-    """`[a,b]` is a list, `null` an empty one, and any other text a list of one."""
+    """Parse a list: `[a,b]` has two items, `null` has none, and any other text is one item."""
     if text.startswith("[") and text.endswith("]"):
         return _items(text[1:-1])
     return [] if text == "null" else [_unquoted(text)]
 
 
 def _as_yaml(word: str, text: str) -> Any:
-    """A list or a mapping with names that Hydra's grammar refuses."""
+    """Parse as YAML a list or a mapping that has names which Hydra's grammar refuses."""
     try:
         return load_yaml(text)
     except yaml.YAMLError:
@@ -181,7 +181,7 @@ def _unquoted(text: str) -> str:
 
 
 def _items(text: str) -> list[str]:
-    """The comma-separated items, each of which may be in quotes."""
+    """Split text into its comma-separated items, each of which may be in quotes."""
     single_quoted = text.lstrip().startswith("'") or ",'" in text.replace(", ", ",")
     quote = "'" if single_quoted else '"'
     return [

@@ -1,4 +1,4 @@
-"""The keys that may go with `run --repeat`: those that change no number."""
+"""The keys that are allowed with `run --repeat`: those that change no result."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""YAML read as people mean it. By its old rules `1e-3` is text, and a class called `yes` or `01` is not."""
+"""A YAML loader that reads `1e-3` as a number, and keeps a label such as `yes` or `01` as text."""
 
 import re
 from collections.abc import Collection
@@ -36,7 +36,7 @@ def _as_text(node: yaml.Node) -> yaml.Node:
 
 
 def load_yaml(content: str | bytes, text_keys: Collection[str] = ()) -> Any:
-    """Every key stays as it was written, and so do the values of `text_keys`."""
+    """Parse YAML, keeping every key, and the values of `text_keys`, as the text that was written."""
     loader = _Loader(content)
     loader.text_keys = text_keys
     try:

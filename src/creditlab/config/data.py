@@ -67,15 +67,16 @@ class DataConfig:
             require_share("data.base_rate", self.base_rate)
         if self.time_gap is not None and not self.time:
             raise UserError("data.time_gap needs data.time: the column that puts the rows in time order.")
-        stakes = {"exposure": self.exposure, "loss_rate": self.loss_rate, "margin": self.margin}
-        lacking = [f"data.{key}" for key, value in stakes.items() if value is None]
-        if 0 < len(lacking) < len(stakes):
+        profit_keys = {"exposure": self.exposure, "loss_rate": self.loss_rate, "margin": self.margin}
+        lacking = [f"data.{key}" for key, value in profit_keys.items() if value is None]
+        if 0 < len(lacking) < len(profit_keys):
             raise UserError(f"Profit needs {' and '.join(lacking)} too, as in data.loss_rate=0.6 data.margin=0.08.")
-        for name, levels in self.ordinal.items():
+        for name, order in self.ordinal.items():
+            is_order = isinstance(order, list) and len(order) > 1
             require(
-                isinstance(levels, list) and len(levels) > 1,
+                is_order,
                 f"data.ordinal.{name}",
-                levels,
+                order,
                 "a list of two or more categories",
             )
         for name, cuts in self.protected_cuts.items():
@@ -84,7 +85,7 @@ class DataConfig:
 
     @property
     def protected_cuts(self) -> dict[str, list[float]]:
-        """Each protected column, with the user's cuts or none."""
+        """The user's cut points for each protected column, which may be an empty list."""
         if isinstance(self.protected, dict):
             return {str(name): cuts or [] for name, cuts in self.protected.items()}
         if self.protected is None:
@@ -92,6 +93,6 @@ class DataConfig:
         return {str(name): [] for name in (self.protected if isinstance(self.protected, list) else [self.protected])}
 
     def file_keys(self) -> dict[str, Any]:
-        """Those that were given for reading the file's layout, which a model remembers."""
+        """Return the keys for reading the file that the user set. A model remembers them for scoring."""
         keys = {name: getattr(self, name) for name in ("header", "sheet", "separator", "encoding")}
         return {name: value for name, value in keys.items() if value is not None}

@@ -1,4 +1,4 @@
-"""What one command asks for."""
+"""The searches that one `run` command asks for."""
 
 from dataclasses import dataclass, field
 
@@ -8,6 +8,6 @@ from .run import Config
 @dataclass(frozen=True)
 class Job:
     searches: list[Config]
-    several: bool = False  # it goes on past a failed search, and ends with a comparison
+    several: bool = False  # it continues after a failed search, and ends with a comparison
     skips_unsuited: bool = False
-    published: dict[str, dict[str, float]] = field(default_factory=dict)  # test figures by label
+    published: dict[str, dict[str, float]] = field(default_factory=dict)  # published test metrics, by label

@@ -1,4 +1,4 @@
-"""What the value of a key may be."""
+"""Validating the values of configuration keys."""
 
 from ..errors import UserError
 

@@ -1,1 +1,1 @@
-"""Sources, reading, column kinds, checks and splits."""
+"""Reading, profiling, checking and splitting the data."""

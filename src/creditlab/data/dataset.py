@@ -1,4 +1,4 @@
-"""A table split into training and test rows, with its training side read."""
+"""A table that is split into training and test rows, with the training rows coded as numbers."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -23,12 +23,12 @@ from .table import ModellingTable, load_table
 
 @dataclass(frozen=True)
 class Dataset:
-    """A table and its split. Out of time, earlier rows of the test period's customers are on neither side."""
+    """A table and its split. In a split by time, earlier rows of the test set's customers are in neither part."""
 
     table: ModellingTable
     train_rows: np.ndarray  # (training rows,) positions in the table
     test_rows: np.ndarray  # (test rows,) positions in the table
-    train: CodedRows  # the training rows as numbers, (training rows, columns), with levels learnt from them alone
+    train: CodedRows  # the training rows as numbers, (training rows, columns), with categories learned from them
     structure: Structure  # of the training rows
     plan: Plan  # its positions are within `train`
     metadata: RowMetadata  # of the whole table
@@ -55,12 +55,12 @@ class Dataset:
 
     @cached_property
     def test_coded(self) -> np.ndarray:
-        """(test rows, columns), read as the training rows were."""
+        """The test set as numbers (test rows, columns), coded in the same way as the training rows."""
         return read_columns(self.train.columns, self.test_frame)[0]
 
     @cached_property
     def data_hash(self) -> str:
-        """Of the values that models see, so another spelling of the same table has the same hash."""
+        """A hash of the values that models see. The same table in another file format has the same hash."""
         coded = np.empty((len(self.table.y), len(self.train.columns)))
         coded[self.train_rows] = self.train.coded
         coded[self.test_rows] = self.test_coded
@@ -70,7 +70,7 @@ class Dataset:
 
     @cached_property
     def metadata_hash(self) -> str:
-        """Of the side data that changes a search's results and not its split. Empty where there is none."""
+        """A hash of the row metadata that changes a search's results but not its split, or "" if there is none."""
         metadata = self.metadata
         numbers = [
             values for values in (metadata.gain, metadata.loss, *metadata.benchmarks.values()) if values is not None
@@ -84,13 +84,13 @@ class Dataset:
 
     @cached_property
     def split_id(self) -> str:
-        """Searches can be ranked together exactly when this is the same: their rows, target, weights and folds."""
+        """A hash of the rows, target, weights and folds. Searches can be ranked together only if they share it."""
         weight = b"" if self.metadata.weight is None else self.metadata.weight.astype("<f4").tobytes()
         return digest(self.table_id.encode(), weight, *self._partition())[:8]
 
     @cached_property
     def split_id_with_columns(self) -> str:
-        """What the first release called the split, and what its searches are found by."""
+        """The split id of the first release, which is needed to find the searches that it stored."""
         return digest(self.data_hash.encode(), self.task.name.encode(), *self._partition())[:8]
 
     def _partition(self) -> list[bytes]:
@@ -99,7 +99,7 @@ class Dataset:
 
 
 def table_id(task: Task, y: np.ndarray) -> str:
-    """A digest of the outcomes in their order, by which the same rows are known again whatever their columns."""
+    """Return a hash of the outcomes in their order, which identifies the same rows whatever their columns."""
     return digest(task.name.encode(), canonical_bytes(y))[:16]
 
 
@@ -112,12 +112,12 @@ def digest(*parts: bytes) -> str:
 
 
 def canonical_bytes(values: np.ndarray) -> bytes:
-    """The same bytes for the same numbers, whatever the sign of a zero or the payload of a NaN."""
+    """Return the same bytes for the same numbers, whatever the sign of a zero or the payload of a NaN."""
     return np.where(np.isnan(values), np.inf, values + 0.0).astype("<f8").tobytes()
 
 
 def row_hashes(coded: np.ndarray) -> np.ndarray:
-    """A 64-bit hash of each row of `coded` (rows, columns)."""
+    """Return a 64-bit hash of each row of `coded` (rows, columns)."""
     content = canonical_bytes(coded)
     width = 8 * coded.shape[1]
     hashes = (hashlib.blake2b(content[at : at + width], digest_size=8).digest() for at in range(0, len(content), width))
@@ -125,6 +125,7 @@ def row_hashes(coded: np.ndarray) -> np.ndarray:
 
 
 def load_dataset(config: Config, frame: pd.DataFrame | None = None) -> Dataset:
+    """Read and split the data that `config` names, or `frame`, and plan the cross-validation folds."""
     table = load_table(config, frame)
     structure = Structure(len(table.y), table.task.strata(table.y), table.metadata.groups)
     if table.times:
@@ -189,7 +190,7 @@ def _check_class_sizes(task: Task, structure: Structure, folds: int, test_size: 
 
 
 def check_plan(dataset: Dataset, plan: Plan, balance: BalanceConfig) -> None:
-    """Refuse folds on which no candidate could be fitted."""
+    """Refuse a plan in which some fold has too few rows to fit or validate a model."""
     strata = dataset.structure.strata
     if strata is None:
         return

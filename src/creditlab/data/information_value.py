@@ -1,23 +1,23 @@
-"""How much one column alone tells about a two-class target."""
+"""Information value: how well one feature separates two classes."""
 
 import numpy as np
 
 _BINS = 10
-_LEAST_LEVEL_SHARE = 0.01
+_LEAST_CATEGORY_SHARE = 0.01
 _HALF_A_ROW = 0.5  # added to each count, so that a bin with one class stays finite
 
 
 def information_value(values: np.ndarray, nominal: bool, y: np.ndarray, weights: np.ndarray | None = None) -> float:
-    """The sum over bins of (share of negatives - share of positives) x the log of their ratio.
+    """Return the sum over bins of (share of negatives - share of positives) x the log of their ratio.
 
-    `values` holds numbers or level codes, and `y` 0 or 1. Bins are deciles or levels, with rare levels together and
-    the missing apart.
+    `values` holds numbers or category codes, and `y` holds 0 or 1. The bins are deciles or categories. Rare categories
+    share one bin, and missing values have their own.
     """
     known = ~np.isnan(values)
     bins = np.full(len(values), -1)
     if nominal:
         codes = values[known].astype(int)
-        bins[known] = np.where(np.bincount(codes)[codes] < _LEAST_LEVEL_SHARE * len(values), -2, codes)
+        bins[known] = np.where(np.bincount(codes)[codes] < _LEAST_CATEGORY_SHARE * len(values), -2, codes)
     elif known.any():
         # A value that is a decile is a bin's top, and one that is several deciles is a bin of its own.
         deciles = np.quantile(values[known], np.arange(1, _BINS) / _BINS, method="lower")

@@ -1,4 +1,4 @@
-"""A first look at the data. Statistics that involve the target come from training rows only."""
+"""A summary of the data. Statistics that involve the target use the training rows only."""
 
 import math
 from collections.abc import Iterator
@@ -22,6 +22,8 @@ _LEAST_SHARED_ROWS = 20
 
 @dataclass(frozen=True)
 class Profile:
+    """The size, class balance and columns of a data set, as a search stores them."""
+
     name: str
     rows: int
     train_rows: int
@@ -32,18 +34,18 @@ class Profile:
     columns: list[dict[str, Any]]
     correlations: list[dict[str, Any]]
     notes: list[str]
-    moves: list[dict[str, Any]]  # of the test rows' columns, largest first
+    moves: list[dict[str, Any]]  # each feature's PSI from the training rows to the test set, largest first
 
 
 def thin(rows: int, most: int = _MOST_ROWS) -> slice:
-    """Evenly spaced rows, enough for a statistic that is only looked at."""
+    """Return a slice of at most `most` evenly spaced rows, which is enough for a descriptive statistic."""
     return slice(None, None, math.ceil(rows / most))
 
 
 def correlations(values: np.ndarray) -> np.ndarray:
-    """Pearson's r (columns, columns) of `values` (rows, columns), each pair over the rows where both are known.
+    """Return Pearson's r (columns, columns) of `values` (rows, columns), over the rows where both are known.
 
-    1. Centre each column, against rounding, and put 0 in its gaps, so that they drop out of every sum.
+    1. Centre each column, to limit rounding error, and set missing values to 0 so that they drop out of every sum.
     2. Matrix products then give each pair's count, sums, sums of squares and sum of products.
     3. Correct these to the pair's own means, and divide. A pair with few rows or no spread gets 0.
     """
@@ -82,12 +84,12 @@ def make_profile(dataset: Dataset) -> Profile:
 
 def _balance(dataset: Dataset) -> str:
     task, weight = dataset.task, dataset.train.weight
-    said = task.describe(dataset.table.y)
-    return said if weight is None else f"{said}; {task.describe_population(dataset.train.y, weight)}"
+    counts = task.describe(dataset.table.y)
+    return counts if weight is None else f"{counts}; {task.describe_population(dataset.train.y, weight)}"
 
 
 def _moves(dataset: Dataset) -> list[dict[str, Any]]:
-    """Where the test rows are no random draw: each column's stability index against the training rows."""
+    """Return each feature's PSI from the training rows to the test set, unless the test set is a random sample."""
     if dataset.table.in_test_file is None and dataset.table.times is None:
         return []
     moves: list[dict[str, Any]] = []
@@ -101,7 +103,7 @@ def _moves(dataset: Dataset) -> list[dict[str, Any]]:
 
 
 def _column_entries(dataset: Dataset) -> list[dict[str, Any]]:
-    """Every column's kind and why; for those that models use, its gaps, range and information value."""
+    """Describe each column: its kind and the reason, and a feature's missing share, range and information value."""
     train = dataset.train
     position = {column.name: j for j, column in enumerate(train.columns)}
     rows = thin(len(train.y))
@@ -148,7 +150,7 @@ def _range_in_words(known: np.ndarray, levels: list[str]) -> str:
 
 
 def _strongest_pairs(dataset: Dataset) -> list[dict[str, Any]]:
-    """The most correlated pairs among the numeric columns and, where it is one number, the target."""
+    """Return the most correlated pairs among the numeric features and the target, if that is one number."""
     train = dataset.train
     rows = thin(len(train.y))
     numeric = [j for j, column in enumerate(train.columns) if not column.nominal]

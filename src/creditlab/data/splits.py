@@ -1,4 +1,4 @@
-"""The test set, the folds, and samples of them."""
+"""Splitting rows into a test set and cross-validation folds, and sampling within the folds."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -14,13 +14,13 @@ _LEAST_SHARE = 0.05
 
 @dataclass(frozen=True)
 class Structure:
-    """What a split must respect."""
+    """The classes, customers and times that a split must respect."""
 
     rows: int
     strata: np.ndarray | None = None  # (rows,) class codes from 0, kept in proportion on each side
     groups: np.ndarray | None = None  # (rows,) customer codes; a customer is never on both sides
     times: np.ndarray | None = None  # (rows,) numbers that put the rows in order; training comes first
-    gap: float = 0.0  # of time, left out before each validation side
+    gap: float = 0.0  # the time that is left out before the validation rows
 
     def take(self, rows: np.ndarray) -> "Structure":
         def cut(values: np.ndarray | None) -> np.ndarray | None:
@@ -31,7 +31,7 @@ class Structure:
         )
 
     def units(self) -> tuple[np.ndarray, np.ndarray | None]:
-        """Each row's unit of splitting (rows,), and each unit's stratum (units,): the rarest among its rows."""
+        """Return each row's unit of splitting (rows,), and each unit's stratum (units,): the rarest in its rows."""
         if self.groups is None:
             return np.arange(self.rows), self.strata
         unit = np.unique(self.groups, return_inverse=True)[1]
@@ -63,7 +63,7 @@ class Plan:
         return float(np.mean([len(fold.valid) / len(fold.train) for fold in self.folds]))
 
     def thinned(self, structure: Structure, train: int | None, valid: int | None, seed: int) -> "Plan":
-        """Training sides within one sample of `train` rows, and validation sides within one of `valid` rows."""
+        """Return this plan restricted to one sample of `train` training rows and one of `valid` validation rows."""
         # A model needs rows of a rare class; validation needs the true rates.
         in_train = _sample(structure, train, seed, least_share=_LEAST_SHARE)
         in_valid = _sample(structure, valid, seed, least_share=0)
@@ -72,7 +72,7 @@ class Plan:
 
 
 def _sample(structure: Structure, size: int | None, seed: int, least_share: float) -> np.ndarray:
-    """A mask (rows,) that picks `size` rows with the strata in proportion, a rare one at about `least_share`.
+    """Return a mask (rows,) of `size` rows with the strata in proportion, and a rare one at about `least_share`.
 
     1. Each stratum's rows get evenly spaced places between 0 and 1, in random order.
     2. A stratum under `least_share` is spaced as if it had that share, so its rows come early.
@@ -92,6 +92,7 @@ def _sample(structure: Structure, size: int | None, seed: int, least_share: floa
 
 
 def split_test(structure: Structure, test_size: float, seed: int) -> Fold:
+    """Hold out the test set: the latest rows if there are times, and otherwise a stratified random sample."""
     if structure.times is not None:
         return _in_time(structure, [1 - test_size])[0]
     unit, strata = structure.units()
@@ -111,6 +112,7 @@ def split_test(structure: Structure, test_size: float, seed: int) -> Fold:
 
 
 def split_by_file(structure: Structure, in_test_file: np.ndarray) -> Fold:
+    """Use the rows of `data.test` as the test set, and leave out training rows within the time gap."""
     train = ~in_test_file
     if structure.gap and structure.times is not None:
         train &= structure.times < structure.times[in_test_file].min() - structure.gap
@@ -120,6 +122,7 @@ def split_by_file(structure: Structure, in_test_file: np.ndarray) -> Fold:
 
 
 def make_plan(structure: Structure, folds: int, seed: int) -> Plan:
+    """Make the cross-validation folds: forward in time if there are times, and otherwise stratified at random."""
     rows = np.arange(structure.rows)
     if structure.times is not None:
         return Plan(_in_time(structure, _fold_starts(structure, folds)), rows, forward=True)
@@ -136,7 +139,7 @@ def make_plan(structure: Structure, folds: int, seed: int) -> Plan:
 
 
 def _fold_starts(structure: Structure, folds: int) -> list[float]:
-    """As shares of the rows in time order. The first block and the gap after it are never validated."""
+    """Return where each fold starts, as a share of the rows in time order, after the first block and its gap."""
     if not structure.gap:
         return (np.arange(1, folds + 1) / (folds + 1)).tolist()
     times = np.asarray(structure.times)
@@ -150,7 +153,10 @@ def _holding_out(unit: np.ndarray, held: np.ndarray) -> Fold:
 
 
 def _in_time(structure: Structure, shares: list[float]) -> list[Fold]:
-    """For each cut, the rows before it against those up to the next. Rows of one moment stay together."""
+    """Return a fold for each cut: it trains on the earlier rows, and validates on those up to the next cut.
+
+    Rows with the same time stay together.
+    """
     times = np.asarray(structure.times)
     groups = structure.groups
     ranks = [min(round(share * len(times)), len(times) - 1) for share in shares]

@@ -1,4 +1,4 @@
-"""From a file or a data frame to the rows that have a target, with the kind of each column."""
+"""Loading a file or a data frame as a table: the rows that have a target, and the kind of each column."""
 
 from dataclasses import dataclass, replace
 
@@ -13,7 +13,7 @@ from ..scoring.columns import Column
 from ..scoring.values import level_key
 from ..tasks import Task
 from .schema.kinds import Kind
-from .schema.learn_columns import learn_kind, learn_marks, model_columns, survey_columns
+from .schema.learn_columns import learn_kind, learn_marks, model_columns, summarise_columns
 from .schema.metadata_columns import MetadataColumns
 from .schema.roles import columns_with_roles, with_exact_names
 from .schema.target import TargetReader, learn_target
@@ -30,33 +30,34 @@ class ModellingTable:
     data: DataConfig  # with columns named as in the frame
     frame: pd.DataFrame  # raw cells; the index is the position in its file as read
     kinds: list[Kind]  # one for each column of the frame
-    columns: list[Column]  # those that models use; nominal ones have no levels yet
-    orders: dict[str, list[str]]  # the levels of the ordinal ones among them
+    columns: list[Column]  # those that models use; their categories are not learned yet
+    orders: dict[str, list[str]]  # the categories of each ordinal column, in order
     task: Task
     target: TargetReader
     y: np.ndarray  # (rows,) class codes or amounts; for survival (rows, 2), time and event
     metadata_columns: MetadataColumns
-    metadata: RowMetadata  # its weights are as written
+    metadata: RowMetadata  # its weights are not scaled yet
     times: Times | None
     in_test_file: np.ndarray | None  # (rows,) with data.test, the mask of its rows, which come last
     notes: list[str]  # what was skipped, renamed or left out
 
 
 def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTable:
+    """Read the data, decide the task and each column's kind, and append the rows of `data.test`."""
     raw = read_source(config.data, frame)
     frame, notes = raw.frame, raw.request.notes
     try:
         data = with_exact_names(config.data, list(frame.columns))
     except UserError as error:
-        # How the file was read may be why a name is not in it.
+        # A wrong encoding or header row may be the reason why a name was not found.
         raise UserError(" ".join([str(error), *notes])) from None
     if frame.empty:
         raise UserError("The table has a header but no rows. Check the file or the query.")
 
     roles = columns_with_roles(data)
     read = [name for name in frame.columns if name not in data.drop or name in roles or name == data.exposure]
-    surveys = survey_columns(frame, read, data)
-    marks = learn_marks(surveys, data, raw.request.separator)
+    summaries = summarise_columns(frame, read, data)
+    marks = learn_marks(summaries, data, raw.request.separator)
     task, target = learn_target(frame, replace(config, data=data), marks)
     y, known = target.read(frame)
     if not known.all():
@@ -64,17 +65,17 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
             f"Left out {counted(int((~known).sum()), 'row')} whose target is missing or in none of the classes."
         )
         frame = frame[known]
-        surveys = survey_columns(frame, surveys, data)
+        summaries = summarise_columns(frame, summaries, data)
 
-    kinds = [roles.get(name) or learn_kind(name, surveys, marks, data) for name in frame.columns]
-    columns = model_columns(kinds, surveys, marks, raw.request.labels)
+    kinds = [roles.get(name) or learn_kind(name, summaries, marks, data) for name in frame.columns]
+    columns = model_columns(kinds, summaries, marks, raw.request.labels)
     if not columns:
         reasons = listing(f"{kind.name} ({kind.kind})" for kind in kinds)
         raise UserError(f"No column can be used as a feature: {reasons}. Keep one with data.numeric or data.nominal.")
-    metadata_columns = MetadataColumns.learn(frame, data, surveys, marks)
+    metadata_columns = MetadataColumns.learn(frame, data, summaries, marks)
     orders = _orders(frame, data, columns)
 
-    # Everything is learnt by now, from data.path alone.
+    # The test file is added only now, so that nothing is learned from it.
     in_test_file = None
     if data.test:
         later, y_later = _test_rows(data, frame, target, columns, metadata_columns, notes)
@@ -89,7 +90,7 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
         frame, y, metadata = frame[kept], y[kept], metadata.take(kept)
         in_test_file = None if in_test_file is None else in_test_file[kept]
     if data.group:
-        metadata = replace(metadata, groups=customer_codes(frame[data.group], surveys[data.group].missing))
+        metadata = replace(metadata, groups=customer_codes(frame[data.group], summaries[data.group].missing))
     return ModellingTable(
         name=source_name(data),
         data=data,
@@ -102,7 +103,7 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
         y=y,
         metadata_columns=metadata_columns,
         metadata=metadata,
-        times=read_times(frame, data, surveys, marks) if data.time else None,
+        times=read_times(frame, data, summaries, marks) if data.time else None,
         in_test_file=in_test_file,
         notes=notes,
     )
@@ -127,7 +128,7 @@ def _test_rows(
 
 
 def _orders(frame: pd.DataFrame, data: DataConfig, columns: list[Column]) -> dict[str, list[str]]:
-    """By data.ordinal, or else by a column's own type."""
+    """Return the order of each ordinal column's categories, from `data.ordinal` or else from its dtype."""
     orders = {}
     for column in columns:
         dtype = frame[column.input_name].dtype
@@ -139,7 +140,7 @@ def _orders(frame: pd.DataFrame, data: DataConfig, columns: list[Column]) -> dic
 
 
 def customer_codes(cells: pd.Series, missing: list[str]) -> np.ndarray:
-    """A number for each customer; a row without one is a customer of its own."""
+    """Return a number for each row's customer. A row with a missing customer gets a number of its own."""
     positions, distinct = pd.factorize(cells)
     keys = pd.Series([level_key(value) for value in distinct], dtype=object)
     codes = np.append(pd.factorize(keys.mask(keys.isin(missing)))[0], -1)[positions]

@@ -1,1 +1,1 @@
-"""Imputing, encoding, transforming and balancing, learnt from the training side of a split."""
+"""Imputing, encoding, transforming and balancing, learned from the training rows of a split."""

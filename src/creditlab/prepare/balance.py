@@ -1,4 +1,4 @@
-"""Making the classes equal. imbalanced-learn picks the rows; a row drawn three times gets weight 3."""
+"""Balancing the classes. imbalanced-learn picks the rows, and a row that is drawn three times gets weight 3."""
 
 from dataclasses import replace
 
@@ -22,7 +22,7 @@ def balance(sample: Sample, config: BalanceConfig) -> Sample:
 
 
 def _undo_class_weights(sample: Sample) -> Sample:
-    """Keep the classes equal under sampling weights, which then tell only the rows of one class apart."""
+    """Rescale so that the classes stay balanced under sampling weights, which then matter only within a class."""
     if sample.sampling_weight is None:
         return sample
     mean_weight = np.bincount(sample.y, sample.weight) / np.maximum(np.bincount(sample.y, sample.balancing), 1e-300)
@@ -50,7 +50,7 @@ def _smote(sample: Sample, neighbours: int) -> Sample:
     else:
         sampler = SMOTE(k_neighbors=neighbours, random_state=sample.seed)
 
-    # SMOTE measures distances, so it gets z-scores with no gaps whatever the family itself takes.
+    # SMOTE measures distances, so it gets z-scores with no missing values, whatever the family itself takes.
     centre = np.where(discrete, 0, np.nanmean(sample.X, axis=0))
     spread = np.nanstd(sample.X, axis=0)
     scale = np.where(discrete | (spread == 0), 1, spread)
@@ -69,7 +69,7 @@ def _smote(sample: Sample, neighbours: int) -> Sample:
 
 
 def _with_typical_weights(sample: Sample, new_y: np.ndarray) -> np.ndarray | None:
-    """The sampling weights, followed by their class's mean for each synthetic row."""
+    """Return the sampling weights, followed by the class's mean weight for each synthetic row."""
     if sample.sampling_weight is None:
         return None
     means = np.bincount(sample.y, sample.sampling_weight) / np.maximum(np.bincount(sample.y), 1)

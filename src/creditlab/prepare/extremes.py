@@ -1,4 +1,4 @@
-"""Bounds that keep a few extreme values from flattening all the others."""
+"""Clipping bounds that keep a few extreme values from dominating a feature's scale."""
 
 import numpy as np
 
@@ -6,11 +6,11 @@ from ..scoring.features import LARGEST
 from .weighted import median
 
 _FAR = 10  # times the typical distance from the median, on that side
-_FLATTENED = 2  # far values are drawn in if they make the standard deviation this many times as large
+_FLATTENED = 2  # far values are clipped if they make the standard deviation this many times as large
 
 
 def flattening_bounds(known: np.ndarray, weight: np.ndarray | None = None) -> tuple[float, float] | None:
-    """The lowest and the highest ordinary value, if those beyond them make up most of the spread. Otherwise None."""
+    """Return the lowest and highest ordinary value if those beyond them cause most of the variance, or None."""
     known = np.clip(known, -LARGEST, LARGEST)
     middle = median(known, weight)
     ordinary = np.ones(len(known), dtype=bool)
@@ -22,14 +22,14 @@ def flattening_bounds(known: np.ndarray, weight: np.ndarray | None = None) -> tu
     if ordinary.all():
         return None
     low, high = float(known[ordinary].min()), float(known[ordinary].max())
-    spread, spread_drawn_in = (np.cov(values, aweights=weight, ddof=0) for values in (known, np.clip(known, low, high)))
-    return (low, high) if spread > _FLATTENED**2 * spread_drawn_in else None
+    spread, spread_clipped = (np.cov(values, aweights=weight, ddof=0) for values in (known, np.clip(known, low, high)))
+    return (low, high) if spread > _FLATTENED**2 * spread_clipped else None
 
 
 def bounds(known: np.ndarray, weight: np.ndarray | None = None) -> tuple[float, float]:
-    """What a column's values are clipped to, in training and in scoring.
+    """Return the bounds that a column's values are clipped to, in training and in scoring.
 
-    A column with no flattening values is left as it is, and new values may lie one whole range beyond its ends.
+    A column with no extreme values is left as it is, and new values may lie one whole range beyond its ends.
     """
     if found := flattening_bounds(known, weight):
         return found

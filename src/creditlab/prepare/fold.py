@@ -1,4 +1,4 @@
-"""One round of cross-validation, prepared once for every candidate."""
+"""One cross-validation fold, prepared once and shared by all trials."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from .sample import CodedRows, Sample
 
 @dataclass(frozen=True)
 class Fold:
-    """Positions of the training and the validation side."""
+    """The positions of the training rows and of the validation rows."""
 
     train: np.ndarray
     valid: np.ndarray
@@ -23,6 +23,8 @@ class Fold:
 
 @dataclass(frozen=True)
 class PreparedFold:
+    """A fold's training and validation rows, after preprocessing that was learned from the training rows."""
+
     train: Sample
     X_valid: np.ndarray
     y_valid: np.ndarray
@@ -35,7 +37,7 @@ class PreparedFold:
         return np.array([self.train.weight[self.train.y == k].sum() for k in range(self.train.outcome.classes)])
 
     def only(self, terms: Sequence[str] | None) -> "PreparedFold":
-        """This fold with the features of `terms` alone; None keeps all."""
+        """Return this fold with only the features of `terms`. None keeps all features."""
         if terms is None:
             return self
         key = tuple(terms)
@@ -48,6 +50,7 @@ class PreparedFold:
 
 
 def prepare_sample(rows: CodedRows, recipe: Recipe) -> Sample:
+    """Learn the preprocessing from `rows`, apply it to them, and balance the classes."""
     features = learn_features(rows, recipe)
     X = compute_features(features, rows.coded)
     sample = Sample(
@@ -66,6 +69,7 @@ def prepare_sample(rows: CodedRows, recipe: Recipe) -> Sample:
 def prepare_fold(
     rows: CodedRows, fold: Fold, recipe: Recipe, valid_metadata: RowMetadata = NO_METADATA
 ) -> PreparedFold:
+    """Learn the preprocessing from a fold's training rows, and apply it to its training and validation rows."""
     train, valid = rows.take(fold.train), rows.take(fold.valid)
     sample = prepare_sample(train, recipe)
     before = np.array([(train.y == k).sum() for k in range(rows.outcome.classes)])

@@ -1,4 +1,4 @@
-"""Learning each feature from training rows."""
+"""Learning each feature's preprocessing from the training rows."""
 
 from dataclasses import replace
 
@@ -23,6 +23,7 @@ def copy_name(column: str) -> str:
 
 
 def learn_features(rows: CodedRows, recipe: Recipe) -> list[Feature]:
+    """Learn the features of every column, including missing indicators and Yeo-Johnson copies."""
     features: list[Feature] = []
     copies: list[Feature] = []
     for source, column in enumerate(rows.columns):
@@ -31,7 +32,7 @@ def learn_features(rows: CodedRows, recipe: Recipe) -> list[Feature]:
         ordered = source in rows.ordered
         if column.nominal and not (ordered and recipe.ordered_as_ranks):
             missing_level = _keeps_blank(recipe.missing_level, blank, rows, recipe)
-            # Pooling rare levels would lose their order.
+            # Pooling rare categories would lose their order.
             unpooled = ordered or column.name in recipe.unpooled
             pooling = replace(recipe, min_level_rows=0, max_levels=len(column.levels) + 1) if unpooled else recipe
             features.append(replace(_nominal(rows, source, missing_level, pooling), ordered=ordered))
@@ -63,7 +64,7 @@ def _wants_copy(name: str, rows: CodedRows, recipe: Recipe) -> bool:
 
 
 def typical_values(rows: CodedRows) -> np.ndarray:
-    """Each column's median or commonest level."""
+    """Return each column's median or most common category."""
     typical = np.full(len(rows.columns), np.nan)
     for j, column in enumerate(rows.columns):
         known, weight = _known(rows, j)
@@ -73,13 +74,13 @@ def typical_values(rows: CodedRows) -> np.ndarray:
 
 
 def _known(rows: CodedRows, source: int) -> tuple[np.ndarray, np.ndarray | None]:
-    """A column's values that are not missing, and their weights."""
+    """Return a column's values that are not missing, and their weights."""
     present = ~np.isnan(rows.coded[:, source])
     return rows.coded[present, source], None if rows.weight is None else rows.weight[present]
 
 
 def yeo_johnson_power(values: np.ndarray, weight: np.ndarray | None = None) -> float:
-    """The maximum-likelihood lambda."""
+    """Return the maximum-likelihood lambda of the Yeo-Johnson transform."""
     distinct, position = np.unique(values, return_inverse=True)
     counts = np.bincount(position, weight)
     if len(distinct) < 2:
@@ -97,6 +98,7 @@ def yeo_johnson_power(values: np.ndarray, weight: np.ndarray | None = None) -> f
 
 
 def _keeps_blank(setting: Switch, blank: np.ndarray, rows: CodedRows, recipe: Recipe) -> bool:
+    """Return whether missing values get a category or an indicator. With `auto` they do if they predict the target."""
     if not blank.any() or blank.all():
         return False
     if setting != AUTO:
@@ -141,7 +143,7 @@ def _number(rows: CodedRows, source: int, name: str, reshape: Reshape, recipe: R
 def _nominal(rows: CodedRows, source: int, missing_level: bool, recipe: Recipe) -> Feature:
     column = rows.columns[source]
     known, weight = _known(rows, source)
-    # Whether a level is too rare to learn from goes by its rows. The last count is for levels that training never met.
+    # Rarity is measured in rows, not in weight. The last count is for categories that are not seen in training.
     counts = np.bincount(known.astype(int), minlength=len(column.levels) + 1)
     counts[-1] = 0
     kept = counts >= recipe.min_level_rows
@@ -166,7 +168,7 @@ def _nominal(rows: CodedRows, source: int, missing_level: bool, recipe: Recipe) 
     elif kept[commonest]:
         usual = recode[commonest]
     else:
-        usual = len(levels) - 1.0  # the pooled level
+        usual = len(levels) - 1.0  # the pooled category
     recode[~kept] = len(levels) - 1 if pooled else usual
     if recipe.unseen_level:
         recode[~kept & (counts == 0)] = len(levels)

@@ -1,4 +1,4 @@
-"""The user's preparation keys and a family's needs, settled into one recipe."""
+"""Combining the user's `prepare.` keys and a model family's requirements into one recipe."""
 
 from dataclasses import dataclass, field
 from typing import Literal, cast
@@ -12,41 +12,41 @@ Switch = bool | Literal["auto"]  # auto: where being missing tells something abo
 
 @dataclass(frozen=True)
 class PreprocessingRequirements:
-    """How a family likes its inputs, where the user leaves a key at `auto`."""
+    """The preprocessing that a model family needs, which applies where the user leaves a key at `auto`."""
 
     scale: Scale = "zscore"
     impute: bool = True
     accepts_missing: bool = False
     copies: bool = False
     balanced: bool = True
-    clip: bool = True  # one extreme value would flatten it, as it would not a model that only orders values
+    clip: bool = True  # it is sensitive to outliers, unlike a model that uses only the order of values
     raw: bool = False  # it shows its inputs to people, so they must stay the user's own values
-    bins: bool = False  # it counts rows in bins, so balancing may remove none, and unseen levels stay apart
-    unpooled: frozenset[str] = frozenset()  # columns whose rare levels it must be able to tell apart
+    bins: bool = False  # it counts rows in bins, so balancing may remove none, and unseen categories stay separate
+    unpooled: frozenset[str] = frozenset()  # columns whose rare categories must not be pooled
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The choices that turn `CodedRows` into a `Sample`. What is learnt from the rows goes into each `Feature`."""
+    """The choices that turn `CodedRows` into a `Sample`. What is learned from the rows goes into each `Feature`."""
 
     impute: bool = True  # fill missing values; otherwise they stay NaN
-    missing_level: Switch = "auto"  # give a nominal column's missing values a level of their own
+    missing_level: Switch = "auto"  # give a nominal column's missing values a category of their own
     missing_indicator: Switch = "auto"  # add a feature that is 1 where a number is missing
     reshape: Reshape = "none"  # applied to numbers before scaling
     scale: Scale = "zscore"
     copies: Switch | list[str] = False  # add a Yeo-Johnson copy of every number, or the named; auto: unless wide
-    ordered_as_ranks: bool = True  # ordered levels become the numbers 0, 1, ...; otherwise they stay levels
-    clip: bool = False  # draw in extreme numbers
-    min_level_rows: int = 1  # rarer levels are pooled
-    max_levels: int = 10_000  # beyond it, the rarest levels are pooled
+    ordered_as_ranks: bool = True  # ordered categories become the numbers 0, 1, ...
+    clip: bool = False  # cap extreme numbers
+    min_level_rows: int = 1  # rarer categories are pooled
+    max_levels: int = 10_000  # beyond it, the rarest categories are pooled
     unpooled: frozenset[str] = frozenset()  # columns that those two limits leave alone
-    unseen_level: bool = False  # levels that training never met get a level of their own, with no rows
+    unseen_level: bool = False  # add one category, with no rows, for those not seen in training
     balance: BalanceConfig = field(default_factory=lambda: BalanceConfig("none"))
     seed: int = 0
 
 
 def unsuited_keys(needs: PreprocessingRequirements, prepare: PrepareConfig) -> list[str]:
-    """The preparation keys that ask a family for something it cannot do."""
+    """Return the `prepare.` keys that ask a family for something that it cannot do."""
     if needs.raw:
         keys = ("impute", "missing_level", "missing_indicator", "transform", "copies", "clip")
         return [key for key in keys if getattr(prepare, key) not in (AUTO, False, "none")]
@@ -56,6 +56,7 @@ def unsuited_keys(needs: PreprocessingRequirements, prepare: PrepareConfig) -> l
 def resolve_recipe(
     needs: PreprocessingRequirements, prepare: PrepareConfig, balance: BalanceConfig, seed: int
 ) -> Recipe:
+    """Return the recipe that follows the user's keys, and the family's requirements where a key is `auto`."""
     reshapes = prepare.transform in ("log", "yeo_johnson")
     if needs.bins and balance.method == "undersample":
         balance = BalanceConfig("weights")

@@ -1,4 +1,4 @@
-"""What is known of each row besides its columns and its target."""
+"""What is known about each row besides its features and its target."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,21 +9,21 @@ import numpy as np
 
 @dataclass(frozen=True)
 class RowMetadata:
-    """Side data. Each array has one entry a row, or is None where the data has no such thing.
+    """Weights and other data about rows. Each array has one entry per row, or is None if the data lacks it.
 
-    Every split cuts it together with the target, and none of it is ever a model's input.
+    It is split together with the target, and is never a model's input.
     """
 
     weight: np.ndarray | None = None  # how many of the population a row stands for, scaled to a mean of 1
     groups: np.ndarray | None = None  # customer codes
     gain: np.ndarray | None = None  # what approving the row earns if it is negative
     loss: np.ndarray | None = None  # what approving it loses if it is positive
-    benchmarks: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column: numbers or level codes, as read
+    benchmarks: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column: numbers or category codes, as read
     protected: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column: each row's group, as text
 
     @classmethod
     def joined(cls, parts: Sequence["RowMetadata"]) -> "RowMetadata":
-        """The rows of each in turn. All have the same kinds of data."""
+        """Concatenate the rows of `parts`, which must all have the same fields set."""
         fields: dict[str, Any] = {}
         for name, first in vars(parts[0]).items():
             each = [getattr(part, name) for part in parts]
@@ -34,7 +34,7 @@ class RowMetadata:
         return cls(**fields)
 
     def take(self, rows: np.ndarray | slice) -> "RowMetadata":
-        """Only these rows, given as positions, a mask or a slice."""
+        """Return the metadata of these rows, given as positions, a mask or a slice."""
 
         def cut(values: np.ndarray | None) -> np.ndarray | None:
             return None if values is None else values[rows]

@@ -14,23 +14,23 @@ from ..scoring.outputs import TaskName
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a model must know of the target."""
+    """What a model needs to know about the target."""
 
     task: TaskName = "binary"
-    classes: int = 2  # 0 where the target is no class
-    times: tuple[float, ...] = ()  # where survival is wanted
+    classes: int = 2  # 0 where the target is not a class
+    times: tuple[float, ...] = ()  # the times at which survival is predicted
 
 
 @dataclass(frozen=True)
 class CodedRows:
-    """Read columns and their target, before anything is learnt from them."""
+    """Columns coded as numbers, and their target, before any preprocessing."""
 
-    coded: np.ndarray  # (rows, columns) numbers and level codes; NaN where missing
+    coded: np.ndarray  # (rows, columns) numbers and category codes; NaN where missing
     y: np.ndarray  # (rows,) class codes or amounts; for survival (rows, 2), the time and 1 for an event
     columns: list[Column]  # how each column of `coded` was read
     outcome: Outcome
     weight: np.ndarray | None = None  # (rows,) sampling weights
-    ordered: frozenset[int] = frozenset()  # the nominal columns whose levels are in order
+    ordered: frozenset[int] = frozenset()  # the nominal columns whose categories are in order
 
     def take(self, rows: np.ndarray) -> "CodedRows":
         weight = None if self.weight is None else self.weight[rows]
@@ -41,7 +41,7 @@ class CodedRows:
 class Sample:
     """What a model is fitted on: training rows, prepared and balanced."""
 
-    X: np.ndarray  # (rows, features) numbers as prepared and positions of levels; NaN only if not imputed
+    X: np.ndarray  # (rows, features) prepared numbers and category codes; NaN only if not imputed
     y: np.ndarray  # as in `CodedRows`; of two classes, 1 is positive
     balancing: np.ndarray  # (rows,) the factor that balancing gives each row, such as how often it was drawn
     origin: np.ndarray  # (rows,) position in the rows before balancing; -1 for a synthetic row
@@ -49,33 +49,33 @@ class Sample:
     outcome: Outcome
     seed: int = 0  # for anything random in a fit
     sampling_weight: np.ndarray | None = None  # (rows,) how many of the population each row stands for
-    memo: dict[Any, Any] = field(default_factory=dict, init=False, compare=False)  # work that candidates share
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, compare=False)  # work that trials share
 
     @cached_property
     def weight(self) -> np.ndarray:
-        """(rows,) for a fit: a row of weight 3 counts as three rows."""
+        """The weight of each row (rows,) in a fit. A row of weight 3 counts as three rows."""
         return self.balancing if self.sampling_weight is None else self.balancing * self.sampling_weight
 
     @cached_property
     def sizes(self) -> list[int]:
-        """The number of levels of each feature; 0 for a number."""
+        """The number of categories of each feature, and 0 for a number."""
         return [len(feature.levels) for feature in self.features]
 
     @property
     def class_weights(self) -> np.ndarray:
-        """Rows x classes: each row's weight, under its class."""
+        """A matrix (rows, classes) with each row's weight under its class, and 0 elsewhere."""
         return np.where(self.y[:, None] == np.arange(self.outcome.classes), self.weight[:, None], 0.0)
 
     def positions(self, terms: Collection[str]) -> list[int]:
-        """The columns of `X` that belong to `terms`."""
+        """Return the positions of the columns of `X` that belong to `terms`."""
         return [j for j, feature in enumerate(self.features) if feature.term in terms]
 
     def keep(self, positions: list[int]) -> "Sample":
-        """Only these features."""
+        """Return this sample with only the features at these positions."""
         return replace(self, X=self.X[:, positions], features=[self.features[j] for j in positions])
 
     def take(self, rows: np.ndarray) -> "Sample":
-        """Only these rows, given as positions or as a mask."""
+        """Return this sample with only these rows, given as positions or as a mask."""
         return replace(
             self,
             X=self.X[rows],
@@ -90,9 +90,9 @@ class Sample:
         return np.allclose(self.weight, np.rint(self.weight), rtol=0, atol=1e-9)
 
     def repeated(self) -> "Sample":
-        """Weights written out as copies, for code that has no weights or treats them otherwise.
+        """Return this sample with rows repeated in place of weights, for code that cannot use frequency weights.
 
-        Whole weights are met exactly. What a fraction leaves over is carried to the next row (systematic sampling).
+        Whole weights are matched exactly. A fractional remainder is carried to the next row (systematic sampling).
         """
         counts = np.diff(np.floor(np.cumsum(self.weight) + 0.5), prepend=0).astype(int)
         copies = self.take(np.repeat(np.arange(len(self.y)), counts))

@@ -1,10 +1,10 @@
-"""Quantiles and spreads in which a row of weight 3 counts as three rows. No weights means equal ones."""
+"""Weighted statistics, in which a row of weight 3 counts as three rows. None means equal weights."""
 
 import numpy as np
 
 
 def quantiles(values: np.ndarray, shares: np.ndarray | float, weight: np.ndarray | None = None) -> np.ndarray:
-    """For each share, the smallest value with at least that share of the weight at or below it."""
+    """Return, for each share, the smallest value with at least that share of the weight at or below it."""
     return np.quantile(values, shares, weights=weight, method="inverted_cdf")
 
 
@@ -18,7 +18,7 @@ def median(values: np.ndarray, weight: np.ndarray | None = None) -> float:
 
 
 def standard_deviation(values: np.ndarray, weight: np.ndarray | None = None) -> float:
-    """With n - 1 in the denominator, as in R."""
+    """Return the standard deviation with n - 1 in the denominator, as in R."""
     if weight is None:
         return float(values.std(ddof=1))
     squares = weight @ (values - np.average(values, weights=weight)) ** 2

@@ -1,4 +1,4 @@
-"""Traps in the data. Each check is one function with a stable code; docs/checks.md explains them."""
+"""Checks for problems in the data. Each is one function, whose name is its code; docs/checks.md explains them."""
 
 from dataclasses import replace
 
@@ -11,10 +11,10 @@ from .customers import shared_customers
 from .extremes import extreme_values, missing_code
 from .finding import SEVERE, Finding
 from .labels import positive_class
-from .leaks import after_outcome, escalated, leak
+from .leaks import after_outcome, escalate_after_outcome, leak
 from .protected import protected_attribute
 from .rows import drift, duplicate_rows
-from .weights import in_place_of_leaks, sampling_weight
+from .weights import merge_weight_leaks, sampling_weight
 
 __all__ = ["CHECKS", "SEVERE", "Finding", "run_checks"]
 
@@ -38,7 +38,7 @@ CHECKS = {check.__name__: check for check in _FUNCTIONS}
 
 
 def run_checks(dataset: Dataset) -> list[Finding]:
-    """The findings, severe ones first."""
+    """Run every check, and return the findings with the severe ones first."""
     accepted = dataset.table.data.accept
     for entry in accepted:
         require_choice("check in data.accept", entry.partition(":")[0], CHECKS)
@@ -48,4 +48,4 @@ def run_checks(dataset: Dataset) -> list[Finding]:
         for finding in check(dataset):
             is_accepted = code in keys or name_key(f"{code}:{finding.column}") in keys
             findings.append(replace(finding, code=code, accepted=is_accepted))
-    return sorted(in_place_of_leaks(escalated(findings)), key=lambda finding: finding.severity != SEVERE)
+    return sorted(merge_weight_leaks(escalate_after_outcome(findings)), key=lambda finding: finding.severity != SEVERE)

@@ -1,4 +1,4 @@
-"""Numbers that are probably codes."""
+"""The check for numeric features that are probably codes."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _CODE_NAME = re.compile(
 
 
 def code_as_number(dataset: Dataset) -> Iterator[Finding]:
-    """Whole numbers under a name such as `postcode` or `branch`, which only their name tells from amounts."""
+    """Find features of whole numbers whose name, such as `postcode` or `branch`, suggests that they are codes."""
     for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True):
         if column.nominal or column.name in dataset.table.data.numeric or not _CODE_NAME.search(column.name):
             continue

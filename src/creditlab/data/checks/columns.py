@@ -1,4 +1,4 @@
-"""Columns that are too many, too alike, or not what they seem."""
+"""Checks for too many features, near-duplicate features, and unreadable values."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -14,10 +14,13 @@ from .finding import WARNING, Finding
 
 _ROWS_PER_COLUMN = 10
 _ALIKE = 0.98
-_Twins = dict[int, tuple[int, str]]  # by a column's position: the first column that it repeats, and the evidence
+_Duplicates = dict[
+    int, tuple[int, str]
+]  # by a column's position: the first column that it duplicates, and the evidence
 
 
 def few_positives(dataset: Dataset) -> Iterator[Finding]:
+    """Find a smallest class that has too few training rows for the number of features."""
     strata = dataset.structure.strata
     if strata is None:
         return
@@ -33,45 +36,47 @@ def few_positives(dataset: Dataset) -> Iterator[Finding]:
 
 
 def near_duplicate_columns(dataset: Dataset) -> Iterator[Finding]:
+    """Find features that hold almost the same information as an earlier feature."""
     columns = dataset.train.columns
     coded = dataset.train.coded[thin(len(dataset.train.y), 20_000)]
-    twins = _correlated_numbers(coded, columns) | _matching_levels(coded[:2_000], columns)
-    for later, (earlier, evidence) in sorted(twins.items()):
+    duplicates = _correlated_numbers(coded, columns) | _matching_categories(coded[:2_000], columns)
+    for later, (earlier, evidence) in sorted(duplicates.items()):
         name = columns[later].name
         message = f"'{name}' nearly duplicates '{columns[earlier].name}' ({evidence}). You can add one to data.drop."
         yield Finding(WARNING, name, message)
 
 
-def _correlated_numbers(coded: np.ndarray, columns: list[Column]) -> _Twins:
+def _correlated_numbers(coded: np.ndarray, columns: list[Column]) -> _Duplicates:
     numeric = [j for j, column in enumerate(columns) if not column.nominal]
     r = correlations(coded[:, numeric])
-    twins: _Twins = {}
+    duplicates: _Duplicates = {}
     for a, b in np.argwhere(np.triu(np.abs(r) >= _ALIKE, 1)):
-        twins.setdefault(numeric[b], (numeric[a], f"correlation {r[a, b]:.3f}"))
-    return twins
+        duplicates.setdefault(numeric[b], (numeric[a], f"correlation {r[a, b]:.3f}"))
+    return duplicates
 
 
-def _matching_levels(coded: np.ndarray, columns: list[Column]) -> _Twins:
+def _matching_categories(coded: np.ndarray, columns: list[Column]) -> _Duplicates:
     codes = {
         j: pd.factorize(coded[:, j], use_na_sentinel=False)[0]
         for j, column in enumerate(columns)
         if 1 < len(column.levels) <= 200
     }
-    twins: _Twins = {}
+    duplicates: _Duplicates = {}
     for a, b in combinations(codes, 2):
         size = codes[a].max() + 1
-        if size != codes[b].max() + 1 or b in twins:
+        if size != codes[b].max() + 1 or b in duplicates:
             continue
         crosstab = np.bincount(codes[a] * size + codes[b], minlength=size**2).reshape(size, size)
         errors_given_a = crosstab.sum() - crosstab.max(axis=1).sum()
-        # Measured against guessing the commonest level, so that two lopsided columns are not called alike.
+        # Measured against guessing the most common category, so that two unbalanced columns do not match.
         errors_guessing = crosstab.sum() - crosstab.sum(axis=0).max()
         if errors_given_a < (1 - _ALIKE) * errors_guessing:
-            twins[b] = a, "their categories match"
-    return twins
+            duplicates[b] = a, "their categories match"
+    return duplicates
 
 
 def unreadable_values(dataset: Dataset) -> Iterator[Finding]:
+    """Find text in numeric features that is read as missing without being a known missing value."""
     for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True):
         if column.nominal:
             continue

@@ -1,4 +1,4 @@
-"""One customer's rows on both sides of the split, where a model can pass the test by recognising them."""
+"""The check for customers who are in both the training rows and the test set, where a model can recognise them."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,10 @@ _NAMING_KINDS = ("id", "identifier", "free text")
 
 
 def shared_customers(dataset: Dataset) -> Iterator[Finding]:
-    """A column names customers if it is `data.id`, if its name says so, or if its rows repeat their outcome."""
+    """Find customers who have rows on both sides of the split.
+
+    A column identifies customers if it is `data.id`, if its name says so, or if equal values have the same outcome.
+    """
     table = dataset.table
     if dataset.metadata.groups is not None:
         yield from _in_both_files(dataset, dataset.metadata.groups)
@@ -38,9 +41,9 @@ def shared_customers(dataset: Dataset) -> Iterator[Finding]:
             suspects.append((not named, kind.kind == "number", kind.name, shared))
     if not suspects:
         return
-    # A customer's income repeats as their number does, so only the likeliest name for them is reported.
+    # A customer's income repeats as their number does, so only the most likely column is reported.
     *_, name, shared = min(suspects, key=lambda suspect: suspect[:2])
-    # Out of time, meeting known customers again is what a model will really do.
+    # In a split by time this is realistic: a deployed model also sees known customers again.
     severe = shared.mean() >= _SEVERE_SHARE and table.times is None
     fix = f"Set data.group='{name}' (or a better customer column) to keep each customer's rows together."
     if table.in_test_file is not None:
@@ -53,7 +56,7 @@ def shared_customers(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _in_both_files(dataset: Dataset, customers: np.ndarray) -> Iterator[Finding]:
-    """Only data.test can put a customer of data.group on both sides."""
+    """Find customers of `data.group` on both sides of the split, which only `data.test` can cause."""
     shared = np.isin(customers[dataset.test_rows], customers[dataset.train_rows])
     if shared.any():
         name = str(dataset.table.data.group)
@@ -65,7 +68,7 @@ def _in_both_files(dataset: Dataset, customers: np.ndarray) -> Iterator[Finding]
 
 
 def _repeating_codes(dataset: Dataset, name: str, kind: str) -> np.ndarray | None:
-    """A code for each row of the table, in the order of the values, if the column could name repeated customers."""
+    """Return a code for each row, or None if the column cannot identify customers who have several rows."""
     positions = {column.name: j for j, column in enumerate(dataset.train.columns)}
     if kind in _NAMING_KINDS:
         cells = dataset.table.frame[name]
@@ -76,7 +79,7 @@ def _repeating_codes(dataset: Dataset, name: str, kind: str) -> np.ndarray | Non
     values[dataset.train_rows] = dataset.train.coded[:, positions[name]]
     values[dataset.test_rows] = dataset.test_coded[:, positions[name]]
     _, codes, counts = np.unique(values, return_inverse=True, return_counts=True, equal_nan=False)
-    # A value that very many rows share, such as 0, names nobody.
+    # A value that very many rows share, such as 0, identifies nobody.
     crowded = counts[codes] > _MOST_ROWS_EACH
     if (counts > 1).sum() < _LEAST_CUSTOMERS or crowded.mean() > 0.5:
         return None
@@ -84,9 +87,9 @@ def _repeating_codes(dataset: Dataset, name: str, kind: str) -> np.ndarray | Non
 
 
 def _outcome_repeats(dataset: Dataset, codes: np.ndarray) -> bool:
-    """Do training rows with one code have more alike outcomes than rows with neighbouring codes?
+    """Return whether training rows with the same code have more similar outcomes than rows with adjacent codes.
 
-    A strong predictor makes both alike. Only a customer's own rows stand out from their neighbours.
+    A strong feature makes both kinds of pair similar. Only a customer's own rows stand out from their neighbours.
     """
     outcome = pd.Series(dataset.task.amounts(dataset.train.y)[:, -1]).rank(pct=True).to_numpy()
     order = np.lexsort((np.random.default_rng(0).random(len(codes)), codes))
@@ -97,5 +100,5 @@ def _outcome_repeats(dataset: Dataset, codes: np.ndarray) -> bool:
         return False
     squares = (first - second) ** 2
     within, between = squares[same].mean(), min(squares[~same].mean(), 2 * outcome.var())
-    beyond_chance = between - within > 5 * squares[~same].std() / np.sqrt(same.sum())
-    return bool(beyond_chance and between - within >= _OUTCOME_REPEATS * 2 * outcome.var())
+    significant = between - within > 5 * squares[~same].std() / np.sqrt(same.sum())
+    return bool(significant and between - within >= _OUTCOME_REPEATS * 2 * outcome.var())

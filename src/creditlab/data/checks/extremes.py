@@ -1,4 +1,4 @@
-"""Numbers that lie far from the rest of their column: codes for missing, and slips."""
+"""Checks for numbers far from the rest of their column: codes for missing values, and typing errors."""
 
 import re
 from collections.abc import Iterator
@@ -10,11 +10,12 @@ from ...prepare.extremes import flattening_bounds
 from ..dataset import Dataset
 from .finding import WARNING, Finding
 
-_MANY_ROWS = 0.01  # of the column; so many equal slips do not happen
+_MANY_ROWS = 0.01  # of the rows; so many equal values are not typing errors
 _MOST_CODES = 3  # side by side at one end, as with 96 and 98
 
 
 def missing_code(dataset: Dataset) -> Iterator[Finding]:
+    """Find numbers, such as -1 or 9999, that are probably codes for a missing value."""
     for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True):
         if column.nominal:
             continue
@@ -31,7 +32,7 @@ def missing_code(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _codes(known: np.ndarray) -> Iterator[np.ndarray]:
-    """At each end of a column, the values that are written like a code, or that fill many rows far from the rest."""
+    """Yield the values at each end of a column that look like a code, or that fill many rows far from the rest."""
     distinct, counts = np.unique(known, return_counts=True)
     if len(distinct) < 4:
         return
@@ -49,7 +50,7 @@ def _codes(known: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _written_like_a_code(code: float, rows: int, rest: np.ndarray) -> bool:
-    """Such as -1, 999 or 9998."""
+    """Return whether a value looks like a code, such as -1, 999 or 9998, and lies outside the other values."""
     text = f"{code:.0f}"
     if code != int(code) or not re.fullmatch(r"-?9+[89]|-[1-9]", text):
         return False
@@ -59,7 +60,7 @@ def _written_like_a_code(code: float, rows: int, rest: np.ndarray) -> bool:
 
 
 def extreme_values(dataset: Dataset) -> Iterator[Finding]:
-    """A few values that make up most of a column's spread. The target plays no part, so test rows count too."""
+    """Find a few values that cause most of a feature's variance. The target is not used, so test rows count too."""
     positions = dataset.table.frame.index[np.concatenate([dataset.train_rows, dataset.test_rows])]
     for j, column in enumerate(dataset.train.columns):
         trained = dataset.train.coded[:, j]

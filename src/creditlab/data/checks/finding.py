@@ -10,6 +10,8 @@ WARNING: Final = "warning"
 
 @dataclass(frozen=True)
 class Finding:
+    """One problem in the data. The message must include the fix, because commands print it on its own."""
+
     severity: Severity
     column: str  # empty for a finding about the rows
     message: str
@@ -18,9 +20,10 @@ class Finding:
 
     @property
     def blocks(self) -> bool:
+        """Whether this finding stops a promotion."""
         return self.severity == SEVERE and not self.accepted
 
     @property
     def key(self) -> str:
-        """What to put in `data.accept`."""
+        """The entry of `data.accept` that accepts this finding."""
         return f"{self.code}:{self.column}" if self.column else self.code

@@ -1,4 +1,4 @@
-"""A positive class that was guessed, and reads as the wrong one."""
+"""The check for a positive class that was guessed wrongly."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _NO = ("0", "no", "n", "false")
 
 
 def positive_class(dataset: Dataset) -> Iterator[Finding]:
-    """The smaller class is positive by default. Points, reasons and approvals all take positive to mean bad."""
+    """Find a guessed positive class that looks like the good outcome. Points and approvals assume that it is bad."""
     table, labels = dataset.table, dataset.task.labels
     if dataset.task.outcome.classes != 2 or table.data.positive or table.data.negative:
         return
@@ -33,7 +33,7 @@ def positive_class(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _badness(label: str, target: str) -> int:
-    """1 for a label that reads as bad, -1 as good, and otherwise 0. A yes or a no answers the target's name."""
+    """Return 1 for a label that means bad, -1 for good, and otherwise 0. A yes or a no answers the target's name."""
     words = _words(label)
     if words in _YES + _NO:
         return _sense(_words(target)) * (1 if words in _YES else -1)

@@ -1,4 +1,4 @@
-"""Columns that give the answer away. Only training rows are looked at."""
+"""Checks for features that leak the target. They use the training rows only."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from ..profile import correlations, thin
 from ..sources.builtin import SOURCES
 from .finding import SEVERE, WARNING, Finding
 
-_AUC = 0.95  # the best honest column of the public credit data sets reaches 0.86
+_AUC = 0.95  # the best legitimate feature of the public credit data sets reaches 0.86
 _CORRELATION = 0.98
 _CHANCE = 1e-9
 _MOST_PAIRS = 300
@@ -26,6 +26,7 @@ _AFTER_OUTCOME = re.compile(
 
 
 def leak(dataset: Dataset) -> Iterator[Finding]:
+    """Find features that predict the target almost perfectly, alone or as a ratio to another feature."""
     rows = thin(len(dataset.train.y))
     coded = dataset.train.coded[rows]
     y = dataset.train.y[rows]
@@ -34,14 +35,14 @@ def leak(dataset: Dataset) -> Iterator[Finding]:
     causes = {}
     for j, column in enumerate(columns):
         if strata is None:
-            cause = _tracks_amount(_level_means(coded[:, j], y) if column.nominal else coded[:, j], y)
+            cause = _tracks_amount(_category_means(coded[:, j], y) if column.nominal else coded[:, j], y)
         else:
             cause = _reveals_classes(coded[:, j], column.nominal, strata, dataset.task.labels)
         if cause:
             causes[j] = cause
     if len(dataset.task.labels) == 2:
-        innocent = [j for j, column in enumerate(columns) if not column.nominal and j not in causes]
-        for j, other, auc in _revealing_ratios(coded, innocent, np.asarray(strata)):
+        unflagged = [j for j, column in enumerate(columns) if not column.nominal and j not in causes]
+        for j, other, auc in _revealing_ratios(coded, unflagged, np.asarray(strata)):
             causes.setdefault(j, f"its ratio to '{columns[other].name}' has an AUC of {auc:.2f}")
     for j, cause in causes.items():
         message = (
@@ -52,7 +53,7 @@ def leak(dataset: Dataset) -> Iterator[Finding]:
 
 
 def after_outcome(dataset: Dataset) -> Iterator[Finding]:
-    """A column can be filled in after the outcome and still pass every test alone, so names are read too."""
+    """Find features whose names suggest that they are recorded after the outcome, which statistics can miss."""
     builtin = dataset.table.data.builtin
     known = SOURCES[builtin].after_outcome if builtin else ()
     for column in dataset.train.columns:
@@ -66,8 +67,11 @@ def after_outcome(dataset: Dataset) -> Iterator[Finding]:
             yield Finding(WARNING, column.name, message)
 
 
-def escalated(findings: list[Finding]) -> list[Finding]:
-    """Once one column with such a name proves to leak, the file was taken after the outcome, and all are severe."""
+def escalate_after_outcome(findings: list[Finding]) -> list[Finding]:
+    """Make all `after_outcome` findings severe if a feature with such a name is a proven leak.
+
+    The file was then extracted after the outcomes were known, so the other such features probably leak too.
+    """
     proven = {finding.column for finding in findings if finding.code == "leak"}
     if not any(_AFTER_OUTCOME.search(name) for name in proven):
         return findings
@@ -78,9 +82,9 @@ def escalated(findings: list[Finding]) -> list[Finding]:
     ]
 
 
-def _level_means(codes: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The mean target of each row's level, from the other half of the rows, so that many levels prove nothing."""
-    codes = np.nan_to_num(codes + 1).astype(int)  # a gap becomes level 0
+def _category_means(codes: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Return the mean target of each row's category, from the other half of the rows so that it cannot overfit."""
+    codes = np.nan_to_num(codes + 1).astype(int)  # a missing value becomes category 0
     half = np.random.default_rng(0).random(len(y)) < 0.5
     means = np.empty(len(y))
     for side in (half, ~half):
@@ -91,6 +95,7 @@ def _level_means(codes: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _tracks_amount(values: np.ndarray, y: np.ndarray) -> str | None:
+    """Describe how a feature follows a numeric target almost exactly, or return None."""
     known = ~np.isnan(values)
     pair = np.column_stack([values[known], y[known]])
     # Ranks catch a logarithm, a logit or any other rising or falling function of the target.
@@ -102,7 +107,7 @@ def _tracks_amount(values: np.ndarray, y: np.ndarray) -> str | None:
 
 
 def _auc(values: np.ndarray, y: np.ndarray) -> float:
-    """In whichever direction is higher, over the rows with a value; 0.5 where too few have one to tell."""
+    """Return the AUC in its better direction over the rows with a value, or 0.5 if there are too few of them."""
     known = ~np.isnan(values)
     if known.mean() < 0.5 or np.bincount(y[known], minlength=2).min() < 8:
         return 0.5
@@ -110,18 +115,18 @@ def _auc(values: np.ndarray, y: np.ndarray) -> float:
 
 
 def _reveals_classes(values: np.ndarray, nominal: bool, strata: np.ndarray, labels: list[object]) -> str | None:
-    """How one column (rows,) gives away the class codes `strata` (rows,), in words, or None.
+    """Describe how one feature (rows,) reveals the class codes `strata` (rows,), or return None.
 
     With more than two classes, its mean AUC over them decides. With two, the first of these does:
     1. The rows where it is blank, or those where it is filled in, are of one class.
-    2. It ranks the rows almost perfectly. Levels are ranked by their rate of positives.
+    2. It ranks the rows almost perfectly. Categories are ranked by their rate of positives.
     3. The rows at one end of that ranking are of one class.
     """
     if len(labels) > 2:
         return _ranks_every_class(values, nominal, strata, len(labels))
-    if cause := _pure_gaps(np.isnan(values), strata, labels):
+    if cause := _pure_blanks(np.isnan(values), strata, labels):
         return cause
-    ranking = _level_means(values, strata) if nominal else values
+    ranking = _category_means(values, strata) if nominal else values
     auc = _auc(ranking, strata)
     if auc >= _AUC:
         return f"on its own it has an AUC of {auc:.2f}"
@@ -129,17 +134,17 @@ def _reveals_classes(values: np.ndarray, nominal: bool, strata: np.ndarray, labe
 
 
 def _ranks_every_class(values: np.ndarray, nominal: bool, strata: np.ndarray, classes: int) -> str | None:
-    """One class may honestly follow from one column; all of them do not."""
-    levels = values
+    """Describe how a feature predicts all classes, or return None. Predicting just one may be legitimate."""
+    bins = values
     if not nominal:
         edges = np.unique(np.nanquantile(values, np.linspace(0, 1, 50)))
-        levels = np.searchsorted(edges, values)
+        bins = np.searchsorted(edges, values)
     indicators = ((strata == k).astype(int) for k in range(classes))
-    auc = sum(_auc(_level_means(levels, indicator), indicator) for indicator in indicators) / classes
+    auc = sum(_auc(_category_means(bins, indicator), indicator) for indicator in indicators) / classes
     return f"on its own it has a mean AUC of {auc:.2f}" if auc >= _AUC else None
 
 
-def _pure_gaps(blank: np.ndarray, strata: np.ndarray, labels: list[object]) -> str | None:
+def _pure_blanks(blank: np.ndarray, strata: np.ndarray, labels: list[object]) -> str | None:
     for k, label in enumerate(labels):
         member = strata == k
         for words, region in (("blank", blank), ("filled in", ~blank)):
@@ -156,7 +161,7 @@ def _pure_end(ranking: np.ndarray, strata: np.ndarray, labels: list[object]) -> 
     for k, label in enumerate(labels):
         member = strata == k
         hits = np.bincount(rank, weights=member[known])
-        # Honest columns often clear many rows of the common class, so more is asked there.
+        # Legitimate features often isolate many rows of the common class, so it needs a larger share.
         share = 0.25 if member.mean() < 0.5 else 0.5
         for direction in (1, -1):
             rows = _pure_rows(sizes[::direction].cumsum(), hits[::direction].cumsum(), member, share)
@@ -166,7 +171,7 @@ def _pure_end(ranking: np.ndarray, strata: np.ndarray, labels: list[object]) -> 
 
 
 def _pure_rows(sizes: np.ndarray, hits: np.ndarray, member: np.ndarray, share: float) -> int:
-    """The size of the largest region that holds `share` of a class and next to no other rows, beyond chance.
+    """Return the size of the largest region that holds `share` of a class and significantly few other rows.
 
     `sizes` and `hits` (regions,) count each region's rows and those of the class; `member` (rows,) marks the class.
     """
@@ -174,12 +179,15 @@ def _pure_rows(sizes: np.ndarray, hits: np.ndarray, member: np.ndarray, share: f
     misses = sizes - hits
     large = hits >= share * member.sum()
     pure = misses <= 0.02 * other_rate * sizes
-    beyond_chance = bdtr(misses, sizes, other_rate) < _CHANCE
-    return int(sizes[large & pure & beyond_chance].max(initial=0))
+    significant = bdtr(misses, sizes, other_rate) < _CHANCE
+    return int(sizes[large & pure & significant].max(initial=0))
 
 
 def _revealing_ratios(coded: np.ndarray, numeric: list[int], y: np.ndarray) -> Iterator[tuple[int, int, float]]:
-    """Pairs such as repaid and lent, which move together. The one that says more of the target alone is named."""
+    """Yield (feature, other, AUC) for correlated amounts, such as repaid and lent, whose ratio leaks.
+
+    The first of the pair is the one with the higher AUC on its own.
+    """
     amounts = [j for j in numeric if (coded[:, j] > 0).mean() > 0.8]
     r = correlations(coded[:, amounts])
     first, second = np.triu_indices(len(amounts), 1)

@@ -1,4 +1,4 @@
-"""Predictors that look like protected attributes."""
+"""The check for features that look like protected attributes."""
 
 import re
 from collections.abc import Iterator
@@ -15,8 +15,8 @@ _WORDS = {
     "nationality": "nationality|citizen|citizenship|foreign|foreigner|immigrant|nacionalidad|国籍",
     "religion": "religion|religious|faith|宗教",
 }
-_LEVELS = {"sex": ({"male", "female"}, {"m", "f"}, {"man", "woman"}), "marital status": ({"married", "single"},)}
-# The age of these is no person's.
+_CATEGORIES = {"sex": ({"male", "female"}, {"m", "f"}, {"man", "woman"}), "marital status": ({"married", "single"},)}
+# With one of these words, "age" is not a person's age.
 _THINGS = {
     "account",
     "acct",
@@ -34,9 +34,9 @@ _THINGS = {
 
 
 def protected_attribute(dataset: Dataset) -> Iterator[Finding]:
-    """By a column's name, or by its levels."""
+    """Find features whose name or categories suggest a protected attribute, such as sex or age."""
     for column in dataset.train.columns:
-        if attribute := _by_name(column.name) or _by_levels(column):
+        if attribute := _by_name(column.name) or _by_categories(column):
             message = (
                 f"'{column.name}' looks like a protected attribute ({attribute}), but is used as a feature. "
                 "Add it to data.protected to leave it out of the models and compare its groups."
@@ -56,10 +56,10 @@ def _by_name(name: str) -> str | None:
     return next((attribute for attribute in found if attribute != "age" or not words & _THINGS), None)
 
 
-def _by_levels(column: Column) -> str | None:
-    levels = {level.casefold() for level in column.levels}
-    for attribute, pairs in _LEVELS.items():
+def _by_categories(column: Column) -> str | None:
+    categories = {level.casefold() for level in column.levels}
+    for attribute, pairs in _CATEGORIES.items():
         # Grades from A to M hold F and M too.
-        if len(levels) <= 6 and any(pair <= levels for pair in pairs):
+        if len(categories) <= 6 and any(pair <= categories for pair in pairs):
             return attribute
     return None

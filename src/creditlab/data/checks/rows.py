@@ -1,4 +1,4 @@
-"""Rows that are not independent draws from one population."""
+"""Checks for rows that are not independent draws from one population."""
 
 from collections.abc import Iterator
 
@@ -15,16 +15,17 @@ _BLOCKS = 10
 
 
 def duplicate_rows(dataset: Dataset) -> Iterator[Finding]:
+    """Find rows that equal an earlier row in every feature and the target, more often than chance explains."""
     coded = np.vstack([dataset.train.coded, dataset.test_coded])
     y = np.concatenate([dataset.train.y, dataset.y_test])
-    # A name tells two look-alikes apart. A row number does not, since copies get new ones.
+    # Free text, such as a name, distinguishes similar customers. A row number does not, since copies get new ones.
     table = dataset.table
     order = np.concatenate([dataset.train_rows, dataset.test_rows])
     texts = [pd.factorize(table.frame[kind.name])[0][order] for kind in table.kinds if kind.kind == "free text"]
     repeats = pd.DataFrame(np.column_stack([coded, y, *texts])).duplicated().to_numpy()
     if not repeats.any():
         return
-    # With few columns, different customers look alike; shuffling each column apart shows how often.
+    # With few columns, different customers look alike; shuffling each column separately shows how often.
     shuffled = np.random.default_rng(0).permuted(np.column_stack([coded, y]), axis=0)
     by_chance = pd.DataFrame(shuffled).duplicated().mean()
     if repeats.mean() <= 2 * by_chance:
@@ -39,7 +40,7 @@ def duplicate_rows(dataset: Dataset) -> Iterator[Finding]:
 
 
 def drift(dataset: Dataset) -> Iterator[Finding]:
-    """A target whose mean differs between tenths of the rows, by a chi-squared test and by enough to matter."""
+    """Find a target whose mean differs between tenths of the rows, significantly and by enough to matter."""
     if dataset.table.times is not None or len(dataset.train.y) < 10 * _BLOCKS:
         return
     amounts = dataset.task.amounts(dataset.train.y)

@@ -1,4 +1,4 @@
-"""A sampling weight among the predictors."""
+"""The check for a sampling weight that is used as a feature."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _MOST_STRATA = 20
 
 
 def sampling_weight(dataset: Dataset) -> Iterator[Finding]:
-    """Positive numbers that are named like a weight, or that are 1 for the smallest class and more for the rest."""
+    """Find positive features that are named like a weight, or are 1 for the smallest class and more for the rest."""
     if dataset.table.data.weight:
         return
     strata = dataset.structure.strata
@@ -36,8 +36,8 @@ def sampling_weight(dataset: Dataset) -> Iterator[Finding]:
             yield Finding(WARNING, column.name, message)
 
 
-def in_place_of_leaks(findings: list[Finding]) -> list[Finding]:
-    """Where a weight gives the answer away, the finding that names the right key is the severe one."""
+def merge_weight_leaks(findings: list[Finding]) -> list[Finding]:
+    """Replace a weight's `leak` finding with a severe `sampling_weight` finding, which names the right fix."""
     weights = {finding.column for finding in findings if finding.code == "sampling_weight"}
     leaks = {finding.column: finding for finding in findings if finding.code == "leak" and finding.column in weights}
     merged = []

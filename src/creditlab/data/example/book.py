@@ -1,4 +1,4 @@
-"""A made-up lender's loans over time: what it sampled, and what changed after its model was built."""
+"""A synthetic lender's loans over time: what it sampled, and what changed after its model was built."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ _GOODS_TO_ONE_KEPT = 8
 
 _DOWNTURN = "2025-09-01"  # from here the odds of default are higher, for no reason that a column shows
 _DOWNTURN_ODDS = 1.8
-_PARTNER_JOINS = "2025-12-01"  # from here a new channel brings applicants who lean on their cards
+_PARTNER_JOINS = "2025-12-01"  # from here a new channel brings applicants with high card use
 _PARTNER_SHARE = 0.3
 _OUTCOMES_END = "2026-01-01"
 

@@ -1,4 +1,4 @@
-"""Files as people save them, read into frames of raw cells. The format is told by content, not by extension."""
+"""Reading files into frames of raw cells. The format is detected from the content, not from the extension."""
 
 import csv
 import zipfile
@@ -23,7 +23,7 @@ __all__ = ["Request", "joined", "read_chunks", "read_file"]
 
 
 def read_chunks(path: Path, request: Request) -> Iterator[pd.DataFrame]:
-    """The table in pieces, at least one."""
+    """Yield the table of a file, or of a folder of Parquet files, in one or more chunks."""
     if not path.is_file() and not path.is_dir():
         raise UserError(f"There is no file '{path}'. Check the path; a relative path starts from {Path.cwd()}.")
     try:
@@ -56,7 +56,7 @@ def _by_content(path: Path, name: str, request: Request) -> Iterator[pd.DataFram
 
 
 def joined(chunks: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """One frame, in which a column of categories stays one although its pieces hold different ones."""
+    """Concatenate chunks. A categorical column stays categorical even if the chunks have different categories."""
     pieces = list(chunks)
     pieces = [piece for piece in pieces if len(piece)] or pieces[:1]
     categories = pieces[0].select_dtypes("category").columns

@@ -26,7 +26,7 @@ def is_workbook(path: Path, start: bytes) -> bool:
 
 @contextmanager
 def unpacked(path: Path) -> Iterator[Path]:
-    """`path` itself, or a temporary copy of the one file in it."""
+    """Yield `path` itself or, if it is an archive, a temporary copy of the one file in it."""
     size = path.stat().st_size
     check_bytes(size)
     with path.open("rb") as stream:
@@ -34,7 +34,7 @@ def unpacked(path: Path) -> Iterator[Path]:
         stream.seek(max(size - 4, 0))
         declared = int.from_bytes(stream.read(4), "little")
     if start.startswith(b"\x1f\x8b"):
-        # A cut-off file ends in arbitrary bytes; deflate cannot expand more than 1032 times.
+        # A truncated file ends in arbitrary bytes; deflate cannot expand more than 1032 times.
         if declared < 1032 * size:
             check_bytes(declared)
         with gzip.open(path) as packed, _copied(packed) as copy:  # type: ignore[arg-type]

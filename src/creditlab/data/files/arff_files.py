@@ -1,4 +1,4 @@
-"""Weka's ARFF."""
+"""Reading Weka's ARFF format."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Text with a separator between the fields."""
+"""Reading delimited text, such as CSV."""
 
 import csv
 from collections.abc import Iterable, Iterator
@@ -33,7 +33,7 @@ def read_delimited(path: Path, request: Request) -> Iterator[pd.DataFrame]:
 
 @contextmanager
 def _long_fields() -> Iterator[None]:
-    """The limit on a field's length is process-wide, so it is ours only while a chunk is being read."""
+    """Raise the `csv` module's limit on a field's length for this block only, because it is process-wide."""
     before = csv.field_size_limit(_MOST_FIELD_CHARACTERS)
     try:
         yield
@@ -56,7 +56,7 @@ def _chunks(path: Path, request: Request) -> Iterator[pd.DataFrame]:
 
 
 def _body(stream: Iterator[str], separator: str, layout: Layout, request: Request) -> Iterator[pd.DataFrame]:
-    """Whole chunks at once while they are regular, and from there on line by line."""
+    """Yield the data rows: whole chunks through Arrow while the lines are regular, and then line by line."""
     line = layout.body[0][0]
     lines = islice(stream, line - 1, None)
     size = rows_at_once(len(layout.names))
@@ -100,7 +100,7 @@ def _best_separator(head: list[str], request: Request) -> str:
 
 
 def _within_limit(row: NumberedRow) -> NumberedRow:
-    """Spreadsheets may add thousands of empty fields, which do not count."""
+    """Refuse a row with too many columns. Empty fields at the end, which spreadsheets may add, do not count."""
     line, cells = row
     if len(cells) > MAX_COLUMNS and any(cells[MAX_COLUMNS:]):
         check_shape(columns=len(cells))
@@ -155,5 +155,5 @@ def _fit(head: list[str], separator: str, wanted: list[str]) -> _Fit:
         plausible=width > 1 or hits > 0,
         names_found=hits,
         agreement=round(len(agreeing) / max(len(head[:SAMPLE_ROWS]), 1), 1),
-        width=0 if separator == " " else width,  # spaces also part words, so many fields are no evidence
+        width=0 if separator == " " else width,  # spaces also separate words, so many fields are no evidence
     )

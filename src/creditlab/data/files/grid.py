@@ -1,4 +1,4 @@
-"""From rows of cells, with whatever stands above and between them, to a table with a header."""
+"""Turning rows of cells into a table with a header, skipping titles, empty rows and repeated headers."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -36,7 +36,7 @@ def tables(rows: Iterator[NumberedRow], request: Request, dtype: Any) -> Iterato
 
 
 def find_layout(rows: Iterator[NumberedRow], request: Request) -> Layout:
-    """From a sample, which it takes off the start of `rows`."""
+    """Find the header and the column names from a sample, which is consumed from the start of `rows`."""
     sample = list(islice(rows, SAMPLE_ROWS))
     if not any(filled(cells) for _, cells in sample):
         raise UserError("The file is empty. It needs a header row, and at least one data row.")
@@ -68,7 +68,7 @@ def body_tables(rows: Iterable[NumberedRow], layout: Layout, request: Request, d
 
 
 def _first_row(sample: list[NumberedRow], request: Request) -> int:
-    """The position of the header or, where there is none, of the first data row."""
+    """Return the position of the header or, if there is none, of the first data row."""
     rows = [cells for _, cells in sample]
     if request.header is False:
         # A data row may be nearly blank, so only a narrower row, or a lone text, is taken for a title.
@@ -89,7 +89,7 @@ def _is_title(cells: list[Any]) -> bool:
 
 
 def _fitted_header(header: list[Any], body: list[list[Any]]) -> list[Any]:
-    """The header with a cell for each column of the body, and without empty columns at its end."""
+    """Return the header with a cell for each column of the body, and without empty columns at its end."""
     body = [cells for cells in body if filled(cells)]
     # R writes row names as a first column that the header lacks.
     if (
@@ -109,6 +109,7 @@ def _used_width(first: list[Any], body: list[list[Any]]) -> int:
 
 
 def column_names(header: Sequence[Any], request: Request) -> list[str]:
+    """Return a unique name for each cell of a header, and add a note if any had to be renamed."""
     check_shape(columns=len(header))
     names = [str(cell).strip() if filled([cell]) else f"Unnamed: {j}" for j, cell in enumerate(header)]
     taken = set(names)

@@ -1,4 +1,4 @@
-"""Which of a file's first rows is its header."""
+"""Finding the header among a file's first rows."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ def filled(cells: Row) -> int:
 
 
 def table_rows(rows: Sequence[Row]) -> list[int]:
-    """The positions of all but titles and notes, which fill few of the table's columns."""
+    """Return the positions of the table's rows, leaving out titles and notes, which fill few columns."""
     counts = [filled(row) for row in rows]
     usual_width = median([count for count in counts if count] or [0])
     least = max(0.6 * usual_width, 2 if max(counts, default=0) >= 2 else 1)
@@ -33,7 +33,7 @@ def table_rows(rows: Sequence[Row]) -> list[int]:
 
 
 def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Header:
-    """The header among the first rows.
+    """Find the header among the first rows.
 
     1. Of the table's rows, take the first with the most wanted names, passing over later ones that look like data.
     2. Go one row down if that row is as good and is the last row of words above the numbers.
@@ -59,7 +59,7 @@ def _has_number(cells: Row) -> bool:
 
 
 def _looks_like_data(row: Row, table: Sequence[Row], wanted: set[str]) -> bool:
-    """Whether more of its cells fit their columns than stand out: a number among numbers, or a text that recurs."""
+    """Return whether most of a row's cells fit their columns, as a number among numbers or a text that recurs."""
     if _counts_up(row):
         return False
     others = [other for other in table if other != row][:_JUDGED_ROWS]
@@ -80,6 +80,6 @@ def _looks_like_data(row: Row, table: Sequence[Row], wanted: set[str]) -> bool:
 
 
 def _counts_up(row: Row) -> bool:
-    """Programs name columns 0, 1, 2 or 1, 2, 3."""
+    """Return whether a row is 0, 1, 2, ... or 1, 2, 3, ..., which is how programs name columns."""
     keys = [level_key(cell) for cell in row if filled([cell])]
     return len(keys) > 2 and any(keys == [str(start + j) for j in range(len(keys))] for start in (0, 1))

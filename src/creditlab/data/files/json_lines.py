@@ -1,4 +1,4 @@
-"""JSON Lines: an object of single values on each line, as in the service's decision log."""
+"""Reading JSON Lines: one flat object on each line, as in the service's decision log."""
 
 import json
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ def _record(line: bytes) -> dict[str, Any] | None:
 
 
 def read_json_lines(path: Path, request: Request) -> Iterator[pd.DataFrame]:
-    """A key that a line lacks is blank. Any line may bring a new one, so the file is read twice."""
+    """Yield the table in chunks. Any line may add a key, so the file is read twice; an absent key is missing."""
     with path.open("rb") as stream:
         check_lines(stream)
     keys: dict[str, Any] = {}

@@ -1,4 +1,4 @@
-"""Parquet: one file, or a folder of parts."""
+"""Reading Parquet, as one file or a folder of parts."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -44,7 +44,7 @@ def read_parquet(path: Path, request: Request) -> Iterator[pd.DataFrame]:
 
 
 def _parts(folder: Path) -> dict[Path, dict[str, str | None]]:
-    """Each part, with the columns that folders named like `year=2024` give it."""
+    """Return each part's path, with the column values that folders named like `year=2024` give it."""
     parts = {}
     for file in sorted(folder.rglob("*")):
         steps = file.relative_to(folder).parts
@@ -52,7 +52,7 @@ def _parts(folder: Path) -> dict[Path, dict[str, str | None]]:
             continue
         with file.open("rb") as stream:
             if stream.read(4) != MAGIC:
-                raise UserError(f"A folder is read as Parquet, but '{file}' is not Parquet. Move it, or name one file.")
+                raise UserError(f"'{file}' is not Parquet, so its folder cannot be read. Move it, or name one file.")
         pairs = (unquote(step).split("=", 1) for step in steps[:-1] if "=" in step)
         parts[file] = {key: None if value == _NULL_PARTITION else value for key, value in pairs}
     if not parts:
@@ -65,38 +65,36 @@ def _require_same_columns(names: dict[Path, list[str]]) -> None:
     first = next(iter(names))
     for part, own in names.items():
         if differing := set(own) ^ set(names[first]):
-            raise UserError(
-                f"'{first}' and '{part}' differ in the columns {listing(sorted(differing))}. Move one out of the folder."
-            )
+            raise UserError(f"'{first}' and '{part}' differ in the columns {listing(sorted(differing))}. Remove one.")
 
 
 def _rows_at_once(parts: list[Path]) -> int:
-    """Refuse parts that pass the limits together, before any is unpacked."""
+    """Return the rows per chunk. Refuse parts that together exceed the limits, before unpacking."""
     import pyarrow.parquet as pq
 
     rows = columns = size = 0
     for part in parts:
-        about = pq.read_metadata(part)
-        rows += about.num_rows
-        columns = max(columns, about.num_columns)
+        metadata = pq.read_metadata(part)
+        rows += metadata.num_rows
+        columns = max(columns, metadata.num_columns)
         check_shape(rows, columns)
-        for piece in _unpacked_sizes(part, about):
+        for piece in _unpacked_sizes(part, metadata):
             size += piece
             check_bytes(size)
     return max(min(CHUNK_CELLS // max(columns, 1), CHUNK_BYTES * rows // max(size, 1)), 1)
 
 
-def _unpacked_sizes(part: Path, about: Any) -> Iterator[int]:
-    """Sizes that add up to the part's. Its own figures count a text once, however many rows repeat it."""
-    for j in range(about.num_columns):
-        pieces = [about.row_group(group).column(j) for group in range(about.num_row_groups)]
-        cell_bytes = max(about.schema.column(j).length, _LEAST_CELL_BYTES)
+def _unpacked_sizes(part: Path, metadata: Any) -> Iterator[int]:
+    """Yield sizes that add up to the part's unpacked size. Its metadata counts a repeated text only once."""
+    for j in range(metadata.num_columns):
+        pieces = [metadata.row_group(group).column(j) for group in range(metadata.num_row_groups)]
+        cell_bytes = max(metadata.schema.column(j).length, _LEAST_CELL_BYTES)
         stated = sum(max(piece.total_uncompressed_size, cell_bytes * piece.num_values) for piece in pieces)
         yield stated
         encodings = " ".join(encoding for piece in pieces for encoding in piece.encodings)
         if "DICTIONARY" in encodings and "DELTA" not in encodings and pieces[0].physical_type == "BYTE_ARRAY":
             yield -stated
-            yield from _text_sizes(part, about.schema.column(j).path)
+            yield from _text_sizes(part, metadata.schema.column(j).path)
 
 
 def _text_sizes(part: Path, column: str) -> Iterator[int]:

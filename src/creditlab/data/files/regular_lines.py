@@ -1,4 +1,4 @@
-"""Lines of delimited text through Arrow's parser, several times as fast as Python's where both read them alike."""
+"""Reading delimited lines with Arrow's parser, which is several times faster than Python's, where both agree."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from .grid import Layout
 
 
 def read_regular(lines: Sequence[str], separator: str, layout: Layout) -> pd.DataFrame | None:
-    """A row of texts for each line. None if any line needs the care of the line-by-line reader."""
+    """Return a row of texts for each line, or None if any line needs the line-by-line reader."""
     import pyarrow as pa
     from pyarrow import csv
 
@@ -25,15 +25,15 @@ def read_regular(lines: Sequence[str], separator: str, layout: Layout) -> pd.Dat
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) != len(lines) or _needs_care(table.columns, layout.header):
+    if len(table) != len(lines) or _is_irregular(table.columns, layout.header):
         return None
     return pd.DataFrame(
         {name: pd.array(cells, dtype="str") for name, cells in zip(layout.names, table.columns, strict=True)}
     )
 
 
-def _needs_care(columns: list[Any], header: list[Any] | None) -> bool:
-    """Whether there is a quote left open, a space before a field, an empty row or a repeat of the header."""
+def _is_irregular(columns: list[Any], header: list[Any] | None) -> bool:
+    """Return whether there is an unclosed quote, a space before a field, an empty row or a repeated header."""
     import pyarrow.compute as pc
 
     def in_some_row(holds: Callable[[int], Any], width: int) -> bool:

@@ -1,13 +1,15 @@
-"""What a reader is asked for, and what it has to tell."""
+"""The options that a file reader takes, and what it reports back."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass
 class Request:
+    """How to read a file. The reader adds its notes and what it detected."""
+
     wanted: list[str]  # column names by which the header row, the separator and the sheet are recognised
     sheet: str | None = None
-    separator: str | None = None  # set by the reader where it was left open
+    separator: str | None = None  # set by the reader if it is None
     encoding: str | None = None
     notes: list[str] = field(default_factory=list)  # whatever was skipped, renamed or guessed
     header: bool | None = None  # None: there must be one, and it must not look like data
@@ -16,7 +18,7 @@ class Request:
     scoring: bool = False  # columns keep the file's exact types, since they will be written out again
     usual_sheet: str | None = None  # the training file's, taken if this workbook has it too
     usual_separator: str | None = None  # the training file's, preferred where it finds as many names
-    usual_encoding: str | None = None  # that which the training file was said to have
-    levels: dict[str, list[str]] = field(default_factory=dict)  # the model's, which say whether value labels apply
+    usual_encoding: str | None = None  # the `data.encoding` that the model was trained with
+    levels: dict[str, list[str]] = field(default_factory=dict)  # the model's categories, to match value labels
 
     labels: dict[str, dict[str, str]] = field(default_factory=dict)  # set by the reader: `Column.labels`, by column

@@ -1,4 +1,4 @@
-"""What an xlsx sheet knows and python-calamine does not tell: which cells are percents, and how far the cells reach."""
+"""Reading from an xlsx file what python-calamine does not report: percentage cells, and a sheet's extent."""
 
 import re
 import zipfile
@@ -17,7 +17,7 @@ _MOST_SPANNED_CELLS = 20_000_000  # the library holds the whole rectangle, at 32
 
 
 class SheetXml:
-    """Of a workbook in another format, it knows nothing."""
+    """The XML of an xlsx workbook's sheets. For a workbook in another format, its methods find nothing."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -33,6 +33,7 @@ class SheetXml:
                 self._percent_styles = _percent_styles(ElementTree.fromstring(archive.read("xl/styles.xml")))
 
     def refuse_far_cell(self, sheet: str) -> None:
+        """Refuse a sheet with a stray cell so far from its table that reading it would fill the memory."""
         cells = 0
         lowest = rightmost = (b"A", b"1")
         for block in self._blocks(sheet):
@@ -51,7 +52,7 @@ class SheetXml:
             )
 
     def percent_cells(self, sheet: str) -> dict[int, list[int]]:
-        """For each row, the columns that are shown as percents. Both count from 0."""
+        """Return, for each row, the columns that are formatted as percentages. Both count from 0."""
         found = defaultdict(list)
         if self._percent_styles:
             styles = "|".join(map(str, self._percent_styles)).encode()
@@ -62,7 +63,7 @@ class SheetXml:
         return dict(found)
 
     def _blocks(self, sheet: str) -> Iterator[bytes]:
-        """The sheet's XML, cut between tags."""
+        """Yield the sheet's XML in blocks that are cut between tags."""
         if sheet not in self._members:
             return
         with zipfile.ZipFile(self._path) as archive, archive.open(self._members[sheet]) as stream:
@@ -91,5 +92,5 @@ def _percent_styles(styles: ElementTree.Element) -> list[int]:
 
 
 def _column_number(letters: bytes) -> int:
-    """A is 1, and AA is 27."""
+    """Convert a column's letters to its number: A is 1, and AA is 27."""
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))

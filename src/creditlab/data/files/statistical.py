@@ -1,4 +1,4 @@
-"""SAS, Stata and SPSS files, through pyreadstat. They are held in memory whole."""
+"""Reading SAS, Stata and SPSS files through pyreadstat. The whole file is held in memory."""
 
 import re
 from collections.abc import Iterator
@@ -34,30 +34,30 @@ def read_statistical(path: Path, form: str, request: Request) -> Iterator[pd.Dat
     encoding = request.encoding  # these files name their own, so the training file's does not count
     options = {} if form == "xport" else {"user_missing": True}
     try:
-        _, about = read(path, metadataonly=True, encoding=encoding)
-        rows = about.number_rows or 0
-        check_shape(rows, about.number_columns)
-        check_bytes(rows * sum(about.variable_storage_width.values()))
-        frame, about = read(path, encoding=encoding, **options)
+        _, metadata = read(path, metadataonly=True, encoding=encoding)
+        rows = metadata.number_rows or 0
+        check_shape(rows, metadata.number_columns)
+        check_bytes(rows * sum(metadata.variable_storage_width.values()))
+        frame, metadata = read(path, encoding=encoding, **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise UserError(
             f"The {form} file cannot be read: {error}. Check that it is complete, or set data.encoding."
         ) from None
     check_shape(*frame.shape)
-    columns = [_decoded(frame[name], about, request) for name in frame.columns]
+    columns = [_decoded(frame[name], metadata, request) for name in frame.columns]
     yield pd.DataFrame(dict(zip(column_names(list(frame.columns), request), columns, strict=True)))
 
 
-def _decoded(cells: pd.Series, about: Any, request: Request) -> pd.Series:
-    """Missing codes become words. Other codes become their labels if the column is one of categories."""
+def _decoded(cells: pd.Series, metadata: Any, request: Request) -> pd.Series:
+    """Replace missing codes with words and, in a categorical column, the other codes with their labels."""
     name = str(cells.name)
-    labels = about.variable_value_labels.get(name, {})
-    texts = _missing_words(cells, about, labels)
+    labels = metadata.variable_value_labels.get(name, {})
+    texts = _missing_words(cells, metadata, labels)
     real = [value for value in cells.dropna().unique() if value not in texts]
     is_category = _takes_labels(name, real, labels, request)
     if is_category:
         texts = labels | texts
-    elif about.readstat_variable_types.get(name) == "float":
+    elif metadata.readstat_variable_types.get(name) == "float":
         # The library widens single precision, so that 0.1 would be 0.10000000149.
         short = pd.Series(real, dtype="float32").to_numpy().astype(str).astype(float)
         cells = cells.map(dict(zip(real, short, strict=True)) | {code: code for code in texts})
@@ -69,10 +69,10 @@ def _decoded(cells: pd.Series, about: Any, request: Request) -> pd.Series:
     return decoded.astype("category") if is_category else decoded
 
 
-def _missing_words(cells: pd.Series, about: Any, labels: dict[Any, str]) -> dict[Any, str]:
-    """SAS's and Stata's codes as they print them, such as .A; SPSS's as "missing: " and the label or the code."""
-    words = {code: f".{code}" for code in about.missing_user_values.get(cells.name, [])}
-    for span in about.missing_ranges.get(cells.name, []):
+def _missing_words(cells: pd.Series, metadata: Any, labels: dict[Any, str]) -> dict[Any, str]:
+    """Return a word for each missing code: such as .A for SAS and Stata, and "missing: LABEL" for SPSS."""
+    words = {code: f".{code}" for code in metadata.missing_user_values.get(cells.name, [])}
+    for span in metadata.missing_ranges.get(cells.name, []):
         present = [value for value in cells.dropna().unique() if span["lo"] <= value <= span["hi"]]
         for code in [span["lo"]] if span["lo"] == span["hi"] else present:
             words[code] = f"missing: {labels.get(code, level_key(code))}"
@@ -80,9 +80,13 @@ def _missing_words(cells: pd.Series, about: Any, labels: dict[Any, str]) -> dict
 
 
 def _takes_labels(name: str, real: list[Any], labels: dict[Any, str], request: Request) -> bool:
-    """In training, where every value has one. In scoring the model decides, so that no row depends on the others."""
+    """Return whether a column's codes are replaced with their value labels.
+
+    In training they are if every value has a label. In scoring the model's categories decide, so that no row depends on
+    the others.
+    """
     if not request.scoring:
         return bool(real) and all(value in labels for value in real)
-    levels = request.levels.get(str(find_column(name, request.levels)), [])
+    categories = request.levels.get(str(find_column(name, request.levels)), [])
     real_labels = {level_key(label) for label in labels.values()}
-    return not real_labels.isdisjoint(map(level_key, levels))
+    return not real_labels.isdisjoint(map(level_key, categories))

@@ -1,4 +1,4 @@
-"""Formats that are known and not read."""
+"""Recognising file formats that creditlab does not read, so that the error can say what to do."""
 
 import re
 

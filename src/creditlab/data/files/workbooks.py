@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Reading Excel workbooks."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -66,7 +66,7 @@ def _choose_sheet(book: Any, xml: SheetXml, request: Request) -> tuple[str, Any]
 
 
 def _hits(sheet: Any, wanted: list[str]) -> int:
-    """How many of the wanted names head a column of data in this sheet."""
+    """Count the wanted names that head a column of data in this sheet."""
     rows = list(islice(_rows(sheet, {}), SAMPLE_ROWS))
     position, hits, _ = find_header(rows, wanted)
     if hits != 1:

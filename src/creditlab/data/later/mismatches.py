@@ -1,4 +1,4 @@
-"""Whole columns of new rows that are unlike the training rows, and the likely cause."""
+"""Finding whole columns of new rows that differ from the training rows, and the likely cause."""
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ _JUDGED_TEXTS = 300  # of each column in each chunk
 
 
 class FlagCounts:
-    """The flags of all chunks that `model` has read."""
+    """Counts the input flags over all chunks of rows that `model` has read."""
 
     def __init__(self, model: StoredModel) -> None:
         self._model = model
@@ -39,7 +39,7 @@ class FlagCounts:
                 self._values[j] = np.concatenate([kept, values[np.abs(values) > 0]])
 
     def flags(self) -> list[tuple[str, int]]:
-        """Such as ("age: unreadable", 12), the commonest first."""
+        """Return each flag with its number of rows, such as ("age: unreadable", 12), the most common first."""
         found = [
             (f"{self._model.columns[j].name}: {Flag(flag).words}", int(self._counts[flag, j]))
             for flag, j in np.argwhere(self._counts).tolist()
@@ -48,42 +48,42 @@ class FlagCounts:
         return sorted(found, key=lambda item: -item[1])
 
     def mismatches(self) -> list[str]:
-        """A sentence for each column whose trouble is no matter of a few rows."""
+        """Return a message for each column whose problem affects more than a few rows."""
         found = ((self._model.columns[j].name, self._mismatch(j)) for j in self._model.used)
-        return [f"'{name}' {trouble}" for name, trouble in found if trouble]
+        return [f"'{name}' {problem}" for name, problem in found if problem]
 
     def _mismatch(self, j: int) -> str | None:
-        seen = self._model.seen[j] if self._model.seen else TrainingRange(blanks=1.0)
-        if ratio := _scale_ratio(self._values.get(j, np.empty(0)), seen):
-            return _other_scale(ratio, seen, self._values[j])
+        trained = self._model.seen[j] if self._model.seen else TrainingRange(blanks=1.0)
+        if ratio := _scale_ratio(self._values.get(j, np.empty(0)), trained):
+            return _other_scale(ratio, trained, self._values[j])
         flag = Flag(1 + int(self._counts[1:, j].argmax()))
         count = self._counts[flag, j]
         if count and count >= max(_COMMON * self.rows, min(_LEAST_COMMON_ROWS, self.rows)):
-            return _common_flag(flag, f"{count:,} of {self.rows:,} rows", seen)
-        if self.rows >= 20 and self._blanks[j] >= 0.9 * self.rows and seen.blanks < 0.4:
+            return _common_flag(flag, f"{count:,} of {self.rows:,} rows", trained)
+        if self.rows >= 20 and self._blanks[j] >= 0.9 * self.rows and trained.blanks < 0.4:
             return (
-                f"is blank in {self._blanks[j]:,} of {self.rows:,} rows, against {seen.blanks:.0%} in training. "
+                f"is blank in {self._blanks[j]:,} of {self.rows:,} rows, against {trained.blanks:.0%} in training. "
                 "Check that it was not lost in an export or a join."
             )
         return None
 
 
-def _scale_ratio(values: np.ndarray, seen: TrainingRange) -> float | None:
-    """The median size over that in training, if it is off by orders of magnitude. Each value may still be in range."""
-    if len(values) < _LEAST_SAMPLE or not seen.sizes:
+def _scale_ratio(values: np.ndarray, trained: TrainingRange) -> float | None:
+    """Return the ratio of the median size to that in training if they differ by orders of magnitude, or None."""
+    if len(values) < _LEAST_SAMPLE or not trained.sizes:
         return None
-    lower, middle, upper = seen.sizes
+    lower, middle, upper = trained.sizes
     size = float(np.median(np.abs(values)))
     is_off = size < min(lower / 10, middle / _OTHER_SCALE) or size > max(upper * 10, middle * _OTHER_SCALE)
     return size / middle if is_off else None
 
 
-def _other_scale(ratio: float, seen: TrainingRange, values: np.ndarray) -> str:
+def _other_scale(ratio: float, trained: TrainingRange, values: np.ndarray) -> str:
     distinct, counts = np.unique(values, return_counts=True)
     if counts.max() > 0.8 * len(values):
         return (
-            f"is mostly {distinct[counts.argmax()]:.10g}, but in training it ranged from {seen.smallest:g} to "
-            f"{seen.largest:g}. If that is a code for missing values, make it blank."
+            f"is mostly {distinct[counts.argmax()]:.10g}, but in training it ranged from {trained.smallest:g} to "
+            f"{trained.largest:g}. If that is a code for missing values, make it blank."
         )
     factor = max(ratio, 1 / ratio)
     cause = "percentages and fractions mixed up" if factor < 300 else "thousands, or the decimal mark (data.decimal)"
@@ -93,14 +93,14 @@ def _other_scale(ratio: float, seen: TrainingRange, values: np.ndarray) -> str:
     )
 
 
-def _common_flag(flag: Flag, share: str, seen: TrainingRange) -> str:
+def _common_flag(flag: Flag, share: str, trained: TrainingRange) -> str:
     if flag == Flag.UNEXPECTED_BLANK:
         return (
             f"is blank in {share}, but was never blank in training. Check that it was not lost in an export or a join."
         )
     if flag == Flag.OUT_OF_RANGE:
         return (
-            f"is far outside its training range ({seen.smallest:g} to {seen.largest:g}) in {share}. "
+            f"is far outside its training range ({trained.smallest:g} to {trained.largest:g}) in {share}. "
             "Check its unit, and whether it holds a code for missing values."
         )
     if flag == Flag.UNSEEN_LEVEL:
@@ -109,7 +109,7 @@ def _common_flag(flag: Flag, share: str, seen: TrainingRange) -> str:
 
 
 def refuse_doubtful_marks(model: StoredModel, rows: pd.DataFrame) -> None:
-    """A text such as 5,998 is read with the training file's decimal mark. Refuse rows that seem to use the other."""
+    """Refuse rows that seem to use another decimal mark than the training file, which would misread 5,998."""
     readings = {}
     for j in model.used:
         column = model.columns[j]
@@ -118,7 +118,7 @@ def refuse_doubtful_marks(model: StoredModel, rows: pd.DataFrame) -> None:
             texts = [
                 value for value in cells.iloc[:: len(cells) // _JUDGED_TEXTS + 1].tolist() if isinstance(value, str)
             ]
-            readings[j] = _BothWays(texts, column)
+            readings[j] = _BothMarks(texts, column)
     shown_by_file = {one.shown_mark for one in readings.values()} - {None}
     for j, one in readings.items():
         column = model.columns[j]
@@ -134,8 +134,8 @@ def refuse_doubtful_marks(model: StoredModel, rows: pd.DataFrame) -> None:
             )
 
 
-class _BothWays:
-    """Texts as read with a column's own decimal mark, and with the other."""
+class _BothMarks:
+    """Texts as read with a column's own decimal mark, and with the other mark."""
 
     def __init__(self, texts: list[str], column: Column) -> None:
         self.texts = texts
@@ -148,15 +148,15 @@ class _BothWays:
         if only_own or only_other:
             self.shown_mark = column.decimal if only_own > only_other else OTHER_MARK[column.decimal]
 
-    def other_fits_better(self, seen: TrainingRange) -> bool:
-        """For most texts that both marks read. The two readings are 1,000 times apart."""
-        if not seen.sizes:
+    def other_fits_better(self, trained: TrainingRange) -> bool:
+        """Return whether the other mark fits the training range better for most texts that both marks can read."""
+        if not trained.sizes:
             return False
         own, other = self.own[self.either], self.other[self.either]
-        nearer = np.abs(np.log(np.abs(other) / seen.sizes[1])) < np.abs(np.log(np.abs(own) / seen.sizes[1]))
-        if seen.whole:
-            better = (other == np.rint(other)) & (own != np.rint(own)) & ~seen.out_of_range(other)
+        nearer = np.abs(np.log(np.abs(other) / trained.sizes[1])) < np.abs(np.log(np.abs(own) / trained.sizes[1]))
+        if trained.whole:
+            better = (other == np.rint(other)) & (own != np.rint(own)) & ~trained.out_of_range(other)
         else:
-            large_but_known = (np.abs(own) > np.abs(other)) & (own >= seen.smallest) & (own <= seen.largest)
+            large_but_known = (np.abs(own) > np.abs(other)) & (own >= trained.smallest) & (own <= trained.largest)
             better = nearer & ~large_but_known
-        return bool((better | (nearer & seen.out_of_range(own))).mean() > 0.5)
+        return bool((better | (nearer & trained.out_of_range(own))).mean() > 0.5)

@@ -1,4 +1,4 @@
-"""The outcomes in a later file, which may spell them otherwise. None is dropped in silence."""
+"""Reading the outcomes of a later file, which may spell them differently. No row is dropped without a note."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ _NO = {"0", "no", "n", "false", "f"}
 
 @dataclass
 class LaterOutcomes:
-    """Reads a file's chunks in turn, and keeps what there is to tell of them."""
+    """Reads the outcomes in a file's chunks, one after another, and collects notes for the user."""
 
     target: TargetReader
     _absent: list[str] = field(default_factory=list)
@@ -25,7 +25,7 @@ class LaterOutcomes:
     _counts: Counter[str] = field(default_factory=Counter)
 
     def read(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """The outcomes of the rows that have one, and the mask of those rows."""
+        """Return the outcomes of the rows that have one, and the mask of those rows."""
         labels = {name: find_column(name, rows.columns) for name in self.target.names}
         self._absent = [name for name, label in labels.items() if label is None]
         if self._absent:
@@ -68,7 +68,7 @@ class LaterOutcomes:
 
 
 def _same_meaning(value: object, levels: list[str]) -> str | None:
-    """Where the levels are one way to say yes and no, the level for another way to say one of them."""
+    """Return the model's label for another spelling of yes or no, such as "Y" for 1, or None."""
     keys = {level_key(level): level for level in levels}
     if len(keys) != 2 or not (keys.keys() & _YES and keys.keys() & _NO):
         return None

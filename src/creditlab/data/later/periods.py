@@ -20,6 +20,8 @@ _BLANKS = ("", "na", "n/a", "nan", "nat", "null")
 
 @dataclass(frozen=True)
 class Periods:
+    """The period of each row."""
+
     column: str
     names: list[str]  # earliest first
     codes: np.ndarray  # (rows,) positions in `names`, and -1 where the cell is blank
@@ -30,11 +32,13 @@ class Periods:
 
 @dataclass(frozen=True)
 class PeriodRule:
+    """How rows are put into periods."""
+
     by: str  # COLUMN, COLUMN:month or COLUMN:quarter
     day_first: bool | None = None
 
     def cells(self, rows: pd.DataFrame) -> pd.Series:
-        """The column that the periods are read from."""
+        """Return the column that the periods are read from."""
         name, _, unit = self.by.rpartition(":")
         label = find_column(self.by, rows.columns)
         if label is None and name:
@@ -46,7 +50,7 @@ class PeriodRule:
         return rows.iloc[:, list(rows.columns).index(label)]
 
     def read(self, cells: pd.Series) -> Periods:
-        """`cells` are those of every chunk together, since one date may show the order of day and month for all."""
+        """Return the periods of `cells`. Pass all chunks together: one date may show the day-month order for all."""
         column = str(cells.name)
         positions, distinct = pd.factorize(cells)
         texts = pd.Series([_text(value) for value in distinct], dtype="str", name=column)
@@ -82,7 +86,7 @@ class PeriodRule:
         return pd.Series(periods.astype(str), index=texts.index)
 
     def _in_order(self, names: list[str], column: str) -> list[str]:
-        """Dates by time, numbers by size, and other texts so that 'week 2' comes before 'week 10'."""
+        """Sort dates by time, numbers by size, and other texts so that 'week 2' comes before 'week 10'."""
         texts = pd.Series(names, name=column)
         if all(map(_looks_like_a_date, names)):
             keys = read_dates(texts, self.day_first)
@@ -100,7 +104,7 @@ def period_rule(by: str | None, day_first: object) -> PeriodRule | None:
 
 
 def _text(value: object) -> str:
-    """The same for a value whichever type a file gave it."""
+    """Return a value as text that does not depend on the type that the file gave it."""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return str(value).strip().removesuffix(" 00:00:00")

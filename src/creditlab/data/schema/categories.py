@@ -1,4 +1,4 @@
-"""A nominal column's levels."""
+"""Learning the categories of a nominal column. `Column` stores them as `levels`."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from ..sources.limits import MAX_LEVELS, refuse_past
 
 
 def learn_levels(name: str, cells: pd.Series, missing: list[str]) -> Column:
-    """Each level under its commonest spelling."""
+    """Return a nominal column with the categories in `cells`, each under its most common spelling."""
     counts = cells.value_counts()
     counts = counts[counts > 0]
     refuse_past(
@@ -30,19 +30,19 @@ def learn_levels(name: str, cells: pd.Series, missing: list[str]) -> Column:
 
 
 def with_levels(column: Column, training_rows: pd.DataFrame) -> Column:
-    """`column` with the levels that these rows hold, if it has any to learn."""
+    """Return `column` with the categories in the training rows. Any other kind of column is returned unchanged."""
     if not column.nominal or column.words_of:
         return column
     return replace(learn_levels(column.name, training_rows[column.name], column.missing), labels=column.labels)
 
 
 def in_order(column: Column, order: list[str]) -> Column:
-    """`column` with these levels, which must hold every one that it has."""
+    """Return `column` with its categories in this order, which must list all of them."""
     given = {level_key(level): level for level in order if level_key(level) not in column.missing}
-    met = {level_key(level): level for level in column.levels}
-    if unlisted := [level for key, level in met.items() if key not in given]:
+    found = {level_key(level): level for level in column.levels}
+    if unlisted := [level for key, level in found.items() if key not in given]:
         raise UserError(
             f"'{column.name}' has categories that data.ordinal does not list: {listing(unlisted, 10)}. "
             "Add them to data.ordinal in their order, or to data.missing."
         )
-    return replace(column, levels=[met.get(key, level) for key, level in given.items()])
+    return replace(column, levels=[found.get(key, level) for key, level in given.items()])

@@ -1,4 +1,4 @@
-"""A column's values in brief, from which its kind is judged."""
+"""A summary of a column's values, from which its kind is inferred."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -18,18 +18,18 @@ _BLANK_MARKS = ("", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".")
 _NULL_WORDS = ("na", "n/a", "n.a.", "nan", "null", "<na>", "\\n")
 _SPREADSHEET_ERRORS = ("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!")
 USUAL_MISSING = _BLANK_MARKS + _NULL_WORDS + _SPREADSHEET_ERRORS
-# Among numbers these can only mean missing; among words they may be real levels.
+# Among numbers these can only mean missing; among words they may be real categories.
 MISSING_AMONG_NUMBERS = ("none", "missing", "unknown", "nil", "n/d", "nd")
 MOSTLY = 0.9
 COMMON = 0.01  # of the rows
 
-_SAMPLE = 2_000  # distinct values that a kind is judged on
+_SAMPLE = 2_000  # distinct values from which a kind is inferred
 _COMMONEST = 50  # distinct values that are always in the sample
 _KEYED = 200  # up to so many distinct values, two spellings of one number count once
 _FEW_NUMBERS = 10  # up to so many different ones may be codes
 _MOST_WORDS = 8
 _LEAST_WORD_ROWS = 5
-_MISSING_CODE = re.compile(r"\.[a-z_]|missing: .*")  # of SAS and Stata, and as SPSS's are read
+_MISSING_CODE = re.compile(r"\.[a-z_]|missing: .*")  # the missing codes of SAS, Stata and SPSS, as we read them
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,11 @@ class ColumnStats:
     counts: np.ndarray  # (sample,) the rows that each stands for
     is_number: np.ndarray  # (sample,) with either decimal mark
     with_point: np.ndarray  # (sample,) each as a number whose mark is the point, or NaN
-    missing: list[str]  # the level keys that mean missing in this column
+    missing: list[str]  # the values that mean missing in this column, normalised by `level_key`
     declared_nominal: bool  # by the file or the frame
 
     def share(self, holds: Sequence[bool] | np.ndarray) -> float:
-        """The share of filled rows for which something holds, given one flag for each sampled value."""
+        """Return the share of filled rows for which a condition holds, given one flag for each sampled value."""
         return float(self.counts @ np.array(holds, dtype=float) / max(self.counts.sum(), 1))
 
     @cached_property
@@ -57,15 +57,15 @@ class ColumnStats:
         return list(compress(self.sample, self.is_number.tolist()))
 
     def read(self, decimal: str) -> np.ndarray:
-        """`numbers` as read with this mark, NaN where only the other can read one."""
+        """Return `numbers` as read with this decimal mark, and NaN where only the other mark can read one."""
         return self.with_point[self.is_number] if decimal == "." else read_numbers(self.numbers, decimal)
 
 
-def survey(cells: pd.Series, missing: Collection[str], not_missing: Collection[str] = ()) -> ColumnStats:
+def summarise_column(cells: pd.Series, missing: Collection[str], not_missing: Collection[str] = ()) -> ColumnStats:
     """Summarise a column without reading every cell's text.
 
     1. Count the distinct values. Take the commonest, and an even sample of the rest that stands for all their rows.
-    2. Settle which values mean missing: the usual ones and `missing`, less `not_missing`.
+    2. Decide which values mean missing: the usual ones and `missing`, less `not_missing`.
     3. Take those out of the sample and the counts. Values outside the sample count as filled and distinct.
     """
     try:
@@ -105,10 +105,10 @@ def survey(cells: pd.Series, missing: Collection[str], not_missing: Collection[s
 
 
 def _missing_keys(keys: list[object], is_number: np.ndarray, missing: Collection[str]) -> set[str]:
-    """The level keys that mean missing in a column with these values."""
+    """Return the normalised values that mean missing in a column with these values."""
     codes = {*USUAL_MISSING, *map(level_key, missing)}
     if "+" in keys:
-        codes.discard("-")  # beside a plus, a minus is a level
+        codes.discard("-")  # beside a plus, a minus is a category
     not_others = {*codes, *MISSING_AMONG_NUMBERS}
     others = is_number[[key not in not_others for key in keys]]
     if len(others) and others.mean() >= MOSTLY:
@@ -116,33 +116,34 @@ def _missing_keys(keys: list[object], is_number: np.ndarray, missing: Collection
     return codes
 
 
-def words_among_numbers(cells: ColumnStats) -> dict[str, float]:
-    """The texts that say why there is no number, such as "No hit" or SAS's .A, each with its share of the rows."""
+def words_among_numbers(stats: ColumnStats) -> dict[str, float]:
+    """Return the special values of a numeric column, such as "No hit" or SAS's .A, with their shares of the rows."""
     rows: dict[str, float] = {}
     shown: dict[str, str] = {}
-    for i in np.flatnonzero(~cells.is_number):
-        key = level_key(cells.sample[i])
-        shown.setdefault(key, tidy(str(cells.sample[i])))
-        rows[key] = rows.get(key, 0) + cells.counts[i]
+    for i in np.flatnonzero(~stats.is_number):
+        key = level_key(stats.sample[i])
+        shown.setdefault(key, tidy(str(stats.sample[i])))
+        rows[key] = rows.get(key, 0) + stats.counts[i]
     words = [key for key in rows if _MISSING_CODE.fullmatch(key)]
-    if cells.is_number.sum() > _FEW_NUMBERS:
-        least = max(COMMON * cells.rows, _LEAST_WORD_ROWS)
+    if stats.is_number.sum() > _FEW_NUMBERS:
+        least = max(COMMON * stats.rows, _LEAST_WORD_ROWS)
         common = [key for key in rows if rows[key] >= least and key not in words and _is_phrase(key)]
         words += common if len(common) <= _MOST_WORDS else []
-    return {shown[key]: rows[key] / cells.rows for key in sorted(words)}
+    return {shown[key]: rows[key] / stats.rows for key in sorted(words)}
 
 
 def _is_phrase(key: str) -> bool:
-    """A single letter or a text with digits is more likely one code among others."""
+    """Return whether a text is a word or phrase. A single letter, or a text with digits, is more likely a code."""
     return len(key) > 1 and not any(character.isdigit() for character in key)
 
 
-def holds_numbers(cells: ColumnStats) -> bool:
-    if cells.declared_nominal or not cells.is_number.any():
+def holds_numbers(stats: ColumnStats) -> bool:
+    """Return whether a column is numeric, apart from special values and a few errors."""
+    if stats.declared_nominal or not stats.is_number.any():
         return False
-    if cells.is_number.all():
+    if stats.is_number.all():
         return True
-    words = sum(words_among_numbers(cells).values()) * cells.rows / cells.counts.sum()
-    # Among a few codes, such as 0, 1, 2 and 3+, the one that is no number is a level and no slip.
-    least_share = MOSTLY if cells.is_number.sum() > _FEW_NUMBERS else 0.99
-    return cells.share(cells.is_number) >= least_share * (1 - words)
+    words = sum(words_among_numbers(stats).values()) * stats.rows / stats.counts.sum()
+    # Among a few codes, such as 0, 1, 2 and 3+, the one that is not a number is a category, not an error.
+    least_share = MOSTLY if stats.is_number.sum() > _FEW_NUMBERS else 0.99
+    return stats.share(stats.is_number) >= least_share * (1 - words)

@@ -1,4 +1,4 @@
-"""Recognising dates, and putting rows in time order."""
+"""Recognising and reading dates."""
 
 import datetime
 import re
@@ -30,7 +30,7 @@ def is_date(value: object) -> bool:
 
 
 def is_compact_date(value: object) -> bool:
-    """Such as 202301, 20230115 or 15012023."""
+    """Return whether a value is a date without separators, such as 202301, 20230115 or 15012023."""
     return _with_dashes(value) is not None
 
 
@@ -38,13 +38,13 @@ def _with_dashes(value: object) -> str | None:
     digits = str(value).strip().removesuffix(".0")
     if parts := _YEAR_FIRST.fullmatch(digits):
         return f"{parts[1]}-{parts[2]}-{parts[3] or '01'}"
-    # Kept as a number, 01022023 has lost its zero.
+    # Stored as a number, 01022023 has lost its zero.
     parts = _YEAR_LAST.fullmatch(digits.zfill(8))
     return "-".join(parts.groups()) if parts else None
 
 
 def read_dates(cells: pd.Series, day_first: bool | None) -> np.ndarray:
-    """Seconds since 1970, NaN where a cell is no date."""
+    """Return seconds since 1970, and NaN for a cell that is not a date."""
     positions, distinct = pd.factorize(cells)
     texts = pd.Series([_with_dashes(value) or str(value).strip() for value in distinct], dtype="str")
     parts = texts.str.extract(f"^{_DAY_AND_MONTH}$").astype(float)

@@ -1,4 +1,4 @@
-"""Which mark is the decimal one."""
+"""Deciding whether the decimal mark is a point or a comma."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ def reads_as_number(value: object) -> bool:
 
 
 def decimal_marks(samples: Mapping[str, Sequence[object]], separator: str | None) -> dict[str, str]:
-    """Each number column's mark: by its own values, else by the other columns', else there must be no doubt."""
+    """Return each column's decimal mark, from its own values or else the other columns'. Refuse if ambiguous."""
     settled: dict[str, str] = {}
     doubtful: dict[str, str] = {}
     for name, values in samples.items():
@@ -32,7 +32,7 @@ def decimal_marks(samples: Mapping[str, Sequence[object]], separator: str | None
             settled[name] = max(votes, key=votes.__getitem__)
     marks = set(settled.values())
     for name, value in doubtful.items():
-        # Where commas part the fields, nobody writes thousands with a point.
+        # Where commas separate the fields, nobody writes thousands with a point.
         point_is_decimal = "." in value and separator in (",", None)
         if name not in settled and len(marks) != 1 and not point_is_decimal:
             raise UserError(

@@ -1,4 +1,4 @@
-"""What kind of thing each column holds."""
+"""Inferring a column's kind: number, category, identifier, date and so on."""
 
 import datetime
 import re
@@ -10,10 +10,10 @@ import numpy as np
 from ...errors import listing
 from ...scoring.values import level_key, tidy
 from .categories import learn_levels
-from .column_stats import MOSTLY, USUAL_MISSING, ColumnStats, words_among_numbers
+from .column_stats import MOSTLY, ColumnStats, words_among_numbers
 from .dates import is_compact_date, is_date
 
-__all__ = ["USED", "USUAL_MISSING", "ColumnKind", "Kind", "Role", "infer_kind", "learn_levels"]
+__all__ = ["USED", "ColumnKind", "Kind", "Role", "infer_kind", "learn_levels"]
 
 Role = Literal["target", "event time", "id", "group", "time", "weight", "benchmark", "protected", "loss rate", "margin"]
 ColumnKind = Literal["number", "nominal", "constant", "identifier", "date", "free text", "dropped"] | Role
@@ -27,99 +27,99 @@ _LONG_CODE_NAME = re.compile(
     r"(?i)(?:^|[^a-z])(?:no|nr|num|ref|ssn|customer|client|account|acct|card|contract)$"
     r"|(?:number|code|phone|mobile|reference)$"
 )
-_DATES_EXPIRE = "raw dates do not generalise to new rows"
+_WHY_NOT_DATES = "raw dates do not generalise to new rows"
 
 
 @dataclass(frozen=True)
 class Kind:
-    """What the column `name` holds."""
+    """The kind of the column `name`, and the reason for it."""
 
     name: str
     kind: ColumnKind
-    reason: str = ""  # why it got this kind
+    reason: str = ""
 
 
-def infer_kind(cells: ColumnStats, decimal: str | None) -> Kind:
-    """`decimal` is the column's mark if it holds numbers."""
-    if cells.filled == 0:
-        return Kind(cells.name, "constant", "it is empty")
-    if cells.distinct == 1 and cells.filled == cells.rows:
-        return Kind(cells.name, "constant", "every row has the same value")
-    return _kind_of_numbers(cells, decimal) if decimal else _kind_of_texts(cells)
+def infer_kind(stats: ColumnStats, decimal: str | None) -> Kind:
+    """Infer a column's kind from its values. `decimal` is its decimal mark, or None if it is not numeric."""
+    if stats.filled == 0:
+        return Kind(stats.name, "constant", "it is empty")
+    if stats.distinct == 1 and stats.filled == stats.rows:
+        return Kind(stats.name, "constant", "every row has the same value")
+    return _kind_of_numbers(stats, decimal) if decimal else _kind_of_texts(stats)
 
 
-def _kind_of_numbers(cells: ColumnStats, decimal: str) -> Kind:
-    name = cells.name
-    if isinstance(cells.numbers[0], datetime.timedelta):
+def _kind_of_numbers(stats: ColumnStats, decimal: str) -> Kind:
+    name = stats.name
+    if isinstance(stats.numbers[0], datetime.timedelta):
         return Kind(name, "number", "durations, read as days")
-    numbers = cells.read(decimal)
+    numbers = stats.read(decimal)
     numbers = numbers[~np.isnan(numbers)]
     if len(numbers) and (numbers == np.rint(numbers)).all():
-        # By distinct values, so that one common amount, such as 200,005, makes no date.
+        # By distinct values, so that one common amount, such as 200,005, is not taken for a date.
         if (
             len(numbers) > 1
             and np.median(numbers) > 1e5
-            and np.mean(list(map(is_compact_date, cells.numbers))) >= MOSTLY
+            and np.mean(list(map(is_compact_date, stats.numbers))) >= MOSTLY
         ):
-            return Kind(name, "date", f"values such as {level_key(cells.numbers[0])} are dates, and {_DATES_EXPIRE}")
-        if _numbers_identify(cells, numbers):
+            return Kind(name, "date", f"values such as {level_key(stats.numbers[0])} are dates, and {_WHY_NOT_DATES}")
+        if _numbers_identify(stats, numbers):
             return Kind(name, "identifier", "row or customer numbers")
-        if code := _code_with_leading_zero(cells):
-            if _hardly_repeats(cells):
+        if code := _code_with_leading_zero(stats):
+            if _rarely_repeats(stats):
                 return Kind(name, "identifier", f"codes such as {code}, which rarely repeat")
             return Kind(name, "nominal", f"codes with leading zeros, such as {code}")
-    if words := words_among_numbers(cells):
+    if words := words_among_numbers(stats):
         return Kind(name, "number", f"numbers, with special values such as {listing(map(repr, words), 3)}")
-    if cells.is_number.all():
+    if stats.is_number.all():
         return Kind(name, "number", "every value is a number")
     return Kind(name, "number", "nearly every value is a number")
 
 
-def _kind_of_texts(cells: ColumnStats) -> Kind:
-    name = cells.name
-    if cells.share([is_date(value) for value in cells.sample]) >= MOSTLY:
-        return Kind(name, "date", _DATES_EXPIRE)
-    texts = [tidy(str(value)) for value in cells.sample]
-    varied = cells.distinct > 20 and cells.distinct > 0.1 * cells.filled
+def _kind_of_texts(stats: ColumnStats) -> Kind:
+    name = stats.name
+    if stats.share([is_date(value) for value in stats.sample]) >= MOSTLY:
+        return Kind(name, "date", _WHY_NOT_DATES)
+    texts = [tidy(str(value)) for value in stats.sample]
+    varied = stats.distinct > 20 and stats.distinct > 0.1 * stats.filled
     sentences = np.mean([len(text) for text in texts]) > 50
-    if _hardly_repeats(cells) or (varied and (sentences or _ID_NAME.search(name))):
+    if _rarely_repeats(stats) or (varied and (sentences or _ID_NAME.search(name))):
         if np.mean([" " in text for text in texts]) > 0.3:
             return Kind(name, "free text", "text that rarely repeats")
         return Kind(name, "identifier", "values that rarely repeat")
-    if cells.declared_nominal:
+    if stats.declared_nominal:
         return Kind(name, "nominal", "the data marks it as categorical")
-    if cells.is_number.any():
-        return Kind(name, "nominal", f"numbers mixed with text such as '{texts[cells.is_number.argmin()]}'")
+    if stats.is_number.any():
+        return Kind(name, "nominal", f"numbers mixed with text such as '{texts[stats.is_number.argmin()]}'")
     return Kind(name, "nominal", "text with few distinct values")
 
 
-def _hardly_repeats(cells: ColumnStats) -> bool:
-    return cells.distinct > 20 and cells.distinct > 0.5 * cells.filled
+def _rarely_repeats(stats: ColumnStats) -> bool:
+    return stats.distinct > 20 and stats.distinct > 0.5 * stats.filled
 
 
-def _numbers_identify(cells: ColumnStats, numbers: np.ndarray) -> bool:
-    """Whether whole numbers are labels: varied under an id's name, a counter, or long codes."""
-    varied = cells.distinct / cells.filled
-    if cells.distinct < 10:
+def _numbers_identify(stats: ColumnStats, numbers: np.ndarray) -> bool:
+    """Return whether whole numbers are identifiers: varied values under an id's name, a counter, or long codes."""
+    varied = stats.distinct / stats.filled
+    if stats.distinct < 10:
         return False
-    if _ID_NAME.search(cells.name):
-        return varied > (0.9 if cells.name.lower().endswith("index") else 0.1)
-    if cells.distinct == cells.rows and np.ptp(numbers) < 1.2 * cells.rows:
+    if _ID_NAME.search(stats.name):
+        return varied > (0.9 if stats.name.lower().endswith("index") else 0.1)
+    if stats.distinct == stats.rows and np.ptp(numbers) < 1.2 * stats.rows:
         return True
     digits = len(str(int(numbers.max())))
     if varied < MOSTLY or numbers.min() < max(1e7, 10.0 ** (digits - 1)):
         return False
-    # Amounts in some currencies are as long, so length alone tells only from 12 digits.
+    # Amounts in some currencies are as long, so length alone decides only from 12 digits.
     share_a_prefix = np.ptp(numbers) < 0.05 * numbers.min()
-    return bool(digits >= 12 or share_a_prefix or _LONG_CODE_NAME.search(cells.name))
+    return bool(digits >= 12 or share_a_prefix or _LONG_CODE_NAME.search(stats.name))
 
 
-def _code_with_leading_zero(cells: ColumnStats) -> str | None:
-    """An example, if the column holds such codes and not amounts that are padded to a fixed width."""
-    texts = [str(value).strip() for value in cells.numbers]
+def _code_with_leading_zero(stats: ColumnStats) -> str | None:
+    """Return an example of a code with a leading zero, or None. Amounts padded to a fixed width are not codes."""
+    texts = [str(value).strip() for value in stats.numbers]
     padded = [text for text in texts if len(text) > 1 and text.startswith("0")]
     if not padded or not all(text.isdigit() for text in texts):
         return None
     padded_amounts = len(padded[0]) > 5 and len(padded) >= MOSTLY * len(texts)
-    a_slip = len(set(map(len, texts))) > 1 and len(padded) < 0.05 * len(texts)
-    return None if padded_amounts or a_slip else padded[0]
+    is_typing_error = len(set(map(len, texts))) > 1 and len(padded) < 0.05 * len(texts)
+    return None if padded_amounts or is_typing_error else padded[0]

@@ -1,4 +1,4 @@
-"""Reading side data: the columns that go with each row, but are no model's input."""
+"""Reading row metadata: the columns, such as weights, that go with each row but are not features."""
 
 from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
@@ -14,16 +14,16 @@ from ...prepare.learn import MISSING_LEVEL
 from ...prepare.row_metadata import RowMetadata
 from ...scoring.columns import Column, find_column
 from .categories import learn_levels
-from .learn_columns import Marks, Surveys
+from .learn_columns import Marks, Summaries
 from .roles import as_number
 
 _MOST_PLAIN_GROUPS = 6  # a protected number with more values is banded
-_OTHER_LEVEL = "(other)"
+_OTHER_CATEGORY = "(other)"
 
 
 @dataclass(frozen=True)
 class MetadataColumns:
-    """How each is read. It is kept with a search, so that later files are read alike."""
+    """Reads row metadata. It is stored with a search, so that later files are read in the same way."""
 
     readers: dict[str, Column] = field(default_factory=dict)  # by name
     weight: str | None = None
@@ -31,44 +31,44 @@ class MetadataColumns:
     loss_rate: str | float | None = None
     margin: str | float | None = None
     benchmarks: list[str] = field(default_factory=list)
-    protected: dict[str, list[float]] = field(default_factory=dict)  # the cuts of each; none for levels
+    protected: dict[str, list[float]] = field(default_factory=dict)  # the cut points of each; empty if categorical
 
     @classmethod
-    def learn(cls, frame: pd.DataFrame, data: DataConfig, surveys: Surveys, marks: Marks) -> "MetadataColumns":
+    def learn(cls, frame: pd.DataFrame, data: DataConfig, summaries: Summaries, marks: Marks) -> "MetadataColumns":
         def number(name: str) -> Column:
-            return Column(name, nominal=False, missing=surveys[name].missing, decimal=marks.get(name, "."))
+            return Column(name, nominal=False, missing=summaries[name].missing, decimal=marks.get(name, "."))
 
-        def levels(name: str) -> Column:
-            return learn_levels(name, frame[name], surveys[name].missing)
+        def categories(name: str) -> Column:
+            return learn_levels(name, frame[name], summaries[name].missing)
 
         loss_rate, margin = (_number_or_name(text) for text in (data.loss_rate, data.margin))
         readers = {n: number(n) for n in (data.weight, data.exposure, loss_rate, margin) if isinstance(n, str)}
-        readers |= {name: number(name) if name in marks else levels(name) for name in data.benchmark}
+        readers |= {name: number(name) if name in marks else categories(name) for name in data.benchmark}
         protected = {}
         for name, cuts in data.protected_cuts.items():
             if cuts and name not in marks:
                 raise UserError(
                     f"'{name}' is not numeric, so it cannot be banded. Remove its cuts from data.protected."
                 )
-            banded = bool(cuts) or (name in marks and surveys[name].distinct > _MOST_PLAIN_GROUPS)
-            readers[name] = number(name) if banded else levels(name)
+            banded = bool(cuts) or (name in marks and summaries[name].distinct > _MOST_PLAIN_GROUPS)
+            readers[name] = number(name) if banded else categories(name)
             protected[name] = sorted(set(cuts)) or (_quartiles(readers[name].read(frame[name])[0]) if banded else [])
         return cls(readers, data.weight, data.exposure, loss_rate, margin, data.benchmark, protected)
 
     @classmethod
-    def from_dict(cls, plain: dict[str, Any]) -> "MetadataColumns":
-        readers = {name: Column(**one) for name, one in plain.get("readers", {}).items()}
-        return replace(cls(**plain), readers=readers)
+    def from_dict(cls, stored: dict[str, Any]) -> "MetadataColumns":
+        readers = {name: Column(**one) for name, one in stored.get("readers", {}).items()}
+        return replace(cls(**stored), readers=readers)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
     def for_monitoring(self) -> "MetadataColumns":
-        """Without the stakes and benchmarks, whose cells must then not stop it."""
+        """Return a reader without the profit columns and benchmarks, so that bad values in them cause no error."""
         return replace(self, exposure=None, loss_rate=None, margin=None, benchmarks=[])
 
     def read(self, frame: pd.DataFrame) -> RowMetadata:
-        """As much as `frame` has the columns for. Weights are as written, not yet scaled."""
+        """Read the metadata for which `frame` has columns. The weights are not scaled yet."""
         cells = {name: frame[label] for name in self.readers if (label := find_column(name, frame.columns)) is not None}
         values = {name: self.readers[name].read(column)[0] for name, column in cells.items()}
 
@@ -93,7 +93,7 @@ class MetadataColumns:
     def _groups(self, name: str, values: np.ndarray) -> np.ndarray:
         column, cuts = self.readers[name], self.protected[name]
         if column.nominal:
-            names, codes = [*column.levels, _OTHER_LEVEL], values
+            names, codes = [*column.levels, _OTHER_CATEGORY], values
         else:
             between = [f"{low:g} to < {high:g}" for low, high in pairwise(cuts)]
             names, codes = [f"< {cuts[0]:g}", *between, f">= {cuts[-1]:g}"], np.searchsorted(cuts, values, "right")

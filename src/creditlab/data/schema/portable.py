@@ -1,4 +1,4 @@
-"""Raw cells as plain data that any model of these columns can read again."""
+"""Converting raw cells to plain data that any model of the same columns can read again."""
 
 from collections.abc import Sequence
 
@@ -10,9 +10,9 @@ from ...scoring.values import is_percent, read_number
 
 
 def portable_cells(columns: Sequence[Column], frame: pd.DataFrame, coded: np.ndarray) -> dict[str, np.ndarray | list]:
-    """By the user's column names. `coded` is `frame` as `columns` read it.
+    """Return the cells of `frame` by column name. `coded` is `frame` as `columns` read it.
 
-    Numbers are kept as numbers. What another model may read otherwise stays text: levels, words and percents.
+    Numbers stay numbers. Values that another model may read differently stay text: categories, words and percentages.
     """
     cells: dict[str, np.ndarray | list] = {}
     for column, numbers in zip(columns, coded.T, strict=True):
@@ -34,6 +34,6 @@ def portable_cells(columns: Sequence[Column], frame: pd.DataFrame, coded: np.nda
 
 
 def _text(value: object, column: Column) -> str | None:
-    """None for a plain number."""
+    """Return a value as text, or None if it is a plain number."""
     is_plain = not column.nominal and not is_percent(value) and not np.isnan(read_number(value, column.decimal))
     return None if is_plain else str(value)

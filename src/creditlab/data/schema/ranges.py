@@ -1,10 +1,10 @@
-"""How far a new value may lie from the training values before it is suspect."""
+"""Learning how far a new value may lie from the training values before it is flagged."""
 
 import numpy as np
 
 from ...scoring.flags import TrainingRange
 
-_TAIL = 50  # the values that a tail's weight is judged on
+_TAIL = 50  # the number of values from which a tail's heaviness is estimated
 _CHANCE = 2e-4  # that a new record value also passes the limit
 _LEAST_REACH = 3.0
 _MOST_REACH = 1_000.0
@@ -12,7 +12,7 @@ _LEAST_SHRINKING = 30.0
 
 
 def describe(values: np.ndarray, nominal: bool) -> TrainingRange:
-    """`values` is one column of the training rows, NaN where missing."""
+    """Return the range of `values`, which is one column of the training rows with NaN where missing."""
     known = np.sort(values[~np.isnan(values)])
     blanks = 1 - len(known) / len(values)
     if nominal or not len(known):
@@ -32,7 +32,7 @@ def describe(values: np.ndarray, nominal: bool) -> TrainingRange:
 
 
 def _upper_limit(rising: np.ndarray) -> float:
-    """The largest value's distance from the median, times its tail's reach.
+    """Return the upper limit of sorted values: the largest one's distance from the median, times `_reach`.
 
     Measured from 0, a positive column's tail often looks lighter; the nearer of the two limits counts.
     """
@@ -49,7 +49,7 @@ def _upper_limit(rising: np.ndarray) -> float:
 
 
 def _least_positive(rising: np.ndarray) -> float:
-    """For a column that keeps away from 0, such as an income: the limit on a log scale."""
+    """Return a lower limit on a log scale for a column that stays away from 0, such as an income, or else 0."""
     smallest, median, largest = rising[0], np.median(rising), rising[-1]
     skewed = largest - median > 2 * (median - smallest)
     if smallest <= 0 or not (skewed or smallest > median / 3):
@@ -58,7 +58,7 @@ def _least_positive(rising: np.ndarray) -> float:
 
 
 def _reach(rising: np.ndarray) -> float:
-    """By what factor a new record may exceed the largest of these positive values.
+    """Return the factor by which a new maximum may exceed the largest of these sorted positive values.
 
     In a Pareto tail, the logs of the k largest values exceed that of the next by exponential amounts, whose mean is
     Hill's (1975) estimator. A further such amount passes c times that mean with chance (1 + c / k) ** -k.

@@ -1,4 +1,4 @@
-"""The keys that name columns, matched to the table's own names."""
+"""Matching the `data.` keys that name columns to the table's own column names."""
 
 import math
 from dataclasses import replace
@@ -30,7 +30,7 @@ _SEVERAL_NAMES = ("drop", "nominal", "numeric", "benchmark")
 
 
 def as_number(text: str) -> float | None:
-    """The value of a key that may be a number or a column's name. 8% is 0.08."""
+    """Return the value of a key as a number (8% is 0.08), or None if it is a column's name."""
     number = read_number(text.removesuffix("%"), ".")
     if math.isnan(number):
         return None
@@ -38,6 +38,7 @@ def as_number(text: str) -> float | None:
 
 
 def columns_with_roles(data: DataConfig) -> dict[str, Kind]:
+    """Return the kind of each column that has a role, such as the target or the weight, by its name."""
     kinds: dict[str, Kind] = {}
     for key, role in _ROLES.items():
         for name in _named_by(data, key):
@@ -55,6 +56,8 @@ def _named_by(data: DataConfig, key: str) -> list[str]:
 
 
 def with_exact_names(data: DataConfig, names: list[str]) -> DataConfig:
+    """Return `data` with every column name spelled as in `names`, and refuse names that are not there."""
+
     def exact(key: str, given: str) -> str:
         found = find_column(given, names) or next((n for n in names if _squeezed(n) == _squeezed(given)), None)
         if found is None and (key, given) != ("time", ROW_ORDER):
@@ -70,8 +73,8 @@ def with_exact_names(data: DataConfig, names: list[str]) -> DataConfig:
     for key in _SEVERAL_NAMES:
         changes[key] = [exact(key, name) for name in getattr(data, key)]
     changes["protected"] = {exact("protected", name): cuts for name, cuts in data.protected_cuts.items()}
-    changes["ordinal"] = {exact("ordinal", name): levels for name, levels in data.ordinal.items()}
-    # Ordered levels are levels, even where they are written as numbers.
+    changes["ordinal"] = {exact("ordinal", name): order for name, order in data.ordinal.items()}
+    # Ordinal columns are categorical, even where they are written as numbers.
     changes["nominal"] += changes["ordinal"]
     if both := set(changes["nominal"]) & set(changes["numeric"]):
         raise UserError(f"'{both.pop()}' is in data.numeric, and in data.nominal or data.ordinal. Remove it from one.")

@@ -1,4 +1,4 @@
-"""The target column: which kind of task it sets, and each row's outcome."""
+"""Reading the target column: the task that it implies, and each row's outcome."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -15,7 +15,7 @@ from ...scoring.values import level_key
 from ...tasks import TASKS, Binary, Multiclass, Regression, Survival, Task
 from ..sources.limits import MAX_CLASSES, refuse_past
 from .categories import learn_levels
-from .column_stats import ColumnStats, holds_numbers, survey
+from .column_stats import ColumnStats, holds_numbers, summarise_column
 from .decimals import decimal_marks
 from .learn_columns import hundred_percent
 
@@ -25,15 +25,15 @@ _EVENT_WORDS = {"1", "yes", "y", "true"}
 
 @dataclass(frozen=True)
 class TargetReader:
-    """How outcomes are read, kept with a search so that later files are read alike."""
+    """Reads outcomes. It is stored with a search, so that later files are read in the same way."""
 
     column: Column
-    classes: list[float]  # each level's class, NaN where it is left out; empty for an amount
+    classes: list[float]  # each label's class, NaN where it is left out; empty for an amount
     time: Column | None = None
 
     @classmethod
-    def from_dict(cls, plain: dict[str, Any]) -> "TargetReader":
-        return cls(Column(**plain["column"]), plain["classes"], Column(**plain["time"]) if plain["time"] else None)
+    def from_dict(cls, stored: dict[str, Any]) -> "TargetReader":
+        return cls(Column(**stored["column"]), stored["classes"], Column(**stored["time"]) if stored["time"] else None)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -43,10 +43,10 @@ class TargetReader:
         return [self.column.name, self.time.name] if self.time else [self.column.name]
 
     def read(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """The outcomes of the rows that have one, and which rows those are."""
+        """Return the outcomes of the rows that have one, and the mask of those rows."""
         values, _ = self.column.read(frame[find_column(self.column.name, frame.columns)])
         if self.classes:
-            # A gap (-1) and an unseen level both pick the appended NaN.
+            # A missing value (-1) and an unseen label both pick the appended NaN.
             values = np.array([*self.classes, np.nan])[np.nan_to_num(values, nan=-1).astype(int)]
         if self.time:
             times, _ = self.time.read(frame[find_column(self.time.name, frame.columns)])
@@ -56,22 +56,25 @@ class TargetReader:
 
 
 def learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) -> tuple[Task, TargetReader]:
-    """`config.data` names columns of `frame` exactly; `marks` has the decimal mark of each number column."""
+    """Return the task and the reader of its outcomes.
+
+    `config.data` must name the columns of `frame` exactly. `marks` has the decimal mark of each numeric column.
+    """
     data = config.data
-    cells = survey(frame[data.target], data.missing, data.not_missing)
-    if cells.distinct < 2:
+    stats = summarise_column(frame[data.target], data.missing, data.not_missing)
+    if stats.distinct < 2:
         raise UserError(
-            f"The target '{cells.name}' has {'only one value' if cells.distinct else 'no values'}. "
+            f"The target '{stats.name}' has {'only one value' if stats.distinct else 'no values'}. "
             "Name another column with data.target."
         )
-    name = data.task or _infer_task(cells, data)
+    name = data.task or _infer_task(stats, data)
     require_choice("data.task", name, TASKS)
     _refuse_unsuited_keys(TASKS[name], config)
     if name == Regression.name:
-        return Regression(), TargetReader(_amount_column(frame, cells, marks), [])
+        return Regression(), TargetReader(_amount_column(frame, stats, marks), [])
 
-    refuse_past(cells.distinct, MAX_CLASSES, f"classes in '{cells.name}'", "For an amount, set data.task=regression.")
-    column = learn_levels(cells.name, frame[data.target], cells.missing)
+    refuse_past(stats.distinct, MAX_CLASSES, f"classes in '{stats.name}'", "For an amount, set data.task=regression.")
+    column = learn_levels(stats.name, frame[data.target], stats.missing)
     if name == Multiclass.name:
         labels, classes = _many_classes(column.levels, data)
         return Multiclass(_typed(labels, frame[data.target])), TargetReader(column, classes)
@@ -92,7 +95,7 @@ def learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) -> 
         raise UserError(
             "A survival target needs data.event_time: the column with the time until the event or censoring."
         )
-    time_column = _amount_column(frame, survey(frame[data.event_time], data.missing), marks)
+    time_column = _amount_column(frame, summarise_column(frame[data.event_time], data.missing), marks)
     reader = TargetReader(column, classes, time_column)
     times = reader.read(frame)[0][:, 0]
     if times.min() < 0:
@@ -104,26 +107,26 @@ def learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) -> 
     return Survival(typed, grid, list(data.times) or quartiles), reader
 
 
-def _infer_task(cells: ColumnStats, data: DataConfig) -> str:
+def _infer_task(stats: ColumnStats, data: DataConfig) -> str:
     if data.event_time:
         return Survival.name
-    if data.positive or data.negative or cells.distinct == 2:
+    if data.positive or data.negative or stats.distinct == 2:
         return Binary.name
-    if not holds_numbers(cells) or data.merge_classes or data.drop_classes:
+    if not holds_numbers(stats) or data.merge_classes or data.drop_classes:
         return Multiclass.name
-    if cells.distinct > _CLEARLY_AN_AMOUNT:
+    if stats.distinct > _CLEARLY_AN_AMOUNT:
         return Regression.name
     raise UserError(
-        f"The target '{cells.name}' holds {cells.distinct} different numbers, which may be classes or amounts. "
+        f"The target '{stats.name}' holds {stats.distinct} different numbers, which may be classes or amounts. "
         "Set data.task=multiclass or data.task=regression, or name the positive class with data.positive."
     )
 
 
 def _refuse_unsuited_keys(task: type[Task], config: Config) -> None:
-    plain = Config()
+    defaults = Config()
     for key in sorted({key for other in TASKS.values() for key in other.keys} - set(task.keys)):
         given = attrgetter(key)(config)
-        default = attrgetter(key)(plain)
+        default = attrgetter(key)(defaults)
         if given != default and getattr(given, "method", None) != "none":
             suited = [other.name for other in TASKS.values() if key in other.keys]
             raise UserError(
@@ -132,15 +135,15 @@ def _refuse_unsuited_keys(task: type[Task], config: Config) -> None:
             )
 
 
-def _amount_column(frame: pd.DataFrame, cells: ColumnStats, marks: dict[str, str]) -> Column:
-    mark = marks.get(cells.name) or decimal_marks({cells.name: cells.sample}, None)[cells.name]
+def _amount_column(frame: pd.DataFrame, stats: ColumnStats, marks: dict[str, str]) -> Column:
+    mark = marks.get(stats.name) or decimal_marks({stats.name: stats.sample}, None)[stats.name]
     column = Column(
-        cells.name, nominal=False, missing=cells.missing, decimal=mark, hundred_percent=hundred_percent(cells, mark)
+        stats.name, nominal=False, missing=stats.missing, decimal=mark, hundred_percent=hundred_percent(stats, mark)
     )
-    _, unreadable = column.read(frame[cells.name])
+    _, unreadable = column.read(frame[stats.name])
     if unreadable.any():
         raise UserError(
-            f"'{cells.name}' must hold numbers, but has '{frame[cells.name][unreadable].iloc[0]}'. "
+            f"'{stats.name}' must hold numbers, but has '{frame[stats.name][unreadable].iloc[0]}'. "
             "Fix it, or list it in data.missing."
         )
     return column
@@ -155,7 +158,7 @@ def _positions(key: str, given: Sequence[object], levels: list[str]) -> list[int
 
 
 def _two_classes(column: Column, counts: np.ndarray, data: DataConfig) -> tuple[list[str], list[float]]:
-    """The negative and the positive label, and each level's class: 0, 1, or NaN where it is left out."""
+    """Return the negative and the positive label, and each original label's class: 0, 1, or NaN if left out."""
     levels = column.levels
     positive = _positions("data.positive", data.positive, levels)
     negative = _positions("data.negative", data.negative, levels)
@@ -184,7 +187,7 @@ def _two_classes(column: Column, counts: np.ndarray, data: DataConfig) -> tuple[
 
 
 def _many_classes(levels: list[str], data: DataConfig) -> tuple[list[str], list[float]]:
-    """The labels after merging and dropping, and each level's class, NaN where it is left out."""
+    """Return the labels after merging and dropping, and each original label's class, or NaN if left out."""
     names: list[str | None] = list(levels)
     for merged, members in data.merge_classes.items():
         for i in _positions("data.merge_classes", members if isinstance(members, list) else [members], levels):
@@ -200,7 +203,7 @@ def _many_classes(levels: list[str], data: DataConfig) -> tuple[list[str], list[
 
 
 def _typed(labels: list[str], cells: pd.Series) -> list[Any]:
-    """Labels as whole numbers or booleans where the data has them so."""
+    """Return the labels as whole numbers or booleans if the data has them in that form."""
     keys = [level_key(label) for label in labels]
     if pd.api.types.is_bool_dtype(cells) and set(keys) <= {"true", "false"}:
         return [key == "true" for key in keys]

@@ -1,4 +1,4 @@
-"""The rows' times, and the gap that is left between training and validation."""
+"""Reading `data.time`, and the gap that is left between training and validation rows."""
 
 import re
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from ...display.formats import counted
 from ...errors import UserError
 from ...scoring.columns import Column
 from .dates import is_compact_date, read_dates
-from .learn_columns import Marks, Surveys
+from .learn_columns import Marks, Summaries
 
 _DAY = 86_400
 _SECONDS = {"d": _DAY, "w": 7 * _DAY, "m": 365.25 / 12 * _DAY, "q": 365.25 / 4 * _DAY, "y": 365.25 * _DAY}
@@ -21,19 +21,22 @@ _GAP = re.compile(r"(\d+(?:\.\d+)?)\s*(d(?:ays?)?|w(?:eeks?)?|m(?:onths?)?|q(?:u
 
 @dataclass(frozen=True)
 class Times:
+    """The time of each row, and `data.time_gap`."""
+
     values: np.ndarray  # (rows,) numbers that put the rows in order; seconds, for dates
     gap: float  # in the same unit
 
 
-def read_times(frame: pd.DataFrame, data: DataConfig, surveys: Surveys, marks: Marks) -> Times:
+def read_times(frame: pd.DataFrame, data: DataConfig, summaries: Summaries, marks: Marks) -> Times:
+    """Read `data.time` as dates or numbers. If it is `row_order`, the times are the rows' positions."""
     name = str(data.time)
     if name not in frame.columns:
         return Times(np.arange(len(frame), dtype=float), _gap(data.time_gap, dates=False))
-    dates = name not in marks or all(map(is_compact_date, surveys[name].sample))
+    dates = name not in marks or all(map(is_compact_date, summaries[name].sample))
     if dates:
         times = read_dates(frame[name], data.day_first)
     else:
-        times, _ = Column(name, nominal=False, missing=surveys[name].missing, decimal=marks[name]).read(frame[name])
+        times, _ = Column(name, nominal=False, missing=summaries[name].missing, decimal=marks[name]).read(frame[name])
     lost = np.isnan(times)
     if lost.any():
         raise UserError(
@@ -54,5 +57,5 @@ def _gap(text: str | None, dates: bool) -> float:
     if not dates:
         return amount
     unit = (found[2] or "d")[0].lower()
-    # Months differ in length. Three days more than their mean leaves out the whole of each, however dates are kept.
+    # Months differ in length. Three days more than the mean length always covers whole months.
     return amount * _SECONDS[unit] + (3 * _DAY if unit in "mqy" and amount else 0)

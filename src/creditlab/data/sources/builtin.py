@@ -29,7 +29,7 @@ def _australian(path: Path) -> pd.DataFrame:
 
 
 def _bank(path: Path) -> pd.DataFrame:
-    # In poutcome, `unknown` is a real level: the customer was never called before.
+    # In poutcome, `unknown` is a real category: the customer was never called before.
     return pd.read_csv(path, sep=";", na_values={name: ["unknown"] for name in ("job", "education", "contact")})
 
 
@@ -39,6 +39,8 @@ def _titanic(path: Path) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Source:
+    """Where a built-in data set comes from, and how it is read."""
+
     file: str
     sha256: str
     read: Callable[[Path], pd.DataFrame]
@@ -78,7 +80,7 @@ def load_builtin(name: str) -> pd.DataFrame:
 
 
 def locate(source: Source) -> Path:
-    """The checked file, downloaded if need be."""
+    """Return the path of a data set's file, after downloading it if needed and verifying its checksum."""
     if not source.url:
         return Path(__file__).parent / source.file
     path = Path(os.environ.get("CREDITLAB_DATA") or user_cache_path("creditlab")) / source.file

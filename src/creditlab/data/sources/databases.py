@@ -1,4 +1,4 @@
-"""The rows of a query, through SQLAlchemy."""
+"""Reading the rows of a SQL query, through SQLAlchemy."""
 
 import os
 import pickle
@@ -29,10 +29,10 @@ _DTYPES = {
 
 
 def read_query(url: str | None, query: str, request: Request) -> Iterator[pd.DataFrame]:
-    """The result in pieces, at least one.
+    """Yield the result of a query in one or more chunks.
 
-    It waits in a nameless file until it is whole, so that one past the limits is refused before it fills the memory,
-    and no transaction stays open while rows are scored.
+    The whole result first goes to a temporary file. That way a result past the limits is refused before it fills the
+    memory, and no transaction stays open while rows are scored.
     """
     with tempfile.TemporaryFile() as spool:
         pieces = rows = 0
@@ -57,7 +57,7 @@ def _address(url: str | None) -> Any:
         address = make_url(url)
     except (exc.ArgumentError, ValueError):
         address = None
-    # An @ in the host is the rest of a password, which the driver's complaint would repeat.
+    # An @ in the host is the rest of a password, which the driver's error would repeat.
     if address is None or "@" in f"{address.host}" or (address.password and "@" in f"{address.database}"):
         raise UserError(
             "data.url is not a database address. Write it as postgresql://USER:PASSWORD@HOST/DATABASE or "
@@ -66,7 +66,7 @@ def _address(url: str | None) -> Any:
     if address.drivername in ("postgres", "postgresql"):
         return address.set(drivername="postgresql+psycopg" if find_spec("psycopg") else "postgresql+psycopg2")
     is_file = address.get_backend_name() == "sqlite" and address.database and "uri" not in address.query
-    # SQLite would make an empty one.
+    # SQLite would create an empty database.
     if is_file and not Path(address.database).is_file():
         raise UserError(
             f"There is no database file '{address.database}'. Check data.url; a relative path starts from {Path.cwd()}."
@@ -120,7 +120,7 @@ def _chunks(result: Any, names: list[str]) -> Iterator[pd.DataFrame]:
 
 
 def _cells(values: Sequence[Any]) -> pd.Series:
-    """Whole numbers with gaps, decimals and the like stay the driver's objects, with every digit."""
+    """Return one column. Decimals, and integers with missing values, stay Python objects so that no digit is lost."""
     types = frozenset(map(type, values))
     if memoryview in types:
         values = [None if value is None else bytes(value) for value in values]

@@ -19,7 +19,7 @@ MOST_GRADES = 100
 
 
 def read_grades(source: PolicyTable) -> list[Grade]:
-    """Safest first."""
+    """Read a master scale with the columns `grade` and `upper`, and return its grades with the safest first."""
     if _is_none(source):
         return []
     flag = option("grades")
@@ -47,6 +47,7 @@ def read_grades(source: PolicyTable) -> list[Grade]:
 
 
 def read_reason_texts(source: PolicyTable) -> list[ReasonText]:
+    """Read the texts of decline reasons from a table with the columns `column`, `code` and `text`."""
     if _is_none(source):
         return []
     flag = option("reason_texts")
@@ -63,7 +64,7 @@ def _is_none(source: PolicyTable) -> bool:
 
 
 def _cells(source: PolicyTable, flag: str, names: list[str]) -> pd.DataFrame:
-    """These columns as text, with no cell empty."""
+    """Return the named columns as text, and refuse a table in which any of their cells is empty."""
     frame = source if isinstance(source, pd.DataFrame) else read_file(Path(source), Request(names, header=True))
     labels = [find_column(name, frame.columns) for name in names]
     if None in labels:

@@ -1,4 +1,4 @@
-"""From wherever the data is kept to one frame of raw cells."""
+"""Reading a built-in data set, a file or a query into one frame of raw cells."""
 
 import re
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class RawTable:
 
 
 def read_source(data: DataConfig, frame: pd.DataFrame | None = None) -> RawTable:
-    """The built-in data, file or query that `data` names, or else `frame`."""
+    """Return `frame` if it is given, and otherwise read the built-in data, file or query that `data` names."""
     request = Request(wanted=[data.target or ""], **data.file_keys())
     if frame is None:
         frame = _read(data, request)
@@ -49,7 +49,7 @@ def _read(data: DataConfig, request: Request) -> pd.DataFrame:
 
 
 def source_name(data: DataConfig) -> str:
-    """`data.name`, or else the file's stem or the query's first table."""
+    """Return `data.name`, or else the file's stem or the query's first table."""
     if data.name is not None:
         if not data.name.strip() or re.search(r"[/:]", data.name):
             raise UserError(f"data.name='{data.name}' is not a valid model name. Choose a name without / or :.")

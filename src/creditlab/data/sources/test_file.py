@@ -1,4 +1,4 @@
-"""The test rows, where they come as a file of their own."""
+"""Reading the test set from its own file, `data.test`."""
 
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ from .raw_table import read_source
 def read_test_file(
     data: DataConfig, target: TargetReader, needed: list[str], optional: list[str]
 ) -> tuple[pd.DataFrame, np.ndarray, list[str]]:
-    """The rows that have an outcome, under the training file's names; their outcomes; and notes for the user."""
+    """Return the rows that have an outcome (with the training file's column names), their outcomes, and notes."""
     raw = read_source(replace(data, path=data.test, query=None, url=None, builtin=None))
     labels = {name: find_column(name, raw.frame.columns) for name in (*target.names, *needed, *optional)}
     if absent := [f"'{name}'" for name in (*target.names, *needed) if labels[name] is None]:
