@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import confint_proportions_2indep
 
+import creditlab
 from creditlab.data.checks.protected import protected_attribute
 from creditlab.metrics.shares import approved_at
 from creditlab.prepare.row_metadata import RowMetadata
@@ -126,7 +127,7 @@ def test_compare_shows_a_table_that_agrees_with_one_made_by_hand(audited):
     from creditlab.verbs.common.ranking import compare_stored
 
     folder, frame = audited
-    said = folder.call("compare", "loans", "-o", "report.html").out
+    said = folder.call("compare", "loans", "--details", "-o", "report.html").out
     with folder.inside(), open_store() as store:
         comparison = compare_stored(store, "loans")
     [run] = [run for run in folder.runs("search") if run.info.run_id == comparison.leader.run_id]
@@ -145,6 +146,13 @@ def test_compare_shows_a_table_that_agrees_with_one_made_by_hand(audited):
 
 def test_the_impact_gate_is_off_unless_set_and_judges_the_served_cut_off(audited):
     folder, _ = audited
-    assert "impact ratio (" in folder.call("promote", "loans", "gates.min_impact_ratio=0.8", status=3).err
-    said = folder.call("promote", "loans", "gates.min_impact_ratio=0.8", "--threshold", "0.9").out
-    assert "at the threshold 0.9," in said
+    limit = {"gates.min_impact_ratio": 0.8}
+    with folder.inside():
+        with pytest.raises(creditlab.Refused) as refused:
+            creditlab.promote("loans", settings=limit)
+        lenient = creditlab.promote("loans", threshold=0.9, settings=limit)
+        without_a_limit = creditlab.promote("loans", threshold=0.5)
+    assert refused.value.result.query("result == 'FAILED'")["code"].tolist() == ["impact_ratio"]
+    assert lenient.set_index("code")["result"]["impact_ratio"] == "passed"
+    assert without_a_limit.version == 2
+    assert "impact_ratio" not in without_a_limit["code"].tolist()

@@ -1,6 +1,7 @@
 """Each gate on the fault that it is there to catch."""
 
-from dataclasses import replace
+import json
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,14 @@ def test_a_sound_model_passes_with_its_evidence_as_numbers(prime):
     assert not prime.refused()
     predicted = prime.candidate.held_out.predicted["probability"].sum()
     assert found["calibration"].evidence["predicted"] == pytest.approx(predicted)
-    assert f"{predicted:.1f} predicted, {prime.candidate.held_out.y.sum()} observed" in found["calibration"].figure
+    assert f"{prime.candidate.held_out.y.sum()} defaults, {predicted:.0f} predicted" in found["calibration"].figure
+
+
+def test_a_gate_is_read_back_from_the_json_of_the_history(prime):
+    for gate in prime.gates().values():
+        stored = gates.Gate(**json.loads(json.dumps(asdict(gate))))
+        assert stored == gate
+        assert stored.code is gate.code
 
 
 @pytest.mark.parametrize("factor", [3, 0.01])
@@ -63,7 +71,7 @@ def test_a_poor_test_score_and_a_changed_model_fail(banded):
 def test_too_few_positives_are_not_judged_and_not_promoted():
     found = search(noise(1_200, 13, 2, 0), *QUICK).gates()
     gate = found["baseline"]
-    assert (gate.result, gate.refuses, gate.limit) == (gates.NOT_JUDGED, True, "at least 20")
+    assert (gate.result, gate.refuses, gate.evidence) == (gates.NOT_JUDGED, True, {"positives": 13})
     assert {found[name].result for name in ("test_set", "calibration")} == {gates.NOT_JUDGED}
 
 
@@ -92,7 +100,7 @@ class TestAgainstTheChampion:
     def test_without_ids_banded_rows_cannot_be_told_apart_so_it_is_refused(self, banded):
         gate = search(Book(0.2, banded=True).sample(2_000, 1), *QUICK).gates(banded[1])[CHAMPION]
         assert (gate.result, gate.refuses) == (gates.NOT_JUDGED, True)
-        assert "data.id" in gate.figure
+        assert gate.evidence == {"rows": 0}
 
     def test_without_ids_distinct_values_will_do(self):
         old, new = (search(Book(0.2).sample(1_000, seed), *QUICK, f"label=s{seed}") for seed in (0, 1))

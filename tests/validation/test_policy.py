@@ -116,9 +116,17 @@ def test_the_back_test_against_scipy():
 
 
 @pytest.mark.parametrize(("bads_in_a", "flagged"), [(24, []), (45, [("A", "B")])])
-def test_grades_are_out_of_order_only_beyond_chance(bads_in_a, flagged):
+def test_grades_are_out_of_order_only_significantly(bads_in_a, flagged):
     y = np.concatenate([np.arange(100) < bads_in_a, np.arange(100) < 20]).astype(int)
     assert back_test(SCALE, y, np.repeat([0.05, 0.2], 100), NO_METADATA).out_of_order == flagged
+
+
+@pytest.mark.parametrize(("bads_in_a", "underestimated"), [(9, []), (10, ["A"])])
+def test_a_grade_is_underestimated_at_five_percent_shared_among_the_filled_grades(bads_in_a, underestimated):
+    p = stats.beta.cdf(0.05, bads_in_a + 0.5, 100 - bads_in_a + 0.5)
+    assert 0.05 / 4 < p < 0.05  # so sharing among one grade, or among all four, would give another answer
+    y = np.concatenate([np.arange(100) < bads_in_a, np.arange(100) < 20]).astype(int)
+    assert back_test(SCALE, y, np.repeat([0.05, 0.2], 100), NO_METADATA).underestimated == underestimated
 
 
 def test_a_proposed_scale_has_even_steps_and_no_empty_grade():
@@ -136,7 +144,7 @@ def test_recalibration_finds_a_planted_level_and_slope():
     assert level.recalibration.slope == 1
     assert_allclose([both.recalibration.slope, both.recalibration.shift], [0.7, -1.5 + 2 * 0.7], atol=0.05)
     assert_allclose([rows.probability(policy).mean() for policy in (level, both)], rows.y.mean())
-    with pytest.raises(UserError, match="hardly ranks"):
+    with pytest.raises(UserError, match="barely predict"):
         to_outcomes(Policy(), book(5000, 0, slope=-1), with_slope=True)
     with pytest.raises(UserError, match="needs 10 rows of each outcome"):
         to_outcomes(Policy(), SIX, with_slope=False)

@@ -24,9 +24,10 @@ class LevelCheck:
     def failed(self) -> bool:
         return self.factor > self.allowed
 
-    @property
-    def totals(self) -> str:
-        return f"{self.level.predicted:,.1f} predicted, {self.level.observed:,.0f} observed"
+
+def count_of_events(predicted: float) -> str:
+    """Write a predicted number of events, with a decimal only where it is small."""
+    return f"{predicted:.1f}" if predicted < LEAST_EVENTS else f"{predicted:,.0f}"
 
 
 def check_level(

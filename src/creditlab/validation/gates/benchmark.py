@@ -4,10 +4,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from ...config import Gates
+from ...display.formats import metric_name
 from ...metrics.significance import Estimate, corrected_t_interval, pooled
 from ..cross_validation.benchmark import Benchmark
 from ..evidence import EvaluatedModel
-from .gate import Gate, GateCode, judged
+from .gate import Gate, GateCode, gain_text, judged
 
 
 def beats_benchmark(candidate: EvaluatedModel, corrected: Estimate, benchmark: Benchmark, limits: Gates) -> Gate:
@@ -15,17 +16,16 @@ def beats_benchmark(candidate: EvaluatedModel, corrected: Estimate, benchmark: B
     summary, rows = candidate.summary, candidate.held_out
     task, name = summary.task, summary.task.headline
     gaps = np.array(summary.performance.folds[name]) - benchmark.performance.folds[name]
-    of_its_choice = corrected.value - summary.performance.corrected[name].value
-    on_folds = corrected_t_interval(gaps, summary.valid_to_train).shifted(of_its_choice)
+    selection_bias = corrected.value - summary.performance.corrected[name].value
+    on_folds = corrected_t_interval(gaps, summary.valid_to_train).shifted(selection_bias)
     on_test = task.difference(name, rows.y, rows.predictions, rows.benchmarks[benchmark.name], rows.metadata)
     gain = pooled([on_folds, on_test]).scaled(task.directions[name])
     needed = -ndtri(limits.benchmark_alpha) * gain.error
     return judged(
         GateCode.BENCHMARK,
         gain.value > needed,
-        f"{name} {gain.value:+.3f} against {benchmark.name}: {on_folds.value:+.3f} on the folds, "
-        f"{on_test.value:+.3f} on the test rows",
-        f"more than {needed:+.3f}",
+        f"{metric_name(name)} {gain_text(gain.value)}, compared with '{benchmark.name}'",
+        f"better by over {needed:,.3f}",
         gain=gain.value,
         needed=needed,
         on_folds=on_folds.value,

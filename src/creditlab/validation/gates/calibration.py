@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from ...config import Gates
+from ...display.formats import number_text, share_text
 from ...metrics.rates import rate_bands
-from ..calibration import LEAST_EVENTS, check_level, learnt_error
+from ..calibration import LEAST_EVENTS, check_level, count_of_events, learnt_error
 from ..evidence import EvaluatedModel
 from .gate import NOT_JUDGED, PASSED, Gate, GateCode, judged
 
@@ -13,7 +14,7 @@ def calibrated(candidate: EvaluatedModel, limits: Gates) -> Gate:
     task, rows = candidate.summary.task, candidate.held_out
     pairs = task.calibration_pairs(rows.y, rows.predictions)
     if pairs is None:
-        return Gate(GateCode.CALIBRATION, NOT_JUDGED, f"a {task.name} model gives no class probabilities")
+        return Gate(GateCode.CALIBRATION, NOT_JUDGED, f"a {task.name} model has no class probabilities")
     learnt = learnt_error(pairs, rows.metadata, candidate.train_to_test)
     whole = check_level(pairs, rows.metadata, tolerance=limits.max_odds_ratio, alpha=limits.alpha, learnt_error=learnt)
 
@@ -21,11 +22,14 @@ def calibrated(candidate: EvaluatedModel, limits: Gates) -> Gate:
     rate = float(bands.share @ bands.observed)
     tolerance = min(limits.max_calibration_error, limits.max_relative_calibration_error * min(rate, 1 - rate))
     by_chance = bands.error_by_chance(limits.alpha)
+    # With more than two classes, the calibrated event is that the most probable class is the true one.
+    events = "defaults" if task.name == "binary" else "correct"
+    totals = f"{whole.level.observed:,.0f} {events}, {count_of_events(whole.level.predicted)} predicted"
     gate = judged(
         GateCode.CALIBRATION,
         not whole.failed and bands.error <= tolerance + by_chance,
-        f"{whole.totals}; odds off by a factor of {whole.factor:,.2f}; error by band {bands.error:.3f}",
-        f"a factor of {whole.allowed:,.2f}; error at most {tolerance:.2g} + {by_chance:.2g} for chance",
+        f"{totals}: odds ratio {number_text(whole.level.odds_ratio, 3)}; band error {share_text(bands.error)}",
+        f"{1 / whole.allowed:.2f} to {whole.allowed:,.2f}; at most {share_text(tolerance + by_chance)}",
         predicted=whole.level.predicted,
         observed=whole.level.observed,
         odds_ratio=whole.level.odds_ratio,
@@ -34,5 +38,5 @@ def calibrated(candidate: EvaluatedModel, limits: Gates) -> Gate:
         allowed_error=tolerance + by_chance,
     )
     if gate.result == PASSED and not whole.enough_events:
-        return replace(gate, result=NOT_JUDGED, figure=whole.totals, limit=f"{LEAST_EVENTS} of each class are needed")
+        return replace(gate, result=NOT_JUDGED, figure=totals, limit=f"{LEAST_EVENTS} rows of each class")
     return gate

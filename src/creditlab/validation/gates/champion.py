@@ -6,16 +6,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from ...config import Gates
+from ...display.formats import metric_name
 from ...metrics.significance import z_score
 from ...tasks import Task
 from ..evidence import EvaluatedModel
 from .gate import FAILED, NOT_JUDGED, PASSED, Gate, GateCode, judged
 from .shared_rows import CommonTestSet, shared_rows
 
-_WAY_OUT = (
-    "Search on the champion's own file with its seed and test_size, "
-    "or give both searches a data.id and enough test rows"
-)
 
 
 def not_worse_than_champion(candidate: EvaluatedModel, champion: EvaluatedModel | None, limits: Gates) -> Gate:
@@ -24,9 +21,9 @@ def not_worse_than_champion(candidate: EvaluatedModel, champion: EvaluatedModel 
     task, theirs = candidate.summary.task, champion.summary.task
     if theirs.name != task.name or str(theirs.labels).casefold() != str(task.labels).casefold():
         figure = f"the champion predicts {theirs.name} {theirs.labels}, this model {task.name} {task.labels}"
-        return Gate(GateCode.CHAMPION, FAILED, figure, "the same outputs")
+        return Gate(GateCode.CHAMPION, FAILED, figure, "the same kind of target")
     if champion.summary.run_id == candidate.summary.run_id:
-        return Gate(GateCode.CHAMPION, PASSED, "it is the champion's own model")
+        return Gate(GateCode.CHAMPION, PASSED, "this is the champion's own model")
 
     least_of_a_class = math.ceil(limits.min_shared_rows / 3)
     most = 0
@@ -38,8 +35,8 @@ def not_worse_than_champion(candidate: EvaluatedModel, champion: EvaluatedModel 
             # Few rows can show that a model is worse, but not that it is no worse.
             if gate.result == FAILED or fewest >= least_of_a_class:
                 return gate
-    figure = f"no fair comparison: {most:,} rows are known to be new to both models. {_WAY_OUT}"
-    limit = f"at least {limits.min_shared_rows} rows, and {least_of_a_class} of each class"
+    figure = f"only {most:,} rows are known to be new to both models"
+    limit = f"{limits.min_shared_rows} rows, {least_of_a_class} of each class"
     return Gate(GateCode.CHAMPION, NOT_JUDGED, figure, limit, {"rows": most}, required=True)
 
 
@@ -58,8 +55,8 @@ def _compared(task: Task, rows: CommonTestSet, limits: Gates) -> Gate:
     return judged(
         GateCode.CHAMPION,
         z >= least,
-        f"{name} {ours:.3f} against {theirs:.3f} on {len(rows.y):,} rows, z {z:.2f}",
-        f"z at least {least:.2f}",
+        f"{metric_name(name)} {ours:,.3f}, and {theirs:,.3f} for the champion, on {len(rows.y):,} rows",
+        "not significantly worse",
         candidate=ours,
         champion=theirs,
         rows=len(rows.y),

@@ -57,6 +57,11 @@ class Gate:
         return self.result == FAILED or (self.result == NOT_JUDGED and self.required)
 
 
+def gain_text(gain: float) -> str:
+    """Describe a gain in a metric, which is positive for the better model whatever the metric's direction."""
+    return f"{'worse' if gain < 0 else 'better'} by {abs(gain):,.3f}"
+
+
 def judged(code: GateCode, holds: bool, figure: str, limit: str, **evidence: float) -> Gate:
     """Return a gate that passed or failed. Evidence that is not finite is left out, because JSON cannot hold it."""
     numbers = {key: float(number) for key, number in evidence.items() if math.isfinite(number)}

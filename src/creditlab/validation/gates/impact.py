@@ -16,5 +16,5 @@ def impact_ratio_holds(audit: Audit | None, least: float) -> Gate:
         )
     lowest = min(compared, key=lambda one: one.impact_ratio.value)
     ratio = lowest.impact_ratio
-    figure = f"{ratio} for the group '{lowest.group}' of '{lowest.column}'"
+    figure = f"{ratio} for {lowest.column} '{lowest.group}'"
     return judged(GateCode.IMPACT_RATIO, ratio.value >= least, figure, limit, **ratio.named("impact_ratio"))

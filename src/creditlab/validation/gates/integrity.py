@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from ...config import Gates
+from ...display.formats import counted
 from ...errors import listing
 from ..evidence import EvaluatedModel
 from ..summary import SearchSummary
@@ -13,10 +14,8 @@ from .gate import Gate, GateCode, judged
 
 def clean_data(summary: SearchSummary) -> Gate:
     blocking = summary.blocking
-    figure = f"{len(blocking)} severe findings not accepted"
-    if blocking:
-        figure += f": {listing(blocking, 8)}"
-    return judged(GateCode.DATA_CHECKS, not blocking, figure, "none", severe_findings=len(blocking))
+    figure = f"{counted(len(blocking), 'severe finding')} not accepted: {listing(blocking, 8)}"
+    return judged(GateCode.DATA_CHECKS, not blocking, figure if blocking else "no severe findings to fix", "none", severe_findings=len(blocking))
 
 
 def reloads(served: Any, candidate: EvaluatedModel, limits: Gates) -> Gate:
@@ -31,8 +30,8 @@ def reloads(served: Any, candidate: EvaluatedModel, limits: Gates) -> Gate:
     return judged(
         GateCode.RELOAD,
         gap <= limits.max_reload_difference and not changed,
-        f"largest difference {gap:.1e}, {changed} decisions changed",
-        f"at most {limits.max_reload_difference:g}, and none",
+        f"largest difference {gap:.2g}; {counted(changed, 'decision')} changed",
+        f"at most {limits.max_reload_difference:g}; none",
         largest_difference=gap,
         decisions_changed=changed,
     )

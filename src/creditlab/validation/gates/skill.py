@@ -7,12 +7,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from ...config import Gates
+from ...display.formats import metric_name
 from ...metrics.significance import Estimate, pooled, with_error, z_score
 from ..calibration import LEAST_EVENTS
 from ..evidence import EvaluatedModel
-from .gate import NOT_JUDGED, PASSED, Gate, GateCode, judged
+from .gate import NOT_JUDGED, PASSED, Gate, GateCode, gain_text, judged
 
-# Each row of a cross-validation both teaches and tests, which doubles the variance of a score that is pure chance.
+# In cross-validation each row is used for both training and scoring, which doubles the variance of a useless score.
 _CROSS_VALIDATED = math.sqrt(2)
 
 
@@ -23,15 +24,15 @@ def beats_baseline(candidate: EvaluatedModel, corrected: Estimate, limits: Gates
     counts = summary.profile["class_counts"]
     if counts and min(counts.values()) < limits.min_positives and len(counts) == 2:
         label = min(counts, key=counts.__getitem__)
-        figure = f"{counts[label]} rows of '{label}' are too few to judge: {limits.min_positives} are needed"
-        limit = f"at least {limits.min_positives}"
+        figure = f"only {counts[label]} rows of the class '{label}'"
+        limit = f"{limits.min_positives} rows of each class"
         return Gate(GateCode.BASELINE, NOT_JUDGED, figure, limit, {"positives": counts[label]}, required=True)
 
     def gain_over(baseline: Estimate, model: Estimate, chance_error: float | None) -> Estimate:
         gain = task.directions[name] * (model.value - baseline.value)
         if chance_error is None:
             return with_error(gain, math.hypot(model.error, baseline.error))
-        # A few positives that happen to rank well have a narrow interval of their own, so chance is the floor.
+        # A few positives that happen to rank well give a narrow interval, so a useless score's error is the minimum.
         return with_error(gain, float(np.fmax(model.error_towards(baseline.value), chance_error)))
 
     on_test = task.chance_error(rows.y, rows.metadata)
@@ -43,24 +44,25 @@ def beats_baseline(candidate: EvaluatedModel, corrected: Estimate, limits: Gates
         ]
     )
     needed = -ndtri(limits.alpha) * gain.error
-    figure, limit = f"{name} better by {gain.value:.3f}", f"more than {needed:.3f}"
+    figure, limit = f"{metric_name(name)} {gain_text(gain.value)}", f"better by over {needed:,.3f}"
     return judged(GateCode.BASELINE, gain.value > needed, figure, limit, gain=gain.value, needed=needed)
 
 
 def test_confirms(candidate: EvaluatedModel, corrected: Estimate, limits: Gates) -> Gate:
     task, name = candidate.summary.task, candidate.summary.task.headline
     direction = task.directions[name]
-    seen = candidate.summary.performance.test_intervals[name]
+    test = candidate.summary.performance.test_intervals[name]
     worse, better = -direction * math.inf, direction * math.inf
-    error = math.hypot(corrected.error_towards(worse), seen.error_towards(better))
+    error = math.hypot(corrected.error_towards(worse), test.error_towards(better))
     allowed = -ndtri(limits.alpha)
     worst = corrected.value - direction * allowed * error
+    tested = f"{metric_name(name)} {test.value:,.3f} on the test set"
     gate = judged(
         GateCode.TEST_SET,
-        z_score(direction * (corrected.value - seen.value), error) <= allowed,
-        f"test {name} {seen.value:.3f}, corrected {corrected.value:.3f}",
-        f"test no worse than {worst:.3f}",
-        test=seen.value,
+        z_score(direction * (corrected.value - test.value), error) <= allowed,
+        f"{tested}, {corrected.value:,.3f} in cross-validation",
+        f"{'at least' if direction > 0 else 'at most'} {worst:,.3f} on test set",
+        test=test.value,
         corrected=corrected.value,
         worst_allowed=worst,
     )
@@ -68,6 +70,6 @@ def test_confirms(candidate: EvaluatedModel, corrected: Estimate, limits: Gates)
     if gate.result == PASSED and strata is not None and len(task.labels) == 2:
         fewest = int(np.bincount(strata, minlength=2).min())
         if fewest < LEAST_EVENTS:
-            limit = f"{LEAST_EVENTS} test rows of each class are needed; one has {fewest}"
-            return replace(gate, result=NOT_JUDGED, limit=limit)
+            figure = f"{tested}, with only {fewest} rows of one class"
+            return replace(gate, result=NOT_JUDGED, figure=figure, limit=f"{LEAST_EVENTS} rows of each class")
     return gate

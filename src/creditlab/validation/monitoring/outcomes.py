@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from ...config import MonitorLimits
+from ...display.formats import metric_name
 from ...metrics.jeffreys import jeffreys_interval, jeffreys_p
 from ...metrics.rates import Bands, rate_bands
 from ...metrics.significance import Estimate
@@ -56,7 +57,7 @@ def _ranking(champion: EvaluatedModel, now: Estimate, y: np.ndarray, limits: Mon
     rarer = len(y) if strata is None else len(y) - np.bincount(strata).max()
     if drop.failed or (rarer >= LEAST_EVENTS and not math.isnan(allowed)):
         return OutcomeChecks(len(y), now, before, [drop])
-    needed = f"{name} needs {LEAST_EVENTS} rows of the rarer outcome, and there are {rarer}"
+    needed = f"{metric_name(name)} needs {LEAST_EVENTS} rows with the rarer outcome, and has {rarer}"
     return OutcomeChecks(len(y), now, before, [], not_judged=[needed])
 
 
@@ -80,7 +81,7 @@ def _with_rates(
     not_judged = list(outcomes.not_judged)
     if not whole.enough_events:
         readings = [reading for reading in readings if reading.failed]
-        not_judged.append(f"calibration needs {LEAST_EVENTS} predicted or observed positives ({whole.totals})")
+        not_judged.append(f"calibration needs {LEAST_EVENTS} predicted or observed rows of each outcome")
     return replace(
         outcomes,
         readings=outcomes.readings + readings,

@@ -7,6 +7,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from ...errors import UserError
+from ...invocation import option
 from ...metrics.calibration import fit_sigmoid
 from ...scoring.policy import Policy, Recalibration
 from ..calibration import LEAST_EVENTS, learnt_error
@@ -20,7 +21,7 @@ def to_rate(policy: Policy, rows: ScoredRows, rate: float) -> Policy:
     """The policy under which these rows' mean probability is `rate`. Their outcomes play no part."""
     slope = _present_slope(policy)
     shift = _shift_to(rate, slope * _own_log_odds(policy, rows), rows.weight)
-    return replace(policy, recalibration=Recalibration(slope, shift, 0.0, f"a given rate of {rate:.2%}"))
+    return replace(policy, recalibration=Recalibration(slope, shift, 0.0, f"a given default rate of {rate:.2%}"))
 
 
 def to_outcomes(policy: Policy, rows: ScoredRows, with_slope: bool) -> Policy:
@@ -30,13 +31,13 @@ def to_outcomes(policy: Policy, rows: ScoredRows, with_slope: bool) -> Policy:
     slope = fit_sigmoid(rows.y, own, weight=rows.metadata.weight)[0] if with_slope else _present_slope(policy)
     if slope < _LEAST_SLOPE:
         raise UserError(
-            f"The model hardly ranks {rows.name}: their slope is below {_LEAST_SLOPE}. "
-            "Check their outcomes, or search for a new model."
+            f"The model's scores barely predict the outcomes of {rows.name}: the calibration slope is below "
+            f"{_LEAST_SLOPE}. Check those outcomes, or search for a new model."
         )
     rate = float(np.average(rows.y, weights=rows.weight))
     shift = _shift_to(rate, slope * own, rows.weight)
     error = learnt_error((rows.y, expit(slope * own + shift)), rows.metadata, train_to_test=1.0)
-    basis = f"the rate of {rate:.2%} in {rows.name}" + (", and their slope" if with_slope else "")
+    basis = f"the default rate of {rate:.2%} in {rows.name}" + (", with a new slope" if with_slope else "")
     return replace(policy, recalibration=Recalibration(slope, shift, error, basis))
 
 
@@ -44,9 +45,10 @@ def _require_events(rows: ScoredRows, with_slope: bool) -> None:
     rarer = np.bincount(rows.y, minlength=2).min()
     needed = _LEAST_EVENTS_FOR_SLOPE if with_slope else LEAST_EVENTS
     if rarer < needed:
-        what, otherwise = ("slope", "leave out --slope") if with_slope else ("level", "give --rate")
+        what = "Fitting the slope" if with_slope else "Recalibration"
+        otherwise = f"leave out {option('slope')}" if with_slope else f"give {option('rate')}"
         raise UserError(
-            f"A new {what} needs {needed} rows of each outcome, and {rows.name} have {rarer} of one. "
+            f"{what} needs {needed} rows of each outcome, but one outcome has only {rarer} in {rows.name}. "
             f"Add rows, or {otherwise}."
         )
 

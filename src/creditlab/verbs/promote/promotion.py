@@ -40,6 +40,11 @@ class Promotion:
     already: bool = False
     audit: Audit | None = None  # of protected groups at its cut-off, unless it is the champion already
 
+    @property
+    def refusing(self) -> list[Gate]:
+        """The gates that refuse the promotion unless it is forced."""
+        return [gate for gate in self.gates if gate.refuses]
+
 
 def promote_search(
     search: StoredSearch, limits: Gates, request: PolicyRequest, force: bool = False, reason: str = ""
@@ -78,7 +83,7 @@ class _Attempt:
         gates = self._gates(version, threshold)
         promotion = replace(promotion, audit=audit_with_alternatives(search, self._rivals, threshold))
         if self._is_refused(gates):
-            return replace(promotion, gates=[*gates, Gate(GateCode.RELOAD, NOT_JUDGED, "the model was not registered")])
+            return replace(promotion, gates=[*gates, Gate(GateCode.RELOAD, NOT_JUDGED, "skipped, because an earlier gate did not pass")])
         source = store_for_registry(search, model)
         gates.append(reload_gate(search, model, source, self.limits))
         if self._is_refused(gates):
@@ -122,7 +127,7 @@ class _Attempt:
             problem = f"the run of version {champion.number} has files that are missing or cannot be read"
         else:
             return gates_for(self.search, self._rivals, theirs, self.limits, threshold)
-        unjudgeable = Gate(GateCode.CHAMPION, FAILED, problem, "a champion that can be compared with")
+        unjudgeable = Gate(GateCode.CHAMPION, FAILED, problem, "a readable champion")
         gates = gates_for(self.search, self._rivals, None, self.limits, threshold)
         return [unjudgeable if gate.code == GateCode.CHAMPION else gate for gate in gates]
 

@@ -13,9 +13,28 @@ from ...report.fairness import audit_blocks, groups_table, lowest_impact_ratio
 from ...report.findings import fix_first
 from ...report.gates import gates_table
 from ...report.policy import OLD_OUTCOMES, back_test_blocks, cutoff_blocks, policy_text
+from ...validation.gates import NOT_JUDGED, Gate, GateCode
 from .promotion import Promotion
 
 _COLUMNS = ["name", "result", "figure", "limit", "evidence", "code"]
+_FIXES = {
+    GateCode.DATA_CHECKS: "Fix the severe findings, or accept them with data.accept if the data is right.",
+    GateCode.BASELINE: "Add rows of the rarer outcome, or features that predict it better.",
+    GateCode.BENCHMARK: "Keep the present score, or add features that predict better.",
+    GateCode.TEST_SET: "Check how the test set differs from the training rows. Consider data.time or data.group.",
+    GateCode.CALIBRATION: "Check data.weight and the test set's period, or search again with objective=log_loss.",
+    GateCode.CHAMPION: "Keep the champion, unless you have a reason to replace it.",
+    GateCode.IMPACT_RATIO: "Approve more applicants, or drop the features that are proxies for the group.",
+    GateCode.RELOAD: "Search again with search.fresh=true. Do not override this gate.",
+}
+# For the gates that refuse because they could not be judged, where the fix is a different one.
+_FIXES_IF_NOT_JUDGED = {
+    GateCode.CHAMPION: (
+        "Search on the champion's own file with its seed and test_size, "
+        "or give both searches a data.id and enough test rows."
+    ),
+    GateCode.IMPACT_RATIO: "Search with data.protected, on data that has enough applicants in at least two groups.",
+}
 
 
 class PromotionResult(FrameResult):
@@ -41,10 +60,12 @@ class PromotionResult(FrameResult):
 
     @property
     def label(self) -> str:
+        """The label of the search that was judged."""
         return self._promotion.summary.label
 
     @property
     def run_id(self) -> str:
+        """The MLflow run of that search."""
         return self._promotion.summary.run_id
 
     @property
@@ -54,8 +75,9 @@ class PromotionResult(FrameResult):
 
     @property
     def verdict(self) -> str:
+        """What happened, in a sentence."""
         if self.version is None:
-            failed = ", ".join(gate.name for gate in self._promotion.gates if gate.refuses)
+            failed = ", ".join(gate.name for gate in self._promotion.refusing)
             return f"Promotion of {self.label} was refused, and nothing was changed. Gates not passed: {failed}."
         champion = f"Version {self.version} ({self.label}) is {'already' if self.already else 'now'} the champion"
         if self.already:
@@ -69,13 +91,15 @@ class PromotionResult(FrameResult):
 
     @property
     def fairness(self) -> pd.DataFrame | None:
-        """The figures of each protected group, at the promoted cut-off."""
+        """The approval rate and impact ratio of each protected group, at the promoted cut-off."""
         return groups_table(self._promotion.audit)
 
     def raise_if_failed(self) -> None:
+        """Raise `Refused` if the promotion was refused."""
         if self.version is None:
-            failed = "; ".join(f"{gate.name} ({gate.figure})" for gate in self._promotion.gates if gate.refuses)
-            raise Refused(f"Promotion refused. Gates not passed: {failed}. {_how_to_override()}", self)
+            failed = "; ".join(f"{gate.name} ({gate.figure})" for gate in self._promotion.refusing)
+            fix = _fix_for(self._promotion.refusing[0])
+            raise Refused(f"Promotion refused. Gates not passed: {failed}. {fix} {_how_to_override()}", self)
 
     def blocks(self) -> Iterator[Block]:
         promotion, policy = self._promotion, self._promotion.model.policy
@@ -91,13 +115,20 @@ class PromotionResult(FrameResult):
         yield Answer("Result", self.verdict, "error" if self.version is None else "plain")
         if promotion.summary.blocking:
             yield from fix_first(promotion.summary.findings)
+        elif self.version is None:
+            yield Answer("Fix first", _fix_for(promotion.refusing[0]))
         if self.version is None:
-            yield Answer("Next", f"Fix what the gates found. {_how_to_override()}")
+            yield Answer("Next", f"Promote again after the fix. {_how_to_override()}")
             return
         yield Answer("Policy", policy_text(policy, promotion.cutoff.threshold) if promotion.cutoff else "")
         yield NextStep(["predict", self._data_name, "FILE", "-o", "scored.csv"], "score a file")
         yield NextStep(["serve", self._data_name], "score over REST")
 
 
+def _fix_for(gate: Gate) -> str:
+    fixes = _FIXES | _FIXES_IF_NOT_JUDGED if gate.result == NOT_JUDGED else _FIXES
+    return fixes[gate.code]
+
+
 def _how_to_override() -> str:
-    return f"To override them, give {option('force')} and {option('reason')}."
+    return f"To override the gates, give {option('force')} and {option('reason')}."
