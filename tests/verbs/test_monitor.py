@@ -1,11 +1,17 @@
 """`creditlab monitor`, on a book with few defaults."""
 
+import html
+import json
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from benchmarks.safeguards.books import Book
 from benchmarks.safeguards.untracked import RIDGE
 
+import creditlab
+from helpers import for_task
 from searched import SCRIPT
 
 BOOK = Book(0.02)
@@ -16,72 +22,100 @@ def rows_of(count, seed, odds_factor=1.0):
 
 
 @pytest.fixture(scope="module")
-def monitor(new_folder):
+def store(new_folder):
     folder = new_folder()
     rows_of(6_000, 0).to_csv(folder.path / "loans.csv", index=False)
     folder.run(*RIDGE)
     folder.call("promote", "loans")
+    return folder
 
-    def call(rows, *words, status=0):
-        rows.to_csv(folder.path / "new.csv", index=False)
-        done = folder.call("monitor", "loans", "new.csv", *words, status=status)
-        return " ".join((done.out + done.err).split())
 
-    call.folder = folder
-    return call
+@pytest.fixture
+def monitor(store):
+    with store.inside():
+        yield lambda rows, **options: creditlab.monitor("loans", rows, **options)
+
+
+def failed(result):
+    """The subject and the code of each failed check."""
+    return {(check.subject, check.check) for check in result.readings.itertuples() if check.failed}
+
+
+def answer(result):
+    return {line["label"]: line["text"] for line in result.as_json()["answer"]}
+
+
+def notes(result):
+    return " ".join(result.notes)
 
 
 NEW = rows_of(3_000, 1)
 
 
 def test_an_unchanged_book_passes_with_its_totals(monitor):
-    said = monitor(NEW)
-    assert "within their limits" in said
-    assert f"were predicted and {NEW['default'].sum()} observed" in said
-    assert "training rows" not in said
+    result = monitor(NEW)
+    assert (result.passed, result.notes) == (True, [])
+    predicted = creditlab.predict("loans", NEW)["probability"].sum()
+    assert (
+        f"{predicted:.0f} defaults were predicted and {NEW['default'].sum()} observed" in answer(result)["Default rate"]
+    )
+    assert answer(result)["Fix first"] == "nothing"
 
 
 @pytest.mark.parametrize(
-    ("changed", "says"),
+    ("changed", "check", "fix"),
     [
-        (NEW.assign(verified=(NEW.index % 5 < 3) * 1), "verified (psi)"),
-        (NEW.assign(income=NEW["income"].mask(NEW.index % 2 == 0)), "income (missing change)"),
-        (NEW.assign(home=NEW["home"].mask(NEW.index % 5 == 0, "boat")), "home (unseen share)"),
-        (NEW.assign(default=NEW["default"].to_numpy()[::-1]), "roc_auc (performance drop)"),
-        (rows_of(3_000, 1, odds_factor=2), "the whole book (odds ratio)"),
+        (NEW.assign(verified=(NEW.index % 5 < 3) * 1), ("verified", "psi"), "why 'verified' changed"),
+        (NEW.assign(income=NEW["income"].mask(NEW.index % 2 == 0)), ("income", "missing_change"), "missing values"),
+        (NEW.assign(home=NEW["home"].mask(NEW.index % 5 == 0, "boat")), ("home", "unseen_share"), "new categories"),
+        (NEW.assign(default=NEW["default"].to_numpy()[::-1]), ("roc_auc", "performance_drop"), "train again"),
+        (rows_of(3_000, 1, odds_factor=2), ("the whole book", "odds_ratio"), "recalibrate"),
     ],
-    ids=["flag", "blanks", "level", "ranking", "rate"],
+    ids=["flag", "missing", "category", "ranking", "rate"],
 )
-def test_a_changed_book_fails(monitor, changed, says):
-    assert says in monitor(changed, status=3)
+def test_a_changed_book_fails_and_says_what_to_fix(monitor, changed, check, fix):
+    result = monitor(changed)
+    assert not result.passed
+    assert check in failed(result)
+    assert fix in answer(result)["Fix first"]
 
 
-def test_limits_can_be_set_and_names_stay_text(monitor):
+def test_limits_can_be_set_and_names_stay_text(monitor, store):
     moved = NEW.assign(**{SCRIPT: NEW[SCRIPT] + 0.7}).drop(columns="default")
-    monitor(moved, "-o", "page.html", status=3)
-    assert SCRIPT not in (monitor.folder.path / "page.html").read_text("utf-8")
-    assert "only stability is judged" in monitor(moved, "monitor.max_psi=9")
+    result = monitor(moved, output="page.html")
+    assert (SCRIPT, "psi") in failed(result)
+    assert SCRIPT not in (store.path / "page.html").read_text("utf-8") + result._repr_html_()
+    lenient = monitor(moved, settings={"monitor.max_psi": 9})
+    assert (lenient.passed, lenient.bands) == (True, None)
+    assert "Outcomes were not judged" in answer(lenient)["Result"]
 
 
 def test_outcomes_are_read_where_there_is_no_doubt_and_never_dropped(monitor):
     doubled = rows_of(3_000, 1, odds_factor=2)
-    assert "'Yes' as '1'" in monitor(doubled.assign(default=np.where(doubled["default"], "Yes", "No")), status=3)
-    said = monitor(doubled.assign(default=np.where(doubled["default"], "default", "0")), status=2)
-    assert "holds 'default'" in said
-    assert "knows: 0, 1" in said
-    assert "1,500 of 3,000 rows have no outcome" in monitor(
-        NEW.assign(default=NEW["default"].where(NEW.index % 2 == 0))
-    )
+    in_words = monitor(doubled.assign(default=np.where(doubled["default"], "Yes", "No")))
+    assert in_words.bands["rows"] @ in_words.bands["observed"] == pytest.approx(doubled["default"].sum())
+    assert "'Yes'" in notes(in_words)
+    with pytest.raises(creditlab.UserError, match=r"'default'.*0, 1"):
+        monitor(doubled.assign(default=np.where(doubled["default"], "default", "0")))
+    half = monitor(NEW.assign(default=NEW["default"].where(NEW.index % 2 == 0)))
+    assert half.bands["rows"].sum() == 1_500
+    assert "1,500 of 3,000" in notes(half)
 
 
 def test_few_rows_get_no_all_clear(monitor):
-    assert "8 rows are too few to judge: 100 are needed" in monitor(NEW.head(8), status=3)
-    assert "utilisation (out of range)" in monitor(NEW.head(8).assign(utilisation=NEW["utilisation"] * 100), status=3)
-    assert "Not judged: roc_auc needs 10" in monitor(NEW.head(150))
+    few = monitor(NEW.head(8))
+    assert (few.passed, failed(few)) == (False, set())
+    with pytest.raises(creditlab.Refused, match="Too few rows to judge: 8, and at least 100"):
+        few.raise_if_failed()
+    assert ("utilisation", "out_of_range") in failed(monitor(NEW.head(8).assign(utilisation=NEW["utilisation"] * 100)))
+    few_defaults = monitor(NEW.head(150))
+    assert {"performance_drop", "odds_ratio"}.isdisjoint(few_defaults.readings["check"])
+    assert "Not judged: AUC needs 10" in few_defaults.verdict
+    assert answer(few_defaults)["Default rate"].startswith("not judged")
 
 
 def test_the_training_rows_get_a_warning(monitor):
-    assert "own training rows" in monitor(rows_of(6_000, 0).sample(2_000, random_state=0).drop(columns="default"))
+    assert "training rows" in notes(monitor(rows_of(6_000, 0).sample(2_000, random_state=0).drop(columns="default")))
 
 
 def half_year():
@@ -94,28 +128,60 @@ def half_year():
     return rows.assign(default=rows["default"].mask((month == 6) & (rows["default"] == 0)))
 
 
-def test_by_month_says_what_moved_and_when_and_keeps_it(monitor):
-    said = monitor(half_year(), "--by", "opened:month", status=3)
-    assert "No: the rows have changed." in said
-    assert "New in 'home': '船屋' (20.0%)" in said
-    assert f"shifted most by '{SCRIPT}' (+" in said
-    assert "judged on stability only: 2025-06." in said
-    assert "Only some outcomes are known in 2025-06" in said
-    run = monitor.folder.runs("monitor")[0]
+def test_by_month_says_what_moved_and_when_and_keeps_it(monitor, store):
+    result = monitor(half_year(), by="opened:month")
+    said = result.as_text()
+    assert "No: the applicants have changed." in said
+    assert "New categories in 'home': '船屋' (20.0%)" in said
+    assert f"changed most by '{SCRIPT}' (+" in said
+    assert "Outcomes of 2025-06 are incomplete and were not judged." in result.verdict
+    assert "Only some outcomes are known in 2025-06" in notes(result)
+    run = store.client.get_run(result.run_id)
     assert run.data.params["by"] == "opened:month"
-    periods = pd.read_csv(monitor.folder.artifact(run, "periods.csv"))
+    periods = pd.read_csv(store.artifact(run, "periods.csv"))
     assert periods["result"].tolist() == ["passed"] * 4 + ["FAILED"] * 2
     assert periods["observed"].isna().tolist() == [False] * 5 + [True]
 
 
+def test_the_command_ends_with_the_answer_that_its_json_and_its_page_give(store):
+    half_year().to_csv(store.path / "new.csv", index=False)
+    words = "monitor", "loans", "new.csv", "--by", "opened:month"
+    closing = store.call(*words, status=3).out.split("\n\n")[-1].splitlines()
+    as_json = json.loads(store.call(*words, "--json", status=3).out)
+    page = store.artifact(store.client.get_run(as_json["result"]["run_id"]), "monitoring.html").read_text("utf-8")
+    opening = html.unescape(page[page.index("<header>") : page.index("</header>")])
+    texts = [line["text"] for line in as_json["answer"]] + as_json["next"]
+    assert 5 <= len(closing) <= 7
+    for text, line in zip(texts, closing, strict=True):
+        assert text in line
+        assert text in opening
+    assert as_json["warnings"] == as_json["result"]["notes"] != []
+
+
 def test_without_periods_the_early_defaults_get_a_warning(monitor):
-    said = monitor(half_year(), status=3)
-    assert "biased lot" in said
+    assert "biased sample" in notes(monitor(half_year()))
 
 
-def test_a_mistake_in_by_leaves_no_run(monitor):
-    runs = len(monitor.folder.runs("monitor"))
+def test_a_mistake_in_by_leaves_no_run(monitor, store):
+    runs = len(store.runs("monitor"))
     rows = NEW.assign(opened="01/02/2025")
-    assert "data.day_first=true" in monitor(rows, "--by", "opened:month", status=2)
-    assert len(monitor.folder.runs("monitor")) == runs
-    assert "2025-02 3,000" in monitor(rows, "--by", "opened:month", "data.day_first=true")
+    with pytest.raises(creditlab.UserError, match=r"data\.day_first=true"):
+        monitor(rows, by="opened:month")
+    assert len(store.runs("monitor")) == runs
+    periods = monitor(rows, by="opened:month", settings={"data.day_first": True}).periods
+    assert periods[["period", "rows"]].to_numpy().tolist() == [["2025-02", 3_000]]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("task", ["multiclass", "regression", "survival"])
+def test_other_targets_are_not_described_as_defaults(folder, task):
+    frame, keys = for_task(task, 1_600)
+    frame = frame.rename(columns={"default": "y"})
+    frame[:800].to_csv(folder.path / "loans.csv", index=False)
+    folder.run("model=cox" if task == "survival" else "model=elastic_net", "search.trials=1", "data.target=y", *keys)
+    later = frame[800:].assign(debt=lambda rows: 1 - rows["debt"], half=np.arange(800) // 400)
+    with folder.inside():
+        creditlab.promote("loans", force=True, reason="to monitor it")
+        result = creditlab.monitor("loans", later, by="half")
+    assert {"psi", "performance_drop"} <= {code for _, code in failed(result)}
+    assert not re.search("default|applicant|approv", result.as_text(details=True), re.IGNORECASE)

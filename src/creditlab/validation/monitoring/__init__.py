@@ -15,7 +15,8 @@ from .stability import columns_frame, score_shares, stability_readings
 __all__ = ["SCORE", "CheckCode", "CheckResult", "LaterSample", "Monitoring", "ReferenceDistributions", "assess"]
 
 _MAY_BE_BIASED = (
-    "If those outcomes are still to come, the known ones are a biased lot. --by DATE:month leaves such months out."
+    "If the missing outcomes will be known later, the known ones are a biased sample. "
+    "Monitor by month to leave out the months whose outcomes are incomplete."
 )
 
 

@@ -18,6 +18,11 @@ class Diagnosis:
     shifts: pd.DataFrame  # as `score_shifts` gives them
     periods: list[str]  # those that the shifts are of; none for the whole file
 
+    @property
+    def significant_shifts(self) -> pd.DataFrame:
+        """The rows of `shifts` whose 95% interval excludes zero."""
+        return self.shifts.query("shift_low > 0 or shift_high < 0")
+
 
 def diagnose(
     champion: EvaluatedModel, frozen: ReferenceDistributions, rows: LaterSample, result: Monitoring

@@ -22,7 +22,7 @@ class Move:
     nominal: bool
     periods: list[str]  # those that "now" stands for; none for the whole file
     shares: pd.DataFrame  # `values`, `before` and `now`: a row for each bin that holds any rows
-    new_levels: dict[str, float]  # the commonest, each with its share of the rows
+    new_categories: dict[str, float]  # the commonest, each with its share of the rows
 
 
 def move_of(column: Column, position: int, frozen: Distribution, rows: LaterSample, periods: list[str]) -> Move:
@@ -39,12 +39,12 @@ def move_of(column: Column, position: int, frozen: Distribution, rows: LaterSamp
     unseen = float(np.average(values == len(column.levels), weights=weight))
     now[frozen.level_bins[-1]] -= unseen
     shares = pd.DataFrame({"values": [*_level_names(column, frozen), MISSING_LEVEL], "before": before, "now": now})
-    new_levels = _commonest(rows.new_levels.get(column.name), weight)
-    added = {f"{level} (new)": share for level, share in new_levels.items()}
-    added["(other new levels)"] = unseen - sum(new_levels.values())
+    new_categories = _commonest(rows.new_levels.get(column.name), weight)
+    added = {f"{level} (new)": share for level, share in new_categories.items()}
+    added["(other new categories)"] = unseen - sum(new_categories.values())
     new = pd.DataFrame({"values": list(added), "before": 0.0, "now": list(added.values())})
     known = shares.sort_values("before", ascending=False, kind="stable")
-    return Move(column.name, True, periods, _filled(pd.concat([known, new])), new_levels)
+    return Move(column.name, True, periods, _filled(pd.concat([known, new])), new_categories)
 
 
 def _filled(shares: pd.DataFrame) -> pd.DataFrame:

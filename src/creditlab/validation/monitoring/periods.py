@@ -45,7 +45,7 @@ def assess_periods(
     notes = _outcome_notes(assessed, mature) if len(scored.rows.y) else []
     if not dated.all():
         notes.append(
-            f"{(~dated).sum():,} rows have no '{periods.column}'. They count for the whole file's stability only."
+            f"{(~dated).sum():,} rows have no '{periods.column}'. They are used only to check overall stability."
         )
     return OverTime(assessed, np.isin(periods.codes, codes[~mature.awaiting]), notes)
 
@@ -86,12 +86,12 @@ def _outcome_notes(periods: list[Period], mature: Maturity) -> list[str]:
     notes = []
     if partly := [period.name for period in periods if period.awaits_outcomes and period.with_outcome]:
         notes.append(
-            f"Only some outcomes are known in {listing(partly, 6)}. The first to be known are a biased lot, "
-            "so they are left out."
+            f"Only some outcomes are known in {listing(partly, 6)}. The first outcomes to be known are a biased "
+            "sample, so they were not used."
         )
     if mature.usual_lack:
         notes.append(
-            f"Even the most complete period lacks {mature.usual_lack:.1%} of its outcomes. These are taken as never "
-            "to come, as for declined applicants. If they are still to come, the observed rates are biased."
+            f"Even in the most complete period, {mature.usual_lack:.1%} of the outcomes are missing. They are assumed "
+            "to stay unknown, as for declined applicants. If they will be known later, the observed rates are biased."
         )
     return notes

@@ -27,7 +27,7 @@ class CheckCode(StrEnum):
 
 
 STABILITY_CHECKS = (CheckCode.PSI, CheckCode.MISSING_CHANGE, CheckCode.UNSEEN_SHARE, CheckCode.OUT_OF_RANGE)
-LEVEL_CHECKS = (CheckCode.ODDS_RATIO, CheckCode.RATE_GAP)
+CALIBRATION_CHECKS = (CheckCode.ODDS_RATIO, CheckCode.RATE_GAP)
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ class LaterSample:
             return self
         kept = self.metadata.weight > 0
         if not kept.any():
-            raise UserError("Every new row has a weight of 0. Mend the weights, or remove their column.")
+            raise UserError("Every new row has a weight of 0. Fix the weights, or remove their column.")
         metadata = replace(self.metadata, weight=self.metadata.weight / self.metadata.weight[kept].mean())
         return replace(self, metadata=metadata).take(kept)
 

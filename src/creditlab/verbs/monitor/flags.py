@@ -2,13 +2,7 @@
 
 from argparse import ArgumentParser
 
-from ..common.flags import (
-    READING_KEYS,
-    add_config_dir,
-    add_name,
-    add_output,
-    add_rows,
-)
+from ..common.flags import READING_KEYS, add_config_dir, add_name, add_output, add_rows
 
 
 def add_flags(parser: ArgumentParser) -> None:

@@ -1,6 +1,7 @@
 """Monitoring the champion on new rows."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ...composition import Composer
@@ -8,6 +9,7 @@ from ...config import MonitorLimits
 from ...data.dataset import canonical_bytes, digest
 from ...data.later.periods import PeriodRule, period_rule
 from ...data.schema.metadata_columns import MetadataColumns
+from ...display.html.page import render_page
 from ...export.files import check_destination
 from ...tracking.registry.champion import Champion, load_champion
 from ...tracking.runs.monitoring_runs import log_monitoring, monitoring_history
@@ -18,7 +20,7 @@ from ...validation.monitoring.diagnosis import diagnose
 from ..common.arguments import Rows, Settings, overrides_of
 from ..common.later_rows import read_later_rows
 from ..common.row_source import RowSource, bad_input_as_user_error
-from .page import monitoring_page
+from .blocks import monitoring_blocks
 from .report import MonitoringReport
 from .result import MonitoringResult
 
@@ -57,24 +59,26 @@ def monitor(
 
 
 def _monitor(champion: Champion, source: RowSource, limits: MonitorLimits, by: PeriodRule | None) -> MonitoringResult:
-    search, frozen = champion.search, champion.search.reference_distributions()
-    candidate = replace(search.evaluated_model(), model=champion.model)
+    search, reference = champion.search, champion.search.reference_distributions()
+    evaluated = replace(search.evaluated_model(), model=champion.model)
     metadata_columns = MetadataColumns.from_dict(search.summary.metadata_columns).for_monitoring()
-    rows = read_later_rows(source, candidate, metadata_columns, {}, by)
-    result = assess(candidate, frozen, rows, limits)
+    rows = read_later_rows(source, evaluated, metadata_columns, {}, by)
+    result = assess(evaluated, reference, rows, limits)
     report = MonitoringReport(
         name=champion.registry.name,
         source=source.name,
+        day=datetime.now(UTC).date(),
         version=champion.version.number,
         summary=search.summary,
         recalibration=champion.model.policy.recalibration,
         result=result,
-        diagnosis=diagnose(candidate, frozen, rows, result),
+        diagnosis=diagnose(evaluated, reference, rows, result),
+        notes=source.notes + result.notes,
         history=monitoring_history(search),
     )
-    page = monitoring_page(report)
+    page = render_page(report.title, monitoring_blocks(report))
     data_hash = digest(canonical_bytes(rows.coded))
     data = monitored_data(source.path or source.name, data_hash, champion.model.inputs, result.rows)
     params = {"version": report.version} | ({"by": by.by} if by else {})
     run_id = log_monitoring(search, result, report.diagnosis, params=params, data=data, page=page)
-    return MonitoringResult(run_id, source.notes + result.notes, report, page)
+    return MonitoringResult(run_id, report, page)

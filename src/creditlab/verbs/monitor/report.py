@@ -1,32 +1,43 @@
-"""All that the terminal, the page and a notebook tell of one monitoring run."""
+"""The data that describes one monitoring run."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import pandas as pd
 
 from ...scoring.policy import Recalibration
-from ...validation.monitoring import CheckResult, Monitoring
+from ...validation.monitoring import CheckCode, CheckResult, Monitoring
 from ...validation.monitoring.diagnosis import Diagnosis
 from ...validation.summary import SearchSummary
 
 
 @dataclass(frozen=True)
 class MonitoringReport:
+    """What was monitored and what was found. The sentences, tables and charts are all made from this."""
+
     name: str
-    source: str
+    source: str  # the name of the monitored file or query
+    day: date
     version: int
     summary: SearchSummary
     recalibration: Recalibration | None
     result: Monitoring
     diagnosis: Diagnosis
-    history: pd.DataFrame  # the earlier runs
+    notes: list[str]  # warnings about the monitored rows
+    history: pd.DataFrame  # the earlier monitoring runs
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}: does the model still work?"
 
     @property
     def headline(self) -> str:
         return self.summary.task.headline
 
-    def failures(self, *checks: str) -> list[CheckResult]:
-        return [reading for reading in self.result.failures if reading.check in checks]
+    def failures(self, *codes: CheckCode) -> list[CheckResult]:
+        """Return the failed checks that have one of these codes."""
+        return [failure for failure in self.result.failures if failure.check in codes]
 
-    def judged(self, check: str) -> bool:
-        return any(reading.check == check for reading in self.result.readings)
+    def judged(self, code: CheckCode) -> bool:
+        """Return whether there was enough data for any check with this code."""
+        return any(one.check == code for one in self.result.readings)

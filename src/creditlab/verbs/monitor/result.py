@@ -6,16 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...display.blocks import Answer, Block, Heading, Table, Text
+from ...display.blocks import Answer, Block, Text
 from ...display.result import Result
 from ...errors import Refused
 from ...export.files import write_page
-from ...report.policy import back_test_blocks
 from ...validation.monitoring.tables import moves_frame, periods_frame, readings_frame
-from .advice import advice
+from .blocks import monitoring_blocks
 from .report import MonitoringReport
-from .tables import failures_table, periods_table
-from .text import answers, look_at, monitoring_verdict, yes_or_no
+from .text import checks_summary, look_at, monitoring_verdict
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,22 +26,28 @@ class MonitoringResult(Result):
     )
 
     run_id: str
-    notes: list[str]  # what the reader must know of the rows
     _report: MonitoringReport
     _page: str
     _written: str | Path | None = None
 
     @property
+    def notes(self) -> list[str]:
+        """Warnings about the monitored rows, such as missing outcomes."""
+        return self._report.notes
+
+    @property
     def passed(self) -> bool:
+        """Whether no check failed, and there were enough rows to judge."""
         return self._report.result.passed
 
     @property
     def verdict(self) -> str:
+        """How many checks failed, and what could not be judged."""
         return monitoring_verdict(self._report.result)
 
     @property
     def readings(self) -> pd.DataFrame:
-        """Every check, with its limit."""
+        """Every check, with its code, value and limit."""
         return readings_frame(self._report.result)
 
     @property
@@ -99,21 +103,12 @@ class MonitoringResult(Result):
         write_page(Path(path), self._page)
 
     def raise_if_failed(self) -> None:
-        if not self.passed:
-            raise Refused(f"{self.verdict} {look_at(self._report.result)}".strip(), self)
+        """Raise `Refused` if a check failed or there were too few rows, where the command exits with status 3."""
+        result = self._report.result
+        if not result.passed:
+            raise Refused(f"{checks_summary(result)} {look_at(result)}".strip(), self)
 
     def blocks(self) -> Iterator[Block]:
-        report, result = self._report, self._report.result
-        yield Heading(f"{report.source} against version {report.version} ({report.summary.label}); run {self.run_id}")
-        yield from (Text(note, "warning") for note in self.notes)
-        yield Table(result.columns, brief_rows=12)
-        yield Table(self.bands)
-        yield from back_test_blocks(result.outcomes.grades if result.outcomes else None, "Grades")
-        yield Table(self.fairness, "Protected groups")
-        yield Table(periods_table(result, report.headline) if result.periods else None, "By period")
-        yield Table(failures_table(result), "Past their limits")
-        yield Text(self.verdict)
-        yield Answer("Does the model still hold?", yes_or_no(report))
-        yield from (Answer(question, answer) for question, answer in answers(report).items())
-        yield from (Answer("What to do?", f"{step.text} {step.command}".strip()) for step in advice(report))
+        yield from monitoring_blocks(self._report)
+        yield Text(f"Logged in MLflow as run {self.run_id}.", "note")
         yield Answer("Written", str(self._written or ""))

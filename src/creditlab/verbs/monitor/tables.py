@@ -1,84 +1,95 @@
-"""A monitoring result's tables, as people read them."""
+"""The tables of a monitoring result, as people read them."""
 
 from collections.abc import Iterable
 
 import pandas as pd
 
-from ...display.formats import count_text, p_text, share_text
+from ...display.blocks import Table
+from ...display.formats import cell_text, count_text, metric_name, p_text, share_text
 from ...metrics.significance import Estimate
-from ...validation.monitoring import CheckResult, Monitoring
+from ...validation.monitoring import CheckCode, CheckResult, Monitoring
 from ...validation.monitoring.tables import periods_frame, ranking_metric
-from .text import metric_name, period_ranges
+from .text import check_name, period_ranges, ranking_name, row_noun
 
-_CHECKS = {
-    "psi": "PSI",
-    "missing_change": "change in the share of blanks",
-    "unseen_share": "share of new levels",
-    "out_of_range": "share outside the training range",
-    "performance_drop": "drop from the validated figure",
-    "odds_ratio": "factor by which the odds are off",
-    "rate_gap": "gap between predicted and observed",
+_SHARE_CHECKS = (CheckCode.MISSING_CHANGE, CheckCode.UNSEEN_SHARE, CheckCode.OUT_OF_RANGE, CheckCode.RATE_GAP)
+_BRIEF_ROWS = 12
+_HEADINGS = {
+    "approval_rate": "approved",
+    "gini": "Gini",
+    "jeffreys_p": "Jeffreys p",
+    "observed_positives": "observed",
+    "predicted_positives": "predicted",
+    "psi": "score PSI",
+    "upper": "up to",
 }
 
 
-def as_shares(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
-    """With those of these columns that it has as percentages, and spaces in every name."""
-    shares = {name: table[name].map(share_text) for name in names if name in table}
-    return table.assign(**shares).rename(columns=lambda name: name.replace("_", " "))
+def _readable(
+    frame: pd.DataFrame, shares: Iterable[str], counts: Iterable[str] = ("rows",), **names: str
+) -> pd.DataFrame:
+    """Write the given columns as percentages and counts, and give every column its heading. `names` adds headings."""
+    writers = dict.fromkeys(shares, share_text) | dict.fromkeys(counts, count_text)
+    texts = frame.assign(**{name: frame[name].map(write) for name, write in writers.items() if name in frame})
+    return texts.rename(columns=lambda name: (_HEADINGS | names).get(name, name.replace("_", " ")))
 
 
-def periods_table(result: Monitoring, headline: str) -> pd.DataFrame:
+def periods_table(result: Monitoring, headline: str) -> Table:
     frame, metric = periods_frame(result, headline), ranking_metric(headline)
     estimates = map(Estimate, frame[metric], frame[f"{metric}_low"], frame[f"{metric}_high"])
     frame[metric] = ["" if pd.isna(estimate.value) else str(estimate) for estimate in estimates]
-    frame["rows"] = frame["rows"].map(count_text)
     shown = ["period", "rows", "psi", "approval_rate", "with_outcome", metric, "predicted", "observed", "result"]
     if result.weighted:
         shown.insert(2, "share")
-    titles = {"psi": "score PSI", "approval_rate": "approved", metric: metric_name(headline)}
-    table = frame.filter(shown).rename(columns=titles)
-    return as_shares(table, ["share", "approved", "with_outcome", "predicted", "observed"])
+    shares = ["share", "approval_rate", "with_outcome", "predicted", "observed"]
+    headings = {"rows": f"{row_noun(result)}s", metric: ranking_name(headline)}
+    return Table(_readable(frame.filter(shown), shares, **headings))
 
 
-def failures_table(result: Monitoring) -> pd.DataFrame:
-    """A row for each reading that failed anywhere, with its figures where it was furthest past its limit."""
-    alike: dict[tuple[str, str], list[CheckResult]] = {}
-    for reading in result.failures:
-        alike.setdefault((reading.subject, reading.check), []).append(reading)
+def failures_table(result: Monitoring) -> Table:
+    """Return a row for each check that failed anywhere, with its values where it was furthest over its limit."""
+    grouped: dict[tuple[str, CheckCode], list[CheckResult]] = {}
+    for failure in result.failures:
+        grouped.setdefault((failure.subject, failure.check), []).append(failure)
     rows = []
-    for (subject, check), readings in alike.items():
-        worst = max(readings, key=lambda reading: reading.value - reading.limit)
-        row = {"subject": subject, "reading": _CHECKS[check], "value": worst.value, "limit": worst.limit}
+    for (subject, code), failures in grouped.items():
+        worst = max(failures, key=lambda failure: failure.value - failure.limit)
+        write = share_text if code in _SHARE_CHECKS else cell_text
+        name = metric_name(subject) if code == CheckCode.PERFORMANCE_DROP else subject
+        row = {"subject": name, "check": check_name(code), "value": write(worst.value), "limit": write(worst.limit)}
         if result.periods:
-            overall = "overall" if readings[0].period is None else ""
-            periods = period_ranges((reading.period for reading in readings), result)
-            row |= {"worst": worst.period or "overall", "failed": ", ".join(filter(None, [overall, periods]))}
+            overall = "overall" if failures[0].period is None else ""
+            periods = period_ranges((failure.period for failure in failures), result)
+            row |= {"worst in": worst.period or "overall", "failed in": ", ".join(filter(None, [overall, periods]))}
         rows.append(row)
-    return pd.DataFrame(rows)
+    return Table(pd.DataFrame(rows), brief_rows=_BRIEF_ROWS)
 
 
-def stability_table(result: Monitoring) -> pd.DataFrame:
-    table = result.columns.assign(past_limit=result.columns["past_limit"].str.replace("_", " "))
-    table = as_shares(table, ["missing_before", "missing_now", "unseen_levels", "out_of_range"])
-    return table.rename(columns={"psi": "PSI", "psi limit": "PSI limit"})
+def stability_table(result: Monitoring) -> Table:
+    failed = [
+        ", ".join(check_name(one.check) for one in result.stability if one.subject == name and one.failed)
+        for name in result.columns["column"]
+    ]
+    shares = ["missing_before", "missing_now", "unseen_levels", "out_of_range"]
+    headings = {"column": "feature", "psi": "PSI", "psi_limit": "PSI limit", "past_limit": "failed"}
+    headings["unseen_levels"] = check_name(CheckCode.UNSEEN_SHARE)
+    return Table(_readable(result.columns.assign(past_limit=failed), shares, **headings))
+
+
+def moves_table(moves: pd.DataFrame) -> Table:
+    return Table(_readable(moves, ["before", "now"], column="feature", before="in training"))
+
+
+def groups_table(result: Monitoring) -> Table:
+    return Table(_readable(result.groups, ["approved"], rows="applicants", now="impact ratio now"))
 
 
 def rates_table(rates: pd.DataFrame) -> pd.DataFrame:
-    """Of bands or of grades."""
-    texts = rates.assign(rows=rates["rows"].map(count_text), jeffreys_p=rates["jeffreys_p"].map(p_text))
-    table = as_shares(texts, ["upper", "share", "predicted", "observed", "allowed_gap"])
-    return table.rename(columns={"upper": "up to", "jeffreys p": "Jeffreys p"})
+    """Write the predicted and observed rates of score bands or of grades as text."""
+    shares = ["upper", "share", "predicted", "observed", "allowed_gap"]
+    return _readable(rates.assign(jeffreys_p=rates["jeffreys_p"].map(p_text)), shares)
 
 
 def history_table(history: pd.DataFrame) -> pd.DataFrame:
-    """From `monitoring_history`."""
-    counts = {name: history[name].map(count_text) for name in ("rows", "predicted_positives", "observed_positives")}
-    table = history.assign(**counts).drop(columns=["run_id", *history.columns[history.isna().all()]])
-    titles = {
-        "psi": "score PSI",
-        "approval_rate": "approved",
-        "gini": "Gini",
-        "predicted_positives": "predicted",
-        "observed_positives": "observed",
-    }
-    return as_shares(table.rename(columns=titles), ["approved"])
+    """Write the earlier runs that `monitoring_history` returns as text, without the columns that are empty."""
+    filled = history.drop(columns="run_id").dropna(axis="columns", how="all")
+    return _readable(filled, ["approval_rate"], ["rows", "predicted_positives", "observed_positives"])
