@@ -21,6 +21,8 @@ _FILES_A_MODEL = 5
 
 @dataclass(frozen=True)
 class Setting:
+    """The default rate, the sizes and the sampling of one simulated book."""
+
     rate: float
     training_rows: int
     period_rows: int
@@ -33,7 +35,7 @@ class Setting:
         return search(self.sampled(Book(self.rate).sample(self.training_rows, seed), seed), *RIDGE, "folds=3")
 
     def year(self, seed: int, *, last_odds: float = 1.0, last_shift: float = 0.0) -> pd.DataFrame:
-        """Loans with their `period`. In the last, the odds are multiplied and the column `ratio` is shifted."""
+        """Return a year of loans. In the last `period`, the odds are multiplied and the feature `ratio` is shifted."""
         book, rng = Book(self.rate), np.random.default_rng([seed, PERIODS])
         loans = book.customers(PERIODS * self.period_rows, rng)
         loans["period"] = np.arange(len(loans)) // self.period_rows
@@ -52,7 +54,7 @@ SETTINGS = {
 
 
 def monitor(searched: Searched, loans: pd.DataFrame, alpha: float = MonitorLimits.alpha) -> Monitoring:
-    """A blank in `bad` is an outcome that is not known."""
+    """Monitor the loans by period. A missing value in `bad` is an unknown outcome."""
     known = loans["bad"].notna().to_numpy()
     rows = LaterSample(
         coded=searched.candidate.model.read(loans),
@@ -61,7 +63,7 @@ def monitor(searched: Searched, loans: pd.DataFrame, alpha: float = MonitorLimit
         metadata=RowMetadata(weight=loans["weight"].to_numpy() if "weight" in loans else None),
         periods=Periods("period", [str(number + 1) for number in range(PERIODS)], loans["period"].to_numpy()),
     )
-    return assess(searched.candidate, searched.frozen, rows.weighed(), replace(MonitorLimits(), alpha=alpha))
+    return assess(searched.candidate, searched.reference, rows.weighed(), replace(MonitorLimits(), alpha=alpha))
 
 
 def failed_periods(result: Monitoring) -> list[str]:

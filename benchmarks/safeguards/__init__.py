@@ -24,7 +24,7 @@ def _repeat(drill: Callable[..., Mapping[str, Any]], seeds: int) -> pd.DataFrame
     return pd.DataFrame(joblib.Parallel(-1)(joblib.delayed(_quietly)(drill, seed) for seed in range(seeds)))
 
 
-def _tally(results: pd.DataFrame) -> dict[str, str]:
+def _counts(results: pd.DataFrame) -> dict[str, str]:
     return {name: f"{int(values.sum())}/{values.count()}" for name, values in results.items()}
 
 
@@ -36,16 +36,16 @@ def books() -> None:
     for rate in RATES:
         _show_cells(
             {
-                f"{rate:.0%}, {rows:,}": _tally(_repeat(partial(sound_book, rate, rows), seeds))
+                f"{rate:.0%}, {rows:,}": _counts(_repeat(partial(sound_book, rate, rows), seeds))
                 for rows, seeds in SEEDS_BY_ROWS.items()
             }
         )
 
 
 def weighted() -> None:
-    """Goods drawn 1 in 10, from a population at 3%."""
+    """Run the drills on samples that keep one good customer in ten, from a population with a default rate of 3%."""
     drills = {rows: partial(sound_book, 0.03, rows, goods_one_in=10) for rows in (4_000, 20_000)}
-    _show_cells({f"3%, {rows:,}": _tally(_repeat(drill, 40)) for rows, drill in drills.items()})
+    _show_cells({f"3%, {rows:,}": _counts(_repeat(drill, 40)) for rows, drill in drills.items()})
     _challengers([(0.03, False), (0.03, True)], goods_one_in=10)
 
 
@@ -58,13 +58,13 @@ def _challengers(cells: list[tuple[float, bool]], goods_one_in: int = 1) -> None
     for rate, banded in cells:
         results = _repeat(partial(worse_challenger, rate, banded, goods_one_in=goods_one_in), 20)
         rows.append(
-            {"rate": rate, "banded": banded, "true gap": results["true gap"].mean(), **_tally(results[["refused"]])}
+            {"rate": rate, "banded": banded, "true gap": results["true gap"].mean(), **_counts(results[["refused"]])}
         )
     show(rows)
 
 
 def noise() -> None:
-    show({"positives": n, **_tally(_repeat(partial(noise_promoted, n), 100))} for n in (5, 13, 20, 50, 500))
+    show({"positives": n, **_counts(_repeat(partial(noise_promoted, n), 100))} for n in (5, 13, 20, 50, 500))
 
 
 def leader() -> None:

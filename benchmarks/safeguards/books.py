@@ -19,10 +19,10 @@ _POPULATION = 30_000
 @dataclass(frozen=True)
 class Book:
     rate: float
-    banded: bool = False  # every column has a few levels, so that many customers look alike
+    banded: bool = False  # every column has few values, so that many customers look alike
 
     def sample(self, rows: int, seed: int, odds_factor: float = 1.0) -> pd.DataFrame:
-        """Customers with the outcome `bad`."""
+        """Draw customers, with their outcome in the column `bad`."""
         rng = np.random.default_rng([seed, rows, round(1000 * self.rate)])
         frame = self.customers(rows, rng)
         return frame.assign(bad=(rng.random(rows) < self.risk(frame, odds_factor)).astype(int))
@@ -49,7 +49,7 @@ class Book:
         return frame
 
     def moved(self, shape: str, rows: int, seed: int) -> tuple[str, pd.DataFrame]:
-        """A column's name, and customers among whom it has moved by a true PSI of `PSI`."""
+        """Return a feature's name, and customers among whom it has changed by a true PSI of `PSI`."""
         rng = np.random.default_rng([seed, 7])
         frame = self.customers(rows, rng)
         if shape == "shift":
@@ -82,13 +82,13 @@ def population(book: Book) -> pd.DataFrame:
 
 
 def true_auc(risk: np.ndarray, scores: np.ndarray) -> float:
-    """Each customer counts as a positive by their risk, and as a negative by the rest."""
+    """Return the expected AUC, in which each customer is a positive with their true risk as the weight."""
     y = np.repeat([1, 0], len(risk))
     return float(roc_auc(y, np.tile(scores, 2), np.append(risk, 1 - risk)[None])[0])
 
 
 def goods_sampled(frame: pd.DataFrame, one_in: int, seed: int) -> pd.DataFrame:
-    """Every bad and some of the goods, with their `weight`."""
+    """Keep every default and one good customer in `one_in`, and add their `weight`."""
     kept = (frame["bad"] == 1) | (np.random.default_rng([seed, 11]).random(len(frame)) < 1 / one_in)
     return frame[kept].assign(weight=lambda rows: np.where(rows["bad"] == 1, 1.0, one_in))
 
@@ -113,7 +113,7 @@ def _known_part(frame: pd.DataFrame) -> np.ndarray:
 
 @cache
 def _coefficients(book: Book) -> tuple[float, float]:
-    """The intercept that gives the book its rate, and the slope that makes `WORTH_DROPPING` worth `GAP`."""
+    """Return the intercept that gives the book its rate, and the slope at which `WORTH_DROPPING` adds `GAP` of AUC."""
     known, bureau = _known_part(population(book)), population(book)["bureau"].to_numpy()
 
     def intercept(slope: float) -> float:

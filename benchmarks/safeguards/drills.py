@@ -1,4 +1,4 @@
-"""One seed of each drill. Each says, by name, whether a thing happened, and leaves out what the book cannot show."""
+"""The drills, for one seed each. Each returns whether its events happened, except those it had too few rows for."""
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from .books import SHAPES, WORTH_DROPPING, Book, goods_sampled, noise, populatio
 from .untracked import RIDGE, Searched, search
 
 _LATER = 1_000_000  # added to a seed for rows that come after the search
-_SEEN = 100  # defaults, from which wrong odds must be caught
+_SEEN = 100  # with this many defaults, wrong odds must be caught
 _QUICK = {
     "forest": ("space.trees=[30]",),
     "boosting": ("space.trees=[40]",),
@@ -26,7 +26,7 @@ def _folds(positives: int) -> str:
 
 
 def sound_book(rate: float, rows: int, seed: int, goods_one_in: int = 1) -> dict[str, bool]:
-    """A sound model on one book, and then each fault planted in turn."""
+    """Check a sound model on one book, and then plant each fault in turn."""
     book = Book(rate)
     everyone = population(book)
 
@@ -66,7 +66,7 @@ def _moved_columns(searched: Searched, book: Book, seed: int) -> dict[str, bool]
 
 
 def worse_challenger(rate: float, banded: bool, seed: int, goods_one_in: int = 1) -> dict[str, float]:
-    """With just enough rows for 200 test positives."""
+    """Judge a model that lacks one feature against the full model, on a book with 200 test defaults."""
     book = Book(rate, banded)
     frame = book.sample(round(1_000 / rate), seed)
     frame = frame if goods_one_in == 1 else goods_sampled(frame, goods_one_in, seed)
@@ -78,13 +78,14 @@ def worse_challenger(rate: float, banded: bool, seed: int, goods_one_in: int = 1
 
 
 def noise_promoted(positives: int, seed: int) -> dict[str, bool]:
-    """Few columns, since with them a chance pattern is the likeliest to hold in every fold."""
+    """Judge a model of pure noise. It has few features, so a random pattern is more likely to hold in all folds."""
     frame = noise(1_500, positives, 2 + seed % 4, seed)
     words = "model=elastic_net", "search.trials=5", "prepare.copies=false", _folds(positives)
     return {"promoted": not search(frame, *words).refused()}
 
 
 def noise_leader(seed: int) -> dict[str, float]:
+    """Search every family on pure noise, and return the AUCs with and without the adjustment for picking the best."""
     frame = noise(500, 150, 5, seed)
     searched: list[Searched] = []
     for name in FAMILIES:

@@ -1,4 +1,4 @@
-"""Searching, gating and monitoring with the product's own code, but with no store and no pictures."""
+"""Searches, gates and monitoring with the product's own code, but without a store or charts."""
 
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -31,8 +31,10 @@ RIDGE = "model=elastic_net", "model.params.l1_ratio=0", "model.params.penalty=0.
 
 @dataclass(frozen=True)
 class Searched:
+    """A finished search, with what the gates, monitoring and a blend need from it."""
+
     candidate: EvaluatedModel
-    frozen: ReferenceDistributions
+    reference: ReferenceDistributions
     member: Member
 
     def gates(self, champion: "Searched | None" = None) -> dict[GateCode, Gate]:
@@ -45,7 +47,7 @@ class Searched:
         return any(gate.refuses for gate in self.gates().values())
 
     def with_odds_times(self, factor: float) -> "Searched":
-        """The same model with its level wrong."""
+        """Return the same model with its odds multiplied by `factor`."""
         model, rows = self.candidate.model, self.candidate.held_out
         model = replace(model, output=model.output | {"intercept": model.output["intercept"] + np.log(factor)})
         predictions = self.candidate.summary.task.predictions(model.output, rows.predictions["rank"])
@@ -59,7 +61,7 @@ class Searched:
         y = rows["bad"].to_numpy() if "bad" in rows else np.empty(0)
         metadata = RowMetadata(weight=rows["weight"].to_numpy() if "weight" in rows else None)
         new = LaterSample(self.candidate.model.read(rows), y, np.full(len(rows), "bad" in rows), metadata)
-        return assess(self.candidate, self.frozen, new, MonitorLimits())
+        return assess(self.candidate, self.reference, new, MonitorLimits())
 
 
 def search(frame: pd.DataFrame, *words: str, members: tuple[Searched, ...] = ()) -> Searched:

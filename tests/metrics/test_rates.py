@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 from statsmodels.stats.proportion import proportion_confint
 
 from creditlab.config import MonitorLimits
-from creditlab.metrics.rates import book_level, rate_bands
+from creditlab.metrics.rates import overall_calibration, rate_bands
 from creditlab.prepare.row_metadata import RowMetadata
 from creditlab.validation.monitoring.outcomes import bands_frame
 
@@ -21,14 +21,14 @@ def book(rows, seed, factor=1.0):
 def test_the_level_is_statsmodels_intercept_with_its_likelihood_ratio():
     events, probability = book(5_000, 0, factor=2)
     model = sm.GLM(events, np.ones(5_000), sm.families.Binomial(), offset=logit(probability))
-    fitted, level = model.fit(tol=1e-12), book_level(events, probability)
+    fitted, level = model.fit(tol=1e-12), overall_calibration(events, probability)
     assert level.shift == pytest.approx(fitted.params[0])
     assert (level.shift / level.error) ** 2 == pytest.approx(2 * (fitted.llf - model.loglike(np.zeros(1))))
     assert (level.predicted, level.observed) == pytest.approx((probability.sum(), events.sum()))
 
 
 def test_no_event_at_all_is_judged_by_how_many_were_predicted():
-    few, many = (book_level(np.zeros(rows, dtype=int), np.full(rows, 0.01)) for rows in (100, 2_000))
+    few, many = (overall_calibration(np.zeros(rows, dtype=int), np.full(rows, 0.01)) for rows in (100, 2_000))
     assert abs(few.shift / few.error) < 1.5 < 6 < abs(many.shift / many.error)
 
 
@@ -43,7 +43,7 @@ def test_the_error_is_the_spread_over_samples(sample):
         else:
             rows = np.repeat(np.arange(6_000), 3)
             metadata = RowMetadata(groups=rows)
-        levels.append(book_level(events[rows], probability[rows], metadata))
+        levels.append(overall_calibration(events[rows], probability[rows], metadata))
     assert np.mean([level.error for level in levels]) == pytest.approx(np.std([one.shift for one in levels]), rel=0.15)
 
 

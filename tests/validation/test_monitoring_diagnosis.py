@@ -24,9 +24,9 @@ def shares(move):
 
 
 def test_a_number_with_few_values_shows_each_and_what_lies_beyond():
-    frozen = Distribution.learn(np.repeat([0, 1, np.nan], [60, 30, 10]))
+    reference = Distribution.learn(np.repeat([0, 1, np.nan], [60, 30, 10]))
     now = np.array([[-1], [0], [0.5], [1], [7]])
-    assert shares(move_of(Column("flag", nominal=False), 0, frozen, rows_of(now), [])) == {
+    assert shares(move_of(Column("flag", nominal=False), 0, reference, rows_of(now), [])) == {
         "< 0": (0, 0.2),
         "0": (0.6, 0.2),
         "> 0 to < 1": (0, 0.2),
@@ -44,11 +44,11 @@ def test_bands_of_a_heavy_tail_have_names_of_their_own(scale):
     assert len(move.shares) == 12
 
 
-def test_new_levels_are_named_with_their_weighted_shares():
-    frozen = Distribution.learn(np.repeat([0.0, 1, 2], [70, 29, 1]), levels=3)
+def test_new_categories_are_named_with_their_weighted_shares():
+    reference = Distribution.learn(np.repeat([0.0, 1, 2], [70, 29, 1]), levels=3)
     new_levels = pd.DataFrame({"home": [None, None, "boat", "tent", "boat"]})
     rows = rows_of(np.array([[0.0], [2], [3], [3], [3]]), np.array([4.0, 2, 1, 1, 2]), new_levels=new_levels)
-    move = move_of(Column("home", nominal=True, levels=["own", "rent", "other"]), 0, frozen, rows, [])
+    move = move_of(Column("home", nominal=True, levels=["own", "rent", "other"]), 0, reference, rows, [])
     assert shares(move) == {
         "own": (0.7, 0.4),
         "rent": (0.29, 0),

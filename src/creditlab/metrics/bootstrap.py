@@ -6,7 +6,7 @@ from .significance import Estimate
 
 
 def bootstrap_weights(rows: int, groups: np.ndarray | None, seed: int) -> np.ndarray:
-    """Draws x rows: how often each row was drawn. A group's rows are drawn together."""
+    """Return how often each row is drawn, as draws x rows. The rows of a group are drawn together."""
     members = np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
     units, rng = int(members.max()) + 1, np.random.default_rng(seed)
     draws = int(np.clip(2_000_000 // rows, 100, 500))
@@ -16,7 +16,7 @@ def bootstrap_weights(rows: int, groups: np.ndarray | None, seed: int) -> np.nda
 
 
 def bootstrap_interval(value: float, drawn: np.ndarray) -> Estimate:
-    """`value` with the spread of the bootstrap values around it."""
+    """Return `value` with the 95% interval of the bootstrap values, shifted so that their mean is `value`."""
     drawn = drawn[~np.isnan(drawn)]
     if not len(drawn):
         return Estimate(value, np.nan, np.nan)

@@ -1,4 +1,4 @@
-"""Raw scores to probabilities."""
+"""The calibration of raw scores to probabilities."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -12,7 +12,10 @@ _LEAST_SLOPE = 1e-3  # per standard deviation: even a useless model keeps its ra
 def fit_sigmoid(
     y: np.ndarray, scores: np.ndarray, start: tuple[float, float] | None = None, weight: np.ndarray | None = None
 ) -> tuple[float, float]:
-    """The slope and intercept of a rising sigmoid, by Platt's method, whose softened targets survive separation."""
+    """Fit a rising sigmoid by Platt's method, and return its slope and intercept.
+
+    Platt's smoothed targets keep the fit finite when the classes are perfectly separated.
+    """
     share = or_ones(weight, len(y))
     share = share / share.sum()
     # Platt moves one row's worth from each class to the other. With weights that is a row of the lighter class.
@@ -38,7 +41,7 @@ def fit_sigmoid(
         g, h = moments[0] - fitted @ share_x, moments[1] - fitted @ share
         step = np.array([c * g - b * h, a * h - b * g]) / (a * c - b * b)
         size = abs(step[0]) * spread + abs(step[1])
-        # Far from the answer a full Newton step can overshoot for good.
+        # Far from the answer a full Newton step can overshoot and diverge.
         line += step / max(size / 2, 1)
         if size < 1e-4:
             break
@@ -48,7 +51,7 @@ def fit_sigmoid(
 
 
 def fit_softmax(y: np.ndarray, scores: np.ndarray, weight: np.ndarray | None = None) -> tuple[float, np.ndarray]:
-    """One rising slope, and an intercept for each class."""
+    """Fit a softmax, and return its one positive slope and an intercept for each class."""
     rows, classes = scores.shape
     share = or_ones(weight, rows)[:, None] / or_ones(weight, rows).sum()
     target = ((y[:, None] == np.arange(classes)) * rows + 1 / classes) / (rows + 1)
@@ -64,6 +67,6 @@ def fit_softmax(y: np.ndarray, scores: np.ndarray, weight: np.ndarray | None = N
 
 
 def newton_step(truth: np.ndarray, scores: np.ndarray, fitted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The targets and weights whose least-squares fit is one Newton step on the log loss."""
+    """Return the targets and weights whose least-squares fit is one Newton step on the log loss."""
     curvature = np.maximum(fitted * (1 - fitted), 1e-6)
     return scores + (truth - fitted) / curvature, curvature

@@ -1,4 +1,4 @@
-"""Two-class metrics under many weightings of the rows at once. `y` holds 0 and 1, and 1 is positive."""
+"""Binary metrics under many weightings of the rows at once. `y` holds 0 and 1, and 1 is positive."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from .weighted import MetricValues, ratio
 
 
 def confusion_counts(y: np.ndarray, y_pred: np.ndarray, weightings: np.ndarray) -> np.ndarray:
-    """tp, fn, fp and tn, as 4 x answers."""
+    """Return tp, fn, fp and tn, as 4 x weightings."""
     positive, flagged = y == 1, y_pred == 1
     cells = np.column_stack([positive & flagged, positive & ~flagged, ~positive & flagged, ~positive & ~flagged])
     return (weightings @ cells.astype(float)).T
@@ -41,7 +41,10 @@ def confusion_metrics(
 
 
 def roc_auc(y: np.ndarray, scores: np.ndarray, weightings: np.ndarray) -> np.ndarray:
-    """The share of (positive, negative) pairs in the right order; a tie counts half. NaN without both classes."""
+    """Return the share of (positive, negative) pairs in the right order, counting a tie as half.
+
+    The result is NaN for a weighting that lacks one of the classes.
+    """
     order = np.argsort(scores)
     positives, negatives = order[y[order] == 1], order[y[order] != 1]
     # lowest[:, k] is the weight of the k negatives with the lowest scores.
@@ -55,7 +58,7 @@ def roc_auc(y: np.ndarray, scores: np.ndarray, weightings: np.ndarray) -> np.nda
 
 
 def share_below(scores: np.ndarray, others: np.ndarray, weight: np.ndarray | None = None) -> np.ndarray:
-    """For each score, the share of `others` below it; a tie counts half. `weight` is that of `others`."""
+    """Return the share of `others` below each score, counting a tie as half. `weight` weights `others`."""
     order = np.argsort(others)
     lowest = np.append(0, np.cumsum(or_ones(weight, len(others))[order]))
     below, below_or_tied = (lowest[np.searchsorted(others[order], scores, end)] for end in ("left", "right"))
@@ -65,7 +68,7 @@ def share_below(scores: np.ndarray, others: np.ndarray, weight: np.ndarray | Non
 def running_counts(
     y: np.ndarray, scores: np.ndarray, weightings: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The distinct scores, highest first, and the positives and negatives at or above each."""
+    """Return the distinct scores, highest first, and the weight of positives and of negatives at or above each."""
     order = np.argsort(-scores)
     ends = np.flatnonzero(np.append(np.diff(scores[order]) != 0, True))
     weights = weightings[:, order]

@@ -1,4 +1,4 @@
-"""What a band's outcomes say of its true rate: Beta(D + 1/2, N - D + 1/2), for D events in N effective rows."""
+"""The Jeffreys test and interval. With D events in N effective rows, a true rate is Beta(D + 1/2, N - D + 1/2)."""
 
 import numpy as np
 from scipy.special import betainc, betaincinv
@@ -7,12 +7,12 @@ from .rates import Bands
 
 
 def jeffreys_p(bands: Bands) -> np.ndarray:
-    """The chance that each band's true rate is under its predicted one. If small, its risk is underestimated."""
+    """Return the probability that each band's true rate is under its predicted rate. If small, the PD is too low."""
     return betainc(*_shape(bands), bands.predicted)
 
 
 def jeffreys_interval(bands: Bands, alpha: float) -> tuple[np.ndarray, np.ndarray]:
-    """The lower and upper ends for each band's rate, with alpha / 2 beyond each."""
+    """Return the lower and upper ends of each band's interval, with alpha / 2 in each tail."""
     return betaincinv(*_shape(bands), alpha / 2), betaincinv(*_shape(bands), 1 - alpha / 2)
 
 

@@ -1,6 +1,6 @@
-"""How far probabilities are from what happened, and how far chance alone would put them.
+"""Predicted against observed rates, and the sampling error of their difference.
 
-`events` holds 0 and 1. Rates speak of the population, so they are weighted; chance goes by the rows.
+`events` holds 0 and 1. Rates describe the population, so they are weighted. Their errors depend on the number of rows.
 """
 
 from dataclasses import dataclass
@@ -12,32 +12,32 @@ from scipy.special import expit, logit
 from ..prepare.row_metadata import NO_METADATA, RowMetadata, or_ones
 from ..prepare.weighted import quantiles
 
-_MOST_SHIFT = 10.0  # in log-odds; it stands for an infinite one, as where nothing happened
+_MOST_SHIFT = 10.0  # in log-odds; it stands in for an infinite shift, such as when there are no events
 
 
 def score_bands(probability: np.ndarray, bands: int = 10, weight: np.ndarray | None = None) -> np.ndarray:
-    """Each row's band, from 0, of about equal weight; equal probabilities share one."""
+    """Return each row's band, counted from 0. Bands have about equal weight, and equal probabilities share a band."""
     edges = quantiles(probability, np.arange(1, bands) / bands + 1e-12, weight)
     return np.unique(np.searchsorted(edges, probability, side="right"), return_inverse=True)[1]
 
 
 @dataclass(frozen=True)
 class Bands:
-    """Bands of the score, lowest first. Each array has one entry a band."""
+    """Bands of the score, lowest first. Each array has one entry for each band."""
 
     rows: np.ndarray
     share: np.ndarray  # of the population
     predicted: np.ndarray  # the mean probability
     observed: np.ndarray  # the rate
-    effective_rows: np.ndarray  # so many independent, unweighted rows would give the rate as exactly
+    effective_rows: np.ndarray  # the number of independent, unweighted rows that would give the same precision
 
     @property
     def error(self) -> float:
-        """The mean gap between the two rates."""
+        """The mean absolute gap between the predicted and the observed rate."""
         return float(self.share @ np.abs(self.observed - self.predicted))
 
     def error_by_chance(self, alpha: float) -> float:
-        """The 1 - alpha quantile of `error` where the probabilities are exactly right."""
+        """Simulate the 1 - alpha quantile of `error` for probabilities that are exactly right."""
         sizes = np.maximum(np.rint(self.effective_rows), 1).astype(int)
         rates = np.random.default_rng(0).binomial(sizes, self.predicted.clip(0, 1), size=(10_000, len(sizes))) / sizes
         return float(np.quantile(np.abs(rates - self.predicted) @ self.share, 1 - alpha))
@@ -46,7 +46,7 @@ class Bands:
 def rate_bands(
     events: np.ndarray, probability: np.ndarray, metadata: RowMetadata = NO_METADATA, band: np.ndarray | None = None
 ) -> Bands:
-    """`band` gives each row's, from 0 and with none empty, in place of ten of equal weight."""
+    """Compute the rates in ten bands of equal weight, or in the given `band` of each row (from 0, with none empty)."""
     weight = or_ones(metadata.weight, len(events))
     if band is None:
         band = score_bands(probability, weight=metadata.weight)
@@ -62,8 +62,8 @@ def rate_bands(
 
 
 @dataclass(frozen=True)
-class Level:
-    """The whole book's outcomes against its probabilities."""
+class OverallCalibration:
+    """Calibration in the large: the total of the outcomes against the total of the probabilities."""
 
     predicted: float  # the sum of the probabilities
     observed: float  # the number of events; with weights, in units of an event's mean weight
@@ -75,8 +75,13 @@ class Level:
         return float(np.exp(self.shift))
 
 
-def book_level(events: np.ndarray, probability: np.ndarray, metadata: RowMetadata = NO_METADATA) -> Level:
-    """The standard error is the one that the likelihood-ratio test implies, which holds with few events or none."""
+def overall_calibration(
+    events: np.ndarray, probability: np.ndarray, metadata: RowMetadata = NO_METADATA
+) -> OverallCalibration:
+    """Measure the overall calibration.
+
+    The standard error is the one that the likelihood-ratio test implies, so it is valid with few events or none.
+    """
     weight = or_ones(metadata.weight, len(events))
     log_odds = logit(np.clip(probability, 1e-12, 1 - 1e-12))
     observed = weight @ events
@@ -97,14 +102,14 @@ def book_level(events: np.ndarray, probability: np.ndarray, metadata: RowMetadat
     statistic = 2 * (log_likelihood(shift) - log_likelihood(0)) / row
     error = abs(shift) / np.sqrt(statistic) if statistic > 1e-6 else np.sqrt(row / curvature.sum())
     unit = weight[events == 1].mean() if events.any() else weight.mean()
-    return Level(float(weight @ probability / unit), float(observed / unit), float(shift), float(error))
+    return OverallCalibration(float(weight @ probability / unit), float(observed / unit), float(shift), float(error))
 
 
 def _weight_per_row(events: np.ndarray, probability: np.ndarray, metadata: RowMetadata, rate: np.ndarray) -> np.ndarray:
-    """How much weight tells as much of a rate near `rate` as one independent row does: 1 in a plain sample.
+    """Return the weight that gives as much information on a rate near `rate` as one independent, unweighted row.
 
-    A low rate varies with the rows of events, and a high one with the others, so each class's weights count by that.
-    Customers with several rows raise it by as much as their residuals go together.
+    A low rate's variance comes from the events and a high rate's from the other rows, so the two classes' weights count
+    in that proportion. Several rows for one customer raise the result as far as their residuals are correlated.
     """
     weight = or_ones(metadata.weight, len(events))
     of_others, of_events = (

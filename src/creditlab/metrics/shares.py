@@ -1,4 +1,4 @@
-"""Weighted means and shares of some rows, with intervals, and the rows that an approval rate takes."""
+"""Weighted means and shares with their intervals, and the rows that are approved at a given approval rate."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from .weighted import ratio
 
 
 def mean_among(values: np.ndarray, members: np.ndarray, metadata: RowMetadata) -> Estimate:
-    """Over the rows in the mask `members`. A customer's rows count together in the interval."""
+    """Return the mean over the rows in the mask `members`. The interval treats a customer's rows as one cluster."""
     weight = or_ones(metadata.weight, len(values))[members]
     mean = float(np.average(values[members], weights=weight))
     deviations = weight / weight.sum() * (values[members] - mean)
@@ -19,7 +19,10 @@ def mean_among(values: np.ndarray, members: np.ndarray, metadata: RowMetadata) -
 
 
 def share_among(events: np.ndarray, members: np.ndarray, metadata: RowMetadata) -> Estimate:
-    """With Wilson's interval, at as many plain rows as would give the same variance (Korn and Graubard, 1998)."""
+    """Return the share of events among `members`, with Wilson's interval.
+
+    The interval uses the number of unweighted rows that would give the same variance (Korn and Graubard, 1998).
+    """
     if not members.any():
         return UNKNOWN
     mean = mean_among(events, members, metadata)
@@ -28,7 +31,7 @@ def share_among(events: np.ndarray, members: np.ndarray, metadata: RowMetadata) 
 
 
 def approved_at(rate: float, risk: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
-    """How much of each row is approved, from 0 to 1, when the safest share `rate` is. Tied rows share what is left."""
+    """Return how much of each row is approved, from 0 to 1, at the approval rate `rate`. Tied rows get equal parts."""
     positions = np.unique(risk, return_inverse=True)[1]
     shares = np.bincount(positions, weight) / or_ones(weight, len(risk)).sum()
     safer = np.cumsum(shares) - shares

@@ -1,4 +1,4 @@
-"""Intervals and tests between models."""
+"""Estimates with intervals, and tests of the difference between two models."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Estimate:
         return (self.high - self.low) / (2 * Z95)
 
     def error_towards(self, other: float) -> float:
-        """The standard error on the side of `other`, since an interval may be lopsided."""
+        """Return the standard error on the side of `other`, since an interval may be asymmetric."""
         return (self.high - self.value if other > self.value else self.value - self.low) / Z95
 
     @property
@@ -42,17 +42,17 @@ class Estimate:
         return Estimate(self.value, float(np.fmin(self.low, low)), float(np.fmax(self.high, high)))
 
     def within(self, low: float, high: float) -> "Estimate":
-        """Inside a metric's range, and around its own value."""
+        """Return the estimate with an interval that contains its value, clipped to a metric's range."""
         ends = np.minimum(self.low, self.value), np.maximum(self.high, self.value)
         return Estimate(*np.clip([self.value, *ends], low, high).tolist())
 
     def named(self, name: str) -> dict[str, float]:
-        """As three columns of a table, or three metrics of a run."""
+        """Return the value and the ends of its interval as `name`, `name_low` and `name_high`."""
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
     @property
     def decimals(self) -> int:
-        """Three, or fewer where the interval is so wide that they would mean nothing."""
+        """The number of decimals to show: three, or fewer if the interval is wide."""
         return 3 - sum(bool(self.high - self.low >= width) for width in (1, 10, 100))
 
     def __str__(self) -> str:
@@ -70,7 +70,7 @@ UNKNOWN = Estimate(np.nan, np.nan, np.nan)
 
 
 def _placements(y: np.ndarray, scores: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """For a positive, the share of negatives below it; for a negative, the share of positives above it."""
+    """Return the share of negatives below each positive, and the share of positives above each negative."""
     positive = y == 1
     placements = np.empty(len(y))
     placements[positive] = share_below(scores[positive], scores[~positive], weight[~positive])
@@ -79,7 +79,7 @@ def _placements(y: np.ndarray, scores: np.ndarray, weight: np.ndarray) -> np.nda
 
 
 def _mean_and_error(y: np.ndarray, placements: np.ndarray, weight: np.ndarray) -> tuple[float, float]:
-    """Either class's mean placement is the AUC, and the variances of the two means add up (DeLong and others, 1988)."""
+    """Return the AUC, which is either class's mean placement, and its standard error (DeLong and others, 1988)."""
     mean = float(np.average(placements[y == 1], weights=weight[y == 1]))
     variance = 0.0
     for members in (y == 1, y != 1):
@@ -97,14 +97,14 @@ def delong_interval(y: np.ndarray, scores: np.ndarray, weight: np.ndarray | None
 def delong_difference(
     y: np.ndarray, first: np.ndarray, second: np.ndarray, weight: np.ndarray | None = None
 ) -> Estimate:
-    """The first AUC less the second, on the same rows."""
+    """Return the first AUC minus the second, on the same rows."""
     weight = or_ones(weight, len(y))
     gap, error = _mean_and_error(y, _placements(y, first, weight) - _placements(y, second, weight), weight)
     return with_error(gap, error)
 
 
 def delong_test(y: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
-    """z and the two-sided p of `delong_difference`."""
+    """Return the z and the two-sided p of `delong_difference`."""
     difference = delong_difference(y, first, second)
     z = z_score(difference.value, difference.error)
     return z, float(2 * ndtr(-abs(z)))
@@ -117,27 +117,28 @@ def z_score(difference: float, error: float) -> float:
 
 
 def overlap_factor(folds: int, valid_to_train: float) -> float:
-    """The variance of a mean over folds, as a multiple of the folds' own (Nadeau and Bengio, 2003).
+    """Return the variance of a mean over folds, as a multiple of the variance between folds (Nadeau and Bengio, 2003).
 
-    It is more than 1 / folds, because their training sides overlap.
+    It is more than 1 / folds, because the folds' training rows overlap.
     """
     return 1 / folds + valid_to_train
 
 
 def corrected_t_interval(differences: np.ndarray, valid_to_train: float) -> Estimate:
-    """The mean of per-fold differences."""
+    """Return the mean of per-fold differences, with the interval of the corrected resampled t-test."""
     mean, error, folds = fold_mean_and_error(differences, valid_to_train)
     reach = stdtrit(folds - 1, 0.975) * error
     return Estimate(mean, float(mean - reach), float(mean + reach))
 
 
 def corrected_t_test(differences: np.ndarray, valid_to_train: float) -> float:
-    """Two-sided p for per-fold differences."""
+    """Return the two-sided p of the corrected resampled t-test on per-fold differences."""
     mean, error, folds = fold_mean_and_error(differences, valid_to_train)
     return float(2 * stdtr(folds - 1, -abs(z_score(mean, error)))) if folds > 1 else 1.0
 
 
 def fold_mean_and_error(differences: np.ndarray, valid_to_train: float) -> tuple[float, float, int]:
+    """Return the mean of per-fold differences, its corrected standard error, and the number of usable folds."""
     known = differences[~np.isnan(differences)]
     if len(known) < 2:
         return float(known[0]) if len(known) else np.nan, np.nan, len(known)
@@ -146,7 +147,7 @@ def fold_mean_and_error(differences: np.ndarray, valid_to_train: float) -> tuple
 
 
 def pooled(estimates: Sequence[Estimate]) -> Estimate:
-    """Independent estimates of one thing, each counted by its precision. One with no interval counts for nothing."""
+    """Combine independent estimates of one quantity, weighted by precision. Those without an interval are ignored."""
     usable = [estimate for estimate in estimates if not np.isnan(estimate.error)]
     if not usable:
         return UNKNOWN
@@ -160,7 +161,7 @@ def with_error(value: float, error: float) -> Estimate:
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:
-    """Holm's adjustment."""
+    """Adjust p-values for multiple testing by Holm's method."""
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
     factors = len(order) - np.arange(len(order))

@@ -1,6 +1,6 @@
-"""Intervals that hold where the bootstrap's and DeLong's do not: with few rows, or a value near the end of its range.
+"""Intervals for few rows, or for a value near the end of its range, where the bootstrap and DeLong's method fail.
 
-Both are score intervals: they hold every true value under which the observed one would be no surprise.
+Both are score intervals: they contain every true value from which the observed value does not differ significantly.
 """
 
 import numpy as np
@@ -13,7 +13,7 @@ _ENOUGH = 10  # rows on the rarer side of a share, from which the usual interval
 
 
 def effective_rows(members: np.ndarray, metadata: RowMetadata) -> float:
-    """How many independent, equal rows tell as much as those in the mask `members` (Kish)."""
+    """Return Kish's effective sample size of the rows in the mask `members`."""
     weight = or_ones(metadata.weight, len(members))[members]
     if metadata.groups is not None and len(weight):
         weight = np.bincount(np.unique(metadata.groups[members], return_inverse=True)[1], weight)
@@ -21,7 +21,7 @@ def effective_rows(members: np.ndarray, metadata: RowMetadata) -> float:
 
 
 def guard_share(estimate: Estimate, rows: float, span: tuple[float, float] = (0, 1)) -> Estimate:
-    """`estimate` within `span`, widened to Wilson's interval if it rests on few `rows`."""
+    """Clip `estimate` to `span`, and widen it to Wilson's interval if there are few `rows`."""
     low, high = span
     share = np.clip((estimate.value - low) / (high - low), 0, 1)
     if _holds(estimate, rows, share):
@@ -37,7 +37,7 @@ def wilson_interval(share: float, rows: float) -> Estimate:
 
 
 def guard_auc(estimate: Estimate, positives: float, negatives: float) -> Estimate:
-    """`estimate` within 0 and 1, widened to Newcombe's interval (2006, method 5) if a class is small."""
+    """Clip `estimate` to between 0 and 1, and widen it to Newcombe's interval (2006, method 5) if a class is small."""
     auc = float(np.clip(estimate.value, 0, 1))
     if _holds(estimate, min(positives, negatives), auc):
         return estimate.within(0, 1)
@@ -52,7 +52,7 @@ def guard_auc(estimate: Estimate, positives: float, negatives: float) -> Estimat
 
 
 def auc_error(auc: float, positives: float, negatives: float) -> float:
-    """The standard error of an AUC with this true value, from the sizes of the classes alone."""
+    """Return the standard error of an AUC with this true value, from the sizes of the classes alone."""
     others = (positives + negatives) / 2 - 1
     pairs = max(positives * negatives, 1e-12)
     return float(np.sqrt(auc * (1 - auc) * (1 + others * ((1 - auc) / (2 - auc) + auc / (1 + auc))) / pairs))

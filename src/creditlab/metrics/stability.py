@@ -1,4 +1,4 @@
-"""How a column's or a score's distribution has moved."""
+"""Binned distributions, and the population stability index (PSI) between two of them."""
 
 from dataclasses import dataclass, replace
 
@@ -9,34 +9,35 @@ from ..prepare.row_metadata import or_ones
 from ..prepare.weighted import quantiles
 
 _DECILES = np.arange(1, 10) / 10
-_TAILS = np.array([0.025, 0.975])  # inside the top band, a move would otherwise go unseen
+_TAILS = np.array([0.025, 0.975])  # without these edges, a change inside the first or last decile is missed
 _LEAST_FOR_TAILS = 400  # rows
-_HEAVY_SHARE = 0.05  # a number this common has a bin to itself
-_FEW_VALUES = 12  # up to so many numbers all have one
-_LEAST_LEVEL_SHARE = 0.02  # rarer levels share bins
+_HEAVY_SHARE = 0.05  # a value this common gets its own bin
+_FEW_VALUES = 12  # with this many distinct values or fewer, each gets its own bin
+_LEAST_LEVEL_SHARE = 0.02  # rarer categories share bins
 _SHARED_BIN = 0.05
 
 
 @dataclass(frozen=True)
 class Distribution:
-    """Counts in bins frozen at training. The last bin is the missing.
+    """Counts in bins that are fixed at training. The last bin holds the missing values.
 
-    With weights, counts are the weighted shares times the effective number of rows.
+    With weights, the counts are the weighted shares times the effective number of rows.
     """
 
-    edges: list[float]  # a number's bin ends with its edge
-    level_bins: list[int] | None  # for a nominal column, ending with the bin of unseen levels
+    edges: list[float]  # each bin of a number includes its upper edge
+    level_bins: list[int] | None  # each category's bin, and last the bin of new categories
     counts: list[float]
     expected_unseen: float = 0.0
     span: list[float] | None = None  # a number's lowest and highest value
 
     @classmethod
     def learn(cls, values: np.ndarray, levels: int | None = None, weight: np.ndarray | None = None) -> "Distribution":
+        """Choose the bins and count the values. `levels` is the number of categories, or None for a number."""
         present = ~np.isnan(values)
         known, known_weight = values[present], or_ones(weight, len(values))[present]
         if levels is not None:
             codes = known.astype(int)
-            # Levels met only once estimate how often new ones turn up (Good and Turing).
+            # The categories that occur only once estimate how often new ones will appear (Good and Turing).
             once = np.bincount(codes, minlength=1)[codes] == 1
             expected_unseen = known_weight[once].sum() / or_ones(weight, len(values)).sum()
             empty = cls([], _level_bins(np.bincount(codes, known_weight, levels + 1)), [], float(expected_unseen))
@@ -60,7 +61,7 @@ class Distribution:
 
 
 def _edges(known: np.ndarray, weight: np.ndarray) -> list[float]:
-    """Deciles and tails; a bin for each heavy value alone; and one on each side beyond the range."""
+    """Return edges at the deciles and tails, around each very common value, and at both ends of the range."""
     distinct, position = np.unique(known, return_inverse=True)
     heavy = np.bincount(position, weight) >= _HEAVY_SHARE * weight.sum()
     alone = distinct if len(distinct) <= _FEW_VALUES else distinct[heavy]
@@ -70,7 +71,7 @@ def _edges(known: np.ndarray, weight: np.ndarray) -> list[float]:
 
 
 def _level_bins(totals: np.ndarray) -> list[int]:
-    """Common levels have a bin each. The others fill shared bins from the rarest up, and the unseen join the rarest."""
+    """Return each category's bin. Rare categories share bins, rarest first, and new categories join the rarest."""
     shares = totals / max(totals.sum(), 1e-300)
     rare = np.flatnonzero(shares < _LEAST_LEVEL_SHARE)
     rare = rare[np.argsort(shares[rare], kind="stable")]
@@ -82,10 +83,10 @@ def _level_bins(totals: np.ndarray) -> list[int]:
 
 
 def stability_index(before: np.ndarray, now: np.ndarray, alpha: float) -> tuple[float, float]:
-    """The population stability index, and how large sampling alone makes it with probability 1 - alpha.
+    """Return the PSI, and its 1 - alpha quantile for two samples of the same population.
 
-    Two samples of one population give (1/n + 1/m) times a chi-square. A bin that one side lacks counts half a row
-    there, or the other side's share if that is less.
+    For such samples the PSI is (1/n + 1/m) times a chi-square. A bin that is empty in one sample counts as half a row
+    there, or as the other sample's share if that is less.
     """
     used = (before + now) > 0
     n, m = before.sum(), now.sum()

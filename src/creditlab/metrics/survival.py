@@ -8,19 +8,19 @@ from .weighted import ratio
 
 
 def kaplan_meier(time: np.ndarray, event: np.ndarray, at: np.ndarray, weight: np.ndarray | None = None) -> np.ndarray:
-    """The chance of lasting beyond each time in `at`."""
+    """Return the probability of surviving beyond each time in `at`."""
     times, events, _, at_risk = _life_table(time, event, weight)
     return step_values(times, np.cumprod(1 - events / at_risk), at, 1.0)
 
 
 def _chance_uncensored(time: np.ndarray, event: np.ndarray, at: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
-    """At a tied time the events come first, so they are no longer at risk of being censored."""
+    """Return the probability of not being censored by each time in `at`. At a tied time, events come first."""
     times, events, censored, at_risk = _life_table(time, event, weight)
     return np.maximum(step_values(times, np.cumprod(1 - ratio(censored, at_risk - events)), at, 1.0), 1e-12)
 
 
 def _life_table(time: np.ndarray, event: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray, ...]:
-    """The distinct times, and at each the weight of the events, of the censored rows, and of those at risk."""
+    """Return the distinct times, and at each the weight of the events, of the censored rows and of those at risk."""
     weight = or_ones(weight, len(time))
     times, moment = np.unique(time, return_inverse=True)
     at_risk = np.bincount(moment, weight)[::-1].cumsum()[::-1]
@@ -28,9 +28,9 @@ def _life_table(time: np.ndarray, event: np.ndarray, weight: np.ndarray | None) 
 
 
 def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, weightings: np.ndarray) -> np.ndarray:
-    """Harrell's C for each line of weights, in n log n steps.
+    """Return Harrell's C for each weighting, in n log n steps.
 
-    A pair counts when one row has the event and the other lasts longer, or is censored at that very time.
+    A pair counts when one row has the event and the other lasts longer, or is censored at the same time.
     """
     lasting = 2 * np.unique(time, return_inverse=True)[1] + (event == 0)
     ranks = np.unique(risk, return_inverse=True)[1]
@@ -38,7 +38,7 @@ def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, weighting
     span = lasting.max() + 1
 
     def outlasting(group: np.ndarray, asked: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        """Total weight of the pairs of an `asked` row with a longer-lasting row of its `wanted` group."""
+        """Return the total weight of the pairs of an `asked` row and a longer-lasting row of its `wanted` group."""
         keys = group * span + lasting
         order = np.argsort(keys)
         running = np.zeros((len(weightings), len(keys) + 1))
@@ -60,7 +60,7 @@ def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, weighting
 def integrated_brier_losses(
     time: np.ndarray, event: np.ndarray, curves: np.ndarray, grid: np.ndarray, weight: np.ndarray | None = None
 ) -> np.ndarray:
-    """Each row's Brier loss averaged over `grid`, over its chance of not being censored (Graf et al.)."""
+    """Return each row's Brier loss averaged over `grid`, weighted for censoring (Graf and others, 1999)."""
     until_event = _chance_uncensored(time, event, np.nextafter(time, -np.inf), weight)
     until_grid = _chance_uncensored(time, event, grid, weight)
     ended = time[:, None] <= grid

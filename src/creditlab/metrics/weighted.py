@@ -1,7 +1,7 @@
 """Means and ratios under many weightings of the rows at once.
 
-Throughout this package `weightings` is answers x rows. Each line weighs the rows for one answer: ones for a test set,
-a mask for a fold, counts for a bootstrap draw.
+Throughout this package `weightings` is a matrix with one line for each result and one column for each row. A line holds
+ones for a test set, a mask for a fold, or counts for a bootstrap draw.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""Whether probabilities are at the right level, for the gate and for monitoring alike."""
+"""The check of overall calibration, which the gate and monitoring share."""
 
 import math
 from dataclasses import dataclass
@@ -6,17 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from ..metrics.rates import Level, book_level
+from ..metrics.rates import OverallCalibration, overall_calibration
 from ..prepare.row_metadata import RowMetadata
 
-LEAST_EVENTS = 10  # with fewer, both predicted and seen, even odds that are off by a factor of three go unnoticed
-_MOST_LEARNT_ERROR = 0.12  # that of some 70 positives; a model that had fewer is not excused for being further off
+LEAST_EVENTS = 10  # with fewer, both predicted and observed, even odds that are wrong by a factor of 3 would pass
+_MOST_INTERCEPT_ERROR = 0.12  # the error with about 70 positives; training on fewer earns no wider limit
 
 
 @dataclass(frozen=True)
-class LevelCheck:
-    level: Level
-    factor: float  # by which the odds are off, either way; 1 is exactly right
+class CalibrationCheck:
+    """The overall calibration of some rows, with its limit."""
+
+    level: OverallCalibration
+    factor: float  # by which the odds are wrong, in either direction; 1 is exactly right
     allowed: float
     enough_events: bool
 
@@ -30,18 +32,19 @@ def count_of_events(predicted: float) -> str:
     return f"{predicted:.1f}" if predicted < LEAST_EVENTS else f"{predicted:,.0f}"
 
 
-def check_level(
-    pairs: tuple[np.ndarray, np.ndarray], metadata: RowMetadata, *, tolerance: float, alpha: float, learnt_error: float
-) -> LevelCheck:
-    """The whole book's odds may be off by the factor `tolerance`, or by what chance allows if that is more.
+def check_calibration(
+    pairs: tuple[np.ndarray, np.ndarray], metadata: RowMetadata, *, tolerance: float, alpha: float, model_error: float
+) -> CalibrationCheck:
+    """Check that the overall odds are right to within the factor `tolerance`, or the sampling error if that is larger.
 
-    Chance lies in these rows, and in those that the model learnt its level from: `learnt_error`, in log-odds.
+    The sampling error combines that of these rows with `model_error`, which is the standard error of the model's own
+    intercept, in log-odds.
     """
     events, probability = pairs
-    level = book_level(events, probability, metadata)
-    by_chance = -ndtri(alpha / 2) * math.hypot(level.error, learnt_error)
+    level = overall_calibration(events, probability, metadata)
+    by_chance = -ndtri(alpha / 2) * math.hypot(level.error, model_error)
     rarer_outcome = min(max(level.predicted, level.observed), len(events) - min(probability.sum(), events.sum()))
-    return LevelCheck(
+    return CalibrationCheck(
         level=level,
         factor=math.exp(abs(level.shift)),
         allowed=max(tolerance, math.exp(min(by_chance, 50))),
@@ -49,10 +52,12 @@ def check_level(
     )
 
 
-def learnt_error(test_pairs: tuple[np.ndarray, np.ndarray], metadata: RowMetadata, train_to_test: float) -> float:
-    """The standard error of a model's level: that of its test rows, at the size of its training rows."""
+def intercept_error(test_pairs: tuple[np.ndarray, np.ndarray], metadata: RowMetadata, train_to_test: float) -> float:
+    """Estimate the standard error of a model's intercept from its test set, scaled to the size of its training set."""
     events, probability = test_pairs
-    level = book_level(events, probability, metadata)
-    # At the test rows' own level, so that a model that is far off gains no allowance from being so.
+    level = overall_calibration(events, probability, metadata)
+    # Measured after shifting to the test set's rate, so that bad calibration does not widen the limit.
     odds = np.exp(level.shift) * probability / np.maximum(1 - probability, 1e-12)
-    return min(book_level(events, odds / (1 + odds), metadata).error / math.sqrt(train_to_test), _MOST_LEARNT_ERROR)
+    return min(
+        overall_calibration(events, odds / (1 + odds), metadata).error / math.sqrt(train_to_test), _MOST_INTERCEPT_ERROR
+    )

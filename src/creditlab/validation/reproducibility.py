@@ -1,4 +1,4 @@
-"""Whether a repeated search gave the numbers of the stored one."""
+"""The comparison of a repeated search's numbers with those of the stored search."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-# Room for rounding, as where another processor adds in another order, and for nothing else.
+# This allows only for rounding, such as from a processor that adds in a different order.
 RELATIVE_TOLERANCE = 1e-9
 _ABSOLUTE_TOLERANCE = 1e-12
 ABSENT = "(absent)"
@@ -14,7 +14,7 @@ ABSENT = "(absent)"
 
 @dataclass(frozen=True)
 class Difference:
-    """One number, or one array in which some differ. Of an array, `stored` and `repeated` are the first that do."""
+    """A value that differs. For an array, `stored` and `repeated` are the first of its `count` values that differ."""
 
     name: str
     stored: Any
@@ -24,9 +24,11 @@ class Difference:
 
 @dataclass
 class ReproducibilityResult:
+    """How many values were compared, and which of them differ."""
+
     compared: int = 0
-    rounded: int = 0  # of those: within the tolerance, but not equal to the last bit
-    unmatched: int = 0  # stored values that the repeat has no counterpart of, where that was allowed
+    rounded: int = 0  # values within the tolerance, but not equal to the last bit
+    unmatched: int = 0  # stored values that the repeat lacks because the method has changed
     differences: list[Difference] = field(default_factory=list)
 
     @property
@@ -37,10 +39,10 @@ class ReproducibilityResult:
 def compare_numbers(
     stored: dict[str, Any], repeated: dict[str, Any], same_method: bool = True
 ) -> ReproducibilityResult:
-    """Each value within `stored` against the one at the same place within `repeated`.
+    """Compare each value in `stored` with the value at the same place in `repeated`.
 
-    What only the repeat has is no difference, since a later release may keep more. What only the stored search has is
-    one, unless the method has changed since.
+    A value that only the repeat has is ignored, because a later release may store more. A value that only the stored
+    search has is a difference, unless the method has changed since.
     """
     found = ReproducibilityResult()
     counterparts = dict(_leaves(repeated, ""))
@@ -55,16 +57,16 @@ def compare_numbers(
     return found
 
 
-def _leaves(plain: Any, name: str) -> Iterator[tuple[str, np.ndarray]]:
-    """Every single value and every array, by its path."""
-    if isinstance(plain, dict):
-        for key, value in plain.items():
+def _leaves(nested: Any, name: str) -> Iterator[tuple[str, np.ndarray]]:
+    """Yield every scalar and every array in a nested structure, with its path."""
+    if isinstance(nested, dict):
+        for key, value in nested.items():
             yield from _leaves(value, f"{name}.{key}" if name else key)
-    elif isinstance(plain, list | tuple) and any(isinstance(one, dict | list | tuple | np.ndarray) for one in plain):
-        for position, value in enumerate(plain):
+    elif isinstance(nested, list | tuple) and any(isinstance(one, dict | list | tuple | np.ndarray) for one in nested):
+        for position, value in enumerate(nested):
             yield from _leaves(value, f"{name}[{position}]")
-    elif plain is not None:
-        yield name, np.asarray(plain)
+    elif nested is not None:
+        yield name, np.asarray(nested)
 
 
 def _compare(name: str, stored: np.ndarray, repeated: np.ndarray, found: ReproducibilityResult) -> None:

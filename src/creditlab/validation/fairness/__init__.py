@@ -1,1 +1,1 @@
-"""How a model's decisions fall on protected groups. These are measurements, and claim no compliance with any law."""
+"""The effect of a model's decisions on protected groups. These measurements do not show compliance with any law."""

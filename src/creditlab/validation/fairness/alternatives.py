@@ -1,4 +1,4 @@
-"""Models as good as the one audited, and how they would treat the groups at the same approval rate."""
+"""Models that are as good as the audited one, and their impact ratios at the same approval rate."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,10 +17,12 @@ _ALPHA = 0.05
 
 @dataclass(frozen=True)
 class Alternative:
+    """A search or a trial, with its AUC and its lowest impact ratios."""
+
     label: str
     roc_auc: float  # the mean over folds
-    ratios: dict[str, Estimate]  # out of fold: each protected column's lowest impact ratio
-    test_ratios: dict[str, Estimate] = field(default_factory=dict)  # a trial has no model to score the test rows with
+    ratios: dict[str, Estimate]  # each protected column's lowest impact ratio, in cross-validation
+    test_ratios: dict[str, Estimate] = field(default_factory=dict)  # empty for a trial, which has no stored model
 
     @property
     def lowest_ratio(self) -> float:
@@ -28,6 +30,7 @@ class Alternative:
 
 
 def lowest_ratios(approved: np.ndarray, metadata: RowMetadata, references: dict[str, str]) -> dict[str, Estimate]:
+    """Return the lowest impact ratio of each protected column. `references` names each column's reference group."""
     lowest = dict.fromkeys(metadata.protected, UNKNOWN)
     for group in groups_of(metadata, references):
         if group.judged and not group.is_reference:
@@ -39,7 +42,7 @@ def lowest_ratios(approved: np.ndarray, metadata: RowMetadata, references: dict[
 
 @dataclass(frozen=True)
 class AlternativeScorer:
-    """Judges any out-of-fold scores on the audited search's rows, at its approval rate."""
+    """Measures other models' cross-validated scores on the audited search's rows, at its approval rate."""
 
     rows: OutOfFoldPredictions
     approval_rate: float
@@ -66,11 +69,14 @@ class AlternativeScorer:
     def fairest_trial(
         self, labels: Sequence[str], trials: np.ndarray, to_match: np.ndarray, valid_to_train: float
     ) -> Alternative | None:
-        """Of the `trials` (trials, rows) whose AUC cannot be told from that of the scores `to_match`."""
+        """Return the trial with the best impact ratio among those not significantly different in AUC from `to_match`.
+
+        `trials` holds their cross-validated scores, as trials x rows.
+        """
         wanted = self.fold_aucs(to_match)
-        level = [
+        as_good = [
             self.judge(label, scores)
             for label, scores in zip(labels, trials, strict=True)
             if corrected_t_test(self.fold_aucs(scores) - wanted, valid_to_train) >= _ALPHA
         ]
-        return max(level, key=lambda trial: trial.lowest_ratio, default=None)
+        return max(as_good, key=lambda trial: trial.lowest_ratio, default=None)

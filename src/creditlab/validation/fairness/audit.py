@@ -1,4 +1,4 @@
-"""One search's decisions, group by group."""
+"""The audit of one search's decisions by protected group."""
 
 from dataclasses import dataclass, field
 
@@ -13,13 +13,15 @@ from .proxies import Proxy
 
 @dataclass(frozen=True)
 class Audit:
+    """The measurements of every protected group at one cut-off, with proxies and alternative models."""
+
     label: str
     threshold: float
     approval_rate: float
-    groups: list[GroupFigures]  # on the out-of-fold rows
+    groups: list[GroupFigures]  # in cross-validation
     test_ratios: dict[tuple[str, str], Estimate]  # by column and group
     proxies: list[Proxy]
-    used: list[str]  # the columns that the model uses
+    used: list[str]  # the features that the model uses
     alternatives: list[Alternative] = field(default_factory=list)  # the audited model first
 
     @property
@@ -31,9 +33,9 @@ def references_of(groups: list[GroupFigures]) -> dict[str, str]:
     return {figures.column: figures.group for figures in groups if figures.is_reference}
 
 
-def audit(candidate: EvaluatedModel, threshold: float | None = None) -> Audit | None:
-    """At `threshold`, or else the search's own. None where it had no protected column."""
-    rows, test, summary = candidate.validated, candidate.held_out, candidate.summary
+def audit(evaluated: EvaluatedModel, threshold: float | None = None) -> Audit | None:
+    """Audit the decisions at `threshold`, or at the search's own. Return None if there is no protected column."""
+    rows, test, summary = evaluated.validated, evaluated.held_out, evaluated.summary
     threshold = threshold or summary.threshold
     if rows is None or not rows.metadata.protected or threshold is None:
         return None
@@ -51,5 +53,5 @@ def audit(candidate: EvaluatedModel, threshold: float | None = None) -> Audit | 
             for group in groups_of(test.metadata, references_of(groups))
         },
         proxies=summary.proxies,
-        used=[candidate.model.columns[j].name for j in candidate.model.used],
+        used=[evaluated.model.columns[j].name for j in evaluated.model.used],
     )

@@ -1,4 +1,4 @@
-"""Approval ratios among new rows, beside those at validation."""
+"""The impact ratios of new applicants, next to those at validation."""
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from .groups import groups_of, impact_ratio
 def followed_ratios(
     champion: EvaluatedModel, threshold: float | None, approved: np.ndarray, metadata: RowMetadata
 ) -> pd.DataFrame:
-    """A row for each group that the new rows have a column for, against the same reference groups as before."""
+    """Return a row for each protected group in the new rows, compared with the same reference group as before."""
     before = audit(champion, threshold)
     if before is None:
         return pd.DataFrame()

@@ -1,4 +1,4 @@
-"""Each protected group beside its column's reference group."""
+"""The comparison of each protected group with the reference group of its column."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,21 +12,26 @@ from ...metrics.small_samples import effective_rows, guard_auc
 from ...prepare.row_metadata import RowMetadata, or_ones
 from ...prepare.weighted import standard_deviation
 
-MIN_ROWS = 30  # of a group, for it to be judged
+MIN_ROWS = 30  # a smaller group is not judged
 
 
 @dataclass(frozen=True)
 class Group:
+    """The rows that have one value of a protected column."""
+
     column: str
     name: str
     members: np.ndarray  # a mask of the rows
-    reference: np.ndarray  # that of the column's reference group
+    reference: np.ndarray  # the mask of the column's reference group
     is_reference: bool
-    judged: bool  # both have enough rows
+    judged: bool  # whether both groups have enough rows
 
 
 def groups_of(metadata: RowMetadata, references: dict[str, str] | None = None) -> Iterator[Group]:
-    """Every column's groups, largest first. The reference is the largest, so that no result has a say in it."""
+    """Yield each column's groups, largest first.
+
+    The reference is the largest group unless `references` names one, so its choice does not depend on the results.
+    """
     for column, names in metadata.protected.items():
         sizes = pd.Series(or_ones(metadata.weight, len(names))).groupby(names).sum()
         by_size = list(sizes.sort_values(ascending=False, kind="stable").index)
@@ -40,7 +45,7 @@ def groups_of(metadata: RowMetadata, references: dict[str, str] | None = None) -
 
 @dataclass(frozen=True)
 class GroupFigures:
-    """Weighted, but for `rows`. What too few rows cannot show is NaN."""
+    """The measurements of one group. All except `rows` are weighted, and are NaN if there are too few rows."""
 
     column: str
     group: str
@@ -49,7 +54,7 @@ class GroupFigures:
     judged: bool
     approval_rate: Estimate = UNKNOWN
     impact_ratio: Estimate = UNKNOWN
-    score_difference: Estimate = UNKNOWN  # mean probability less the reference's, in everybody's standard deviations
+    score_difference: Estimate = UNKNOWN  # mean PD minus the reference group's, in overall standard deviations
     goods_declined: Estimate = UNKNOWN
     roc_auc: Estimate = UNKNOWN
     observed_rate: Estimate = UNKNOWN
@@ -85,7 +90,7 @@ def _figures(
 
 
 def impact_ratio(group: Group, approved: np.ndarray, metadata: RowMetadata) -> Estimate:
-    """Its approval rate over the reference group's. The interval comes from theirs (Donner and Zou, 2012)."""
+    """Return the group's approval rate divided by the reference group's, with Donner and Zou's (2012) interval."""
     if not group.judged:
         return UNKNOWN
     if group.is_reference:

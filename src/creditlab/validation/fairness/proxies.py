@@ -1,4 +1,4 @@
-"""Predictors that tell protected groups apart. Only training rows are looked at."""
+"""The search for features that predict membership of a protected group. It uses only the training rows."""
 
 from dataclasses import dataclass
 
@@ -14,15 +14,17 @@ from ...prepare.row_metadata import or_ones
 from .groups import groups_of
 
 PROXY_AUC = 0.6
-_ALPHA = 0.01  # that any innocent column is named
-_PARTS = 5
-_PRIOR_ROWS = 2  # by which a bin's share is drawn towards the overall one
+_ALPHA = 0.01  # the probability of naming any feature that is not a proxy
+_FOLDS = 5
+_PRIOR_ROWS = 2  # shrinks a bin's share towards the overall share
 
 
 @dataclass(frozen=True)
 class Proxy:
+    """A feature that separates a protected group from its reference group, with the AUC at which it does so."""
+
     protected: str
-    group: str  # the one that it tells from the reference group
+    group: str  # the group that the feature separates from the reference group
     predictor: str
     roc_auc: float
     low: float
@@ -30,7 +32,7 @@ class Proxy:
 
 
 def find_proxies(dataset: Dataset) -> list[Proxy]:
-    """The strongest first."""
+    """Return the features that significantly predict a group with an AUC of at least `PROXY_AUC`, strongest first."""
     rows = thin(len(dataset.train.y))
     metadata, columns = dataset.train_metadata.take(rows), dataset.train.columns
     groups = [group for group in groups_of(metadata) if group.judged and not group.is_reference]
@@ -52,7 +54,7 @@ def find_proxies(dataset: Dataset) -> list[Proxy]:
 
 
 def _bins(values: np.ndarray, nominal: bool) -> np.ndarray:
-    """Levels, or deciles in which a heavy value has a bin of its own. Bin 0 holds the blanks."""
+    """Return each row's category or decile. A very common value has its own bin, and bin 0 holds missing values."""
     blank = np.isnan(values)
     if not nominal and not blank.all():
         cuts = np.unique(np.quantile(values[~blank], np.arange(1, 10) / 10, method="lower"))
@@ -61,10 +63,10 @@ def _bins(values: np.ndarray, nominal: bool) -> np.ndarray:
 
 
 def _guessed_from_other_rows(bins: np.ndarray, member: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """How much commoner the group is in a row's bin than overall, learnt without the row's own fifth."""
-    part = np.random.default_rng(0).permutation(len(bins)) % _PARTS
+    """Return how much more common the group is in each row's bin than overall, learned from the other folds."""
+    part = np.random.default_rng(0).permutation(len(bins)) % _FOLDS
     guessed = np.empty(len(bins))
-    for own in range(_PARTS):
+    for own in range(_FOLDS):
         others = weight * (part != own)
         surplus = others * (member - np.average(member, weights=others))
         by_bin = np.bincount(bins, surplus) / (np.bincount(bins, others) + _PRIOR_ROWS)

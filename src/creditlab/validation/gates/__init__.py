@@ -1,4 +1,4 @@
-"""What a model must show before it becomes the champion. docs/promotion.md describes each gate."""
+"""The gates that a model must pass to become the champion. docs/promotion.md describes each one."""
 
 from ...config import Gates
 from ...metrics.significance import Estimate
@@ -16,25 +16,25 @@ __all__ = ["FAILED", "NOT_JUDGED", "PASSED", "Gate", "GateCode", "check_gates", 
 
 
 def check_gates(
-    candidate: EvaluatedModel,
+    evaluated: EvaluatedModel,
     corrected: Estimate,
     champion: EvaluatedModel | None,
     limits: Gates,
     threshold: float | None = None,
 ) -> list[Gate]:
-    """Every gate that can be judged before the model is registered.
+    """Judge every gate that can be judged before the model is registered.
 
-    `corrected` is the candidate's headline metric, allowing for its choice among the other searches.
-    `threshold` is the cut-off that it would be served at, if not its own.
+    `corrected` is the model's headline metric, adjusted for picking the best of the searches. `threshold` is the cut-
+    off that it will be served with, if that is not the search's own.
     """
     gates = [
-        clean_data(candidate.summary),
-        beats_baseline(candidate, corrected, limits),
-        *(beats_benchmark(candidate, corrected, one, limits) for one in candidate.summary.benchmarks),
-        test_confirms(candidate, corrected, limits),
-        calibrated(candidate, limits),
-        not_worse_than_champion(candidate, champion, limits),
+        clean_data(evaluated.summary),
+        beats_baseline(evaluated, corrected, limits),
+        *(beats_benchmark(evaluated, corrected, one, limits) for one in evaluated.summary.benchmarks),
+        test_confirms(evaluated, corrected, limits),
+        calibrated(evaluated, limits),
+        not_worse_than_champion(evaluated, champion, limits),
     ]
     if limits.min_impact_ratio is not None:
-        gates.append(impact_ratio_holds(audit(candidate, threshold), limits.min_impact_ratio))
+        gates.append(impact_ratio_holds(audit(evaluated, threshold), limits.min_impact_ratio))
     return gates

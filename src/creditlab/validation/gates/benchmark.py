@@ -1,4 +1,4 @@
-"""Does the model beat the score that the lender has?"""
+"""The gate that compares a model with the score that the lender already has."""
 
 import numpy as np
 from scipy.special import ndtri
@@ -11,9 +11,12 @@ from ..evidence import EvaluatedModel
 from .gate import Gate, GateCode, gain_text, judged
 
 
-def beats_benchmark(candidate: EvaluatedModel, corrected: Estimate, benchmark: Benchmark, limits: Gates) -> Gate:
-    """The paired gains on the folds and on the test rows rest on different rows, so their evidence adds up."""
-    summary, rows = candidate.summary, candidate.held_out
+def beats_benchmark(evaluated: EvaluatedModel, corrected: Estimate, benchmark: Benchmark, limits: Gates) -> Gate:
+    """Require a significant gain over the benchmark.
+
+    The gains in cross-validation and on the test set come from different rows, so they are pooled.
+    """
+    summary, rows = evaluated.summary, evaluated.held_out
     task, name = summary.task, summary.task.headline
     gaps = np.array(summary.performance.folds[name]) - benchmark.performance.folds[name]
     selection_bias = corrected.value - summary.performance.corrected[name].value

@@ -1,22 +1,25 @@
-"""Are the probabilities right, for the whole book and band by band?"""
+"""The gate on the accuracy of the predicted probabilities."""
 
 from dataclasses import replace
 
 from ...config import Gates
 from ...display.formats import number_text, share_text
 from ...metrics.rates import rate_bands
-from ..calibration import LEAST_EVENTS, check_level, count_of_events, learnt_error
+from ..calibration import LEAST_EVENTS, check_calibration, count_of_events, intercept_error
 from ..evidence import EvaluatedModel
 from .gate import NOT_JUDGED, PASSED, Gate, GateCode, judged
 
 
-def calibrated(candidate: EvaluatedModel, limits: Gates) -> Gate:
-    task, rows = candidate.summary.task, candidate.held_out
+def calibrated(evaluated: EvaluatedModel, limits: Gates) -> Gate:
+    """Require the test set's outcomes to match the probabilities, both overall and in each band of the score."""
+    task, rows = evaluated.summary.task, evaluated.held_out
     pairs = task.calibration_pairs(rows.y, rows.predictions)
     if pairs is None:
         return Gate(GateCode.CALIBRATION, NOT_JUDGED, f"a {task.name} model has no class probabilities")
-    learnt = learnt_error(pairs, rows.metadata, candidate.train_to_test)
-    whole = check_level(pairs, rows.metadata, tolerance=limits.max_odds_ratio, alpha=limits.alpha, learnt_error=learnt)
+    model_error = intercept_error(pairs, rows.metadata, evaluated.train_to_test)
+    whole = check_calibration(
+        pairs, rows.metadata, tolerance=limits.max_odds_ratio, alpha=limits.alpha, model_error=model_error
+    )
 
     bands = rate_bands(*pairs, rows.metadata)
     rate = float(bands.share @ bands.observed)

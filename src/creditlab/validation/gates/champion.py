@@ -1,4 +1,4 @@
-"""Is the model no worse than the one that it would replace?"""
+"""The gate that compares a model with the champion that it would replace."""
 
 import math
 
@@ -14,25 +14,25 @@ from .gate import FAILED, NOT_JUDGED, PASSED, Gate, GateCode, judged
 from .shared_rows import CommonTestSet, shared_rows
 
 
-
-def not_worse_than_champion(candidate: EvaluatedModel, champion: EvaluatedModel | None, limits: Gates) -> Gate:
+def not_worse_than_champion(evaluated: EvaluatedModel, champion: EvaluatedModel | None, limits: Gates) -> Gate:
+    """Require that the model is not significantly worse, on rows that neither model was trained on."""
     if champion is None:
         return Gate(GateCode.CHAMPION, NOT_JUDGED, "there is no champion yet")
-    task, theirs = candidate.summary.task, champion.summary.task
+    task, theirs = evaluated.summary.task, champion.summary.task
     if theirs.name != task.name or str(theirs.labels).casefold() != str(task.labels).casefold():
         figure = f"the champion predicts {theirs.name} {theirs.labels}, this model {task.name} {task.labels}"
         return Gate(GateCode.CHAMPION, FAILED, figure, "the same kind of target")
-    if champion.summary.run_id == candidate.summary.run_id:
+    if champion.summary.run_id == evaluated.summary.run_id:
         return Gate(GateCode.CHAMPION, PASSED, "this is the champion's own model")
 
     least_of_a_class = math.ceil(limits.min_shared_rows / 3)
     most = 0
-    for rows in shared_rows(candidate, champion):
+    for rows in shared_rows(evaluated, champion):
         most = max(most, len(rows.y))
         fewest = _fewest_of_a_class(task, rows.y)
         if len(rows.y) >= limits.min_shared_rows and fewest >= 2:
             gate = _compared(task, rows, limits)
-            # Few rows can show that a model is worse, but not that it is no worse.
+            # A few rows can show that a model is worse, but not that it is no worse.
             if gate.result == FAILED or fewest >= least_of_a_class:
                 return gate
     figure = f"only {most:,} rows are known to be new to both models"
@@ -41,7 +41,7 @@ def not_worse_than_champion(candidate: EvaluatedModel, champion: EvaluatedModel 
 
 
 def _fewest_of_a_class(task: Task, y: np.ndarray) -> int:
-    """With more than two classes, the rows outside the largest, since a rare class need not stop a comparison."""
+    """Count the rows outside the largest class, so that one rare class of many does not prevent a comparison."""
     strata = task.strata(y)
     return len(y) if strata is None else len(y) - int(np.bincount(strata, minlength=1).max())
 

@@ -1,11 +1,14 @@
-"""Is any protected group approved far less often than its reference group?"""
+"""The gate on the approval rates of protected groups."""
 
 from ..fairness.audit import Audit
 from .gate import NOT_JUDGED, Gate, GateCode, judged
 
 
 def impact_ratio_holds(audit: Audit | None, least: float) -> Gate:
-    """The limit is the lender's own, so it is held against the ratio itself and not against an end of its interval."""
+    """Require every group's impact ratio to be at least `least`.
+
+    The limit is the lender's own rule, so it applies to the ratio itself and not to an end of its interval.
+    """
     limit = f"at least {least:g}"
     if audit is None:
         return Gate(GateCode.IMPACT_RATIO, NOT_JUDGED, "the search had no data.protected", limit, required=True)

@@ -1,4 +1,4 @@
-"""Are the data and the stored model what they seem?"""
+"""The gates on the data checks and on the stored model."""
 
 from typing import Any
 
@@ -13,15 +13,22 @@ from .gate import Gate, GateCode, judged
 
 
 def clean_data(summary: SearchSummary) -> Gate:
+    """Require that every severe finding of the data checks was accepted."""
     blocking = summary.blocking
     figure = f"{counted(len(blocking), 'severe finding')} not accepted: {listing(blocking, 8)}"
-    return judged(GateCode.DATA_CHECKS, not blocking, figure if blocking else "no severe findings to fix", "none", severe_findings=len(blocking))
+    return judged(
+        GateCode.DATA_CHECKS,
+        not blocking,
+        figure if blocking else "no severe findings to fix",
+        "none",
+        severe_findings=len(blocking),
+    )
 
 
-def reloads(served: Any, candidate: EvaluatedModel, limits: Gates) -> Gate:
-    """`served` is the model as MLflow loads it."""
-    expected = candidate.held_out.predicted
-    actual = served.predict(candidate.held_out.frame)
+def reloads(served: Any, evaluated: EvaluatedModel, limits: Gates) -> Gate:
+    """Require that `served`, the model as MLflow loads it, reproduces the predictions for the test set."""
+    expected = evaluated.held_out.predicted
+    actual = served.predict(evaluated.held_out.frame)
     numbers = [name for name in expected if pd.api.types.is_float_dtype(expected[name])]
     gaps = (actual[numbers] - expected[numbers]).abs() / expected[numbers].abs().clip(lower=1)
     gap = float(gaps.to_numpy().max())

@@ -1,4 +1,4 @@
-"""Rows on which two searches' models can meet fairly: those that neither was fitted on."""
+"""The rows on which two models can be compared fairly, because neither was trained on them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ from ..evidence import EvaluatedModel
 
 @dataclass(frozen=True)
 class CommonTestSet:
+    """Rows that are new to two models, with the predictions of each."""
+
     y: np.ndarray
     metadata: RowMetadata
     first: Predictions
@@ -20,10 +22,10 @@ class CommonTestSet:
 
 
 def shared_rows(first: EvaluatedModel, second: EvaluatedModel) -> Iterator[CommonTestSet]:
-    """Each set of such rows that can be told.
+    """Yield each set of rows that is known to be new to both models.
 
-    Of one table, they are the rows in both test sets. Of two tables, they are either one's test rows, less those that
-    the other was fitted on.
+    If both searches used the same table, these are the rows in both test sets. Otherwise they are each search's test
+    set, without the rows that the other model was trained on.
     """
     if set(first.identity.tables) & set(second.identity.tables):
         _, ours, theirs = np.intersect1d(first.identity.test_rows, second.identity.test_rows, return_indices=True)
@@ -43,14 +45,14 @@ def shared_rows(first: EvaluatedModel, second: EvaluatedModel) -> Iterator[Commo
                 continue
             others = other.predictions_for(rows.frame[unseen])
         except BadInput:
-            continue  # it needs a column that these rows lack
+            continue  # the other model needs a column that these rows lack
         owners = _take(rows.predictions, unseen)
         pair = (owners, others) if owner is first else (others, owners)
         yield CommonTestSet(rows.y[unseen], rows.metadata.take(unseen), *pair)
 
 
 def _unseen_by(other: EvaluatedModel, owner: EvaluatedModel) -> np.ndarray | None:
-    """The mask of `owner`'s test rows that `other` was not fitted on, or None where that cannot be told."""
+    """Return the mask of `owner`'s test rows that `other` was not trained on, or None if rows cannot be matched."""
     if owner.identity.test_ids is not None and other.identity.train_ids is not None:
         return ~np.isin(owner.identity.test_ids, other.identity.train_ids)
     if other.identity.values_identify:

@@ -1,4 +1,4 @@
-"""Does the model know anything, and do the test rows agree?"""
+"""The gates that compare a model with the baseline, and its test score with its cross-validated score."""
 
 import math
 from dataclasses import replace
@@ -17,9 +17,12 @@ from .gate import NOT_JUDGED, PASSED, Gate, GateCode, gain_text, judged
 _CROSS_VALIDATED = math.sqrt(2)
 
 
-def beats_baseline(candidate: EvaluatedModel, corrected: Estimate, limits: Gates) -> Gate:
-    """The corrected and the test score rest on different rows, so their evidence adds up."""
-    summary, rows = candidate.summary, candidate.held_out
+def beats_baseline(evaluated: EvaluatedModel, corrected: Estimate, limits: Gates) -> Gate:
+    """Require a significant gain over a model that has no features.
+
+    The gains in cross-validation and on the test set come from different rows, so they are pooled.
+    """
+    summary, rows = evaluated.summary, evaluated.held_out
     task, name = summary.task, summary.task.headline
     counts = summary.profile["class_counts"]
     if counts and min(counts.values()) < limits.min_positives and len(counts) == 2:
@@ -36,7 +39,7 @@ def beats_baseline(candidate: EvaluatedModel, corrected: Estimate, limits: Gates
         return with_error(gain, float(np.fmax(model.error_towards(baseline.value), chance_error)))
 
     on_test = task.chance_error(rows.y, rows.metadata)
-    on_folds = on_test and _CROSS_VALIDATED * on_test / math.sqrt(candidate.train_to_test)
+    on_folds = on_test and _CROSS_VALIDATED * on_test / math.sqrt(evaluated.train_to_test)
     gain = pooled(
         [
             gain_over(summary.baseline.corrected[name], corrected, on_folds),
@@ -48,10 +51,11 @@ def beats_baseline(candidate: EvaluatedModel, corrected: Estimate, limits: Gates
     return judged(GateCode.BASELINE, gain.value > needed, figure, limit, gain=gain.value, needed=needed)
 
 
-def test_confirms(candidate: EvaluatedModel, corrected: Estimate, limits: Gates) -> Gate:
-    task, name = candidate.summary.task, candidate.summary.task.headline
+def test_confirms(evaluated: EvaluatedModel, corrected: Estimate, limits: Gates) -> Gate:
+    """Require that the test score is not significantly worse than the corrected cross-validated score."""
+    task, name = evaluated.summary.task, evaluated.summary.task.headline
     direction = task.directions[name]
-    test = candidate.summary.performance.test_intervals[name]
+    test = evaluated.summary.performance.test_intervals[name]
     worse, better = -direction * math.inf, direction * math.inf
     error = math.hypot(corrected.error_towards(worse), test.error_towards(better))
     allowed = -ndtri(limits.alpha)
@@ -66,7 +70,7 @@ def test_confirms(candidate: EvaluatedModel, corrected: Estimate, limits: Gates)
         corrected=corrected.value,
         worst_allowed=worst,
     )
-    strata = task.strata(candidate.held_out.y)
+    strata = task.strata(evaluated.held_out.y)
     if gate.result == PASSED and strata is not None and len(task.labels) == 2:
         fewest = int(np.bincount(strata, minlength=2).min())
         if fewest < LEAST_EVENTS:

@@ -1,4 +1,4 @@
-"""How much a model leans on each column."""
+"""The permutation importance of a model's features."""
 
 from dataclasses import replace
 
@@ -8,15 +8,15 @@ from ...data.dataset import Dataset
 from ...prepare.row_metadata import or_ones
 from ...scoring import StoredModel, scorers
 
-# Rows scored, over all columns.
+# The total number of rows to score, over all features.
 _BUDGET = 32_000
 _BUDGET_OF_SLOW_KINDS = dict.fromkeys(("blend", "foreign", "forest", "knn", "rules", "svm"), 8_000)
-_LEAST_ROWS = 500  # for each column, where there are so many
+_LEAST_ROWS = 500  # for each feature, if the test set has that many
 _MOST_ROWS = 2_000
 
 
 def column_importance(model: StoredModel, dataset: Dataset, seed: int) -> dict[str, float]:
-    """By how much the headline metric worsens on the test rows when a column is shuffled; the largest first.
+    """Return how much the headline metric worsens on the test set when each feature is shuffled, largest first.
 
     A small test set is shuffled several times, and a large one is sampled.
     """
@@ -49,14 +49,14 @@ def column_importance(model: StoredModel, dataset: Dataset, seed: int) -> dict[s
 
 
 def evenly_by_weight(weight: np.ndarray, count: int) -> np.ndarray:
-    """`count` positions, in order, that stand for the population: each comes about as often as its weight asks."""
+    """Return a systematic sample of `count` positions, in which each appears in proportion to its weight."""
     return np.searchsorted(np.cumsum(weight), (np.arange(count) + 0.5) * weight.sum() / count)
 
 
 def _even_sample(
     strata: np.ndarray | None, rows: int, wanted: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Positions, and how many rows each stands for. The classes take turns, so that few defaults are all kept."""
+    """Return sampled positions, and how many rows each represents. Classes take turns, to keep all of a rare one."""
     classes = np.zeros(rows, dtype=int) if strata is None else strata
     turns = np.empty(rows, dtype=int)
     for code in np.unique(classes):

@@ -1,4 +1,4 @@
-"""Which way a column moves a model's prediction: partial dependence (Friedman, 2001), a blank being one more value."""
+"""Partial dependence (Friedman, 2001), in which "missing" is treated as one more value of a feature."""
 
 from dataclasses import dataclass
 
@@ -12,9 +12,9 @@ from ...scoring.outputs import output_columns
 from ..evidence import HoldoutSet
 from .importance import evenly_by_weight
 
-ROWS = 50  # that are scored at each value
-_SHARES = np.linspace(0.05, 0.95, 7)  # of the rows below each value of a number
-_MOST_LEVELS = 8
+ROWS = 50  # scored at each value of a feature
+_QUANTILES = np.linspace(0.05, 0.95, 7)  # the quantiles at which a numeric feature is tried
+_MOST_VALUES = 8
 
 
 @dataclass(frozen=True)
@@ -22,22 +22,22 @@ class Effect:
     """The mean prediction for a set of rows, when one column is set to a value and the others stay as they are."""
 
     column: str
-    ordered: bool  # the values rise, as numbers or as ordered levels
+    ordered: bool  # the values rise, as numbers or as ordered categories
     values: list[float] | list[str]
     means: pd.DataFrame  # a line for each value, and a column for each output, such as each class's probability
-    if_blank: pd.Series  # by output
-    as_they_are: pd.Series  # by output
-    blank_share: float  # of the test rows
+    if_blank: pd.Series  # the means when the feature is missing
+    as_they_are: pd.Series  # the means with the feature unchanged
+    blank_share: float  # the share of missing values in the test set
 
 
 class Effects:
-    """Of one model's columns, on its test rows."""
+    """Computes the partial dependence of one model's features on its test set."""
 
     def __init__(self, model: StoredModel, test: HoldoutSet) -> None:
         self._model = model
         self._coded = model.read(test.frame)
         self._weight = or_ones(test.metadata.weight, len(test.y))
-        # Evenly through the scores, so that a few rows have nearly the mean of all.
+        # Rows are sampled evenly over the scores, so that their mean is close to that of the whole test set.
         by_score = np.argsort(_outputs(test.predicted).iloc[:, 0].to_numpy(), kind="stable")
         self._rows = self._coded[by_score[evenly_by_weight(self._weight[by_score], ROWS)]]
         self._as_they_are = self._predicted(self._rows).mean()
@@ -65,26 +65,26 @@ class Effects:
         )
 
     def _codes_to_try(self, position: int) -> np.ndarray:
-        """In rising order: the commonest levels, every value of a number that has few, or else some quantiles."""
+        """Return the values to try in rising order: the most common categories, all of a few numbers, or quantiles."""
         column = self._model.columns[position]
         known = ~np.isnan(self._coded[:, position])
         values, weight = self._coded[known, position], self._weight[known]
         if column.nominal:
             held = np.bincount(values.astype(int), weight, len(column.levels))[: len(column.levels)]
-            return np.sort(np.argsort(-held, kind="stable")[:_MOST_LEVELS])
+            return np.sort(np.argsort(-held, kind="stable")[:_MOST_VALUES])
         distinct = np.unique(values)
-        if len(distinct) <= _MOST_LEVELS:
+        if len(distinct) <= _MOST_VALUES:
             return distinct
-        spread = np.unique(quantiles(values, _SHARES, weight))
+        spread = np.unique(quantiles(values, _QUANTILES, weight))
         # Where nearly all rows share one value, it is the others that matter.
-        return spread if len(spread) > 2 else np.union1d(spread, quantiles(distinct, _SHARES))
+        return spread if len(spread) > 2 else np.union1d(spread, quantiles(distinct, _QUANTILES))
 
     def _predicted(self, coded: np.ndarray) -> pd.DataFrame:
         return _outputs(pd.DataFrame(output_columns(self._model.output, self._model.pipeline.score(coded))))
 
 
 def _outputs(predicted: pd.DataFrame) -> pd.DataFrame:
-    """Of the columns that `predict` gives, those whose mean says where a model leans."""
+    """Select the outputs of `predict` that can be averaged."""
     by_class = predicted.filter(regex="^probability_")
     if by_class.shape[1]:
         return by_class

@@ -1,4 +1,7 @@
-"""New rows against what was frozen at training. A limit fails only when it is passed beyond chance."""
+"""The checks of new rows against the training data and the validated performance.
+
+Every limit includes an allowance for sampling error.
+"""
 
 import pandas as pd
 
@@ -10,7 +13,7 @@ from .periods import assess_periods
 from .results import SCORE, CheckCode, CheckResult, Monitoring
 from .rows import LaterSample, ReferenceDistributions, held_out_rows
 from .scored import MonitoredScores
-from .stability import columns_frame, score_shares, stability_readings
+from .stability import check_stability, columns_frame, score_shares
 
 __all__ = ["SCORE", "CheckCode", "CheckResult", "LaterSample", "Monitoring", "ReferenceDistributions", "assess"]
 
@@ -21,14 +24,14 @@ _MAY_BE_BIASED = (
 
 
 def assess(
-    champion: EvaluatedModel, frozen: ReferenceDistributions, rows: LaterSample, limits: MonitorLimits
+    champion: EvaluatedModel, reference: ReferenceDistributions, rows: LaterSample, limits: MonitorLimits
 ) -> Monitoring:
-    """The whole file, and each of its periods if it has any."""
+    """Check all the rows together, and each period separately if the rows have periods."""
     scored = MonitoredScores.from_sample(champion, rows)
-    subjects = scored.subjects(frozen)
-    readings = stability_readings(subjects, limits)
+    subjects = scored.subjects(reference)
+    readings = check_stability(subjects, limits)
     if rows.periods:
-        over_time = assess_periods(scored, rows.periods, frozen, limits)
+        over_time = assess_periods(scored, rows.periods, reference, limits)
         periods, notes = over_time.periods, over_time.notes
         outcomes = scored.take(over_time.complete).outcomes(limits)
     else:

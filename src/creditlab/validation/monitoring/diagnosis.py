@@ -1,4 +1,4 @@
-"""What lies behind a monitoring result: how columns moved, and what that did to the score."""
+"""The explanation of a monitoring result: how features changed, and how that changed the score."""
 
 from dataclasses import dataclass
 
@@ -14,9 +14,11 @@ from .shifts import score_shifts
 
 @dataclass(frozen=True)
 class Diagnosis:
-    moves: list[Move]  # of the columns that are past a limit, in the order of `shifts`
+    """The distributions of the features that failed a check, and every feature's effect on the score."""
+
+    moves: list[Move]  # of the features that failed a check, in the order of `shifts`
     shifts: pd.DataFrame  # as `score_shifts` gives them
-    periods: list[str]  # those that the shifts are of; none for the whole file
+    periods: list[str]  # the periods that `shifts` covers; empty for the whole file
 
     @property
     def significant_shifts(self) -> pd.DataFrame:
@@ -25,24 +27,24 @@ class Diagnosis:
 
 
 def diagnose(
-    champion: EvaluatedModel, frozen: ReferenceDistributions, rows: LaterSample, result: Monitoring
+    champion: EvaluatedModel, reference: ReferenceDistributions, rows: LaterSample, result: Monitoring
 ) -> Diagnosis:
-    """Where only some periods moved it looks at those, since the others would dilute the move."""
+    """Explain the failed stability checks. If some periods failed, use only those: others dilute the change."""
     model = champion.model
-    failures = [reading for reading in result.failures if reading.check in STABILITY_CHECKS]
+    failures = [one for one in result.failures if one.check in STABILITY_CHECKS]
     moved_periods = _periods_of(failures, result)
     shifts = score_shifts(model, held_out_rows(champion), _within(rows, moved_periods))
     positions = {model.columns[j].name: j for j in model.used}
     moves = []
     for name in shifts["column"]:
-        if own := [reading for reading in failures if reading.subject == name]:
+        if own := [one for one in failures if one.subject == name]:
             periods, j = _periods_of(own, result), positions[name]
-            moves.append(move_of(model.columns[j], j, frozen.columns[j], _within(rows, periods), periods))
+            moves.append(move_of(model.columns[j], j, reference.columns[j], _within(rows, periods), periods))
     return Diagnosis(moves, shifts, moved_periods)
 
 
 def _periods_of(failures: list[CheckResult], result: Monitoring) -> list[str]:
-    failed = {reading.period for reading in failures}
+    failed = {one.period for one in failures}
     return [period.name for period in result.periods if period.name in failed]
 
 

@@ -1,8 +1,8 @@
-"""Which periods still await outcomes.
+"""The detection of periods whose outcomes are still incomplete.
 
-The outcomes that are known first are a biased lot: early defaults, or loans that were repaid early. So a period that
-lacks some is not judged on those that it has. But some rows never get an outcome, such as declined applicants, and a
-lack that many periods share is taken to be of that kind.
+The first outcomes to be known are a biased sample: early defaults, or loans that were repaid early. So the outcomes of
+an incomplete period are not checked. However, some rows never get an outcome, such as declined applicants. A share of
+missing outcomes that many periods have in common is assumed to be of that kind.
 """
 
 import math
@@ -11,24 +11,26 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-_USUAL_ODDS_RATIO = 1.25  # by which a period's odds of a blank may pass the usual ones
+_USUAL_ODDS_RATIO = 1.25  # the factor by which a period's odds of a missing outcome may exceed the usual odds
 _MOST_USUAL_LACK = 0.8
 _SHARING_PERIODS = 1 / 3
-_NEGLIGIBLE = 0.1  # of the rarer outcome's rate. Were all such blanks of that outcome, no limit would notice
+_NEGLIGIBLE = 0.1  # times the rarer outcome's rate: so few missing outcomes cannot affect any check
 
 
 @dataclass(frozen=True)
 class Maturity:
-    awaiting: np.ndarray  # (periods,) a mask
+    """Which periods are still waiting for outcomes."""
+
+    awaiting: np.ndarray  # a mask of the periods
     usual_lack: float  # the share of rows without an outcome that a complete period has
 
 
 def maturity(rows: np.ndarray, lacking: np.ndarray, *, rarer_rate: float, alpha: float, least_rows: int) -> Maturity:
-    """`rows` and `lacking` count each period's rows, and those of them that have no outcome.
+    """Find the incomplete periods, from each period's count of `rows` and of rows `lacking` an outcome.
 
-    1. The usual lack is that of the most complete period of `least_rows` or more.
-    2. A period awaits outcomes if it lacks more than that, beyond a tolerance and beyond chance at the level `alpha`.
-    3. Unless a third of the periods, and at least two, are then complete, no lack is usual.
+    1. The usual missing share is that of the most complete period with at least `least_rows` rows.
+    2. A period is incomplete if its share exceeds that by a tolerance, significantly at the level `alpha`.
+    3. If fewer than a third of the periods, or fewer than two, are then complete, the usual share is zero.
     """
     lack = lacking / rows
     sizeable = np.flatnonzero(rows >= min(least_rows, rows.max()))

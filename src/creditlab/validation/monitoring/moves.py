@@ -1,4 +1,4 @@
-"""How a column has moved: its shares before and now, in the bins that were frozen at training."""
+"""A feature's distribution in training and now, in the bins that were fixed at training."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,34 +13,38 @@ from ...prepare.row_metadata import or_ones
 from ...scoring.columns import Column
 from .rows import LaterSample
 
-_NAMED_LEVELS = 5
+_NAMED_CATEGORIES = 5
 
 
 @dataclass(frozen=True)
 class Move:
+    """The change in one feature's distribution."""
+
     column: str
     nominal: bool
-    periods: list[str]  # those that "now" stands for; none for the whole file
+    periods: list[str]  # the periods that `now` covers; empty for the whole file
     shares: pd.DataFrame  # `values`, `before` and `now`: a row for each bin that holds any rows
-    new_categories: dict[str, float]  # the commonest, each with its share of the rows
+    new_categories: dict[str, float]  # the most common, each with its share of the rows
 
 
-def move_of(column: Column, position: int, frozen: Distribution, rows: LaterSample, periods: list[str]) -> Move:
-    """`position` is the column's among the model's, and `rows` are those of `periods`."""
+def move_of(column: Column, position: int, reference: Distribution, rows: LaterSample, periods: list[str]) -> Move:
+    """Describe the change in the model's column at `position`. `rows` must hold only the rows of `periods`."""
     values, weight = rows.coded[:, position], or_ones(rows.metadata.weight, len(rows.coded))
-    before = np.array(frozen.counts) / sum(frozen.counts)
-    counts = frozen.count(values, weight)
+    before = np.array(reference.counts) / sum(reference.counts)
+    counts = reference.count(values, weight)
     now = counts / counts.sum()
-    if frozen.level_bins is None:
-        shares = pd.DataFrame({"values": [*_range_names(frozen), MISSING_LEVEL], "before": before, "now": now})
+    if reference.level_bins is None:
+        shares = pd.DataFrame({"values": [*_range_names(reference), MISSING_LEVEL], "before": before, "now": now})
         return Move(column.name, False, periods, _filled(shares), {})
 
-    # Training's rarest levels share their bin with the new ones, which are shown apart.
+    # The rarest training categories share a bin with the new categories, which are shown separately.
     unseen = float(np.average(values == len(column.levels), weights=weight))
-    now[frozen.level_bins[-1]] -= unseen
-    shares = pd.DataFrame({"values": [*_level_names(column, frozen), MISSING_LEVEL], "before": before, "now": now})
+    now[reference.level_bins[-1]] -= unseen
+    shares = pd.DataFrame(
+        {"values": [*_category_names(column, reference), MISSING_LEVEL], "before": before, "now": now}
+    )
     new_categories = _commonest(rows.new_levels.get(column.name), weight)
-    added = {f"{level} (new)": share for level, share in new_categories.items()}
+    added = {f"{name} (new)": share for name, share in new_categories.items()}
     added["(other new categories)"] = unseen - sum(new_categories.values())
     new = pd.DataFrame({"values": list(added), "before": 0.0, "now": list(added.values())})
     known = shares.sort_values("before", ascending=False, kind="stable")
@@ -52,28 +56,31 @@ def _filled(shares: pd.DataFrame) -> pd.DataFrame:
     return kept.assign(now=kept["now"].clip(lower=0)).reset_index(drop=True)
 
 
-def _commonest(levels: pd.Series | None, weight: np.ndarray) -> dict[str, float]:
-    if levels is None:
+def _commonest(categories: pd.Series | None, weight: np.ndarray) -> dict[str, float]:
+    if categories is None:
         return {}
-    shares = pd.Series(weight / weight.sum()).groupby(levels).sum()
-    return {str(level): share for level, share in shares.nlargest(_NAMED_LEVELS).items()}
+    shares = pd.Series(weight / weight.sum()).groupby(categories).sum()
+    return {str(name): share for name, share in shares.nlargest(_NAMED_CATEGORIES).items()}
 
 
-def _level_names(column: Column, frozen: Distribution) -> list[str]:
-    assert frozen.level_bins is not None
-    held: list[list[str]] = [[] for _ in frozen.counts[:-1]]
-    for level, position in zip(column.levels, frozen.level_bins[:-1], strict=True):
-        held[position].append(level)
-    return [listing(levels, 3) for levels in held]
+def _category_names(column: Column, reference: Distribution) -> list[str]:
+    assert reference.level_bins is not None
+    held: list[list[str]] = [[] for _ in reference.counts[:-1]]
+    for name, position in zip(column.levels, reference.level_bins[:-1], strict=True):
+        held[position].append(name)
+    return [listing(names, 3) for names in held]
 
 
-def _range_names(frozen: Distribution) -> list[str]:
-    """A bin ends with its edge. An edge just below a value is there to give that value a bin, or to start the range."""
-    if not frozen.edges:
+def _range_names(reference: Distribution) -> list[str]:
+    """Name the bins of a numeric feature, each of which includes its upper edge.
+
+    An edge just below a value gives that value its own bin, or starts the training range. It is written as "< value".
+    """
+    if not reference.edges:
         return ["any value"]
-    starts = {*frozen.edges, *(frozen.span or ())}
-    just_below = {edge: above for edge in frozen.edges if (above := float(np.nextafter(edge, np.inf))) in starts}
-    texts = _distinct_texts([just_below.get(edge, edge) for edge in frozen.edges])
+    starts = {*reference.edges, *(reference.span or ())}
+    just_below = {edge: above for edge in reference.edges if (above := float(np.nextafter(edge, np.inf))) in starts}
+    texts = _distinct_texts([just_below.get(edge, edge) for edge in reference.edges])
 
     def upper(edge: float) -> str:
         return f"< {texts[just_below[edge]]}" if edge in just_below else texts[edge]
@@ -83,13 +90,13 @@ def _range_names(frozen: Distribution) -> list[str]:
             return texts[high] if just_below[low] == high else f"{texts[just_below[low]]} to {upper(high)}"
         return f"> {texts[low]} to {upper(high)}"
 
-    first, last = frozen.edges[0], frozen.edges[-1]
+    first, last = reference.edges[0], reference.edges[-1]
     lowest = upper(first) if first in just_below else f"up to {upper(first)}"
-    return [lowest, *(between(low, high) for low, high in pairwise(frozen.edges)), f"> {texts[last]}"]
+    return [lowest, *(between(low, high) for low, high in pairwise(reference.edges)), f"> {texts[last]}"]
 
 
 def _distinct_texts(numbers: list[float]) -> dict[float, str]:
-    """With three significant digits, or as many more as tell the numbers apart. Whole digits are never rounded."""
+    """Write the numbers with three significant digits, or more if needed to keep them distinct or whole."""
     for digits in range(3, 18):
         texts = {
             number: f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e15 else f"{number:z,.{digits}g}"

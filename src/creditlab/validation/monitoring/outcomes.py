@@ -1,4 +1,4 @@
-"""Does the model still rank, and are its probabilities still right?"""
+"""The checks that need outcomes: performance and calibration."""
 
 import math
 from dataclasses import replace
@@ -14,14 +14,14 @@ from ...metrics.rates import Bands, rate_bands
 from ...metrics.significance import Estimate
 from ...prepare.row_metadata import RowMetadata
 from ...tasks.task import Predictions
-from ..calibration import LEAST_EVENTS, check_level, learnt_error
+from ..calibration import LEAST_EVENTS, check_calibration, intercept_error
 from ..evidence import EvaluatedModel
 from ..policy.grades import back_test
 from .results import CheckCode, CheckResult, OutcomeChecks, Rates
 
 
 def served_predictions(champion: EvaluatedModel, coded: np.ndarray, scores: np.ndarray) -> Predictions:
-    """With the probabilities that users get: under the policy, and for format 1 at the population's rate."""
+    """Return the predictions with the probabilities that users get, after any recalibration or change of prior."""
     model = champion.model
     predictions = champion.summary.task.predictions(model.output, scores)
     if model.output["task"] != "binary":
@@ -37,6 +37,7 @@ def served_predictions(champion: EvaluatedModel, coded: np.ndarray, scores: np.n
 def assess_outcomes(
     champion: EvaluatedModel, y: np.ndarray, predictions: Predictions, metadata: RowMetadata, limits: MonitorLimits
 ) -> OutcomeChecks:
+    """Check performance and, where the task has probabilities, calibration."""
     task, policy = champion.summary.task, champion.model.policy
     outcomes = _ranking(champion, task.intervals(y, predictions, [task.headline], metadata)[task.headline], y, limits)
     if policy.grades:
@@ -68,9 +69,11 @@ def _with_rates(
     metadata: RowMetadata,
     limits: MonitorLimits,
 ) -> OutcomeChecks:
-    learnt = _learnt_error(champion)
-    whole = check_level(pairs, metadata, tolerance=limits.max_odds_ratio, alpha=limits.alpha, learnt_error=learnt)
-    bands = bands_frame(rate_bands(*pairs, metadata), limits, learnt)
+    model_error = _champion_error(champion)
+    whole = check_calibration(
+        pairs, metadata, tolerance=limits.max_odds_ratio, alpha=limits.alpha, model_error=model_error
+    )
+    bands = bands_frame(rate_bands(*pairs, metadata), limits, model_error)
     readings = [
         CheckResult(CheckCode.ODDS_RATIO, "the whole book", whole.factor, whole.allowed),
         *(
@@ -80,7 +83,7 @@ def _with_rates(
     ]
     not_judged = list(outcomes.not_judged)
     if not whole.enough_events:
-        readings = [reading for reading in readings if reading.failed]
+        readings = [one for one in readings if one.failed]
         not_judged.append(f"calibration needs {LEAST_EVENTS} predicted or observed rows of each outcome")
     return replace(
         outcomes,
@@ -98,29 +101,29 @@ def _rates(pairs: tuple[np.ndarray, np.ndarray], metadata: RowMetadata) -> Rates
     return Rates(book.predicted.item(), Estimate(book.observed.item(), low.item(), high.item()).within(0, 1))
 
 
-def _learnt_error(champion: EvaluatedModel) -> float:
-    """Of the level, from the rows that last set it."""
+def _champion_error(champion: EvaluatedModel) -> float:
+    """Return the standard error of the model's intercept, from its recalibration or else from its training."""
     if recalibration := champion.model.policy.recalibration:
         return recalibration.error
     test = champion.held_out
     test_pairs = champion.summary.task.calibration_pairs(test.y, test.predictions)
     assert test_pairs is not None
-    return learnt_error(test_pairs, test.metadata, champion.train_to_test)
+    return intercept_error(test_pairs, test.metadata, champion.train_to_test)
 
 
-def bands_frame(bands: Bands, limits: MonitorLimits, learnt: float = 0.0) -> pd.DataFrame:
-    """Predicted against observed rates. A small Jeffreys p says that the band's risk is underestimated.
+def bands_frame(bands: Bands, limits: MonitorLimits, model_error: float = 0.0) -> pd.DataFrame:
+    """Return each band's predicted and observed rate, its Jeffreys p, and the gap that is allowed.
 
-    A gap may reach the smaller of the absolute and the relative limit, plus what chance allows: in these rows, by the
-    Jeffreys interval, and in those that the model learnt from, where `learnt` is the error of its level in log-odds.
+    The allowed gap is the smaller of the absolute and the relative limit, plus the sampling error. That error combines
+    the Jeffreys interval of these rows with `model_error`, the standard error of the model's intercept in log-odds.
     """
     predicted, observed = bands.predicted, bands.observed
     alpha = limits.alpha / len(observed)
     low, high = jeffreys_interval(bands, alpha)
     reach = np.where(predicted < observed, observed - low, high - observed)
-    # A band's own level is learnt about half as exactly as the whole book's, since the slope is uncertain too.
-    learnt_reach = -ndtri(alpha / 2) * 2 * learnt * predicted * (1 - predicted)
-    # In the safest bands a large ratio is a small matter, so the book's rate is the least that a gap is relative to.
+    # A band's log-odds have about twice the error of the intercept, because the slope is uncertain too.
+    model_reach = -ndtri(alpha / 2) * 2 * model_error * predicted * (1 - predicted)
+    # A large ratio matters little in the safest bands, so the limit is relative to at least the overall rate.
     relative = limits.max_relative_rate_gap * np.maximum(predicted, bands.share @ predicted)
     return pd.DataFrame(
         {
@@ -129,6 +132,6 @@ def bands_frame(bands: Bands, limits: MonitorLimits, learnt: float = 0.0) -> pd.
             "predicted": predicted,
             "observed": observed,
             "jeffreys_p": jeffreys_p(bands),
-            "allowed_gap": np.minimum(limits.max_rate_gap, relative) + np.hypot(np.maximum(reach, 0), learnt_reach),
+            "allowed_gap": np.minimum(limits.max_rate_gap, relative) + np.hypot(np.maximum(reach, 0), model_reach),
         }
     )

@@ -1,4 +1,4 @@
-"""Each period of the new rows, judged as a file of its own would be, but with the chance of a false alarm shared."""
+"""The checks of each period. The periods share one false alarm rate."""
 
 from dataclasses import dataclass, replace
 
@@ -13,21 +13,24 @@ from .maturity import Maturity, maturity
 from .results import CheckResult, Period
 from .rows import ReferenceDistributions
 from .scored import MonitoredScores
-from .stability import stability_readings
+from .stability import check_stability
 
 
 @dataclass(frozen=True)
 class OverTime:
+    """The checked periods, and the rows whose outcomes can be used."""
+
     periods: list[Period]
-    complete: np.ndarray  # the mask of the rows whose periods await no outcomes
+    complete: np.ndarray  # the mask of the rows in periods with complete outcomes
     notes: list[str]
 
 
 def assess_periods(
-    scored: MonitoredScores, periods: Periods, frozen: ReferenceDistributions, limits: MonitorLimits
+    scored: MonitoredScores, periods: Periods, reference: ReferenceDistributions, limits: MonitorLimits
 ) -> OverTime:
+    """Check each period's stability, and its outcomes if they are complete."""
     dated = periods.codes >= 0
-    # Rows of weight 0 are gone by now, and may have been all that a period had.
+    # A period can be empty here, if all of its rows had a weight of 0.
     codes, positions, rows = np.unique(periods.codes[dated], return_inverse=True, return_counts=True)
     # Bonferroni's correction: a false alarm in any period should be as rare as one in a single file.
     each = replace(limits, alpha=limits.alpha / max(int((rows >= limits.min_rows).sum()), 1))
@@ -40,7 +43,7 @@ def assess_periods(
     for code, awaiting in zip(codes, mature.awaiting.tolist(), strict=True):
         members = periods.codes == code
         share = float(weight[members].sum() / weight.sum())
-        period = _period(periods.names[code], scored.take(members), frozen, each, awaiting=awaiting, share=share)
+        period = _period(periods.names[code], scored.take(members), reference, each, awaiting=awaiting, share=share)
         assessed.append(period)
     notes = _outcome_notes(assessed, mature) if len(scored.rows.y) else []
     if not dated.all():
@@ -53,14 +56,14 @@ def assess_periods(
 def _period(
     name: str,
     scored: MonitoredScores,
-    frozen: ReferenceDistributions,
+    reference: ReferenceDistributions,
     limits: MonitorLimits,
     *,
     awaiting: bool,
     share: float,
 ) -> Period:
     def dated(readings: list[CheckResult]) -> list[CheckResult]:
-        return [replace(reading, period=name) for reading in readings]
+        return [replace(one, period=name) for one in readings]
 
     outcomes = None if awaiting else scored.outcomes(limits)
     return Period(
@@ -70,14 +73,14 @@ def _period(
         with_outcome=float(scored.rows.has_outcome.mean()),
         awaits_outcomes=awaiting,
         too_few_rows=len(scored.scores) < limits.min_rows,
-        stability=dated(stability_readings(scored.subjects(frozen), limits)),
+        stability=dated(check_stability(scored.subjects(reference), limits)),
         decisions=scored.decisions(),
         outcomes=replace(outcomes, readings=dated(outcomes.readings)) if outcomes else None,
     )
 
 
 def _rarer_rate(champion: EvaluatedModel) -> float:
-    """The share of the rarest outcome among the test rows. An amount is taken as high or low."""
+    """Return the share of the rarest class in the test set, or one half for a numeric target."""
     strata = champion.summary.task.strata(champion.held_out.y)
     return 0.5 if strata is None else float(np.bincount(strata, champion.held_out.metadata.weight).min() / len(strata))
 

@@ -1,4 +1,4 @@
-"""What monitoring finds."""
+"""The codes and the results of the monitoring checks."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from ...metrics.rates import Level
+from ...metrics.rates import OverallCalibration
 from ...metrics.significance import Estimate
 from ..policy.grades import BackTest
 
@@ -32,10 +32,12 @@ CALIBRATION_CHECKS = (CheckCode.ODDS_RATIO, CheckCode.RATE_GAP)
 
 @dataclass(frozen=True)
 class CheckResult:
+    """One check of one subject: the score, a feature, a metric, a band of the score, or all the rows."""
+
     check: CheckCode
     subject: str
     value: float
-    limit: float  # the configured one, raised by what chance allows at this sample size
+    limit: float  # the configured limit plus the allowance for sampling error
     period: str | None = None  # None for the whole file
 
     @property
@@ -45,28 +47,30 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class Rates:
+    """The predicted and the observed event rate of some rows."""
+
     predicted: float  # the mean probability
     observed: Estimate
 
 
 @dataclass(frozen=True)
 class OutcomeChecks:
-    """How the model did on the rows that have an outcome."""
+    """The performance and calibration of the model on the rows that have an outcome."""
 
     rows: int
     performance: Estimate  # of the headline metric
     validated: Estimate
     readings: list[CheckResult]
-    level: Level | None = None
+    level: OverallCalibration | None = None
     rates: Rates | None = None
     bands: pd.DataFrame | None = None
     grades: BackTest | None = None
-    not_judged: list[str] = field(default_factory=list)  # each with what is needed
+    not_judged: list[str] = field(default_factory=list)  # each says what the check would need
 
 
 @dataclass(frozen=True)
 class Decisions:
-    """What a two-class model says of some rows, whatever their outcomes."""
+    """The approval rate and the mean PD of some rows. Neither needs outcomes."""
 
     approval_rate: float
     predicted: float  # the mean probability
@@ -74,6 +78,8 @@ class Decisions:
 
 @dataclass(frozen=True)
 class Period:
+    """The checks of one period."""
+
     name: str
     rows: int
     share: float  # of the population in the file
@@ -82,18 +88,18 @@ class Period:
     too_few_rows: bool
     stability: list[CheckResult]  # the score's PSI first
     decisions: Decisions | None
-    outcomes: OutcomeChecks | None  # None while it awaits them
+    outcomes: OutcomeChecks | None  # None while they are incomplete
 
     @property
     def readings(self) -> list[CheckResult]:
-        """Those that count."""
+        """The checks that count towards the result. A period with too few rows has none."""
         if self.too_few_rows:
             return []
         return self.stability + (self.outcomes.readings if self.outcomes else [])
 
     @property
     def failures(self) -> list[CheckResult]:
-        return [reading for reading in self.readings if reading.failed]
+        return [one for one in self.readings if one.failed]
 
     @property
     def result(self) -> PeriodResult:
@@ -108,28 +114,30 @@ class Period:
 
 @dataclass(frozen=True)
 class Monitoring:
+    """The checks of a whole file and of its periods."""
+
     rows: int
     stability: list[CheckResult]
     columns: pd.DataFrame
     score_shares: pd.DataFrame
     outcomes: OutcomeChecks | None
-    rows_needed: int  # for an all-clear to mean anything
-    notes: list[str]  # what the reader must know of the file
-    groups: pd.DataFrame = field(default_factory=pd.DataFrame)  # approval ratios, where the rows have protected columns
+    rows_needed: int  # with fewer rows, the result is never a pass
+    notes: list[str]  # warnings about the rows
+    groups: pd.DataFrame = field(default_factory=pd.DataFrame)  # impact ratios, where the rows have protected columns
     decisions: Decisions | None = None
-    decisions_before: Decisions | None = None  # on the test rows
+    decisions_before: Decisions | None = None  # on the test set
     periods: list[Period] = field(default_factory=list)  # earliest first
     weighted: bool = False
 
     @property
     def readings(self) -> list[CheckResult]:
-        """Of the whole file, and then of each period."""
+        """The checks of the whole file, followed by those of each period."""
         whole = self.stability + (self.outcomes.readings if self.outcomes else [])
-        return whole + [reading for period in self.periods for reading in period.readings]
+        return whole + [one for period in self.periods for one in period.readings]
 
     @property
     def failures(self) -> list[CheckResult]:
-        return [reading for reading in self.readings if reading.failed]
+        return [one for one in self.readings if one.failed]
 
     @property
     def too_few_rows(self) -> bool:

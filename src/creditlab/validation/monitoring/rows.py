@@ -1,4 +1,4 @@
-"""The two sides of monitoring: what was frozen at training, and the new rows."""
+"""The inputs of monitoring: the reference distributions from training, and the new rows."""
 
 from dataclasses import dataclass, field, replace
 
@@ -15,10 +15,10 @@ from ..evidence import EvaluatedModel
 
 @dataclass(frozen=True)
 class ReferenceDistributions:
-    """What new rows are compared with."""
+    """The distributions that new rows are compared with."""
 
     columns: list[Distribution]  # of the training rows, in the model's order
-    score: Distribution  # of the test rows: on its own training rows a model's scores are more extreme
+    score: Distribution  # of the test set, because scores on the training rows are more extreme
 
     @classmethod
     def from_dataset(cls, dataset: Dataset, predicted: pd.DataFrame) -> "ReferenceDistributions":
@@ -33,19 +33,21 @@ class ReferenceDistributions:
 
 @dataclass(frozen=True)
 class LaterSample:
+    """Rows from after the search, as the model reads them, with the outcomes that are known."""
+
     coded: np.ndarray  # rows x the model's columns
     y: np.ndarray  # of the rows that have an outcome
     has_outcome: np.ndarray
     metadata: RowMetadata = NO_METADATA
-    notes: list[str] = field(default_factory=list)  # on the outcomes
-    warnings: list[str] = field(default_factory=list)  # on the rows themselves
+    notes: list[str] = field(default_factory=list)  # about the outcomes
+    warnings: list[str] = field(default_factory=list)  # about the rows themselves
     other_scores: dict[str, np.ndarray] = field(default_factory=dict)  # other models' raw scores
-    # The cells with a level that training lacked, and gaps elsewhere. A column that has none is left out.
+    # The cells that hold a new category, with NaN elsewhere. Columns without new categories are left out.
     new_levels: pd.DataFrame = field(default_factory=pd.DataFrame)
     periods: Periods | None = None
 
     def take(self, kept: np.ndarray) -> "LaterSample":
-        """Only the rows in this mask."""
+        """Return the rows in the mask `kept`."""
         return replace(
             self,
             coded=self.coded[kept],
@@ -58,7 +60,7 @@ class LaterSample:
         )
 
     def weighed(self) -> "LaterSample":
-        """Without rows of weight 0, and with the others' weights scaled to a mean of 1."""
+        """Drop the rows of weight 0, and scale the other weights to a mean of 1."""
         if self.metadata.weight is None:
             return self
         kept = self.metadata.weight > 0
@@ -69,6 +71,6 @@ class LaterSample:
 
 
 def held_out_rows(champion: EvaluatedModel) -> LaterSample:
-    """The champion's test rows, in the same form."""
+    """Return the champion's test set in the same form as new rows."""
     test = champion.held_out
     return LaterSample(champion.model.read(test.frame), test.y, np.ones(len(test.y), dtype=bool), test.metadata)

@@ -1,4 +1,4 @@
-"""New rows with the champion's scores, and what is judged of them."""
+"""New rows together with the champion's scores."""
 
 from dataclasses import dataclass, replace
 
@@ -16,6 +16,8 @@ from .stability import MonitoredVariable
 
 @dataclass(frozen=True)
 class MonitoredScores:
+    """Rows that are scored once, and then checked as a whole and by period."""
+
     champion: EvaluatedModel
     rows: LaterSample
     scores: np.ndarray  # raw
@@ -25,18 +27,19 @@ class MonitoredScores:
         return cls(champion, rows, champion.model.pipeline.score(rows.coded))
 
     def take(self, kept: np.ndarray) -> "MonitoredScores":
-        """Only the rows in this mask."""
+        """Return the rows in the mask `kept`."""
         return replace(self, rows=self.rows.take(kept), scores=self.scores[kept])
 
-    def subjects(self, frozen: ReferenceDistributions) -> list[MonitoredVariable]:
-        """The score, and then each column that the model uses."""
+    def subjects(self, reference: ReferenceDistributions) -> list[MonitoredVariable]:
+        """Return the score, followed by each feature that the model uses."""
         model, coded, weight = self.champion.model, self.rows.coded, self.rows.metadata.weight
         return [
-            MonitoredVariable(SCORE, frozen.score, first_output(model, self.scores), weight),
-            *(MonitoredVariable(model.columns[j].name, frozen.columns[j], coded[:, j], weight) for j in model.used),
+            MonitoredVariable(SCORE, reference.score, first_output(model, self.scores), weight),
+            *(MonitoredVariable(model.columns[j].name, reference.columns[j], coded[:, j], weight) for j in model.used),
         ]
 
     def outcomes(self, limits: MonitorLimits) -> OutcomeChecks | None:
+        """Check the rows that have an outcome, or return None if there are none."""
         rows, known = self.rows, self.rows.has_outcome
         if not len(rows.y):
             return None
@@ -44,7 +47,7 @@ class MonitoredScores:
         return assess_outcomes(self.champion, rows.y, predictions, rows.metadata.take(known), limits)
 
     def decisions(self) -> Decisions | None:
-        """None for any task but two classes."""
+        """Return the approval rate and the mean PD, or None if the task is not binary."""
         if self.champion.model.output["task"] != "binary":
             return None
         served, weight = served_predictions(self.champion, self.rows.coded, self.scores), self.rows.metadata.weight
@@ -55,5 +58,5 @@ class MonitoredScores:
 
 
 def first_output(model: StoredModel, scores: np.ndarray) -> np.ndarray:
-    """The monitored score. It is taken before any policy, as the frozen one was: a recalibration is no drift."""
+    """Return the monitored score. Like its reference it ignores the policy, so a recalibration is not seen as drift."""
     return next(iter(output_columns(model.output, scores).values())).astype(float)

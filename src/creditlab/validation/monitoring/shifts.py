@@ -1,4 +1,4 @@
-"""How much each column's move has shifted the score."""
+"""The effect of each feature's change on the mean score."""
 
 import numpy as np
 import pandas as pd
@@ -12,14 +12,14 @@ from .rows import LaterSample
 from .scored import first_output
 
 _MOST_ROWS = 20_000
-_MOST_RESCORED_ROWS = 2_000  # where each column costs a scoring of them all
+_MOST_RESCORED_ROWS = 2_000  # for models that must score every row again for each feature
 
 
 def score_shifts(model: StoredModel, before: LaterSample, now: LaterSample) -> pd.DataFrame:
-    """The change in each `column`'s mean contribution: `shift`, `shift_low` and `shift_high`, largest first.
+    """Return the change in each `column`'s mean contribution as `shift`, `shift_low` and `shift_high`, largest first.
 
-    With two classes it is in the served log-odds, and the shifts of an additive model sum to that of its score.
-    Otherwise it is in the unit of the model's first output.
+    For a binary task the unit is the served log-odds, and the shifts of an additive model add up to the shift of its
+    score. For other tasks it is the unit of the model's first output.
     """
     rows = []
     for j, then, later in zip(
@@ -42,7 +42,10 @@ def _mean_contributions(model: StoredModel, rows: LaterSample) -> list[Estimate]
 
 
 def _contributions(model: StoredModel, coded: np.ndarray) -> np.ndarray:
-    """(rows, columns). Where they are not exact, what the score loses when a column takes its typical value."""
+    """Return the contributions as rows x columns.
+
+    Where a model has no exact ones, a contribution is the score's fall when the feature is set to its typical value.
+    """
     if model.output["task"] == "binary":
         recalibration = model.policy.recalibration
         slope = model.output["slope"] * (recalibration.slope if recalibration else 1)

@@ -1,4 +1,4 @@
-"""Have the columns and the score moved?"""
+"""The checks of the distributions of the score and of the features."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,10 +15,10 @@ from .results import SCORE, CheckCode, CheckResult
 
 @dataclass(frozen=True)
 class MonitoredVariable:
-    """A column or the score, as it was frozen and as it is now."""
+    """A feature or the score, with its reference distribution and its new values."""
 
     name: str
-    frozen: Distribution
+    reference: Distribution
     values: np.ndarray
     weight: np.ndarray | None
 
@@ -26,15 +26,15 @@ class MonitoredVariable:
         return float(np.average(mask, weights=self.weight))
 
 
-def stability_readings(subjects: list[MonitoredVariable], limits: MonitorLimits) -> list[CheckResult]:
-    # One false alarm among all the columns should be as rare as alpha says.
+def check_stability(subjects: list[MonitoredVariable], limits: MonitorLimits) -> list[CheckResult]:
+    # Bonferroni's correction keeps the false alarm rate of all the features together at alpha.
     alpha = limits.alpha / len(subjects)
-    return [reading for subject in subjects for reading in _readings(subject, limits, alpha)]
+    return [one for subject in subjects for one in _checks(subject, limits, alpha)]
 
 
-def _readings(subject: MonitoredVariable, limits: MonitorLimits, alpha: float) -> Iterator[CheckResult]:
-    name, frozen, values = subject.name, subject.frozen, subject.values
-    before, now = np.array(frozen.counts), frozen.count(values, subject.weight)
+def _checks(subject: MonitoredVariable, limits: MonitorLimits, alpha: float) -> Iterator[CheckResult]:
+    name, reference, values = subject.name, subject.reference, subject.values
+    before, now = np.array(reference.counts), reference.count(values, subject.weight)
     index, by_chance = stability_index(before, now, alpha)
     yield CheckResult(CheckCode.PSI, name, index, limits.max_psi + by_chance)
     if name == SCORE:
@@ -51,13 +51,13 @@ def _readings(subject: MonitoredVariable, limits: MonitorLimits, alpha: float) -
     yield CheckResult(
         CheckCode.MISSING_CHANGE, name, abs(now[-1] / m - before[-1] / n), limits.max_missing_change + chance
     )
-    if frozen.level_bins is not None:
-        unseen = subject.share(values == len(frozen.level_bins) - 1)
+    if reference.level_bins is not None:
+        unseen = subject.share(values == len(reference.level_bins) - 1)
         yield CheckResult(
-            CheckCode.UNSEEN_SHARE, name, unseen, with_chance(limits.max_unseen_share + frozen.expected_unseen)
+            CheckCode.UNSEEN_SHARE, name, unseen, with_chance(limits.max_unseen_share + reference.expected_unseen)
         )
-    elif frozen.span is not None:
-        outside = subject.share((values < frozen.span[0]) | (values > frozen.span[1]))
+    elif reference.span is not None:
+        outside = subject.share((values < reference.span[0]) | (values > reference.span[1]))
         # A new row is as likely as any of the n old ones to be the lowest or the highest.
         yield CheckResult(
             CheckCode.OUT_OF_RANGE, name, outside, with_chance(limits.max_out_of_range_share + 2 / (n + 1))
@@ -65,30 +65,31 @@ def _readings(subject: MonitoredVariable, limits: MonitorLimits, alpha: float) -
 
 
 def columns_frame(subjects: list[MonitoredVariable], readings: list[CheckResult]) -> pd.DataFrame:
-    """The score, then the columns that moved most."""
+    """Return a row for the score, followed by a row for each feature in order of falling PSI."""
     rows: list[dict[str, Any]] = []
     for subject in subjects:
-        own = {reading.check: reading for reading in readings if reading.subject == subject.name}
-        values = {check: reading.value for check, reading in own.items()}
+        own = {one.check: one for one in readings if one.subject == subject.name}
+        values = {check: one.value for check, one in own.items()}
         rows.append(
             {
                 "column": subject.name,
                 "psi": values[CheckCode.PSI],
                 "psi_limit": own[CheckCode.PSI].limit,
-                "missing_before": subject.frozen.counts[-1] / sum(subject.frozen.counts),
+                "missing_before": subject.reference.counts[-1] / sum(subject.reference.counts),
                 "missing_now": subject.share(np.isnan(subject.values)),
                 "unseen_levels": values.get(CheckCode.UNSEEN_SHARE, np.nan),
                 "out_of_range": values.get(CheckCode.OUT_OF_RANGE, np.nan),
-                "past_limit": ", ".join(check for check, reading in own.items() if reading.failed),
+                "past_limit": ", ".join(check for check, one in own.items() if one.failed),
             }
         )
     return pd.DataFrame(rows[:1] + sorted(rows[1:], key=lambda row: -row["psi"]))
 
 
 def score_shares(score: MonitoredVariable) -> pd.DataFrame:
-    before = np.array(score.frozen.counts[:-1])
-    now = score.frozen.count(score.values, score.weight)[:-1]
-    # A bin that was empty at validation, as beyond its range, is shown with the next one that was not.
+    """Return the share of the rows in each band of the score, at validation and now."""
+    before = np.array(score.reference.counts[:-1])
+    now = score.reference.count(score.values, score.weight)[:-1]
+    # A bin that was empty at validation, such as one outside the range, is merged with its neighbour.
     band = np.minimum(np.cumsum(before > 0) - (before > 0), np.count_nonzero(before) - 1)
     before, now = np.bincount(band, before), np.bincount(band, now)
     return pd.DataFrame(

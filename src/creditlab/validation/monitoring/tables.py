@@ -11,16 +11,17 @@ from .results import Monitoring, Period
 
 
 def ranking_metric(headline: str) -> str:
-    """Lenders follow an AUC as a Gini."""
+    """Return the metric that monitoring shows. Lenders track the AUC as a Gini coefficient."""
     return "gini" if headline == "roc_auc" else headline
 
 
 def as_ranking_metric(estimate: Estimate, headline: str) -> Estimate:
+    """Convert an estimate of the headline metric to the metric that monitoring shows."""
     return estimate.scaled(2).shifted(-1) if headline == "roc_auc" else estimate
 
 
 def periods_frame(result: Monitoring, headline: str) -> pd.DataFrame:
-    """A row for each period. A figure that needs outcomes is blank while the period awaits them."""
+    """Return a row for each period. Values that need outcomes are NaN until the period's outcomes are complete."""
     return pd.DataFrame([_period_row(period, headline) for period in result.periods])
 
 
@@ -39,10 +40,10 @@ def _period_row(period: Period, headline: str) -> dict[str, Any]:
 
 
 def readings_frame(result: Monitoring) -> pd.DataFrame:
-    return pd.DataFrame([asdict(reading) | {"failed": reading.failed} for reading in result.readings])
+    return pd.DataFrame([asdict(one) | {"failed": one.failed} for one in result.readings])
 
 
 def moves_frame(diagnosis: Diagnosis) -> pd.DataFrame:
-    """The shares before and now of every column that moved."""
+    """Return the shares in training and now of every feature that failed a check."""
     rows = [(move.column, *row) for move in diagnosis.moves for row in move.shares.itertuples(index=False)]
     return pd.DataFrame(rows, columns=["column", "values", "before", "now"])

@@ -1,1 +1,1 @@
-"""The arithmetic of a lending policy. Bad is the positive class, and a row below the cut-off is approved."""
+"""The calculations of a lending policy. Default is the positive class, and a PD under the cut-off is approved."""

@@ -1,4 +1,4 @@
-"""What each cut-off approves, and what it earns."""
+"""The approval rate, bad rate and profit of each cut-off."""
 
 from dataclasses import dataclass
 
@@ -13,9 +13,9 @@ from .rows import ScoredRows
 
 @dataclass(frozen=True)
 class Approval:
-    """One cut-off on one set of rows."""
+    """The effect of one cut-off on one set of rows."""
 
-    rows: str  # their name
+    rows: str  # the name of the set of rows
     approval_rate: Estimate
     bad_rate: Estimate  # among the approved
     profit: Estimate | None  # the mean for an applicant, approved or not
@@ -32,10 +32,10 @@ def approval_at(rows: ScoredRows, policy: Policy, threshold: float) -> Approval:
 
 
 def every_cutoff(rows: ScoredRows, policy: Policy) -> pd.DataFrame:
-    """One row for each set of applicants that a cut-off can approve, the strictest first.
+    """Return one row for each distinct cut-off, strictest first.
 
-    The columns are `threshold`, `approval_rate` and `bad_rate`; `points`, the fewest approved, where points decide;
-    and `profit` where the rows have stakes.
+    The columns are `threshold`, `approval_rate` and `bad_rate`. A policy that decides by points adds `points`, the
+    lowest approved score, and rows with an exposure and a margin add `profit`.
     """
     probability = rows.probability(policy)
     if policy.points_scale:
@@ -60,7 +60,7 @@ def every_cutoff(rows: ScoredRows, policy: Policy) -> pd.DataFrame:
 
 
 def _short_number_between(low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """Near the middle, and with few digits, so that it can be typed."""
+    """Return a number near the middle of each range, with few enough digits to be typed."""
     middle = (low + high) / 2
     chosen = np.where(middle > low, middle, high)
     for digits in range(15, 2, -1):
@@ -70,18 +70,18 @@ def _short_number_between(low: np.ndarray, high: np.ndarray) -> np.ndarray:
 
 
 def nearest_to(table: pd.DataFrame, approval_rate: float) -> int:
-    """The label of the row that comes nearest; of two, the stricter."""
+    """Return the index of the cut-off closest to the approval rate. In a tie, the stricter one wins."""
     return int((table["approval_rate"] - approval_rate).abs().round(12).idxmin())
 
 
 def cheapest(table: pd.DataFrame, miss_cost: float, alarm_cost: float) -> int:
-    """The label of the row with the least cost of approved bads and declined goods."""
+    """Return the index of the cut-off with the lowest total cost of approved defaults and declined good customers."""
     bads = table["approval_rate"] * table["bad_rate"]
     goods = table["approval_rate"] - bads
     return int((miss_cost * bads - alarm_cost * goods).idxmin())
 
 
 def thinned(table: pd.DataFrame, steps: int, keeping: int) -> pd.DataFrame:
-    """The rows nearest to equal steps of the approval rate, and the row labelled `keeping`."""
+    """Keep the cut-offs closest to equal steps of the approval rate, and the one whose index is `keeping`."""
     labels = {nearest_to(table, step / steps) for step in range(1, steps + 1)}
     return table.loc[sorted(labels | {keeping})]

@@ -1,4 +1,4 @@
-"""A master scale: proposing one, and its back-test."""
+"""The proposal and the back-test of a master scale of risk grades."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -20,6 +20,8 @@ _ALPHA = 0.05  # for one false flag among all grades, or all pairs of grades
 
 @dataclass(frozen=True)
 class BackTest:
+    """The predicted and observed default rates of a master scale's grades."""
+
     table: pd.DataFrame  # a row for each grade, and last the whole book
     herfindahl: float  # the sum of the grades' squared shares
     out_of_order: list[tuple[str, str]]  # a grade, and a riskier one whose observed rate is significantly lower
@@ -60,7 +62,7 @@ def _rates(bands: Bands) -> pd.DataFrame:
 
 
 def _reversed_pairs(bands: Bands) -> list[tuple[int, int]]:
-    """By Fisher's one-sided test of every pair, with Bonferroni's correction."""
+    """Find the pairs of grades that are out of order, by Fisher's one-sided test with Bonferroni's correction."""
     rows = np.rint(bands.effective_rows)
     bads = np.rint(bands.observed * rows)
     pairs = list(combinations(range(len(rows)), 2))
@@ -74,7 +76,10 @@ def _reversed_pairs(bands: Bands) -> list[tuple[int, int]]:
 
 
 def propose_grades(probability: np.ndarray, weight: np.ndarray, count: int) -> list[Grade]:
-    """Equal steps of the log-odds, with half a grade's even share in each end. An empty grade is left out."""
+    """Propose up to `count` grades in equal steps of the log-odds, leaving out any that would be empty.
+
+    The first and the last grade each hold 1 / (2 * count) of the applicants.
+    """
     tail = 1 / (2 * count)
     low, high = logit(quantiles(probability, np.array([tail, 1 - tail]), weight).clip(1e-9, 1 - 1e-9))
     steps = np.linspace(low, high, count - 1) if count > 2 else [(low + high) / 2]

@@ -1,4 +1,4 @@
-"""Moving a model's probabilities to a new level, with its ranking kept."""
+"""Recalibration, which moves a model's PDs to a new default rate without changing its ranking."""
 
 from dataclasses import dataclass, replace
 
@@ -10,7 +10,7 @@ from ...errors import UserError
 from ...invocation import option
 from ...metrics.calibration import fit_sigmoid
 from ...scoring.policy import Policy, Recalibration
-from ..calibration import LEAST_EVENTS, learnt_error
+from ..calibration import LEAST_EVENTS, intercept_error
 from .rows import ScoredRows
 
 _LEAST_EVENTS_FOR_SLOPE = 50
@@ -18,14 +18,14 @@ _LEAST_SLOPE = 0.1
 
 
 def to_rate(policy: Policy, rows: ScoredRows, rate: float) -> Policy:
-    """The policy under which these rows' mean probability is `rate`. Their outcomes play no part."""
+    """Return the policy under which the rows' mean PD is `rate`. Their outcomes are not used."""
     slope = _present_slope(policy)
     shift = _shift_to(rate, slope * _own_log_odds(policy, rows), rows.weight)
     return replace(policy, recalibration=Recalibration(slope, shift, 0.0, f"a given default rate of {rate:.2%}"))
 
 
 def to_outcomes(policy: Policy, rows: ScoredRows, with_slope: bool) -> Policy:
-    """The policy under which these rows' mean probability is their bad rate."""
+    """Return the policy under which the rows' mean PD equals their default rate, optionally with a fitted slope."""
     _require_events(rows, with_slope)
     own = _own_log_odds(policy, rows)
     slope = fit_sigmoid(rows.y, own, weight=rows.metadata.weight)[0] if with_slope else _present_slope(policy)
@@ -36,7 +36,7 @@ def to_outcomes(policy: Policy, rows: ScoredRows, with_slope: bool) -> Policy:
         )
     rate = float(np.average(rows.y, weights=rows.weight))
     shift = _shift_to(rate, slope * own, rows.weight)
-    error = learnt_error((rows.y, expit(slope * own + shift)), rows.metadata, train_to_test=1.0)
+    error = intercept_error((rows.y, expit(slope * own + shift)), rows.metadata, train_to_test=1.0)
     basis = f"the default rate of {rate:.2%} in {rows.name}" + (", with a new slope" if with_slope else "")
     return replace(policy, recalibration=Recalibration(slope, shift, error, basis))
 
@@ -70,7 +70,7 @@ def _shift_to(rate: float, log_odds: np.ndarray, weight: np.ndarray) -> float:
 
 @dataclass(frozen=True)
 class Change:
-    """What a recalibration does to some rows. Each pair is before, then after."""
+    """The effect of a recalibration on some rows. Each pair holds the value before and the value after."""
 
     rows: int
     newly_declined: int

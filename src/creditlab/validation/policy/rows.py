@@ -18,9 +18,9 @@ from ...scoring.scorers.scorecard import ScorecardState
 
 @dataclass(frozen=True)
 class ScoredRows:
-    """What a search's own model says of some rows, before any policy. Each array has one entry a row."""
+    """Rows with their outcomes and the model's scores before any policy. Each array has one entry for each row."""
 
-    name: str  # completes a sentence, as in "the test rows"
+    name: str  # completes a sentence, as in "the test set"
     y: np.ndarray
     metadata: RowMetadata
     log_odds: np.ndarray
@@ -37,7 +37,7 @@ class ScoredRows:
         scores: np.ndarray,
         points: np.ndarray | None,
     ) -> "ScoredRows":
-        """From raw scores. A scorecard's rows that come without points get the nearest to their odds."""
+        """Build the rows from raw scores. If a scorecard's `points` are not given, they are derived from the odds."""
         odds = log_odds(binary_output(model), scores)
         scale = points_scale_of(model)
         if scale and points is None:
@@ -50,6 +50,7 @@ class ScoredRows:
 
     @property
     def has_stakes(self) -> bool:
+        """Whether the rows have an exposure and a margin, so that profit can be calculated."""
         return self.metadata.gain is not None
 
     def probability(self, policy: Policy) -> np.ndarray:
@@ -68,7 +69,7 @@ def binary_output(model: StoredModel) -> BinaryOutput:
 
 
 def unrecalibrated_threshold(model: StoredModel) -> float | None:
-    """The cut-off among the search's own probabilities that decides as the model does."""
+    """Return the cut-off on the search's original probabilities that gives the same decisions as `model`."""
     if model.output["task"] != "binary":
         return None
     threshold, line = model.output["threshold"], model.policy.recalibration

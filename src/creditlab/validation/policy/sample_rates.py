@@ -1,4 +1,4 @@
-"""A two-class model's probabilities on each of its samples."""
+"""The predicted and observed default rates of a binary model on one sample."""
 
 from dataclasses import dataclass
 
@@ -12,9 +12,9 @@ from .rows import ScoredRows
 
 @dataclass(frozen=True)
 class SampleRates:
-    rows: str  # their name
+    rows: str  # the name of the sample
     count: int
-    positives: int  # rows, whatever their weights
+    positives: int  # an unweighted count
     predicted: float  # the population's mean probability
     observed: Estimate
     bands: Bands

@@ -13,15 +13,15 @@ from .rows import ScoredRows, binary_output, points_scale_of
 from .swap_set import SwapSet, swap_set
 
 Basis = Literal["asked", "profit", "cost", "present"]
-_MOST_ROWS = 200  # of a table of probabilities; a longer one keeps a row for each percent of approvals
+_MOST_ROWS = 200  # a longer table of thresholds is thinned to one row for each percent of approvals
 
 
 @dataclass(frozen=True)
 class Cutoff:
-    """A cut-off, and what it does on each of some sets of rows."""
+    """A cut-off, and its effect on one or more sets of rows."""
 
     threshold: float
-    points: int | None  # the fewest approved, where points decide
+    points: int | None  # the lowest approved score, if points decide
     labels: list[str]  # negative, then positive
     approvals: list[Approval]
 
@@ -33,7 +33,7 @@ class Cutoff:
         return cls(threshold, policy.lowest_approved(threshold), [str(label) for label in output["labels"]], approvals)
 
     def numbers(self) -> dict[str, float]:
-        """On the first set of rows, each with the ends of its interval."""
+        """Return the cut-off and its effect on the first set of rows, with the ends of each interval."""
         first = self.approvals[0]
         numbers = {"threshold": self.threshold}
         if self.points is not None:
@@ -44,8 +44,10 @@ class Cutoff:
 
 @dataclass(frozen=True)
 class CutoffStudy:
+    """The table of cut-offs, the recommended and the present one, and the swap sets against other scores."""
+
     table: pd.DataFrame  # as `every_cutoff` gives it
-    chosen: int  # the label of the recommended row
+    chosen: int  # the index of the recommended row
     basis: Basis
     recommended: Cutoff
     present: Cutoff
@@ -55,7 +57,7 @@ class CutoffStudy:
 def study_cutoffs(
     samples: list[ScoredRows], model: StoredModel, task: Binary, label: str, approve: float | None
 ) -> CutoffStudy:
-    """The first of `samples` chooses. The others only show how the choice holds."""
+    """Choose a cut-off on the first of `samples`, and measure its effect on all of them."""
     policy = by_whole_points(model)
     present = Cutoff.on(samples, model)
     table = every_cutoff(samples[0], policy)
@@ -82,7 +84,7 @@ def _choose(table: pd.DataFrame, task: Binary, approve: float | None, present_ra
 
 
 def by_whole_points(model: StoredModel) -> Policy:
-    """The model's policy, with points deciding if it has any."""
+    """Return the model's policy, set to decide by whole points if the model is a scorecard."""
     return replace(model.policy, points_scale=points_scale_of(model))
 
 

@@ -1,4 +1,4 @@
-"""Whom one score approves and another declines, when both approve the same share."""
+"""Swap sets: the applicants whom one score approves and another declines, at the same approval rate."""
 
 from dataclasses import dataclass
 
@@ -12,21 +12,21 @@ from ...prepare.weighted import quantiles
 from ...tasks.binary import earnings
 from .rows import ScoredRows
 
-_NEAR_THE_CUTOFF = 0.05  # of the applicants, on each side
+_NEAR_THE_CUTOFF = 0.05  # the share of the applicants on each side
 
 
 @dataclass(frozen=True)
 class SwapSet:
-    """The differences are ours less the rival's."""
+    """The comparison of a model with a rival score. Each difference is the model's value minus the rival's."""
 
-    rows: str  # their name
-    cells: pd.DataFrame  # `approved_by`, `rows`, `share` and `bad_rate`; with stakes, `profit` if approved
+    rows: str  # the name of the set of rows
+    cells: pd.DataFrame  # `approved_by`, `rows`, `share` and `bad_rate`; with an exposure, `profit` if approved
     bad_rate_difference: Estimate  # among the approved
-    profit_difference: Estimate | None  # for an applicant
+    profit_difference: Estimate | None  # per applicant
 
 
 def swap_set(rows: ScoredRows, probability: np.ndarray, threshold: float, label: str, rival: str) -> SwapSet:
-    """Rows that tie at the rival's cut-off are each approved in part, so that the approval rates are equal."""
+    """Compare the two scores. Rows that tie at the rival's cut-off are partly approved, to equal the approval rates."""
     ours = (probability < threshold).astype(float)
     rate = float(np.average(ours, weights=rows.weight))
     theirs = approved_at(rate, rows.rivals[rival], rows.weight)

@@ -1,4 +1,4 @@
-"""Turning a search's model, with a policy, into the registered champion."""
+"""The steps that turn a search's model and a policy into the registered champion."""
 
 import hashlib
 import json
@@ -25,11 +25,11 @@ POLICY_FILE = "policy.json"  # for people to read; scoring takes the policy from
 
 
 def store_for_registry(search: StoredSearch, model: StoredModel) -> ModelSource:
-    """The search's own model if `model` is no different, and otherwise a copy beside it."""
+    """Return where the registry can read `model`: the search's own files, or a changed copy stored with them."""
     store = search.store
     threshold = search.summary.task.threshold_of(model.output)
     if model.policy != Policy():
-        # With today's scoring code, since the code in an older search's model knows no policy.
+        # The copy gets the current scoring code, because the code stored by an older release may not apply policies.
         files = {name.removeprefix(f"{MODEL}/"): content for name, content in model_files(model).items()}
         readable = model.policy.to_dict() | {"threshold": threshold}
         files[POLICY_FILE] = json.dumps(readable, indent=2, ensure_ascii=False).encode()
@@ -46,18 +46,18 @@ def store_for_registry(search: StoredSearch, model: StoredModel) -> ModelSource:
 
 
 def reload_gate(search: StoredSearch, model: StoredModel, source: ModelSource, limits: Gates) -> Gate:
-    """Loaded by MLflow from `source`, it must give the search's test predictions, under the policy of `model`."""
-    candidate = search.evaluated_model()
-    test = candidate.held_out
+    """Check that the model that MLflow loads from `source` gives the test predictions, under the policy of `model`."""
+    evaluated = search.evaluated_model()
+    test = evaluated.held_out
     if model.output["task"] == "binary":
         policy = model.policy
         stored = {str(name): values.to_numpy() for name, values in test.predicted.items()}
         expected = policy.apply(model.output, test.predictions["rank"], stored)
         if not (policy.points_scale or policy.recalibration):
-            # Worked out anew, they would share a fault in the model's calibration.
+            # Probabilities that were calculated again would repeat any fault in the model's calibration.
             expected["probability"] = stored["probability"]
         test = replace(test, predicted=pd.DataFrame(expected))
-    return reloads(load_as_served(_download(search, source)), replace(candidate, held_out=test), limits)
+    return reloads(load_as_served(_download(search, source)), replace(evaluated, held_out=test), limits)
 
 
 def _download(search: StoredSearch, source: ModelSource) -> Path:
@@ -70,7 +70,10 @@ def _download(search: StoredSearch, source: ModelSource) -> Path:
 def register_champion(
     registry: Registry, search: StoredSearch, source: ModelSource, entry: Entry, gates: list[Gate]
 ) -> int:
-    """The new version's number, which replaces that of `entry`. It raises `ChampionChanged` if another came first."""
+    """Register a new version, make it the champion, and return its number, which replaces the one in `entry`.
+
+    Raises `ChampionChanged` if another promotion came first.
+    """
     summary = search.summary
     link = f"#/experiments/{source.experiment}/models/{source.model_id}" if source.model_id else ""
     description = version_text(

@@ -33,8 +33,8 @@ class Promotion:
 
     summary: SearchSummary
     model: StoredModel  # with its policy
-    cutoff: Cutoff | None  # for two classes
-    back_test: BackTest | None  # of its grades, on the test rows
+    cutoff: Cutoff | None  # for a binary target
+    back_test: BackTest | None  # of its grades, on the test set
     gates: list[Gate] = field(default_factory=list)
     version: int | None = None  # None where it was refused
     already: bool = False
@@ -62,6 +62,8 @@ def promote_search(
 
 @dataclass(frozen=True)
 class _Attempt:
+    """One request to promote a search, which may have to be judged against several champions in turn."""
+
     registry: Registry
     search: StoredSearch
     limits: Gates
@@ -74,6 +76,7 @@ class _Attempt:
         return among_its_rivals(self.search)
 
     def against(self, version: Version | None) -> Promotion:
+        """Judge the gates against the champion `version`, and register the model unless they refuse it."""
         search, champion = self.search, self._readable(version)
         model = model_with_policy(search, self.request, champion)
         promotion = Promotion(search.summary, model, cutoff_of(search, model), self._back_test(model))
@@ -83,7 +86,10 @@ class _Attempt:
         gates = self._gates(version, threshold)
         promotion = replace(promotion, audit=audit_with_alternatives(search, self._rivals, threshold))
         if self._is_refused(gates):
-            return replace(promotion, gates=[*gates, Gate(GateCode.RELOAD, NOT_JUDGED, "skipped, because an earlier gate did not pass")])
+            return replace(
+                promotion,
+                gates=[*gates, Gate(GateCode.RELOAD, NOT_JUDGED, "skipped, because an earlier gate did not pass")],
+            )
         source = store_for_registry(search, model)
         gates.append(reload_gate(search, model, source, self.limits))
         if self._is_refused(gates):
@@ -106,6 +112,7 @@ class _Attempt:
         return self.search.summary.task.threshold_of(model.output)
 
     def _is(self, champion: Champion, model: StoredModel) -> bool:
+        """Return whether the champion is already this search's model, with the same policy and cut-off."""
         return (
             champion.version.run_id == self.search.run_id
             and champion.model.policy == model.policy
@@ -127,9 +134,9 @@ class _Attempt:
             problem = f"the run of version {champion.number} has files that are missing or cannot be read"
         else:
             return gates_for(self.search, self._rivals, theirs, self.limits, threshold)
-        unjudgeable = Gate(GateCode.CHAMPION, FAILED, problem, "a readable champion")
+        unreadable = Gate(GateCode.CHAMPION, FAILED, problem, "a readable champion")
         gates = gates_for(self.search, self._rivals, None, self.limits, threshold)
-        return [unjudgeable if gate.code == GateCode.CHAMPION else gate for gate in gates]
+        return [unreadable if gate.code == GateCode.CHAMPION else gate for gate in gates]
 
     def _entry(self, model: StoredModel, gates: list[Gate], previous: Version | None) -> Entry:
         threshold = self._threshold(model)
