@@ -91,11 +91,8 @@ def _fine_text(value: float) -> str:
 
 def columns_table(columns: list[dict[str, Any]]) -> pd.DataFrame:
     """A profile's columns."""
-    table = pd.DataFrame(columns)
-    # Profiles of the first release give a reason only for the columns that were left out.
-    if "why" in table:
-        table = table.drop(columns="left_out_because")
-    if "information_value" in table and table["information_value"].isna().all():
+    table = pd.DataFrame(columns).drop(columns="left_out_because")
+    if table["information_value"].isna().all():
         table = table.drop(columns="information_value")
     table = table.rename(columns=lambda name: name.replace("_", " "))
     return table.assign(missing=table["missing"].map("{:.1%}".format, na_action="ignore"))

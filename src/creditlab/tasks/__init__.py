@@ -1,7 +1,5 @@
 """The kinds of target. Each is one object that owns its metrics, its stratification and its pictures."""
 
-from typing import Any
-
 from .binary import Binary
 from .multiclass import Multiclass
 from .regression import Regression
@@ -9,8 +7,3 @@ from .survival import Survival
 from .task import Task
 
 TASKS: dict[str, type[Task]] = {task.name: task for task in (Binary, Multiclass, Regression, Survival)}
-
-
-def task_from_dict(plain: dict[str, Any]) -> Task:
-    settings = dict(plain)
-    return TASKS[settings.pop("name")](**settings)

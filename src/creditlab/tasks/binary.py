@@ -134,7 +134,7 @@ class Binary(Task[BinaryOutput]):
         probability = expit(odds)
         return {
             "rank": scores,
-            # Format 1 met a base rate with a shift, not with weights, so its own rows are judged at the sample's rate.
+            # A shift moves users' probabilities to the population's rate. Metrics use the rate of the sample.
             "probability": expit(odds - output["shift"]) if output["shift"] else probability,
             "y_pred": (probability >= output["threshold"]).view(np.int8),
         }

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 import numpy as np
@@ -118,9 +118,6 @@ class Task(ABC, Generic[OutputT]):
     def with_metadata(self, metadata: RowMetadata) -> Self:
         """With whatever the training rows' side data settles."""
         return self
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"name": self.name, **asdict(self)}
 
     def strata(self, y: np.ndarray) -> np.ndarray | None:
         """The codes (n,) that splits keep in proportion."""

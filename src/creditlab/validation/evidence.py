@@ -106,7 +106,7 @@ class EvaluatedModel:
     model: StoredModel
     held_out: HoldoutSet
     identity: RowIdentity
-    validated: OutOfFoldPredictions | None = None  # kept for two classes, from format 2
+    validated: OutOfFoldPredictions | None = None  # kept only for a binary target
 
     def predictions_for(self, rows: pd.DataFrame) -> Predictions:
         return self.summary.task.predictions(self.model.output, self.model.pipeline.score(self.model.read(rows)))

@@ -1,12 +1,12 @@
 """What a finished search says of itself: what comparing and promoting start from."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from ..data.checks.finding import Finding
 from ..data.schema.kinds import USED
-from ..tasks import Task, task_from_dict
+from ..data.schema.target import TargetReader
+from ..tasks import Task
 from .cross_validation.benchmark import Benchmark
 from .cross_validation.performance import Performance
 from .fairness.proxies import Proxy
@@ -30,9 +30,9 @@ class SearchSummary:
     valid_to_train: float  # the mean ratio of a fold's two sides
     split_id: str
     split: str  # in words
-    task_settings: dict[str, Any]
-    target: dict[str, Any]  # a plain `TargetReader`
-    profile: dict[str, Any]
+    task: Task
+    target: TargetReader
+    profile: dict[str, Any]  # the fields of a `Profile`
     findings: list[Finding]
     notes: list[str]
     command: str = ""
@@ -40,14 +40,10 @@ class SearchSummary:
     charts: list[dict[str, Any]] = field(default_factory=list)
     artifacts: list[dict[str, str]] = field(default_factory=list)  # the file, title and note of each
     benchmarks: list[Benchmark] = field(default_factory=list)
-    metadata_columns: dict[str, Any] = field(default_factory=dict)  # a plain `MetadataColumns`
+    metadata_columns: dict[str, Any] = field(default_factory=dict)  # the fields of a `MetadataColumns`
     proxies: list[Proxy] = field(default_factory=list)
     token_budget: bool = False  # it had one setting on a small sample, so its family may be better than it looks
-    of_first_release: bool = False
-
-    @cached_property
-    def task(self) -> Task:
-        return task_from_dict(self.task_settings)
+    ranked_by_score_alone: bool = False  # for a blend: it leads only if it has the best score
 
     @property
     def name(self) -> str:

@@ -1,1 +1,1 @@
-"""The formats of the files that a run stores."""
+"""What runs and the registry store: each file's keys, and the upgrade of older formats."""

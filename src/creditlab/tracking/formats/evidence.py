@@ -1,50 +1,61 @@
-"""The files in which a search keeps what later gates, blends and monitoring need."""
+"""The keys of the files in which a search keeps what later gates, blends and monitoring need."""
 
-import json
-from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...scoring.storage import pack
+from ...metrics.stability import Distribution
+from ...prepare.row_metadata import RowMetadata
 from ...search.result import TrialScores
-from ...validation.evidence import EvaluatedModel
+from ...validation.evidence import EvaluatedModel, HoldoutSet, OutOfFoldPredictions, RowIdentity
 from ...validation.monitoring import ReferenceDistributions
-from .summary import FORMAT_VERSION
-
-TEST_ROWS = "test_rows.npz"
-IDENTITY = "training_row_hashes.npz"
-VALIDATED_ROWS = "validated_rows.npz"
-TRIAL_SCORES = "trial_scores.npz"
-REFERENCE_DISTRIBUTIONS = "monitoring.json"
-
-
-def evidence_files(
-    candidate: EvaluatedModel, frozen: ReferenceDistributions, trial_scores: TrialScores
-) -> dict[str, bytes]:
-    rows = candidate.held_out
-    test_rows = {
-        "cells": {name: _plain_cells(cells) for name, cells in rows.frame.items()},
-        "y": rows.y,
-        "side": vars(rows.metadata),
-        "predicted": {name: values.tolist() for name, values in rows.predicted.items()},
-        "predictions": rows.predictions,
-        "benchmarks": rows.benchmarks,
-    }
-    version = {"format_version": FORMAT_VERSION}
-    files = {
-        TEST_ROWS: pack(version | test_rows),
-        IDENTITY: pack(version | vars(candidate.identity)),
-        TRIAL_SCORES: pack(version | vars(trial_scores)),
-        REFERENCE_DISTRIBUTIONS: json.dumps(version | asdict(frozen)).encode(),
-    }
-    if validated := candidate.validated:
-        stored = {name: value for name, value in vars(validated).items() if name != "metadata"}
-        files[VALIDATED_ROWS] = pack(version | stored | {"side": vars(validated.metadata)})
-    return files
+from .files import DISTRIBUTIONS_FILE, IDENTITY_FILE, TEST_ROWS_FILE, TRIAL_SCORES_FILE, VALIDATED_ROWS_FILE, encode
+from .records import Codec, Record, list_of
 
 
 def _plain_cells(cells: pd.Series) -> np.ndarray | list[str | float | None]:
     if pd.api.types.is_float_dtype(cells):
         return cells.to_numpy()
     return cells.astype(object).where(cells.notna(), None).tolist()
+
+
+def _holdout_set(frame: dict[str, Any], **fields: Any) -> HoldoutSet:
+    # With no feature at all, only the outcomes tell how many rows there are.
+    return HoldoutSet(frame=pd.DataFrame(frame, index=range(len(fields["y"]))), **fields)
+
+
+_CELLS: Codec[Any] = Codec(lambda frame: {name: _plain_cells(cells) for name, cells in frame.items()}, dict)
+_PREDICTED: Codec[Any] = Codec(lambda frame: {name: values.tolist() for name, values in frame.items()}, pd.DataFrame)
+ROW_METADATA = Record(RowMetadata, "weight", "groups", "gain", "loss", "benchmarks", "protected")
+TEST_ROWS = Record(
+    _holdout_set,
+    *("y", "predictions", "benchmarks"),
+    cells=("frame", _CELLS),
+    side=("metadata", ROW_METADATA),
+    predicted=_PREDICTED,
+)
+VALIDATED_ROWS = Record(
+    OutOfFoldPredictions, "rows", "sizes", "y", "predictions", "benchmarks", side=("metadata", ROW_METADATA)
+)
+IDENTITY = Record(
+    RowIdentity, "tables", "test_rows", "train_ids", "test_ids", "train_count", "train_values", "hashed_columns"
+)
+TRIAL_SCORES = Record(TrialScores, "scores", "winner", "hidden_optimism", "numbers")
+DISTRIBUTION = Record(Distribution, "edges", "level_bins", "counts", "expected_unseen", "span")
+DISTRIBUTIONS = Record(ReferenceDistributions, columns=list_of(DISTRIBUTION), score=DISTRIBUTION)
+
+
+def evidence_files(
+    evaluated: EvaluatedModel, distributions: ReferenceDistributions, trial_scores: TrialScores
+) -> dict[str, bytes]:
+    """Return the content of each file, by its name."""
+    stored = {
+        TEST_ROWS_FILE: TEST_ROWS.write(evaluated.held_out),
+        IDENTITY_FILE: IDENTITY.write(evaluated.identity),
+        TRIAL_SCORES_FILE: TRIAL_SCORES.write(trial_scores),
+        DISTRIBUTIONS_FILE: DISTRIBUTIONS.write(distributions),
+    }
+    if evaluated.validated:
+        stored[VALIDATED_ROWS_FILE] = VALIDATED_ROWS.write(evaluated.validated)
+    return {name: encode(name, data) for name, data in stored.items()}

@@ -1,43 +1,62 @@
-"""A search's summary as `summary.json`."""
+"""The keys of `summary.json`, and of `profile.json` and `findings.json`, which repeat parts of it."""
 
-import json
-from dataclasses import asdict
+from typing import Any
 
 from ...data.checks.finding import Finding
-from ...errors import UserError
-from ...validation.cross_validation.benchmark import Benchmark
+from ...data.profile import Profile
+from ...data.schema.metadata_columns import MetadataColumns
+from ...data.schema.target import TargetReader
+from ...metrics.significance import Estimate
+from ...scoring.columns import Column
+from ...tasks import Binary, Multiclass, Regression, Survival, Task
+from ...validation.cross_validation.benchmark import Benchmark, BenchmarkScale
 from ...validation.cross_validation.performance import Performance
 from ...validation.fairness.proxies import Proxy
 from ...validation.summary import SearchSummary
+from .records import Codec, Record, as_fields, dict_of, list_of, optional
 
-FORMAT_VERSION = 2
-SUMMARY_FILE = "summary.json"
-_STORED_NAMES = {
-    "performance": "figures",
-    "artifacts": "exhibits",
-    "metadata_columns": "side_columns",
-}  # by the name of the field
-
-
-def summary_to_bytes(summary: SearchSummary) -> bytes:
-    plain = {_STORED_NAMES.get(name, name): value for name, value in asdict(summary).items()}
-    plain["label"] = plain.pop("given_label")
-    return json.dumps(plain | {"format_version": FORMAT_VERSION}, ensure_ascii=False).encode()
-
-
-def summary_from_bytes(content: bytes, run_name: str) -> SearchSummary:
-    plain = json.loads(content)
-    version = plain.pop("format_version")
-    if version > FORMAT_VERSION:
-        raise UserError(f"The run {plain['run_id']} was made by a later creditlab. Upgrade to read it.")
-    if version == 1:
-        plain["of_first_release"] = True
-    for name, stored_name in _STORED_NAMES.items():
-        if stored_name in plain:
-            plain[name] = plain.pop(stored_name)
-    for name in ("performance", "baseline"):
-        plain[name] = Performance.from_dict(plain[name])
-    plain["findings"] = [Finding(**finding) for finding in plain["findings"]]
-    plain["benchmarks"] = [Benchmark.from_dict(one) for one in plain.get("benchmarks", [])]
-    plain["proxies"] = [Proxy(**one) for one in plain.get("proxies", [])]
-    return SearchSummary(**plain | {"label": run_name or plain["label"], "given_label": plain["label"]})
+_TASKS: dict[str, Record[Any]] = {
+    "binary": Record(Binary, "labels", "threshold", "miss_cost", "alarm_cost", "base_rate", "break_even"),
+    "multiclass": Record(Multiclass, "labels"),
+    "regression": Record(Regression, "labels"),
+    "survival": Record(Survival, "labels", "grid", "times"),
+}
+_TASK: Codec[Task[Any]] = Codec(
+    lambda task: {"name": task.name} | _TASKS[task.name].write(task), lambda stored: _TASKS[stored["name"]].read(stored)
+)
+_ESTIMATES = dict_of(Record(Estimate, "value", "low", "high"))
+_PERFORMANCE = Record(Performance, "cv", "cv_std", "folds", "test", corrected=_ESTIMATES, test_intervals=_ESTIMATES)
+_COLUMN = Record(
+    Column,
+    *("name", "nominal", "missing", "decimal", "levels", "spellings"),
+    *("words_of", "hundred_percent", "labels", "widens_singles"),
+)
+_METADATA_COLUMNS = Record(
+    MetadataColumns, "weight", "exposure", "loss_rate", "margin", "benchmarks", "protected", readers=dict_of(_COLUMN)
+)
+_SCALE = Record(BenchmarkScale, "blank", "slope", "intercept", "is_probability", "levels")
+_FINDINGS = list_of(Record(Finding, "severity", "column", "message", "code", "accepted"))
+_PROFILE = Record(
+    Profile,
+    *("name", "rows", "train_rows", "test_rows", "target", "balance"),
+    *("class_counts", "columns", "correlations", "notes", "moves"),
+)
+SUMMARY = Record(
+    # The store gives the name as it stands. The label stands in for it until then.
+    lambda **fields: SearchSummary(label=fields["given_label"], **fields),
+    *("run_id", "family", "objective", "params", "columns", "trials", "failed_trials", "threshold", "guess"),
+    *("valid_to_train", "split_id", "split", "notes", "command", "importance", "token_budget"),
+    label="given_label",
+    figures=("performance", _PERFORMANCE),
+    baseline=_PERFORMANCE,
+    task_settings=("task", _TASK),
+    target=Record(TargetReader, "classes", column=_COLUMN, time=optional(_COLUMN)),
+    profile=as_fields(_PROFILE),
+    findings=_FINDINGS,
+    charts="charts",
+    exhibits="artifacts",
+    benchmarks=list_of(Record(Benchmark, "name", "note", scale=_SCALE, performance=_PERFORMANCE, charts="charts")),
+    side_columns=("metadata_columns", as_fields(_METADATA_COLUMNS)),
+    proxies=list_of(Record(Proxy, "protected", "group", "predictor", "roc_auc", "low", "high")),
+    of_first_release="ranked_by_score_alone",
+)

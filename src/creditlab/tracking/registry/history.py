@@ -3,12 +3,15 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
 from uuid import uuid4
 
 from ...errors import UserError
+from ...invocation import option
+from ..formats.records import Record, list_of
+from ..formats.upgrades import upgrade_entry
 from ..store.provenance import user_name
 
 FORMAT_VERSION = 1
@@ -30,26 +33,33 @@ class Entry:
     forced: bool = False
     threshold: float | None = None
     policy: str = ""  # what it holds besides the threshold, in words
-    gates: list[dict[str, Any]] = field(default_factory=list)
+    gates: list[dict[str, Any]] = field(default_factory=list)  # the fields of each `Gate`
     who: str = field(default_factory=user_name)
     when: str = field(default_factory=lambda: datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S UTC"))
-    format_version: int = FORMAT_VERSION
 
     def to_json(self) -> str:
-        """Long words of gates are cut until it fits a tag."""
+        """Return the entry as a registry tag holds it. The gates' sentences are shortened until it fits."""
+        stored = _ENTRY.write(self) | {"format_version": FORMAT_VERSION}
         for most in (_LONGEST_ENTRY, 200, 60):
-            gates = [gate | {"figure": gate["figure"][:most], "limit": gate["limit"][:most]} for gate in self.gates]
-            text = json.dumps(asdict(self) | {"gates": gates}, ensure_ascii=False)
+            gates = [gate | {key: gate[key][:most] for key in ("figure", "limit")} for gate in stored["gates"]]
+            text = json.dumps(stored | {"gates": gates}, ensure_ascii=False)
             if len(text) <= _LONGEST_ENTRY:
                 return text
-        raise UserError("The reason and the label are too long for the history. Shorten the reason.")
+        raise UserError(f"The reason and the model's name are too long for the history. Shorten {option('reason')}.")
 
     @classmethod
     def from_json(cls, text: str) -> "Entry":
-        plain = json.loads(text)
-        if plain["format_version"] > FORMAT_VERSION:
-            raise UserError("This history was written by a later creditlab. Upgrade to read it.")
-        return cls(**{part.name: plain[part.name] for part in fields(cls) if part.name in plain})
+        stored = json.loads(text)
+        if stored["format_version"] > FORMAT_VERSION:
+            raise UserError("This history was written by a later version of creditlab. Upgrade to read it.")
+        return _ENTRY.read(upgrade_entry(stored))
+
+
+_ENTRY = Record(
+    Entry,
+    *("action", "version", "run_id", "label", "previous", "reason", "forced", "threshold", "policy", "who", "when"),
+    gates=list_of(Record(dict, "code", "name", "result", "figure", "limit", "evidence", "required")),
+)
 
 
 @dataclass(frozen=True)
@@ -64,10 +74,11 @@ Move = Entry | Unrecorded
 
 
 def check_reason(reason: str, required: bool) -> None:
+    """Refuse a reason that is too long for the history, or that is missing although it is `required`."""
     if required and not reason.strip():
-        raise UserError("--force needs --reason TEXT, which is kept in the history.")
+        raise UserError(f"{option('force')} needs {option('reason')}, which is kept in the history. Give a reason.")
     if len(reason) > _LONGEST_REASON:
-        raise UserError(f"The reason has {len(reason):,} characters, and {_LONGEST_REASON:,} is the limit. Shorten it.")
+        raise UserError(f"The reason has {len(reason):,} characters, and the limit is {_LONGEST_REASON:,}. Shorten it.")
 
 
 def next_key(tags: Mapping[str, str]) -> str:

@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,11 +13,13 @@ from ...metrics.significance import Estimate
 from ...validation.monitoring import SCORE, Monitoring
 from ...validation.monitoring.diagnosis import Diagnosis
 from ...validation.monitoring.tables import as_ranking_metric, moves_frame, periods_frame, ranking_metric
+from ..formats.records import Record
 from ..store.mlflow_api import DatasetInput
 from .search_runs import FORMAT_VERSION, tagged
 from .stored_search import StoredSearch
 
 _MOST_EARLIER_RUNS = 36
+_CHECK = Record(dict, "check", "subject", "value", "limit", "period", "failed")  # it is never read back
 
 
 def log_monitoring(
@@ -60,9 +61,9 @@ def _metrics(result: Monitoring, headline: str) -> dict[str, float]:
 
 
 def _tables(result: Monitoring, diagnosis: Diagnosis, headline: str) -> dict[str, bytes]:
-    readings = [asdict(reading) | {"failed": reading.failed} for reading in result.readings]
+    checks = [_CHECK.write(check) for check in result.readings]
     files = {
-        "readings.json": json.dumps(readings, indent=2, ensure_ascii=False).encode(),
+        "readings.json": json.dumps(checks, indent=2, ensure_ascii=False).encode(),
         "columns.csv": to_csv(result.columns),
         "score_shifts.csv": to_csv(diagnosis.shifts),
     }

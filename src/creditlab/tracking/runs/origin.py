@@ -9,7 +9,8 @@ import yaml
 
 from ...config import Config
 from ...errors import UserError
-from ...models import BASELINE, ENSEMBLE
+from ...models import ENSEMBLE
+from ..formats.upgrades import member_ids, method_of
 from ..store.client import Run, Store
 from .stored_search import StoredSearch
 
@@ -34,7 +35,7 @@ class Origin:
 
     @property
     def method(self) -> int:
-        return int(self.run.tag("method") or 1)
+        return method_of(self.run)
 
     @property
     def folder(self) -> Path | None:
@@ -92,24 +93,9 @@ def members_of(store: Store, run: Run) -> list[StoredSearch]:
     """The searches that a blend was offered, and none for any other family."""
     if run.tag("model") != ENSEMBLE:
         return []
-    ids = run.tag("members").split() or _likely_members(store, run)
+    ids = member_ids(run, lambda: finished_searches(store, store.client.get_run(run.id).info.experiment_id))
     if len(ids) < 2 or not all(map(store.find_run, ids)):
         raise UserError(
             f"The blend {run.id} cannot be repeated: the store has lost searches that it was made of. Restore them."
         )
     return [StoredSearch(store, run_id) for run_id in ids]
-
-
-def _likely_members(store: Store, blend: Run) -> list[str]:
-    """The first release did not record them. It took its own command's searches, or the latest of each label."""
-    experiment = store.client.get_run(blend.id).info.experiment_id
-    earlier = [
-        run
-        for run in finished_searches(store, experiment)
-        if run.tag("split") == blend.tag("split")
-        and run.started < blend.started
-        and run.tag("model") not in (ENSEMBLE, BASELINE)
-    ]
-    of_its_command = [run for run in earlier if run.tag("command") == blend.tag("command")]
-    members = of_its_command if len(of_its_command) > 1 else earlier
-    return list({run.tag("label"): run.id for run in reversed(members)}.values())

@@ -15,6 +15,7 @@ from ...data.dataset import digest
 from ...models import FAMILIES
 from ...search.method import METHOD_CHANGES, METHOD_VERSION
 from ...search.setup import Setup
+from ..formats.upgrades import older_fingerprints
 from ..store.location import redact_within
 
 # These change where and how fast a search runs, or how far, but none of its numbers.
@@ -29,7 +30,6 @@ _INCIDENTAL = (
     "data.query",
     "model.space",
 )
-_ACCEPT = "data.accept"  # changes no number either, but the first release's fingerprints hold it
 # Where it ran is no parameter: a parameter cannot change, and a search may be finished somewhere else.
 _NO_PARAMETERS = ("executor.", "workers", "model.space", "search.fresh", "data.path", "data.test", "data.url")
 _CORE_LIBRARIES = ("mlflow", "optuna", "hydra-core", "imbalanced-learn", "pandas", "numpy", "scipy")
@@ -40,7 +40,6 @@ class Fingerprint:
     """A digest of everything that fixes a search's numbers, except how many trials are planned."""
 
     current: str
-    same_method: list[str]  # every digest under which this search may be stored
     earlier_methods: dict[str, int]  # the digests that it had under earlier methods, and their versions
 
 
@@ -61,21 +60,17 @@ def fingerprint(setup: Setup, members: Sequence[str] = ()) -> Fingerprint:
         for key, value in flat_settings(setup.config).items()
         if not key.startswith(_INCIDENTAL) and (key not in defaults or value != defaults[key])
     }
-    relevant = {key: value for key, value in changed.items() if key != _ACCEPT}
+    relevant = {key: value for key, value in changed.items() if key != "data.accept"}  # it changes no number either
     relevant |= {f"file {name}": digest(content) for name, content in setup.family.files.items()}
 
-    def digest_of(settings: dict[str, Any], method: int) -> str:
-        dataset = setup.dataset
-        split = dataset.split_id_with_columns if method == 1 else dataset.split_id
-        parts = [list(settings.items()), dataset.data_hash, split, dataset.task.labels, sorted(members)]
-        return digest(repr(parts if method == 1 else [*parts, method, dataset.metadata_hash]).encode())[:32]
+    dataset = setup.dataset
+    parts = [list(relevant.items()), dataset.data_hash, dataset.split_id, dataset.task.labels, sorted(members)]
 
-    methods = {digest_of(relevant, method): method for method in METHOD_CHANGES} | {digest_of(changed, 1): 1}
-    return Fingerprint(
-        current=digest_of(relevant, METHOD_VERSION),
-        same_method=[mark for mark, method in methods.items() if method == METHOD_VERSION],
-        earlier_methods={mark: method for mark, method in methods.items() if method < METHOD_VERSION},
-    )
+    def digest_of(method: int) -> str:
+        return digest(repr([*parts, method, dataset.metadata_hash]).encode())[:32]
+
+    earlier = {digest_of(method): method for method in METHOD_CHANGES if method < METHOD_VERSION}
+    return Fingerprint(digest_of(METHOD_VERSION), earlier | older_fingerprints(dataset, members, relevant, changed))
 
 
 def settings_as_parameters(config: Config) -> dict[str, Any]:

@@ -1,21 +1,20 @@
 """Everything that a finished search computed and kept, as plain data, so that two searches can be compared."""
 
 import io
-import json
 import re
-from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
 from ...scoring.storage import unpack
-from ..formats.evidence import REFERENCE_DISTRIBUTIONS, TRIAL_SCORES, VALIDATED_ROWS
+from ..formats.files import DISTRIBUTIONS_FILE, SUMMARY_FILE, TEST_ROWS_FILE, TRIAL_SCORES_FILE, VALIDATED_ROWS_FILE
 from ..formats.model_folder import DATA_FILE, MODEL
+from ..formats.upgrades import load, load_as_written
 from .stored_search import StoredSearch
 
 _TIME = re.compile(r"(?:^|_)(?:fit|predict)_seconds(?:_std)?$")
 _TABLES = ("trials.csv", "folds.csv", "out_of_fold.csv", "test_predictions.csv")
-_OF_THE_SUMMARY = ("threshold", "trials", "failed_trials", "columns", "importance", "guess", "charts")
+_OF_THE_SUMMARY = ("threshold", "trials", "failed_trials", "columns", "importance", "guess")
 
 
 def stored_numbers(search: StoredSearch) -> dict[str, Any]:
@@ -23,16 +22,18 @@ def stored_numbers(search: StoredSearch) -> dict[str, Any]:
 
     Times are left out, and so are sentences, paths and ids, which differ when the numbers do not.
     """
-    summary = asdict(search.summary)
-    tables = [*_TABLES, *(about["file"] for about in summary["artifacts"] if about["file"].endswith(".csv"))]
-    test, headline = search.held_out, search.summary.task.headline
+    summary = load(search, SUMMARY_FILE)
+    tables = [*_TABLES, *(about["file"] for about in summary["exhibits"] if about["file"].endswith(".csv"))]
+    test, headline = load(search, TEST_ROWS_FILE), search.summary.task.headline
     return {
-        **_performance(summary["performance"], headline),
+        **_performance(summary["figures"], headline),
         "winner": {name: value for name, value in summary["params"].items() if name != "bins"},
         **{name: summary[name] for name in _OF_THE_SUMMARY},
+        "charts": _chart_points(summary["charts"]),
         "baseline": _performance(summary["baseline"], headline),
         "benchmarks": {
-            one["name"]: _performance(one["performance"], headline) | {"scale": one["scale"], "charts": one["charts"]}
+            one["name"]: _performance(one["performance"], headline)
+            | {"scale": one["scale"], "charts": _chart_points(one["charts"])}
             for one in summary["benchmarks"]
         },
         "proxies": summary["proxies"],
@@ -41,10 +42,11 @@ def stored_numbers(search: StoredSearch) -> dict[str, Any]:
         "trial_metrics": _trial_metrics(search),
         "model": _model(search),
         **{name: _table(search.read(name)) for name in tables},
-        "test_rows": {"y": test.y, "benchmarks": test.benchmarks, **test.predictions, **vars(test.metadata)},
-        "validated_rows": _contents(unpack(search.read(VALIDATED_ROWS))) if search.validated else {},
-        "trial_scores": _contents(unpack(search.read(TRIAL_SCORES))),
-        "monitoring": _contents(json.loads(search.read(REFERENCE_DISTRIBUTIONS))),
+        "test_rows": {"y": test["y"], **test["predictions"], **test["side"]},
+        "test_benchmarks": search.held_out.benchmarks,
+        "validated_rows": load_as_written(search, VALIDATED_ROWS_FILE) if search.validated else {},
+        "trial_scores": load_as_written(search, TRIAL_SCORES_FILE),
+        "monitoring": load_as_written(search, DISTRIBUTIONS_FILE),
     }
 
 
@@ -52,8 +54,12 @@ def _without_times(by_name: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in by_name.items() if not _TIME.search(name)}
 
 
-def _contents(file: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in file.items() if name != "format_version"}
+def _chart_points(charts: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return stored charts without their titles and labels, which any release may reword."""
+    return [
+        {"limits": chart["limits"], "lines": [{"x": line["x"], "y": line["y"]} for line in chart["lines"]]}
+        for chart in charts
+    ]
 
 
 def _performance(plain: dict[str, Any], headline: str) -> dict[str, Any]:
@@ -63,12 +69,12 @@ def _performance(plain: dict[str, Any], headline: str) -> dict[str, Any]:
 
 def _profile(plain: dict[str, Any]) -> dict[str, Any]:
     columns = {
-        one["column"]: {"missing": one["missing"], "information_value": one.get("information_value")}
+        one["column"]: {"missing": one["missing"], "information_value": one["information_value"]}
         for one in plain["columns"]
         if one["missing"] is not None
     }
     kept = ("rows", "train_rows", "test_rows", "class_counts", "correlations", "moves")
-    return {"columns": columns} | {name: plain[name] for name in kept if name in plain}
+    return {"columns": columns} | {name: plain[name] for name in kept}
 
 
 def _trial_metrics(search: StoredSearch) -> dict[str, Any]:
@@ -84,14 +90,14 @@ def _trial_metrics(search: StoredSearch) -> dict[str, Any]:
 
 def _model(search: StoredSearch) -> dict[str, Any]:
     plain = unpack(search.read(f"{MODEL}/{DATA_FILE}"))
-    return _learnt({name: plain[name] for name in ("output", "pipeline", "typical")})
+    return _learned({name: plain[name] for name in ("output", "pipeline", "typical")})
 
 
-def _learnt(plain: Any) -> Any:
+def _learned(plain: Any) -> Any:
     """Without sentences, and without pickles, whose bytes vary where the estimator does not."""
     if isinstance(plain, dict):
-        return {name: _learnt(value) for name, value in plain.items() if name not in ("pickle", "warnings", "why")}
-    return list(map(_learnt, plain)) if isinstance(plain, list) else plain
+        return {name: _learned(value) for name, value in plain.items() if name not in ("pickle", "warnings", "why")}
+    return list(map(_learned, plain)) if isinstance(plain, list) else plain
 
 
 def _table(content: bytes) -> dict[str, Any]:

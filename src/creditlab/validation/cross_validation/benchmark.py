@@ -68,11 +68,6 @@ class Benchmark:
     charts: list[dict[str, Any]]
     note: str
 
-    @classmethod
-    def from_dict(cls, plain: dict[str, Any]) -> "Benchmark":
-        scale = BenchmarkScale(**plain["scale"])
-        return cls(plain["name"], scale, Performance.from_dict(plain["performance"]), plain["charts"], plain["note"])
-
 
 @dataclass(frozen=True)
 class ScoredBenchmark:

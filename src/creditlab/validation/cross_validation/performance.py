@@ -1,7 +1,6 @@
 """A winner's metrics and the baseline's, in cross-validation and on the test rows."""
 
 from dataclasses import dataclass
-from typing import Any, Self
 
 import numpy as np
 
@@ -25,13 +24,6 @@ class Performance:
     folds: dict[str, list[float]]  # their mean is the corrected score
     test: dict[str, float]
     test_intervals: dict[str, Estimate]
-
-    @classmethod
-    def from_dict(cls, plain: dict[str, Any]) -> Self:
-        estimates: dict[str, Any] = {
-            key: {name: Estimate(**one) for name, one in plain[key].items()} for key in ("corrected", "test_intervals")
-        }
-        return cls(**plain | estimates)
 
 
 def performance_of(dataset: Dataset, cv: CvResult, corrected: Corrected, test: Predictions, seed: int) -> Performance:

@@ -9,6 +9,7 @@ import numpy as np
 from ...errors import UserError, require_choice
 from ...metrics.significance import Estimate, corrected_t_interval, corrected_t_test, fold_mean_and_error, holm
 from ...models import BASELINE, ENSEMBLE, complexity
+from ...tasks.binary import Binary
 from ...tasks.task import Predictions
 from ..cross_validation.selection_bias import optimism_of_leader
 from ..evidence import HoldoutSet
@@ -147,8 +148,7 @@ def rank(
 
 
 def _is_favoured(row: RankingRow) -> bool:
-    """The first release ranked by score alone, and an upgrade must not change which of its searches leads."""
-    return row.family == ENSEMBLE and not row.source.of_first_release
+    return row.family == ENSEMBLE and not row.source.ranked_by_score_alone
 
 
 def _with_blend_in_front(rows: list[RankingRow], metric: str, overlap: float) -> list[RankingRow]:
@@ -207,7 +207,8 @@ def _ranking_metric(summaries: Sequence[SearchSummary], by: str | None) -> str:
     if metric.startswith("test_"):
         raise UserError(f"Test scores may confirm or veto, but never rank. Use --by {metric.removeprefix('test_')}.")
     require_choice("metric", metric, dict.fromkeys(name for summary in summaries for name in summary.task.directions))
-    if metric == "cost" and len({(s.task_settings["miss_cost"], s.task_settings["alarm_cost"]) for s in summaries}) > 1:
+    costs = {(s.task.miss_cost, s.task.alarm_cost) for s in summaries if isinstance(s.task, Binary)}
+    if metric == "cost" and len(costs) > 1:
         raise UserError("These searches used different data.costs. Rank them by another metric, with --by.")
     if metric == "profit":
         stakes = {tuple(s.metadata_columns.get(key) for key in ("exposure", "loss_rate", "margin")) for s in summaries}

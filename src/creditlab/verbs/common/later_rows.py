@@ -11,7 +11,6 @@ from ...data.later.mismatches import FlagCounts
 from ...data.later.outcomes import LaterOutcomes
 from ...data.later.periods import PeriodRule
 from ...data.schema.metadata_columns import MetadataColumns
-from ...data.schema.target import TargetReader
 from ...errors import UserError
 from ...prepare.row_metadata import RowMetadata
 from ...scoring import StoredModel
@@ -33,7 +32,7 @@ def read_later_rows(
     by: PeriodRule | None = None,
 ) -> LaterSample:
     """As the candidate's model reads them. Each of `others` scores them too."""
-    outcomes = LaterOutcomes(TargetReader.from_dict(candidate.summary.target))
+    outcomes = LaterOutcomes(candidate.summary.target)
     parts, sides, looked_at, new_levels, period_cells = [], [], [], [], []
     other_scores: dict[str, list[np.ndarray]] = {key: [] for key in others}
     tally = FlagCounts(candidate.model)

@@ -1,20 +1,14 @@
 """The rows that a policy is chosen and judged on: a search's own, or later ones."""
 
-import io
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
-import pandas as pd
-
 from ...data.schema.metadata_columns import MetadataColumns
 from ...errors import UserError
-from ...prepare.row_metadata import NO_METADATA, RowMetadata
 from ...scoring import StoredModel
-from ...scoring.values import level_key
 from ...tasks.binary import Binary
 from ...tracking.runs.stored_search import StoredSearch
-from ...validation.policy.rows import ScoredRows, binary_output
+from ...validation.policy.rows import ScoredRows
 from ...validation.policy.study import Cutoff
 from ...validation.summary import SearchSummary
 from .later_rows import read_later_rows
@@ -28,35 +22,21 @@ def binary_task(summary: SearchSummary, wanted: str) -> Binary:
 
 
 def out_of_fold(search: StoredSearch, model: StoredModel) -> ScoredRows:
-    """With the benchmarks as rivals."""
-    name = "the out-of-fold rows"
-    if validated := search.validated:
-        rows = ScoredRows.from_scores(name, model, validated.y, validated.metadata, validated.predictions["rank"], None)
-        return replace(rows, rivals={key: one["rank"] for key, one in validated.benchmarks.items()})
-    # Format 1 has only this table, which ends in the outcome, the fold, the score and the probability.
-    table = pd.read_csv(io.BytesIO(search.read("out_of_fold.csv")), dtype=str, keep_default_na=False)
-    positive = level_key(str(binary_output(model)["labels"][1]).lstrip("'"))
-    y = (table.iloc[:, -4].str.lstrip("'").map(level_key) == positive).to_numpy(int)
-    return ScoredRows.from_scores(
-        name, model, y, _at_base_rate(search, y, NO_METADATA), table.iloc[:, -2].to_numpy(float), None
-    )
+    """Return a binary search's cross-validation rows, with the benchmarks' scores to compare with."""
+    validated = search.validated
+    assert validated is not None
+    scores = validated.predictions["rank"]
+    rows = ScoredRows.from_scores("the cross-validation rows", model, validated.y, validated.metadata, scores, None)
+    return replace(rows, rivals={key: one["rank"] for key, one in validated.benchmarks.items()})
 
 
 def held_out(search: StoredSearch, model: StoredModel) -> ScoredRows:
-    """With the benchmarks as rivals."""
+    """Return a binary search's test set, with the benchmarks' scores to compare with."""
     test = search.held_out
-    metadata = test.metadata if search.validated else _at_base_rate(search, test.y, test.metadata)
     points = test.predicted["points"].to_numpy() if "points" in test.predicted else None
-    rows = ScoredRows.from_scores("the test rows", model, test.y, metadata, test.predictions["rank"], points)
+    scores = test.predictions["rank"]
+    rows = ScoredRows.from_scores("the test set", model, test.y, search.test_population(), scores, points)
     return replace(rows, rivals={key: one["rank"] for key, one in test.benchmarks.items()})
-
-
-def _at_base_rate(search: StoredSearch, y: np.ndarray, metadata: RowMetadata) -> RowMetadata:
-    """Format 1 kept no weights, and its base rate stands for one for each class."""
-    rate = binary_task(search.summary, "A cut-off").base_rate
-    if rate is None:
-        return metadata
-    return replace(metadata, weight=np.where(y == 1, rate, 1 - rate) * len(y) / np.bincount(y)[y])
 
 
 def cutoff_of(search: StoredSearch, model: StoredModel) -> Cutoff | None:
@@ -77,7 +57,7 @@ def later(
     summary = search.summary
     read = read_later_rows(source, replace(search.evaluated_model(), model=model), columns, others)
     if not len(read.y):
-        target = summary.target["column"]["name"]
+        target = summary.target.column.name
         raise UserError(f"No row of {source.name} has an outcome in a column '{target}'. Add the outcomes.")
     if not read.has_outcome.all():
         source.notes.append(f"{(~read.has_outcome).sum():,} rows have no outcome, and are left out.")

@@ -15,8 +15,9 @@ from ...search.result import SearchResult
 from ...search.setup import Setup
 from ...tasks.binary import Binary
 from ...tracking.formats.evidence import evidence_files
+from ...tracking.formats.files import SUMMARY_FILE, encode
 from ...tracking.formats.model_folder import model_files
-from ...tracking.formats.summary import SUMMARY_FILE, summary_to_bytes
+from ...tracking.formats.summary import SUMMARY
 from ...tracking.runs.search_runs import RunContent, SearchRuns, tagged
 from ...tracking.runs.settings import config_yaml, settings_as_parameters, versions_json
 from ...validation.cross_validation.performance import performance_of
@@ -58,8 +59,8 @@ def make_candidate(
         valid_to_train=dataset.plan.valid_to_train,
         split_id=dataset.split_id,
         split=split_text(setup.config, dataset),
-        task_settings=task.to_dict(),
-        target=dataset.table.target.to_dict(),
+        task=task,
+        target=dataset.table.target,
         profile=asdict(profiled.profile),
         findings=profiled.findings,
         notes=search_notes(setup, result),
@@ -116,11 +117,12 @@ def conclude(
 
 def describing_files(summary: SearchSummary, config: Config) -> dict[str, bytes]:
     """The files that a later command may write again, with other findings accepted."""
+    stored = SUMMARY.write(summary)
     return {
-        SUMMARY_FILE: summary_to_bytes(summary),
+        SUMMARY_FILE: encode(SUMMARY_FILE, stored),
         "config.yaml": config_yaml(config).encode(),
-        "profile.json": _json(summary.profile),
-        "findings.json": _json([asdict(finding) for finding in summary.findings]),
+        "profile.json": _json(stored["profile"]),
+        "findings.json": _json(stored["findings"]),
     }
 
 

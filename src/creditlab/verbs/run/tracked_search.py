@@ -17,6 +17,7 @@ from ...search.deadline import Deadline, OutOfTime
 from ...search.method import METHOD_CHANGES, METHOD_VERSION
 from ...search.search import Search
 from ...search.setup import Setup
+from ...tracking.formats.upgrades import method_of
 from ...tracking.runs.search_runs import RunContent, SearchRuns, WantedSearch, mark_killed, searches_with, tagged
 from ...tracking.runs.settings import Fingerprint, fingerprint
 from ...tracking.runs.stored_search import StoredSearch
@@ -85,7 +86,7 @@ class TrackedSearch:
 
     def _open(self, mark: Fingerprint) -> SearchRuns:
         setup, dataset = self.setup, self.setup.dataset
-        same = searches_with(self.store, self.experiment, mark.same_method)
+        same = searches_with(self.store, self.experiment, [mark.current])
         if not same:
             self._leave_earlier_methods(mark)
         wanted = WantedSearch(
@@ -169,9 +170,7 @@ class TrackedSearch:
         dataset = self.setup.dataset
         stored = self.store.runs(self.experiment, role="search", split=dataset.split_id, data_hash=dataset.data_hash)
         if earlier is None:
-            usable = [
-                run for run in stored if run.status == "FINISHED" and int(run.tag("method") or 1) == METHOD_VERSION
-            ]
+            usable = [run for run in stored if run.status == "FINISHED" and method_of(run) == METHOD_VERSION]
             by_label = {run.tag("label"): (run.tag("model"), run.id) for run in reversed(usable)}
         else:
             alike = {run.id for run in stored}

@@ -1,0 +1,198 @@
+"""Upgrading what earlier releases stored, as it is loaded. No other module of the store knows about older formats.
+
+Version 0.1.0 wrote format 1, by method 1. A model's own file is upgraded in `scoring`, which travels with the model.
+"""
+
+import io
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ...data.dataset import Dataset, digest
+from ...errors import UserError
+from ...metrics.stability import Distribution
+from ...models import BASELINE, ENSEMBLE
+from ...scoring.values import level_key
+from ...tasks import Binary
+from ..store.client import Run
+from .evidence import DISTRIBUTION
+from .files import (
+    DISTRIBUTIONS_FILE,
+    FORMAT_VERSION,
+    IDENTITY_FILE,
+    SUMMARY_FILE,
+    TEST_ROWS_FILE,
+    VALIDATED_ROWS_FILE,
+    decode,
+)
+
+if TYPE_CHECKING:
+    from ..runs.stored_search import StoredSearch
+
+Stored = dict[str, Any]
+
+_CROWDED_BIN = 0.25  # of the rows; a decile holds this many only if one value is very common
+_GATE_CODES = {
+    "data checks": "data_checks",
+    "beats the baseline": "baseline",
+    "beats the benchmark": "benchmark",
+    "test set confirms": "test_set",
+    "calibration": "calibration",
+    "against the champion": "champion",
+    "impact ratio": "impact_ratio",
+    "reloads alike": "reload",
+}
+
+
+def load(search: "StoredSearch", name: str) -> Stored:
+    """Return the data of one of a search's files, in the current format."""
+    version, stored = _as_written(search, name)
+    if version > FORMAT_VERSION:
+        raise UserError(f"The run {search.run_id} was made by a later version of creditlab. Upgrade to read it.")
+    return stored | _FROM_FORMAT_1[name](search, stored) if version == 1 and name in _FROM_FORMAT_1 else stored
+
+
+def load_as_written(search: "StoredSearch", name: str) -> Stored:
+    """Return the data of one of a search's files with no upgrade. It is empty if its format had no such file."""
+    return _as_written(search, name)[1]
+
+
+def _as_written(search: "StoredSearch", name: str) -> tuple[int, Stored]:
+    if name == VALIDATED_ROWS_FILE and _as_written(search, SUMMARY_FILE)[0] == 1:
+        return 1, {}
+    return decode(name, search.read(name))
+
+
+def _summary(_: "StoredSearch", old: Stored) -> Stored:
+    columns = [
+        column | {"information_value": None, "why": column["left_out_because"]} for column in old["profile"]["columns"]
+    ]
+    return {
+        "profile": old["profile"] | {"columns": columns, "moves": []},
+        "benchmarks": [],
+        "proxies": [],
+        # An upgrade must not change which search leads, and this release gave a blend no preference.
+        "of_first_release": True,
+    }
+
+
+def _test_rows(search: "StoredSearch", old: Stored) -> Stored:
+    model = search.model()
+    coded = model.read(pd.DataFrame(old["cells"], index=range(len(old["y"]))))
+    side = {"groups": old["groups"]}
+    return {
+        "side": side,
+        "population_side": side | {"weight": _base_rate_weights(search, old["y"])},
+        "predictions": search.summary.task.predictions(model.output, model.pipeline.score(coded)),
+    }
+
+
+def _validated_rows(search: "StoredSearch", _: Stored) -> Stored:
+    """Rebuild the cross-validation rows of a binary search from its `out_of_fold.csv`."""
+    table = pd.read_csv(io.BytesIO(search.read("out_of_fold.csv")), dtype=str, keep_default_na=False)
+    # By position, since the column of ids may have any name.
+    actual, fold, score = (table.iloc[:, position] for position in (-4, -3, -2))
+    task = search.summary.task
+    positive = level_key(str(task.labels[1]).lstrip("'"))
+    y = (actual.str.lstrip("'").map(level_key) == positive).to_numpy(int)
+    rows = table.iloc[:, 0].to_numpy(int)
+    return {
+        "rows": np.searchsorted(np.sort(rows), rows),  # exact if every training row was validated
+        "sizes": np.bincount(fold.to_numpy(int)).tolist(),
+        "y": y,
+        "side": {"weight": _base_rate_weights(search, y)},
+        "predictions": task.predictions(search.model().output, score.to_numpy(float)),
+    }
+
+
+def _base_rate_weights(search: "StoredSearch", y: np.ndarray) -> np.ndarray | None:
+    """Return the weight of each row that `data.base_rate` implies. Format 1 stored the rate, but no weights."""
+    task = search.summary.task
+    if not isinstance(task, Binary) or task.base_rate is None:
+        return None
+    return np.where(y == 1, task.base_rate, 1 - task.base_rate) * len(y) / np.bincount(y)[y]
+
+
+def _identity(search: "StoredSearch", old: Stored) -> Stored:
+    return {
+        "tables": [search.store.client.get_run(search.run_id).data.tags["creditlab.data_hash"]],
+        "test_rows": pd.read_csv(io.BytesIO(search.read("test_predictions.csv")), usecols=[0]).iloc[:, 0].to_numpy(),
+        "train_ids": None,
+        "test_ids": None,
+        "train_count": search.summary.profile["train_rows"],
+        "train_values": old["hashes"],
+        "hashed_columns": list(range(len(search.model().columns))),
+    }
+
+
+def _distributions(search: "StoredSearch", old: Stored) -> Stored:
+    """Learn better bins from the test set where the old ones could hide both values of a flag in one bin."""
+
+    def is_crowded(column: Stored) -> bool:
+        return column["level_bins"] is None and max(column["counts"][:-1]) > _CROWDED_BIN * sum(column["counts"])
+
+    coded = search.model().read(search.held_out.frame)
+    return {
+        "columns": [
+            DISTRIBUTION.write(Distribution.learn(values)) if is_crowded(column) else column
+            for column, values in zip(old["columns"], coded.T, strict=True)
+        ]
+    }
+
+
+# Each returns the keys to add or replace.
+_FROM_FORMAT_1: dict[str, Callable[["StoredSearch", Stored], Stored]] = {
+    SUMMARY_FILE: _summary,
+    TEST_ROWS_FILE: _test_rows,
+    VALIDATED_ROWS_FILE: _validated_rows,
+    IDENTITY_FILE: _identity,
+    DISTRIBUTIONS_FILE: _distributions,
+}
+
+
+def population_metadata(test_rows: Stored) -> Stored:
+    """Return the metadata by which loaded test rows describe the population.
+
+    A model of format 1 is compared at the default rate of its sample, so only its cut-offs use weights.
+    """
+    return test_rows.get("population_side", test_rows["side"])
+
+
+def upgrade_entry(entry: Stored) -> Stored:
+    """Return a history entry whose gates have all of today's keys. Until 0.2.0, a gate was known by its name."""
+    gates = [
+        {"evidence": {}, "required": False, "code": _GATE_CODES.get(gate["name"], "")} | gate for gate in entry["gates"]
+    ]
+    return entry | {"gates": gates}
+
+
+def method_of(run: Run) -> int:
+    """Return the version of the method that made a search. Method 1 did not record it."""
+    return int(run.tag("method") or 1)
+
+
+def member_ids(blend: Run, searches: Callable[[], Sequence[Run]]) -> list[str]:
+    """Return the ids of a blend's members. `searches` gives the finished searches of its name, newest first.
+
+    Method 1 did not record them. It blended the searches of its own command, or else the latest of each label.
+    """
+    if recorded := blend.tag("members").split():
+        return recorded
+    earlier = [
+        run
+        for run in searches()
+        if run.tag("split") == blend.tag("split")
+        and run.started < blend.started
+        and run.tag("model") not in (ENSEMBLE, BASELINE)
+    ]
+    of_its_command = [run for run in earlier if run.tag("command") == blend.tag("command")]
+    members = of_its_command if len(of_its_command) > 1 else earlier
+    return list({run.tag("label"): run.id for run in reversed(members)}.values())
+
+
+def older_fingerprints(dataset: Dataset, members: Sequence[str], *settings: dict[str, Any]) -> dict[str, int]:
+    """Return the fingerprint that method 1 gave a search with each of these settings, mapped to that method."""
+    rest = [dataset.data_hash, dataset.split_id_with_columns, dataset.task.labels, sorted(members)]
+    return {digest(repr([list(one.items()), *rest]).encode())[:32]: 1 for one in settings}
