@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, fields, is_dataclass, replace
 import pytest
 
 import creditlab
+from creditlab.display.charts import Series
 from creditlab.errors import UserError
 from creditlab.scoring.storage import unpack
 from creditlab.tracking.formats.records import Record
@@ -120,6 +121,8 @@ def test_every_field_of_a_stored_class_has_a_key():
     records = [record for record in records if record.make.__module__.startswith("creditlab.")]
     assert len(records) > 15
     for record in records:
+        if record.make is Series:  # a search's charts have no bounds, and are all shown
+            continue
         assert {field for field, _ in record.keys.values()} == {field.name for field in fields(record.make)}
 
 

@@ -1,4 +1,4 @@
-"""A page's chart as plain data. `templates/figures.js` draws it, and `Figure.frame` gives its numbers."""
+"""A chart as plain data. `html/templates/figures.js` draws it on a page, and `pictures/plots.py` draws it as a PNG."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -10,30 +10,37 @@ import pandas as pd
 Kind = Literal["number", "share", "count", "text"]
 Style = Literal["line", "marked", "steps", "dots", "bars", "band"]
 Values: TypeAlias = Sequence[Any] | np.ndarray | pd.Series | pd.Index
+_MOST_POINTS = 400
 
 
 @dataclass(frozen=True)
 class Axis:
     label: str
     kind: Kind = "number"  # a share is shown as a percentage; texts keep the order in which they come
-    limits: tuple[float | None, float | None] = (None, None)  # an end that is None fits the series on show
+    limits: tuple[float | None, float | None] = (None, None)  # an end that is None fits the series that are shown
 
 
 @dataclass(frozen=True)
 class Series:
-    """`x`, `y`, `low` and `high` are equally long, and NaN leaves a gap, as does "" among names.
+    """One line, set of dots or set of bars in a chart.
 
-    `low` and `high` bound `y`: a shaded band round a line, whiskers on anything else.
-    The style `band` is the shading alone.
+    `x`, `y`, `low` and `high` have the same length. NaN leaves a gap, and so does "" among names. `low` and `high`
+    bound `y`: they are a shaded band around a line, and whiskers on anything else. The style `band` is only the band.
     """
 
-    label: str  # its colour goes by its place, which a series with no values can hold
+    label: str  # its colour depends on its position, so an empty series can reserve a colour
     x: Values
     y: Values
     style: Style = "line"
     low: Values | None = None
     high: Values | None = None
-    shown: bool = True  # until the reader switches it
+    shown: bool = True  # until the reader switches it off or on
+
+
+def thinned_series(label: object, x: Values, y: Values, style: Style = "line", most: int = _MOST_POINTS) -> Series:
+    """Return a series of at most `most` evenly spaced points, as lists of floats."""
+    kept = np.linspace(0, len(x) - 1, min(len(x), most)).round().astype(int)
+    return Series(str(label), np.asarray(x, float)[kept].tolist(), np.asarray(y, float)[kept].tolist(), style)
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,8 @@ class Reference:
 
 @dataclass(frozen=True)
 class Figure:
+    """A chart: its axes, its series and the note below it."""
+
     title: str
     x: Axis
     y: Axis
@@ -56,9 +65,10 @@ class Figure:
     diagonal: bool = False  # the line on which y equals x
     sideways: bool = False  # x runs down the side, which suits long names
     wide: bool = False  # takes a whole row of the page
+    name: str = ""  # a stable key for the charts that a search stores, such as "roc"
 
     def frame(self) -> pd.DataFrame:
-        """A column for each series if they share their `x`; otherwise one series under the other."""
+        """Return the numbers: a column for each series if they share `x`, and otherwise one series below the other."""
         filled = [series for series in self.series if len(series.x)]
         if not filled:
             return pd.DataFrame()
@@ -81,7 +91,7 @@ class Figure:
         return pd.DataFrame({key: np.asarray(values, float) for key, values in columns.items() if values is not None})
 
     def to_dict(self) -> dict[str, Any]:
-        """As JSON can hold it."""
+        """Return the chart as data that JSON can hold."""
         plain = asdict(self)
         for series in plain["series"]:
             series["x"] = [str(name) for name in series["x"]] if self.x.kind == "text" else _numbers(series["x"])

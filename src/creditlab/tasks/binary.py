@@ -7,16 +7,16 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import expit
 
+from ..display.charts import Figure
 from ..errors import UserError
 from ..metrics import classification
 from ..metrics.calibration import fit_sigmoid, newton_step
-from ..metrics.charts import Chart, roc_chart
 from ..metrics.significance import Estimate, delong_difference, delong_interval
 from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_share
 from ..metrics.weighted import MetricValues, mean, ratio
 from ..prepare.row_metadata import NO_METADATA, RowMetadata, or_ones
 from ..scoring.outputs import BinaryOutput, log_odds
-from .binary_charts import calibration_chart, cut_off_charts, gains_chart, precision_recall_chart
+from .charts import calibration_chart, cut_off_charts, gains_chart, precision_recall_chart, roc_chart
 from .task import HIGHER, LOWER, Predictions, Task
 
 _OF_DECISIONS = (
@@ -227,12 +227,12 @@ class Binary(Task[BinaryOutput]):
         expected = classification.confusion_metrics(tp, fn, fp, tn, self.miss_cost, self.alarm_cost)
         return {name: float(value) for name, value in expected.items()} | {"roc_auc": 0.5, "gini": 0.0}
 
-    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Chart:
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Figure:
         return roc_chart({"": (y, predictions["rank"])}, metadata.weight)
 
     def charts(
         self, y: np.ndarray, predictions: Predictions, output: BinaryOutput, metadata: RowMetadata = NO_METADATA
-    ) -> list[Chart]:
+    ) -> list[Figure]:
         scores, probability = predictions["rank"], predictions["probability"]
         weight = or_ones(metadata.weight, len(y))
         return [

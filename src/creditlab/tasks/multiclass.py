@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
+from ..display.charts import Figure
 from ..metrics import classification
 from ..metrics.calibration import fit_softmax, newton_step
-from ..metrics.charts import Chart, roc_chart
 from ..metrics.significance import Estimate
 from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_share
 from ..metrics.weighted import MetricValues, mean, ratio
 from ..prepare.row_metadata import NO_METADATA, RowMetadata
 from ..scoring.outputs import MulticlassOutput, class_probabilities
+from .charts import roc_chart
 from .task import HIGHER, LOWER, Predictions, Task
 
 
@@ -103,7 +104,7 @@ class Multiclass(Task[MulticlassOutput]):
     def calibration_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
         return (predictions["y_pred"] == y).astype(int), predictions["probability"].max(axis=1)
 
-    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Chart:
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Figure:
         curves = {label: ((y == k).astype(int), predictions["rank"][:, k]) for k, label in enumerate(self.labels)}
         return roc_chart(curves, metadata.weight)
 

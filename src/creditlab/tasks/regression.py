@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..metrics.charts import Chart, line
+from ..display.charts import Figure, thinned_series
 from ..metrics.significance import Estimate
 from ..metrics.weighted import MetricValues, mean, ratio
 from ..prepare.row_metadata import NO_METADATA, RowMetadata
 from ..scoring.outputs import RegressionOutput
+from .charts import chart
 from .task import HIGHER, LOWER, Predictions, Task
 
 
@@ -70,15 +71,7 @@ class Regression(Task[RegressionOutput]):
     ) -> Estimate:
         return estimate.within(*self.range_of(name))
 
-    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Chart:
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Figure:
         low, high = float(y.min()), float(y.max())
-        dots = [line("", y, predictions["value"], "dots")]
-        return Chart(
-            "predicted_against_actual",
-            "Predicted against actual",
-            "Actual",
-            "Predicted",
-            dots,
-            diagonal=True,
-            limits=(low, high, low, high),
-        )
+        dots = thinned_series("", y, predictions["value"], "dots")
+        return chart("predicted_against_actual", [dots], (low, high, low, high))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..metrics.charts import Chart, line
+from ..display.charts import Figure, thinned_series
 from ..metrics.rates import score_bands
 from ..metrics.significance import Estimate
 from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_share
@@ -14,6 +14,7 @@ from ..metrics.weighted import MetricValues, mean
 from ..prepare.row_metadata import NO_METADATA, RowMetadata
 from ..prepare.sample import Outcome
 from ..scoring.outputs import SurvivalOutput
+from .charts import chart
 from .task import HIGHER, LOWER, Predictions, Task
 
 # By the number of bands, which tied risks can make fewer than three.
@@ -89,23 +90,16 @@ class Survival(Task[SurvivalOutput]):
     def chance_error(self, y: np.ndarray, metadata: RowMetadata) -> float:
         return auc_error(0.5, *_sizes(y, metadata))
 
-    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Chart:
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Figure:
         band = score_bands(predictions["rank"], 3, metadata.weight)
         end = float(y[:, 0].max())
         at = np.linspace(0, end, 200)
-        names = _BAND_NAMES[band.max() + 1]
-        lines = [
-            line(name, at, kaplan_meier(y[band == b, 0], y[band == b, 1], at, metadata.take(band == b).weight), "steps")
-            for b, name in enumerate(names)
-        ]
-        return Chart(
-            "survival",
-            "Observed survival by predicted risk",
-            "Time",
-            "Share without the event",
-            lines,
-            limits=(0, end, 0, 1),
-        )
+        curves = []
+        for number, name in enumerate(_BAND_NAMES[band.max() + 1]):
+            rows = band == number
+            surviving = kaplan_meier(y[rows, 0], y[rows, 1], at, metadata.take(rows).weight)
+            curves.append(thinned_series(name, at, surviving, "steps"))
+        return chart("survival", curves, (0, end, 0, 1))
 
 
 def _sizes(y: np.ndarray, metadata: RowMetadata) -> tuple[float, float]:

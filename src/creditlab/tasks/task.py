@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 import numpy as np
 import pandas as pd
 
+from ..display.charts import Figure
 from ..metrics.bootstrap import bootstrap_interval, bootstrap_weights
-from ..metrics.charts import Chart
 from ..metrics.significance import Estimate
 from ..metrics.weighted import MetricValues
 from ..prepare.row_metadata import NO_METADATA, RowMetadata, or_ones
@@ -99,7 +99,7 @@ class Task(ABC, Generic[OutputT]):
         """`estimate` within the metric's range, and widened where the rows are too few for its own interval."""
 
     @abstractmethod
-    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Chart:
+    def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Figure:
         """Every trial's picture. Its limits may depend on `y` alone."""
 
     def range_of(self, name: str) -> tuple[float, float]:
@@ -152,7 +152,7 @@ class Task(ABC, Generic[OutputT]):
 
     def charts(
         self, y: np.ndarray, predictions: Predictions, output: OutputT, metadata: RowMetadata = NO_METADATA
-    ) -> list[Chart]:
+    ) -> list[Figure]:
         """A winner's charts. The first is `trial_chart`."""
         return [self.trial_chart(y, predictions, metadata)]
 

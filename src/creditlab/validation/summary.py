@@ -6,6 +6,7 @@ from typing import Any
 from ..data.checks.finding import Finding
 from ..data.schema.kinds import USED
 from ..data.schema.target import TargetReader
+from ..display.charts import Figure
 from ..tasks import Task
 from .cross_validation.benchmark import Benchmark
 from .cross_validation.performance import Performance
@@ -37,7 +38,7 @@ class SearchSummary:
     notes: list[str]
     command: str = ""
     importance: dict[str, float] = field(default_factory=dict)
-    charts: list[dict[str, Any]] = field(default_factory=list)
+    charts: list[Figure] = field(default_factory=list)
     artifacts: list[dict[str, str]] = field(default_factory=list)  # the file, title and note of each
     benchmarks: list[Benchmark] = field(default_factory=list)
     metadata_columns: dict[str, Any] = field(default_factory=dict)  # the fields of a `MetadataColumns`

@@ -15,12 +15,13 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from matplotlib.ticker import AutoLocator
+from matplotlib.figure import Figure as MatplotlibFigure
+from matplotlib.ticker import AutoLocator, PercentFormatter
 from matplotlib.transforms import offset_copy
 from PIL import Image
 
-from ...metrics.charts import Chart, Line
+from ...metrics.charts import Chart
+from ..charts import Axis, Figure, Series, thinned_series
 from .labels import choose_fonts, distinct_literals, inches_for, literal
 
 _PAIRS = [colormaps["tab20"](position) for position in range(20)]
@@ -48,7 +49,7 @@ class Margins:
 
 
 def new_figure(width: float, height: float) -> Any:
-    return Figure((width, height), dpi=100, layout="none")  # type: ignore[arg-type]
+    return MatplotlibFigure((width, height), dpi=100, layout="none")  # type: ignore[arg-type]
 
 
 def add_axes(figure: Any, margins: Margins, cell: tuple[float, float, float, float] | None = None) -> Any:
@@ -120,36 +121,43 @@ def _encoded(canvas: Any) -> bytes:
     return buffer.getvalue()
 
 
-def _plot(axes: Any, position: int, line: Line) -> Any:
+def _plot(axes: Any, position: int, line: Series) -> Any:
     return axes.plot(line.x, line.y, color=COLOURS[position % len(COLOURS)], linewidth=1.5, **_STYLES[line.style])[0]
 
 
-def _draw(chart: Chart, width: float, height: float) -> tuple[Any, list[Any]]:
+def _draw(chart: Figure, width: float, height: float) -> tuple[Any, list[Any]]:
     """The axes and their lines. A legend adds to the width."""
-    labels = distinct_literals((line.label for line in chart.lines if line.label), 28)
+    labels = distinct_literals((line.label for line in chart.series if line.label), 28)
     columns = math.ceil(len(labels) / _LEGEND_ROWS)
     legend_width = columns * (inches_for(labels, SMALL_TEXT) + 0.55)
     axes = new_axes(width + legend_width, height, Margins(right=0.2 + legend_width))
-    style_axes(axes, literal(chart.title), literal(chart.x_label), literal(chart.y_label))
-    if chart.limits:
-        left, right, bottom, top = chart.limits
+    style_axes(axes, literal(chart.title), literal(chart.x.label), literal(chart.y.label))
+    for axis, described in ((axes.xaxis, chart.x), (axes.yaxis, chart.y)):
+        if described.kind == "share":
+            axis.set_major_formatter(PercentFormatter(1))
+    (left, right), (bottom, top) = chart.x.limits, chart.y.limits
+    if left is not None and right is not None and bottom is not None and top is not None:
         across, up = 0.02 * (right - left), 0.02 * (top - bottom)
         axes.set(xlim=(left - across, right + across), ylim=(bottom - up, top + up))
         if chart.diagonal:
             axes.plot([left, right], [bottom, top], color="0.6", linestyle=":", linewidth=1)
-    handles = [_plot(axes, position, line) for position, line in enumerate(chart.lines)]
+    handles = [_plot(axes, position, line) for position, line in enumerate(chart.series)]
     if labels:
-        labelled = [handle for handle, line in zip(handles, chart.lines, strict=True) if line.label]
+        labelled = [handle for handle, line in zip(handles, chart.series, strict=True) if line.label]
         axes.figure.legend(labelled, labels, loc="center right", ncols=columns, fontsize=SMALL_TEXT, frameon=False)
     return axes, handles
 
 
-def chart_png(chart: Chart) -> bytes:
+def chart_png(chart: Figure | Chart) -> bytes:
+    """Draw a chart of lines or dots. Bars, bands and reference lines are drawn only on pages."""
+    if isinstance(chart, Chart):
+        series = [thinned_series(*line) for line in chart.lines]
+        chart = Figure(chart.title, Axis(chart.x_label), Axis(chart.y_label, "share"), series)
     axes, _ = _draw(chart, 5.2, 4.0)
     return png(axes.figure)
 
 
-def trial_png(chart: Chart, caption: str) -> bytes:
+def trial_png(chart: Figure, caption: str) -> bytes:
     with _ONE_PICTURE_AT_A_TIME:
         frame = next((frame for frame in _trial_frames if frame.fits(chart)), None)
         if frame is None:
@@ -161,7 +169,7 @@ def trial_png(chart: Chart, caption: str) -> bytes:
 class _Frame:
     """Trials differ only in their lines and caption, so the rest is drawn once for all that share their data."""
 
-    def __init__(self, chart: Chart) -> None:
+    def __init__(self, chart: Figure) -> None:
         self._empty = _without_points(chart)
         self._axes, self._lines = _draw(chart, 4.2, 3.6)
         self._caption = self._axes.text(0.97, 0.04, "", transform=self._axes.transAxes, ha="right", fontsize=9)
@@ -170,12 +178,12 @@ class _Frame:
         self._canvas = _drawn(self._axes.figure)
         self._frame = self._canvas.copy_from_bbox(self._axes.figure.bbox)
 
-    def fits(self, chart: Chart) -> bool:
+    def fits(self, chart: Figure) -> bool:
         return _without_points(chart) == self._empty
 
-    def png(self, chart: Chart, caption: str) -> bytes:
+    def png(self, chart: Figure, caption: str) -> bytes:
         self._canvas.restore_region(self._frame)
-        for artist, line in zip(self._lines, chart.lines, strict=True):
+        for artist, line in zip(self._lines, chart.series, strict=True):
             artist.set_data(line.x, line.y)
         self._caption.set_text(caption)
         for artist in (*self._lines, self._caption):
@@ -183,8 +191,8 @@ class _Frame:
         return _encoded(self._canvas)
 
 
-def _without_points(chart: Chart) -> Chart:
-    return replace(chart, lines=[replace(line, x=[], y=[]) for line in chart.lines])
+def _without_points(chart: Figure) -> Figure:
+    return replace(chart, series=[replace(line, x=[], y=[]) for line in chart.series])
 
 
 def confusion_png(counts: pd.DataFrame) -> bytes:

@@ -6,15 +6,36 @@ from ...data.checks.finding import Finding
 from ...data.profile import Profile
 from ...data.schema.metadata_columns import MetadataColumns
 from ...data.schema.target import TargetReader
+from ...display.charts import Figure, Series
 from ...metrics.significance import Estimate
 from ...scoring.columns import Column
 from ...tasks import Binary, Multiclass, Regression, Survival, Task
+from ...tasks.charts import chart
 from ...validation.cross_validation.benchmark import Benchmark, BenchmarkScale
 from ...validation.cross_validation.performance import Performance
 from ...validation.fairness.proxies import Proxy
 from ...validation.summary import SearchSummary
 from .records import Codec, Record, as_fields, dict_of, list_of, optional
 
+_SERIES = list_of(Record(Series, "label", "x", "y", "style"))
+
+
+def _write_chart(figure: Figure) -> dict[str, Any]:
+    limits = [*figure.x.limits, *figure.y.limits]
+    return {
+        "name": figure.name,
+        "title": figure.title,
+        "x_label": figure.x.label,
+        "y_label": figure.y.label,
+        "lines": _SERIES.write(list(figure.series)),
+        "diagonal": figure.diagonal,
+        "limits": None if None in limits else limits,
+    }
+
+
+_CHARTS = list_of(
+    Codec(_write_chart, lambda stored: chart(stored["name"], _SERIES.read(stored["lines"]), stored["limits"]))
+)
 _TASKS: dict[str, Record[Any]] = {
     "binary": Record(Binary, "labels", "threshold", "miss_cost", "alarm_cost", "base_rate", "break_even"),
     "multiclass": Record(Multiclass, "labels"),
@@ -53,9 +74,9 @@ SUMMARY = Record(
     target=Record(TargetReader, "classes", column=_COLUMN, time=optional(_COLUMN)),
     profile=as_fields(_PROFILE),
     findings=_FINDINGS,
-    charts="charts",
+    charts=_CHARTS,
     exhibits="artifacts",
-    benchmarks=list_of(Record(Benchmark, "name", "note", scale=_SCALE, performance=_PERFORMANCE, charts="charts")),
+    benchmarks=list_of(Record(Benchmark, "name", "note", scale=_SCALE, performance=_PERFORMANCE, charts=_CHARTS)),
     side_columns=("metadata_columns", as_fields(_METADATA_COLUMNS)),
     proxies=list_of(Record(Proxy, "protected", "group", "predictor", "roc_auc", "low", "high")),
     of_first_release="ranked_by_score_alone",

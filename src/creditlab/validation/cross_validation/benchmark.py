@@ -1,12 +1,12 @@
 """A present score, put through the same folds and test rows as the models."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import logit
 
 from ...data.dataset import Dataset
+from ...display.charts import Figure
 from ...metrics.calibration import fit_sigmoid
 from ...metrics.classification import roc_auc
 from ...prepare.row_metadata import or_ones
@@ -65,7 +65,7 @@ class Benchmark:
     name: str
     scale: BenchmarkScale  # learnt on all training rows
     performance: Performance
-    charts: list[dict[str, Any]]
+    charts: list[Figure]
     note: str
 
 
@@ -88,7 +88,7 @@ def assess_benchmark(dataset: Dataset, name: str, seed: int) -> ScoredBenchmark:
     cv = oof.evaluate(np.concatenate([scale_from(fold.train).scores(values[fold.valid]) for fold in plan.folds]))
     scale = scale_from(plan.rows)
     test = task.predictions(cv.output, scale.scores(dataset.test_metadata.benchmarks[name]))
-    charts = [asdict(chart) for chart in task.charts(dataset.y_test, test, cv.output, dataset.test_metadata)]
+    charts = task.charts(dataset.y_test, test, cv.output, dataset.test_metadata)
     performance = unsearched_performance(dataset, oof, cv, test, seed)
     benchmark = Benchmark(name, scale, performance, charts, _note(name, scale, values))
     return ScoredBenchmark(benchmark, cv.predictions, test)

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
+from ...display.charts import Figure
 from ...errors import unknown
 from ...models import BASELINE
 from ..cross_validation.benchmark import BENCHMARK, Benchmark
@@ -34,7 +34,7 @@ class RankingRow:
         return self.family in (BASELINE, BENCHMARK)
 
     @property
-    def charts(self) -> list[dict[str, Any]]:
+    def charts(self) -> list[Figure]:
         if self.benchmark:
             return self.benchmark.charts
         return self.source.charts if self.has_run else []

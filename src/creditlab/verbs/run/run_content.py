@@ -94,7 +94,7 @@ def conclude(
         label=runs.name,
         command=command,
         importance=importance,
-        charts=[asdict(chart) for chart in charts],
+        charts=charts,
         artifacts=[{"file": artifact.file, "title": artifact.title, "note": artifact.note} for artifact in artifacts],
     )
     files = {
@@ -102,7 +102,7 @@ def conclude(
         **model_files(model),
         **evidence_files(candidate, ReferenceDistributions.from_dataset(dataset, test.predicted), result.trial_scores),
         **describing_files(summary, setup.config),
-        f"{charts[0].name}.png": chart_png(replace(charts[0], title=f"{charts[0].title}, test rows")),
+        f"{charts[0].name}.png": chart_png(replace(charts[0], title=f"{charts[0].title}, test set")),
         "versions.json": versions_json().encode(),
         "trials.csv": to_csv(trials),
         "folds.csv": to_csv(folds_frame(setup, result)),
