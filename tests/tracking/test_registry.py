@@ -12,6 +12,7 @@ from uuid import uuid4
 
 import pytest
 
+import creditlab
 from creditlab.tracking.registry import claims
 from creditlab.tracking.registry.history import Entry
 from creditlab.tracking.registry.versions import Registry
@@ -43,7 +44,7 @@ def original(new_folder):
 @pytest.fixture
 def local(original, tmp_path):
     folder = Folder(shutil.copytree(original.path, tmp_path / "copy"))
-    folder.call("history", "loans")  # mends its paths
+    folder.call("history", "loans")  # updates its paths
     return folder
 
 
@@ -90,6 +91,15 @@ def history(store):
     return [(getattr(move, "action", "outside"), move.previous, move.version) for move in found]
 
 
+def result_of(store, *words):
+    return json.loads(store.call(*words, "--json").out)["result"]
+
+
+def scored_by(store):
+    result = result_of(store, *PREDICT)
+    return result["version"], result["label"]
+
+
 def promote_third(store):
     store.call("promote", "loans", "--model", "first", "--threshold", "0.3", *FORCE)
 
@@ -103,7 +113,7 @@ def mlflow_gc(store, request):
 def test_a_versions_page_and_its_logged_model(store):
     store.call("promote", "loans", "--model", "first", "--force", "--reason", "<b>audit</b> | said so")
     made = version(store, 3)
-    for part in ("by force", "&#60;b&#62;audit", "beats the baseline: **FAILED**", "Threshold 0.", "test_roc_auc"):
+    for part in ("by force", "&#60;b&#62;audit", "beats the baseline: **FAILED**", "PD is under", "test_roc_auc"):
         assert part in made.description
     assert "not completed" not in made.description
     [output] = store.client.get_run(made.run_id).outputs.model_outputs
@@ -116,7 +126,9 @@ def test_a_versions_page_and_its_logged_model(store):
 def test_a_move_outside_is_shown_and_rolled_back(store):
     promote_third(store)
     move_alias(store, 1)
-    assert "moved to version 1 (first)" in store.call("history", "loans").out
+    with store.inside():
+        last = creditlab.history("loans").iloc[-1]
+    assert (last["action"], last["version"], last["label"]) == ("no record", 1, "first")
     for expected in (3, 2, 1):
         store.call("rollback", "loans")
         assert champion(store) == expected
@@ -140,7 +152,7 @@ def test_deleted_versions(store):
     store.client.delete_model_version("loans", "2")
     store.client.delete_model_version("loans", "3")
     assert "creditlab rollback" in store.call(*PREDICT, status=2).err
-    assert "Version 2 was deleted" in store.call("rollback", "loans").out
+    assert result_of(store, "rollback", "loans")["passed_over"] == [2]
     store.call(*PREDICT)
     assert history(store)[3:] == [("outside", 3, None), ("rollback", None, 1)]
 
@@ -156,8 +168,8 @@ def test_a_trials_model_as_champion(store):
     trial = store.client.search_runs([experiment], "tags.`creditlab.role` = 'trial'")[0].info
     store.client.create_model_version("loans", f"{trial.artifact_uri}/model", trial.run_id)
     move_alias(store, 3)
-    assert "version 3 (second #0" in store.call(*PREDICT).out
-    assert "no search" in store.call("monitor", "loans", "loans.csv", status=2).err
+    assert scored_by(store) == (3, trial.run_name)
+    assert "not a search" in store.call("monitor", "loans", "loans.csv", status=2).err
     assert "against the champion (version 3 is the model of" in store.call("promote", "loans", status=3).err
     store.call("promote", "loans", *FORCE)
     assert champion(store) == 4
@@ -169,9 +181,9 @@ def test_a_copied_version_as_champion(store):
     expected = store.csv("scored.csv")
     store.client.copy_model_version("models:/loans/3", "loans")
     move_alias(store, 4)
-    assert "version 4 (first)" in store.call(*PREDICT).out
+    assert scored_by(store) == (4, "first")
     assert store.csv("scored.csv").equals(expected)
-    assert "already" in store.call("promote", "loans", "--model", "first", "--threshold", "0.3").out
+    assert result_of(store, "promote", "loans", "--model", "first", "--threshold", "0.3")["already"]
 
 
 def test_a_registered_model_from_before_us(store, tmp_path):
@@ -201,7 +213,7 @@ def test_a_deleted_run_and_mlflow_gc(store, request):
     store.client.delete_model_version("loans", "3")
     store.call("rollback", "loans")
     store.call("rollback", "loans")
-    assert "version 1 (first)" in store.call(*PREDICT).out
+    assert scored_by(store) == (1, "first")
     assert "has lost the run" in store.call("monitor", "loans", "loans.csv", status=2).err
 
 
@@ -220,8 +232,7 @@ def test_a_renamed_experiment_has_a_champion_of_its_own(store):
     store.client.rename_experiment(store.client.get_experiment_by_name("loans").experiment_id, "cards")
     store.call("promote", "cards", "--model", "first", *FORCE)
     assert (champion(store, "cards"), champion(store, "loans")) == (1, 2)
-    store.call(*PREDICT)
-    assert "second" in store.call("history", "loans").out
+    assert scored_by(store) == (2, "second")
 
 
 def test_a_registry_apart(store, empty_store, tmp_path):
@@ -231,7 +242,7 @@ def test_a_registry_apart(store, empty_store, tmp_path):
     store.env = store.env | {"MLFLOW_REGISTRY_URI": apart}
     assert "MLFLOW_REGISTRY_URI" in store.call(*PREDICT, status=2).err
     store.call("promote", "loans", "--model", "first", *FORCE)
-    assert "version 1 (first)" in store.call(*PREDICT).out
+    assert scored_by(store) == (1, "first")
     assert list(MlflowClient(apart, apart).get_registered_model("loans").aliases) == ["champion"]
     assert champion(store) == 2
 
@@ -264,7 +275,7 @@ def test_a_read_only_store_can_be_read(original, tmp_path):
     done = subprocess.run([*bound, sys.executable, "-c", program], cwd=folder, capture_output=True, text=True)
     subprocess.run(["chmod", "-R", "u+w", folder], check=True)
     assert (done.returncode, "read-only" in done.stderr) == (2, True), done.stderr
-    assert "Scored 400 rows with version 2" in done.stdout
+    assert len((tmp_path / "out.csv").read_text().splitlines()) == 401
 
 
 def forked(store, words, after_each_write):

@@ -111,7 +111,7 @@ def test_a_second_search_has_its_own_name_and_keeps_the_users_description(folder
     folder.run("model=baseline")
     experiment = folder.client.get_experiment_by_name("loans")
     ours = experiment.tags["mlflow.note.content"]
-    assert "No model is shown to beat the baseline" in ours
+    assert ours.startswith("**Latest verdict.** ")
     folder.client.set_experiment_tag(experiment.experiment_id, "mlflow.note.content", f"Above.\n\n{ours}\n\nBelow.")
     folder.run("model=baseline", "seed=1")
     described = folder.client.get_experiment_by_name("loans").tags["mlflow.note.content"]

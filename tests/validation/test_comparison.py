@@ -1,15 +1,14 @@
-"""Telling models apart."""
+"""The test for a significant difference between two models."""
 
 import numpy as np
 
+from creditlab.data.splits import Structure, make_plan
+from creditlab.metrics.classification import roc_auc
 from creditlab.metrics.significance import corrected_t_test
 
 
 def test_equally_good_models_are_rarely_called_different():
     """Two models that see equally informative columns. 16 of 200 is the 97th percentile of a true rate of 5%."""
-    from creditlab.data.splits import Structure, make_plan
-    from creditlab.metrics.classification import roc_auc
-
     different = 0
     for seed in range(200):
         rng, y = np.random.default_rng(seed), np.arange(400) % 2

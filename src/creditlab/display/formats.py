@@ -1,4 +1,4 @@
-"""A table's values as people read them."""
+"""Numbers, names and tables, formatted for people to read."""
 
 import io
 import math
@@ -10,8 +10,28 @@ import numpy as np
 import pandas as pd
 
 _ROUNDING_ERROR = 1e-9
-_METRIC_NAMES = {"roc_auc": "AUC", "gini": "Gini", "ks": "KS", "rmse": "RMSE", "mae": "MAE", "r2": "R²", "f1": "F1"}
-# Of the tables that runs keep.
+_METRIC_NAMES = {
+    "roc_auc": "AUC",
+    "gini": "Gini",
+    "ks": "KS",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R²",
+    "f1": "F1",
+    "f1_accuracy": "mean of F1 and accuracy",
+    "brier": "Brier score",
+    "integrated_brier": "integrated Brier score",
+    "fp_rate": "false positive rate",
+    "negative_precision": "precision of the negative class",
+    "negative_recall": "recall of the negative class",
+    "negative_f1": "F1 of the negative class",
+    "accuracy_se": "standard error of accuracy",
+    "tp": "true positives",
+    "fp": "false positives",
+    "tn": "true negatives",
+    "fn": "false negatives",
+}
+# These are columns of the tables that runs store.
 _NAME_COLUMNS = ("actual", "added", "bin", "class", "column", "label", "pattern_of_class", "step", "table", "term")
 _SHARE_COLUMNS = ("share", "bad_rate", "test_share", "test_bad_rate")
 _P_COLUMNS = ("p", "lr_p")
@@ -20,6 +40,7 @@ _FORMULA_GUARD = re.compile(r"^'(?=\s*[-+=@]|[\t\r])")
 
 
 def cell_text(value: Any) -> str:
+    """Write a table's cell. A float gets three decimals, or as many as its size needs."""
     if not isinstance(value, list | dict) and pd.isna(value):
         return ""
     if not isinstance(value, float):
@@ -37,6 +58,7 @@ def cell_text(value: Any) -> str:
 
 
 def share_text(share: float | None) -> str:
+    """Write a share as a percentage, with two decimals below 10%."""
     if share is None or pd.isna(share):
         return ""
     return f"{share:.2%}" if abs(share) < 0.1 else f"{share:.1%}"
@@ -47,7 +69,7 @@ def count_text(count: float | None) -> str:
 
 
 def number_text(value: float, digits: int = 4) -> str:
-    """To so many significant digits, and never with an exponent."""
+    """Write a number with so many significant digits, and no exponent."""
     if not math.isfinite(value) or abs(value) >= 1e15:
         return cell_text(value)
     if abs(value) >= 10**digits:
@@ -66,18 +88,19 @@ def counted(count: int, noun: str) -> str:
 
 
 def metric_name(metric: str) -> str:
+    """Return the name of a metric as users read it, such as "AUC" for `roc_auc`."""
     return _METRIC_NAMES.get(metric, metric.replace("_", " "))
 
 
 def read_table(content: bytes) -> pd.DataFrame:
-    """A table that a run keeps, without the apostrophes that stop a spreadsheet from running its text."""
+    """Read a table that a run stores, and remove the apostrophes that stop a spreadsheet from running its text."""
     as_text = dict.fromkeys(_NAME_COLUMNS, "str")
     table = pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""], dtype=as_text)
     return table.replace(_FORMULA_GUARD, "", regex=True).rename(columns=lambda name: _FORMULA_GUARD.sub("", name))
 
 
 def stored_table(content: bytes) -> pd.DataFrame:
-    """`read_table`, with rates, p-values and coefficients as text."""
+    """Read a table that a run stores, with its rates, p-values and coefficients formatted as text."""
     table = read_table(content)
     for names, text in ((_SHARE_COLUMNS, share_text), (_P_COLUMNS, p_text), (_FINE_COLUMNS, _fine_text)):
         for name in table.select_dtypes(float).columns.intersection(names):
@@ -90,7 +113,7 @@ def _fine_text(value: float) -> str:
 
 
 def columns_table(columns: list[dict[str, Any]]) -> pd.DataFrame:
-    """A profile's columns."""
+    """Return the table that says how each column of a profile was read."""
     table = pd.DataFrame(columns).drop(columns="left_out_because")
     if table["information_value"].isna().all():
         table = table.drop(columns="information_value")
@@ -99,6 +122,7 @@ def columns_table(columns: list[dict[str, Any]]) -> pd.DataFrame:
 
 
 def params_text(params: Mapping[str, Any]) -> str:
+    """Write hyperparameters as in "C=0.5 kernel=radial"."""
     return " ".join(
         f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}" for name, value in params.items()
     )

@@ -1,4 +1,4 @@
-"""Two classes. Class 1 is the positive one, and a row predicted negative is approved."""
+"""A target of two classes. Class 1 is the positive one, and an applicant predicted negative is approved."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -58,7 +58,7 @@ class Binary(Task[BinaryOutput]):
     miss_cost: float = 1.0
     alarm_cost: float = 1.0
     base_rate: float | None = None  # it reaches the metrics as a weight for each class
-    break_even: float | None = None  # with stakes: the probability at which approving a row earns nothing
+    break_even: float | None = None  # with exposure and margin: the probability at which approving a row earns nothing
 
     @property
     def directions(self) -> Mapping[str, int]:
@@ -80,15 +80,18 @@ class Binary(Task[BinaryOutput]):
             return self
         gain, loss = (np.average(amounts, weights=metadata.weight) for amounts in (metadata.gain, metadata.loss))
         if not gain or not loss:
-            raise UserError("Profit needs something to gain and to lose. Check data.exposure, margin and loss_rate.")
+            raise UserError(
+                "Profit cannot be measured, because the possible gain or loss is 0 for every applicant. "
+                "Check data.exposure, data.margin and data.loss_rate."
+            )
         return replace(self, break_even=float(gain / (gain + loss)))
 
     def describe_population(self, y: np.ndarray, weight: np.ndarray) -> str:
-        return f"weighted, {np.average(y, weights=weight):.1%} are positive"
+        return f"with weights, {np.average(y, weights=weight):.1%} are positive"
 
     def describe(self, y: np.ndarray) -> str:
         return (
-            f"positive class '{self.labels[1]}': {y.sum():,} ({y.mean():.1%}); negative '{self.labels[0]}': "
+            f"positive class '{self.labels[1]}': {y.sum():,} ({y.mean():.1%}); negative class '{self.labels[0]}': "
             f"{(1 - y).sum():,}"
         )
 
@@ -111,7 +114,7 @@ class Binary(Task[BinaryOutput]):
 
     def _threshold(self, output: BinaryOutput, y: np.ndarray, scores: np.ndarray, metadata: RowMetadata) -> float:
         if self.threshold == "cost":
-            # Calling a row positive is cheaper exactly when its probability passes this.
+            # Declining an applicant is cheaper exactly when the probability is above this.
             return self.alarm_cost / (self.alarm_cost + self.miss_cost)
         if self.threshold == "profit" and self.break_even is not None:
             return self.break_even
@@ -196,8 +199,8 @@ class Binary(Task[BinaryOutput]):
             return estimate.within(*self.range_of(name))
         rows = effective_rows(_rows_behind(name, y, predictions["y_pred"]), metadata)
         if name == "profit":
-            stakes = earnings(y, metadata)
-            return guard_share(estimate, rows, (min(stakes.min(), 0) - 1e-12, max(stakes.max(), 0)))
+            amounts = earnings(y, metadata)
+            return guard_share(estimate, rows, (min(amounts.min(), 0) - 1e-12, max(amounts.max(), 0)))
         span = (0, max(self.miss_cost, self.alarm_cost)) if name == "cost" else self.range_of(name)
         return guard_share(estimate, rows, span)
 
@@ -219,10 +222,10 @@ class Binary(Task[BinaryOutput]):
         self,
         y_train: np.ndarray,
         y_test: np.ndarray,
-        sides: tuple[RowMetadata, RowMetadata] = (NO_METADATA, NO_METADATA),
+        metadata: tuple[RowMetadata, RowMetadata] = (NO_METADATA, NO_METADATA),
     ) -> dict[str, float]:
-        rate = np.average(y_train, weights=sides[0].weight)
-        negatives, positives = np.bincount(y_test, sides[1].weight, 2)
+        rate = np.average(y_train, weights=metadata[0].weight)
+        negatives, positives = np.bincount(y_test, metadata[1].weight, 2)
         tp, fn, fp, tn = np.outer([positives, negatives], [rate, 1 - rate]).ravel()
         expected = classification.confusion_metrics(tp, fn, fp, tn, self.miss_cost, self.alarm_cost)
         return {name: float(value) for name, value in expected.items()} | {"roc_auc": 0.5, "gini": 0.0}
@@ -245,13 +248,13 @@ class Binary(Task[BinaryOutput]):
 
 
 def earnings(y: np.ndarray, metadata: RowMetadata) -> np.ndarray:
-    """What each row earns if it is approved."""
+    """Return what each applicant earns if approved."""
     assert metadata.gain is not None and metadata.loss is not None
     return np.where(y == 1, -metadata.loss, metadata.gain)
 
 
 def _rows_behind(name: str, y: np.ndarray, y_pred: np.ndarray) -> np.ndarray:
-    """The mask of the rows that a metric is a share of; where it mixes the classes, those of the smaller."""
+    """Return the mask of the rows that a metric is a share of. If it mixes the classes, that is the smaller class."""
     if name in ("accuracy", "brier", "cost", "profit"):
         return np.ones(len(y), dtype=bool)
     masks = {
@@ -266,7 +269,7 @@ def _rows_behind(name: str, y: np.ndarray, y_pred: np.ndarray) -> np.ndarray:
 
 
 def _best_f1_boundary(y: np.ndarray, scores: np.ndarray, metadata: RowMetadata) -> float:
-    """Halfway between the last score that the best F1 calls positive and the next one down."""
+    """Return the score halfway between the last one that the best F1 predicts positive and the next lower one."""
     weight = or_ones(metadata.weight, len(y))
     distinct, tp, fp = classification.running_counts(y, scores, weight[None])
     best = np.argmax(tp / (tp + fp + weight @ y))
@@ -275,5 +278,5 @@ def _best_f1_boundary(y: np.ndarray, scores: np.ndarray, metadata: RowMetadata) 
 
 
 def _suits_delong(y: np.ndarray, metadata: RowMetadata) -> bool:
-    """DeLong's variance assumes independent rows, and needs two of each class."""
+    """Return whether DeLong's variance applies: it needs independent rows, and two of each class."""
     return metadata.groups is None and np.bincount(y, minlength=2).min() > 1

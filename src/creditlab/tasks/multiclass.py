@@ -1,4 +1,4 @@
-"""More than two classes."""
+"""A target of more than two classes."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from .task import HIGHER, LOWER, Predictions, Task
 
 @dataclass(frozen=True)
 class Multiclass(Task[MulticlassOutput]):
-    """`roc_auc` and `f1` are plain means over the classes that the rows hold."""
+    """The task for more than two classes. `roc_auc` and `f1` are unweighted means over the classes in the rows."""
 
     name = "multiclass"
     headline = "roc_auc"
@@ -98,7 +98,7 @@ class Multiclass(Task[MulticlassOutput]):
 
     def chance_error(self, y: np.ndarray, metadata: RowMetadata) -> float:
         one_class = _typical_class_size(y, metadata)
-        # That of one class, which a mean over classes cannot pass.
+        # The error of one class is an upper bound for that of a mean over classes.
         return auc_error(0.5, one_class, max(effective_rows(y >= 0, metadata) - one_class, 1))
 
     def calibration_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
@@ -110,7 +110,7 @@ class Multiclass(Task[MulticlassOutput]):
 
 
 def _typical_class_size(y: np.ndarray, metadata: RowMetadata) -> float:
-    """The harmonic mean, since the smallest classes make a mean over classes uncertain."""
+    """Return the harmonic mean of the class sizes, since the smallest classes make a mean over classes uncertain."""
     return float(1 / np.mean([1 / effective_rows(y == k, metadata) for k in np.unique(y)]))
 
 

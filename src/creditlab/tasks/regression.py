@@ -1,4 +1,4 @@
-"""An amount."""
+"""A target that is an amount."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..display.charts import Figure, thinned_series
+from ..display.formats import number_text
 from ..metrics.significance import Estimate
 from ..metrics.weighted import MetricValues, mean, ratio
 from ..prepare.row_metadata import NO_METADATA, RowMetadata
@@ -27,7 +28,7 @@ class Regression(Task[RegressionOutput]):
         return None
 
     def describe(self, y: np.ndarray) -> str:
-        return f"an amount from {y.min():g} to {y.max():g}, mean {y.mean():g}"
+        return f"an amount from {number_text(y.min())} to {number_text(y.max())}, mean {number_text(y.mean())}"
 
     def actual(self, y: np.ndarray) -> dict[str, np.ndarray]:
         return {"actual": y}

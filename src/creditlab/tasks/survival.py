@@ -18,7 +18,7 @@ from .charts import chart
 from .task import HIGHER, LOWER, Predictions, Task
 
 # By the number of bands, which tied risks can make fewer than three.
-_BAND_NAMES = {1: ["all rows"], 2: ["lower risk", "higher risk"], 3: ["low risk", "middle risk", "high risk"]}
+_BAND_NAMES = {1: ["all rows"], 2: ["lower risk", "higher risk"], 3: ["low risk", "medium risk", "high risk"]}
 
 
 @dataclass(frozen=True)
@@ -103,5 +103,5 @@ class Survival(Task[SurvivalOutput]):
 
 
 def _sizes(y: np.ndarray, metadata: RowMetadata) -> tuple[float, float]:
-    """The effective numbers of events and of rows. Concordance pairs the two, as AUC pairs the classes."""
+    """Return the effective numbers of events and of rows. Concordance pairs these, as AUC pairs the classes."""
     return effective_rows(y[:, 1] == 1, metadata), effective_rows(np.ones(len(y), dtype=bool), metadata)

@@ -21,12 +21,12 @@ from ..scoring.outputs import Output, TaskName
 #   probability  of the positive class; with more classes, rows x classes
 #   y_pred       the predicted class's code
 #   value        the predicted amount
-#   curves       rows x times: the chance of lasting
+#   curves       rows x times: the probability of no event until then
 Predictions = dict[Literal["rank", "probability", "y_pred", "value", "curves"], np.ndarray]
 OutputT = TypeVar("OutputT", bound=Output)
 HIGHER, LOWER = 1, -1
 _BLOCK_CELLS = 200_000
-_RANGES = {  # of the metrics that are no shares
+_RANGES = {  # of the metrics that are not shares
     **dict.fromkeys(("gini", "kappa"), (-1, 1)),
     **dict.fromkeys(("log_loss", "cost", "rmse", "mae"), (0, np.inf)),
     "r2": (-np.inf, 1),
@@ -42,21 +42,21 @@ class Task(ABC, Generic[OutputT]):
         y: the truth for n rows. Class codes (n,), amounts (n,), or times and events (n, 2).
         scores: a model's raw scores, (n,) or (n, k), as a scorer gives them.
         output: what turns raw scores into the user's columns, such as the calibration and the threshold.
-        weightings: (answers, n). Each line weighs the rows for one value of a metric.
-        side: the rows' side data. Metrics and charts honour its weights, and intervals its customers.
+        weightings: (answers, n). Each row of it weights the rows for one value of a metric.
+        metadata: the rows' metadata. Metrics and charts use its weights, and intervals also use its groups.
     """
 
     name: ClassVar[TaskName]
     headline: ClassVar[str]  # the default objective, always corrected
-    plotted_metrics: ClassVar[tuple[str, ...]] = ()  # over the hyperparameters, beside the objective
-    keys: ClassVar[tuple[str, ...]] = ()  # of the keys that only some kinds of target take
+    plotted_metrics: ClassVar[tuple[str, ...]] = ()  # plotted against the hyperparameters, besides the objective
+    keys: ClassVar[tuple[str, ...]] = ()  # the configuration keys that only this kind of target, or a few kinds, take
 
     labels: list[Any] = field(default_factory=list)  # the user's label for each class code
 
     @property
     @abstractmethod
     def directions(self) -> Mapping[str, int]:
-        """`HIGHER` or `LOWER` is better, for each metric that can be an objective."""
+        """For each metric that can be an objective, whether `HIGHER` or `LOWER` is better."""
 
     @property
     def shown(self) -> tuple[str, ...]:
@@ -76,7 +76,7 @@ class Task(ABC, Generic[OutputT]):
 
     @abstractmethod
     def predictions(self, output: OutputT, scores: np.ndarray) -> Predictions:
-        """Raw scores in the forms that this task's metrics read."""
+        """Convert raw scores to the forms that this task's metrics read."""
 
     @abstractmethod
     def compute_metrics(
@@ -87,7 +87,7 @@ class Task(ABC, Generic[OutputT]):
         names: Collection[str],
         metadata: RowMetadata,
     ) -> MetricValues:
-        """At least the metrics in `names`, each as (answers,). NaN where the weighted rows cannot give one.
+        """Return at least the metrics in `names`, each as (answers,), with NaN where one cannot be computed.
 
         The sampling weights are already in `weightings`.
         """
@@ -96,14 +96,14 @@ class Task(ABC, Generic[OutputT]):
     def small_sample_interval(
         self, name: str, estimate: Estimate, y: np.ndarray, predictions: Predictions, metadata: RowMetadata
     ) -> Estimate:
-        """`estimate` within the metric's range, and widened where the rows are too few for its own interval."""
+        """Return `estimate` within the metric's range, with a wider interval where the rows are few."""
 
     @abstractmethod
     def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Figure:
-        """Every trial's picture. Its limits may depend on `y` alone."""
+        """Return the chart that every trial stores. Its limits may depend only on `y`."""
 
     def range_of(self, name: str) -> tuple[float, float]:
-        """The lowest and the highest value that a metric can have."""
+        """Return the lowest and the highest value that a metric can have."""
         return _RANGES.get(name, (0, 1))
 
     @property
@@ -112,54 +112,54 @@ class Task(ABC, Generic[OutputT]):
 
     @property
     def needing_calibration(self) -> Collection[str]:
-        """Metrics that a fold cannot have without other folds to calibrate on."""
+        """The metrics that a fold can have only once it is calibrated on other folds."""
         return ()
 
     def with_metadata(self, metadata: RowMetadata) -> Self:
-        """With whatever the training rows' side data settles."""
+        """Return the task with the settings that follow from the training rows' metadata."""
         return self
 
     def strata(self, y: np.ndarray) -> np.ndarray | None:
-        """The codes (n,) that splits keep in proportion."""
+        """Return the codes (n,) whose shares every split keeps, or None if splits are not stratified."""
         return y
 
     def describe_population(self, y: np.ndarray, weight: np.ndarray) -> str:
-        """What weights make of `describe`."""
+        """Describe the target with weights, to follow the text of `describe`."""
         return "weighted"
 
     def describe(self, y: np.ndarray) -> str:
         return ", ".join(f"{label}: {count:,}" for label, count in zip(self.labels, np.bincount(y), strict=True))
 
     def actual(self, y: np.ndarray) -> dict[str, np.ndarray]:
-        """The truth, as columns in the user's terms."""
+        """Return the actual outcomes, as columns with the user's labels."""
         return {"actual": np.array(self.labels)[y]}
 
     def amounts(self, y: np.ndarray) -> np.ndarray:
-        """(n, k) numbers that stand for the target, for correlations and blending."""
+        """Return (n, k) numbers that stand for the target in correlations and blending."""
         return (y[:, None] == np.arange(len(self.labels))).astype(float)
 
     def threshold_of(self, output: OutputT) -> float | None:
-        """The probability from which a row is called positive, where the task has one."""
+        """Return the probability from which a row is predicted positive, if the task has one."""
         return None
 
     def calibration_line(self, output: OutputT) -> tuple[float, Any]:
-        """The slope and offset that put raw scores on the scale where models are blended."""
+        """Return the slope and offset that put raw scores on the scale where models are blended."""
         return 1.0, 0.0
 
     def working_response(self, y: np.ndarray, blended: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Targets and weights of the least-squares problem that approximates the loss near calibrated scores."""
+        """Return the targets and weights of a least-squares approximation of the loss near calibrated scores."""
         return y, np.full(len(y), 1 / max(np.mean((y - blended) ** 2), 1e-300))
 
     def charts(
         self, y: np.ndarray, predictions: Predictions, output: OutputT, metadata: RowMetadata = NO_METADATA
     ) -> list[Figure]:
-        """A winner's charts. The first is `trial_chart`."""
+        """Return a winner's charts. The first is `trial_chart`."""
         return [self.trial_chart(y, predictions, metadata)]
 
     def confusion(
         self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA
     ) -> pd.DataFrame | None:
-        """Actual x predicted counts, for a target of classes. With weights, of as many rows of the population."""
+        """Return actual x predicted counts for a target of classes. With weights, the counts are weighted."""
         classes = self.outcome.classes
         if not classes:
             return None
@@ -168,26 +168,29 @@ class Task(ABC, Generic[OutputT]):
         return pd.DataFrame(counts, pd.Index(self.labels, name="actual"), self.labels)
 
     def calibration_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray] | None:
-        """Events (n,) as 0 and 1, and the probabilities given for them, where calibration has a meaning."""
+        """Return events (n,) as 0 and 1 with their predicted probabilities, or None if the task has none."""
         return None
 
     def guess(
         self,
         y_train: np.ndarray,
         y_test: np.ndarray,
-        sides: tuple[RowMetadata, RowMetadata] = (NO_METADATA, NO_METADATA),
+        metadata: tuple[RowMetadata, RowMetadata] = (NO_METADATA, NO_METADATA),
     ) -> dict[str, float]:
-        """Expected metrics of guessing at random at the training rate, where that has a meaning."""
+        """Return the expected test metrics of random guessing at the training rate, if the task has classes.
+
+        `metadata` is that of the training rows, and then that of the test set.
+        """
         return {}
 
     def chance_error(self, y: np.ndarray, metadata: RowMetadata) -> float | None:
-        """The standard error of the headline metric of a model with no skill, where the rows alone settle it."""
+        """Return the standard error of the headline metric for random scores, if the rows alone determine it."""
         return None
 
     def quick_predictions(
         self, name: str, y: np.ndarray, scores: np.ndarray, metadata: RowMetadata = NO_METADATA
     ) -> Predictions:
-        """One fold's predictions from that fold alone, good enough to steer a choice of columns by `name`."""
+        """Return one fold's predictions from that fold alone, good enough to select features by the metric `name`."""
         output = self.fit_output(y, scores, calibrated=name not in self.needing_calibration, metadata=metadata)
         return self.predictions(output, scores)
 
@@ -198,7 +201,7 @@ class Task(ABC, Generic[OutputT]):
         names: Collection[str] | None = None,
         metadata: RowMetadata = NO_METADATA,
     ) -> dict[str, float]:
-        """The metrics on all rows."""
+        """Return the metrics on all rows."""
         values = self.compute_metrics(
             y, predictions, or_ones(metadata.weight, len(y))[None], names or self.directions, metadata
         )
@@ -212,7 +215,7 @@ class Task(ABC, Generic[OutputT]):
         names: Collection[str] | None = None,
         metadata: RowMetadata = NO_METADATA,
     ) -> MetricValues:
-        """The metrics under each line of `weightings`, a few lines at a time so that memory stays bounded."""
+        """Return the metrics under each row of `weightings`, computed in blocks to limit memory."""
         step = max(_BLOCK_CELLS // len(y), 10)
         blocks = []
         for start in range(0, len(weightings), step):
@@ -230,7 +233,7 @@ class Task(ABC, Generic[OutputT]):
         metadata: RowMetadata = NO_METADATA,
         seed: int = 0,
     ) -> dict[str, Estimate]:
-        """Each metric with its 95% interval, on rows that the model never met."""
+        """Return each metric with its 95% interval. The model must not have been fitted on these rows."""
         names = names or self.directions
         estimates = self._plain_intervals(y, predictions, names, metadata, seed)
         return {name: self.small_sample_interval(name, estimates[name], y, predictions, metadata) for name in names}
@@ -245,7 +248,7 @@ class Task(ABC, Generic[OutputT]):
     def difference(
         self, name: str, y: np.ndarray, first: Predictions, second: Predictions, metadata: RowMetadata = NO_METADATA
     ) -> Estimate:
-        """A metric of the first predictions less that of the second, paired on the same rows."""
+        """Return a metric of the first predictions minus that of the second, paired on the same rows."""
         weightings = np.vstack([np.ones(len(y), np.uint8), bootstrap_weights(len(y), metadata.groups, 0)])
         one, other = (self.evaluate_many(y, each, weightings, [name], metadata)[name] for each in (first, second))
         return bootstrap_interval(one[0] - other[0], (one - other)[1:])

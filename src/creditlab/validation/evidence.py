@@ -21,7 +21,7 @@ _DISTINCT = 0.99  # of the training rows, for equal values to mean the same row
 
 @dataclass(frozen=True)
 class HoldoutSet:
-    """The test rows, with what the model said of them."""
+    """The test set, with the model's predictions for it."""
 
     frame: pd.DataFrame  # in the columns that the search read
     y: np.ndarray
@@ -32,7 +32,7 @@ class HoldoutSet:
 
     @classmethod
     def from_dataset(cls, dataset: Dataset, model: StoredModel) -> "HoldoutSet":
-        """This is the only place where a winner meets the test set."""
+        """Score the test set. This is the only place where a winner is scored on it."""
         predictions = dataset.task.predictions(model.output, model.pipeline.score(dataset.test_coded))
         predicted = model.predict(dataset.test_frame).reset_index(drop=True)
         cells = pd.DataFrame(portable_cells(dataset.train.columns, dataset.test_frame, dataset.test_coded))
@@ -41,7 +41,7 @@ class HoldoutSet:
 
 @dataclass(frozen=True)
 class OutOfFoldPredictions:
-    """The validation sides of the shared folds, one after another, each scored by a fit that never saw it."""
+    """The validation rows of each fold in turn, scored by a model that was not fitted on them."""
 
     rows: np.ndarray  # positions among the training rows
     sizes: list[int]  # of the folds
@@ -88,7 +88,7 @@ class RowIdentity:
 
     @property
     def values_identify(self) -> bool:
-        """Banded columns give many customers the same values, so that a match says nothing."""
+        """Whether equal values mean the same row. With banded features, many applicants have the same values."""
         return len(self.train_values) >= _DISTINCT * self.train_count
 
 
@@ -112,7 +112,7 @@ class EvaluatedModel:
         return self.summary.task.predictions(self.model.output, self.model.pipeline.score(self.model.read(rows)))
 
     def matches_training(self, rows: pd.DataFrame) -> np.ndarray:
-        """The mask of the rows whose values are those of a training row."""
+        """Return the mask of the rows whose values equal those of a training row."""
         return np.isin(row_hashes(self._hashed_values(rows)), self.identity.train_values)
 
     def _hashed_values(self, rows: pd.DataFrame) -> np.ndarray:
@@ -120,7 +120,7 @@ class EvaluatedModel:
 
     @cached_property
     def train_to_test(self) -> float:
-        """How many training rows stand behind each test row. With classes, rows of the smallest."""
+        """The number of training rows for each test row. With classes, only the smallest class counts."""
         strata = self.summary.task.strata(self.held_out.y)
         if strata is None:
             return self.identity.train_count / len(self.held_out.y)

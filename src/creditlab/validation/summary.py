@@ -1,4 +1,4 @@
-"""What a finished search says of itself: what comparing and promoting start from."""
+"""The summary of a finished search, from which comparing and promoting start."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,20 +15,22 @@ from .fairness.proxies import Proxy
 
 @dataclass(frozen=True)
 class SearchSummary:
+    """A finished search's settings, metrics and findings, without its model or its rows."""
+
     run_id: str
     label: str  # the name of its MLflow run as it stands, which a user may have changed
     given_label: str  # the label that it was run with; whatever fixes a number uses this one
     family: str
     objective: str
     params: dict[str, Any]  # the winner's
-    columns: list[str] | None  # where they were selected
+    columns: list[str] | None  # the selected features, or None without selection
     trials: int
     failed_trials: int
     threshold: float | None
     performance: Performance
     baseline: Performance
-    guess: dict[str, float]
-    valid_to_train: float  # the mean ratio of a fold's two sides
+    guess: dict[str, float]  # the test metrics of random guessing
+    valid_to_train: float  # the mean ratio of a fold's validation rows to its training rows
     split_id: str
     split: str  # in words
     task: Task
@@ -43,16 +45,17 @@ class SearchSummary:
     benchmarks: list[Benchmark] = field(default_factory=list)
     metadata_columns: dict[str, Any] = field(default_factory=dict)  # the fields of a `MetadataColumns`
     proxies: list[Proxy] = field(default_factory=list)
-    token_budget: bool = False  # it had one setting on a small sample, so its family may be better than it looks
+    token_budget: bool = False  # quick screening only, so its family may be better than it looks
     ranked_by_score_alone: bool = False  # for a blend: it leads only if it has the best score
 
     @property
     def name(self) -> str:
+        """The data's name when the search ran."""
         return self.profile["name"]
 
     @property
     def offered_columns(self) -> list[str]:
-        """Those that the search could use."""
+        """The names of the features that the search could use."""
         return [column["column"] for column in self.profile["columns"] if column["kind"] in USED]
 
     @property

@@ -1,4 +1,4 @@
-"""Users' names in pictures: shortened but still distinct, measured, and in a font that has their letters."""
+"""Users' names in pictures: shortened but still distinct, measured, and drawn in a font that has their letters."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -13,7 +13,7 @@ _POINTS_AN_INCH = 72
 
 
 def literal(text: object, most: int = 60) -> str:
-    """Safe from being read as mathematics. A long text loses its middle, since names tend to differ at an end."""
+    """Escape a text from Matplotlib's mathematics. A long text loses its middle, since names often differ at an end."""
     text = str(text)
     if len(text) > most:
         tail = (most - 1) // 2
@@ -22,7 +22,7 @@ def literal(text: object, most: int = 60) -> str:
 
 
 def distinct_literals(texts: Iterable[object], most: int) -> list[str]:
-    """Each as `literal` gives it, but longer where two would otherwise look the same."""
+    """Apply `literal` to each text, keeping more letters if two texts would otherwise look the same."""
     whole = [str(text) for text in texts]
     while len({literal(text, most) for text in whole}) < len(set(whole)):
         most += 4
@@ -30,7 +30,7 @@ def distinct_literals(texts: Iterable[object], most: int) -> list[str]:
 
 
 def inches_for(labels: Sequence[str], size: float) -> float:
-    """The width of the widest."""
+    """Return the width of the widest label, in inches, at a font size in points."""
     ruler = RendererAgg(1, 1, _POINTS_AN_INCH)
 
     def width(label: str) -> float:
@@ -41,6 +41,7 @@ def inches_for(labels: Sequence[str], size: float) -> float:
 
 
 def choose_fonts(figure: Any) -> None:
+    """Give each text of a Matplotlib figure the fonts that have its letters."""
     for text in figure.findobj(Text):
         if not text.get_text().isascii():
             text.set_fontfamily(_families(text.get_text()))
@@ -53,7 +54,7 @@ def _families(text: str) -> list[str]:
 
 @cache
 def _family_with(letter: str) -> str:
-    """The usual font if it has this letter, or if no installed font has."""
+    """Return a font that has this letter: the usual one if it does, or if no installed font does."""
     if _has(font_manager.findfont(_USUAL_FONT), letter):
         return _USUAL_FONT
     return next((name for path, name in _installed_fonts().items() if _has(path, letter)), _USUAL_FONT)
@@ -65,7 +66,7 @@ def _has(path: str, letter: str) -> bool:
 
 @cache
 def _installed_fonts() -> dict[str, str]:
-    """Families by their files. Matplotlib's own list lacks the fonts that were installed after it was first used."""
+    """Return font families by their files. Matplotlib's own list lacks fonts installed after its first use."""
     manager = font_manager.FontManager()
     known = {font.fname for font in font_manager.fontManager.ttflist}
     font_manager.fontManager.ttflist += [font for font in manager.ttflist if font.fname not in known]

@@ -1,6 +1,6 @@
 """Drawing a run's pictures. No pyplot, so there is no global state and no window.
 
-Margins and labels have set places: a layout engine measures every label several times, which triples a picture's cost.
+Margins and labels have fixed places: a layout engine measures each label several times, which triples the cost.
 """
 
 import io
@@ -40,7 +40,7 @@ _trial_frames: "deque[_Frame]" = deque(maxlen=4)
 
 @dataclass(frozen=True)
 class Margins:
-    """In inches. These suit numbers along both axes."""
+    """The space around axes, in inches. The defaults suit numbers along both axes."""
 
     left: float = 0.85
     right: float = 0.2
@@ -53,7 +53,7 @@ def new_figure(width: float, height: float) -> Any:
 
 
 def add_axes(figure: Any, margins: Margins, cell: tuple[float, float, float, float] | None = None) -> Any:
-    """`cell` is the left, bottom, width and height, in inches, of the part of the figure to fill."""
+    """Add axes to a figure. `cell` is the left, bottom, width and height, in inches, of the part to fill."""
     across, up = figure.get_size_inches()
     left, bottom, width, height = cell or (0, 0, across, up)
     width -= margins.left + margins.right
@@ -80,7 +80,7 @@ def new_axes(width: float = 5.6, height: float = 4.0, margins: Margins | None = 
 
 
 def named_rows(names: Sequence[object], most_letters: int = 36) -> Any:
-    """Axes with a line for each name, the first at the top, at heights 0, 1 and so on."""
+    """Return axes with a row for each name, the first at the top, at heights 0, 1 and so on."""
     labels = distinct_literals(names, most_letters)
     margins = Margins(left=inches_for(labels, SMALL_TEXT) + 0.2, right=0.3)
     axes = new_axes(margins.left + 4.2, min(1.1 + 0.2 * len(labels), 30), margins)
@@ -89,7 +89,7 @@ def named_rows(names: Sequence[object], most_letters: int = 36) -> Any:
 
 
 def label_rows(axes: Any, labels: Sequence[str]) -> None:
-    """As plain texts, which cost a fraction of what ticks do."""
+    """Label the rows with plain texts, which are much faster to draw than ticks."""
     axes.set(yticks=[], ylim=(max(len(labels), 1) - 0.4, -0.6))
     for height, label in enumerate(labels):
         axes.text(-0.015, height, label, transform=axes.get_yaxis_transform(), size=SMALL_TEXT, ha="right", va="center")
@@ -114,7 +114,7 @@ def _drawn(figure: Any) -> Any:
 
 
 def _encoded(canvas: Any) -> bytes:
-    """With a palette, which is several times as quick to compress as full colour, and smaller."""
+    """Encode a canvas as a PNG with a palette, which is smaller and several times faster than full colour."""
     pixels = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
     buffer = io.BytesIO()
     pixels.quantize(method=Image.Quantize.FASTOCTREE).save(buffer, "png", compress_level=1)
@@ -126,7 +126,7 @@ def _plot(axes: Any, position: int, line: Series) -> Any:
 
 
 def _draw(chart: Figure, width: float, height: float) -> tuple[Any, list[Any]]:
-    """The axes and their lines. A legend adds to the width."""
+    """Return the axes of a chart and their lines. A legend adds to the width."""
     labels = distinct_literals((line.label for line in chart.series if line.label), 28)
     columns = math.ceil(len(labels) / _LEGEND_ROWS)
     legend_width = columns * (inches_for(labels, SMALL_TEXT) + 0.55)
@@ -158,6 +158,7 @@ def chart_png(chart: Figure | Chart) -> bytes:
 
 
 def trial_png(chart: Figure, caption: str) -> bytes:
+    """Draw a trial's chart, reusing the axes of earlier trials on the same data."""
     with _ONE_PICTURE_AT_A_TIME:
         frame = next((frame for frame in _trial_frames if frame.fits(chart)), None)
         if frame is None:
@@ -167,7 +168,7 @@ def trial_png(chart: Figure, caption: str) -> bytes:
 
 
 class _Frame:
-    """Trials differ only in their lines and caption, so the rest is drawn once for all that share their data."""
+    """The part of a picture that all trials on the same data share. Only the lines and the caption are drawn again."""
 
     def __init__(self, chart: Figure) -> None:
         self._empty = _without_points(chart)
@@ -207,7 +208,7 @@ def confusion_png(counts: pd.DataFrame) -> bytes:
     axes.pcolormesh(borders, borders, values, cmap="Blues", vmin=0)
     axes.invert_yaxis()
     axes.set(xlabel="Predicted", ylabel="Actual")
-    axes.set_title("Confusion matrix, test rows", fontsize=10.5, y=1)
+    axes.set_title("Confusion matrix, test set", fontsize=10.5, y=1)
     axes.set_xticks(range(len(labels)), labels, rotation=90 if upright else 0)
     axes.set_yticks(range(len(labels)), labels)
     for (row, column), count in np.ndenumerate(values if len(values) <= 30 else []):
@@ -217,7 +218,7 @@ def confusion_png(counts: pd.DataFrame) -> bytes:
 
 
 def add_bars(axes: Any, lengths: pd.Series, colour: Any = COLOURS[0]) -> None:
-    """Level bars at heights 0, 1 and so on. They are one stepped shape, which is far quicker than a shape each."""
+    """Add horizontal bars at heights 0, 1 and so on. They are one stepped shape, which is much faster to draw."""
     borders = (np.arange(len(lengths))[:, None] + [-0.4, 0.4]).ravel()
     with_gaps = np.column_stack([lengths, np.zeros(len(lengths))]).ravel()[:-1]
     if len(lengths):
@@ -225,6 +226,7 @@ def add_bars(axes: Any, lengths: pd.Series, colour: Any = COLOURS[0]) -> None:
 
 
 def bars_png(title: str, x_label: str, values: pd.Series, most: int = 20) -> bytes:
+    """Draw the first `most` values as horizontal bars, named by their index."""
     shown = values.iloc[:most]
     axes = named_rows(list(shown.index))
     add_bars(axes, shown)

@@ -1,8 +1,8 @@
-"""The pictures and tables that a finished search keeps, and that the report shows."""
+"""The pictures and tables that a finished search stores, and that the report shows."""
 
 import pandas as pd
 
-from ...display.formats import params_text
+from ...display.formats import metric_name, params_text
 from ...display.pictures.plots import bars_png, confusion_png
 from ...prepare.fold import prepare_sample
 from ...prepare.sample import Sample
@@ -15,7 +15,7 @@ from .search_pictures import column_artifacts, trial_artifacts
 
 
 def search_artifacts(setup: Setup, result: SearchResult, trials: pd.DataFrame) -> list[Artifact]:
-    """How the score moved over the hyperparameters and the columns."""
+    """Return the pictures and tables of the score against the hyperparameters and the selected features."""
     task = setup.dataset.task
     directions = {name: task.directions[name] for name in (setup.objective, *task.plotted_metrics)}
     params = list(dict.fromkeys(name for trial in result.trials for name in trial.params))
@@ -24,19 +24,20 @@ def search_artifacts(setup: Setup, result: SearchResult, trials: pd.DataFrame) -
         metric = f"cv_{selector.objective}"
         steps = pd.DataFrame(result.column_steps).rename(columns={"value": metric})
         steps.insert(0, "setting", [params_text(selector.settings[path]) or "defaults" for path in steps.pop("path")])
-        artifacts += column_artifacts(steps, metric, len(result.columns or ()))
+        artifacts += column_artifacts(steps, selector.objective, len(result.columns or ()))
     return artifacts
 
 
 def winner_artifacts(
     setup: Setup, result: SearchResult, model: StoredModel, importance: dict[str, float], confusion: pd.DataFrame | None
 ) -> list[Artifact]:
+    """Return the winner's feature importance, its family's diagnostics and its confusion matrix."""
     artifacts = []
     if any(importance.values()):
-        x_label = f"Loss of {setup.dataset.task.headline} when shuffled"
+        x_label = f"Loss in {metric_name(setup.dataset.task.headline)} when the feature is shuffled"
         losses = pd.Series({name: loss for name, loss in importance.items() if loss})
-        picture = bars_png("Column importance, test rows", x_label, losses)
-        artifacts.append(Artifact("importance.png", "Column importance", picture))
+        picture = bars_png("Feature importance, test set", x_label, losses)
+        artifacts.append(Artifact("importance.png", "Feature importance", picture))
     if not setup.config.model.estimator:
         artifacts += diagnostics(str(setup.config.model.name), _fitted(setup, result, model))
     if confusion is not None:

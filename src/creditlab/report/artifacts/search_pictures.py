@@ -1,4 +1,4 @@
-"""How the score moves over a search's hyperparameters and columns."""
+"""The score of a search against its hyperparameters and its selected features."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
+from ...display.formats import metric_name
 from ...display.pictures.labels import literal
 from ...display.pictures.plots import COLOURS, Margins, add_axes, named_rows, new_axes, png, style_axes
 from .artifact import Artifact, table
@@ -15,20 +16,25 @@ _BEST = 10
 
 
 def trial_artifacts(trials: pd.DataFrame, params: Sequence[str], directions: Mapping[str, int]) -> list[Artifact]:
-    """`trials` has a row for each trial that succeeded. The first of `directions` is the objective."""
+    """Return a picture and a table of the best trials for each metric in `directions`.
+
+    `trials` has a row for each trial that succeeded, and `params` names its columns of hyperparameters.
+    """
     varied = [name for name in params if trials[name].astype(str).nunique() > 1]
     shown = ["trial", *varied, *(f"cv_{name}" for name in directions)]
     artifacts = []
     for name, direction in directions.items():
         ranked = trials.sort_values(f"cv_{name}", ascending=direction < 0, kind="stable")
         if varied:
-            artifacts.append(
-                Artifact(
-                    f"search/{name}.png", f"Cross-validated {name}", _picture(ranked, varied, f"cv_{name}", direction)
-                )
-            )
-        artifacts.append(table(f"search/best_by_{name}", f"Best trials by {name}", ranked[shown].head(_BEST)))
+            picture = _picture(ranked, varied, f"cv_{name}", direction)
+            artifacts.append(Artifact(f"search/{name}.png", f"Cross-validated {metric_name(name)} by setting", picture))
+        title = f"Best trials by {metric_name(name)}"
+        artifacts.append(table(f"search/best_by_{name}", title, ranked[shown].head(_BEST)))
     return artifacts
+
+
+def _axis_title(column: str) -> str:
+    return f"Cross-validated {metric_name(column.removeprefix('cv_'))}"
 
 
 def _picture(ranked: pd.DataFrame, varied: list[str], metric: str, direction: int) -> bytes:
@@ -40,26 +46,27 @@ def _picture(ranked: pd.DataFrame, varied: list[str], metric: str, direction: in
         ),
         key=lambda n: -ranked[n].nunique(),
     )
+    title = _axis_title(metric)
     kinds = [name for name in varied if name not in numeric]
     # Contours over different kernels would mean nothing, so the best trial's own kind is drawn where it has enough.
     alike = ranked[(ranked[kinds].astype(str).fillna("") == ranked[kinds].astype(str).fillna("").iloc[0]).all(axis=1)]
     if (plane := _plane(alike, numeric[:2])) is not None:
         kind = literal(", ".join(map(str, alike[kinds].iloc[0].dropna())), 24)
-        axes = _contours(plane, numeric[:2], metric, direction, f"{metric}, {kind}" if kind else metric)
+        axes = _contours(plane, numeric[:2], metric, direction, f"{title}, {kind}" if kind else title)
     elif (plane := _plane(ranked, numeric[:2])) is not None:
-        axes = _contours(plane, numeric[:2], metric, direction, metric)
+        axes = _contours(plane, numeric[:2], metric, direction, title)
     elif numeric and ranked[numeric[0]].notna().all():
         axes = _curves(ranked, numeric[0], kinds, metric)
     else:
         top = ranked.head(20)
         axes = named_rows([", ".join(map(str, row.dropna())) for _, row in top[varied].iterrows()])
         axes.plot(top[metric], range(len(top)), "o", color=COLOURS[0])
-        style_axes(axes, f"{metric} by {literal(', '.join(varied), 30)}", metric)
+        style_axes(axes, f"Trials by {literal(', '.join(varied), 30)}", title)
     return png(axes.figure)
 
 
 def _plane(ranked: pd.DataFrame, names: list[str]) -> pd.DataFrame | None:
-    """The best trial at each point of two hyperparameters, if the points span an area."""
+    """Return the best trial at each point of two hyperparameters, or None if the points span no area."""
     if len(names) < 2 or len(plane := ranked.dropna(subset=names).drop_duplicates(names)) < 3:
         return None
     return plane if np.linalg.matrix_rank(np.cov(_coordinates(plane, names)), 1e-9) == 2 else None
@@ -78,7 +85,7 @@ def _scale(axes: Any, which: str, values: pd.Series) -> None:
 
 
 def _coordinates(plane: pd.DataFrame, names: list[str]) -> np.ndarray:
-    """The points in the unit square, spaced as the axes show them."""
+    """Return the points in the unit square, spaced as the axes show them."""
     values = np.array([np.log(plane[name]) if _wants_log(plane[name]) else plane[name] for name in names], dtype=float)
     return (values - values.min(axis=1, keepdims=True)) / np.maximum(np.ptp(values, axis=1, keepdims=True), 1e-300)
 
@@ -87,7 +94,7 @@ def _contours(plane: pd.DataFrame, names: list[str], metric: str, direction: int
     from matplotlib.tri import Triangulation
 
     x, y, values = plane[names[0]], plane[names[1]], plane[metric].fillna(plane[metric].median())
-    # A few hopeless trials would otherwise use up all the colours.
+    # A few very poor trials would otherwise use up all the colours.
     worst = values.quantile(0.15 if direction > 0 else 0.85)
     levels = MaxNLocator(10).tick_values(*sorted((worst, values.iloc[0] + direction * 1e-6)))
     triangles = Triangulation(*_coordinates(plane, names)).triangles
@@ -118,15 +125,18 @@ def _curves(ranked: pd.DataFrame, name: str, kinds: list[str], metric: str) -> A
         )
     axes.plot(ranked[name].iloc[0], ranked[metric].iloc[0], "*", color="red", markersize=12)
     _scale(axes, "x", ranked[name])
-    style_axes(axes, f"{metric} (star: best)", literal(name), metric)
+    style_axes(axes, f"Trials by {literal(name, 30)} (star: best)", literal(name), _axis_title(metric))
     if kinds:
         axes.legend(fontsize=8, frameon=False)
     return axes
 
 
-def column_artifacts(steps: pd.DataFrame, metric: str, kept: int) -> list[Artifact]:
-    """`steps` has `setting`, `columns`, `added` and the metric."""
-    axes = new_axes()
+def column_artifacts(steps: pd.DataFrame, objective: str, kept: int) -> list[Artifact]:
+    """Return the picture and table of forward selection.
+
+    `steps` has the columns `setting`, `columns`, `added` and `cv_<objective>`.
+    """
+    axes, metric = new_axes(), f"cv_{objective}"
     for position, (setting, path) in enumerate(steps.groupby("setting", sort=False)):
         axes.plot(
             path["columns"],
@@ -138,14 +148,14 @@ def column_artifacts(steps: pd.DataFrame, metric: str, kept: int) -> list[Artifa
         )
     axes.axvline(kept, color="0.5", linestyle=":")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    style_axes(axes, f"Forward selection ({kept} kept)", "Number of columns", metric)
+    style_axes(axes, f"Forward selection ({kept} kept)", "Number of features", _axis_title(metric))
     if steps["setting"].nunique() > 1:
         axes.legend(fontsize=8, frameon=False)
     note = (
-        "These scores chose the columns, so they overstate them. "
-        "The corrected score repeats the choice inside each fold."
+        "These scores are too good, because the features were selected by them. "
+        "The corrected score repeats the selection inside each fold."
     )
     return [
         Artifact("search/columns.png", "Forward selection", png(axes.figure), note),
-        table("search/columns", "The path of forward selection", steps),
+        table("search/columns", "Steps of forward selection", steps),
     ]

@@ -9,6 +9,7 @@ from ...search.setup import Setup
 
 
 def trials_frame(result: SearchResult) -> pd.DataFrame:
+    """Return each trial's hyperparameters, error and metrics."""
     names = dict.fromkeys(name for trial in result.trials for name in trial.params)
     return pd.DataFrame(
         {
@@ -24,7 +25,7 @@ def trials_frame(result: SearchResult) -> pd.DataFrame:
 
 
 def folds_frame(setup: Setup, result: SearchResult) -> pd.DataFrame:
-    """The search's folds, with each class's count on the training side before and after balancing."""
+    """Return each fold's sizes and metrics, with the class counts of its training rows before and after balancing."""
     frame = pd.DataFrame(
         {"train_rows": len(fold.train), "valid_rows": len(fold.valid)} for fold in setup.search_plan.folds
     )
@@ -38,6 +39,7 @@ def folds_frame(setup: Setup, result: SearchResult) -> pd.DataFrame:
 
 
 def out_of_fold_frame(setup: Setup, result: SearchResult) -> pd.DataFrame:
+    """Return the winner's score for each cross-validation row."""
     plan, scores = setup.final_plan, result.winner.evaluation.scores
     frame = pd.DataFrame(scores).add_prefix("score_") if scores.ndim > 1 else pd.DataFrame({"score": scores})
     frame.insert(0, "fold", np.repeat(np.arange(len(plan.folds)), [len(fold.valid) for fold in plan.folds]))
@@ -47,6 +49,7 @@ def out_of_fold_frame(setup: Setup, result: SearchResult) -> pd.DataFrame:
 
 
 def with_rows(dataset: Dataset, rows: np.ndarray, frame: pd.DataFrame) -> pd.DataFrame:
+    """Put each row's position, id and actual outcome in front of the columns of `frame`."""
     table = dataset.table
     known = pd.DataFrame({"row": table.frame.index[rows], **dataset.task.actual(table.y[rows])})
     if table.data.id:

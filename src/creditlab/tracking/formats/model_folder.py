@@ -37,7 +37,7 @@ _OPTIONS = (
 
 @cache
 def _scoring_code() -> tuple[str, bytes]:
-    """The scoring package as an importable archive, named by its content so that no two versions collide."""
+    """Return the name and archive of the scoring package. The name is a digest, so that two versions never collide."""
     root = Path(scoring.__file__).parent
     sources = {path.relative_to(root).as_posix(): path.read_bytes() for path in sorted(root.rglob("*.py"))}
     name = "creditlab_scoring_" + hashlib.sha256(repr(sources).encode()).hexdigest()[:16]
@@ -104,7 +104,7 @@ _outputs_by_kind: dict[str, tuple[tuple[str, str], ...]] = {}
 
 
 def _outputs(model: StoredModel, row: dict[str, Any]) -> tuple[tuple[str, str], ...]:
-    """The name and type of each. Scoring a row to see them is too slow to do for every trial."""
+    """Return each output's name and type. They are cached, since scoring a row for every trial is too slow."""
     output: Mapping[str, Any] = model.output
     has_grades = bool(model.policy.grades)
     kind = repr([model.pipeline.state["kind"], output["task"], output.get("labels"), output.get("times"), has_grades])
@@ -115,7 +115,7 @@ def _outputs(model: StoredModel, row: dict[str, Any]) -> tuple[tuple[str, str], 
 
 
 def model_files(model: StoredModel) -> dict[str, bytes]:
-    """By their paths within a run's artifacts."""
+    """Return the files of the model's folder, by their paths within a run's artifacts."""
     inputs = tuple((column.name, column.nominal) for column in model.inputs)
     libraries = tuple(sorted(scorers.requirements(model.pipeline.state)))
     row = model.typical_record
@@ -130,7 +130,7 @@ def model_files(model: StoredModel) -> dict[str, bytes]:
 
 
 def model_tags(files: Mapping[str, bytes]) -> dict[str, str]:
-    """For a run with these files. The UI shows a folder as a model only if this tag lists it."""
+    """Return the tags for a run with these files. The UI shows a folder as a model only if a tag lists it."""
     if f"{MODEL}/MLmodel" not in files:
         return {}
     created = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")

@@ -14,7 +14,7 @@ from .versions import Registry, Unusable, Version
 
 @dataclass(frozen=True)
 class Champion:
-    """Whatever version has the alias. It may be a trial's model, or have outlived its run."""
+    """A registered version with its model. It may be a trial's model, or its run may have been deleted."""
 
     registry: Registry
     version: Version
@@ -27,13 +27,13 @@ class Champion:
 
     @cached_property
     def search(self) -> StoredSearch:
-        """What monitoring and the gates compare with. Scoring does not need it."""
+        """The search that monitoring and the gates compare with. Scoring does not need it."""
         store = self.registry.store
         run = store.find_run(self.version.run_id) if self.version.run_id else None
         if run is None:
-            problem = "has lost the run that held its test rows"
+            problem = "has lost the run that held its test set"
         elif run.tag("role") not in ("search", "superseded"):
-            problem = f"is the model of '{run.name}', which is no search and has no test rows"
+            problem = f"is the model of '{run.name}', which is not a search and has no test set"
         else:
             return StoredSearch(store, run.id)
         raise Unusable(self.registry.name, self.version, problem)

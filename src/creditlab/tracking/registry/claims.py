@@ -24,6 +24,8 @@ _PREFIX = "creditlab.claim."
 
 @dataclass(frozen=True)
 class Claim:
+    """A writer's tag on the registered model, with the change that it is about to make."""
+
     key: str
     holder: str
     entry_key: str = ""
@@ -37,6 +39,7 @@ class Claim:
 
 
 def claims_among(tags: Mapping[str, str]) -> list[Claim]:
+    """Return the claims in the tags of a registered model, skipping any that cannot be read."""
     found = []
     for key in (key for key in tags if key.startswith(_PREFIX)):
         with suppress(ValueError, KeyError, TypeError):
@@ -46,7 +49,7 @@ def claims_among(tags: Mapping[str, str]) -> list[Claim]:
 
 
 def holder_of(lock_file: Path) -> str:
-    """A name that only those share who take this same lock. While we hold it, any claim under that name is dead."""
+    """Return a name shared only by the processes that take this lock. While we hold it, their claims are dead."""
     file = lock_file.with_suffix(".id")
     if not file.exists() or not file.stat().st_size:
         file.write_text(uuid4().hex, "ascii")
@@ -54,7 +57,10 @@ def holder_of(lock_file: Path) -> str:
 
 
 def wait_for_turn(client: Any, name: str, holder: str) -> tuple[Claim, list[Claim]]:
-    """Our claim, and those that dead writers left. Only our own clock is trusted."""
+    """Wait until no live writer has a claim. Return our claim, and those that dead writers left.
+
+    Only this machine's clock is used.
+    """
     first_seen: dict[str, float] = {}
     while True:
         ours = Claim(_PREFIX + uuid4().hex, holder)

@@ -1,4 +1,4 @@
-"""The moves of a name's champion. The alias is the truth, and the entries only explain it."""
+"""The changes of a name's champion. The alias is the truth, and the entries only explain it."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ _LONGEST_ENTRY = 4_700  # a registry tag holds 5,000 characters, and a claim add
 
 @dataclass(frozen=True)
 class Entry:
-    """A move that creditlab made."""
+    """A change of champion that creditlab made."""
 
     action: Literal["promote", "recalibrate", "rollback"]
     version: int
@@ -32,7 +32,7 @@ class Entry:
     reason: str = ""
     forced: bool = False
     threshold: float | None = None
-    policy: str = ""  # what it holds besides the threshold, in words
+    policy: str = ""  # the policy besides the threshold, in words
     gates: list[dict[str, Any]] = field(default_factory=list)  # the fields of each `Gate`
     who: str = field(default_factory=user_name)
     when: str = field(default_factory=lambda: datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S UTC"))
@@ -64,7 +64,7 @@ _ENTRY = Record(
 
 @dataclass(frozen=True)
 class Unrecorded:
-    """A move that was made outside creditlab, or whose entry was deleted. None stands for no champion."""
+    """A change that was made outside creditlab, or whose entry was deleted. None means no champion."""
 
     version: int | None
     previous: int | None
@@ -82,37 +82,37 @@ def check_reason(reason: str, required: bool) -> None:
 
 
 def next_key(tags: Mapping[str, str]) -> str:
-    """It sorts after every entry, and its random end keeps it from ever replacing one."""
+    """Return the key for a new entry. It sorts last, and its random end keeps it from replacing another."""
     numbers = [key.removeprefix(_PREFIX).partition(".")[0] for key in tags if key.startswith(_PREFIX)]
     last = max((int(number) for number in numbers if number.isdecimal()), default=0)
     return f"{_PREFIX}{last + 1:05d}.{uuid4().hex[:8]}"
 
 
 def moves(tags: Mapping[str, str], champion: int | None) -> list[Move]:
-    """The entries among `tags`, and a move wherever they do not lead to the next entry or to `champion`."""
+    """Return the entries in `tags`, with an `Unrecorded` wherever they do not lead to the next or to `champion`."""
     entries = []
     for key in sorted(key for key in tags if key.startswith(_PREFIX)):
-        # An entry that was spoilt by hand counts as deleted.
+        # An entry that was damaged by hand counts as deleted.
         with suppress(ValueError, KeyError, TypeError):
             entries.append(Entry.from_json(tags[key]))
     found: list[Move] = []
-    standing = None
+    current = None
     for entry in entries:
-        if entry.previous != standing:
-            found.append(Unrecorded(entry.previous, standing))
+        if entry.previous != current:
+            found.append(Unrecorded(entry.previous, current))
         found.append(entry)
-        standing = entry.version
-    if champion != standing:
-        found.append(Unrecorded(champion, standing))
+        current = entry.version
+    if champion != current:
+        found.append(Unrecorded(champion, current))
     return found
 
 
 def earlier_champions(history: Sequence[Move]) -> list[int]:
-    """The versions that stood before the present one and were not rolled back, the latest first."""
-    standing: list[int | None] = []
+    """Return the earlier champions that were not rolled back, the latest first."""
+    champions: list[int | None] = []
     for move in history:
         if isinstance(move, Entry) and move.action == "rollback":
-            while standing and standing.pop() != move.version:
+            while champions and champions.pop() != move.version:
                 pass
-        standing.append(move.version)
-    return [version for version in reversed(standing) if version is not None and version != standing[-1]]
+        champions.append(move.version)
+    return [version for version in reversed(champions) if version is not None and version != champions[-1]]

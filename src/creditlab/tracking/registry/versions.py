@@ -1,5 +1,6 @@
 """The registered model of a name: its versions, its champion, and a history that only grows."""
 
+import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import UserError
+from ...invocation import option
 from ..runs.logged_models import ModelSource, link_version
 from ..store.client import STORE_ERRORS, Store
 from ..store.location import redact
@@ -18,8 +20,8 @@ CHAMPION = "champion"
 LABEL_TAG = "creditlab.label"
 _UNFINISHED = "**This promotion was not completed.**\n\n"
 _ABOUT = (
-    f"creditlab scores with the version that has the alias `{CHAMPION}`. `creditlab promote` moves it through the "
-    "gates, `creditlab rollback` moves it back, and `creditlab history` reads the tags below."
+    f"creditlab scores with the version that has the alias `{CHAMPION}`. `creditlab promote` moves the alias if the "
+    "gates pass, `creditlab rollback` moves it back, and `creditlab history` lists the changes from the tags below."
 )
 
 
@@ -31,10 +33,12 @@ class Version:
 
 
 class ChampionChanged(Exception):
-    """Someone else moved the alias since we looked."""
+    """Someone else moved the alias since it was read."""
 
 
 class Registry:
+    """The registered model of one name."""
+
     def __init__(self, store: Store, name: str) -> None:
         self.store = store
         self.client = store.client
@@ -43,7 +47,7 @@ class Registry:
         self._claim: Claim | None = None
 
     def _state(self) -> tuple[dict[str, str], int | None]:
-        """The registered model's tags, and where the alias is."""
+        """Return the registered model's tags, and the version that has the alias."""
         registered = unless_missing(self.client.get_registered_model, self.name) if self._is_allowed() else None
         if registered is None:
             return {}, None
@@ -54,7 +58,7 @@ class Registry:
         return set(self.name).isdisjoint("/:")
 
     def version(self, number: int) -> Version | None:
-        """None if it was deleted."""
+        """Return a version, or None if it does not exist."""
         found = unless_missing(self.client.get_model_version, self.name, str(number))
         if found is None:
             return None
@@ -72,12 +76,15 @@ class Registry:
         if self.history():
             raise UserError(
                 f"'{self.name}' has lost its champion: the alias or its version was deleted in MLflow. "
-                "Restore the last one with: creditlab rollback NAME. Or promote a model."
+                f"Restore the last champion (creditlab rollback {shlex.quote(self.name)}), or promote a model."
             )
         self.store.existing_experiment(self.name)
         apart = self.store.registry_uri != self.store.tracking_uri
         where = f" in MLFLOW_REGISTRY_URI={redact(self.store.registry_uri)}" if apart else ""
-        raise UserError(f"'{self.name}' has no champion yet{where}. Promote a model first: creditlab promote NAME")
+        raise UserError(
+            f"'{self.name}' has no champion yet{where}. "
+            f"Promote a model first: creditlab promote {shlex.quote(self.name)}"
+        )
 
     def history(self) -> list[Move]:
         tags, champion = self._state()
@@ -85,7 +92,7 @@ class Registry:
         return moves({key: entry.to_json() for key, entry in unwritten.items() if entry} | tags, champion)
 
     def folder_of(self, version: Version) -> Path:
-        """A local copy of the version's model, from where the registry says it is."""
+        """Download the version's model from where the registry says it is, and return the folder."""
         uri = self.client.get_model_version_download_uri(self.name, str(version.number))
         folder = self.store.download(uri)
         if folder is None or not (folder / "MLmodel").exists():
@@ -98,26 +105,26 @@ class Registry:
 
     @contextmanager
     def locked(self) -> Iterator[list[Entry]]:
-        """Keep out this machine's other writers. Gives the moves that stopped commands had made but not wound up."""
+        """Lock out this machine's other writers. Yield the changes that stopped commands made but did not record."""
         if not self._is_allowed():
-            raise UserError(f"MLflow takes no / or : in a model's name. Rename the experiment '{self.name}' in its UI.")
+            raise UserError(f"A model's name cannot contain / or :. Rename the experiment '{self.name}' in MLflow.")
         with self.store.lock("registry", self.name) as lock:
             self._holder = holder_of(Path(lock.lock_file))
-            wound_up: list[Entry] = []
+            recovered: list[Entry] = []
             if claims_among(self._state()[0]):
                 with self.turn() as found:
-                    wound_up = found
-            yield wound_up
+                    recovered = found
+            yield recovered
 
     @contextmanager
     def turn(self) -> Iterator[list[Entry]]:
-        """Within `locked`, keep out every other machine's writers too. It gives what `locked` does."""
+        """Within `locked`, lock out other machines' writers too. Yield the same as `locked`."""
         self._create()
         self._claim, abandoned = wait_for_turn(self.client, self.name, self._holder)
         try:
-            yield [entry for claim in abandoned if (entry := self._wind_up(claim))]
+            yield [entry for claim in abandoned if (entry := self._clear_claim(claim))]
         finally:
-            # A claim with a move in it stays, for whoever comes next to wind up.
+            # A claim with a move in it stays, for the next writer to record.
             if self._claim and not self._claim.entry:
                 with suppress(*STORE_ERRORS):
                     self.client.delete_registered_model_tag(self.name, self._claim.key)
@@ -137,7 +144,7 @@ class Registry:
                     raise
 
     def register(self, source: ModelSource, description: str, tags: Mapping[str, str]) -> int:
-        """The new version's number. Its page says that it was not promoted, until it is."""
+        """Create a version and return its number. Until it is promoted, its description says that it was not."""
         made = self.client.create_model_version(
             self.name,
             source.uri,
@@ -151,7 +158,7 @@ class Registry:
         return int(made.version)
 
     def set_champion(self, entry: Entry) -> None:
-        """Within a `turn`."""
+        """Move the alias and record the entry. Call this within a `turn`."""
         assert self._claim is not None
         tags, champion = self._state()
         if champion != entry.previous or self._claim.key not in tags:
@@ -162,8 +169,8 @@ class Registry:
         self._record(self._claim.entry_key, entry)
         self.client.delete_registered_model_tag(self.name, self._claim.key)
 
-    def _wind_up(self, claim: Claim) -> Entry | None:
-        """Remove a dead writer's claim. If its move took place, first record and return that."""
+    def _clear_claim(self, claim: Claim) -> Entry | None:
+        """Remove a dead writer's claim. If its change took place, first record that, and return it."""
         made = claim.entry if claim in _carried_out(*self._state()) else None
         if made:
             self._record(claim.entry_key, made)
@@ -183,17 +190,18 @@ class Unusable(UserError):
     def __init__(self, name: str, version: Version, problem: str) -> None:
         self.problem = f"version {version.number} {problem}"
         super().__init__(
-            f"Version {version.number} of '{name}' {problem}. Go back with: creditlab rollback NAME. "
-            "Or replace it with: creditlab promote NAME --force --reason TEXT"
+            f"Version {version.number} of '{name}' {problem}. Go back to the previous champion (creditlab rollback "
+            f"{shlex.quote(name)}), or promote another model with {option('force')} and {option('reason')}."
         )
 
 
 def _carried_out(tags: Mapping[str, str], champion: int | None) -> list[Claim]:
+    """Return the claims whose change of champion took place."""
     return [claim for claim in claims_among(tags) if claim.entry and claim.entry.version == champion]
 
 
 def load_as_served(folder: Path) -> Any:
-    """The model as MLflow loads it, with the scoring code that travels in it."""
+    """Load a model as MLflow does, with the scoring code that is stored in it."""
     import mlflow.pyfunc
 
     return mlflow.pyfunc.load_model(str(folder), suppress_warnings=True)

@@ -1,4 +1,4 @@
-"""`mlflow run` opens a run for us, and fails if that run is gone afterwards. So it becomes the search run."""
+"""Using the run that `mlflow run` opens as the search run, since that command fails if its run is gone."""
 
 import os
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from ..store.mlflow_api import MlflowException
 
 
 def adopt_launcher_run(store: Store, experiment: str, name: str, tags: Mapping[str, str]) -> str | None:
-    """The launcher's run, named and tagged; None if there is no such run, or it cannot join this experiment."""
+    """Name and tag the launcher's run, and return its id. Return None if there is none for this experiment."""
     if not (run_id := os.environ.get("MLFLOW_RUN_ID")):
         return None
     try:

@@ -33,7 +33,7 @@ def log_winner(
     metrics: Mapping[str, float],
     files: Mapping[str, bytes],
 ) -> None:
-    """`files` are the run's. This can be repeated after a kill."""
+    """Log a search's winner from the `files` of its run. This is safe to repeat after a kill."""
     run = store.client.get_run(run_id)
     model = _model_of(store, run) or store.client.create_logged_model(
         run.info.experiment_id,
@@ -59,7 +59,7 @@ def _model_of(store: Store, run: Any) -> Any:
 
 
 def model_source(store: Store, run_id: str, artifact: str) -> ModelSource:
-    """The logged model where it is the one wanted, since that outlives its run."""
+    """Return the source of a model to register. The logged model is preferred, since it outlives its run."""
     run = store.client.get_run(run_id)
     model = _model_of(store, run)
     is_logged_model = model is not None and artifact == MODEL
@@ -73,6 +73,7 @@ def model_source(store: Store, run_id: str, artifact: str) -> ModelSource:
 
 
 def link_version(store: Store, model_id: str, name: str, number: int) -> None:
+    """Add a registered version to the list on a logged model's page."""
     model = store.client.get_logged_model(model_id)
     versions = json.loads(model.tags.get(_VERSIONS_TAG, "[]"))
     if (name, number) not in [(version["name"], int(version["version"])) for version in versions]:

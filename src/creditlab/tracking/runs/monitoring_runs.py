@@ -1,4 +1,4 @@
-"""A monitoring result as a run, and the earlier such runs."""
+"""Logging a monitoring result as a run, and reading earlier monitoring runs."""
 
 import json
 import math
@@ -31,7 +31,7 @@ def log_monitoring(
     data: DatasetInput,
     page: str,
 ) -> str:
-    """Returns the new run's id. It ends as failed if the rows did, which is what MLflow's UI marks."""
+    """Log a run and return its id. If the checks did not pass, it ends as failed, which MLflow's UI marks."""
     store, summary, source = search.store, search.summary, data.dataset.name
     passed = "true" if result.passed else "false"
     tags = tagged(role="monitor", search=summary.run_id, passed=passed, format_version=FORMAT_VERSION)
@@ -79,7 +79,7 @@ def _tables(result: Monitoring, diagnosis: Diagnosis, headline: str) -> dict[str
 
 
 def monitoring_history(search: StoredSearch) -> pd.DataFrame:
-    """The latest monitoring runs of any version of this search, oldest first. A figure that a run lacks is blank."""
+    """Return the latest monitoring runs of any version of this search, oldest first. A missing metric is NaN."""
     store, headline = search.store, search.summary.task.headline
     experiment = store.client.get_run(search.run_id).info.experiment_id
     where = f"tags.`creditlab.role` = 'monitor' and tags.`creditlab.search` = '{search.summary.run_id}'"

@@ -19,6 +19,8 @@ _SEARCH_ROLES = ("search", "superseded")
 
 @dataclass(frozen=True)
 class Origin:
+    """The run, configuration, library versions and data file of a stored search."""
+
     run: Run
     config_text: str  # as stored, with any password hidden
     config: Config
@@ -39,7 +41,7 @@ class Origin:
 
     @property
     def folder(self) -> Path | None:
-        """The working folder of the search, where a relative `data.path` shows it."""
+        """The working folder of the search, if a relative `data.path` reveals it."""
         given = Path(self.config.data.path or "")
         if self.data_file is None or given.is_absolute() or len(given.parts) >= len(self.data_file.parts):
             return None
@@ -47,19 +49,21 @@ class Origin:
 
 
 def _config_of(text: str, run: Run) -> Config:
-    """Not composed again: the values are resolved already, and today's configuration files have no say."""
+    """Read a stored configuration as it is. It is not composed again, so today's files cannot change it."""
     try:
-        return _built(Config, yaml.safe_load(text))
+        return _dataclass_from(Config, yaml.safe_load(text))
     except (yaml.YAMLError, TypeError, AttributeError) as error:
         raise UserError(
             f"The config.yaml of the run {run.id} cannot be read ({' '.join(str(error).split())}). "
-            "If a later creditlab wrote it, upgrade. If it was edited, restore it."
+            "If a later version of creditlab wrote it, upgrade. If it was edited, restore it."
         ) from None
 
 
-def _built(schema: Any, plain: dict[str, Any]) -> Any:
+def _dataclass_from(schema: Any, plain: dict[str, Any]) -> Any:
     types = get_type_hints(schema)
-    parts = {name: _built(types[name], value) for name, value in plain.items() if is_dataclass(types.get(name))}
+    parts = {
+        name: _dataclass_from(types[name], value) for name, value in plain.items() if is_dataclass(types.get(name))
+    }
     return schema(**plain | parts)
 
 
@@ -70,32 +74,32 @@ def _data_file(search: StoredSearch) -> Path | None:
 
 
 def finished_searches(store: Store, experiment: str) -> list[Run]:
-    """Every one that the store still knows, though it be deleted or extended since. Newest first."""
+    """Return the finished searches, newest first, including those that were deleted or extended since."""
     runs = [run for role in _SEARCH_ROLES for run in store.runs(experiment, deleted_too=True, role=role)]
     return sorted((run for run in runs if run.status == "FINISHED"), key=lambda run: -run.started)
 
 
 def find_search(store: Store, start_of_id: str) -> StoredSearch:
-    """Under whichever name it is."""
+    """Return the finished search whose id begins with this text, under any name."""
     runs = [run for experiment in store.experiments().values() for run in finished_searches(store, experiment)]
     found = [run for run in runs if start_of_id and run.id.startswith(start_of_id)]
     if len(found) > 1:
         raise UserError(f"The ids of {len(found)} searches begin with '{start_of_id}'. Give more of the id.")
     if not found:
         raise UserError(
-            f"'{start_of_id}' is not the id of a finished search. `creditlab history NAME` and the table of "
-            "`creditlab compare NAME -o ranking.csv` have the ids."
+            f"'{start_of_id}' is not the id of a finished search. Find the id in MLflow, or in the column run_id of "
+            "the results of compare and history."
         )
     return StoredSearch(store, found[0].id)
 
 
 def members_of(store: Store, run: Run) -> list[StoredSearch]:
-    """The searches that a blend was offered, and none for any other family."""
+    """Return the searches that a blend chose from. The list is empty for any other family."""
     if run.tag("model") != ENSEMBLE:
         return []
     ids = member_ids(run, lambda: finished_searches(store, store.client.get_run(run.id).info.experiment_id))
     if len(ids) < 2 or not all(map(store.find_run, ids)):
         raise UserError(
-            f"The blend {run.id} cannot be repeated: the store has lost searches that it was made of. Restore them."
+            f"The blend {run.id} cannot be repeated: some of its member searches are missing. Restore them in MLflow."
         )
     return [StoredSearch(store, run_id) for run_id in ids]

@@ -1,4 +1,4 @@
-"""That a search was repeated, as a run of its own. It holds no model, and is in no ranking."""
+"""Recording the repeat of a search as a run of its own. It holds no model, and is in no ranking."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class PastRepeat:
 
 
 def log_repeat(search: StoredSearch, same: bool, verdict: str, differences: pd.DataFrame) -> str:
-    """Returns the new run's id. It ends as failed if anything differed, which is what MLflow's UI marks."""
+    """Log a run and return its id. If anything differed, it ends as failed, which MLflow's UI marks."""
     store = search.store
     tags = tagged(
         role="repeat", search=search.run_id, same=str(same).lower(), verdict=verdict, format_version=FORMAT_VERSION
@@ -33,7 +33,7 @@ def log_repeat(search: StoredSearch, same: bool, verdict: str, differences: pd.D
 
 
 def past_repeats(search: StoredSearch) -> list[PastRepeat]:
-    """Oldest first."""
+    """Return the recorded repeats of a search, oldest first."""
     store = search.store
     runs = store.runs(store.client.get_run(search.run_id).info.experiment_id, role="repeat", search=search.run_id)
     return [

@@ -1,4 +1,4 @@
-"""A search's parent run and its trials, found again or begun, and written so that any step can be repeated."""
+"""A search's parent run and its trials' runs, written so that any step is safe to repeat."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -16,22 +16,23 @@ from .logged_models import log_winner
 FORMAT_VERSION = "1"
 _PARENT = "mlflow.parentRunId"
 _WINNER_MARK = " ★"
-_LONGEST_NAME = 48  # of a trial, past which its hyperparameters are left out
+_LONGEST_NAME = 48  # characters; a longer trial name leaves out its hyperparameters
 
 
 def tagged(**tags: object) -> dict[str, str]:
+    """Return tags with the prefix `creditlab.`."""
     return {f"creditlab.{name}": str(value) for name, value in tags.items()}
 
 
 @dataclass(frozen=True)
 class WantedSearch:
-    """What a command asks the store for."""
+    """The search that a command wants to start or continue."""
 
     experiment: str
     label: str
     family: str
     trials: int
-    fresh: bool  # begin anew, whatever is stored
+    fresh: bool  # start again, whatever is stored
     tags: Mapping[str, str]  # for a new parent run
     data: DatasetInput
 
@@ -45,7 +46,7 @@ class RunContent:
 
 
 def searches_with(store: Store, experiment: str, fingerprints: Sequence[str]) -> list[Run]:
-    """Newest first."""
+    """Return the searches that have any of these fingerprints, newest first."""
     runs = [run for mark in fingerprints for run in store.runs(experiment, role="search", fingerprint=mark)]
     return sorted(runs, key=lambda run: -run.started)
 
@@ -68,9 +69,9 @@ class SearchRuns:
 
     @classmethod
     def open(cls, store: Store, wanted: WantedSearch, same: Sequence[Run]) -> Self:
-        """The runs to write to. `same` are the stored searches with this one's fingerprint, newest first.
+        """Return the runs to write to. `same` are the stored searches with this one's fingerprint, newest first.
 
-        Of those, the newest that did not fail and planned no more trials is the one to go on from:
+        Of those, the newest that did not fail and planned no more trials is the one to continue:
         - With none, a new parent is begun.
         - If it planned as many trials, it is the parent: finished, or resumed.
         - If it planned fewer, it is extended. A finished parent may be promoted, and its parameters cannot change,
@@ -111,10 +112,11 @@ class SearchRuns:
                 self.store.client.set_tag(run.id, _PARENT, self.parent)
 
     def has(self, number: int) -> bool:
+        """Return whether this trial is already completely logged."""
         return number in self.trials and self.trials[number].status in ("FINISHED", "FAILED")
 
     def log_trial(self, number: int, settings: str, seconds: float, content: RunContent) -> None:
-        """`settings` are for its name. The run lasts the `seconds` that the trial computed for, up to now."""
+        """Log a trial as a run that lasted `seconds` and ends now. `settings` become part of its name."""
         duration = round(1000 * seconds)
         if number in self.trials:
             run = self.trials[number].id
@@ -155,7 +157,7 @@ class SearchRuns:
         self.store.end_run(self.parent)
 
     def _mark(self, winner: int) -> None:
-        """An extended search may have another winner than before."""
+        """Put the star in the name of the winning trial only. An extended search may have a new winner."""
         for number, (run, name) in self._written.items():
             wanted = name.replace(_WINNER_MARK, "")
             if number == winner:

@@ -1,4 +1,4 @@
-"""A search's settings in the forms that runs are found and repeated by."""
+"""A search's settings as they are stored: its fingerprint, its parameters and its `config.yaml`."""
 
 import json
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ _INCIDENTAL = (
     "data.query",
     "model.space",
 )
-# Where it ran is no parameter: a parameter cannot change, and a search may be finished somewhere else.
+# Where it ran is not logged as a parameter: a parameter cannot change, and a search may be finished somewhere else.
 _NO_PARAMETERS = ("executor.", "workers", "model.space", "search.fresh", "data.path", "data.test", "data.url")
 _CORE_LIBRARIES = ("mlflow", "optuna", "hydra-core", "imbalanced-learn", "pandas", "numpy", "scipy")
 
@@ -44,7 +44,7 @@ class Fingerprint:
 
 
 def flat_settings(config: Any) -> dict[str, Any]:
-    """A configuration by dotted keys."""
+    """Return a configuration as one mapping with dotted keys."""
     flat: dict[str, Any] = {}
     for key, value in asdict(config).items():
         flat |= {f"{key}.{name}": item for name, item in value.items()} if isinstance(value, dict) else {key: value}
@@ -52,7 +52,7 @@ def flat_settings(config: Any) -> dict[str, Any]:
 
 
 def fingerprint(setup: Setup, members: Sequence[str] = ()) -> Fingerprint:
-    """`members` are the runs that a blend is made of."""
+    """Return a search's fingerprint. For a blend, `members` are the ids of its member searches."""
     # Defaults are left out, so that a key added in a later release does not orphan a stored search.
     defaults = flat_settings(Config())
     changed = {

@@ -18,7 +18,7 @@ _OF_THE_SUMMARY = ("threshold", "trials", "failed_trials", "columns", "importanc
 
 
 def stored_numbers(search: StoredSearch) -> dict[str, Any]:
-    """Nested mappings, lists and arrays, with what people look at first at the front.
+    """Return a search's numbers as nested mappings, lists and arrays, with the main ones first.
 
     Times are left out, and so are sentences, paths and ids, which differ when the numbers do not.
     """
@@ -78,7 +78,7 @@ def _profile(plain: dict[str, Any]) -> dict[str, Any]:
 
 
 def _trial_metrics(search: StoredSearch) -> dict[str, Any]:
-    """As MLflow shows them."""
+    """Return each trial's metrics as MLflow shows them, by its number."""
     client = search.store.client
     parent = client.get_run(search.run_id)
     lineage = parent.data.tags.get("creditlab.lineage") or search.run_id
@@ -94,7 +94,7 @@ def _model(search: StoredSearch) -> dict[str, Any]:
 
 
 def _learned(plain: Any) -> Any:
-    """Without sentences, and without pickles, whose bytes vary where the estimator does not."""
+    """Remove sentences from a stored model, and pickles, whose bytes vary even when the estimator does not."""
     if isinstance(plain, dict):
         return {name: _learned(value) for name, value in plain.items() if name not in ("pickle", "warnings", "why")}
     return list(map(_learned, plain)) if isinstance(plain, list) else plain

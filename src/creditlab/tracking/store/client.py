@@ -45,6 +45,8 @@ _TARGET_TAG = "creditlab.target"
 
 @dataclass(frozen=True)
 class Run:
+    """The few facts about an MLflow run that creditlab needs."""
+
     id: str
     status: str
     started: int
@@ -64,7 +66,10 @@ class MissingFile(UserError):
 
 
 class Store:
-    """`uri` is the store as the user knows it; `tracking_uri` and `registry_uri` are what MLflow is given."""
+    """An open MLflow store.
+
+    `uri` is its address as the user knows it. `tracking_uri` and `registry_uri` are what MLflow is given.
+    """
 
     def __init__(self, uri: str, registry: str) -> None:
         self.uri = uri
@@ -99,21 +104,21 @@ class Store:
         if self.read_only:
             raise UserError(
                 f"This command writes to the store, and {self.read_only} or its folder is read-only. "
-                "Ask for the right to write, or work in a copy of the folder."
+                "Get write access, or work in a copy of the folder."
             )
 
     def close(self) -> None:
         self._on_close.close()
 
     def lock(self, *names: str) -> FileLock:
-        """Held against this user's other processes on this machine, from whichever folder they reach the store."""
+        """Return a lock against this user's other processes on this machine, in whichever folder they run."""
         self._require_writable()
         folder = self.file.parent / ".creditlab" if self.file else user_cache_path("creditlab")
         (folder / "locks").mkdir(parents=True, exist_ok=True)
         return FileLock(folder / "locks" / hashlib.sha256(repr(names).encode()).hexdigest()[:32])
 
     def experiment_for(self, name: str, target: str) -> str:
-        """The experiment of this name, made if need be. A name belongs to one target."""
+        """Return the id of the experiment with this name, creating it if needed. A name belongs to one target."""
         with self.lock("experiment", name):
             experiment = self.client.get_experiment_by_name(name)
             if experiment is None:
@@ -123,7 +128,7 @@ class Store:
             self.client.set_experiment_tag(experiment.experiment_id, _TARGET_TAG, target)
         elif name_key(used := experiment.tags[_TARGET_TAG]) != name_key(target):
             raise UserError(
-                f"The name '{name}' is in use for the target '{used}'. Give this one its own with data.name=NAME."
+                f"The name '{name}' is in use for the target '{used}'. Choose another name with data.name=NAME."
             )
         return experiment.experiment_id
 
@@ -143,11 +148,11 @@ class Store:
         raise _nothing_here(self.uri)
 
     def experiments(self) -> dict[str, str]:
-        """The ids of creditlab's experiments, by name."""
+        """Return the ids of creditlab's experiments, by name."""
         return {one.name: one.experiment_id for one in self.client.search_experiments() if _TARGET_TAG in one.tags}
 
     def name_of(self, run: str) -> str:
-        """What the run's experiment is called today, which need not be what its files say."""
+        """Return the current name of the run's experiment, which may differ from the name in its files."""
         return self.client.get_experiment(self.client.get_run(run).info.experiment_id).name
 
     def run_name(self, run: str) -> str:
@@ -155,12 +160,12 @@ class Store:
         return _run_of(self.client.get_run(run)).name
 
     def find_run(self, run: str) -> Run | None:
-        """Also a deleted one, until `mlflow gc` removes it."""
+        """Return a run, or None if there is none. A deleted run is found until `mlflow gc` removes it."""
         found = unless_missing(self.client.get_run, run)
         return _run_of(found) if found else None
 
     def runs(self, experiment: str, *, deleted_too: bool = False, **tags: str) -> list[Run]:
-        """The runs with these `creditlab.` tags, whose values are ours and never users' text; newest first."""
+        """Return the runs with these `creditlab.` tags, newest first. The values must never be users' text."""
         where = " and ".join(f"tags.`creditlab.{name}` = '{value}'" for name, value in tags.items())
         found: list[Run] = []
         token = None
@@ -176,7 +181,7 @@ class Store:
         return source_tags()
 
     def start_run(self, experiment: str, name: str, tags: Mapping[str, str], started: int | None = None) -> str:
-        """Times are milliseconds since 1970, and by default now."""
+        """Create a run and return its id. `started` is in milliseconds since 1970, and by default now."""
         self._require_writable()
         info = self.client.create_run(experiment, started, {**self.source_tags, **tags}, name[:250]).info
         self._artifact_uris[info.run_id] = info.artifact_uri
@@ -216,7 +221,7 @@ class Store:
         self.client.set_terminated(run, status, ended)
 
     def file_of(self, run: str, name: str) -> Path:
-        """A local copy of an artifact, which lasts as long as the store is open."""
+        """Return a local copy of an artifact, which lasts as long as the store is open."""
         if (run, name) not in self._fetched:
             uri = self.client.get_run(run).info.artifact_uri
             path = self.download(uri, name)
@@ -229,7 +234,7 @@ class Store:
         return self._fetched[run, name]
 
     def download(self, uri: str, name: str = "") -> Path | None:
-        """A local copy of what is at `uri`, or of `name` below it. None if there is nothing."""
+        """Return a local copy of what is at `uri`, or of `name` below it, or None if there is nothing."""
         repository = unless_missing(get_artifact_repository, uri, self.tracking_uri, self.registry_uri)
         if repository is None:
             return None
@@ -259,7 +264,7 @@ def _require_active(experiment: Any, otherwise: str = "") -> None:
 
 @contextmanager
 def open_store(create: bool = False) -> Iterator[Store]:
-    """The store, with its failures as one message. Every call of ours to MLflow belongs inside this."""
+    """Open the store, and turn its failures into one message. Make every call to MLflow inside this block."""
     uri = tracking_uri()
     file = database_file(uri)
     if not create and file and not file.exists():
@@ -273,7 +278,7 @@ def open_store(create: bool = False) -> Iterator[Store]:
         cause = redact(str(error)).strip().partition("\n")[0][:400]
         raise CreditlabError(
             f"The store at {redact(uri)} or the disk could not be used: {cause}\n"
-            "Nothing finished is lost. Once that is mended, the same command goes on from where it was."
+            "No finished work is lost. Once that is fixed, the same command continues where it stopped."
         ) from None
 
 
@@ -291,7 +296,7 @@ def now() -> int:
 
 
 def as_metrics(metrics: Mapping[str, float], **links: str) -> list[Metric]:
-    """`links` tie each to a logged model and a data set."""
+    """Convert the finite values to MLflow metrics. `links` tie each to a logged model and a data set."""
     moment = now()
     return [Metric(name, float(value), moment, 0, **links) for name, value in metrics.items() if math.isfinite(value)]
 
@@ -302,11 +307,11 @@ def as_params(params: Mapping[str, Any]) -> dict[str, str]:
 
 def _nothing_here(uri: str) -> UserError:
     return UserError(
-        f"There are no searches in {redact(uri)}. Run one first, change folder, or set MLFLOW_TRACKING_URI."
+        f"There are no searches in {redact(uri)}. Run one first, go to another folder, or set MLFLOW_TRACKING_URI."
     )
 
 
 def _param_name(name: str) -> str:
-    """MLflow takes few characters in a name, which may hold a user's column name. A digest keeps them distinct."""
+    """Replace the characters that MLflow refuses in a parameter's name, and add a digest to keep it distinct."""
     safe = "".join(char if char.isalnum() or char in "_-. " else "_" for char in name)[:200]
     return name if safe == name else f"{safe}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"

@@ -1,4 +1,4 @@
-"""How MLflow is to behave for us. It takes these settings from the environment alone, and reads them at each call."""
+"""The settings that creditlab gives MLflow. It takes them only from the environment, and reads them at each call."""
 
 import os
 import threading
@@ -18,7 +18,7 @@ _DEFAULTS = {
 
 
 def mlflow_variables() -> dict[str, str]:
-    """What to add to the environment. A user's own value beats our default, but telemetry is always off."""
+    """Return the variables to set. A user's own value overrides our default, but telemetry is always off."""
     return {name: value for name, value in _DEFAULTS.items() if name not in os.environ} | _NO_TELEMETRY
 
 
@@ -39,7 +39,7 @@ def mlflow_environment() -> Iterator[None]:
 
 
 class _MlflowSettings:
-    """Our variables and a quiet MLflow. Among threads, the first to enter sets them and the last restores."""
+    """Sets our variables and quiets MLflow's log. The first thread to enter sets them, and the last restores."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -32,6 +32,7 @@ def describe_experiment(store: Store, experiment: str, text: str) -> None:
 
 
 def latest_name(store: Store) -> str | None:
+    """Return the name of the experiment that has the latest search."""
     names = {experiment: name for name, experiment in store.experiments().items()}
     latest = store.client.search_runs(list(names), _SEARCHES, max_results=1)
     return names[latest[0].info.experiment_id] if latest else None
@@ -46,7 +47,7 @@ class RankedView:
     lowest_first: bool
 
     def state(self) -> dict[str, Any]:
-        """As the UI saves a view."""
+        """Return the view in the form in which the UI saves it."""
         metrics = [f"metrics.`{prefix}_{self.metric}`" for prefix in ("cv_corrected", "cv", "test")]
         attributes = [f"attributes.`{name}`" for name in ("Dataset", "Source", "Models")]
         return {
@@ -71,7 +72,7 @@ def _is_saved(store: Store, experiment: str, view: RankedView) -> bool:
 
 
 def searches_page(store: Store, experiment: str, view: RankedView | None) -> str:
-    """An address can filter and sort, but only a saved view can choose the columns."""
+    """Return the address of an experiment's searches. It uses the saved view, which alone can choose the columns."""
     if view is None:
         query = {"searchFilter": _SEARCHES}
     elif _is_saved(store, experiment, view):

@@ -1,4 +1,4 @@
-"""Keeping the default SQLite store sound: made whole or not at all, and mended when its folder has moved."""
+"""The default SQLite store: creating it atomically, and updating its paths when its folder has moved."""
 
 import hashlib
 import os
@@ -32,7 +32,7 @@ _PATH_COLUMNS = (
 
 @contextmanager
 def fast_commits(engine: Engine) -> Iterator[None]:
-    """A trial is seven commits. With a write-ahead log they need not each wait for the disk, and stay whole."""
+    """Let commits skip the wait for the disk, which is safe with a write-ahead log. A trial makes seven commits."""
 
     def relax(connection: sqlite3.Connection, _: Any) -> None:
         if connection.execute("PRAGMA journal_mode").fetchone() == ("wal",):
@@ -59,7 +59,7 @@ def is_read_only(file: Path) -> bool:
 
 
 def private_copy(file: Path, folder: Path) -> Path:
-    """A copy of a database that we may not write to. Even to read one, SQLite would make files beside it."""
+    """Copy a read-only database into `folder`. Even to read it, SQLite would create files beside it."""
     copy = folder / file.name
     if _beside(file, "-shm").exists():
         # Its owner may be writing, so SQLite must take the copy.
@@ -79,6 +79,7 @@ def _beside(file: Path, ending: str) -> Path:
 
 
 def make_ready(file: Path) -> None:
+    """Create the database, or update its paths if its folder has moved."""
     if is_network_path(file):
         raise UserError(
             f"MLflow cannot keep its files under {file.drive}. Give that share a drive letter, and work from there."
@@ -102,7 +103,7 @@ def move_run(file: Path, run: str, experiment: str) -> None:
 
 
 def _create(file: Path, work: Path) -> None:
-    """MLflow builds its tables in many steps, and cannot go on from a kill between two of them."""
+    """Create the database under another name first, since MLflow cannot recover from a kill while it makes tables."""
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
     with tempfile.TemporaryDirectory(dir=work) as folder:
@@ -118,7 +119,7 @@ def _create(file: Path, work: Path) -> None:
 
 
 def _follow_move(file: Path, here: Path) -> None:
-    """Point the stored paths at `here`. A folder that some must still point at is remembered, for a later try."""
+    """Point the stored paths at `here`. If some must keep the old folder, remember it for a later attempt."""
     with closing(sqlite3.connect(file, timeout=60)) as database, database:
         if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'experiment_tags'").fetchall():
             return
@@ -138,17 +139,20 @@ def _follow_move(file: Path, here: Path) -> None:
 
 
 def _rewrite_paths(database: sqlite3.Connection, old_folder: Path, new_folder: Path) -> bool:
-    """Whether all could be mended. A database copied without its artifacts keeps the old ones, but adds none there."""
-    all_mended = True
+    """Update the stored paths, and return whether all were updated.
+
+    A database that was copied without its artifacts still reads the old ones, but writes nothing there.
+    """
+    all_updated = True
     for table, column in _PATH_COLUMNS:
         rows = database.execute(f"SELECT rowid, {column} FROM {table} WHERE {column} NOT NULL").fetchall()
         for row, uri in rows:
             path = Path(url2pathname(urlparse(uri).path) if uri.startswith("file:") else uri)
             if not path.is_relative_to(old_folder / ARTIFACTS):
                 continue
-            mended = new_folder / path.relative_to(old_folder)
-            if table != "experiments" and not mended.exists() and os.access(path, os.R_OK):
-                all_mended = False
+            moved = new_folder / path.relative_to(old_folder)
+            if table != "experiments" and not moved.exists() and os.access(path, os.R_OK):
+                all_updated = False
             else:
-                database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (mended.as_uri(), row))
-    return all_mended
+                database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (moved.as_uri(), row))
+    return all_updated

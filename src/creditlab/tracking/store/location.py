@@ -15,7 +15,7 @@ _SCRATCH_STORE: ContextVar[str | None] = ContextVar("scratch_store", default=Non
 
 @contextmanager
 def store_in(folder: Path) -> Iterator[None]:
-    """Within this, and in this thread alone, the store and the working files are in `folder`."""
+    """Keep the store and the working files in `folder`, within this block and only in this thread."""
     token = _SCRATCH_STORE.set(sqlite_uri(folder / "mlflow.db"))
     try:
         yield
@@ -38,7 +38,7 @@ def _absolute(uri: str) -> str:
 
 
 def sqlite_uri(file: Path) -> str:
-    """SQLAlchemy ends the path at a question mark, and decodes it."""
+    """Return the address of a database file, escaping what SQLAlchemy would cut off or decode."""
     return _SQLITE + file.as_posix().replace("%", "%25").replace("?", "%3F")
 
 
@@ -56,7 +56,7 @@ def is_network_path(path: Path) -> bool:
 
 
 def work_folder() -> Path:
-    """For checkpoints and prepared folds: beside a local store, or else in the working folder."""
+    """Return the folder for checkpoints and prepared folds: beside a local store, or else in the working folder."""
     file = database_file(tracking_uri())
     return (file.parent if file else Path.cwd()) / ".creditlab"
 
@@ -73,13 +73,13 @@ _NAMED_AND_ENCODED = re.compile(r"(?i)(password%3D|pwd%3D)(?:%7B.*?%7D(?!%7D)|(?
 
 
 def redact(text: str) -> str:
-    """`text` without the password of any address in it."""
+    """Return `text` with the password of any address in it hidden."""
     text = _AFTER_USER.sub(r"\1***@", text)
     return _NAMED_AND_ENCODED.sub(r"\1***", _NAMED.sub(r"\1***", text))
 
 
 def redact_within(plain: Any) -> Any:
-    """`redact` for each text in nested lists and mappings."""
+    """Apply `redact` to each text in nested lists and mappings."""
     if isinstance(plain, dict):
         return {key: redact_within(value) for key, value in plain.items()}
     if isinstance(plain, list):

@@ -28,7 +28,7 @@ __all__ = [
 
 
 def unless_missing(get: Callable[..., Any], *arguments: Any) -> Any:
-    """What `get` returns, or None where MLflow says that there is no such thing."""
+    """Return `get(*arguments)`, or None if MLflow says that the thing does not exist."""
     try:
         return get(*arguments)
     except MlflowException as error:

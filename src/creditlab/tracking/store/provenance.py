@@ -24,7 +24,10 @@ def user_name() -> str:
 
 
 def source_tags() -> dict[str, str]:
-    """The commit is that of the working folder or, outside a repository, of the checkout that creditlab runs from."""
+    """Return the tags for the user, program and commit.
+
+    The commit is that of the working folder or, outside a repository, that of creditlab's own checkout.
+    """
     program = Path(sys.argv[0])
     tags = {
         "mlflow.user": user_name(),
@@ -58,7 +61,7 @@ def training_data(dataset: Dataset) -> DatasetInput:
 
 
 def monitored_data(source: Path | str, digest: str, columns: Sequence[Column], rows: int) -> DatasetInput:
-    """`source` is a file, or words for where else the rows came from."""
+    """Describe monitored rows for MLflow. `source` is their file, or a description of where they came from."""
     name = source.name if isinstance(source, Path) else source
     where = source.absolute() if isinstance(source, Path) else source
     return _described(name, digest, where, _types(columns), rows, "monitoring")

@@ -1,4 +1,4 @@
-"""MLflow's UI."""
+"""Running MLflow's UI."""
 
 import os
 import socket
@@ -9,6 +9,7 @@ from contextlib import suppress
 import psutil
 
 from ...errors import CreditlabError, UserError
+from ...invocation import option
 from .client import Store
 
 
@@ -16,11 +17,13 @@ def require_free(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except (OSError, OverflowError) as error:
-        raise UserError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port or --host.") from None
+        raise UserError(
+            f"Cannot listen on {host}:{port} ({error}). Change {option('port')} or {option('host')}."
+        ) from None
 
 
 def run_ui(store: Store, host: str, port: int) -> None:
-    """Until it is stopped. It is a child, since on Windows a process cannot be replaced by another."""
+    """Run the UI until it is stopped. It is a child process, since Windows cannot replace a process by another."""
     settings = {
         "MLFLOW_BACKEND_STORE_URI": store.tracking_uri,
         "MLFLOW_REGISTRY_STORE_URI": store.registry_uri,

@@ -1,4 +1,4 @@
-"""A present score, put through the same folds and test rows as the models."""
+"""An existing score, evaluated on the same folds and test set as the models."""
 
 from dataclasses import dataclass
 
@@ -15,21 +15,22 @@ from .out_of_fold import OutOfFold
 from .performance import Performance, unsearched_performance
 
 BENCHMARK = "benchmark"  # in place of a family
-_PRIOR_ROWS = 5  # a level's or the blanks' rate is drawn towards the overall one by so many rows
+_PRIOR_ROWS = 5  # the rate of a category or of missing values is shrunk to the overall rate by so many rows
 
 
 @dataclass(frozen=True)
 class BenchmarkScale:
-    """From a present score as read to log-odds, less those of the overall rate."""
+    """The conversion of an existing score to log-odds, relative to those of the overall default rate."""
 
     blank: float
     slope: float = 0.0  # below 0 where a higher score is safer
     intercept: float = 0.0
     is_probability: bool = False
-    levels: list[float] | None = None  # for grades, each one's own
+    levels: list[float] | None = None  # for a score of categories, the log-odds of each
 
     @classmethod
     def learn(cls, values: np.ndarray, y: np.ndarray, weight: np.ndarray, levels: int | None) -> "BenchmarkScale":
+        """Fit the conversion. `levels` is the number of categories, or None for a numeric score."""
         rate = np.average(y, weights=weight)
 
         def own_rate(rows: np.ndarray) -> float:
@@ -60,10 +61,10 @@ def _straightened(values: np.ndarray, is_probability: bool) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Benchmark:
-    """What a search's summary keeps of one."""
+    """A benchmark as a search's summary stores it."""
 
     name: str
-    scale: BenchmarkScale  # learnt on all training rows
+    scale: BenchmarkScale  # learned on all training rows
     performance: Performance
     charts: list[Figure]
     note: str
@@ -77,6 +78,7 @@ class ScoredBenchmark:
 
 
 def assess_benchmark(dataset: Dataset, name: str, seed: int) -> ScoredBenchmark:
+    """Evaluate the column `name` as a score, in cross-validation and on the test set."""
     task, plan, y = dataset.task, dataset.plan, dataset.train.y
     values, weight = dataset.train_metadata.benchmarks[name], or_ones(dataset.train.weight, len(y))
     column = dataset.table.metadata_columns.readers[name]
@@ -96,9 +98,9 @@ def assess_benchmark(dataset: Dataset, name: str, seed: int) -> ScoredBenchmark:
 
 def _note(name: str, scale: BenchmarkScale, values: np.ndarray) -> str:
     if scale.levels is not None:
-        said = f"Each level of '{name}' is scored by its rate in the training rows."
+        said = f"Each category of '{name}' is scored by its default rate in the training rows."
     else:
-        said = f"A higher '{name}' is taken as {'riskier' if scale.slope > 0 else 'safer'}, as in the training rows."
+        said = f"A higher '{name}' means a {'higher' if scale.slope > 0 else 'lower'} risk, as in the training rows."
     if blank := np.isnan(values).mean():
-        said += f" Its blanks ({blank:.1%}) are scored by their own rate there."
+        said += f" Missing values ({blank:.1%}) are scored by their own default rate."
     return said

@@ -1,4 +1,4 @@
-"""Everything that follows from a trial's out-of-fold scores."""
+"""The calibration and metrics that follow from a trial's out-of-fold scores."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from ...tasks.task import Predictions, Task
 
 @dataclass(frozen=True)
 class CvResult:
-    """One candidate's cross-validation."""
+    """The result of cross-validating one trial."""
 
     output: Output  # calibration and threshold from all folds, for the refitted model
     predictions: Predictions  # each fold's calibrated on the other folds
@@ -28,13 +28,13 @@ class CvResult:
         return fold_mean(self.folds[name])
 
     def metrics(self) -> dict[str, float]:
-        """Under the names that runs log."""
+        """Return each metric's mean and standard deviation, under the names that runs log."""
         means = {f"cv_{name}": self.mean(name) for name in self.folds}
         return means | {f"cv_{name}_std": fold_std(values) for name, values in self.folds.items()}
 
 
 def fold_mean(values: np.ndarray) -> float:
-    """Over the folds that have a value."""
+    """Return the mean over the folds that have a value."""
     known = values[~np.isnan(values)]
     return float(known.sum() / len(known)) if len(known) else np.nan
 
@@ -46,7 +46,7 @@ def fold_std(values: np.ndarray) -> float:
 
 @dataclass(frozen=True)
 class OutOfFold:
-    """The validation sides, one after another. Scores given to its methods are in this order of the rows."""
+    """The validation rows of each fold in turn. Scores given to its methods are in this order."""
 
     task: Task
     y: np.ndarray
@@ -66,6 +66,7 @@ class OutOfFold:
         )
 
     def first(self, folds: int) -> Self:
+        """Return only the rows of the first `folds` folds."""
         rows = np.arange(sum(self.sizes[:folds]))
         return replace(self, y=self.y[rows], sizes=self.sizes[:folds], metadata=self.metadata.take(rows))
 
@@ -79,7 +80,7 @@ class OutOfFold:
         return fold == np.arange(len(self.sizes))[:, None]
 
     def calibration_rows(self, part: slice) -> np.ndarray:
-        """The positions that a fold may learn from: the other folds', or with time only the earlier ones'."""
+        """Return the positions that a fold may be calibrated on: the other folds, or in time order the earlier ones."""
         earlier = np.arange(part.start)
         return earlier if self.forward else np.append(earlier, np.arange(part.stop, len(self.y)))
 
@@ -92,12 +93,12 @@ class OutOfFold:
         return self.task.evaluate_many(self.y, predictions, weightings, names, self.metadata)
 
     def signed_objective(self, name: str, predictions: Predictions, weightings: np.ndarray) -> np.ndarray:
-        """A metric turned so that higher is better, and with no value as the worst."""
+        """Return a metric signed so that higher is better. A missing value counts as the worst."""
         values = self.metrics(predictions, weightings, [name])[name]
         return np.nan_to_num(self.task.directions[name] * values, nan=-np.inf)
 
     def evaluate(self, scores: np.ndarray, calibrated: bool = False) -> CvResult:
-        """Each fold's metrics, with its calibration and threshold learnt from rows outside it."""
+        """Compute each fold's metrics, with its calibration and threshold learned from rows outside it."""
         task = self.task
         whole = self.fit_output(scores, calibrated)
         by_fold = []
@@ -116,13 +117,13 @@ class OutOfFold:
         return CvResult(whole, predictions, folds)
 
     def steering(self, name: str, scores: np.ndarray) -> Predictions:
-        """As much of a candidate's predictions as the metric `name` needs."""
+        """Return only as much of a trial's predictions as the metric `name` needs."""
         if name in self.task.needing_calibration:
             return self.evaluate(scores).predictions
         return self.task.quick_predictions(name, self.y, scores, self.metadata)
 
     def pooled(self, predictions: Predictions) -> Predictions:
-        """With ranks within each fold, so that pooling the folds compares no scores of different fits."""
+        """Replace scores by their ranks within each fold, so that pooling never compares scores of different fits."""
         if "rank" not in predictions:
             return predictions
         columns = predictions["rank"].reshape(len(self.y), -1).T

@@ -1,4 +1,4 @@
-"""A winner's metrics and the baseline's, in cross-validation and on the test rows."""
+"""The metrics of a winner and of the baseline, in cross-validation and on the test set."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ from .selection_bias import Corrected, correct, left_out_scores
 
 @dataclass(frozen=True)
 class Performance:
-    """Each field is by the metric's name."""
+    """A model's metrics. Each field maps a metric's name to its value."""
 
     cv: dict[str, float]  # the winner's mean over folds
     cv_std: dict[str, float]
@@ -38,7 +38,7 @@ def performance_of(dataset: Dataset, cv: CvResult, corrected: Corrected, test: P
 
 
 def baseline_performance(dataset: Dataset, seed: int) -> Performance:
-    """Every table has the baseline beside it, and it is too cheap to need a run of its own."""
+    """Evaluate the baseline, which every ranking shows and which is too cheap to need a run."""
     task, plan = dataset.task, dataset.plan
     oof = OutOfFold.from_dataset(dataset, plan)
     by_fold = [_baseline_scores(dataset, fold.train, len(fold.valid)) for fold in plan.folds]
@@ -48,14 +48,14 @@ def baseline_performance(dataset: Dataset, seed: int) -> Performance:
 
 
 def unsearched_performance(dataset: Dataset, oof: OutOfFold, cv: CvResult, test: Predictions, seed: int) -> Performance:
-    """Of a score that was not picked from several, and so has no optimism."""
+    """Evaluate a score that was not picked from several, and so has no selection bias."""
     left_out = left_out_scores(oof, [cv.predictions], 0, dataset.task.headline, seed)
     corrected = correct(oof, cv, dict.fromkeys(dataset.task.directions, 0.0), left_out)
     return performance_of(dataset, cv, corrected, test, seed)
 
 
 def _baseline_scores(dataset: Dataset, train: np.ndarray, count: int) -> np.ndarray:
-    """`count` copies of the score that the rows at `train` give everybody."""
+    """Return `count` copies of the score that the baseline learns from the rows at `train`."""
     sample = Sample(
         X=np.empty((len(train), 0)),
         y=dataset.train.y[train],

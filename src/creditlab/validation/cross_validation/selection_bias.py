@@ -1,4 +1,4 @@
-"""By how much the best of many trials overstates its score, and the score without that.
+"""Estimating and removing the selection bias in the score of the best of many trials.
 
 The method is the bootstrap of Tsamardinos, Greasidou and Borboudakis (2018). Each draw of the out-of-fold rows picks
 its own winner, which is then scored on the rows that the draw left out. It needs no further fits.
@@ -20,7 +20,7 @@ _THINNINGS = 4_000
 
 @dataclass(frozen=True)
 class LeftOutScores:
-    """Each metric on the rows that each draw left out, as (draws,)."""
+    """Each metric on the rows that each bootstrap draw left out, as (draws,)."""
 
     of_draw_winner: MetricValues  # chosen without those rows
     of_winner: MetricValues  # the search's own, chosen with them
@@ -32,14 +32,14 @@ class LeftOutScores:
 
 @dataclass(frozen=True)
 class Corrected:
-    """A winner's metrics less their optimism."""
+    """A winner's metrics, corrected for selection bias."""
 
     estimates: dict[str, Estimate]
     folds: MetricValues  # a value for each fold; their mean is the estimate
 
 
 def correct(oof: OutOfFold, cv: CvResult, optimism: Mapping[str, float], left_out: LeftOutScores) -> Corrected:
-    """`cv` less `optimism`, for the metrics that it names. The intervals are the spread of `left_out`."""
+    """Subtract `optimism` from the metrics of `cv` that it names. The intervals are the spread of `left_out`."""
     folds = {name: cv.folds[name] - amount for name, amount in optimism.items()}
     estimates = {}
     for name, values in folds.items():
@@ -53,12 +53,12 @@ def draws_for(oof: OutOfFold, seed: int) -> np.ndarray:
 
 
 def on_draws(oof: OutOfFold, scores: np.ndarray, objective: str, drawn: np.ndarray) -> np.ndarray:
-    """The signed objective of a candidate's raw scores for each line of `drawn` (draws x rows)."""
+    """Return the signed objective of a trial's raw scores for each draw in `drawn` (draws x rows)."""
     return oof.signed_objective(objective, oof.pooled(oof.steering(objective, scores)), drawn)
 
 
 def winners_of_draws(oof: OutOfFold, trials: Iterable[Predictions], objective: str, drawn: np.ndarray) -> np.ndarray:
-    """For each line of `drawn` (draws x rows), the position of the trial that is best on the rows drawn."""
+    """Return the position of the best trial for each draw in `drawn` (draws x rows)."""
     signed = [oof.signed_objective(objective, oof.pooled(trial), drawn) for trial in trials]
     return np.argmax(signed, axis=0)
 
@@ -66,7 +66,7 @@ def winners_of_draws(oof: OutOfFold, trials: Iterable[Predictions], objective: s
 def left_out_scores(
     oof: OutOfFold, trials: Sequence[Predictions], winner: int, objective: str, seed: int
 ) -> LeftOutScores:
-    """`winner` is the position among `trials` of the one that is best on all rows."""
+    """Score each draw's winner, and the overall `winner` (a position in `trials`), on the rows left out."""
     drawn = draws_for(oof, seed)
     left_out = drawn == 0
     of_winner = oof.metrics(oof.pooled(trials[winner]), left_out)
@@ -83,15 +83,16 @@ def left_out_scores(
 def optimism_of_leader(
     signed_folds: np.ndarray, valid_to_train: float, leader: int | None = None, favoured: int | None = None
 ) -> float:
-    """By how much the leader of several searches overstates its score, from searches x folds with higher better.
+    """Return the selection bias in the score of the best of several searches.
 
+    `signed_folds` is searches x folds, and higher is better.
     The best mean leads, but the search at `favoured` does if it is within a standard error of that. `leader` is the
     position of the real leader, where it may not be the best.
 
     1. Draw noise with the covariance that the searches' means have, allowing for the overlap of their folds.
-    2. The means plus that noise and the means less it are independent (data fission; Leiner and others, 2023). So pick
+    2. The means plus that noise and the means minus it are independent (data fission; Leiner and others, 2023). So pick
        the leader on the first, and read its score off the second.
-    3. The optimism is the real leader's mean less the average of those readings. A clear leader has none.
+    3. The optimism is the real leader's mean minus the average of those scores. A clear leader has none.
     """
     signed_folds = signed_folds[:, ~np.isnan(signed_folds).any(axis=0)]
     folds = signed_folds.shape[1]
@@ -106,6 +107,6 @@ def optimism_of_leader(
     if favoured is not None:
         errors = np.linalg.norm(deviations - deviations[favoured], axis=1)
         picked[noisy.max(axis=1) - noisy[:, favoured] < errors[picked]] = favoured
-    readings = (means - noise)[np.arange(len(noise)), picked]
+    scores = (means - noise)[np.arange(len(noise)), picked]
     own = means.max() if leader is None else means[leader]
-    return max(float(own - readings.mean()), 0.0)
+    return max(float(own - scores.mean()), 0.0)

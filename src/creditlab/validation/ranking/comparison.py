@@ -1,4 +1,4 @@
-"""Which model, and how sure: one ranking of the searches on one split."""
+"""The ranking of the searches on one split, with the significance of their differences."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,6 +7,7 @@ from enum import Enum
 import numpy as np
 
 from ...errors import UserError, require_choice
+from ...invocation import option
 from ...metrics.significance import Estimate, corrected_t_interval, corrected_t_test, fold_mean_and_error, holm
 from ...models import BASELINE, ENSEMBLE, complexity
 from ...tasks.binary import Binary
@@ -30,10 +31,10 @@ class Significance(Enum):
 
 @dataclass(frozen=True)
 class Contrast:
-    """One row's metric less another's, paired."""
+    """The paired difference of a metric: one row minus another."""
 
     on_folds: Estimate
-    p: float  # on the folds, adjusted for the number of rows
+    p: float  # in cross-validation, adjusted for the number of rows in the ranking
     on_test: Estimate | None = None
 
     def significance(self, direction: int) -> Significance:
@@ -55,9 +56,11 @@ def _significance(gain: float, is_significant: bool) -> Significance:
 
 @dataclass(frozen=True)
 class Comparison:
+    """A ranking of searches, the baseline and benchmarks on one split."""
+
     metric: str
-    rows: list[RankingRow]  # best first, except that a blend may lead a model whose lead on it is noise
-    leader_score: Estimate  # the leading row's corrected metric, less the optimism of its choice among the models
+    rows: list[RankingRow]  # best first, except that a blend leads a model that is less than a standard error better
+    leader_score: Estimate  # the best model's corrected metric, adjusted for picking the best of several
     # By label: every other row against the leading one, against each benchmark, and against a row that was asked for.
     contrasts: dict[str, dict[str, Contrast]]
     name: str
@@ -67,7 +70,7 @@ class Comparison:
 
     @property
     def models(self) -> list[RankingRow]:
-        """With the baseline, and without benchmarks."""
+        """The rows of the searches and the baseline, without the benchmarks."""
         return [row for row in self.rows if not row.benchmark]
 
     @property
@@ -88,7 +91,7 @@ class Comparison:
 
     @property
     def level_with_leader(self) -> list[RankingRow]:
-        """The leading model, and those that cannot be told apart from it."""
+        """The best model, and those that are not significantly different from it."""
         first, *others = self.models
         return [first, *(row for row in others if self.significance(row, first) is Significance.NOT_DIFFERENT)]
 
@@ -97,7 +100,7 @@ class Comparison:
         return self.contrasts[reference.label][row.label].significance(self.direction)
 
     def score_as_chosen(self, summary: SearchSummary) -> Estimate:
-        """A search's corrected metric, had it been picked from this ranking: no better than `leader_score`."""
+        """Return a search's corrected metric, adjusted for picking it from this ranking: at best `leader_score`."""
         own = summary.performance.corrected[self.metric]
         excess = self.direction * (own.value - self.leader_score.value)
         return own.shifted(-self.direction * max(excess, 0))
@@ -106,9 +109,10 @@ class Comparison:
 def rank(
     summaries: Sequence[SearchSummary], by: str | None = None, *, against: str | None = None, only: Sequence[str] = ()
 ) -> Comparison:
-    """`summaries` share a split; of equal ones, the simpler comes first, and then the earlier.
+    """Rank searches that share a split. Of two with equal scores, the simpler comes first, and then the earlier.
 
-    `against` and each of `only` is a row's label or a family. The baseline and benchmarks are always there.
+    `by` is the metric. `against` and each of `only` name rows as in `matching_rows`. The baseline and the benchmarks
+    are always included.
     """
     rows = rows_of(summaries)
     if only:
@@ -116,7 +120,7 @@ def rank(
         rows = [row for row in rows if row.label in wanted or row.is_reference]
         summaries = [row.summary for row in rows if row.summary]
         if not summaries:
-            raise UserError("--models names no search. Add the label of one.")
+            raise UserError(f"{option('models')} names only benchmarks or the baseline. Add the name of a search.")
     metric = _ranking_metric(summaries, by)
     task, overlap = summaries[0].task, summaries[0].valid_to_train
     direction = task.directions[metric]
@@ -152,7 +156,7 @@ def _is_favoured(row: RankingRow) -> bool:
 
 
 def _with_blend_in_front(rows: list[RankingRow], metric: str, overlap: float) -> list[RankingRow]:
-    """The best blend leads, unless the best model is ahead of it by a standard error or more.
+    """Put the best blend first, unless the best model is ahead of it by a standard error or more.
 
     Of a dozen models one is often a little ahead by luck, and the blend then does better on new rows.
     """
@@ -168,6 +172,7 @@ def _with_blend_in_front(rows: list[RankingRow], metric: str, overlap: float) ->
 
 
 def contrasts_with(rows: list[RankingRow], reference: RankingRow, metric: str, overlap: float) -> dict[str, Contrast]:
+    """Return each other row's difference from `reference` in cross-validation, by its label."""
     theirs = np.array(reference.performance.folds[metric], dtype=float)
     gaps = {row.label: row.performance.folds[metric] - theirs for row in rows if row is not reference}
     p_values = holm([corrected_t_test(gap, overlap) for gap in gaps.values()])
@@ -178,7 +183,7 @@ def contrasts_with(rows: list[RankingRow], reference: RankingRow, metric: str, o
 
 
 def with_test_differences(comparison: Comparison, held_out: Callable[[SearchSummary], HoldoutSet]) -> Comparison:
-    """Each contrast on the test rows too, which all rows share."""
+    """Add to each contrast the paired difference on the test set, which all rows share."""
     task, test = comparison.leader.task, held_out(comparison.leader)
     predictions: dict[str, Predictions] = {}
     for row in comparison.rows:
@@ -205,15 +210,19 @@ def _ranking_metric(summaries: Sequence[SearchSummary], by: str | None) -> str:
     usual = objectives.pop() if len(objectives) == 1 else summaries[0].task.headline
     metric = (by or usual).removeprefix("cv_").removeprefix("corrected_")
     if metric.startswith("test_"):
-        raise UserError(f"Test scores may confirm or veto, but never rank. Use --by {metric.removeprefix('test_')}.")
+        raise UserError(
+            "Test scores never rank models, because the best test score would then be too good. "
+            f"Set {option('by')} to {metric.removeprefix('test_')}."
+        )
     require_choice("metric", metric, dict.fromkeys(name for summary in summaries for name in summary.task.directions))
     costs = {(s.task.miss_cost, s.task.alarm_cost) for s in summaries if isinstance(s.task, Binary)}
     if metric == "cost" and len(costs) > 1:
-        raise UserError("These searches used different data.costs. Rank them by another metric, with --by.")
+        raise UserError(f"These searches used different data.costs. Choose another metric with {option('by')}.")
     if metric == "profit":
-        stakes = {tuple(s.metadata_columns.get(key) for key in ("exposure", "loss_rate", "margin")) for s in summaries}
-        if len(stakes) > 1:
+        amounts = {tuple(s.metadata_columns.get(key) for key in ("exposure", "loss_rate", "margin")) for s in summaries}
+        if len(amounts) > 1:
             raise UserError(
-                "These searches used different stakes. Choose some with --models, or another metric with --by."
+                "These searches used a different exposure, margin or loss rate. "
+                f"Choose searches with {option('models')}, or another metric with {option('by')}."
             )
     return metric

@@ -1,4 +1,4 @@
-"""The rows of a ranking, each under a label of its own."""
+"""The rows of a ranking, and finding them by name."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,6 +14,8 @@ from ..summary import SearchSummary
 
 @dataclass(frozen=True)
 class RankingRow:
+    """A search, the baseline or a benchmark. Its label is unique within its ranking."""
+
     label: str
     family: str
     performance: Performance
@@ -27,6 +29,7 @@ class RankingRow:
 
     @property
     def has_token_budget(self) -> bool:
+        """Whether the search had a quick screening only."""
         return self.has_run and self.source.token_budget
 
     @property
@@ -72,6 +75,7 @@ def matching_rows(rows: Sequence[RankingRow], name: str) -> list[RankingRow]:
 
 
 def find_rows(rows: Sequence[RankingRow], name: str) -> list[RankingRow]:
+    """Return `matching_rows`, or raise an error that lists the names if there are none."""
     if found := matching_rows(rows, name):
         return found
     raise unknown("model among the finished searches", name, [row.label for row in rows])

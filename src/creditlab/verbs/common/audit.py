@@ -1,4 +1,4 @@
-"""Gathering from the store what an audit of protected groups needs."""
+"""Gathering from the store what a fairness audit of protected groups needs."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from ...validation.ranking.comparison import Comparison
 
 
 def audit_of_ranking(store: Store, comparison: Comparison) -> Audit | None:
-    """Of the best model that had protected columns."""
+    """Audit the best model that had protected columns, if there is one."""
     for summary in comparison.summaries:
         if summary.family != BASELINE and summary.metadata_columns.get("protected"):
             return audit_with_alternatives(StoredSearch(store, summary.run_id), comparison)
@@ -22,22 +22,25 @@ def audit_of_ranking(store: Store, comparison: Comparison) -> Audit | None:
 def audit_with_alternatives(
     search: StoredSearch, comparison: Comparison, threshold: float | None = None
 ) -> Audit | None:
-    """`comparison` is of its split. The alternatives are the models there that are level with its leader."""
+    """Audit a search, and compare it with the models that are not significantly different from the best.
+
+    `comparison` ranks the search's split. `threshold` is by default the search's own.
+    """
     found = audit(search.evaluated_model(), threshold)
     if found is None or search.validated is None:
         return None
     labels = {row.summary.run_id: row.label for row in comparison.rows if row.summary}
-    level = [row.summary.run_id for row in comparison.level_with_leader if row.summary and not row.is_reference]
+    as_good = [row.summary.run_id for row in comparison.level_with_leader if row.summary and not row.is_reference]
     scorer = AlternativeScorer(search.validated, found.approval_rate, found.references)
     alternatives = []
-    for run_id in dict.fromkeys([search.run_id, *level]):
+    for run_id in dict.fromkeys([search.run_id, *as_good]):
         other = StoredSearch(search.store, run_id)
         alternatives += _of_search(other, labels.get(run_id, found.label), scorer, search)
     return replace(found, label=alternatives[0].label, alternatives=alternatives)
 
 
 def _of_search(other: StoredSearch, label: str, scorer: AlternativeScorer, audited: StoredSearch) -> list[Alternative]:
-    """Its winner, and then its fairest trial if that is another."""
+    """Return a search's winner, followed by its fairest trial if that is fairer."""
     trials, test_metadata = other.trial_scores(), audited.held_out.metadata
     approved = approved_at(scorer.approval_rate, other.held_out.predictions["rank"], test_metadata.weight)
     winner = replace(

@@ -1,4 +1,4 @@
-"""Reading later rows together with their outcomes and side data."""
+"""Reading later rows together with their outcomes and metadata."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -21,45 +21,51 @@ from ...validation.monitoring import LaterSample
 from .row_source import ReadingKeys, RowSource
 
 _ROWS_MATCHED = 2_000  # of each chunk, against the training rows
-_MATCHED_BEYOND_CHANCE = 0.2
+_EXCESS_MATCHES = 0.2  # the share of rows by which matches must exceed those of the test set
 
 
 def read_later_rows(
     source: RowSource,
-    candidate: EvaluatedModel,
+    evaluated: EvaluatedModel,
     metadata_columns: MetadataColumns,
     others: Mapping[str, StoredModel],
     by: PeriodRule | None = None,
 ) -> LaterSample:
-    """As the candidate's model reads them. Each of `others` scores them too."""
-    outcomes = LaterOutcomes(candidate.summary.target)
-    parts, sides, looked_at, new_levels, period_cells = [], [], [], [], []
+    """Read rows as the evaluated model reads them, and score them with each of `others`.
+
+    `by` assigns the rows to periods.
+    """
+    outcomes = LaterOutcomes(evaluated.summary.target)
+    parts, metadata_parts, sampled, new_levels, period_cells = [], [], [], [], []
     other_scores: dict[str, list[np.ndarray]] = {key: [] for key in others}
-    tally = FlagCounts(candidate.model)
-    for rows, read in source.read(candidate.model):
+    flag_counts = FlagCounts(evaluated.model)
+    for rows, read in source.read(evaluated.model):
         if not len(rows):
             continue
         parts.append((read.coded, *outcomes.read(rows)))
-        sides.append(metadata_columns.read(rows.set_axis(range(tally.rows, tally.rows + len(rows)))))
-        looked_at.append(rows.iloc[:: len(rows) // _ROWS_MATCHED + 1])
-        new_levels.append(_new_levels(candidate.model, rows, read))
+        metadata_parts.append(
+            metadata_columns.read(rows.set_axis(range(flag_counts.rows, flag_counts.rows + len(rows))))
+        )
+        sampled.append(rows.iloc[:: len(rows) // _ROWS_MATCHED + 1])
+        new_levels.append(_new_levels(evaluated.model, rows, read))
         if by:
             period_cells.append(by.cells(rows))
-        tally.add(read)
+        flag_counts.add(read)
         for key, other in others.items():
             [(_, as_other_reads)] = RowSource(rows, ReadingKeys(decimal=source.keys.decimal)).read(other)
             other_scores[key].append(other.pipeline.score(as_other_reads.coded))
     if not parts:
-        raise UserError(f"'{source.name}' has a header but no rows.")
+        raise UserError(f"'{source.name}' has a header but no rows. Check the file or the query.")
     coded, y, has_outcome = map(np.concatenate, zip(*parts, strict=True))
-    metadata = RowMetadata.joined(sides)
-    warnings = tally.mismatches()
-    if _holds_training_rows(candidate, pd.concat(looked_at), y):
+    metadata = RowMetadata.joined(metadata_parts)
+    warnings = flag_counts.mismatches()
+    if _holds_training_rows(evaluated, pd.concat(sampled), y):
         warnings.append(
-            "These look like the model's own training rows, which flatter it and hide drift. Use later rows."
+            "These look like the model's own training rows, so its results are too good and drift is hidden. "
+            "Use later applicants."
         )
     if metadata_columns.weight and metadata.weight is None:
-        warnings.append(f"The rows have no '{metadata_columns.weight}', so they are taken as the population itself.")
+        warnings.append(f"The weight column '{metadata_columns.weight}' is missing, so every row has weight 1.")
     return LaterSample(
         coded,
         y,
@@ -74,6 +80,7 @@ def read_later_rows(
 
 
 def _new_levels(model: StoredModel, rows: pd.DataFrame, read: ParsedInput) -> pd.DataFrame:
+    """Return the text of each new category, in a column for each feature that has any."""
     levels = pd.DataFrame(index=range(len(rows)))
     for j in np.flatnonzero(read.count(Flag.UNSEEN_LEVEL)):
         column = model.columns[j]
@@ -82,11 +89,15 @@ def _new_levels(model: StoredModel, rows: pd.DataFrame, read: ParsedInput) -> pd
     return levels
 
 
-def _holds_training_rows(candidate: EvaluatedModel, rows: pd.DataFrame, y: np.ndarray) -> bool:
-    """By the outcomes of the whole table, or by far more rows with a training row's values than the test rows had."""
-    if table_id(candidate.summary.task, y) in candidate.identity.tables:
+def _holds_training_rows(evaluated: EvaluatedModel, rows: pd.DataFrame, y: np.ndarray) -> bool:
+    """Return whether these seem to be the model's training rows.
+
+    They are if the outcomes are those of its whole table, or if far more of them equal a training row than in the
+    test set.
+    """
+    if table_id(evaluated.summary.task, y) in evaluated.identity.tables:
         return True
     with suppress(BadInput):
-        by_chance = candidate.matches_training(candidate.held_out.frame).mean()
-        return candidate.matches_training(rows).mean() > by_chance + _MATCHED_BEYOND_CHANCE + 1 / np.sqrt(len(rows))
+        by_chance = evaluated.matches_training(evaluated.held_out.frame).mean()
+        return evaluated.matches_training(rows).mean() > by_chance + _EXCESS_MATCHES + 1 / np.sqrt(len(rows))
     return False

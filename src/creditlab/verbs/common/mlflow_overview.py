@@ -1,4 +1,4 @@
-"""What greets a user in MLflow's UI: the latest verdict, and the searches ranked."""
+"""What MLflow's UI shows first: the latest verdict, and the searches ranked."""
 
 import logging
 
@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def update_overview(store: Store, name: str) -> None:
+    """Rewrite an experiment's description and saved view from its current ranking."""
     if comparison := _comparison(store, name):
         experiment = store.existing_experiment(name)
         describe_experiment(store, experiment, experiment_text(comparison))
@@ -27,7 +28,7 @@ def update_overview(store: Store, name: str) -> None:
 
 
 def ranking_page(store: Store, name: str | None) -> str:
-    """The end of an address in the UI."""
+    """Return the end of the UI's address for the ranking of `name`, or else of the latest search's name."""
     name = name or latest_name(store)
     if name is None:
         return EXPERIMENTS_PAGE

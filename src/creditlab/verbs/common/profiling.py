@@ -16,7 +16,7 @@ from ...validation.fairness.proxies import Proxy, find_proxies
 
 @dataclass
 class ProfiledDataset:
-    """A data set with what was found in it, shared by the searches of one command."""
+    """A data set with its profile and findings, shared by the searches of one command."""
 
     dataset: Dataset
     profile: Profile
@@ -37,5 +37,6 @@ class ProfiledDataset:
 
 
 def profile_dataset(config: Config, frame: pd.DataFrame | None = None) -> ProfiledDataset:
+    """Load the configured data, or `frame`, and run the data checks."""
     dataset = load_dataset(config, frame)
     return ProfiledDataset(dataset, make_profile(dataset), run_checks(dataset), config.seed)

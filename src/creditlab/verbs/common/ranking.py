@@ -57,7 +57,7 @@ def finished_by_split(runs: Sequence[Run], name: str) -> dict[str, list[Run]]:
         if run.status == "FINISHED":
             splits.setdefault(run.tag("split"), []).append(run)
     if not splits:
-        raise UserError(f"'{name}' has no finished search. Run one, or finish the one that was stopped.")
+        raise UserError(f"'{name}' has no finished search. Run one, or repeat the command of a stopped one.")
     return splits
 
 

@@ -1,9 +1,10 @@
-"""The rows that a policy is chosen and judged on: a search's own, or later ones."""
+"""The rows on which a policy is chosen and measured: a search's own, or later ones."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 from ...data.schema.metadata_columns import MetadataColumns
+from ...display.formats import counted
 from ...errors import UserError
 from ...scoring import StoredModel
 from ...tasks.binary import Binary
@@ -16,8 +17,9 @@ from .row_source import RowSource
 
 
 def binary_task(summary: SearchSummary, wanted: str) -> Binary:
+    """Return the task of a binary search. For any other, raise an error that begins with `wanted`."""
     if not isinstance(summary.task, Binary):
-        raise UserError(f"{wanted} needs a model of two classes, and this is a {summary.task.name} model.")
+        raise UserError(f"{wanted} needs a model of two classes, but this is a {summary.task.name} model.")
     return summary.task
 
 
@@ -40,7 +42,7 @@ def held_out(search: StoredSearch, model: StoredModel) -> ScoredRows:
 
 
 def cutoff_of(search: StoredSearch, model: StoredModel) -> Cutoff | None:
-    """What the model's cut-off does to its search's rows. None for any task but two classes."""
+    """Measure the model's cut-off on its search's rows. Return None unless the task is binary."""
     if model.output["task"] != "binary":
         return None
     return Cutoff.on([out_of_fold(search, model), held_out(search, model)], model)
@@ -53,14 +55,19 @@ def later(
     columns: MetadataColumns,
     others: Mapping[str, StoredModel],
 ) -> ScoredRows:
-    """Those that have an outcome, with `others` and the benchmarks among `columns` as rivals. Notes go to `source`."""
+    """Score the later rows that have an outcome, with `others` and the benchmarks in `columns` to compare with.
+
+    Notes for the user are added to `source`.
+    """
     summary = search.summary
     read = read_later_rows(source, replace(search.evaluated_model(), model=model), columns, others)
     if not len(read.y):
         target = summary.target.column.name
-        raise UserError(f"No row of {source.name} has an outcome in a column '{target}'. Add the outcomes.")
+        raise UserError(f"No row of {source.name} has an outcome in the column '{target}'. Add the outcomes.")
     if not read.has_outcome.all():
-        source.notes.append(f"{(~read.has_outcome).sum():,} rows have no outcome, and are left out.")
+        source.notes.append(
+            f"Left out because the outcome is missing: {counted(int((~read.has_outcome).sum()), 'row')}."
+        )
     source.notes.extend(read.warnings)
     coded, metadata = read.coded[read.has_outcome], read.metadata.take(read.has_outcome)
     scores = model.pipeline.score(coded)

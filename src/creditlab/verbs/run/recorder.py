@@ -1,10 +1,10 @@
-"""Writing trials to the store while the workers go on. One thread of one process writes."""
+"""Writing trials to the store while the workers continue. One thread of one process does all the writing."""
 
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
-from ...display.formats import params_text
+from ...display.formats import metric_name, params_text
 from ...display.pictures.plots import trial_png
 from ...scoring import StoredModel
 from ...scoring.pipeline import Pipeline
@@ -22,6 +22,8 @@ _MOST_WAITING = 256
 
 
 class Recorder(Listener):
+    """Listens to a search, and writes each finished trial as a run."""
+
     def __init__(self, setup: Setup, runs: SearchRuns, progress: Progress) -> None:
         self._setup = setup
         self._runs = runs
@@ -48,6 +50,7 @@ class Recorder(Listener):
             self._waiting.popleft().result()
 
     def wait(self) -> None:
+        """Wait until every finished trial is written, and raise any error of the writer."""
         while self._waiting:
             self._waiting.popleft().result()
 
@@ -76,8 +79,8 @@ class Recorder(Listener):
         task = self._setup.dataset.task
         oof = self._oof.first(len(trial.evaluation.fit_seconds)) if trial.pruned else self._oof
         chart = task.trial_chart(oof.y, trial.cv.predictions, oof.metadata)
-        metric = f"first_folds_{task.headline}" if trial.pruned else f"cv_{task.headline}"
-        caption = f"{metric} {trial.cv.mean(task.headline):.3f}"
+        where = "first folds" if trial.pruned else "cross-validation"
+        caption = f"{metric_name(task.headline)} {trial.cv.mean(task.headline):.3f} ({where})"
         return {f"{chart.name}.png": trial_png(chart, caption)}
 
 

@@ -32,7 +32,7 @@ from .search_text import search_notes, split_text
 def make_candidate(
     setup: Setup, profiled: ProfiledDataset, result: SearchResult, model: StoredModel, run_id: str
 ) -> EvaluatedModel:
-    """A search's numbers, with none of its pictures."""
+    """Evaluate a search's winner, without drawing any picture."""
     dataset, task = setup.dataset, setup.dataset.task
     benchmarks = profiled.benchmarks
     held_out = replace(
@@ -79,9 +79,10 @@ def make_candidate(
 def conclude(
     setup: Setup, profiled: ProfiledDataset, result: SearchResult, model: StoredModel, *, runs: SearchRuns, command: str
 ) -> tuple[SearchSummary, RunContent]:
+    """Return a finished search's summary, and everything to write to its parent run."""
     dataset, task = setup.dataset, setup.dataset.task
-    candidate = make_candidate(setup, profiled, result, model, runs.parent)
-    test = candidate.held_out
+    evaluated = make_candidate(setup, profiled, result, model, runs.parent)
+    test = evaluated.held_out
     trials = trials_frame(result)
     charts = task.charts(test.y, test.predictions, model.output, test.metadata)
     importance = column_importance(model, dataset, setup.config.seed)
@@ -90,7 +91,7 @@ def conclude(
     artifacts = search_artifacts(setup, result, unpruned)
     artifacts += winner_artifacts(setup, result, model, importance, confusion)
     summary = replace(
-        candidate.summary,
+        evaluated.summary,
         label=runs.name,
         command=command,
         importance=importance,
@@ -100,7 +101,7 @@ def conclude(
     files = {
         **{artifact.file: artifact.content for artifact in artifacts},
         **model_files(model),
-        **evidence_files(candidate, ReferenceDistributions.from_dataset(dataset, test.predicted), result.trial_scores),
+        **evidence_files(evaluated, ReferenceDistributions.from_dataset(dataset, test.predicted), result.trial_scores),
         **describing_files(summary, setup.config),
         f"{charts[0].name}.png": chart_png(replace(charts[0], title=f"{charts[0].title}, test set")),
         "versions.json": versions_json().encode(),
@@ -116,7 +117,7 @@ def conclude(
 
 
 def describing_files(summary: SearchSummary, config: Config) -> dict[str, bytes]:
-    """The files that a later command may write again, with other findings accepted."""
+    """Return the files that a later command writes again if it accepts other findings."""
     stored = SUMMARY.write(summary)
     return {
         SUMMARY_FILE: encode(SUMMARY_FILE, stored),

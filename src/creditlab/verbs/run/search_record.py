@@ -1,9 +1,10 @@
-"""What a search's run says of the search itself: what was really done, its Optuna study, and its description."""
+"""What a run records about the search itself: the settings that were used, its Optuna study and its description."""
 
 from typing import Any
 
 import pandas as pd
 
+from ...display.formats import metric_name
 from ...display.pictures.plots import bars_png
 from ...export.tables.spreadsheets import to_csv
 from ...report.mlflow_descriptions import search_text
@@ -19,12 +20,15 @@ STUDY_FILE = "search/optuna.log"
 
 
 def with_search_record(content: RunContent, setup: Setup, result: SearchResult, summary: SearchSummary) -> RunContent:
+    """Add the search's study, hyperparameter importances and description to the content of its run."""
     study = make_study(setup, result.trials)
     files = {**setup.family.files, STUDY_FILE: study.journal}
     if study.importances:
         shares = pd.Series(study.importances, name="importance").rename_axis("hyperparameter")
         title = f"Hyperparameter importances, from {len(result.trials):,} trials"
-        files["search/hyperparameter_importances.png"] = bars_png(title, f"share, for cv_{setup.objective}", shares)
+        files["search/hyperparameter_importances.png"] = bars_png(
+            title, f"Importance for {metric_name(setup.objective)}", shares
+        )
         files["search/hyperparameter_importances.csv"] = to_csv(shares.reset_index())
     return RunContent(
         params={**content.params, **_as_done(setup, result)},
@@ -36,7 +40,7 @@ def with_search_record(content: RunContent, setup: Setup, result: SearchResult, 
 
 
 def _as_done(setup: Setup, result: SearchResult) -> dict[str, Any]:
-    """In place of what was asked for, which config.yaml keeps."""
+    """Return the settings that were really used. `config.yaml` keeps those that were asked for."""
     trials = [(trial.params, not trial.failed) for trial in result.trials]
     return {
         "search.trials": len(trials),

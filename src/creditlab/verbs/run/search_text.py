@@ -1,9 +1,10 @@
-"""A search and its split in words."""
+"""The sentences that a search stores about its split and its trials."""
 
 from pathlib import Path
 
 from ...config import Config
 from ...data.dataset import Dataset
+from ...display.formats import counted
 from ...search.result import SearchResult
 from ...search.setup import Setup
 
@@ -14,14 +15,16 @@ def split_text(config: Config, dataset: Dataset) -> str:
         f"{len(dataset.table.y):,} rows",
         f"seed {config.seed}",
         f"{config.folds} folds",
-        f"{len(dataset.test_rows):,} test rows",
+        f"test set of {len(dataset.test_rows):,} rows",
     ]
     if data.test:
         parts[-1] += f" from {Path(data.test).name}"
-    if data.weight or data.base_rate:
-        parts.append(f"weighted by {data.weight}" if data.weight else f"at a base rate of {data.base_rate:g}")
+    if data.weight:
+        parts.append(f"weighted by {data.weight}")
+    elif data.base_rate:
+        parts.append(f"weighted to a default rate of {100 * data.base_rate:g}%")
     if data.time:
-        parts.append(f"in time order of {data.time}")
+        parts.append(f"in time order by {data.time}")
     if data.group:
         parts.append(f"grouped by {data.group}")
     return ", ".join(parts)
@@ -35,12 +38,12 @@ def search_notes(setup: Setup, result: SearchResult) -> list[str]:
     if setup.dataset.train.weight is not None and setup.family.instead_of_weights:
         notes.append(setup.family.instead_of_weights)
     if errors:
-        notes.append(f"{len(errors)} of {trials} trials failed; the first because {errors[0].rstrip('.')}.")
+        notes.append(f"{len(errors)} of {trials} trials failed. The first error: {errors[0].rstrip('.')}.")
     if pruned := sum(trial.pruned for trial in result.trials):
-        notes.append(f"{pruned} of {trials} trials were hopeless after the first folds, and stopped (search.prune).")
+        notes.append(f"{pruned} of {trials} trials were far behind after the first folds, and were pruned.")
     if result.out_of_time:
-        notes.append(f"It stopped at search.time_limit, after {trials} trials.")
+        notes.append(f"The search reached search.time_limit after {counted(trials, 'trial')}.")
     if unconverged:
-        among = "" if result.winner.evaluation.converged else ", the winner among them"
+        among = "" if result.winner.evaluation.converged else ", including the best trial"
         notes.append(f"{unconverged} of {trials} trials did not converge on every fold{among}.")
     return notes

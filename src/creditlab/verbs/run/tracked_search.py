@@ -1,4 +1,4 @@
-"""One search begun, resumed or found finished, and written to the store."""
+"""Running one search and writing it to the store. It may be new, resumed, extended or already finished."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -8,6 +8,7 @@ from traceback import format_exc
 
 from filelock import Timeout
 
+from ...display.formats import counted
 from ...errors import CreditlabError, SearchFailed, UserError, cause_of
 from ...execution import Executor
 from ...models import BASELINE, ENSEMBLE
@@ -35,7 +36,7 @@ logger = logging.getLogger(__name__)
 
 
 def is_this_searchs_own(error: Exception) -> bool:
-    """Trouble with the store, the disk or the cluster would stop the next search too, and this one can go on later."""
+    """Return whether an error concerns only this search. A failure of the store, disk or cluster stops them all."""
     return isinstance(error, SearchFailed) or not isinstance(error, (CreditlabError, OutOfTime, *STORE_ERRORS))
 
 
@@ -54,7 +55,7 @@ class TrackedSearch:
         self.experiment = self.store.experiment_for(table.name, " with ".join(table.target.names))
 
     def run(self, earlier: Sequence[SearchSummary] | None) -> SearchSummary:
-        """`earlier` are the searches that this command ran before, if it runs several."""
+        """Return the search's summary. `earlier` are this command's previous searches, or None if it has only one."""
         members = self._members(earlier) if self.setup.config.model.name == ENSEMBLE else []
         mark = fingerprint(self.setup, [member.run_id for member in members])
         with self._alone(mark):
@@ -64,7 +65,7 @@ class TrackedSearch:
                 self._say(runs.name, "this search is already finished. Add search.fresh=true to run it again.")
                 return self._with_todays_findings(runs)
             if runs.trials:
-                self._say(runs.name, f"continuing from {sum(map(runs.has, runs.trials))} finished trials.")
+                self._say(runs.name, f"continuing from {counted(sum(map(runs.has, runs.trials)), 'finished trial')}.")
             return self._track(runs, members)
 
     def _say(self, name: str, text: str) -> None:
@@ -103,7 +104,7 @@ class TrackedSearch:
         return SearchRuns.open(self.store, wanted, same)
 
     def _leave_earlier_methods(self, mark: Fingerprint) -> None:
-        """Say why a stored search is not taken up again."""
+        """Tell the user if this search is stored under an earlier method, and so cannot be continued."""
         outdated = searches_with(self.store, self.experiment, list(mark.earlier_methods))
         if not outdated:
             return
@@ -114,7 +115,7 @@ class TrackedSearch:
         self._say(self.setup.label, f"this search starts again, because the method was corrected: {changes}.")
 
     def _with_todays_findings(self, runs: SearchRuns) -> SearchSummary:
-        """`data.accept` changes no number, so a finished search takes a new one without running again."""
+        """Update a finished search's findings. `data.accept` changes no number, so it need not run again."""
         summary = StoredSearch(self.store, runs.parent).summary
         if summary.findings == self.profiled.findings:
             return summary
@@ -166,7 +167,11 @@ class TrackedSearch:
         return summary
 
     def _members(self, earlier: Sequence[SearchSummary] | None) -> list[StoredSearch]:
-        """This command's searches on the same split and columns; for a blend alone, the latest of each label."""
+        """Return a blend's members, in the order of their given labels.
+
+        They are this command's searches on the same split and features. For a blend alone, they are the latest stored
+        search of each label.
+        """
         dataset = self.setup.dataset
         stored = self.store.runs(self.experiment, role="search", split=dataset.split_id, data_hash=dataset.data_hash)
         if earlier is None:
@@ -181,7 +186,7 @@ class TrackedSearch:
             if family not in (ENSEMBLE, BASELINE)
         ]
         if len(members) < 2:
-            problem = f"A blend needs two finished searches on this data and split, and there are {len(members)}."
+            problem = f"A blend needs two finished searches on this data and split, but found {len(members)}."
             raise UserError(f"{problem} Run model=all instead.") if earlier is None else SearchFailed(problem)
         return members
 
