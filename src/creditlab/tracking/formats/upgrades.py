@@ -157,7 +157,7 @@ def population_metadata(test_rows: Stored) -> Stored:
 
     A model of format 1 is compared at the default rate of its sample, so only its cut-offs use weights.
     """
-    return test_rows.get("population_side", test_rows["side"])
+    return test_rows.get("population_side") or test_rows["side"]
 
 
 def upgrade_entry(entry: Stored) -> Stored:

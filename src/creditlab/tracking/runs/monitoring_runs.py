@@ -19,7 +19,7 @@ from .search_runs import FORMAT_VERSION, tagged
 from .stored_search import StoredSearch
 
 _MOST_EARLIER_RUNS = 36
-_CHECK = Record(dict, "check", "subject", "value", "limit", "period", "failed")  # it is never read back
+_CHECK: Record[Any] = Record(dict, "check", "subject", "value", "limit", "period", "failed")
 
 
 def log_monitoring(
