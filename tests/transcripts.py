@@ -1,10 +1,11 @@
-"""Running the commands on the manual's pages, to check or to renew the output that they show.
+"""Run the commands on the manual's pages, to check or to update the output that they show.
 
     python tests/transcripts.py [tutorial] [readme]
 
-In a `console` block, a line that starts with `$ ` is a command, and the lines below are excerpts of its output, parted
-by `...`. Renewing finds each excerpt again by its first and last line; a command with no lines gets all of its output.
-A command must exit with 0 unless `echo $?` follows it. A `diff` block edits the file that its first line names.
+In a `console` block, a line that starts with `$ ` is a command, and the lines below are excerpts of its output,
+separated by `...`. An update finds each excerpt again by its first and last line; a command with no lines gets all of
+its output. A command must exit with 0 unless `echo $?` follows it. The word `RUN` in a command stands for the last run
+id that was printed. A `diff` block edits the file that its first line names.
 """
 
 import re
@@ -14,6 +15,7 @@ import sys
 import tempfile
 import textwrap
 from dataclasses import dataclass
+from decimal import Decimal
 from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 from pathlib import Path
@@ -31,13 +33,13 @@ WIDTH = 116
 
 _BLOCK = re.compile(r"^```(console|diff)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 _COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
-_RUN_ID = r"\b[0-9a-f]{32}\b"
+_RUN_ID = r"\b[0-9a-f]{32}\b|(?<=run)\s+[0-9a-f]{8}\b"
 _DATE = r"\d{4}-\d\d-\d\d"
-_DIFFERS_EACH_TIME = re.compile(
-    rf"{_RUN_ID}|(?<=run)\s+[0-9a-f]{{8}}\b|\bon\s+{_DATE}|{_DATE}\s+[\d:]{{8}}\s+UTC|\bin\s+[\d.,]+\s+(?:s|min)\b"
-)
+_DIFFERS_EACH_TIME = re.compile(rf"{_RUN_ID}|\bon\s+{_DATE}|{_DATE}\s+[\d:]{{8}}\s+UTC|\bin\s+[\d.,]+\s+(?:s|min)\b")
 _NUMBER = re.compile(r"[-+]?\d+(?:,\d{3})*(?:\.(\d+))?(e[-+]\d+)?")
 _TOKEN = re.compile(rf"\d{{4}}-\d\d(?:-\d\d)?|[^\W\d]\w*|{_NUMBER.pattern}|[^\s─]")
+_ANSWER_LABEL = re.compile(r"(\S+( \S+)*)? {2,}|")
+_ROUNDING_ERROR = 1e-12
 _TIMINGS = "  fit s"  # the heading of a ranking's last columns
 
 
@@ -84,7 +86,7 @@ def _run(command, status, folder, earlier):
 
 
 def _latest_run_id(earlier):
-    return re.findall(_RUN_ID, "\n".join(line for one in earlier for line in one.printed))[-1]
+    return re.findall(_RUN_ID, "\n".join(line for one in earlier for line in one.printed))[-1].strip()
 
 
 def _without_timings(printed):
@@ -114,7 +116,7 @@ def apply_diff(diff, folder):
 
 
 def is_true(ran):
-    """Whether the excerpts were printed, in their order: the same words, with nearly the same numbers."""
+    """Return whether the excerpts were printed in this order, with the same words and numbers."""
     rest = _tokens(ran.printed)
     for excerpt in map(_tokens, ran.excerpts()):
         starts = range(len(rest) - len(excerpt) + 1)
@@ -130,18 +132,24 @@ def _tokens(lines):
 
 
 def _agree(shown, printed):
-    """Another machine's arithmetic may move a number by 1%, or by 2 in its last decimal."""
-    number = _NUMBER.fullmatch(shown)
-    if not number or not _NUMBER.fullmatch(printed):
+    """Return whether two tokens are equal, apart from what another machine's arithmetic can change.
+
+    That is the size of a rounding error such as 5.6e-16, and 1 in the last decimal of a number with at least three
+    significant digits. Counts, signs and small numbers such as 0.001 must be exact.
+    """
+    numbers = _NUMBER.fullmatch(shown), _NUMBER.fullmatch(printed)
+    if not all(numbers):
         return shown == printed
-    decimals, exponent = number.groups()
-    rounding = 2.5 * 10.0 ** -len(decimals) if decimals and not exponent else 1e-12
-    ours, theirs = (float(text.replace(",", "")) for text in (shown, printed))
-    return abs(ours - theirs) <= max(0.01 * abs(ours), rounding)
+    ours, theirs = (Decimal(text.replace(",", "")) for text in (shown, printed))
+    if all(number[2] for number in numbers):
+        return ours == theirs or max(abs(ours), abs(theirs)) < _ROUNDING_ERROR
+    _, digits, exponent = ours.as_tuple()
+    slack = Decimal(1).scaleb(exponent) if exponent < 0 and len(digits) >= 3 else 0
+    return ours.same_quantum(theirs) and abs(ours - theirs) <= slack
 
 
 def renewed(ran):
-    """The lines to show in place of `ran.shown`."""
+    """Return the lines to show in place of `ran.shown`."""
     rest = [_wrapped(line) for line in ran.printed]
     if not ran.shown:
         return [piece for line in rest for piece in line]
@@ -159,10 +167,10 @@ def renewed(ran):
 
 
 def _wrapped(line):
-    """A sentence is wrapped, as a terminal would. A table's row is not."""
-    if len(line) <= WIDTH or re.search(r"\S  |─", line):
+    """Wrap a long sentence, with an answer's text kept clear of its label. A table's row is not wrapped."""
+    indent = " " * _ANSWER_LABEL.match(line).end()
+    if len(line) <= WIDTH or re.search(r"\S  |─", line[len(indent) :]):
         return [line]
-    indent = line.removesuffix(line.lstrip())
     return textwrap.wrap(line, WIDTH, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False)
 
 
@@ -186,4 +194,4 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as place:
             for name in WALKS[walk]:
                 renew(ROOT / name, reader(Path(place)))
-                print(f"Renewed {name}. Read its diff, and mend the sentences around each change.")
+                print(f"Updated {name}. Read its diff, and fix the sentences around each change.")
