@@ -1,8 +1,12 @@
 """The manual names everything that a user can type, its links lead somewhere, and its examples run."""
 
 import argparse
+import inspect
+import json
+import pkgutil
 import re
 import shlex
+from importlib import import_module
 
 import pytest
 
@@ -11,12 +15,17 @@ from creditlab import errors, estimators
 from creditlab.cli.arguments import make_parser, parse
 from creditlab.config import Config, Limits
 from creditlab.data.checks import CHECKS
+from creditlab.display.result import Result
 from creditlab.tracking.runs.settings import flat_settings
+from creditlab.validation.gates import GateCode
+from creditlab.validation.monitoring.results import CheckCode
+from creditlab.verbs import FUNCTIONS
 from helpers import ROOT
 from transcripts import WALKS, is_true, reader, renewed, run_page
 
 GUIDES = sorted((ROOT / "docs").glob("*.md"))
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *GUIDES]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *GUIDES]
+FLAG = re.compile(r"`(--?[a-z][\w-]*)")
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -25,12 +34,24 @@ def page(name):
 
 
 def is_named(name, text):
-    """In code type and whole: alone, with a value (`folds=5`), or with a key below it (`model.params.NAME`)."""
+    """Return whether the whole name is in code type: alone, or as in `folds=5` or `model.params.NAME`."""
     return re.search(rf"`{re.escape(name)}[`=:.( ]", text) is not None
 
 
 def verbs():
     return next(one for one in make_parser()._actions if isinstance(one, argparse._SubParsersAction)).choices
+
+
+def section(verb):
+    return page("commands").split(f"\n## {verb}\n")[1].partition("\n## ")[0]
+
+
+def result_classes():
+    """Yield each class of result, with the folder of `verbs` that defines it."""
+    for found in pkgutil.walk_packages(creditlab.verbs.__path__, "creditlab.verbs."):
+        for one in vars(import_module(found.name)).values():
+            if inspect.isclass(one) and issubclass(one, Result) and one.__module__ == found.name:
+                yield found.name.split(".")[2], one
 
 
 def test_a_longer_key_does_not_stand_for_its_prefix():
@@ -42,12 +63,14 @@ def test_a_longer_key_does_not_stand_for_its_prefix():
     ("name", "terms"),
     [
         ("checks", CHECKS),
+        ("promotion", list(GateCode)),
+        ("monitoring", list(CheckCode)),
         ("configuration", flat_settings(Config())),
         ("promotion", [key for key in flat_settings(Limits()) if key.startswith("gates.")]),
         ("monitoring", [key for key in flat_settings(Limits()) if not key.startswith("gates.")]),
     ],
 )
-def test_every_check_and_key_is_on_its_page(name, terms):
+def test_every_code_and_key_is_on_its_page(name, terms):
     assert terms
     assert [term for term in terms if not is_named(term, page(name))] == []
 
@@ -59,10 +82,36 @@ def test_every_public_name_is_on_the_python_page():
 
 @pytest.mark.parametrize("verb", verbs())
 def test_each_verbs_section_has_its_flags_and_no_others(verb):
-    section = page("commands").split(f"\n## {verb}\n")[1].partition("\n## ")[0]
     flags = {flag for action in verbs()[verb]._actions for flag in action.option_strings}
-    of_every_verb = {"--help", "-h", "--verbose", "-v"}
-    assert set(re.findall(r"`(--?[a-z][\w-]*)", section)) == flags - of_every_verb
+    shared = page("commands").partition("## What all verbs share")[2].partition("\n### ")[0]
+    own = flags - set(FLAG.findall(shared))
+    assert set(FLAG.findall(section(verb))) == own
+
+
+def test_every_result_field_is_under_its_verb():
+    verb_of = {"repeat": "run", "load": "bins"}  # these folders have a function, but no verb
+    classes = list(result_classes())
+    assert {"promote", "monitor", "repeat"} <= {folder for folder, _ in classes}
+    missing = [
+        f"{result.__name__}.{field}"
+        for folder, result in classes
+        for field in result.FIELDS
+        if not is_named(field, section(verb_of.get(folder, folder)).lower().partition("result field")[2])
+    ]
+    assert missing == []
+
+
+def test_the_keys_of_the_json_object_are_those_on_the_page(folder):
+    documented = page("commands").partition("### JSON output")[2].partition("\n### ")[0]
+    printed = json.loads(folder.call("history", "nothing", "--json", status=2).out)
+    assert re.findall(r"^\| `(\w+)` \|", documented, re.MULTILINE) == list(printed)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_each_functions_signature_is_on_the_python_page(name):
+    signature = inspect.signature(getattr(creditlab, name))
+    parameters = [one.replace(annotation=one.empty) for one in signature.parameters.values()]
+    assert f"`{name}{inspect.Signature(parameters)}`".replace("'", '"') in page("python")
 
 
 def test_every_exit_status_is_explained():
@@ -98,15 +147,16 @@ def test_every_command_in_a_plain_block_parses():
     commands = re.findall(r"^creditlab (.*)", "".join(blocks).replace("\\\n", ""), re.MULTILINE)
     assert commands
     for command in commands:
-        parse(shlex.split(command, comments=True))
+        words = shlex.split(command.partition(" > ")[0], comments=True)
+        assert parse(words).verb.name == words[0]
 
 
 def test_the_docs_own_classifier_and_study(folder):
-    for block in page("extending").split("```yaml\n# ")[1:]:
+    for block in page("configuration").split("```yaml\n# ")[1:]:
         folder.write(block.partition("\n")[0], block.partition("\n")[2].partition("```")[0])
-    done = folder.call("run", "experiments=my_study", "folds=3", "search.trials=2", "executor=serial")
+    done = folder.call("run", "experiments=my_study", "folds=3", "search.trials=2", "executor=serial", "--json")
     assert {run.data.tags["creditlab.model"] for run in folder.runs("search")} == {"extra_trees", "logistic"}
-    assert "leader" in done.out
+    assert [search["label"] for search in json.loads(done.out)["result"]["searches"]] == ["logistic", "extra trees"]
 
 
 @pytest.mark.slow
@@ -115,4 +165,4 @@ def test_the_tutorial_and_the_guides_that_follow_it_show_what_their_commands_pri
     ran = [one for name in WALKS["tutorial"] for one in run_page((ROOT / name).read_text("utf-8"), folder)]
     assert {"example", "bins", "promote", "export", "document", "monitor"} <= {one.command.split()[1] for one in ran}
     outdated = ["\n".join([f"$ {one.command}", *renewed(one)]) for one in ran if not is_true(one)]
-    assert not outdated, "`make manual` renews the pages. These now print:\n\n" + "\n\n".join(outdated)
+    assert not outdated, "`make manual` updates the pages. These now print:\n\n" + "\n\n".join(outdated)

@@ -14,7 +14,7 @@ from helpers import ROOT
 def test_the_python_page_runs_in_a_notebook_and_its_results_show_themselves(folder):
     (folder.path / "loans.csv").unlink()
     code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.DOTALL))
-    sources = [*map(ast.unparse, ast.parse(code).body), "ranking", "watched"]
+    sources = [*map(ast.unparse, ast.parse(code).body), "ranking", "monitoring"]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": folder.path}}).execute()
 
@@ -24,7 +24,7 @@ def test_the_python_page_runs_in_a_notebook_and_its_results_show_themselves(fold
     printed = "".join(output.text for output in outputs("ranking = ") if output.get("name") == "stdout")
     assert "[missing_code]" in printed
     assert "scorecard: " in printed
-    shown = {"ranking": "present_score", "creditlab.promote": "beats the benchmark", "watched": "card_use"}
+    shown = {"ranking": "present_score", "creditlab.promote": "beats the benchmark", "monitoring": "card_use"}
     for source, words in shown.items():
         assert words in outputs(source)[-1].data["text/html"]
     assert (folder.path / "monitoring.html").exists()
