@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 
 STRANGER = """
@@ -19,6 +20,7 @@ print(json.dumps([model.predict(rows).to_dict("list"), alone, model.predict(odd)
 """
 
 
+@pytest.mark.slow
 def test_a_model_scores_the_same_without_creditlab(folder):
     folder.run("model=knn", "search.trials=2")
     [parent] = folder.runs("search")

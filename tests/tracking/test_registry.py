@@ -152,7 +152,7 @@ def test_deleted_versions(store):
     store.client.delete_model_version("loans", "2")
     store.client.delete_model_version("loans", "3")
     assert "creditlab rollback" in store.call(*PREDICT, status=2).err
-    assert result_of(store, "rollback", "loans")["passed_over"] == [2]
+    assert result_of(store, "rollback", "loans")["passed_over"] == [3, 2]
     store.call(*PREDICT)
     assert history(store)[3:] == [("outside", 3, None), ("rollback", None, 1)]
 

@@ -1,4 +1,4 @@
-"""`creditlab compare`"""
+"""The ranking that `creditlab compare` gives."""
 
 import pandas as pd
 

@@ -1,5 +1,7 @@
 """What a search leaves in the store when it fails, and when the method has changed under it."""
 
+import pytest
+
 from creditlab.search import method
 
 
@@ -11,6 +13,7 @@ def test_a_failed_trial_keeps_its_traceback(folder):
     assert traceback.endswith("RuntimeError: no luck\n")
 
 
+@pytest.mark.slow
 def test_results_of_two_methods_never_mix(folder, monkeypatch):
     folder.run("model=tree", "search.trials=2")
     later = method.METHOD_VERSION + 1
