@@ -109,6 +109,7 @@ class Details:
     title: str
     blocks: "Iterable[Block]"
     aside: str = ""
+    printed: bool = True  # whether a page opens it for printing
 
 
 @dataclass(frozen=True)

@@ -1,92 +1,69 @@
-"""What each cut-off approves and earns under several scores, for a reader to move through."""
+"""The report's slider, which shows what each cut-off approves and earns under several scores."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ..display.charts import Axis, Figure, Kind, Reference, Series
+from ..display.blocks import Charts, Table, Widget
+from ..display.charts import Axis, Figure, Reference, Series
 from ..display.formats import share_text
 from ..validation.policy.cutoffs import nearest_to
-from ..validation.policy.study import CutoffStudy
-from .policy import ONLY_THE_ACCEPTED, meaning_of_labels, recommendation
 
-_LEAST_CHARTED = 0.05  # of the rows; a bad rate among fewer is noise
+_LEAST_CHARTED = 0.05  # of the applicants; a bad rate among fewer is noise
 
 
-@dataclass(frozen=True)
-class CutoffControl:
-    """A benchmark's table has no `threshold`, since it is cut on a scale of its own."""
+def cutoff_slider(tables: Mapping[str, pd.DataFrame], chosen_rate: float, shown: Sequence[str]) -> Widget:
+    """Return the slider with its table and charts.
 
-    label: str  # of the model that `study` is of
-    study: CutoffStudy
-    tables: Mapping[str, pd.DataFrame]  # by label, as `every_cutoff` gives them or thinned
-    shown: Sequence[str]  # at first
+    Args:
+        tables: The cut-offs of each score by its label, from `every_cutoff`. The first decides whether profit is
+            shown. A benchmark's table has no `threshold`, because it has a scale of its own.
+        chosen_rate: The approval rate at which the slider starts.
+        shown: The labels that are switched on at first.
+    """
+    has_profit = "profit" in next(iter(tables.values()))
+    stops = sorted({percent / 100 for percent in range(1, 101)} | {chosen_rate})
+    start = stops.index(chosen_rate)
+    headings = ["model", "cut-off", "approval rate", "bad rate"]
+    y_axes = {"bad_rate": Axis("Bad rate of the approved", "share", (0, None))}
+    if has_profit:
+        headings.append("profit per applicant")
+        y_axes["profit"] = Axis("Profit per applicant")
+    scores = [
+        (label, label in shown, [_cells(table.loc[nearest_to(table, stop)], has_profit) for stop in stops])
+        for label, table in tables.items()
+    ]
+    x_axis = Axis("Approval rate", "share", (0, 1))
+    figures = [
+        Figure(
+            y_axis.label,
+            x_axis,
+            y_axis,
+            [_series(label, table, column, label in shown) for label, table in tables.items()],
+            [Reference(x=chosen_rate)],
+        )
+        for column, y_axis in y_axes.items()
+    ]
+    at_start = pd.DataFrame([[label, *cells[start]] for label, _, cells in scores], columns=headings)
+    blocks = [Table(at_start), Charts(figures, linked=True)]
+    return Widget("cutoff.html", {"stops": stops, "start": start, "scores": scores, "blocks": blocks})
 
-    @property
-    def _chosen_rate(self) -> float:
-        return float(self.study.table["approval_rate"][self.study.chosen])
 
-    @cached_property
-    def stops(self) -> list[float]:
-        """The approval rates at which the slider can stand: each percent, and that of the chosen cut-off."""
-        return sorted({percent / 100 for percent in range(1, 101)} | {self._chosen_rate})
+def _cells(cutoff: pd.Series, has_profit: bool) -> list[str]:
+    if "points" in cutoff:
+        name = f"{cutoff['points']:.0f} points or more"
+    elif "threshold" in cutoff:
+        name = f"PD under {100 * cutoff['threshold']:.4g}%"
+    else:
+        name = "on its own scale"
+    cells = [name, share_text(cutoff["approval_rate"]), share_text(cutoff["bad_rate"])]
+    if has_profit:
+        cells.append(f"{cutoff['profit']:z,.2f}" if "profit" in cutoff else "")
+    return cells
 
-    @property
-    def start(self) -> int:
-        return self.stops.index(self._chosen_rate)
 
-    @property
-    def has_profit(self) -> bool:
-        return "profit" in self.study.table
-
-    @property
-    def sentences(self) -> list[str]:
-        return [sentence.strip() for sentence in recommendation(self.study)]
-
-    @property
-    def note(self) -> str:
-        return f"{meaning_of_labels(self.study.present)} {ONLY_THE_ACCEPTED}".lstrip()
-
-    @property
-    def headings(self) -> list[str]:
-        headings = ["cut-off", "approved", "bad rate"]
-        return [*headings, "profit an applicant"] if self.has_profit else headings
-
-    @cached_property
-    def readings(self) -> dict[str, list[list[str]]]:
-        """By label: for each stop, the cells under `headings` of the cut-off that comes nearest to it."""
-        return {
-            label: [self._cells(table.loc[nearest_to(table, stop)]) for stop in self.stops]
-            for label, table in self.tables.items()
-        }
-
-    def _cells(self, cutoff: pd.Series) -> list[str]:
-        if "points" in cutoff:
-            name = f"{cutoff['points']:.0f} points or more"
-        elif "threshold" in cutoff:
-            name = f"probability below {cutoff['threshold']:.6g}"
-        else:
-            name = "on its own scale"
-        cells = [name, share_text(cutoff["approval_rate"]), share_text(cutoff["bad_rate"])]
-        if self.has_profit:
-            cells.append(f"{cutoff['profit']:z,.2f}" if "profit" in cutoff else "")
-        return cells
-
-    @property
-    def figures(self) -> list[Figure]:
-        figures = [self._figure("bad_rate", "Bad rate among the approved", "share")]
-        if self.has_profit:
-            figures.append(self._figure("profit", "Mean profit an applicant", "number"))
-        return figures
-
-    def _figure(self, column: str, title: str, kind: Kind) -> Figure:
-        series = []
-        for label, table in self.tables.items():
-            lines = table[table["approval_rate"] >= _LEAST_CHARTED]
-            values = lines[column] if column in lines else np.full(len(lines), np.nan)
-            series.append(Series(label, lines["approval_rate"], values, shown=label in self.shown))
-        y = Axis(title, kind, (0, None) if kind == "share" else (None, None))
-        return Figure(title, Axis("Share approved", "share", (0, 1)), y, series, [Reference(x=self._chosen_rate)])
+def _series(label: str, table: pd.DataFrame, column: str, shown: bool) -> Series:
+    charted = table[table["approval_rate"] >= _LEAST_CHARTED]
+    values = charted[column] if column in charted else np.full(len(charted), np.nan)
+    return Series(label, charted["approval_rate"], values, shown=shown)

@@ -6,91 +6,112 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class GlossaryTerm:
+    """A term, how to find it in a page's text, and what it means."""
+
     name: str
-    pattern: str  # how pages write it; a whole word, in any case
+    pattern: str  # a regular expression, which must match whole words in any case
     meaning: str
 
     def is_in(self, text: str) -> bool:
         return bool(re.search(rf"(?<!\w)(?:{self.pattern})(?!\w)", text, re.IGNORECASE))
 
 
-TERMS = [
-    GlossaryTerm(
-        "AUC (roc_auc)",
+_DEFINITIONS = [
+    (
+        "AUC",
         r"AUC|roc_auc",
-        "How often a positive row, such as a default, is scored above a negative one. 0.5 is chance, 1 is perfect.",
+        "How well a model ranks, such as how often it rates a customer who defaults as riskier than one who does not. "
+        "0.5 is random, and 1 is perfect.",
     ),
-    GlossaryTerm("Gini", r"gini", "How well a score ranks: twice the AUC, less 1. 0 is a coin toss, 1 is perfect."),
-    GlossaryTerm(
-        "KS", r"ks", "The widest gap, over all cut-offs, between the shares of positives and negatives caught."
+    ("Gini", r"gini", "The AUC on another scale: twice the AUC, minus 1. 0 is random, and 1 is perfect."),
+    ("KS", r"ks", "The largest gap, over all cut-offs, between the shares of defaults and of good customers declined."),
+    (
+        "Cross-validation",
+        r"cross-validat\w+|folds",
+        "The training set is split into parts, called folds. Each is scored by a model that was fitted without it.",
     ),
-    GlossaryTerm(
-        "Cross-validated",
-        r"cross-validat\w+|folds|out.of.fold",
-        "Measured on training rows, each scored by a model fitted without it. Folds are the parts left out in turn.",
+    (
+        "Corrected",
+        r"corrected",
+        "The best of many attempts looks better than it is. A corrected score allows for that.",
     ),
-    GlossaryTerm("Corrected", r"corrected", "Made less flattering, to allow for having picked the best of many tries."),
-    GlossaryTerm("Test rows", r"test rows", "Rows set aside at the start. They confirm a choice and never make it."),
-    GlossaryTerm(
+    (
+        "Test set",
+        r"test set",
+        "Data that was set aside at the start. It confirms a choice, and is not used to make it.",
+    ),
+    (
         "95% interval",
         r"intervals?|\[[-+]?[\d.,]+%?, [-+]?[\d.,]+%?\]",
-        "The range, often in square brackets, in which the true figure plausibly lies. Fewer rows widen it.",
+        "The range, given in brackets, in which the true value is likely to lie. Less data gives a wider range.",
     ),
-    GlossaryTerm("Baseline", r"baseline", "A model that ignores every column. A useful model must beat it."),
-    GlossaryTerm("Benchmark", r"benchmarks?", "A score already in use, measured on the same rows."),
-    GlossaryTerm(
-        "Cut-off",
-        r"cut-offs?|threshold",
-        "The probability from which a row is called positive: for a lender, declined.",
-    ),
-    GlossaryTerm("Bad rate", r"bad[ _]rate", "The share of rows that are positive, such as loans that defaulted."),
-    GlossaryTerm("Calibration", r"calibration", "Whether predicted rates match the rates that were then observed."),
-    GlossaryTerm(
+    ("Significant", r"significant(?:ly)?", "Too large to be explained by chance, at the 5% level."),
+    ("Baseline", r"baseline", "A model that gives everyone the same prediction. A useful model must beat it."),
+    ("Benchmark", r"benchmarks?", "A score that is already in use, measured on the same data."),
+    ("Champion", r"champion", "The registered version of the model that is in use."),
+    ("Gate", r"gates?", "A check that a model must pass to be promoted to champion."),
+    ("Feature", r"features?", "A column of the data that a model can use, such as income."),
+    ("PD", r"PDs?", "The probability of default that the model predicts."),
+    ("Cut-off", r"cut-offs?", "The probability of default, or the score, that separates approval from decline."),
+    ("Bad rate", r"bad[ _]rates?", "The share of a group of customers who defaulted."),
+    ("Swap set", r"swap set", "The applicants whom one score approves and another declines."),
+    ("Calibration", r"calibration", "How well the predicted rates match the rates that were observed."),
+    (
         "PSI",
         r"psi",
-        "Population stability index: how far a distribution has moved. Under 0.1 is little, over 0.25 much.",
+        "The population stability index, which measures how much a distribution has changed. "
+        "Under 0.1 is a small change, and over 0.25 a large one.",
     ),
-    GlossaryTerm(
+    (
         "Information value",
-        r"information[ _]value",
-        "How well one column alone tells the classes apart. Under 0.02 is next to nothing, over 0.3 is strong.",
+        r"information[ _]values?",
+        "How well one feature alone separates defaults from good customers. Under 0.02 is weak, over 0.3 strong.",
     ),
-    GlossaryTerm(
-        "Weight of evidence", r"weight[ _]of[ _]evidence|woe", "How far a bin's log odds lie from those of all rows."
+    (
+        "Weight of evidence (WoE)",
+        r"weights?[ _]of[ _]evidence|woe",
+        "How much the log odds in one bin of a feature differ from those of all customers.",
     ),
-    GlossaryTerm("Log odds", r"log[ -]odds", "The logarithm of p / (1 - p). Adding 0.7 doubles the odds."),
-    GlossaryTerm(
-        "Jeffreys p", r"jeffreys(?:_p)?", "Small when more positives were observed than the predicted rate can explain."
+    ("Log odds", r"log[ -]odds", "The logarithm of p / (1 - p), for a probability p. Adding 0.7 doubles the odds."),
+    (
+        "Jeffreys p",
+        r"jeffreys(?:_p)?",
+        "A test of a predicted rate. A small value means that the observed rate is significantly higher.",
     ),
-    GlossaryTerm(
-        "Herfindahl index", r"herfindahl", "The sum of the grades' squared shares: near 1 if one grade holds most rows."
+    (
+        "Herfindahl index",
+        r"herfindahl",
+        "The sum of the squared shares of the grades. It is near 1 if one grade holds most applicants.",
     ),
-    GlossaryTerm(
+    (
         "Impact ratio",
         r"impact[ _]ratios?",
         "A group's approval rate divided by that of the reference group. 1 means equal rates.",
     ),
-    GlossaryTerm("Accuracy", r"accuracy", "The share of rows whose class is predicted rightly."),
-    GlossaryTerm("Precision", r"precision", "Of the rows called positive, the share that are."),
-    GlossaryTerm("Recall", r"recall", "Of the positive rows, the share that are called so."),
-    GlossaryTerm("F1", r"f1", "Precision and recall in one figure, their harmonic mean. Higher is better."),
-    GlossaryTerm("Brier score", r"brier", "The mean squared error of the probabilities. Lower is better."),
-    GlossaryTerm(
-        "Log loss", r"log[ _]loss", "A penalty on probabilities that is heaviest when sure and wrong. Lower is better."
+    ("Accuracy", r"accuracy", "The share of cases whose class is predicted correctly."),
+    ("Precision", r"precision", "Of the cases predicted to be in a class, such as default, the share that really are."),
+    ("Recall", r"recall", "Of the cases that are in a class, such as default, the share that the model finds."),
+    ("F1", r"f1", "The harmonic mean of precision and recall. Higher is better."),
+    ("Brier score", r"brier", "The mean squared error of the probabilities. Lower is better."),
+    (
+        "Log loss",
+        r"log[ _]loss",
+        "An error of the probabilities that is largest for confident mistakes. Lower is better.",
     ),
-    GlossaryTerm("RMSE", r"rmse", "The root of the mean squared error, in the target's units. Lower is better."),
-    GlossaryTerm("MAE", r"mae", "The mean size of the error, in the target's units. Lower is better."),
-    GlossaryTerm("R²", r"r2|R²", "The share of the target's variance that the model explains. 1 is perfect."),
-    GlossaryTerm(
+    ("RMSE", r"rmse", "The square root of the mean squared error, in the target's units. Lower is better."),
+    ("MAE", r"mae", "The mean absolute error, in the target's units. Lower is better."),
+    ("R²", r"r2|R²", "The share of the target's variance that the model explains. 1 is perfect."),
+    (
         "Concordance",
         r"concordance|c_index",
-        "How often, of two rows, the one with the earlier event has the higher risk. 0.5 is a coin toss.",
+        "How often, of two customers, the one with the earlier event is rated as riskier. 0.5 is random.",
     ),
-    GlossaryTerm(
-        "Token budget",
-        r"token",
-        "A first look found this family far behind, so it had one setting on a few rows. It may be better than it "
-        "looks; search.budget=full searches it.",
+    (
+        "Quick screening",
+        r"quick screening",
+        "This kind of model was far behind on a small sample, so it was not tuned. It may be better than it looks.",
     ),
-    GlossaryTerm("Trial", r"trials?", "One setting of a model's hyperparameters that the search tried."),
+    ("Hyperparameter", r"hyperparameters?", "A setting that is chosen before fitting, such as the depth of a tree."),
+    ("Trial", r"trials?", "One combination of a model's settings that the search tried."),
 ]
+TERMS = [GlossaryTerm(*definition) for definition in _DEFINITIONS]

@@ -8,8 +8,8 @@ from ..columns import LONG_WORD, TextColumn, text_column
 
 _SHEET = 118  # characters that fit across A4 in a printed table
 _PADDING = 2
-_BOLD = 1.25  # a heading's letters are so much wider
-_SENTENCE = 18
+_BOLD = 1.25  # the width of a heading's letters, relative to a cell's
+_LINE = 16  # characters after which a printed cell may wrap: a few words, or a value before its interval
 
 
 class PageColumn(TextColumn):
@@ -17,21 +17,20 @@ class PageColumn(TextColumn):
 
     @property
     def _longest_word(self) -> int:
-        """In a cell's characters. A heading may break after an underscore."""
+        """The width of the longest word, in characters of a cell. A heading may break after an underscore."""
         heading = ceil(_BOLD * _longest_word_of(self.name.replace("_", "_ ")))
         return max([heading, *map(_longest_word_of, self.cells)])
 
     @property
     def style(self) -> str:
-        """Its cells' classes."""
+        """The CSS classes of the column's cells."""
         classes = {"number": self.is_numeric, "long": self._longest_word > LONG_WORD}
         return " ".join(name for name, applies in classes.items() if applies)
 
     @property
     def least_width(self) -> int:
-        """In characters. Sentences need room for a few words to a line."""
-        longest_cell = max(map(len, self.cells), default=0)
-        room = longest_cell if self.is_numeric else min(longest_cell, _SENTENCE)
+        """The least width in characters at which the column is readable."""
+        room = min(max(map(len, self.cells), default=0), _LINE)
         return max(min(self._longest_word, LONG_WORD), room) + _PADDING
 
 
@@ -52,7 +51,7 @@ def table_parts(text_columns: Sequence[TextColumn]) -> list[list[PageColumn]]:
 
 
 def figure_parts(figure: Figure) -> list[list[PageColumn]]:
-    """A chart's numbers, written as its axes write them."""
+    """Return a chart's numbers as a table's parts, in the formats of its axes."""
     frame = figure.frame()
     kinds: list[Kind] = ["text", figure.x.kind] if list(frame.columns[:2]) == ["", figure.x.label] else [figure.x.kind]
     kinds += [figure.y.kind] * frame.shape[1]

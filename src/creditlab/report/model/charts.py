@@ -1,27 +1,28 @@
 """Charts of a readable model, from the tables that its run keeps."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from ...display.blocks import Block, Charts, Heading
 from ...display.charts import Axis, Figure, Reference, Series
 from ...display.formats import read_table
 from ..artifacts.artifact import Artifact
 
 _MOST_PANELS = 24
 _MOST_TERMS = 30
-_MOST_NAMED_BINS = 12  # more run along the bottom, where only some are named
+_MOST_NAMED_BINS = 12  # with more, the bins run along the bottom and only some are named
 
 
-def own_figures(tables: Mapping[str, Artifact]) -> list[Figure]:
-    """`tables` are by their names. Each family has at most one of these."""
-    makers = {"points": _card_figures, "shapes": _shape_figures, "coefficients": _odds_figures}
-    return [
-        figure
-        for name, make in makers.items()
-        if name in tables
-        for figure in make(read_table(tables[name].content))[:_MOST_PANELS]
-    ]
+def own_chart_blocks(tables: Mapping[str, Artifact]) -> Iterator[Block]:
+    """Yield the charts of a model's points, shapes or coefficients. `tables` are its stored tables, by name."""
+    for name, heading, make in (
+        ("points", "The bad rate and the points of each bin", _card_figures),
+        ("shapes", "What each feature adds to the score", _shape_figures),
+        ("coefficients", "The size of each coefficient", _odds_figures),
+    ):
+        if name in tables and (figures := make(read_table(tables[name].content))):
+            yield from [Heading(heading), Charts(figures[:_MOST_PANELS])]
 
 
 def _card_figures(points: pd.DataFrame) -> list[Figure]:
@@ -30,9 +31,9 @@ def _card_figures(points: pd.DataFrame) -> list[Figure]:
     for column, bins in lines.groupby("column", sort=False):
         names = [f"{name}: {points:+d} points" for name, points in zip(bins["bin"], bins["points"], strict=True)]
         if "bad_rate" in bins:
-            rates = {"training rows": bins["bad_rate"], "test rows": bins["test_bad_rate"]}
+            rates = {"training set": bins["bad_rate"], "test set": bins["test_bad_rate"]}
         else:  # the first release kept counts only
-            rates = {"training rows": bins["positives"] / (bins["negatives"] + bins["positives"])}
+            rates = {"training set": bins["positives"] / (bins["negatives"] + bins["positives"])}
         series = [Series(label, names, values, "bars") for label, values in rates.items()]
         figures.append(Figure(str(column), Axis("Bin", "text"), Axis("Bad rate", "share"), series, sideways=True))
     return figures
@@ -40,8 +41,8 @@ def _card_figures(points: pd.DataFrame) -> list[Figure]:
 
 def _shape_figures(shapes: pd.DataFrame) -> list[Figure]:
     lines = shapes.iloc[1:].query("rows > 0")
-    # One scale for all, so that a weak column looks weak.
-    adds = Axis("What the bin adds", limits=(min(lines["score"].min(), 0), max(lines["score"].max(), 0)))
+    # One scale for all, so that a weak feature looks weak.
+    adds = Axis("Contribution to the score", limits=(min(lines["score"].min(), 0), max(lines["score"].max(), 0)))
     figures = []
     for column, bins in lines.groupby("column", sort=False):
         series = [Series("", bins["bin"], bins["score"], "bars")]
@@ -56,6 +57,6 @@ def _odds_figures(coefficients: pd.DataFrame) -> list[Figure]:
     reach = 1.96 * terms["standard_error"]
     estimate = terms["coefficient"]
     series = Series("", terms["term"], estimate, "dots", low=estimate - reach, high=estimate + reach)
-    y = Axis("Log odds ratio for one unit, with its 95% interval")
-    title = "The terms with the smallest p"
+    y = Axis("Change in the log odds for one unit, with its 95% interval")
+    title = "The most significant terms"
     return [Figure(title, Axis("Term", "text"), y, [series], [Reference(y=0)], sideways=True, wide=True)]

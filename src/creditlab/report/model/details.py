@@ -1,135 +1,111 @@
-"""All that a page says of one model. The macros of `templates/sections.html` show it."""
+"""What the report and the development document both show of one model."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
 
-import pandas as pd
-
-from ...display.charts import Figure
-from ...display.formats import params_text, stored_table
-from ...scoring import StoredModel
+from ...display.blocks import Block, Charts, Code, Details, Heading, Picture, Text
 from ...scoring.columns import BadInput
-from ...validation.evidence import HoldoutSet
-from ...validation.inspection.partial_dependence import ROWS, Effect, Effects
-from ...validation.summary import SearchSummary
+from ...scoring.usage import used_columns
+from ...tracking.runs.stored_search import StoredSearch
+from ...validation.inspection.partial_dependence import Effect, Effects
 from ..artifacts.artifact import Artifact
-from .charts import own_figures
-from .effects import Output, effects_table, importance_figure
+from .charts import own_chart_blocks
+from .effects import direction_blocks, importance_figure
+from .tables import confusion_blocks, stored_table_blocks
 
-_MOST_COLUMNS = 12  # whose direction is worked out
-_MOST_ROWS = {"points": None, "coefficients": None, "influence": 10, "pruning_path": 10}  # by table; otherwise 25
-_CHARTED_TABLES = ("shapes", "pairs")  # far too long to list
-_OWN_PICTURES = ("tree", "leaf_curves", "pairs_1", "influence")  # which no chart or table of the page repeats
-
-
-@dataclass(frozen=True)
-class StoredTable:
-    title: str
-    note: str
-    frame: pd.DataFrame
-    most_rows: int | None
+_MOST_FEATURES = 12  # whose direction is worked out
+_MOST_ROWS = 25
+_ROWS_BY_TABLE = {"points": None, "coefficients": None, "influence": 10, "pruning_path": 10}
+_CHARTED_TABLES = ("shapes", "pairs")  # these have hundreds of rows
+_MAIN_PICTURES = ("tree", "leaf_curves", "pairs_1", "influence")  # no chart or table of the page repeats these
+_WIDE_PICTURES = ("tree", "bins", "shapes", "pairs")
 
 
-@dataclass(frozen=True)
 class ModelDetails:
-    summary: SearchSummary
-    model: StoredModel
-    test: HoldoutSet
-    read: Callable[[str], bytes]  # a file of its run
-    _known_effects: dict[str, Effect] = field(default_factory=dict, init=False)
+    """A search's own model: what its features do, and the tables and pictures that its run keeps."""
+
+    def __init__(self, search: StoredSearch) -> None:
+        self.search = search
+        self.summary = search.summary
+        self.model = search.model()
+        self._known_effects: dict[str, Effect] = {}
 
     @property
-    def settings(self) -> str:
-        return params_text(self.summary.params)
-
-    @property
-    def importance(self) -> Figure | None:
-        return importance_figure(self.summary)
+    def used_features(self) -> set[str]:
+        """The names of the columns that can change the model's score."""
+        return {self.model.columns[position].name for position in used_columns(self.model.pipeline)}
 
     @cached_property
     def _effects(self) -> Effects | str:
-        """Or why there are none."""
+        """The model's partial dependence, or the reason why it cannot be worked out."""
         try:
-            return Effects(self.model, self.test)
+            return Effects(self.model, self.search.held_out)
         except (BadInput, ImportError) as error:
-            return f"The directions are not shown, since this model cannot be scored here: {error}"
+            return f"The effects of the features are not shown, because this model cannot be scored here: {error}"
 
-    def effect_of(self, column: str) -> Effect | None:
-        """None if the model does not use that column."""
-        if isinstance(self._effects, str) or column not in self._effects:
+    def effect_of(self, feature: str) -> Effect | None:
+        """Return the effect of one feature, or None if the model does not use it."""
+        if isinstance(self._effects, str) or feature not in self._effects:
             return None
-        if column not in self._known_effects:
-            self._known_effects[column] = self._effects.for_column(column)
-        return self._known_effects[column]
+        if feature not in self._known_effects:
+            self._known_effects[feature] = self._effects.for_column(feature)
+        return self._known_effects[feature]
 
     @cached_property
     def effects(self) -> list[Effect]:
-        """Of the columns that matter most, in that order."""
-        names = [name for name, loss in self.summary.importance.items() if loss][:_MOST_COLUMNS]
+        """The effects of the most important features, in order of importance."""
+        names = [name for name, loss in self.summary.importance.items() if loss][:_MOST_FEATURES]
         return [effect for name in names if (effect := self.effect_of(name))]
 
-    @property
-    def directions(self) -> pd.DataFrame:
-        return effects_table(self.effects, self.summary)
-
-    @property
-    def directions_note(self) -> str:
+    def feature_blocks(self) -> Iterator[Block]:
+        """Yield which features matter, and in which direction each moves the prediction."""
+        if importance := importance_figure(self.summary):
+            yield Charts([importance])
         if isinstance(self._effects, str):
-            return self._effects
-        if not self.effects:
-            return "Shuffling no column changes this model's score on the test rows, so it has no directions to show."
-        said = (
-            f"Each figure is the mean for {ROWS} test rows that span the scores, with that column set to the value and "
-            "the others left alone. It describes the model, and shows no cause."
-        )
-        usual = self.effects[0].as_they_are
-        if len(usual) == 1:
-            output = Output.named(str(usual.index[0]), self.summary)
-            said += f" A blank is compared with those rows as they are: {output.text(usual.iloc[0])}."
-        return said
+            yield Text(self._effects, "note")
+        else:
+            yield from direction_blocks(self.effects, self.summary)
 
-    @cached_property
-    def _artifacts(self) -> dict[str, Artifact]:
-        """By file name. One search picture and one table of trials say enough here; the run has the rest."""
+    def artifact_blocks(self, complete: bool = False) -> Iterator[Block]:
+        """Yield the model's points, coefficients, tree or rules, and then its best trials.
+
+        With `complete`, every table that defines the model has all its rows, and every picture is printed.
+        """
+        tables, pictures = self._artifacts_of(".csv"), self._artifacts_of(".png")
+        yield from own_chart_blocks(tables)
+        yield from (_picture(name, one) for name, one in pictures.items() if name in _MAIN_PICTURES)
+        if rules := self._artifacts_of(".txt").get("rules"):
+            yield from [Heading(rules.title), Code(rules.content.decode())]
+        for name, table in tables.items():
+            if name not in _CHARTED_TABLES:
+                yield Heading(table.title)
+                yield from stored_table_blocks(table, _max_rows(name, complete))
+            elif complete:
+                yield Details(table.title, stored_table_blocks(table, None))
+        if "confusion_matrix" in pictures:
+            yield from confusion_blocks(self.search.read("confusion_matrix.csv"), self.summary.threshold is not None)
+        if others := [_picture(name, one) for name, one in pictures.items() if name not in _MAIN_PICTURES]:
+            yield Details("More pictures", others, printed=complete)
+
+    def _artifacts_of(self, suffix: str) -> dict[str, Artifact]:
+        """Read the run's files of one type, by name. Of those on the search, only the objective's are read."""
         objective = self.summary.objective
         artifacts = {}
-        for about in self.summary.artifacts:
-            path = PurePosixPath(about["file"])
-            if path.parent.name != "search" or path.stem in (objective, f"best_by_{objective}", "columns"):
-                artifacts[path.name] = Artifact(**about, content=self.read(about["file"]))
         # What the model is comes before how it was found.
-        return dict(sorted(artifacts.items(), key=lambda item: item[1].file.startswith("search/")))
+        for about in sorted(self.summary.artifacts, key=lambda about: about["file"].startswith("search/")):
+            path = PurePosixPath(about["file"])
+            is_shown = path.parent.name != "search" or path.stem in (objective, f"best_by_{objective}", "columns")
+            if is_shown and path.suffix == suffix:
+                artifacts[path.stem] = Artifact(**about, content=self.search.read(about["file"]))
+        return artifacts
 
-    def _ending_in(self, suffix: str) -> dict[str, Artifact]:
-        return {name.removesuffix(suffix): one for name, one in self._artifacts.items() if name.endswith(suffix)}
 
-    @property
-    def figures(self) -> list[Figure]:
-        return own_figures(self._ending_in(".csv"))
+def _max_rows(table: str, complete: bool) -> int | None:
+    if complete:
+        return _MOST_ROWS if table == "influence" else None  # that table has a row for every training row
+    return _ROWS_BY_TABLE.get(table, _MOST_ROWS)
 
-    @property
-    def tables(self) -> list[StoredTable]:
-        tables = [
-            StoredTable(artifact.title, artifact.note, stored_table(artifact.content), _MOST_ROWS.get(name, 25))
-            for name, artifact in self._ending_in(".csv").items()
-            if name not in _CHARTED_TABLES
-        ]
-        if "confusion_matrix.png" in self._artifacts:
-            counts = stored_table(self.read("confusion_matrix.csv"))
-            note = "A line for each actual class, and a column for each predicted one. With weights, of the population."
-            tables.append(StoredTable("Confusion matrix, on the test rows", note, counts, None))
-        return tables
 
-    @property
-    def rules(self) -> Artifact | None:
-        return self._artifacts.get("rules.txt")
-
-    @property
-    def pictures(self) -> list[Artifact]:
-        return [picture for name, picture in self._ending_in(".png").items() if name in _OWN_PICTURES]
-
-    @property
-    def other_pictures(self) -> list[Artifact]:
-        return [picture for name, picture in self._ending_in(".png").items() if name not in _OWN_PICTURES]
+def _picture(name: str, artifact: Artifact) -> Picture:
+    return Picture(artifact.content, artifact.title, artifact.note, wide=name.startswith(_WIDE_PICTURES))

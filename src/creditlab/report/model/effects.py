@@ -1,18 +1,19 @@
-"""Which columns matter to a model and which way they push, as a table in words and as charts."""
+"""Which features matter to a model and how they move its prediction, as a table in words and as charts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from ...display.blocks import Block, Table, Text
 from ...display.charts import Axis, Figure, Series, Style
 from ...display.formats import metric_name, number_text, share_text
-from ...validation.inspection.partial_dependence import Effect
+from ...validation.inspection.partial_dependence import ROWS, Effect
 from ...validation.summary import SearchSummary
 
-_FLAT = 0.01  # a change of less than this share of the prediction's size is none
-_SLIGHT_TURN = 0.2  # of the whole change; a smaller step against the trend is not worth a word
+_FLAT = 0.01  # a change of less than this share of a probability is ignored
+_SLIGHT_TURN = 0.2  # of the whole change; a smaller step against the trend is not mentioned
 _MOST_BARS = 15
 
 
@@ -25,13 +26,15 @@ class Output:
 
     @classmethod
     def moved_most(cls, effect: Effect, summary: SearchSummary) -> "Output":
+        """Return the prediction that the feature changes most."""
         key = str((effect.means.max() - effect.means.min()).fillna(0).idxmax())
         return cls.named(key, summary)
 
     @classmethod
     def named(cls, key: str, summary: SearchSummary) -> "Output":
+        """Return the prediction that has this column name in a model's output."""
         if key == "probability":
-            return cls(key, f"probability of '{summary.task.labels[1]}'")
+            return cls(key, "probability of default")
         if key.startswith("probability_"):
             return cls(key, f"probability of '{key.removeprefix('probability_')}'")
         return cls(key, "risk score" if key == "risk" else f"predicted {summary.profile['target']}")
@@ -45,37 +48,54 @@ class Output:
 
 
 def importance_figure(summary: SearchSummary) -> Figure | None:
+    """Return the chart of permutation importance, or None if no feature has any."""
     losses = [(name, loss) for name, loss in summary.importance.items() if loss][:_MOST_BARS]
     if not losses:
         return None
     names, values = zip(*losses, strict=True)
     return Figure(
-        "Which columns matter",
-        Axis("Column", "text"),
-        Axis(f"Loss of {metric_name(summary.task.headline)} when the column is shuffled"),
+        "Feature importance",
+        Axis("Feature", "text"),
+        Axis(f"How much worse the {metric_name(summary.task.headline)} is when the feature is shuffled"),
         [Series("", names, values, "bars")],
-        note="On the test rows. Columns that say the same share their weight, and a loss near 0 may be chance.",
+        note="On the test set. Correlated features share their importance, and a value near 0 may be due to chance.",
         sideways=True,
         wide=True,
     )
 
 
-def effects_table(effects: Sequence[Effect], summary: SearchSummary) -> pd.DataFrame:
-    rows = []
-    for effect in effects:
-        output = Output.moved_most(effect, summary)
-        row = {"column": effect.column}
-        if effect.means.shape[1] > 1:
-            row["moves most"] = f"the {output.name}"
-        heading = "which way" if effect.means.shape[1] > 1 else f"the {output.name}"
-        rows.append(row | {heading: direction_text(effect, output), "if blank": blank_text(effect, output)})
-    return pd.DataFrame(rows)
+def direction_blocks(effects: Sequence[Effect], summary: SearchSummary) -> Iterator[Block]:
+    """Yield a table of how each feature moves the prediction, and how it was measured."""
+    if not effects:
+        yield Text("No feature changes this model's performance on the test set, so no effects are shown.", "note")
+        return
+    yield Table(pd.DataFrame(_direction_row(effect, summary) for effect in effects), "The effect of each feature")
+    said = (
+        f"Each figure is the average prediction for {ROWS} rows of the test set, from the lowest to the highest score, "
+        "when only that feature is changed. It describes the model, and does not show cause and effect."
+    )
+    unchanged = effects[0].as_they_are
+    if len(unchanged) == 1:
+        output = Output.named(str(unchanged.index[0]), summary)
+        said += (
+            f" A missing value is compared with the average of the unchanged rows, {output.text(unchanged.iloc[0])}."
+        )
+    yield Text(said, "note")
 
 
-def direction_text(effect: Effect, output: Output) -> str:
+def _direction_row(effect: Effect, summary: SearchSummary) -> dict[str, str]:
+    output = Output.moved_most(effect, summary)
+    direction = _direction_text(effect, output)
+    cells = (
+        {"changes most": output.name, "effect": direction} if effect.means.shape[1] > 1 else {output.name: direction}
+    )
+    return {"feature": effect.column, **cells, "if the value is missing": _missing_text(effect, output)}
+
+
+def _direction_text(effect: Effect, output: Output) -> str:
     means = effect.means[output.key].to_numpy()
     if len(means) < 2:
-        return "not known: the test rows have too few values"
+        return "unknown: the test set has too few values"
 
     def at(position: np.integer | int) -> str:
         value = effect.values[position]
@@ -84,7 +104,7 @@ def direction_text(effect: Effect, output: Output) -> str:
 
     change = np.ptp(means)
     if change <= _least_change(effect, output):
-        return "hardly moves over its usual values"
+        return "almost no change over the usual values"
     if not effect.ordered:
         return f"highest, {at(means.argmax())}; lowest, {at(means.argmin())}"
     deepest_fall = (np.maximum.accumulate(means) - means).max()
@@ -93,21 +113,21 @@ def direction_text(effect: Effect, output: Output) -> str:
         return f"↑ rises from {at(0)} to {at(-1)}"
     if steepest_rise <= _SLIGHT_TURN * change:
         return f"↓ falls from {at(0)} to {at(-1)}"
-    return f"↕ goes both ways: highest, {at(means.argmax())}; lowest, {at(means.argmin())}"
+    return f"↕ rises and falls: highest, {at(means.argmax())}; lowest, {at(means.argmin())}"
 
 
-def blank_text(effect: Effect, output: Output) -> str:
+def _missing_text(effect: Effect, output: Output) -> str:
     blank = effect.if_blank[output.key]
     gap = blank - effect.as_they_are[output.key]
     side = "↑ higher" if gap > 0 else "↓ lower"
     if abs(gap) <= _least_change(effect, output):
-        side = "as usual"
-    how_many = f"{effect.blank_share:.1%} are blank" if effect.blank_share else "none is blank"
+        side = "no change"
+    how_many = f"{effect.blank_share:.1%} are missing" if effect.blank_share else "none are missing"
     return f"{side}, {output.text(blank)} ({how_many})"
 
 
 def _least_change(effect: Effect, output: Output) -> float:
-    """An amount or a risk score has no natural zero, so only rounding is ignored there."""
+    """Return the largest change that is ignored. An amount or a risk score has no natural zero to measure it from."""
     share = _FLAT if output.is_share else 1e-9
     return share * abs(effect.as_they_are[output.key])
 
@@ -115,10 +135,10 @@ def _least_change(effect: Effect, output: Output) -> float:
 def effect_figure(
     first: Effect, by_model: Mapping[str, Effect | None], shown: Sequence[str], summary: SearchSummary
 ) -> Figure:
-    """The column of `first` under several models. One that does not use it has None."""
+    """Return the chart of the feature of `first` under several models. A model that does not use it has None."""
     output = Output.moved_most(first, summary)
     has_blanks = first.blank_share > 0
-    # A blank stands apart, after a gap, so values are placed as names are.
+    # The axis is one of names, so that the missing value can stand apart after a gap.
     names = [value if isinstance(value, str) else number_text(value, digits=7) for value in first.values]
     style: Style = "marked" if first.ordered else "dots"
     series = []
@@ -128,7 +148,7 @@ def effect_figure(
             continue
         x, y = names, list(effect.means[output.key])
         if has_blanks:
-            x, y = [*x, "", "(blank)"], [*y, np.nan, effect.if_blank[output.key]]
+            x, y = [*x, "", "(missing)"], [*y, np.nan, effect.if_blank[output.key]]
         series.append(Series(label, x, y, style, shown=label in shown))
-    y_axis = Axis(f"Mean {output.name}", "share", (0, None)) if output.is_share else Axis(f"Mean {output.name}")
+    y_axis = Axis(f"Average {output.name}", "share", (0, None)) if output.is_share else Axis(f"Average {output.name}")
     return Figure(first.column, Axis("Value", "text"), y_axis, series, sideways=not first.ordered)

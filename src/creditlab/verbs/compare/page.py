@@ -1,15 +1,17 @@
-"""The report: a comparison as one page."""
+"""The report: a ranking as one page, for a credit committee."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 
-from ...display.charts import Figure
-from ...display.html.page import render
-from ...models import BASELINE
-from ...report.cutoff_control import CutoffControl
+from ...display.blocks import Answer, Banner, Block, Bullets, Charts, Code, Details, Heading, Section, Table, Text
+from ...display.formats import metric_name, params_text
+from ...display.html.page import render_page
+from ...models import BASELINE, FAMILIES
 from ...report.fairness import audit_blocks
+from ...report.model.data import columns_details, correlation_blocks, findings_blocks, stability_blocks
 from ...report.model.details import ModelDetails
 from ...report.model.effects import effect_figure
+from ...report.numbers import joined, with_interval
 from ...report.ranking.charts import (
     charted_rows,
     featured,
@@ -18,46 +20,143 @@ from ...report.ranking.charts import (
     ranking_figure,
 )
 from ...report.ranking.tables import further_tables, leaderboard_blocks, test_table
-from ...report.ranking.verdict import verdict
+from ...report.ranking.verdict import answer_blocks, beats_baseline, unbeaten_benchmarks, verdict
+from ...tracking.runs.stored_search import StoredSearch
+from ...tracking.store.client import Store
 from ...validation.ranking.comparison import Comparison
-from .page_opening import FirstAnswers
+from ...validation.ranking.rows import RankingRow
+from .page_cutoff import cutoff_section
 
-_CHARTED_COLUMNS = 6
+_CHARTED_FEATURES = 6
+_MOST_MOVES = 25
 
 
-def comparison_page(comparison: Comparison, accounts: Mapping[str, ModelDetails], cutoff: CutoffControl | None) -> str:
-    """`accounts` has one for each search of the ranking, by its row's label."""
+def report_page(store: Store, comparison: Comparison) -> str:
+    """Return the report as a self-contained page."""
+    details = {one.run_id: ModelDetails(StoredSearch(store, one.run_id)) for one in comparison.summaries}
+    return render_page(f"{comparison.name}: model comparison", _report_blocks(comparison, details))
+
+
+def _report_blocks(comparison: Comparison, details: Mapping[str, ModelDetails]) -> Iterator[Block]:
+    profile = comparison.leader.profile
     models = [row for row in comparison.rows if row.summary and row.family != BASELINE]
-    return render(
-        "comparison.html",
-        comparison=comparison,
-        written=date.today(),
-        first=FirstAnswers(comparison),
-        verdict=verdict(comparison),
-        ranking=ranking_figure(comparison),
-        leaderboard=list(leaderboard_blocks(comparison)),
-        further_tables={table.title: table.frame for table in further_tables(comparison)},
-        performance=performance_figures(charted_rows(comparison), featured(comparison)),
-        test_table=test_table(comparison),
-        cutoff=cutoff,
-        models=models,
-        accounts=accounts,
-        own_charts={row.label: figures_of_several_lines(row) for row in models},
-        effects=_effect_figures(comparison, accounts[models[0].label], accounts) if models else [],
-        audit=list(audit_blocks(comparison.audit)) if comparison.audit else [],
-        commands=list(dict.fromkeys(summary.command for summary in comparison.summaries)),
+    yield Heading(f"{comparison.name}: model comparison")
+    yield Text(
+        f"Written on {date.today()}. The data has {profile['rows']:,} rows, and the test set {profile['test_rows']:,} "
+        f"of them. The target is '{profile['target']}': {profile['balance']}.",
+        "note",
     )
+    yield _conclusion(comparison)
+    yield from answer_blocks(comparison)
+    yield Section("The ranking", _ranking(comparison))
+    yield from cutoff_section(comparison, details)
+    if models:
+        yield Section(f"What drives {models[0].label}", _drivers(comparison, models[0], details))
+    yield Section("Performance on the test set", _test_set(comparison))
+    if comparison.audit:
+        yield Section("Protected groups", audit_blocks(comparison.audit))
+    yield Section("The data", _data(details[comparison.leader.run_id]))
+    if models:
+        folds = (_model(comparison, row, details[row.source.run_id], is_best=row is models[0]) for row in models)
+        yield Section("Each model", folds)
+    yield Section("How to repeat this", _commands(comparison))
 
 
-def _effect_figures(comparison: Comparison, leader: ModelDetails, accounts: Mapping[str, ModelDetails]) -> list[Figure]:
-    """The leader's main columns, under every model."""
-    labels = [row.label for row in charted_rows(comparison)]
-    return [
-        effect_figure(
-            effect,
-            {label: accounts[label].effect_of(effect.column) if label in accounts else None for label in labels},
-            featured(comparison),
-            leader.summary,
+def _conclusion(comparison: Comparison) -> Banner:
+    best = comparison.models[0].label
+    if comparison.leader.blocking:
+        return Banner("Do not trust these figures yet: the data has severe findings.", "warning")
+    if not beats_baseline(comparison):
+        advice = "Use none of them on this evidence. More rows, better features or more folds may change that."
+        return Banner("No model is significantly better than the baseline.", "warning", [advice])
+    if unbeaten := unbeaten_benchmarks(comparison):
+        said = f"{best} is the best model, but it is not significantly better than {joined(unbeaten)}."
+        return Banner(said, "warning", [f"Keep {joined(unbeaten)} for now. More rows or better features may help."])
+    if benchmarks := [row.label for row in comparison.rows if row.benchmark]:
+        return Banner(f"{best} is the best model, and is significantly better than {joined(benchmarks)}.")
+    said = f"{best} is the best model, and is significantly better than the baseline."
+    return Banner(said, points=["It was not compared with a score that is already in use."])
+
+
+def _ranking(comparison: Comparison) -> Iterator[Block]:
+    said = verdict(comparison)
+    if comparison.metric == "roc_auc" and "gini" in comparison.leader.task.directions and beats_baseline(comparison):
+        said += f" The best model's AUC equals a Gini of {2 * comparison.leader_score.value - 1:.3f}."
+    yield Text(said)
+    yield Charts([ranking_figure(comparison)])
+    yield from leaderboard_blocks(comparison)
+    yield Text(
+        "Models are ranked by cross-validation, on the same rows. The test set only confirms the result.", "note"
+    )
+    yield from (Text(row.benchmark.note, "note") for row in comparison.rows if row.benchmark)
+    if comparison.other_splits:
+        yield Text("Searches on other data or other splits are not ranked here. Each split has its own report:", "note")
+        yield Bullets([f"--split {split}: {words}" for split, words in comparison.other_splits.items()])
+    for table in further_tables(comparison):
+        yield Details(table.title, [Table(table.frame, kinds=table.kinds, headings=table.headings)])
+
+
+def _drivers(comparison: Comparison, best: RankingRow, details: Mapping[str, ModelDetails]) -> Iterator[Block]:
+    """Yield the best model's features, and a chart of each main one under every model."""
+    own, rows = details[best.source.run_id], charted_rows(comparison)
+    yield from own.feature_blocks()
+    figures = []
+    for effect in own.effects[:_CHARTED_FEATURES]:
+        by_model = {
+            row.label: details[row.summary.run_id].effect_of(effect.column) if row.summary else None for row in rows
+        }
+        figures.append(effect_figure(effect, by_model, featured(comparison), own.summary))
+    if figures:
+        yield Charts(figures, linked=True)
+        yield Text(
+            "The values of a numeric feature are spaced so that each step holds about the same number of rows. "
+            "A model that has no line does not use that feature.",
+            "note",
         )
-        for effect in leader.effects[:_CHARTED_COLUMNS]
+
+
+def _test_set(comparison: Comparison) -> Iterator[Block]:
+    yield Charts(performance_figures(charted_rows(comparison), featured(comparison)), linked=True)
+    note = "Metrics that depend on a decision, such as recall and profit, use each model's own cut-off."
+    has_cutoff = comparison.leader.threshold is not None
+    yield Details("Every metric", [Table(test_table(comparison)), Text(note if has_cutoff else "", "note")])
+
+
+def _data(best: ModelDetails) -> Iterator[Block]:
+    summary = best.summary
+    yield Text(f"{summary.split}.")
+    yield from findings_blocks(summary)
+    if notes := summary.profile["notes"]:
+        yield Details("How the file was read", [Bullets(notes)])
+    yield columns_details(summary)
+    if moves := list(stability_blocks(summary, best.used_features, _MOST_MOVES)):
+        yield Details("How the test set differs from the training set", moves)
+    yield from correlation_blocks(summary)
+
+
+def _model(comparison: Comparison, row: RankingRow, details: ModelDetails, is_best: bool) -> Details:
+    summary = details.summary
+    blocks: list[Block] = [
+        Answer("Kind of model", FAMILIES[row.family].help if row.family in FAMILIES else row.family),
+        Answer("Chosen from", f"{summary.trials:,} trials" if summary.trials > 1 else "one trial"),
+        Answer("Hyperparameters", params_text(summary.params) or "none"),
+        Answer("Features", ", ".join(summary.columns or ())),
+        Answer("Own cut-off", "" if summary.threshold is None else f"PD under {100 * summary.threshold:.4g}%"),
+        Answer("MLflow run", summary.run_id),
+        *(Text(note, "note") for note in summary.notes),
     ]
+    if is_best:
+        blocks.append(Text(f'The effects of its features are under "What drives {row.label}".', "note"))
+    else:
+        blocks += details.feature_blocks()
+    blocks += [Charts(figures_of_several_lines(row)), *details.artifact_blocks()]
+    score = f"{metric_name(comparison.metric)} {with_interval(row.performance.corrected[comparison.metric])}"
+    return Details(row.label, blocks, f"{score}, quick screening only" if row.has_token_budget else score)
+
+
+def _commands(comparison: Comparison) -> Iterator[Block]:
+    yield Text(
+        "Each search's MLflow run holds its whole configuration (config.yaml), the hash of its data, and the versions "
+        "of its libraries (versions.json)."
+    )
+    yield Details("The commands", [Code("\n\n".join(dict.fromkeys(one.command for one in comparison.summaries)))])

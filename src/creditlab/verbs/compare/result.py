@@ -75,7 +75,7 @@ class Ranking(Result):
             return to_csv(self.table)
         if extension == ".json":
             return self.table.to_json(orient="records", indent=2, double_precision=15, force_ascii=False).encode()
-        from .page_data import report_page  # only a page needs the charts
+        from .page import report_page  # only a page needs the charts
 
         with open_store() as store:
             return report_page(store, self._comparison).encode()

@@ -1,10 +1,12 @@
-"""Everything that the development document says, as plain data."""
+"""Everything that the development document says, as data."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 import pandas as pd
 
 from ...metrics.rates import Bands
+from ...report.model.details import ModelDetails
 from ...scoring import StoredModel
 from ...tracking.registry.history import Entry, Move
 from ...tracking.runs.origin import Origin
@@ -16,27 +18,29 @@ from ...validation.policy.grades import BackTest
 from ...validation.policy.sample_rates import SampleRates
 from ...validation.policy.study import CutoffStudy
 from ...validation.policy.swap_set import SwapSet
-from ...validation.ranking.comparison import Comparison
+from ...validation.ranking.comparison import Comparison, Significance
+from ...validation.ranking.rows import RankingRow
 from ...validation.summary import SearchSummary
 
 
 @dataclass(frozen=True)
 class DecisionAnalysis:
-    """What only a model of two classes has. Each list has the out-of-fold rows, and then the test rows."""
+    """What only a model of default has. Each list has the cross-validation rows, and then the test set."""
 
-    rates: list[SampleRates]  # before any recalibration, which these rows' outcomes say nothing of
+    rates: list[SampleRates]  # before any recalibration, because these outcomes cannot check one
     study: CutoffStudy
-    swap_sets: dict[str, list[SwapSet]]  # by benchmark, at the present cut-off
-    back_test: BackTest | None  # of the grades, on the test rows
+    swap_sets: dict[str, list[SwapSet]]  # by benchmark, at the cut-off in force
+    back_test: BackTest | None  # of the grades, on the test set
 
 
 @dataclass(frozen=True)
 class RegistryStatus:
     """The model's place in the registry."""
 
-    version: int | None  # None for a search as it was found
+    version: int | None  # None for a search's own model
     champion: int | None
     history: list[Move]
+    version_of_search: int | None = None  # for a search's own model: the champion or latest version built on it
     preview: list[Gate] = field(default_factory=list)  # judged today, where no promotion is on record
 
     @property
@@ -60,39 +64,52 @@ class RegistryStatus:
 
     @property
     def gates(self) -> list[Gate]:
+        """The gates as they judged at the promotion, or else as they would judge today."""
         return [Gate(**gate) for gate in self.promotion.gates] if self.promotion else self.preview
 
 
 @dataclass(frozen=True)
 class DocumentData:
+    """The evidence on one model, as `gather` reads it from the store."""
+
     name: str
     written: str  # when, and by whom
     notes: str  # the author's, in Markdown
-    summary: SearchSummary
+    details: ModelDetails  # of the search's own model
     model: StoredModel  # with its version's policy
     origin: Origin
-    standing: RegistryStatus
+    registry: RegistryStatus
     comparison: Comparison  # of its split, with every row contrasted to this model
     test_bands: Bands | None  # with several classes: how often the likeliest class is right
     decisions: DecisionAnalysis | None
     audit: Audit | None
     monitoring: pd.DataFrame  # a row for each monitoring run of any version of its search
-    looks: list[TestSetUse]
+    test_set_uses: list[TestSetUse]
     repeats: list[PastRepeat]
 
     @property
-    def label(self) -> str:
-        """As the ranking has it."""
-        return next(row.label for row in self.comparison.rows if row.summary is self.summary)
+    def summary(self) -> SearchSummary:
+        return self.details.summary
 
     @property
-    def has_test_sample_of_its_own(self) -> bool:
-        """Whether the test rows are anything but a random draw from the training rows' file."""
-        data = self.origin.config.data
-        return bool(data.time or data.test)
+    def row(self) -> RankingRow:
+        """This model's row of the ranking."""
+        return next(row for row in self.comparison.rows if row.summary is self.summary)
+
+    def labels_that_are(self, relation: Significance) -> list[str]:
+        """Return the other models and benchmarks that have this relation to the model, in cross-validation."""
+        own = self.row
+        others = [row for row in self.comparison.rows if row is not own]
+        return [row.label for row in others if self.comparison.significance(row, own) is relation]
 
     @property
     def own_monitoring(self) -> pd.DataFrame:
+        """The monitoring runs of this very version."""
         if self.monitoring.empty:
             return self.monitoring
-        return self.monitoring[self.monitoring["version"] == str(self.standing.version)]
+        return self.monitoring[self.monitoring["version"] == str(self.registry.version)]
+
+
+def moment_text(milliseconds: int) -> str:
+    """Write one of MLflow's timestamps to the minute."""
+    return datetime.fromtimestamp(milliseconds / 1000, UTC).strftime("%Y-%m-%d %H:%M UTC")

@@ -3,18 +3,15 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from ..common.flags import (
-    add_model,
-    add_name,
-    add_output,
-    add_run,
-)
+from ..common.flags import add_model, add_name, add_output, add_run
 
 
 def add_flags(parser: ArgumentParser) -> None:
     add_name(parser)
     add_model(parser, "the champion, or else the best search")
     add_run(parser)
-    parser.add_argument("--version", type=int, metavar="N", help="this registered version")
-    parser.add_argument("--notes", type=Path, metavar="FILE", help="the purpose and your own remarks, in Markdown")
-    add_output(parser, ".html", dest="path", required=True)
+    parser.add_argument("--version", type=int, metavar="N", help="a registered version, with its policy")
+    parser.add_argument(
+        "--notes", type=Path, metavar="FILE", help="the model's purpose and your own remarks, in Markdown"
+    )
+    add_output(parser, "the document to write (.html)", dest="path", required=True)

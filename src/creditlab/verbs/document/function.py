@@ -1,68 +1,18 @@
 """Writing the development document of a model. It reads no data file, and changes nothing in the store."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
-from ...display.blocks import Answer, Block, Table, Text
-from ...display.result import Result
 from ...errors import UserError
-from ...export.files import check_destination, write_page
+from ...export.files import check_destination
 from ...invocation import option
 from ...tracking.store.client import open_store
 from ..common.resolver import resolve_model
-from ..compare.page_data import account_of
-from .data import DocumentData
-from .gaps import gaps_of
 from .gather import gather
 from .page import document_page
-from .text import concerns, looks_text, status
+from .result import DocumentResult
 
 _LONGEST_NOTES = 1_000_000  # bytes
-
-
-@dataclass(frozen=True, repr=False)
-class DocumentResult(Result):
-    """A model's development document, and what a validator will ask about first."""
-
-    FIELDS = ("status", "concerns", "gaps")
-
-    html: str
-    _data: DocumentData
-    _description: str
-    _written: str | Path | None = None
-
-    @property
-    def status(self) -> str:
-        """Whether the model is, was or is not the champion."""
-        return status(self._data)
-
-    @property
-    def concerns(self) -> list[str]:
-        return list(concerns(self._data))
-
-    @property
-    def gaps(self) -> pd.DataFrame:
-        """What was not assessed, with the columns `topic`, `why` and `remedy`."""
-        return pd.DataFrame(list(gaps_of(self._data).values()), columns=["topic", "why", "remedy"])
-
-    def save(self, path: str | Path) -> None:
-        """Write the document.
-
-        Args:
-            path: The file to write (.html).
-        """
-        write_page(Path(path), self.html)
-
-    def blocks(self) -> Iterator[Block]:
-        yield from (Text(concern, "warning") for concern in self.concerns)
-        yield Text(f"Test set: {looks_text(self._data)}")
-        yield Table(self.gaps, "Not assessed")
-        yield Answer("Model", self._description)
-        yield Answer("Status", self.status)
-        yield Answer("Written", str(self._written or ""))
 
 
 def document(
@@ -80,7 +30,7 @@ def document(
         name: The data's name.
         path: The file to write (.html). Without it, the document is only returned.
         notes: A Markdown file with the model's purpose and your own remarks.
-        model: The label or family of a search to document instead, with its own cut-off.
+        model: The label or family of a search to document instead, with its own cut-off and no policy.
         run: The run id of a search to document instead, or its first characters.
         version: A registered version to document instead, with its policy.
     """
@@ -90,7 +40,7 @@ def document(
     with open_store() as store:
         resolved = resolve_model(store, name, model=model, run=run, version=version, or_leader=True)
         data = gather(name, resolved, remarks)
-        result = DocumentResult(document_page(data, account_of(resolved.search)), data, resolved.description)
+        result = DocumentResult(document_page(data), data, resolved.description)
     if path is not None:
         result.save(path)
     return replace(result, _written=path)

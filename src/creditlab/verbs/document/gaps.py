@@ -1,97 +1,163 @@
-"""What the store holds no evidence on. Nothing missing may pass for something that was found sound."""
+"""What the store holds no evidence on. Something that was not assessed must never look as if it had passed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
-from ...validation.gates import NOT_JUDGED
+import pandas as pd
+
+from ...display.blocks import Table, Text
+from ...validation.gates import NOT_JUDGED, GateCode
 from ...validation.monitoring.tables import ranking_metric
 from .data import DocumentData
 
 
+class GapCode(StrEnum):
+    """Identifies what was not assessed. Topics may be reworded, but codes never change."""
+
+    PURPOSE = auto()
+    CHALLENGERS = auto()
+    BENCHMARK = auto()
+    CALIBRATION = auto()
+    OUT_OF_TIME = auto()
+    STABILITY = auto()
+    MONITORING = auto()
+    PERFORMANCE_IN_USE = auto()
+    RECALIBRATION = auto()
+    PROFIT = auto()
+    GRADES = auto()
+    DECLINE_REASONS = auto()
+    FAIRNESS = auto()
+    SMALL_GROUPS = auto()
+    DECLINED_APPLICANTS = auto()
+    PROMOTION = auto()
+    GATE = auto()
+    REPEATABILITY = auto()
+
+
 @dataclass(frozen=True)
 class Gap:
+    """One topic that was not assessed."""
+
+    code: GapCode
     topic: str
     why: str
     remedy: str = ""
 
 
-def gaps_of(dossier: DocumentData) -> dict[str, Gap]:
-    """By their topics."""
-    found = [*_of_the_evidence(dossier), *_of_later_rows(dossier), *_of_decisions(dossier), *_of_the_record(dossier)]
-    return {gap.topic: gap for gap in found}
+def find_gaps(data: DocumentData) -> list[Gap]:
+    """Return everything that was not assessed."""
+    return [*_in_development(data), *_on_later_rows(data), *_in_decisions(data), *_in_the_record(data)]
 
 
-def _of_the_evidence(dossier: DocumentData) -> Iterator[Gap]:
-    if not dossier.notes.strip():
-        yield Gap("Purpose", "The author gave no notes, so the intended use is not stated.", "Add --notes notes.md.")
-    if not any(not row.is_reference and row.summary is not dossier.summary for row in dossier.comparison.rows):
-        yield Gap("Challengers", "No other model was searched on these rows.", "Run model=all on the same data.")
-    if not any(row.benchmark for row in dossier.comparison.rows):
-        remedy = "Search with data.benchmark=COLUMN." if dossier.decisions else ""
-        yield Gap("Benchmark", "No score in present use was measured on these rows.", remedy)
-    if not dossier.decisions and not dossier.test_bands:
-        yield Gap("Calibration", f"A {dossier.summary.task.name} model gives no class probabilities to check.")
+def not_assessed(data: DocumentData, *codes: GapCode) -> list[Text]:
+    """Return a warning for each of these topics that was not assessed."""
+    return [Text(f"{gap.topic}: not assessed. {gap.why}", "warning") for gap in find_gaps(data) if gap.code in codes]
 
 
-def _of_later_rows(dossier: DocumentData) -> Iterator[Gap]:
-    if not dossier.has_test_sample_of_its_own:
-        why = "The test rows are a random draw from the same file as the training rows, and so of the same period."
-        yield Gap("Out-of-time test", why, "Search with data.test=FILE or data.time=COLUMN.")
-    runs = dossier.monitoring
+def gaps_frame(gaps: Sequence[Gap]) -> pd.DataFrame:
+    rows = [(gap.topic, gap.why, gap.remedy, gap.code.value) for gap in gaps]
+    return pd.DataFrame(rows, columns=["topic", "why", "remedy", "code"])
+
+
+def gaps_table(gaps: Sequence[Gap]) -> Table:
+    headings = {"topic": "not assessed", "remedy": "how to assess it"}
+    return Table(gaps_frame(gaps).drop(columns="code"), headings=headings)
+
+
+def topics_text(gaps: Sequence[Gap]) -> str:
+    """List the topics in one line."""
+    return "; ".join(dict.fromkeys(gap.topic[0].lower() + gap.topic[1:] for gap in gaps))
+
+
+def _in_development(data: DocumentData) -> Iterator[Gap]:
+    rows = data.comparison.rows
+    if not data.notes.strip():
+        why = "The author gave no notes, so the intended use is not stated."
+        yield Gap(GapCode.PURPOSE, "Purpose", why, "Run creditlab document with --notes notes.md.")
+    if not any(not row.is_reference and row.summary is not data.summary for row in rows):
+        why = "No other model was built on the same data."
+        yield Gap(GapCode.CHALLENGERS, "Challengers", why, "Search with model=all.")
+    if not any(row.benchmark for row in rows):
+        remedy = "Search with data.benchmark=COLUMN." if data.decisions else ""
+        yield Gap(GapCode.BENCHMARK, "Benchmark", "It was not compared with a score that is already in use.", remedy)
+    if not data.decisions and not data.test_bands:
+        why = f"A {data.summary.task.name} model gives no class probabilities to check."
+        yield Gap(GapCode.CALIBRATION, "Calibration", why)
+
+
+def _on_later_rows(data: DocumentData) -> Iterator[Gap]:
+    source = data.origin.config.data
+    if not (source.time or source.test):
+        why = "The test set is a random sample from the same file as the training set, so it covers the same period."
+        yield Gap(GapCode.OUT_OF_TIME, "Out-of-time test", why, "Search with data.test=FILE or data.time=COLUMN.")
+    runs = data.monitoring
     judged = runs[runs["result"] != "too few rows"] if len(runs) else runs
-    if not dossier.summary.profile.get("moves") and judged.empty:
-        why = "No later rows have been compared with the training rows."
-        yield Gap("Stability", why, "Monitor a later file, or search with data.test=FILE.")
+    if not data.summary.profile.get("moves") and judged.empty:
+        why = "No later data has been compared with the training set."
+        yield Gap(GapCode.STABILITY, "Stability", why, "Monitor a later file, or search with data.test=FILE.")
     if judged.empty:
-        why = "It has been monitored only on too few rows to judge." if len(runs) else "It has never been monitored."
-        yield Gap("Monitoring", why, "Run creditlab monitor while it is the champion.")
-    elif judged[ranking_metric(dossier.summary.task.headline)].isna().all():
+        why = "Every monitored file had too few rows to judge." if len(runs) else "The model has never been monitored."
+        yield Gap(GapCode.MONITORING, "Monitoring", why, "Run creditlab monitor while it is the champion.")
+    elif judged[ranking_metric(data.summary.task.headline)].isna().all():
         why = "No monitored file had outcomes."
-        yield Gap("Performance in use", why, "Monitor a file with outcomes.")
-    recalibrated = dossier.model.policy.recalibration
-    own = dossier.own_monitoring
-    if recalibrated and (own.empty or own["observed_positives"].isna().all()):
-        why = f"It was set to {recalibrated.basis}, and has not been checked against outcomes since."
-        yield Gap("The recalibrated level", why, "Monitor this version on a file with outcomes.")
+        yield Gap(GapCode.PERFORMANCE_IN_USE, "Performance in use", why, "Monitor a file with outcomes.")
+    recalibration, own = data.model.policy.recalibration, data.own_monitoring
+    if recalibration and (own.empty or own["observed_positives"].isna().all()):
+        why = f"The PDs were recalibrated to {recalibration.basis}, and have not been checked against outcomes since."
+        yield Gap(GapCode.RECALIBRATION, "Recalibration", why, "Monitor this version on a file with outcomes.")
 
 
-def _of_decisions(dossier: DocumentData) -> Iterator[Gap]:
-    if not dossier.decisions:
-        why = f"It is measured only for a model of two classes, and this is a {dossier.summary.task.name} model."
-        yield Gap("Fairness", why)
+def _in_decisions(data: DocumentData) -> Iterator[Gap]:
+    if not data.decisions:
+        why = f"It is measured only for a model of two classes, and this is a {data.summary.task.name} model."
+        yield Gap(GapCode.FAIRNESS, "Fairness", why)
         return
-    policy = dossier.model.policy
-    if "profit" not in dossier.decisions.study.table:
+    policy = data.model.policy
+    if "profit" not in data.decisions.study.table:
         remedy = "Search with data.exposure, data.loss_rate and data.margin."
-        yield Gap("Profit", "The search was not told what a decision earns or loses.", remedy)
+        yield Gap(GapCode.PROFIT, "Profit", "The search was given no exposure, loss rate or margin.", remedy)
     if not policy.grades:
-        yield Gap("Grades", "The model is mapped to no master scale.", "Promote with --grades scale.csv.")
+        remedy = _policy_remedy(data, "--grades scale.csv")
+        yield Gap(GapCode.GRADES, "Grades", "The model is not mapped to a master scale.", remedy)
     if not policy.reason_texts:
-        why = "No wording for customers is attached, so reasons are given as column names."
-        yield Gap("Decline reasons", why, "Promote with --reason-texts reasons.csv.")
-    if not dossier.audit:
-        yield Gap("Fairness", "No protected column was named.", "Search with data.protected=[COLUMNS].")
-    elif small := [f"{one.group} of {one.column}" for one in dossier.audit.groups if not one.judged]:
-        yield Gap("Small protected groups", f"These have too few rows to judge: {', '.join(small)}.", "Add rows.")
-    yield Gap(
-        "Declined applicants", "Outcomes are known only for those who were accepted. No reject inference is made."
-    )
+        why = "The model has no wording for applicants, so it gives its reasons as feature names."
+        yield Gap(GapCode.DECLINE_REASONS, "Decline reasons", why, _policy_remedy(data, "--reason-texts reasons.csv"))
+    if not data.audit:
+        remedy = "Search with data.protected=[COLUMNS]."
+        yield Gap(GapCode.FAIRNESS, "Fairness", "No protected column was named.", remedy)
+    elif small := [f"{one.column} '{one.group}'" for one in data.audit.groups if not one.judged]:
+        why = f"These have too few applicants to judge: {', '.join(small)}."
+        yield Gap(GapCode.SMALL_GROUPS, "Small protected groups", why, "Search on more data.")
+    why = "Outcomes are known only for applicants who were accepted, and no reject inference was made."
+    yield Gap(GapCode.DECLINED_APPLICANTS, "Declined applicants", why)
 
 
-def _of_the_record(dossier: DocumentData) -> Iterator[Gap]:
-    standing = dossier.standing
-    if not standing.promotion:
-        yield Gap("Promotion", "No promotion of this model through the gates is on record.", "Run creditlab promote.")
-    for gate in standing.gates:
-        if gate.result == NOT_JUDGED and not _has_nothing_to_judge(dossier, gate.name):
-            yield Gap(f"The gate '{gate.name}'", f"It could not judge: {gate.figure}.")
-    if not dossier.repeats:
-        yield Gap("Repeatability", "No repeat of the search is on record.", "Run creditlab run --repeat RUN.")
+def _policy_remedy(data: DocumentData, flag: str) -> str:
+    if number := data.registry.version_of_search:
+        return f"Document version {number} if it has them, or run creditlab promote with {flag}."
+    return f"Run creditlab promote with {flag}."
 
 
-def _has_nothing_to_judge(dossier: DocumentData, gate: str) -> bool:
-    """A first champion has no forerunner, and a model with no probabilities has that listed already."""
-    standing = dossier.standing
-    if gate == "against the champion":
-        return (standing.promotion.previous if standing.promotion else standing.champion) is None
-    return gate == "calibration" and not dossier.decisions and not dossier.test_bands
+def _in_the_record(data: DocumentData) -> Iterator[Gap]:
+    registry = data.registry
+    if number := registry.version_of_search:
+        why = f"This document covers the search alone, and not version {number}, which is built on it."
+        yield Gap(GapCode.PROMOTION, "Promotion", why, f"Run creditlab document with --version {number}.")
+    elif not registry.promotion:
+        why = "There is no record that this model was promoted through the gates."
+        yield Gap(GapCode.PROMOTION, "Promotion", why, "Run creditlab promote.")
+    for gate in registry.gates:
+        if gate.result == NOT_JUDGED and not _has_nothing_to_judge(data, gate.code):
+            yield Gap(GapCode.GATE, f"The gate '{gate.name}'", f"It could not be judged: {gate.figure}.")
+    if not data.repeats:
+        remedy = f"Run creditlab run --repeat {data.summary.run_id[:8]}."
+        yield Gap(GapCode.REPEATABILITY, "Repeatability", "There is no record that the search was repeated.", remedy)
+
+
+def _has_nothing_to_judge(data: DocumentData, gate: GateCode) -> bool:
+    """Tell whether an unjudged gate is no gap: there was no champion, or calibration is listed as a gap already."""
+    registry = data.registry
+    if gate == GateCode.CHAMPION:
+        return (registry.promotion.previous if registry.promotion else registry.champion) is None
+    return gate == GateCode.CALIBRATION and not data.decisions and not data.test_bands

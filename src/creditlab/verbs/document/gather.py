@@ -6,9 +6,11 @@ from dataclasses import replace
 from ...config import Gates
 from ...errors import UserError
 from ...metrics.rates import Bands, rate_bands
+from ...report.model.details import ModelDetails
 from ...scoring import StoredModel
 from ...tasks.binary import Binary
 from ...tracking.registry.champion import load_version
+from ...tracking.registry.history import Entry, Move
 from ...tracking.registry.versions import Registry, Unusable, Version
 from ...tracking.runs.monitoring_runs import monitoring_history
 from ...tracking.runs.origin import Origin
@@ -17,7 +19,7 @@ from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.runs.test_set_uses import looks_at_test_rows
 from ...tracking.store.client import now
 from ...tracking.store.provenance import user_name
-from ...validation.gates import Gate
+from ...validation.gates import Gate, GateCode
 from ...validation.policy.grades import back_test
 from ...validation.policy.rows import binary_output, unrecalibrated_threshold
 from ...validation.policy.sample_rates import sample_rates
@@ -28,8 +30,7 @@ from ..common.audit import audit_with_alternatives
 from ..common.gates import among_its_rivals, gates_for
 from ..common.resolver import ResolvedModel
 from ..common.scored_rows import held_out, out_of_fold
-from .data import DecisionAnalysis, DocumentData, RegistryStatus
-from .tables import moment_text
+from .data import DecisionAnalysis, DocumentData, RegistryStatus, moment_text
 
 
 def gather(name: str, resolved: ResolvedModel, notes: str) -> DocumentData:
@@ -38,42 +39,54 @@ def gather(name: str, resolved: ResolvedModel, notes: str) -> DocumentData:
     registry = Registry(search.store, name)
     rivals = among_its_rivals(search)
     threshold = unrecalibrated_threshold(model)
-    standing = RegistryStatus(version, champion.number if champion else None, registry.history())
-    if not standing.promotion:
-        other = None if standing.is_champion else champion
-        standing = replace(standing, preview=_preview(search, rivals, registry, other, threshold))
+    history = registry.history()
+    version_of_search = _version_of_search(resolved, registry, history)
+    status = RegistryStatus(version, champion.number if champion else None, history, version_of_search)
+    if not status.promotion:
+        other = None if status.is_champion else champion
+        status = replace(status, preview=_preview(search, rivals, registry, other, threshold))
     return DocumentData(
         name=name,
         written=f"{moment_text(now())} by {user_name()}",
         notes=notes,
-        summary=search.summary,
+        details=ModelDetails(search),
         model=model,
         origin=Origin.from_search(search),
-        standing=standing,
+        registry=status,
         comparison=_contrasted_with(search, rivals),
         test_bands=_test_bands(search),
         decisions=_decisions(search, model),
         audit=audit_with_alternatives(search, rivals, threshold),
         monitoring=monitoring_history(search),
-        looks=looks_at_test_rows(search),
+        test_set_uses=looks_at_test_rows(search),
         repeats=past_repeats(search),
     )
+
+
+def _version_of_search(resolved: ResolvedModel, registry: Registry, history: list[Move]) -> int | None:
+    """Return the version that is built on a search's own model: the champion, or else the latest that still exists."""
+    if resolved.version is not None:
+        return None
+    if resolved.champion and resolved.is_champions_search:
+        return resolved.champion.number
+    numbers = {move.version for move in history if isinstance(move, Entry) and move.run_id == resolved.search.run_id}
+    return next((number for number in sorted(numbers, reverse=True) if registry.version(number)), None)
 
 
 def _preview(
     search: StoredSearch, rivals: Comparison, registry: Registry, champion: Version | None, threshold: float | None
 ) -> list[Gate]:
-    """The gates as they would judge today, with their default limits."""
+    """Judge the gates as they would be judged today, with their default limits."""
     if champion:
         with suppress(Unusable):
             return gates_for(search, rivals, load_version(registry, champion).search, Gates(), threshold)
     gates = gates_for(search, rivals, None, Gates(), threshold)
     has_none = registry.champion() is None
-    return [gate for gate in gates if has_none or gate.name != "against the champion"]
+    return [gate for gate in gates if has_none or gate.code != GateCode.CHAMPION]
 
 
 def _contrasted_with(search: StoredSearch, rivals: Comparison) -> Comparison:
-    """Ranked as `compare` would, unless the searches' objectives cannot be set side by side."""
+    """Contrast every row with this search. The ranking is that of `compare`, if the objectives allow one."""
     comparison = rivals
     with suppress(UserError):
         comparison = rank(rivals.summaries)

@@ -1,15 +1,16 @@
-// The cut-off slider. Its readings were worked out when the page was written.
+// The cut-off slider. The cells of each stop were worked out when the page was written.
 for (const control of document.querySelectorAll(".cutoff")) {
-  const { stops, readings } = JSON.parse(control.querySelector(":scope > script").textContent);
+  const { stops, scores } = JSON.parse(control.querySelector(":scope > script").textContent);
   const slider = control.querySelector("input[type=range]");
   const rows = control.querySelector("tbody").rows;
+  scores.forEach(([, shown], row) => (rows[row].hidden = !shown));
 
   slider.addEventListener("input", () => {
     const stop = slider.valueAsNumber;
     const share = `${(100 * stops[stop]).toFixed(1)}%`;
     control.querySelector("output").value = share;
     slider.ariaValueText = share;
-    readings.forEach(([, byStop], row) => {
+    scores.forEach(([, , byStop], row) => {
       byStop[stop].forEach((text, column) => (rows[row].cells[column + 1].textContent = text));
     });
     for (const figure of control.querySelectorAll("figure")) {
@@ -18,6 +19,6 @@ for (const control of document.querySelectorAll(".cutoff")) {
   });
 
   control.addEventListener("switch", ({ detail: { label, shown } }) => {
-    rows[readings.findIndex(([name]) => name === label)].hidden = !shown;
+    rows[scores.findIndex(([name]) => name === label)].hidden = !shown;
   });
 }

@@ -1,4 +1,4 @@
-// Draws each figure of the page with Plotly, from the plain data that figures.py describes.
+// Draws each figure of the page with Plotly, from the plain data that display/charts.py describes.
 {
   // Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes, symbols and hatching say the same.
   const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"];

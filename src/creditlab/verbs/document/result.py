@@ -1,0 +1,65 @@
+"""The result of `document`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from ...display.blocks import Answer, Block, Details, Heading, Text
+from ...display.result import Result
+from ...export.files import write_page
+from .data import DocumentData
+from .gaps import find_gaps, gaps_frame, gaps_table, topics_text
+from .sections.record import uses_of_test_set_text
+from .status import concerns, document_the_version, status
+
+
+@dataclass(frozen=True, repr=False)
+class DocumentResult(Result):
+    """A model's development document, and what a validator will ask about first."""
+
+    FIELDS = ("status", "concerns", "gaps")
+
+    html: str
+    _data: DocumentData
+    _description: str
+    _written: str | Path | None = None
+
+    @property
+    def status(self) -> str:
+        """Whether the model is the champion, another version, or a search's own model."""
+        return status(self._data)
+
+    @property
+    def concerns(self) -> list[str]:
+        """The evidence against the model, such as a forced promotion or a better challenger."""
+        return concerns(self._data)
+
+    @property
+    def gaps(self) -> pd.DataFrame:
+        """What was not assessed, with the columns `topic`, `why`, `remedy` and `code`."""
+        return gaps_frame(find_gaps(self._data))
+
+    def save(self, path: str | Path) -> None:
+        """Write the document.
+
+        Args:
+            path: The file to write (.html).
+        """
+        write_page(Path(path), self.html)
+
+    def blocks(self) -> Iterator[Block]:
+        data, gaps, found = self._data, find_gaps(self._data), self.concerns
+        yield Heading(f"{data.name}: development document")
+        yield from (Text(concern, "warning") for concern in found)
+        yield Text(uses_of_test_set_text(data))
+        if gaps:
+            yield Details("How to assess what was not assessed", [gaps_table(gaps)])
+        yield Answer("Model", self._description)
+        yield Answer("Status", self.status)
+        yield Answer("Concerns", f"{len(found)}, which the document lists first" if found else "none")
+        yield Answer("Not assessed", topics_text(gaps))
+        yield Answer("Written", str(self._written or ""))
+        if step := document_the_version(data):
+            yield step

@@ -1,0 +1,84 @@
+"""The document's conclusion: where the model stands in the registry, and the evidence against it."""
+
+from collections.abc import Iterator
+
+from ...display.blocks import NextStep
+from ...errors import listing
+from ...report.numbers import joined
+from ...tracking.registry.history import Entry
+from ...validation.ranking.comparison import Significance
+from ..repeat.text import method_note
+from .data import DocumentData
+
+
+def status(data: DocumentData) -> str:
+    """Say whether the document is of the champion, of another version, or of a search's own model."""
+    registry, label = data.registry, data.row.label
+    champion = f"The champion is version {registry.champion}." if registry.champion else "There is no champion."
+    if built := registry.version_of_search:
+        own = "with its own cut-off and no policy" if data.decisions else "and not a registered version"
+        said = f"This is a draft of the search {label}, {own}."
+        if built == registry.champion:
+            return f"{said} Version {built}, the champion, is built on this search."
+        return f"{said} Version {built} is built on this search. {champion}"
+    if registry.version is None:
+        return f"This is a draft: the search {label} has no registered version. {champion}"
+    said = f"Version {registry.version} ({label}) is "
+    said += "the champion." if registry.is_champion else f"not in use. {champion}"
+    if promotion := registry.promotion:
+        how = "by force" if promotion.forced else "through the gates"
+        subject = "It" if registry.is_champion else f"Version {registry.version}"
+        said += f" {subject} was promoted {how} on {promotion.when[:10]} by {promotion.who}"
+        said += "".join(f", and recalibrated on {entry.when[:10]}" for entry in registry.entries[1:][-1:]) + "."
+    return said
+
+
+def document_the_version(data: DocumentData) -> NextStep | None:
+    """Return the command that documents the version built on this search, if the document is of the search alone."""
+    if (number := data.registry.version_of_search) is None:
+        return None
+    words = ["document", data.name, "--version", str(number), "-o", f"version_{number}.html"]
+    return NextStep(words, f"document version {number} as it was registered")
+
+
+def concerns(data: DocumentData) -> list[str]:
+    """Return the evidence against the model, which the document puts first."""
+    return [*_about_promotion(data), *_about_performance(data), *_about_later_events(data)]
+
+
+def _about_promotion(data: DocumentData) -> Iterator[str]:
+    registry = data.registry
+    refusing = listing(f"'{gate.name}'" for gate in registry.gates if gate.refuses)
+    if registry.promotion and registry.promotion.forced:
+        how = f"past these gates: {refusing}" if refusing else "although no gate failed"
+        yield f"The promotion was forced, {how}. The reason given: {registry.promotion.reason}"
+    elif refusing:
+        yield f"These gates would refuse a promotion today: {refusing}."
+    if registry.version is not None and not registry.promotion:
+        yield "There is no record that this version went through the gates."
+    elif registry.is_champion and not isinstance(registry.history[-1], Entry):
+        yield "It was last made the champion outside creditlab, without the gates."
+    if blocking := data.summary.blocking:
+        yield f"The data has severe findings that nobody has accepted: {listing(blocking)}."
+    if accepted := [finding.key for finding in data.summary.findings if finding.accepted]:
+        yield f"The author accepted these findings in the data: {listing(accepted)}."
+
+
+def _about_performance(data: DocumentData) -> Iterator[str]:
+    if better := data.labels_that_are(Significance.BETTER):
+        yield f"In cross-validation, it is significantly worse than {joined(better)}."
+    back_test = data.decisions.back_test if data.decisions else None
+    if back_test and back_test.out_of_order:
+        yield "The observed default rates of some grades are significantly out of order."
+    if back_test and back_test.underestimated and not data.model.policy.recalibration:
+        yield f"On the test set, the PD of these grades is significantly too low: {listing(back_test.underestimated)}."
+
+
+def _about_later_events(data: DocumentData) -> Iterator[str]:
+    runs = data.own_monitoring
+    if len(runs) and runs["result"].iloc[-1] == "FAILED":
+        yield f"Its latest monitoring run, on {runs['file'].iloc[-1]}, failed."
+    if data.repeats and not data.repeats[-1].same:
+        yield f"The latest repeat of its search gave a different result. {data.repeats[-1].verdict}"
+    if method_note(data.origin.method):
+        yield "Its search was made with another version of creditlab's method, so a repeat today may differ."
