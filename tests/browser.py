@@ -12,7 +12,7 @@ _A4_WITHIN_MARGINS = 680  # pixels
 
 @contextmanager
 def opened(path, width=DESK):
-    """Fails if the page raised an error, broke its own security policy, opened a dialog or asked for another file."""
+    """Open a page, and fail if it raises an error, breaks its security policy, opens a dialog or loads another file."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     assert chromium, "This test needs Chromium on PATH."
     complaints, requests = [], []
@@ -30,7 +30,7 @@ def opened(path, width=DESK):
 
 
 def chart(page, title):
-    """The first of this title, once it is drawn."""
+    """Return the first chart with this title, once it is drawn."""
     figure = page.locator("figure.chart", has=page.get_by_text(title, exact=True)).first
     figure.scroll_into_view_if_needed()
     figure.locator(".main-svg").first.wait_for()
@@ -42,14 +42,14 @@ def is_wider_than_the_screen(page):
 
 
 def as_for_print(page):
-    """Lays the page out as a sheet of A4 does, with every fold open and every chart drawn."""
+    """Lay the page out as on a sheet of A4, with its folds open and every chart drawn."""
     page.emulate_media(media="print")
     page.set_viewport_size({"width": _A4_WITHIN_MARGINS, "height": 900})
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
 
 
 def past_the_right_edge(page):
-    """The first words of each table, chart and picture that a sheet would cut."""
+    """Return the first words of each table, chart and picture that a sheet would cut."""
     return page.evaluate(
         """[...document.querySelectorAll("table, pre, img, .main-svg")]
             .filter((one) => one.checkVisibility() && one.getBoundingClientRect().right > innerWidth + 1)
@@ -58,7 +58,7 @@ def past_the_right_edge(page):
 
 
 def printed_text(page, folder):
-    """What the PDF holds, without its white space."""
+    """Print the page to a PDF, and return its text without white space."""
     page.pdf(path=folder / "printed.pdf", prefer_css_page_size=True)
     done = subprocess.run(["pdftotext", "-raw", folder / "printed.pdf", "-"], capture_output=True, check=True)
     return "".join(done.stdout.decode().split())

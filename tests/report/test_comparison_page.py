@@ -1,5 +1,6 @@
 """The report of a `model=all`, in a browser."""
 
+import json
 import re
 
 import pytest
@@ -17,14 +18,15 @@ def report(searched):
     return searched.path / "report.html"
 
 
-def test_the_first_screen_answers_and_the_detail_is_folded(report, searched):
+def test_the_first_screen_has_the_terminals_answer_and_the_detail_is_folded(report, searched):
+    terminal = json.loads(searched.call("compare", "loans", "--json").out)
     ranking = searched.csv("ranking.csv")
     with opened(report) as page:
         assert page.title() == "loans: model comparison"
-        assert page.locator("header .answers dt").all_inner_texts() == [
-            *("Which model?", "How sure?", "Against what?", "What next?")
-        ]
-        assert f"it was {ranking['test_roc_auc'][0]:.3f}" in page.locator("header .answers").inner_text()
+        answers = page.locator("header .answers dd").all_inner_texts()
+        assert answers[: len(terminal["answer"])] == [line["text"] for line in terminal["answer"]]
+        assert page.locator("header .answers code").all_inner_texts() == terminal["next"]
+        assert f"{ranking['test_roc_auc'][0]:.3f} on the test set" in answers[0]
         contents = page.locator("nav").bounding_box()
         assert contents["y"] + contents["height"] < page.viewport_size["height"]
         assert page.locator("details[open]").count() == 0
@@ -34,7 +36,7 @@ def test_the_first_screen_answers_and_the_detail_is_folded(report, searched):
 
 def test_models_are_switched_on_and_off(report):
     with opened(report) as page:
-        switches = page.locator("#on-the-test-rows .switches.shared")
+        switches = page.locator("#performance-on-the-test-set .switches.shared")
         curves = chart(page, "ROC curve").locator(".scatterlayer .trace")
         at_first = curves.count()
         assert at_first == switches.locator("input:checked").count() + 1 <= 3  # and the diagonal
@@ -42,6 +44,11 @@ def test_models_are_switched_on_and_off(report):
         assert curves.count() == at_first + 1
         switches.get_by_label("knn").uncheck()
         assert curves.count() == at_first
+
+        knn = page.locator(".cutoff tbody").first.locator("tr", has_text="knn")
+        assert knn.is_hidden()
+        page.locator(".cutoff .switches").get_by_label("knn").check()
+        assert knn.is_visible()
 
 
 def test_hovering_gives_the_exact_value(report, searched):
@@ -73,6 +80,9 @@ def test_every_cell_is_on_the_sheet_and_clean(report, tmp_path):
         as_for_print(page)
         assert past_the_right_edge(page) == []
         assert page.locator(".plot:not(:has(.main-svg))").count() == 0
+        assert (
+            page.locator("img:visible").count() < page.locator("img").count()
+        )  # those that repeat a chart stay folded
         assert min(page.evaluate("[...document.images].map(image => image.naturalWidth)")) > 0
         cells = page.evaluate(
             "[...document.querySelectorAll('td')].filter(td => td.checkVisibility()).map(td => td.textContent)"

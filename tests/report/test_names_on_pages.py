@@ -47,8 +47,7 @@ def test_names_stay_text_on_a_phone_and_on_paper(pages, name, tmp_path):
         in_charts = "".join("".join(page.locator(".main-svg text").all_text_contents()).split())
     for text in (MARKUP, CHINESE, LONG, "<i>卡</i>"):
         assert "".join(text.split()) in printed
-    if name != "document":
-        assert "".join(MARKUP.split()) in in_charts
+    assert "".join(MARKUP.split()) in in_charts
 
 
 @pytest.mark.slow

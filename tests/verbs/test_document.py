@@ -9,11 +9,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from creditlab.tracking.store.client import open_store
-from creditlab.verbs.document.columns import column_reasons
-from creditlab.verbs.document.function import DocumentRequest, document
-from creditlab.verbs.document.notes import notes_html
-from creditlab.verbs.document.text import concerns, looks_text, status
+import creditlab
+from creditlab.verbs.document.notes import notes_widget
+from creditlab.verbs.document.sections.features import column_reasons
 from helpers import Folder, loans
 
 MARKUP, CHINESE = "<img src=x onerror=alert(1)>", "月收入"
@@ -56,12 +54,12 @@ def store(forced, tmp_path):
 
 
 def written(folder, **request):
-    with folder.inside(), open_store() as opened:
-        return document(opened, "loans", DocumentRequest(**request))
+    with folder.inside():
+        return creditlab.document("loans", **request)
 
 
-def topics(result):
-    return {gap.topic for gap in result.gaps}
+def gap_codes(result):
+    return set(result.gaps["code"])
 
 
 def text_of(page):
@@ -71,24 +69,25 @@ def text_of(page):
 @pytest.mark.slow
 def test_its_roc_chart_has_the_model_and_the_benchmark_and_no_rival(forced):
     result = written(forced)
-    roc = re.search(r'(?s)<figcaption>ROC.*?<script type="application/json">(.*?)</script>', result.page)
+    roc = re.search(r'(?s)<figcaption>ROC.*?<script type="application/json">(.*?)</script>', result.html)
     series = json.loads(roc[1])["series"]
     assert [one["label"] for one in series] == ["scorecard", "present"]
     area = np.trapezoid(series[0]["y"], series[0]["x"])
-    assert area == pytest.approx(result.dossier.summary.performance.test["roc_auc"], abs=0.005)
+    assert area == pytest.approx(result._data.summary.performance.test["roc_auc"], abs=0.005)
 
 
 @pytest.mark.slow
 def test_the_champions_document(forced):
-    result = written(forced, notes="For **small** loans.")
-    dossier, text = result.dossier, text_of(result.page)
-    assert "Version 1 (scorecard) is the champion. It was promoted by force" in text
-    assert any("'impact ratio'" in one and REASON in one for one in concerns(dossier))
-    assert {"Out-of-time test", "Stability", "Monitoring", "Decline reasons", "Repeatability"} <= topics(result)
-    assert topics(result).isdisjoint({"Purpose", "Benchmark", "Challengers", "Fairness", "Grades", "Profit"})
-    assert "Out-of-time test: not assessed." in text
+    result = written(forced, notes=forced.write("notes.md", "For **small** loans."))
+    assert result.status.startswith("Version 1 (scorecard) is the champion. It was promoted by force")
+    assert any("'impact ratio'" in one and REASON in one for one in result.concerns)
+    assert {"out_of_time", "stability", "monitoring", "decline_reasons", "repeatability"} <= gap_codes(result)
+    assert gap_codes(result).isdisjoint({"purpose", "benchmark", "challengers", "fairness", "grades", "profit"})
+    assert "For <strong>small</strong> loans." in result.html
+    text = text_of(result.html)
+    assert [one for one in (result.status, *result.concerns) if one not in text] == []
 
-    why = column_reasons(dossier).set_index("column")
+    why = column_reasons(result._data).set_index("column")
     assert sorted(why.index) == sorted(book().columns)
     assert why.loc[MARKUP, "in the model"] == "yes"
     assert set(why.loc[["sex", "present", "weight", "region", "default"], "in the model"]) == {"no"}
@@ -105,31 +104,53 @@ def test_its_figures_are_those_of_the_served_model_on_the_population(store):
     scored = store.csv("scored.csv")
     bad, weight, approved = scored["default"] == "yes", scored["weight"], scored["prediction"] == "no"
 
-    decisions = result.dossier.decisions
+    decisions = result._data.decisions
     approval = decisions.study.present.approvals[-1]
     assert approval.approval_rate.value == pytest.approx(np.average(approved, weights=weight))
     assert approval.bad_rate.value == pytest.approx(np.average(bad[approved], weights=weight[approved]))
     assert decisions.rates[-1].predicted == pytest.approx(np.average(scored["probability"], weights=weight))
     assert decisions.back_test.table.set_index("grade")["rows"]["甲"] == (scored["grade"] == "甲").sum()
-    assert f"{np.average(approved, weights=weight):.1%} of the test rows" in text_of(result.page)
-    assert f"{roc_auc_score(bad, -scored['present'], sample_weight=weight):.3f} [" in text_of(result.page)
+    assert f"{np.average(approved, weights=weight):.1%} of applicants" in text_of(result.html)
+    assert f"{roc_auc_score(bad, -scored['present'], sample_weight=weight):.3f} [" in text_of(result.html)
+
+
+@pytest.mark.slow
+def test_the_champions_search_is_documented_without_its_policy(forced):
+    [run] = [one for one in forced.runs("search") if one.data.tags["creditlab.model"] == "scorecard"]
+    champion = written(forced)
+    for request in ({"model": "scorecard"}, {"run": run.info.run_id[:8]}):
+        result = written(forced, **request)
+        cutoff = result._data.decisions.study.present
+        assert cutoff.threshold == result._data.summary.threshold != champion._data.decisions.study.present.threshold
+        assert "Version 1, the champion, is built on this search." in result.status
+        assert {"grades", "promotion"} <= gap_codes(result)
+        [command] = result.as_json()["next"]
+        assert command in text_of(result.html)
+    followed = json.loads(forced.call(*command.split()[1:], "--json").out)
+    assert followed["result"]["status"] == champion.status
+    assert followed["next"] == []
 
 
 @pytest.mark.slow
 def test_other_models_and_versions(store):
     rival = written(store, model="naive_bayes")
-    assert status(rival.dossier) == "A draft: <i>rival</i> has not been promoted. The champion is version 1."
-    assert {"Promotion", "Grades"} <= topics(rival)
-    assert "against the champion" in [gate.name for gate in rival.dossier.standing.gates]
+    assert "<i>rival</i> has no registered version. The champion is version 1." in rival.status
+    assert {"promotion", "grades"} <= gap_codes(rival)
+    assert "champion" in [gate.code for gate in rival._data.registry.gates]
 
     store.call("recalibrate", "loans", "--rate", "0.2")
     recalibrated = written(store)
-    assert "The recalibrated level" in topics(recalibrated)
-    assert any(REASON in one for one in concerns(recalibrated.dossier))  # a new level does not hide the override
-    assert "is not in use. The champion is version 2." in status(written(store, version=1).dossier)
+    assert "recalibration" in gap_codes(recalibrated)
+    assert any(REASON in one for one in recalibrated.concerns)  # a recalibration does not hide the override
+    assert "is not in use. The champion is version 2." in written(store, version=1).status
 
     store.client.set_registered_model_alias("loans", "champion", "1")
-    assert any("outside creditlab" in one for one in concerns(written(store).dossier))
+    assert any("outside creditlab" in one for one in written(store).concerns)
+    assert "--version 1" in written(store, model="scorecard").as_json()["next"][0]  # not the later version 2
+
+    store.client.delete_registered_model_alias("loans", "champion")
+    store.client.delete_model_version("loans", "2")
+    assert written(store, model="scorecard").status.endswith("Version 1 is built on this search. There is no champion.")
 
 
 @pytest.mark.slow
@@ -142,21 +163,23 @@ def test_every_search_that_met_the_test_rows_counts(store):
     by_age = sorted(store.runs("search"), key=lambda run: run.info.start_time)
     store.client.delete_run(by_age[1].info.run_id)
 
-    dossier = written(store).dossier
+    result = written(store)
     ours, theirs = (set(store.csv(store.artifact(by_age[at], "test_predictions.csv"))["row"]) for at in (0, 3))
-    assert [look.share for look in dossier.looks] == [1, 1, 1, len(ours & theirs) / len(ours), None]
-    assert looks_text(dossier).startswith("4 models have been scored on these rows, this one included; 1 on a part")
-    assert "1 deleted since" in looks_text(dossier)
+    assert [use.share for use in result._data.test_set_uses] == [1, 1, 1, len(ours & theirs) / len(ours), None]
+    assert re.search(r"4 models, including this one, .*; 1 on only a part.*; 1 since deleted. For 1 ", result.as_text())
 
 
 def test_a_path_and_a_target_give_a_draft_that_names_what_is_missing(folder):
     folder.run("model=baseline")
-    said = folder.call("document", "loans", "-o", "document.html").out
-    assert "A draft: baseline has not been promoted. There is no champion." in said
-    assert "would be refused by 'beats the baseline'" in said
+    said = json.loads(folder.call("document", "loans", "-o", "document.html", "--json").out)
+    assert said["result"]["status"].endswith("baseline has no registered version. There is no champion.")
+    assert any("'beats the baseline'" in one for one in said["warnings"])
+    assert len(said["answer"]) == 5
+    gaps = said["result"]["gaps"]
+    expected = {"purpose", "challengers", "benchmark", "stability", "profit", "grades", "fairness", "promotion"}
+    assert expected <= {gap["code"] for gap in gaps}
     text = text_of((folder.path / "document.html").read_text("utf-8"))
-    for topic in ("Purpose", "Challengers", "Benchmark", "Stability", "Profit", "Grades", "Fairness", "Promotion"):
-        assert f"{topic}: not assessed." in text
+    assert [gap for gap in gaps if f"{gap['topic']}: not assessed. {gap['why']}" not in text] == []
     assert "no version 3" in folder.call("document", "loans", "--version", "3", "-o", "x.html", status=2).err
 
 
@@ -173,9 +196,9 @@ def test_mistakes_write_nothing(folder):
 
 
 def test_notes_are_markdown_and_their_html_stays_text():
-    page = notes_html(
+    page = notes_widget(
         "# Use\n\n*Only* <script>x</script>\n\n![a](http://localhost/a.png) [b](javascript:x)\n\n|a|\n|-|\n|1|\n"
-    )
+    ).values["html"]
     assert "<h3>Use</h3>" in page
     assert "<em>Only</em> &lt;script&gt;x&lt;/script&gt;" in page
     assert "<td>1</td>" in page
