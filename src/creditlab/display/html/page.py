@@ -12,7 +12,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..blocks import Answer, Block, Details, Heading, NextStep, Section, Table, Text, split_answer
+from ..blocks import Answer, Block, Details, Heading, NextStep, Section, Text, split_answer
 from ..charts import Figure
 from ..columns import text_columns
 from ..formats import count_text
@@ -83,14 +83,15 @@ def render_page(title: str, blocks: Iterable[Block]) -> str:
     """Return a self-contained page. It opens with the blocks before the first section, and then the answer."""
     body, answer = split_answer(blocks)
     first = next((place for place, block in enumerate(body) if isinstance(block, Section)), len(body))
-    return render("result.html", page_title=title, opening_blocks=[*body[:first], *answer], body_blocks=body[first:])
+    opening = [*body[:first], *answer]
+    return _render("page.html", PageState(), title=title, opening_blocks=opening, body_blocks=body[first:])
 
 
 def render_fragment(blocks: Iterable[Block]) -> str:
     """Return the blocks as HTML for a notebook, without charts, pictures or the glossary."""
     body, answer = split_answer(blocks)
     title = 1 if body and isinstance(body[0], Heading) else 0
-    return render("fragment.html", PageState(is_fragment=True), shown=[*body[:title], *answer, *body[title:]])
+    return _render("fragment.html", PageState(is_fragment=True), shown=[*body[:title], *answer, *body[title:]])
 
 
 def _runs_of(blocks: Iterable[Block]) -> list[tuple[str, list[Block]]]:
@@ -112,7 +113,7 @@ def _passages(blocks: Iterable[Block]) -> Iterator[tuple[bool, list[Block]]]:
         yield is_nested, passage
 
 
-def render(template: str, page: PageState | None = None, **values: Any) -> str:
+def _render(template: str, page: PageState, **values: Any) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -120,14 +121,13 @@ def render(template: str, page: PageState | None = None, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["page"] = page or PageState()
+    environment.globals["page"] = page
     environment.filters |= {
         "whole": count_text,
         "embedded": lambda content: "data:image/png;base64," + base64.b64encode(content).decode(),
         "figure_parts": figure_parts,
         "table_parts": table_parts,
         "text_columns": text_columns,
-        "table_block": Table,
         "runs_of": _runs_of,
         "passages": _passages,
         "script_hash": _script_hash,
