@@ -142,7 +142,7 @@ def _records(
             yield cells[:width]
         else:
             raise UserError(
-                f"Line {number} has {len(cells)} fields where the header has {width}. Fix or remove that line, "
+                f"Line {number} has {counted(len(cells), 'field')} where the header has {width}. Fix or remove it, "
                 "put quotes around values that contain the separator, or name the separator with data.separator."
             )
     if empty:
