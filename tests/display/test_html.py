@@ -88,7 +88,9 @@ def test_a_table_has_its_headings_and_formats_and_counts_the_rows_left_out():
 
 def test_a_wide_table_continues_underneath_with_its_first_column():
     names = [f"column{number}" for number in range(30)]
-    page = page_of(Table(pd.DataFrame([["row", *range(30)]], columns=["key", *names])))
+    table = Table(pd.DataFrame([["row", *range(30)]], columns=["key", *names]))
+    assert Elements(render_fragment([table])).texts("th") == ["key", *names]  # a notebook scrolls instead
+    page = page_of(table)
     parts = len(page.texts("table"))
     assert parts > 1
     assert page.texts("td").count("row") == parts

@@ -23,7 +23,11 @@ _DEFINITIONS = [
         "How well a model ranks, such as how often it rates a customer who defaults as riskier than one who does not. "
         "0.5 is random, and 1 is perfect.",
     ),
-    ("Gini", r"gini", "The AUC on another scale: twice the AUC, minus 1. 0 is random, and 1 is perfect."),
+    (
+        "Gini",
+        r"gini",
+        "How well a score ranks customers by risk. 0 is random, and 1 is perfect. It is twice the AUC, minus 1.",
+    ),
     ("KS", r"ks", "The largest gap, over all cut-offs, between the shares of defaults and of good customers declined."),
     (
         "Cross-validation",
@@ -112,6 +116,7 @@ _DEFINITIONS = [
         "This kind of model was far behind on a small sample, so it was not tuned. It may be better than it looks.",
     ),
     ("Hyperparameter", r"hyperparameters?", "A setting that is chosen before fitting, such as the depth of a tree."),
+    ("Search", r"search", "One run of creditlab, which tries settings for one kind of model and keeps the best."),
     ("Trial", r"trials?", "One combination of a model's settings that the search tried."),
 ]
 TERMS = [GlossaryTerm(*definition) for definition in _DEFINITIONS]

@@ -38,9 +38,11 @@ def _longest_word_of(text: str) -> int:
     return max(map(len, text.split()), default=0)
 
 
-def table_parts(text_columns: Sequence[TextColumn]) -> list[list[PageColumn]]:
-    """Split a wide table. Every part repeats the first column, and the second too if rows share a first cell."""
+def table_parts(text_columns: Sequence[TextColumn], for_print: bool = True) -> list[list[PageColumn]]:
+    """Split a table that is too wide to print. Each part repeats the first column, or two if the first has repeats."""
     columns = [PageColumn(column.name, column.cells) for column in text_columns]
+    if not for_print:
+        return [columns]
     keys = columns[:2] if columns and len(set(columns[0].cells)) < len(columns[0].cells) else columns[:1]
     parts = [list(keys)]
     for column in columns[len(keys) :]:

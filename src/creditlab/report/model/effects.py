@@ -98,9 +98,8 @@ def _direction_text(effect: Effect, output: Output) -> str:
         return "unknown: the test set has too few values"
 
     def at(position: np.integer | int) -> str:
-        value = effect.values[position]
-        where = f"for {value}" if isinstance(value, str) else f"at {number_text(value, digits=7)}"
-        return f"{output.text(means[position])} {where}"
+        word = "for" if isinstance(effect.values[position], str) else "at"
+        return f"{output.text(means[position])} {word} {_value_names(effect)[position]}"
 
     change = np.ptp(means)
     if change <= _least_change(effect, output):
@@ -114,6 +113,15 @@ def _direction_text(effect: Effect, output: Output) -> str:
     if steepest_rise <= _SLIGHT_TURN * change:
         return f"↓ falls from {at(0)} to {at(-1)}"
     return f"↕ rises and falls: highest, {at(means.argmax())}; lowest, {at(means.argmin())}"
+
+
+def _value_names(effect: Effect) -> list[str]:
+    """Write the values that were tried, with four significant digits or as many as tell them apart."""
+    for digits in range(4, 16):
+        names = [value if isinstance(value, str) else number_text(value, digits) for value in effect.values]
+        if len(set(names)) == len(names):
+            break
+    return names
 
 
 def _missing_text(effect: Effect, output: Output) -> str:
@@ -139,7 +147,7 @@ def effect_figure(
     output = Output.moved_most(first, summary)
     has_blanks = first.blank_share > 0
     # The axis is one of names, so that the missing value can stand apart after a gap.
-    names = [value if isinstance(value, str) else number_text(value, digits=7) for value in first.values]
+    names = _value_names(first)
     style: Style = "marked" if first.ordered else "dots"
     series = []
     for label, effect in by_model.items():

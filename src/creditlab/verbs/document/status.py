@@ -17,12 +17,12 @@ def status(data: DocumentData) -> str:
     champion = f"The champion is version {registry.champion}." if registry.champion else "There is no champion."
     if built := registry.version_of_search:
         own = "with its own cut-off and no policy" if data.decisions else "and not a registered version"
-        said = f"This is a draft of the search {label}, {own}."
+        said = f"Draft: this describes the search {label}, {own}."
         if built == registry.champion:
             return f"{said} Version {built}, the champion, is built on this search."
         return f"{said} Version {built} is built on this search. {champion}"
     if registry.version is None:
-        return f"This is a draft: the search {label} has no registered version. {champion}"
+        return f"Draft: the search {label} has no registered version. {champion}"
     said = f"Version {registry.version} ({label}) is "
     said += "the champion." if registry.is_champion else f"not in use. {champion}"
     if promotion := registry.promotion:

@@ -39,7 +39,7 @@ def gate_blocks(data: DocumentData) -> Iterator[Block]:
     yield Heading("Every change of the champion")
     columns = ["when", "what", "version", "model", "by", "policy", "reason"]
     moves = pd.DataFrame(map(_move, registry.history), columns=columns).astype({"version": "Int64"})
-    yield Table(moves) if registry.history else Text("There has never been a champion.")
+    yield Table(moves) if registry.history else Text("No change is on record.")
 
 
 def _move(move: Move) -> dict[str, Any]:
