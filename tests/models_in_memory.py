@@ -16,9 +16,9 @@ from creditlab.search.search import Search
 from creditlab.search.setup import set_up
 from creditlab.search.stored_model import ModelMaker
 from creditlab.search.trials import Listener
-from creditlab.serving import Settings
+from creditlab.serving import ServiceSettings
 from creditlab.serving.app import Service
-from creditlab.serving.follower import Served
+from creditlab.serving.follower import ServedVersion
 from creditlab.tracking.formats.model_folder import MODEL, model_files
 from creditlab.tracking.registry.versions import Version, load_as_served
 from creditlab.verbs.common.row_source import ReadingKeys, RowSource
@@ -48,7 +48,7 @@ def predict(model, origin, destination, strict=False, **keys):
 @contextlib.contextmanager
 def serving(model, folder, ours=True):
     """A function that posts a mapping as JSON, or a text as CSV, and returns the status and the reply."""
-    app = Service(Settings("loans", version=1), Served(Version(1, "", "test"), model), None, print)
+    app = Service(ServiceSettings("loans", version=1), ServedVersion(Version(1, "", "test"), model), None, print)
     with running(app if ours else _mlflows_app(model, folder)) as port:
         yield functools.partial(_post, port)
 

@@ -10,7 +10,7 @@ import sqlalchemy
 
 from creditlab.errors import Refused, UserError
 from creditlab.export.model_export.describe import describe
-from creditlab.export.model_export.proof import Prover
+from creditlab.export.model_export.proof import QueryVerifier
 from creditlab.export.model_export.sql import DIALECTS, QueryForm, write_query
 from creditlab.export.model_export.synthetic_rows import checks_file, synthetic_rows
 from exported_models import (
@@ -36,7 +36,7 @@ def query_of(name, dialect="sqlite", **form):
 
 def prove(model, description, query, rows=None):
     rows = synthetic_rows(model, description, exact=True) if rows is None else rows
-    return Prover(model, description, query).prove("the rows", [(rows, model.inspect(rows))])
+    return QueryVerifier(model, description, query).prove("the rows", [(rows, model.inspect(rows))])
 
 
 @pytest.mark.parametrize("name", SQL_MODELS)

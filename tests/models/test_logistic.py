@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from creditlab import estimators
 from creditlab.models.logistic.design import build_design
-from creditlab.models.logistic.selection import Path, by_aic, by_p_value
+from creditlab.models.logistic.selection import SelectionPath, by_aic, by_p_value
 from creditlab.models.logistic.summary import summarise
 from creditlab.prepare.fold import prepare_fold
 from fitting import first_fold, fit, sample_of
@@ -79,14 +79,16 @@ class TestLogistic:
             shared("crx.data")
         setup = setup_of(None, "model=logistic", f"data={data}")
         design = build_design(prepare_fold(setup.dataset.train, setup.search_plan.folds[0], setup.recipe).train)
-        screened, exhaustive = Path(design), Path(design)
+        screened, exhaustive = SelectionPath(design), SelectionPath(design)
         by_aic(screened)
         by_aic(exhaustive, slack=1e9)
         assert len(screened.steps) > 3
         assert [step["step"] for step in screened.steps] == [step["step"] for step in exhaustive.steps]
 
     def test_p_value_selection_keeps_the_true_terms(self):
-        path = Path(design := build_design(first_fold("logistic", "prepare.copies=false", "balance=none").train))
+        path = SelectionPath(
+            design := build_design(first_fold("logistic", "prepare.copies=false", "balance=none").train)
+        )
         by_p_value(path, 0.01)
         assert {"debt"} <= {design.term_names[term] for term in path.fit.terms} <= {"debt", "income", "home"}
 

@@ -13,7 +13,7 @@ from creditlab.export.model_export.synthetic_rows import checks_file
 from creditlab.models.additive.printed import PrintedModel
 from creditlab.models.scorecard.bins_writer import bins_text
 from creditlab.models.scorecard.card import points_frame
-from creditlab.serving.follower import Served
+from creditlab.serving.follower import ServedVersion
 from creditlab.serving.openapi import describe as describe_service
 from creditlab.tracking.registry.versions import Version
 from exported_models import assert_same, in_sqlite
@@ -107,5 +107,7 @@ def test_a_scorecards_query_names_them_since_an_unseen_category_gets_other_point
 
 
 def test_the_services_description_gives_only_common_categories_as_examples(card):
-    schemas = describe_service("loans", Served(Version(1, "", "test"), card), guarded=False)["components"]["schemas"]
+    schemas = describe_service("loans", ServedVersion(Version(1, "", "test"), card), guarded=False)["components"][
+        "schemas"
+    ]
     assert schemas["Record"]["properties"]["home"]["examples"] == ["family", "own", "rent"]

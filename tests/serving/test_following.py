@@ -9,7 +9,7 @@ from urllib.request import url2pathname
 import pytest
 
 import creditlab
-from creditlab.serving import Settings
+from creditlab.serving import ServiceSettings
 from creditlab.serving.app import Service
 from creditlab.serving.follower import load_served
 from helpers import free_port, listening, loans, post, wait_for
@@ -40,7 +40,7 @@ def version_at(port):
 
 
 def service(told, version=None):
-    return running(Service(Settings("loans", version=version), load_served("loans", version), None, told.append))
+    return running(Service(ServiceSettings("loans", version=version), load_served("loans", version), None, told.append))
 
 
 def test_a_promotion_and_a_rollback_drop_no_request_and_mix_no_versions(store):

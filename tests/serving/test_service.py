@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 from creditlab.errors import UserError
-from creditlab.serving import Settings, serve
+from creditlab.serving import ServiceSettings, serve
 from creditlab.serving.app import Service
-from creditlab.serving.follower import Served
+from creditlab.serving.follower import ServedVersion
 from creditlab.serving.settings import exposure_warning, read_token
 from creditlab.tracking.registry.versions import Version
 from creditlab.verbs.common.row_source import RowSource
@@ -32,8 +32,8 @@ def model():
 
 
 def service(model, token=None, **settings):
-    served = Served(Version(7, "", "scorecard"), model)
-    return running(Service(Settings("loans", version=7, max_body_mb=1, **settings), served, token, print))
+    served = ServedVersion(Version(7, "", "scorecard"), model)
+    return running(Service(ServiceSettings("loans", version=7, max_body_mb=1, **settings), served, token, print))
 
 
 @pytest.fixture(scope="module")
@@ -148,7 +148,7 @@ def test_the_warning_comes_before_any_listening(monkeypatch, capsys):
     monkeypatch.delenv("CREDITLAB_TOKEN", raising=False)
     monkeypatch.setattr("creditlab.serving.server.require_free", stop)
     with pytest.raises(UserError, match="stopped before binding"):
-        serve(Settings("loans", host="0.0.0.0"))
+        serve(ServiceSettings("loans", host="0.0.0.0"))
     assert "there is no token" in capsys.readouterr().err
 
 

@@ -38,7 +38,7 @@ _SLOW_IMPORTS = tuple(module for entry in FAMILIES.values() for module in entry.
 
 
 @dataclass(frozen=True)
-class Shared:
+class SharedFile:
     path: Path
 
 
@@ -54,12 +54,12 @@ class LocalExecutor(Executor):
         for worker in self._workers:
             self._idle.put(worker)
 
-    def share(self, value: Any) -> Shared:
+    def share(self, value: Any) -> SharedFile:
         shared = self._new_handle()
         joblib.dump(value, shared.path)
         return shared
 
-    def derive(self, function: Callable[..., Any], *args: Any) -> Shared:
+    def derive(self, function: Callable[..., Any], *args: Any) -> SharedFile:
         shared = self._new_handle()
         self.call(_compute_into, shared.path, function, *args)
         return shared
@@ -81,9 +81,9 @@ class LocalExecutor(Executor):
             worker.close()
         self.release()
 
-    def _new_handle(self) -> Shared:
+    def _new_handle(self) -> SharedFile:
         self._folder.mkdir(parents=True, exist_ok=True)
-        return Shared(self._folder / uuid.uuid4().hex)
+        return SharedFile(self._folder / uuid.uuid4().hex)
 
 
 def _new_folder(scratch: Path) -> Path:
@@ -167,7 +167,7 @@ def _import(modules: tuple[str, ...]) -> None:
 _loaded: dict[Path, Any] = {}
 
 
-def _value(shared: Shared) -> Any:
+def _value(shared: SharedFile) -> Any:
     if shared.path not in _loaded:
         # A new folder means that the values in the old one were released.
         if any(path.parent != shared.path.parent for path in _loaded):
@@ -178,7 +178,7 @@ def _value(shared: Shared) -> Any:
 
 
 def _run(function: Callable[..., R], args: tuple[Any, ...]) -> R:
-    return function(*(_value(arg) if isinstance(arg, Shared) else arg for arg in args))
+    return function(*(_value(arg) if isinstance(arg, SharedFile) else arg for arg in args))
 
 
 def _compute_into(path: Path, function: Callable[..., Any], *args: Any) -> None:

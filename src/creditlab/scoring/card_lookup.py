@@ -12,7 +12,7 @@ from .outputs import BinaryOutput
 from .scorers.scorecard import Characteristic, ScorecardState, bins_of, points_table
 
 
-class Earned(NamedTuple):
+class CardOutputs(NamedTuple):
     """What a scorecard gives one record. Each array has one row."""
 
     scores: np.ndarray  # (1,) as `Pipeline.score` gives them
@@ -58,7 +58,7 @@ class CardLookup:
         self._base_points, table = points_table(state, output)
         self._characteristics = [_Characteristic(*one) for one in zip(features, state["parts"], table, strict=True)]
 
-    def look_up(self, values: Sequence[float]) -> Earned:
+    def look_up(self, values: Sequence[float]) -> CardOutputs:
         """Look up one record. `values` has one entry for each raw column, as read."""
         points = self._base_points
         by_feature = []
@@ -70,4 +70,4 @@ class CardLookup:
             by_column[characteristic.source] += by_feature[-1]
         # NumPy's order of adding, so that the last digit is that of a batch.
         scores = self._intercept + np.array([by_feature]).sum(axis=1)
-        return Earned(scores, np.array([points]), np.array([by_column]))
+        return CardOutputs(scores, np.array([points]), np.array([by_column]))

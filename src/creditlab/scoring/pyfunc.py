@@ -9,7 +9,7 @@ import pandas as pd
 from .columns import BadInput
 from .flags import ParsedInput
 from .model import StoredModel
-from .records import frame_of_records, plain, with_spellings_joined
+from .records import frame_of_records, unwrapped, with_spellings_joined
 
 
 class Pyfunc:
@@ -40,7 +40,7 @@ class Pyfunc:
 
     def _as_frame(self, rows: Any) -> pd.DataFrame:
         if isinstance(rows, Mapping):
-            rows = {name: plain(cells) for name, cells in rows.items()}
+            rows = {name: unwrapped(cells) for name, cells in rows.items()}
             if not any(isinstance(cells, list | pd.Series) for cells in rows.values()):
                 rows = [rows]
             elif len({len(cells) for cells in rows.values() if isinstance(cells, list)}) > 1:

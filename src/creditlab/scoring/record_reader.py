@@ -9,7 +9,7 @@ import pandas as pd
 
 from .columns import Column
 from .flags import Flag, TrainingRange, cell_flags
-from .records import matching_keys, plain
+from .records import matching_keys, unwrapped
 from .values import is_percent, read_number
 
 _MOST_REMEMBERED = 5_000  # values of one column
@@ -45,7 +45,7 @@ class CellReader:
 
     def _read_in_full(self, value: Any) -> tuple[float, int]:
         cells = np.empty(1, dtype=object)
-        cells[0] = plain(value)
+        cells[0] = unwrapped(value)
         coded, failed = self._column.read(pd.Series(cells, dtype=object))
         return float(coded[0]), int(cell_flags(coded, failed, self._column.nominal, self._seen)[0])
 

@@ -19,7 +19,7 @@ def frame_of_records(records: Sequence[Mapping[str, Any]], names: Sequence[str])
         if layout not in keys_by_layout:
             keys_by_layout[layout] = matching_keys(layout, names, f"Record {row + 1}")
         for j, key in enumerate(keys_by_layout[layout]):
-            cells[row, j] = plain(record[key])
+            cells[row, j] = unwrapped(record[key])
     return pd.DataFrame(cells, columns=list(names), dtype=object)
 
 
@@ -32,11 +32,11 @@ def matching_keys(present: Sequence[str], names: Sequence[str], record: str) -> 
     return keys
 
 
-def plain(value: Any) -> Any:
+def unwrapped(value: Any) -> Any:
     """Unwrap a value from the array in which MLflow puts each value of a request, even a null."""
     if not isinstance(value, np.ndarray):
         return value
-    return [plain(item) for item in value] if value.ndim else value[()]
+    return [unwrapped(item) for item in value] if value.ndim else value[()]
 
 
 def with_spellings_joined(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:

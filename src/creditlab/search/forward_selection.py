@@ -25,7 +25,7 @@ StepScorer = Callable[[Params, list[str], list[str]], Sequence[Sequence[float]]]
 
 
 @dataclass(frozen=True)
-class Selector:
+class ForwardSelector:
     family: Family
     task: Task
     objective: str
@@ -76,7 +76,7 @@ class Selector:
 
 
 def score_step(
-    fold: PreparedFold, selector: Selector, params: Params, chosen: list[str], options: list[str]
+    fold: PreparedFold, selector: ForwardSelector, params: Params, chosen: list[str], options: list[str]
 ) -> list[float]:
     task, name = selector.task, selector.objective
     y, metadata = fold.y_valid, fold.valid_metadata
@@ -93,7 +93,7 @@ def select_inside(
     structure: Structure,
     metadata: RowMetadata,
     *,
-    selector: Selector,
+    selector: ForwardSelector,
     recipe: Recipe,
     terms: list[str],
     folds: int,

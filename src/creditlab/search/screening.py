@@ -41,12 +41,14 @@ def not_worth_a_search(setups: Sequence[Setup], executor: Executor) -> set[str]:
     except UserError as error:
         logger.info("There is no first look: %s", error)
         return set()
-    looks = {setup.label: _look(setup, plan, executor) for setup in setups if setup.family.budget.token is not None}
-    scores = {label: seen for label, seen in looks.items() if seen is not None}
+    screened = {
+        setup.label: _screen(setup, plan, executor) for setup in setups if setup.family.budget.token is not None
+    }
+    scores = {label: seen for label, seen in screened.items() if seen is not None}
     return far_behind(OutOfFold.from_dataset(dataset, plan), scores, first.objective, seed) if scores else set()
 
 
-def _look(setup: Setup, plan: Plan, executor: Executor) -> np.ndarray | None:
+def _screen(setup: Setup, plan: Plan, executor: Executor) -> np.ndarray | None:
     """Return a family's raw cross-validation scores at its screening setting, or None if it failed."""
     params = (setup.family.budget.token or {}) | setup.config.model.params
     with closing(Checkpoint()) as checkpoint:

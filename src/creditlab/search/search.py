@@ -16,7 +16,7 @@ from ..validation.cross_validation.out_of_fold import OutOfFold
 from ..validation.cross_validation.selection_bias import Corrected, LeftOutScores, correct, left_out_scores
 from .checkpoint import Checkpoint
 from .deadline import Deadline
-from .forward_selection import Selector, Step, score_step, select_inside
+from .forward_selection import ForwardSelector, Step, score_step, select_inside
 from .pruning import Pruner
 from .result import SearchResult, TrialScores
 from .samplers import Sampler, key_of
@@ -112,7 +112,7 @@ class Search:
             return self._only_trial
         return self.validator.with_winners_model(chosen.params, chosen.evaluation, columns)
 
-    def select_columns(self, selector: Selector) -> list[Step]:
+    def select_columns(self, selector: ForwardSelector) -> list[Step]:
         def step(params: Params, chosen: list[str], options: list[str]) -> Any:
             self.deadline.check()
             work = partial(self.validator.on_folds, "choosing columns", score_step, selector, params, chosen, options)
@@ -130,7 +130,7 @@ class Search:
         setup = self.setup
         return TrialScorer(OutOfFold.from_dataset(setup.dataset, plan), setup.objective, setup.family.calibrated)
 
-    def _with_columns_chosen_inside(self, selector: Selector, trials: list[Trial]) -> list[Trial]:
+    def _with_columns_chosen_inside(self, selector: ForwardSelector, trials: list[Trial]) -> list[Trial]:
         """Return the trials again, each fold with columns that were chosen without its validation rows."""
         self.listener.stage("choosing columns again inside each fold")
         setup = self.setup

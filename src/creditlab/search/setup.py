@@ -12,7 +12,7 @@ from ..models import make_family
 from ..models.family import Family
 from ..prepare.learn import copy_name
 from ..prepare.recipe import Recipe, resolve_recipe, unsuited_keys
-from .forward_selection import Selector
+from .forward_selection import ForwardSelector
 from .samplers import planned_trials
 from .space import Space, parse_space
 
@@ -34,7 +34,7 @@ class Setup:
     objective: str
     search_plan: Plan  # what trials are validated on
     final_plan: Plan  # what the winner is validated on
-    selector: Selector | None
+    selector: ForwardSelector | None
 
     @property
     def label(self) -> str:
@@ -141,7 +141,7 @@ def _objective(key: str, name: str, dataset: Dataset) -> str:
     return name
 
 
-def _selector(config: Config, dataset: Dataset, family: Family, objective: str) -> Selector | None:
+def _selector(config: Config, dataset: Dataset, family: Family, objective: str) -> ForwardSelector | None:
     selection = config.selection
     wanted = family.selects_columns if selection.enabled == AUTO else selection.enabled
     if selection.columns or config.search.budget == "token" or not (wanted and family.reads_columns):
@@ -158,7 +158,7 @@ def _selector(config: Config, dataset: Dataset, family: Family, objective: str) 
     if patience == AUTO:
         rows, columns = dataset.train.coded.shape
         patience = None if rows <= _SMALL_TABLE_ROWS and columns <= _SMALL_TABLE_COLUMNS else _PATIENCE
-    return Selector(
+    return ForwardSelector(
         family,
         dataset.task,
         _objective("selection.objective", selection.objective or objective, dataset),

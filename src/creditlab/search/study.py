@@ -26,7 +26,7 @@ _LEAST_FOR_IMPORTANCES = 3
 
 
 @dataclass(frozen=True)
-class Study:
+class StudyJournal:
     journal: bytes  # a file for Optuna's `JournalFileBackend`
     importances: dict[str, float]  # shares, the largest first; empty where there is nothing to tell apart
 
@@ -52,7 +52,7 @@ def seconds_of(trial: Trial, setup: Setup) -> float:
     return sum(evaluation.fit_seconds) + sum(evaluation.predict_seconds) + evaluation.refit_seconds
 
 
-def make_study(setup: Setup, trials: Sequence[Trial]) -> Study:
+def make_study(setup: Setup, trials: Sequence[Trial]) -> StudyJournal:
     space = setup.space
     names = dict.fromkeys(dimension.name for dimension in space.dimensions if dimension.name not in space.fixed)
     distributions = {
@@ -67,9 +67,9 @@ def make_study(setup: Setup, trials: Sequence[Trial]) -> Study:
     with quieted("optuna"), warnings.catch_warnings(action="ignore"):
         study = optuna.create_study(storage=JournalStorage(journal), study_name=setup.label, direction=direction)
         study.set_metric_names([f"cv_{setup.objective}"])
-        study.add_trials(_frozen(trial, setup, distributions) for trial in trials)
+        study.add_trials(_optuna_trial(trial, setup, distributions) for trial in trials)
         importances = _importances(study, space.varied)
-    return Study("".join(journal.lines).encode(), importances)
+    return StudyJournal("".join(journal.lines).encode(), importances)
 
 
 def _distribution(alternatives: Sequence[Dimension], drawn: Sequence[Any]) -> Any:
@@ -93,7 +93,7 @@ def _state(trial: Trial) -> Any:
     return TrialState.PRUNED if trial.pruned else TrialState.COMPLETE
 
 
-def _frozen(trial: Trial, setup: Setup, distributions: dict[str, Any]) -> Any:
+def _optuna_trial(trial: Trial, setup: Setup, distributions: dict[str, Any]) -> Any:
     params = {name: _choice(value) for name, value in trial.params.items() if name in distributions}
     frozen = optuna.trial.create_trial(
         state=_state(trial),

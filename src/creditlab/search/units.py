@@ -29,12 +29,12 @@ class UnitResult:
 
 
 def run_unit(
-    family: Family, fold: PreparedFold, terms: Sequence[str] | None, group: Sequence[Params], afresh: bool = False
+    family: Family, fold: PreparedFold, terms: Sequence[str] | None, group: Sequence[Params], unshared: bool = False
 ) -> list[UnitResult]:
     try:
         narrowed = fold.only(terms)
         # A copy of a sample starts with an empty memo.
-        return _run(family, replace(narrowed, train=replace(narrowed.train)) if afresh else narrowed, group)
+        return _run(family, replace(narrowed, train=replace(narrowed.train)) if unshared else narrowed, group)
     except Exception as error:  # noqa: BLE001  (whatever a model raises is that trial's failure)
         if len(group) > 1:
             return [run_unit(family, fold, terms, [params])[0] for params in group]

@@ -15,11 +15,11 @@ from ..errors import cause_of
 from .bodies import JSON, read_body
 from .decision_log import DecisionLog
 from .decisions import decide, parameter_warnings
-from .follower import Follower, Served
+from .follower import Follower, ServedVersion
 from .guard import TokenGuard
 from .openapi import describe
 from .refusals import Refusal
-from .settings import Settings
+from .settings import ServiceSettings
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +30,9 @@ _QUICK_BYTES = 2**14  # a smaller body is scored at once, since a thread would c
 class Service(FastAPI):
     """One worker's application. `tell` gets a sentence whenever the operator should know something."""
 
-    def __init__(self, settings: Settings, first: Served, token: str | None, tell: Callable[[str], None]) -> None:
+    def __init__(
+        self, settings: ServiceSettings, first: ServedVersion, token: str | None, tell: Callable[[str], None]
+    ) -> None:
         self._settings = settings
         self._guarded = token is not None
         self._tell = tell
@@ -104,7 +106,7 @@ class Service(FastAPI):
             limit = self._settings.max_body_mb
             raise Refusal(f"The body is over {limit} MB. Send fewer records, or raise --max-body-mb.", status=413)
 
-    def _answer(self, served: Served, content: bytes, content_type: str) -> Response:
+    def _answer(self, served: ServedVersion, content: bytes, content_type: str) -> Response:
         body = read_body(content, content_type, self._most_bytes)
         decisions = decide(served.model, body)
         if self._log:
@@ -119,6 +121,6 @@ class Service(FastAPI):
         return _reply(served, reply)
 
 
-def _reply(served: Served, content: dict[str, Any], status: int = 200) -> Response:
+def _reply(served: ServedVersion, content: dict[str, Any], status: int = 200) -> Response:
     number = served.version.number
     return Response(json.dumps(content | {"model_version": number}), status, {VERSION_HEADER: str(number)}, JSON)

@@ -27,12 +27,12 @@ Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Body:
+class RequestBody:
     rows: list[Record] | pd.DataFrame  # a frame where the columns have types of their own
     params: dict[str, Any] = field(default_factory=dict)
 
 
-def read_body(content: bytes, content_type: str, most_bytes: int) -> Body:
+def read_body(content: bytes, content_type: str, most_bytes: int) -> RequestBody:
     media_type, *parameters = (part.strip() for part in content_type.lower().split(";"))
     if media_type not in (JSON, CSV, PARQUET) or set(parameters) - {"charset=utf-8"}:
         raise Refusal(f"The Content-Type must be {JSON} or {CSV}, in UTF-8, or {PARQUET}.", status=415)
@@ -44,7 +44,7 @@ def read_body(content: bytes, content_type: str, most_bytes: int) -> Body:
         raise Refusal(f"The body cannot be read as {media_type}: {str(error)[:200]}") from None
 
 
-def _from_json(request: Any) -> Body:
+def _from_json(request: Any) -> RequestBody:
     forms = [form for form in FORMS if form in request] if isinstance(request, dict) else []
     if len(forms) != 1:
         raise Refusal(f"The body must be a JSON object with exactly one of: {', '.join(FORMS)}.")
@@ -54,12 +54,12 @@ def _from_json(request: Any) -> Body:
     if not isinstance(params, dict):
         raise Refusal("'params' must be an object, such as {\"reasons\": 3}.")
     if form == "dataframe_split":
-        return Body(_from_split(given), params)
+        return RequestBody(_from_split(given), params)
     if form != "dataframe_records" and isinstance(given, dict):
-        return Body(_from_columns(given), params)
+        return RequestBody(_from_columns(given), params)
     if not isinstance(given, list):
         raise Refusal(f"'{form}' must be a list of records.")
-    return Body([_as_record(row) for row in given], params)
+    return RequestBody([_as_record(row) for row in given], params)
 
 
 def _as_record(row: Any) -> Record:
@@ -100,10 +100,10 @@ def _from_columns(columns: dict[str, Any]) -> list[Record]:
     ]
 
 
-def _from_csv(content: bytes) -> Body:
+def _from_csv(content: bytes) -> RequestBody:
     """Read a CSV body, with the model's words for missing and not pandas'. The decimal mark is the point."""
     cells = pd.read_csv(io.BytesIO(content), dtype=object, keep_default_na=False, na_values=[""])
-    return Body([{str(name): _typed(cell) for name, cell in row.items()} for row in cells.to_dict("records")])
+    return RequestBody([{str(name): _typed(cell) for name, cell in row.items()} for row in cells.to_dict("records")])
 
 
 def _typed(cell: Any) -> Any:
@@ -112,9 +112,9 @@ def _typed(cell: Any) -> Any:
     return float(cell) if _DECIMAL_NUMBER.fullmatch(cell) else _TRUTHS.get(cell.lower(), cell)
 
 
-def _from_parquet(content: bytes, most_bytes: int) -> Body:
+def _from_parquet(content: bytes, most_bytes: int) -> RequestBody:
     """Read a Parquet body. A small file can unpack to any size, so its number of cells is limited too."""
     described = pq.read_metadata(io.BytesIO(content))
     if described.num_rows * described.num_columns > most_bytes:
         raise Refusal(f"The table has over {most_bytes:,} cells. Send fewer rows at a time.", status=413)
-    return Body(pd.read_parquet(io.BytesIO(content)))
+    return RequestBody(pd.read_parquet(io.BytesIO(content)))

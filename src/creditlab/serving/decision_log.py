@@ -13,7 +13,7 @@ from ..errors import UserError, require_choice
 from ..export.tables.cell_text import exact_text
 from ..scoring.columns import find_column, plain_values
 from .bodies import Record
-from .follower import Served
+from .follower import ServedVersion
 
 _PREFIX = "decision."  # keeps our columns apart from an input named grade or time
 
@@ -27,7 +27,7 @@ class DecisionLog:
         except OSError as error:
             raise UserError(f"'{path}' cannot be written: {error.strerror}. Change --log.") from None
 
-    def add(self, served: Served, rows: list[Record] | pd.DataFrame, decisions: list[Record]) -> None:
+    def add(self, served: ServedVersion, rows: list[Record] | pd.DataFrame, decisions: list[Record]) -> None:
         stamp = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "version": served.version.number}
         names = [column.name for column in served.model.inputs]
         records = rows if isinstance(rows, list) else _records_of(rows)

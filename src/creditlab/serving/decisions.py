@@ -9,24 +9,24 @@ import pandas as pd
 from ..scoring import StoredModel
 from ..scoring.columns import BadInput
 from ..scoring.records import frame_of_records, with_spellings_joined
-from .bodies import Body, Record
+from .bodies import Record, RequestBody
 from .refusals import invalid
 
 
 @dataclass(frozen=True)
-class Parameter:
+class RequestParameter:
     meaning: str
     schema: dict[str, Any]  # as OpenAPI describes it
     must_be: str
     accepts: Callable[[Any], bool]
 
 
-def _switch(meaning: str) -> Parameter:
-    return Parameter(meaning, {"type": "boolean"}, "true or false", lambda value: type(value) is bool)
+def _switch(meaning: str) -> RequestParameter:
+    return RequestParameter(meaning, {"type": "boolean"}, "true or false", lambda value: type(value) is bool)
 
 
 PARAMETERS = {
-    "reasons": Parameter(
+    "reasons": RequestParameter(
         "Name up to this many reasons for each positive decision.",
         {"type": "integer", "minimum": 0},
         "a whole number",
@@ -35,7 +35,7 @@ PARAMETERS = {
     "explain": _switch("For a rules model: add each class's nearest rule."),
     "flags": _switch("Name the values that are unlike those of training."),
     "strict": _switch("Refuse a request with such a value."),
-    "times": Parameter(
+    "times": RequestParameter(
         "For a survival model: report survival at these times.",
         {"type": "array", "items": {"type": "number"}},
         "a list of numbers",
@@ -52,7 +52,7 @@ def parameter_warnings(params: dict[str, Any]) -> list[str]:
     ]
 
 
-def decide(model: StoredModel, body: Body) -> list[Record]:
+def decide(model: StoredModel, body: RequestBody) -> list[Record]:
     options = {name: value for name, value in body.params.items() if name in PARAMETERS and value is not None}
     for name, value in options.items():
         if not PARAMETERS[name].accepts(value):

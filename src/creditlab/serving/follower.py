@@ -20,14 +20,14 @@ REOPEN_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
-class Served:
+class ServedVersion:
     """A version with its model. A request takes one at its start, so that its whole reply is from one version."""
 
     version: Version
     model: StoredModel
 
 
-def load_served(name: str, number: int | None) -> Served:
+def load_served(name: str, number: int | None) -> ServedVersion:
     """Load the version with this number, or the champion if it is None."""
     with open_store() as store:
         registry = Registry(store, name)
@@ -40,20 +40,20 @@ def load_served(name: str, number: int | None) -> Served:
         return _load(registry, version)
 
 
-def _load(registry: Registry, version: Version) -> Served:
+def _load(registry: Registry, version: Version) -> ServedVersion:
     """Load a version and score one record, which checks the model and warms it up for the first request."""
     model = load_version(registry, version).model
     try:
         model.score(model.typical_record)
     except Exception as error:  # noqa: BLE001  A user's own estimator may raise anything.
         raise Unusable(registry.name, version, f"cannot score here ({cause_of(error)})") from None
-    return Served(version, model)
+    return ServedVersion(version, model)
 
 
 class Follower:
     """Replaces `served` when the alias moves. Whatever goes wrong, the last version that loaded stays."""
 
-    def __init__(self, name: str, served: Served, tell: Callable[[str], None]) -> None:
+    def __init__(self, name: str, served: ServedVersion, tell: Callable[[str], None]) -> None:
         self.name = name
         self.served = served
         self.problem: str | None = None  # why `served` may not be the champion

@@ -7,7 +7,7 @@ from ..scoring import StoredModel
 from ..scoring.columns import Column
 from .bodies import CSV, JSON, PARQUET
 from .decisions import PARAMETERS
-from .follower import Served
+from .follower import ServedVersion
 from .guard import OPEN_ROUTES
 
 Schema = dict[str, Any]
@@ -29,7 +29,7 @@ _OTHER_ROUTES = {
 }
 
 
-def describe(name: str, served: Served, guarded: bool) -> Schema:
+def describe(name: str, served: ServedVersion, guarded: bool) -> Schema:
     paths: Schema = {"/invocations": {"post": _invocations(served.model)}}
     for path, summary in _OTHER_ROUTES.items():
         paths[path] = {"get": {"summary": summary, "responses": {"200": {"description": "The service is up"}}}}

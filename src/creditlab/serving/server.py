@@ -13,13 +13,13 @@ import uvicorn
 from ..tracking.store.ui_server import require_free
 from .app import Service
 from .follower import load_served
-from .settings import Settings, exposure_warning, read_token
+from .settings import ServiceSettings, exposure_warning, read_token
 
 _SETTINGS_VARIABLE = "_CREDITLAB_SERVICE"  # uvicorn starts a worker from a function's name, with no arguments
 _WORKER_PATIENCE_SECONDS = 60  # uvicorn's own 5 would kill a worker that starts on a busy machine
 
 
-def serve(settings: Settings) -> None:
+def serve(settings: ServiceSettings) -> None:
     """Serve until stopped. Every mistake in `settings` is found before any worker starts."""
     token = read_token()
     if warning := exposure_warning(settings.host, token):
@@ -66,7 +66,7 @@ def _run_in_thread(service: Service, **options: Any) -> None:
 
 
 def worker_service() -> Service:
-    settings = Settings.from_json(os.environ[_SETTINGS_VARIABLE])
+    settings = ServiceSettings.from_json(os.environ[_SETTINGS_VARIABLE])
     return Service(settings, load_served(settings.name, settings.version), read_token(), _tell)
 
 

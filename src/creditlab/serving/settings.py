@@ -12,7 +12,7 @@ TOKEN_VARIABLE = "CREDITLAB_TOKEN"
 
 
 @dataclass(frozen=True)
-class Settings:
+class ServiceSettings:
     name: str
     host: str = "127.0.0.1"
     port: int = 5001
@@ -36,7 +36,7 @@ class Settings:
         return json.dumps(asdict(self))
 
     @classmethod
-    def from_json(cls, text: str) -> "Settings":
+    def from_json(cls, text: str) -> "ServiceSettings":
         return cls(**json.loads(text))
 
 

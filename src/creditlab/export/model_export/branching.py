@@ -7,16 +7,16 @@ from itertools import pairwise
 import numpy as np
 
 from ...scoring.features import LARGEST, Feature
-from .description import Choice, Condition, Outcome
+from .description import BranchValue, Condition, InputSplit
 from .inputs import Input, LevelInput, NumberInput
 
 Router = Callable[[np.ndarray], np.ndarray]  # from a feature's values to the branch that each takes
-Outcomes = Callable[[np.ndarray], list[Outcome]]  # from values as read to the outcome of each
+Outcomes = Callable[[np.ndarray], list[BranchValue]]  # from values as read to the outcome of each
 
 
 def branch(
-    source: Input, feature: Feature, cuts: Iterable[float], route: Router, outcome_of: Callable[[int], Outcome]
-) -> Outcome:
+    source: Input, feature: Feature, cuts: Iterable[float], route: Router, outcome_of: Callable[[int], BranchValue]
+) -> BranchValue:
     """Express a split of a prepared feature as conditions on the raw column.
 
     `route` may change its answer only at `cuts`, each of which is the first value of a range.
@@ -25,7 +25,7 @@ def branch(
     """
     outcome_once = cache(outcome_of)
 
-    def outcomes(read: np.ndarray) -> list[Outcome]:
+    def outcomes(read: np.ndarray) -> list[BranchValue]:
         return [outcome_once(taken) for taken in route(feature.compute(read)).tolist()]
 
     if isinstance(source, LevelInput):
@@ -34,9 +34,9 @@ def branch(
     return _by_range(source, sorted(edge for edge in edges if abs(edge) < LARGEST), outcomes)
 
 
-def _by_level(source: LevelInput, outcomes: Outcomes) -> Outcome:
+def _by_level(source: LevelInput, outcomes: Outcomes) -> BranchValue:
     *of_levels, unseen, blank = outcomes(source.codes)
-    distinct: list[Outcome] = []
+    distinct: list[BranchValue] = []
     for outcome in (*of_levels, blank):
         if outcome != unseen and outcome not in distinct:
             distinct.append(outcome)
@@ -44,14 +44,14 @@ def _by_level(source: LevelInput, outcomes: Outcomes) -> Outcome:
     for outcome in distinct:
         levels = tuple(level for level, own in zip(source.levels, of_levels, strict=True) if own == outcome)
         cases.append((Condition(source, blank=outcome == blank, among=levels), outcome))
-    return Choice(cases, unseen) if cases else unseen
+    return InputSplit(cases, unseen) if cases else unseen
 
 
-def _by_range(source: NumberInput, edges: list[float], outcomes: Outcomes) -> Outcome:
+def _by_range(source: NumberInput, edges: list[float], outcomes: Outcomes) -> BranchValue:
     starts = [-LARGEST, *edges]
     *of_ranges, blank = outcomes(np.array([*starts, np.nan]))
-    cases: list[tuple[Condition, Outcome]] = []
-    ranges: list[tuple[float, Outcome]] = []
+    cases: list[tuple[Condition, BranchValue]] = []
+    ranges: list[tuple[float, BranchValue]] = []
     for (start, end), outcome in zip(pairwise([*starts, np.inf]), of_ranges, strict=True):
         if np.nextafter(start, np.inf) == end:
             cases.append((Condition(source, equal=start), outcome))
@@ -63,7 +63,7 @@ def _by_range(source: NumberInput, edges: list[float], outcomes: Outcomes) -> Ou
     if all(outcome != blank for _, outcome in ranges):
         cases.insert(0, (Condition(source, blank=True), blank))
     cases += [(Condition(source, blank=outcome == blank, below=end), outcome) for end, outcome in bounded]
-    return Choice(cases, highest) if cases else highest
+    return InputSplit(cases, highest) if cases else highest
 
 
 def _first_reaching(feature: Feature, cut: float) -> float:

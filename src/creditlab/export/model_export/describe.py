@@ -1,4 +1,4 @@
-"""A stored model as a `Description`."""
+"""A stored model as a `ModelDescription`."""
 
 from collections.abc import Mapping
 from typing import cast
@@ -13,7 +13,7 @@ from ...scoring import StoredModel
 from ...scoring.outputs import BinaryOutput
 from ...scoring.scorers.blend import BlendState
 from ...scoring.scorers.scorecard import points_table
-from .description import Description, Points, Reason, Sum
+from .description import ExportedReason, ModelDescription, PointsFormula, SumOfTerms
 from .families import DESCRIBERS, ExportInput, score_sum, tables_sum
 from .inputs import Input, level_input, number_input
 
@@ -24,7 +24,7 @@ EXPORTABLE = (
 KINDS_WITH_REASONS = ("scorecard", "additive", "linear")  # their reasons are their terms
 
 
-def describe(model: StoredModel, reasons: int = 0, rows: pd.DataFrame | None = None) -> Description:
+def describe(model: StoredModel, reasons: int = 0, rows: pd.DataFrame | None = None) -> ModelDescription:
     """Describe a model for export, with up to `reasons` reasons.
 
     Spellings of categories in `rows` are recognised too.
@@ -34,7 +34,7 @@ def describe(model: StoredModel, reasons: int = 0, rows: pd.DataFrame | None = N
     score = score_sum(model.pipeline, inputs)
     kind = model.pipeline.state["kind"]
     possible_reasons = _reasons(model, score) if reasons else []
-    return Description(
+    return ModelDescription(
         kind=kind,
         inputs=list(inputs.values()),
         score=score,
@@ -76,10 +76,10 @@ def _input(model: StoredModel, position: int, rows: pd.DataFrame | None) -> Inpu
     return level_input(column, map(str, met), () if column.words_of else scored_as_unseen(model, position))
 
 
-def _points(model: StoredModel, inputs: Mapping[int, Input]) -> Points:
+def _points(model: StoredModel, inputs: Mapping[int, Input]) -> PointsFormula:
     state, output = scorecard_of(model)
     base, tables = points_table(state, output)
-    return Points(
+    return PointsFormula(
         whole=tables_sum(ExportInput(inputs, model.pipeline.features), base, state["parts"], tables),
         per_score=-output["slope"] * state["points_to_double"] / np.log(2),
         decide=model.policy.points_scale is not None,
@@ -98,10 +98,10 @@ def _calibration(model: StoredModel, output: BinaryOutput) -> list[tuple[float, 
     return steps
 
 
-def _reasons(model: StoredModel, score: Sum) -> list[Reason]:
+def _reasons(model: StoredModel, score: SumOfTerms) -> list[ExportedReason]:
     wording = {text.code: text.text for text in model.policy.reason_texts}
-    by_code = {code: Reason(text, code, {}) for code, text in wording.items()}
-    by_column = [Reason(column.name, None, {}) for column in model.columns]
+    by_code = {code: ExportedReason(text, code, {}) for code, text in wording.items()}
+    by_column = [ExportedReason(column.name, None, {}) for column in model.columns]
     for position, term in enumerate(score.terms):
         for j in term.columns:
             text = model.policy.reason_of(model.columns[j].input_name)

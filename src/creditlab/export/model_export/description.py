@@ -21,26 +21,26 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Choice:
+class InputSplit:
     """Conditions on one input, of which the first that holds gives the outcome. It is a table of bins or a tree."""
 
-    cases: list[tuple[Condition, "Outcome"]]
-    otherwise: "Outcome"
+    cases: list[tuple[Condition, "BranchValue"]]
+    otherwise: "BranchValue"
 
     @property
     def input(self) -> Input:
         return self.cases[0][0].input
 
     @property
-    def outcomes(self) -> list["Outcome"]:
+    def outcomes(self) -> list["BranchValue"]:
         return [*(outcome for _, outcome in self.cases), self.otherwise]
 
 
-Outcome = Choice | float
+BranchValue = InputSplit | float
 
 
 @dataclass(frozen=True)
-class Slope:
+class LinearTerm:
     """A linear term: `coefficient` times the distance of a prepared number from its `mean`."""
 
     input: NumberInput
@@ -50,49 +50,49 @@ class Slope:
 
 
 @dataclass(frozen=True)
-class Term:
+class ScoreTerm:
     name: str
-    value: Choice | Slope
+    value: InputSplit | LinearTerm
     columns: tuple[int, ...] = ()  # the model's columns that share it equally as a reason
 
 
 @dataclass(frozen=True)
-class Sum:
+class SumOfTerms:
     intercept: float
-    terms: list[Term]
+    terms: list[ScoreTerm]
 
 
 @dataclass(frozen=True)
-class Points:
-    whole: Sum
+class PointsFormula:
+    whole: SumOfTerms
     per_score: float  # the points that one unit of score is worth, before rounding
     decide: bool  # whether the probability comes from the whole points instead of the score
 
 
 @dataclass(frozen=True)
-class Reason:
+class ExportedReason:
     text: str
     code: str | None  # None where the version has no reason texts
     shares: dict[int, float]  # of each term that counts towards it, by position
 
 
 @dataclass(frozen=True)
-class Description:
+class ModelDescription:
     kind: str  # of the fitted state
     inputs: list[Input]
-    score: Sum
-    points: Points | None
+    score: SumOfTerms
+    points: PointsFormula | None
     calibration: list[tuple[float, float]]  # slopes and shifts that, in turn, make log-odds of the score or points
     threshold: float
     labels: list[Any]  # negative, then positive
     grades: list[Grade]
-    reasons: list[Reason]  # in the order that breaks ties
+    reasons: list[ExportedReason]  # in the order that breaks ties
     reason_count: int
 
 
-def rules(outcome: Outcome) -> Iterator[tuple[list[Condition], float]]:
+def rules(outcome: BranchValue) -> Iterator[tuple[list[Condition], float]]:
     """Flatten a tree into rules. The first rule whose conditions all hold gives the value; the last has none."""
-    if not isinstance(outcome, Choice):
+    if not isinstance(outcome, InputSplit):
         yield [], outcome
         return
     for condition, branch in outcome.cases:
@@ -101,8 +101,8 @@ def rules(outcome: Outcome) -> Iterator[tuple[list[Condition], float]]:
     yield from rules(outcome.otherwise)
 
 
-def choices(outcome: Outcome | Slope) -> Iterator[Choice]:
-    if isinstance(outcome, Choice):
+def choices(outcome: BranchValue | LinearTerm) -> Iterator[InputSplit]:
+    if isinstance(outcome, InputSplit):
         yield outcome
         for branch in outcome.outcomes:
             yield from choices(branch)

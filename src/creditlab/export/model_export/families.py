@@ -17,12 +17,12 @@ from ...scoring.scorers.linear import LinearState
 from ...scoring.scorers.scorecard import Bins, ScorecardState, bins_of
 from ...scoring.scorers.tree import TreeState, is_threshold_split
 from .branching import Router, branch
-from .description import Choice, Outcome, Slope, Sum, Term
+from .description import BranchValue, InputSplit, LinearTerm, ScoreTerm, SumOfTerms
 from .inputs import Input, NumberInput
 
 _LIGHTGBM_ZERO = float(np.float32(1e-35))  # LightGBM takes anything no larger for 0
 
-Part = tuple[str, Outcome | Slope, tuple[int, ...]]  # a term's fields, but its value may be a constant
+TermFields = tuple[str, BranchValue | LinearTerm, tuple[int, ...]]  # a term's fields, but its value may be a constant
 
 
 @dataclass(frozen=True)
@@ -33,70 +33,72 @@ class ExportInput:
     features: Sequence[Feature]
     weight: float = 1.0  # of a blend's member
 
-    def split(self, j: int, cuts: Iterable[float], route: Router, outcome_of: Callable[[int], Outcome]) -> Outcome:
+    def split(
+        self, j: int, cuts: Iterable[float], route: Router, outcome_of: Callable[[int], BranchValue]
+    ) -> BranchValue:
         feature = self.features[j]
         if feature.source not in self.inputs:
             return outcome_of(route(feature.compute(np.array([np.nan])))[0])
         return branch(self.inputs[feature.source], feature, cuts, route, outcome_of)
 
-    def binned(self, j: int, bins: Bins, outcome_of: Callable[[int], Outcome]) -> Outcome:
+    def binned(self, j: int, bins: Bins, outcome_of: Callable[[int], BranchValue]) -> BranchValue:
         cuts = [*bins.get("edges", []), *bins["special"], *np.nextafter(bins["special"], np.inf)]
         return self.split(j, cuts, partial(bins_of, bins), outcome_of)
 
-    def table(self, j: int, bins: Bins, values: np.ndarray) -> Outcome:
+    def table(self, j: int, bins: Bins, values: np.ndarray) -> BranchValue:
         return self.binned(j, bins, lambda position: self.leaf(values[position]))
 
     def leaf(self, value: float) -> float:
         return float(self.weight * value)
 
-    def part(self, value: Outcome | Slope, *positions: int) -> Part:
+    def part(self, value: BranchValue | LinearTerm, *positions: int) -> TermFields:
         features = [self.features[j] for j in positions]
         return " by ".join(one.name for one in features), value, tuple(one.source for one in features)
 
-    def total(self, intercept: float, parts: Iterable[Part]) -> Sum:
+    def total(self, intercept: float, parts: Iterable[TermFields]) -> SumOfTerms:
         constant = self.leaf(intercept)
         terms = []
         for name, value, columns in parts:
-            if isinstance(value, Choice | Slope):
-                terms.append(Term(name, value, columns))
+            if isinstance(value, InputSplit | LinearTerm):
+                terms.append(ScoreTerm(name, value, columns))
             else:
                 constant += value
-        return Sum(constant, terms)
+        return SumOfTerms(constant, terms)
 
 
-def tables_sum(fitted: ExportInput, intercept: float, bins: Sequence[Bins], tables: Sequence[np.ndarray]) -> Sum:
+def tables_sum(fitted: ExportInput, intercept: float, bins: Sequence[Bins], tables: Sequence[np.ndarray]) -> SumOfTerms:
     """Return one table for each feature, with a value for each of its bins."""
     parts = [fitted.part(fitted.table(j, bins[j], values), j) for j, values in enumerate(tables)]
     return fitted.total(intercept, parts)
 
 
-def _scorecard(state: ScorecardState, fitted: ExportInput) -> Sum:
+def _scorecard(state: ScorecardState, fitted: ExportInput) -> SumOfTerms:
     tables = [part["coefficient"] * part["woe"] for part in state["parts"]]
     return tables_sum(fitted, state["intercept"], state["parts"], tables)
 
 
-def _additive(state: AdditiveState, fitted: ExportInput) -> Sum:
-    def pair_table(pair: Pair) -> Outcome:
+def _additive(state: AdditiveState, fitted: ExportInput) -> SumOfTerms:
+    def pair_table(pair: Pair) -> BranchValue:
         first, second = pair["features"]
         rows, columns = pair["bins"]
         return fitted.binned(first, rows, lambda row: fitted.table(second, columns, pair["values"][row]))
 
     shapes = tables_sum(fitted, state["intercept"], state["shapes"], [shape["values"] for shape in state["shapes"]])
     pairs = fitted.total(0, [fitted.part(pair_table(pair), *pair["features"]) for pair in state["pairs"]])
-    return Sum(shapes.intercept + pairs.intercept, shapes.terms + pairs.terms)
+    return SumOfTerms(shapes.intercept + pairs.intercept, shapes.terms + pairs.terms)
 
 
-def _linear(state: LinearState, fitted: ExportInput) -> Sum:
+def _linear(state: LinearState, fitted: ExportInput) -> SumOfTerms:
     """Describe a linear model. Each term is measured from its training mean, as reasons are."""
     owners = indicator_owners(state["sizes"], state["drop_first"])
 
-    def term(j: int) -> Outcome | Slope:
+    def term(j: int) -> BranchValue | LinearTerm:
         feature = fitted.features[j]
         source = fitted.inputs[feature.source]
         coefficients = state["coefficients"][owners == j]
         means = state["means"][owners == j]
         if isinstance(source, NumberInput) and feature.kind == "number":
-            return Slope(source, feature, fitted.leaf(coefficients[0]), float(means[0]))
+            return LinearTerm(source, feature, fitted.leaf(coefficients[0]), float(means[0]))
 
         def effect(value: float) -> float:
             size = state["sizes"][j]
@@ -111,10 +113,10 @@ def _linear(state: LinearState, fitted: ExportInput) -> Sum:
     return fitted.total(intercept, [fitted.part(term(j), j) for j in used])
 
 
-def _tree(state: TreeState, fitted: ExportInput) -> Sum:
+def _tree(state: TreeState, fitted: ExportInput) -> SumOfTerms:
     scores = leaf_scores(state, state["values"])
 
-    def subtree(node: int) -> Outcome:
+    def subtree(node: int) -> BranchValue:
         split = state["splits"][node]
         if split is None:
             return fitted.leaf(scores[node])
@@ -126,7 +128,7 @@ def _tree(state: TreeState, fitted: ExportInput) -> Sum:
                 sides = [np.isin(values, levels) for levels in split["levels"]]
             return np.select(sides, split["children"], default=node)
 
-        def outcome_of(reached: int) -> Outcome:
+        def outcome_of(reached: int) -> BranchValue:
             return fitted.leaf(scores[node]) if reached == node else subtree(reached)
 
         return fitted.split(
@@ -136,8 +138,8 @@ def _tree(state: TreeState, fitted: ExportInput) -> Sum:
     return fitted.total(0, [("tree", subtree(0), ())])
 
 
-def _boosting(state: BoostingState, fitted: ExportInput) -> Sum:
-    def subtree(node: dict[str, Any]) -> Outcome:
+def _boosting(state: BoostingState, fitted: ExportInput) -> SumOfTerms:
+    def subtree(node: dict[str, Any]) -> BranchValue:
         if "leaf_value" in node:
             return fitted.leaf(node["leaf_value"])
         cuts, goes_left = _lightgbm_split(node)
@@ -161,17 +163,17 @@ def _lightgbm_split(node: dict[str, Any]) -> tuple[list[float], Router]:
     return [cut], lambda values: np.where(np.isnan(values), blank_goes_left, values < cut)
 
 
-def _blend(state: BlendState, fitted: ExportInput) -> Sum:
+def _blend(state: BlendState, fitted: ExportInput) -> SumOfTerms:
     intercept = 0.0
     terms = []
     for member in state["members"]:
         own = score_sum(Pipeline.from_dict(member["pipeline"]), fitted.inputs, member["weight"] * member["slope"])
         intercept += own.intercept
         terms += [replace(term, name=f"{member['label']} {term.name}") for term in own.terms]
-    return Sum(intercept, terms)
+    return SumOfTerms(intercept, terms)
 
 
-DESCRIBERS: dict[str, Callable[[Any, ExportInput], Sum]] = {
+DESCRIBERS: dict[str, Callable[[Any, ExportInput], SumOfTerms]] = {
     "scorecard": _scorecard,
     "additive": _additive,
     "linear": _linear,
@@ -181,5 +183,5 @@ DESCRIBERS: dict[str, Callable[[Any, ExportInput], Sum]] = {
 }
 
 
-def score_sum(pipeline: Pipeline, inputs: Mapping[int, Input], weight: float = 1.0) -> Sum:
+def score_sum(pipeline: Pipeline, inputs: Mapping[int, Input], weight: float = 1.0) -> SumOfTerms:
     return DESCRIBERS[pipeline.state["kind"]](pipeline.state, ExportInput(inputs, pipeline.features, weight))

@@ -7,7 +7,7 @@ import numpy as np
 from sqlglot import exp
 
 from ...scoring.features import LARGEST
-from .description import Choice, Condition, Description, Outcome, Slope, Term, choices, rules
+from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, ScoreTerm, choices, rules
 from .expressions import (
     Expression,
     among,
@@ -41,7 +41,7 @@ class Formulas:
     Each method adds the working values that its result needs to `stages`. Each refers only to earlier stages.
     """
 
-    def __init__(self, description: Description) -> None:
+    def __init__(self, description: ModelDescription) -> None:
         self.description = description
         order = ["inputs", "prepared", "terms", "totals", "log_odds", "probabilities", "reasons", "reason_ranks"]
         self.stages: dict[str, dict[str, Expression]] = {name: {} for name in order}
@@ -71,9 +71,11 @@ class Formulas:
         outputs, probability = self.decisions(self.total("score", score.intercept, terms))
         return outputs | self.reasons(terms, probability)
 
-    def terms(self, terms: Sequence[Term], unit: str) -> list[str]:
+    def terms(self, terms: Sequence[ScoreTerm], unit: str) -> list[str]:
         """Return the name of each term's value, or of each batch's where there are very many and no reasons."""
-        values = [self._slope(one.value) if isinstance(one.value, Slope) else self._choice(one.value) for one in terms]
+        values = [
+            self._slope(one.value) if isinstance(one.value, LinearTerm) else self._choice(one.value) for one in terms
+        ]
         if len(terms) <= _MOST_TERM_COLUMNS or self.description.reason_count:
             return [self.define("terms", f"{unit} {one.name}", value) for one, value in zip(terms, values, strict=True)]
         batches = [values[start : start + _TERMS_A_BATCH] for start in range(0, len(values), _TERMS_A_BATCH)]
@@ -152,8 +154,8 @@ class Formulas:
         logistic = ratio(number(1), joined(exp.Add, [number(1), exp.Exp(this=exp.Neg(this=exp.column(odds)))]))
         return self.define("probabilities", "probability", case(certain, logistic))
 
-    def _choice(self, outcome: Outcome) -> Expression:
-        if not isinstance(outcome, Choice):
+    def _choice(self, outcome: BranchValue) -> Expression:
+        if not isinstance(outcome, InputSplit):
             return number(outcome)
         if all(len(list(choices(branch))) <= 1 for branch in outcome.outcomes):
             whens = [(self._condition(condition), self._choice(branch)) for condition, branch in outcome.cases]
@@ -179,7 +181,7 @@ class Formulas:
             parts.append(among(exp.column(name), condition.among))
         return joined(exp.Or, parts)
 
-    def _slope(self, slope: Slope) -> Expression:
+    def _slope(self, slope: LinearTerm) -> Expression:
         feature = slope.feature
         read = self.input_names[slope.input]
         low, high = feature.low, feature.high

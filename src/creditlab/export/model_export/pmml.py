@@ -11,7 +11,7 @@ from sqlglot import exp
 from ... import __version__
 from ...errors import UserError
 from .describe import EXPORTABLE
-from .description import Choice, Condition, Description, Outcome, Term, rules
+from .description import BranchValue, Condition, InputSplit, ModelDescription, ScoreTerm, rules
 from .expressions import Expression, case, compare, constant, is_blank, number, plus, ratio, raw_column
 from .formulas import Formulas
 from .inputs import Input, LevelInput, NumberInput
@@ -41,7 +41,7 @@ class _Model:
     outputs: dict[str, Expression]
 
 
-def write_document(description: Description, title: str) -> PmmlDocument:
+def write_document(description: ModelDescription, title: str) -> PmmlDocument:
     if description.kind not in _MODELS:
         raise UserError(f"A {description.kind} model cannot be written as PMML. {EXPORTABLE}.")
     formulas = Formulas(description)
@@ -128,7 +128,7 @@ def _predicted(name: str) -> Element:
     return element("OutputField", name=name, feature="predictedValue", isFinalResult="false", **_typed("double"))
 
 
-def _regression(description: Description, formulas: Formulas) -> _Model:
+def _regression(description: ModelDescription, formulas: Formulas) -> _Model:
     terms = formulas.terms(description.score.terms, "score")
     predictors = [element("NumericPredictor", name=name, coefficient=1) for name in terms]
     table = element("RegressionTable", *predictors, intercept=description.score.intercept)
@@ -138,22 +138,22 @@ def _regression(description: Description, formulas: Formulas) -> _Model:
     return _Model(element("RegressionModel", table, functionName="regression"), [_predicted(score)], outputs)
 
 
-def _tree(description: Description, formulas: Formulas) -> _Model:
-    def node(conditions: list[Condition], outcome: Outcome) -> Element:
+def _tree(description: ModelDescription, formulas: Formulas) -> _Model:
+    def node(conditions: list[Condition], outcome: BranchValue) -> Element:
         test = predicate(conditions, formulas.input_names)
-        if not isinstance(outcome, Choice):
+        if not isinstance(outcome, InputSplit):
             return element("Node", test, score=outcome + description.score.intercept)
         children = [node([condition], branch) for condition, branch in outcome.cases]
         return element("Node", test, *children, node([], outcome.otherwise))
 
     terms = description.score.terms
-    root = node([], cast(Choice, terms[0].value) if terms else 0.0)
+    root = node([], cast(InputSplit, terms[0].value) if terms else 0.0)
     score = formulas.reserve("score")
     body = element("TreeModel", root, functionName="regression", missingValueStrategy="none")
     return _Model(body, [_predicted(score)], formulas.decisions(score)[0])
 
 
-def _scorecard(description: Description, formulas: Formulas) -> _Model:
+def _scorecard(description: ModelDescription, formulas: Formulas) -> _Model:
     """Build a PMML Scorecard. Its partial scores are unrounded points, which give the probability and the reasons."""
     points = description.points
     unit = points.per_score if points and points.per_score else 1.0
@@ -163,10 +163,10 @@ def _scorecard(description: Description, formulas: Formulas) -> _Model:
     score = formulas.define("totals", "score", plus(from_terms, description.score.intercept))
     outputs, probability = formulas.decisions(score)
 
-    def characteristic(term: Term, share: float, **attributes: str | float) -> Element:
+    def characteristic(term: ScoreTerm, share: float, **attributes: str | float) -> Element:
         bins = [
             element("Attribute", predicate(conditions, formulas.input_names), partialScore=unit * share * value)
-            for conditions, value in rules(cast(Choice, term.value))
+            for conditions, value in rules(cast(InputSplit, term.value))
         ]
         return element("Characteristic", *bins, name=term.name, **attributes)
 
@@ -195,7 +195,7 @@ def _scorecard(description: Description, formulas: Formulas) -> _Model:
     return _Model(body, [_predicted(total), *ranked], outputs | _worded(description, codes, probability))
 
 
-def _worded(description: Description, codes: Sequence[str], probability: str) -> dict[str, Expression]:
+def _worded(description: ModelDescription, codes: Sequence[str], probability: str) -> dict[str, Expression]:
     """Return the reason outputs. The engine ranks codes for every row, but only a positive decision shows them."""
 
     def shown(code: str, wording: dict[str, str]) -> Expression:
@@ -212,7 +212,7 @@ def _worded(description: Description, codes: Sequence[str], probability: str) ->
     return outputs
 
 
-_MODELS: dict[str, Callable[[Description, Formulas], _Model]] = {
+_MODELS: dict[str, Callable[[ModelDescription, Formulas], _Model]] = {
     **dict.fromkeys(SCORECARD_KINDS, _scorecard),
     "linear": _regression,
     "tree": _tree,

@@ -16,7 +16,7 @@ from ...scoring import StoredModel
 from ...scoring.columns import find_column, plain_values
 from ...scoring.flags import ParsedInput
 from ...scoring.values import level_key, read_number
-from .description import Description
+from .description import ModelDescription
 from .inputs import number_input
 from .sql import Query, QueryForm, spell_for_sqlite
 
@@ -33,8 +33,8 @@ class Agreement:
     largest_gap: float  # between two probabilities
 
 
-class Prover:
-    def __init__(self, model: StoredModel, description: Description, query: Query) -> None:
+class QueryVerifier:
+    def __init__(self, model: StoredModel, description: ModelDescription, query: Query) -> None:
         self._model = model
         self._reasons = description.reason_count
         self._query = query

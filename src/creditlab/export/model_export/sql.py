@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from ...errors import UserError, require_choice
-from .description import Description
+from .description import ModelDescription
 from .expressions import SOURCE, Expression, double, raw_column
 from .formulas import Formulas
 from .inputs import NumberInput
@@ -62,7 +62,7 @@ class Query:
     outputs: list[str]  # the names of its last columns
 
 
-def write_query(description: Description, form: QueryForm, title: str) -> Query:
+def write_query(description: ModelDescription, form: QueryForm, title: str) -> Query:
     formulas = Formulas(description)
     outputs = formulas.all_outputs()
     if form.dialect_name == "sqlite":
@@ -73,7 +73,7 @@ def write_query(description: Description, form: QueryForm, title: str) -> Query:
     return Query(text, form, list(outputs))
 
 
-def write_points_query(description: Description) -> str:
+def write_points_query(description: ModelDescription) -> str:
     """Write a scorecard as a query that adds only `points` to the table `applicants`, in SQL that most engines run."""
     formulas = Formulas(description)
     outputs: dict[str, Expression] = {"points": exp.column(formulas.points())}
@@ -144,7 +144,7 @@ def _every_column(table: exp.Table) -> Expression:
 
 
 def _kept_columns(
-    description: Description, keep: Sequence[str], outputs: Sequence[str], table: exp.Table
+    description: ModelDescription, keep: Sequence[str], outputs: Sequence[str], table: exp.Table
 ) -> list[Expression]:
     """Return the columns to pass through. `*` cannot rename, so they are listed if one is named like an output."""
     inputs = list(dict.fromkeys(one.column.input_name for one in description.inputs))

@@ -11,7 +11,7 @@ import pandas as pd
 from ...scoring import StoredModel
 from ...scoring.features import LARGEST
 from ..tables.spreadsheets import to_csv
-from .description import Choice, Condition, Description, Outcome, Slope, choices
+from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, choices
 from .inputs import UNSEEN_TEXT, Input, NumberInput
 
 Cell = float | str | None
@@ -23,7 +23,7 @@ _PORTABLE = Context(prec=12)  # digits that come through any CSV reader unharmed
 _NEAR_ZERO = 1e-9
 
 
-def synthetic_rows(model: StoredModel, description: Description, exact: bool) -> pd.DataFrame:
+def synthetic_rows(model: StoredModel, description: ModelDescription, exact: bool) -> pd.DataFrame:
     """Build rows that change one cell at a time, then rows that reach each branch of a tree or pair, then mixtures.
 
     An edge is tried on both sides: by neighbouring doubles if `exact`, and otherwise by numbers of twelve digits.
@@ -41,7 +41,9 @@ def synthetic_rows(model: StoredModel, description: Description, exact: bool) ->
     return pd.DataFrame([typical | change for change in changes], dtype=object)
 
 
-def checks_file(model: StoredModel, description: Description, outputs: Sequence[str], keep: Sequence[str]) -> bytes:
+def checks_file(
+    model: StoredModel, description: ModelDescription, outputs: Sequence[str], keep: Sequence[str]
+) -> bytes:
     """Return a CSV file of synthetic inputs, with the model's own value for each of `outputs`."""
     rows = synthetic_rows(model, description, exact=False).drop_duplicates(ignore_index=True)
     numbers = pd.DataFrame({name: rows.index + 1 for name in ("check_row", *keep) if name not in rows})
@@ -60,11 +62,11 @@ def _typical(model: StoredModel, position: int) -> Cell:
     return column.levels[int(value)] if column.nominal else _rounded(value)
 
 
-def _values_to_try(model: StoredModel, description: Description, exact: bool) -> dict[Input, list[Cell]]:
+def _values_to_try(model: StoredModel, description: ModelDescription, exact: bool) -> dict[Input, list[Cell]]:
     """Return the values to try for each input: sorted numbers or categories, and then a missing value."""
     numbers: dict[Input, set[float]] = {source: {0.0} for source in description.inputs}
     for term in description.score.terms:
-        if isinstance(term.value, Slope):
+        if isinstance(term.value, LinearTerm):
             numbers[term.value.input].update(_along(term.value))
         for choice in choices(term.value):
             for condition, _ in choice.cases:
@@ -106,7 +108,7 @@ def _around(edge: float, exact: bool) -> list[float]:
     return [*sides, edge] if float(nearest) == edge else sides
 
 
-def _along(slope: Slope) -> list[float]:
+def _along(slope: LinearTerm) -> list[float]:
     """Return values on both sides of 0 and of the mean, and beyond each clipping limit."""
     feature = slope.feature
     middle = feature.in_user_units(slope.mean)
@@ -114,9 +116,11 @@ def _along(slope: Slope) -> list[float]:
     return [_rounded(value) for value in (-middle, middle / 2, middle * 2, *beyond) if abs(value) < LARGEST]
 
 
-def _path_rows(outcome: Outcome | Slope, values: Mapping[Input, list[Cell]], path: Changes) -> Iterator[Changes]:
+def _path_rows(
+    outcome: BranchValue | LinearTerm, values: Mapping[Input, list[Cell]], path: Changes
+) -> Iterator[Changes]:
     """Yield rows that reach each nested branch, at both ends of its range."""
-    if not isinstance(outcome, Choice):
+    if not isinstance(outcome, InputSplit):
         return
     name = outcome.input.column.input_name
     reaching: dict[int, list[Cell]] = {}
@@ -130,7 +134,7 @@ def _path_rows(outcome: Outcome | Slope, values: Mapping[Input, list[Cell]], pat
         yield from _path_rows(outcome.outcomes[position], narrowed, path | {name: cells_left[0]})
 
 
-def _case_of(choice: Choice, cell: Cell) -> int:
+def _case_of(choice: InputSplit, cell: Cell) -> int:
     return next((j for j, (condition, _) in enumerate(choice.cases) if _holds(condition, cell)), len(choice.cases))
 
 

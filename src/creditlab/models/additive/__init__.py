@@ -13,8 +13,8 @@ from ..bins.special_codes import check_special_codes
 from ..common.monotone import check_monotone
 from ..family import Budget, Family, Params, Setting
 from .grid import make_axis
-from .tables import Tables, effect_size
-from .trees import Grower
+from .tables import TableBuilder, effect_size
+from .trees import BaggedTreeGrower
 
 _LEAST_PAIR = 0.015  # of the size of all features' own effects together
 
@@ -47,11 +47,11 @@ class Additive(Family[AdditiveState]):
             raise TrialFailed(f"{params['bags']} bags need {2 * params['bags']} rows")
         weight = np.ones(len(real.y)) if real.sampling_weight is None else real.sampling_weight
         axes = [make_axis(feature, column, params) for feature, column in zip(real.features, real.X.T, strict=True)]
-        grower = Grower(axes, real, weight, params)
+        grower = BaggedTreeGrower(axes, real, weight, params)
         pairs = []
         if params["pairs"]:
-            pairs = _strong_pairs(Tables(axes, weight, grower.free_leaves()).state())[: params["pairs"]]
-        state = Tables(axes, weight, grower.leaves(pairs)).state()
+            pairs = _strong_pairs(TableBuilder(axes, weight, grower.free_leaves()).state())[: params["pairs"]]
+        state = TableBuilder(axes, weight, grower.leaves(pairs)).state()
         if train.outcome.classes:
             state["intercept"] += _log_odds(train.y, train.weight) - _log_odds(real.y, weight)
         return state

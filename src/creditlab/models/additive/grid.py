@@ -7,7 +7,7 @@ import numpy as np
 from ...errors import TrialFailed
 from ...scoring.features import Feature
 from ...scoring.scorers.scorecard import Bins, bins_of
-from ..bins.edges import Gaps
+from ..bins.edges import ValueGaps
 from ..bins.special_codes import is_ordinary, special_codes
 from ..family import Params
 
@@ -41,8 +41,8 @@ class BinGrid:
             return self, np.arange(self.size)
         ordinary = self.bins["ordinary"]
         changes = np.diff(table.reshape(self.size, -1)[:ordinary], axis=0).any(axis=1)
-        starts_anew = np.concatenate([[False], changes, np.ones(self.size - ordinary, dtype=bool)])
-        moved = np.cumsum(starts_anew)
+        starts_a_bin = np.concatenate([[False], changes, np.ones(self.size - ordinary, dtype=bool)])
+        moved = np.cumsum(starts_a_bin)
         edges = self.bins["edges"][changes]
         bins: Bins = {"edges": edges, "ordinary": len(edges) + 1, "special": self.bins["special"]}
         return BinGrid(bins, moved[self.positions], self.has_order, self.direction), moved
@@ -55,7 +55,7 @@ def make_axis(feature: Feature, column: np.ndarray, params: Params) -> BinGrid:
         ordinary = len(feature.levels) - len(special)
         bins = {"level_bins": np.arange(len(feature.levels)), "ordinary": ordinary, "special": special}
     else:
-        edges = Gaps(column[is_ordinary(column, special)]).edges(params["max_bins"], _TAILS)
+        edges = ValueGaps(column[is_ordinary(column, special)]).edges(params["max_bins"], _TAILS)
         bins = {"edges": edges, "ordinary": len(edges) + 1, "special": special}
     has_order = feature.ordered or not feature.levels
     direction = (params["monotone"] or {}).get(feature.name, 0)

@@ -36,8 +36,8 @@ class PrintedTable:
         lines: dict[str, object] = {}
         for position, (prefix, axis) in enumerate(zip(("", "second_"), self.axes, strict=False)):
             lines |= {f"{prefix}column": axis.column, f"{prefix}bin": cells.get_level_values(position)}
-        figures = {"score": self.scores.ravel(), "rows": self.rows.ravel(), "share": self.shares.ravel()}
-        return pd.DataFrame(lines | figures)
+        numbers = {"score": self.scores.ravel(), "rows": self.rows.ravel(), "share": self.shares.ravel()}
+        return pd.DataFrame(lines | numbers)
 
 
 class PrintedModel:

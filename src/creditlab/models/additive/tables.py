@@ -9,7 +9,7 @@ import numpy as np
 
 from ...scoring.scorers.additive import AdditiveState, Pair, Shape
 from .grid import BinGrid
-from .trees import Leaf
+from .trees import BinnedLeaf
 
 
 def effect_size(table: Shape | Pair) -> float:
@@ -17,8 +17,8 @@ def effect_size(table: Shape | Pair) -> float:
     return float(np.sqrt((table["shares"] * table["values"] ** 2).sum()))
 
 
-class Tables:
-    def __init__(self, axes: Sequence[BinGrid], weight: np.ndarray, leaves: Iterable[Leaf]) -> None:
+class TableBuilder:
+    def __init__(self, axes: Sequence[BinGrid], weight: np.ndarray, leaves: Iterable[BinnedLeaf]) -> None:
         self._axes = axes
         self._share = weight / weight.sum()
         self._constant = 0.0
@@ -27,7 +27,7 @@ class Tables:
         for leaf in leaves:
             self._add(leaf)
 
-    def _add(self, leaf: Leaf) -> None:
+    def _add(self, leaf: BinnedLeaf) -> None:
         match sorted(leaf.holds):
             case []:
                 self._constant += leaf.value

@@ -14,11 +14,11 @@ _PATIENCE = 50  # trees without improvement before stopping
 # Unless `min_leaf` is given, a leaf needs the larger of these.
 _LEAF_ROWS = 20
 _LEAF_SHARE = 0.005
-Node = dict[str, Any]  # as LightGBM's `dump_model` gives it
+LightGbmNode = dict[str, Any]  # as LightGBM's `dump_model` gives it
 
 
 @dataclass(frozen=True)
-class Leaf:
+class BinnedLeaf:
     value: float
     holds: dict[int, np.ndarray]  # for up to two features: (bins,) which of them the leaf holds
 
@@ -32,7 +32,7 @@ class _Input:
     categorical: bool = False
     direction: int = 0
 
-    def goes_left(self, split: Node) -> np.ndarray:
+    def goes_left(self, split: LightGbmNode) -> np.ndarray:
         if self.categorical:
             return np.isin(self.codes, [int(code) for code in str(split["threshold"]).split("||")])
         # Where its training rows had no blanks, LightGBM reads one as 0.
@@ -51,7 +51,7 @@ def _inputs(feature: int, axis: BinGrid) -> list[_Input]:
     return [ordered, *(_Input(feature, (bins == position).astype(float)) for position in apart)]
 
 
-class Grower:
+class BaggedTreeGrower:
     """Grows bags of boosted trees and averages them. Each bag holds out one part of the rows for early stopping."""
 
     def __init__(self, axes: Sequence[BinGrid], train: Sample, weight: np.ndarray, params: Params) -> None:
@@ -64,21 +64,21 @@ class Grower:
         order = np.lexsort([np.random.default_rng(train.seed).random(len(train.y)), train.y])
         self._part = np.argsort(order) % params["bags"]
 
-    def leaves(self, pairs: Sequence[Sequence[int]]) -> Iterator[Leaf]:
+    def leaves(self, pairs: Sequence[Sequence[int]]) -> Iterator[BinnedLeaf]:
         """Yield the leaves of all bags, from trees in which only the given `pairs` of features may interact."""
         groups = [*([feature] for feature in range(len(self._train.features))), *pairs]
         allowed = [[k for k, one in enumerate(self._inputs) if one.feature in group] for group in groups]
         bags = self._params["bags"]
         for bag in range(bags):
             for tree in self._grow(bag, allowed):
-                yield from (Leaf(leaf.value / bags, leaf.holds) for leaf in self._leaves(tree, {}))
+                yield from (BinnedLeaf(leaf.value / bags, leaf.holds) for leaf in self._leaves(tree, {}))
 
-    def free_leaves(self) -> Iterator[Leaf]:
+    def free_leaves(self) -> Iterator[BinnedLeaf]:
         """Yield the leaves of one bag, from trees in which any two features may interact."""
         for tree in self._grow(0, []):
             yield from self._leaves(tree, {})
 
-    def _grow(self, bag: int, allowed: list[list[int]]) -> list[Node]:
+    def _grow(self, bag: int, allowed: list[list[int]]) -> list[LightGbmNode]:
         """Grow one bag's trees. `allowed` lists the inputs that may share a branch; if it is empty, any may."""
         import lightgbm
 
@@ -118,9 +118,9 @@ class Grower:
             "verbose": -1,
         }
 
-    def _leaves(self, node: Node, holds: dict[int, np.ndarray]) -> Iterator[Leaf]:
+    def _leaves(self, node: LightGbmNode, holds: dict[int, np.ndarray]) -> Iterator[BinnedLeaf]:
         if "leaf_value" in node:
-            yield Leaf(node["leaf_value"], holds)
+            yield BinnedLeaf(node["leaf_value"], holds)
             return
         split_on = self._inputs[node["split_feature"]]
         left = split_on.goes_left(node)

@@ -8,7 +8,7 @@ import numpy as np
 _EXACT_WHOLE = 2**50
 
 
-class Gaps:
+class ValueGaps:
     """The gaps between a column's distinct values. Gap `g` lies between `distinct[g]` and `distinct[g + 1]`."""
 
     def __init__(self, values: np.ndarray) -> None:

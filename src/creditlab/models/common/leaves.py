@@ -10,7 +10,7 @@ _MOST_KNOTS = 256
 _FLOOR = 0.02  # of the rarest class's share
 
 
-class Groups(LeafFormat):
+class GroupValues(LeafFormat):
     values: np.ndarray  # (groups, values)
 
 
@@ -30,7 +30,7 @@ def share_floor(train: Sample) -> float:
     return _FLOOR * float(totals[totals > 0].min() / totals.sum())
 
 
-def describe_groups(train: Sample, groups: list[np.ndarray]) -> Groups:
+def describe_groups(train: Sample, groups: list[np.ndarray]) -> GroupValues:
     """Return class shares, a mean or a Kaplan-Meier curve for each group of rows, as `leaf_scores` reads them."""
     y, weight = train.y, train.weight
     classes = train.outcome.classes

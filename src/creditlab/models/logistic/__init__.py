@@ -10,9 +10,9 @@ from ...scoring.scorers.linear import LogisticState
 from ..common.linear_state import linear_state
 from ..common.one_versus_all import TwoClassFamily
 from ..family import Budget, Params, Setting
-from .design import Design, build_design
+from .design import DesignMatrix, build_design
 from .influence import influence
-from .selection import Path, by_aic, by_p_value, drop_collinear
+from .selection import SelectionPath, by_aic, by_p_value, drop_collinear
 
 
 class Logistic(TwoClassFamily[LogisticState]):
@@ -27,7 +27,7 @@ class Logistic(TwoClassFamily[LogisticState]):
 
     def fit(self, train: Sample, params: Params) -> LogisticState:
         design = build_design(train)
-        path = Path(design)
+        path = SelectionPath(design)
         if params["selection"] == "aic":
             by_aic(path)
         elif params["selection"] == "p_value":
@@ -55,6 +55,6 @@ class Logistic(TwoClassFamily[LogisticState]):
         }
 
 
-def refit_design(train: Sample, terms: tuple[int, ...], dropped: np.ndarray) -> Design:
+def refit_design(train: Sample, terms: tuple[int, ...], dropped: np.ndarray) -> DesignMatrix:
     """Build the design again without the `dropped` rows, since other columns may then be aliased or separating."""
     return build_design(train.take(np.delete(np.arange(len(train.y)), dropped)), terms)

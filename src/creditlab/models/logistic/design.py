@@ -18,7 +18,7 @@ _RUNAWAY_STEP = 0.01
 
 
 @dataclass(frozen=True)
-class Fit(NewtonResult):
+class LogisticFit(NewtonResult):
     terms: tuple[int, ...]  # positions of features
     columns: np.ndarray  # of the design
 
@@ -28,7 +28,7 @@ class Fit(NewtonResult):
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignMatrix:
     """A design matrix with its target and weights.
 
     Column 0 is the intercept, and numbers are z-scored. Rows after `rows` are the prior of separating columns.
@@ -49,18 +49,18 @@ class Design:
         return tuple(np.unique(self.owners[1:]).tolist())
 
     @cached_property
-    def full_fit(self) -> Fit:
+    def full_fit(self) -> LogisticFit:
         return self.fit(self.terms)
 
-    def fit(self, terms: Collection[int], near: Fit | None = None) -> Fit:
+    def fit(self, terms: Collection[int], near: LogisticFit | None = None) -> LogisticFit:
         columns = np.flatnonzero(np.isin(self.owners, [INTERCEPT, *terms]))
         start = np.zeros(len(self.owners)) if near is None else self._start(near, columns)
         estimate = maximise(self.X[:, columns], self.y, self.weight, start[columns])
         if not estimate.converged and near is not None:
             return self.fit(terms)
-        return Fit(**vars(estimate), terms=tuple(sorted(terms)), columns=columns)
+        return LogisticFit(**vars(estimate), terms=tuple(sorted(terms)), columns=columns)
 
-    def _start(self, near: Fit, columns: np.ndarray) -> np.ndarray:
+    def _start(self, near: LogisticFit, columns: np.ndarray) -> np.ndarray:
         """Return the best point for `columns` on the quadratic approximation at a neighbouring fit."""
         kept = np.isin(near.columns, columns)
         start = np.zeros(len(self.owners))
@@ -69,12 +69,12 @@ class Design:
         )
         return start
 
-    def in_input_units(self, fit: Fit) -> tuple[float, np.ndarray]:
+    def in_input_units(self, fit: LogisticFit) -> tuple[float, np.ndarray]:
         coefficients = self.to_input[:, fit.columns] @ fit.beta
         return coefficients[0], coefficients[1:]
 
 
-def build_design(train: Sample, terms: Collection[int] | None = None) -> Design:
+def build_design(train: Sample, terms: Collection[int] | None = None) -> DesignMatrix:
     inputs = with_indicators(train.X, train.sizes)
     owners = np.array([INTERCEPT, *indicator_owners(train.sizes)])
     names = ["(intercept)", *design_names(train.features)]
@@ -88,7 +88,7 @@ def build_design(train: Sample, terms: Collection[int] | None = None) -> Design:
     wanted = np.arange(len(owners)) if terms is None else np.flatnonzero(np.isin(owners, [INTERCEPT, *terms]))
     kept = wanted[_independent(X[:, wanted])]
     aliased = [names[j] for j in np.setdiff1d(wanted, kept)]
-    design = Design(
+    design = DesignMatrix(
         X=np.asfortranarray(X[:, kept]),
         y=train.y.astype(float),
         weight=np.asarray(train.weight),
@@ -114,7 +114,7 @@ def _independent(X: np.ndarray) -> np.ndarray:
     return independent
 
 
-def _restrain(design: Design) -> Design:
+def _restrain(design: DesignMatrix) -> DesignMatrix:
     """Give each runaway coefficient a log-F(1, 1) prior, which is one added row with half an event."""
     restrained = np.zeros(len(design.names), dtype=bool)
     while not design.full_fit.converged:
@@ -134,7 +134,7 @@ def _restrain(design: Design) -> Design:
     return design
 
 
-def _separation_warnings(design: Design, restrained: np.ndarray) -> list[str]:
+def _separation_warnings(design: DesignMatrix, restrained: np.ndarray) -> list[str]:
     """Warn of perfect separation. If single columns separate the classes, only those are named."""
     X, is_positive = design.X[: design.rows], design.y[: design.rows] == 1
 

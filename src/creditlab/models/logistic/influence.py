@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .design import Design, Fit
+from .design import DesignMatrix, LogisticFit
 
 
-def influence(design: Design, fit: Fit) -> dict[str, np.ndarray]:
+def influence(design: DesignMatrix, fit: LogisticFit) -> dict[str, np.ndarray]:
     """Return each training row's residuals, leverage and Cook's distance. A repeated row gets those of one copy."""
     X = design.X[: design.rows, fit.columns]
     sign = 2 * design.y[: design.rows] - 1

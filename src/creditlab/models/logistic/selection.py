@@ -4,35 +4,35 @@ import numpy as np
 from scipy.special import chdtrc, expit
 
 from ...scoring.scorers.linear import SelectionStep, StepReason
-from .design import Design, Fit
+from .design import DesignMatrix, LogisticFit
 from .newton import information_matrix
 
 # A move is fitted only if it could be the best one with its Wald or score statistic wrong by this factor.
 SLACK = 3.0
 
 
-class Path:
+class SelectionPath:
     """The current model and the steps that led to it."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: DesignMatrix) -> None:
         self.design = design
         self.steps: list[SelectionStep] = []
         self.move("start", "full model", design.full_fit)
 
-    def move(self, reason: StepReason, step: str, fit: Fit) -> None:
+    def move(self, reason: StepReason, step: str, fit: LogisticFit) -> None:
         self.fit = fit
         self.steps.append(
             {"reason": reason, "step": step, "parameters": len(fit.columns), "deviance": fit.deviance, "aic": fit.aic}
         )
 
-    def toggled(self, term: int) -> Fit:
+    def toggled(self, term: int) -> LogisticFit:
         return self.design.fit(set(self.fit.terms) ^ {term}, near=self.fit)
 
-    def toggle(self, reason: StepReason, term: int, fit: Fit) -> None:
+    def toggle(self, reason: StepReason, term: int, fit: LogisticFit) -> None:
         self.move(reason, f"{'-' if term in self.fit.terms else '+'} {self.design.term_names[term]}", fit)
 
 
-def by_aic(path: Path, slack: float = SLACK) -> None:
+def by_aic(path: SelectionPath, slack: float = SLACK) -> None:
     """Select terms by AIC, stepwise in both directions."""
     while True:
         best_case = {term: wald / slack - 2 * df for term, (wald, df) in _wald_statistics(path).items()}
@@ -50,7 +50,7 @@ def by_aic(path: Path, slack: float = SLACK) -> None:
         path.toggle("aic", chosen, best)
 
 
-def by_p_value(path: Path, alpha: float) -> None:
+def by_p_value(path: SelectionPath, alpha: float) -> None:
     """Select terms by backward elimination, with the likelihood-ratio test."""
     while True:
         statistics = _wald_statistics(path)
@@ -71,7 +71,7 @@ def by_p_value(path: Path, alpha: float) -> None:
         path.toggle("p_value", *best)
 
 
-def drop_collinear(path: Path, limit: float) -> None:
+def drop_collinear(path: SelectionPath, limit: float) -> None:
     while len(path.fit.terms) > 1:
         inflation = {term: gvif ** (1 / df) for term, (gvif, df) in generalised_vif(path.design, path.fit).items()}
         worst = max(inflation, key=inflation.__getitem__)
@@ -80,7 +80,7 @@ def drop_collinear(path: Path, limit: float) -> None:
         path.toggle("vif", worst, path.toggled(worst))
 
 
-def generalised_vif(design: Design, fit: Fit) -> dict[int, tuple[float, int]]:
+def generalised_vif(design: DesignMatrix, fit: LogisticFit) -> dict[int, tuple[float, int]]:
     """Return Fox and Monette's GVIF and the degrees of freedom of each term."""
     covariance = np.linalg.inv(fit.information)[1:, 1:]
     precision = np.linalg.inv(covariance)
@@ -92,7 +92,7 @@ def generalised_vif(design: Design, fit: Fit) -> dict[int, tuple[float, int]]:
     return by_term
 
 
-def _wald_statistics(path: Path) -> dict[int, tuple[float, int]]:
+def _wald_statistics(path: SelectionPath) -> dict[int, tuple[float, int]]:
     fit = path.fit
     by_term = {}
     covariance = np.linalg.inv(fit.information)
@@ -102,7 +102,7 @@ def _wald_statistics(path: Path) -> dict[int, tuple[float, int]]:
     return by_term
 
 
-def _score_statistics(path: Path) -> dict[int, tuple[float, int]]:
+def _score_statistics(path: SelectionPath) -> dict[int, tuple[float, int]]:
     design, fit = path.design, path.fit
     by_term = {}
     absent = set(design.terms) - set(fit.terms)

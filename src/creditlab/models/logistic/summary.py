@@ -9,7 +9,7 @@ from scipy.special import chdtrc, ndtr, ndtri
 from ...prepare.sample import Sample
 from ...scoring.scorers.linear import LogisticState
 from . import refit_design
-from .design import Design, Fit, build_design
+from .design import DesignMatrix, LogisticFit, build_design
 from .influence import influence
 from .selection import generalised_vif
 
@@ -47,7 +47,7 @@ def summarise(train: Sample, state: LogisticState) -> LogisticSummary:
     )
 
 
-def _coefficients(design: Design, fit: Fit) -> pd.DataFrame:
+def _coefficients(design: DesignMatrix, fit: LogisticFit) -> pd.DataFrame:
     """Return the coefficients in the inputs' own units, with Wald tests and 95% intervals."""
     to_input = design.to_input[:, fit.columns]
     to_input = to_input[to_input.any(axis=1)]
@@ -68,7 +68,7 @@ def _coefficients(design: Design, fit: Fit) -> pd.DataFrame:
     )
 
 
-def _tests(models: dict[str, tuple[Design, Fit]]) -> pd.DataFrame:
+def _tests(models: dict[str, tuple[DesignMatrix, LogisticFit]]) -> pd.DataFrame:
     """Return each model's fit, and its likelihood-ratio test against the selected one."""
     _, selected = models["selected"]
     rows = []

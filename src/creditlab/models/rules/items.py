@@ -16,17 +16,17 @@ def learn_items(train: Sample, bins: int) -> Items:
     """Return each feature's bin edges (None for levels) and number of items, and every item in words."""
     # Balancing must not move the bins.
     real = train.take(train.origin >= 0)
-    learnt = [
+    learned = [
         _items(feature, column, bins, real.sampling_weight)
         for feature, column in zip(train.features, real.X.T, strict=True)
     ]
-    for feature, (_, words) in zip(train.features, learnt, strict=True):
+    for feature, (_, words) in zip(train.features, learned, strict=True):
         if np.isnan(feature.fill):
             words.append(f"{feature.name} is blank")
     return {
-        "edges": [edges for edges, _ in learnt],
-        "sizes": [len(words) for _, words in learnt],
-        "words": [word for _, words in learnt for word in words],
+        "edges": [edges for edges, _ in learned],
+        "sizes": [len(words) for _, words in learned],
+        "words": [word for _, words in learned for word in words],
         "names": [feature.name for feature in train.features],
     }
 

@@ -18,7 +18,7 @@ from .binning import Binner
 from .bins_reader import load_bins, parse_bins
 from .partition import follows, trend_of
 from .rule import BinRule
-from .weighing import Weighing
+from .weighing import CardFitter
 
 _SCALING = ("base_score", "base_odds", "points_to_double")
 
@@ -56,10 +56,10 @@ class ScorecardFamily(Family[ScorecardState]):
         return all_but(params, "penalty", "max_columns", *_SCALING)
 
     def fit(self, train: Sample, params: Params) -> ScorecardState:
-        return self._cards(Weighing(train, self._bin(train, params)), [params])[0]
+        return self._cards(CardFitter(train, self._bin(train, params)), [params])[0]
 
     def fit_many(self, train: Sample, group: Sequence[Params]) -> list[ScorecardState]:
-        return self._cards(Weighing(train, self._shared_bins(train, group[0])), group)
+        return self._cards(CardFitter(train, self._shared_bins(train, group[0])), group)
 
     def score_additions(
         self, fold: PreparedFold, params: Params, chosen: Sequence[str], options: Sequence[str]
@@ -68,7 +68,7 @@ class ScorecardFamily(Family[ScorecardState]):
         scores = []
         for option in options:
             kept = fold.train.positions([*chosen, option])
-            [card] = self._cards(Weighing(fold.train.keep(kept), [parts[j] for j in kept]), [params])
+            [card] = self._cards(CardFitter(fold.train.keep(kept), [parts[j] for j in kept]), [params])
             scores.append(score(card, fold.X_valid[:, kept]))
         return scores
 
@@ -100,7 +100,7 @@ class ScorecardFamily(Family[ScorecardState]):
             parts.append(part)
         return parts
 
-    def _cards(self, weighing: Weighing, group: Sequence[Params]) -> list[ScorecardState]:
+    def _cards(self, weighing: CardFitter, group: Sequence[Params]) -> list[ScorecardState]:
         features = weighing.train.features
         reviewed = {j for j, feature in enumerate(features) if feature.name in self._rules}
         choices = {most: weighing.choose(most, reviewed) for most in {params["max_columns"] for params in group}}

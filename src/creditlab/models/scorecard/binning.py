@@ -7,11 +7,11 @@ import numpy as np
 
 from ...scoring.features import Feature
 from ...scoring.scorers.scorecard import BinnedFeature, Bins, Placement, bins_of
-from ..bins.edges import Gaps
+from ..bins.edges import ValueGaps
 from ..bins.special_codes import is_ordinary, special_codes
 from .evidence import as_rows, class_counts, placed_evidence
 from .partition import BinLimits, Partitions, Trend
-from .rule import BinRule, Place, With
+from .rule import BinRule, JoinBin, Place
 
 _PREBINS = 20
 _TAILS = (0.005, 0.02)  # shares that may be cut off each end, where knock-outs lie
@@ -86,7 +86,7 @@ class Binner:
         counts, rows = self._counts(prebins, len(edges) + 2)
         limits = BinLimits(self.max_bins, self._min_rows)
         partitions = Partitions(counts[:-1], rows[:-1], counts.sum(axis=0), limits)
-        best = partitions.best(trend) if trend else partitions.plainest()
+        best = partitions.best(trend) if trend else partitions.simplest()
         return edges[np.array(best.cuts, dtype=int) - 1]
 
     def _counts(self, positions: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -97,7 +97,7 @@ class Binner:
 
 def prebin_edges(values: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Return round edges near the quantiles and the ends, and those beyond which every row is positive."""
-    gaps = Gaps(values)
+    gaps = ValueGaps(values)
     edges = list(gaps.edges(_PREBINS, _TAILS))
     negatives = values[y == 0]
     if len(negatives):
@@ -107,7 +107,7 @@ def prebin_edges(values: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _placement(place: Place, bins: Bins, feature: Feature) -> Placement:
-    if not isinstance(place, With):
+    if not isinstance(place, JoinBin):
         return place
     if isinstance(place.value, str):
         return int(bins["level_bins"][feature.levels.index(place.value)])

@@ -19,7 +19,7 @@ from ...prepare.sample import CodedRows
 from ...scoring.columns import Column
 from ...scoring.values import level_key
 from .partition import TRENDS, Trend
-from .rule import BinRule, Place, With
+from .rule import BinRule, JoinBin, Place
 
 FORMAT_VERSION = 1
 _MOST_BYTES = 2**20
@@ -144,7 +144,7 @@ class _ColumnReader:
         if isinstance(node, ScalarNode) and node.value in ("own", "neutral", "worst"):
             return cast(Place, node.value)
         if isinstance(node, MappingNode) and (value := _entries(node, "key", ["with"]).get("with")):
-            return With(self._level(value) if self.column.nominal else _number(value))
+            return JoinBin(self._level(value) if self.column.nominal else _number(value))
         raise _Mistake(node, "write own, neutral, worst, or {with: VALUE} for the bin that holds that value.")
 
 

@@ -72,16 +72,18 @@ class _ColumnWriter:
             held = categories_by_bin(part, self.of.feature, self.of.column)
             for b, group in enumerate(self._groups()):
                 rare = f"; {held[b].names()[-1]}" if held[b].rare else ""
-                lines.append(_line(f"      - {group}", self._figures(b) + rare))
+                lines.append(_line(f"      - {group}", self._statistics(b) + rare))
         else:
             names = bin_names(part, self.of.feature, self.of.column)
-            comments = [f"{self._figures(b)}: {names[b]}" for b in range(part["ordinary"])]
+            comments = [f"{self._statistics(b)}: {names[b]}" for b in range(part["ordinary"])]
             lines.append(_line("    cuts:" if self._cuts() else "    cuts: []", comments[0]))
             lines += [_line(f"      - {cut}", text) for cut, text in zip(self._cuts(), comments[1:], strict=True)]
             if special := self._special():
                 lines.append("    special:")
-                lines += [_line(f"      {text}", self._figures(b)) for b, text in enumerate(special, part["ordinary"])]
-        lines.append(_line(f"    missing: {self._place(len(part['woe']) - 1)}", self._figures(-1)))
+                lines += [
+                    _line(f"      {text}", self._statistics(b)) for b, text in enumerate(special, part["ordinary"])
+                ]
+        lines.append(_line(f"    missing: {self._place(len(part['woe']) - 1)}", self._statistics(-1)))
         return lines + [f"    unseen: {place}" for place in self._unseen()]
 
     def compact(self) -> str:
@@ -96,7 +98,7 @@ class _ColumnWriter:
         entries += [f"unseen: {place}" for place in self._unseen()]
         return f"  {_quoted(self.of.name)}: {{{', '.join(entries)}}}"
 
-    def _figures(self, position: int) -> str:
+    def _statistics(self, position: int) -> str:
         shares, bad_rates = rates(weights_of(self.of.part))
         return f"{shares[position]:5.1%} of rows, {bad_rates[position]:5.1%} bad" if shares[position] else "no rows"
 

@@ -88,9 +88,9 @@ def points_frame(model: StoredModel, test: LabelledRows | None = None) -> pd.Dat
     columns = card_columns(model)
     counts, weights = columns[0].part["counts"], weights_of(columns[0].part)
     base = {"column": "(base)", "bin": "every row", "points": base_points(model)}
-    base |= _training_figures(counts.sum(axis=0, keepdims=True), weights.sum(axis=0, keepdims=True), np.nan)
+    base |= _training_statistics(counts.sum(axis=0, keepdims=True), weights.sum(axis=0, keepdims=True), np.nan)
     if test:
-        base |= _test_figures(np.zeros(len(test.y), dtype=int), 1, test) | {"test_woe": np.nan}
+        base |= _test_statistics(np.zeros(len(test.y), dtype=int), 1, test) | {"test_woe": np.nan}
     tables = [pd.DataFrame(base), *(_lines(column, test) for column in columns if column.on_card)]
     return pd.concat(tables, ignore_index=True)
 
@@ -99,18 +99,18 @@ def _lines(column: CardColumn, test: LabelledRows | None) -> pd.DataFrame:
     part, feature = column.part, column.feature
     lines: dict[str, object] = {"column": column.name, "bin": bin_names(part, feature, column.column)}
     lines["points"] = column.points
-    lines |= _training_figures(part["counts"], weights_of(part), part["woe"])
+    lines |= _training_statistics(part["counts"], weights_of(part), part["woe"])
     if test:
-        lines |= _test_figures(bins_of(part, feature.compute(test.coded[:, feature.source])), len(part["woe"]), test)
+        lines |= _test_statistics(bins_of(part, feature.compute(test.coded[:, feature.source])), len(part["woe"]), test)
     return pd.DataFrame(lines)
 
 
-def _training_figures(counts: np.ndarray, weights: np.ndarray, woe: np.ndarray | float) -> dict[str, object]:
+def _training_statistics(counts: np.ndarray, weights: np.ndarray, woe: np.ndarray | float) -> dict[str, object]:
     share, bad_rate = rates(weights)
     return {"negatives": counts[:, 0], "positives": counts[:, 1], "woe": woe, "share": share, "bad_rate": bad_rate}
 
 
-def _test_figures(bins: np.ndarray, size: int, test: LabelledRows) -> dict[str, object]:
+def _test_statistics(bins: np.ndarray, size: int, test: LabelledRows) -> dict[str, object]:
     weights = class_counts(bins, test.y, size, test.weight)
     share, bad_rate = rates(weights)
     woe = weights_of_evidence(as_rows(weights, class_counts(bins, test.y, size)))["woe"]

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from ...prepare.sample import Sample
 from ...scoring.scorers.scorecard import BinnedFeature, ScorecardState, earns_points
-from .weighing import Weighing
+from .weighing import CardFitter
 
 
 def edited(state: ScorecardState) -> list[int]:
@@ -28,11 +28,11 @@ def edit_costs(state: ScorecardState, train: Sample) -> pd.DataFrame:
     def gini(risk: np.ndarray) -> float:
         return 2 * roc_auc_score(train.y[real], risk[real], sample_weight=weight) - 1
 
-    def undoing(undone: Collection[int]) -> Weighing:
+    def undoing(undone: Collection[int]) -> CardFitter:
         bins: list[BinnedFeature] = [part["original"] if j in undone else part for j, part in enumerate(parts)]
-        return Weighing(train, bins)
+        return CardFitter(train, bins)
 
-    def card_gini(weighing: Weighing) -> float:
+    def card_gini(weighing: CardFitter) -> float:
         return gini(weighing.risk[:, columns] @ weighing.solve(columns, state["penalty"]).coefficients)
 
     now = undoing([])

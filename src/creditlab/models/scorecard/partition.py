@@ -82,7 +82,7 @@ class Partitions:
         large_enough = (fewest > 0) & (fewest >= limits.min_rows)
         self._may_adjoin = large_enough | stands_out
 
-    def plainest(self) -> Partition:
+    def simplest(self) -> Partition:
         """Return the best monotone partition, unless the rows clearly show a peak or a valley."""
         straight = max(self.best("rising"), self.best("falling"), key=lambda one: one.information_value)
         turning = max(self.best("peak"), self.best("valley"), key=lambda one: one.information_value)

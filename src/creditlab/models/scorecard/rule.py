@@ -7,13 +7,13 @@ from .partition import Trend
 
 
 @dataclass(frozen=True)
-class With:
+class JoinBin:
     """Places values in the bin that holds this number or category."""
 
     value: float | str
 
 
-Place = Literal["own", "neutral", "worst"] | With
+Place = Literal["own", "neutral", "worst"] | JoinBin
 
 
 @dataclass(frozen=True)

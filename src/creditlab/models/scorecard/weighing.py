@@ -24,7 +24,7 @@ class ColumnChoice:
 
 
 @dataclass(frozen=True)
-class Weighing:
+class CardFitter:
     train: Sample
     parts: Sequence[BinnedFeature]  # one for each feature
 
@@ -37,11 +37,11 @@ class Weighing:
     def solve(self, columns: list[int], penalty: float) -> Solution:
         """Fit the logistic model on `columns`. No coefficient may be negative, which would reverse a feature's bins."""
         y, weight = self.train.y, self.train.weight
-        level = Solution(np.zeros(len(columns)), float(np.log(weight @ y / (weight @ (1 - y)))))
+        intercept_only = Solution(np.zeros(len(columns)), float(np.log(weight @ y / (weight @ (1 - y)))))
         if not columns:
-            return level
+            return intercept_only
         X = self.risk[:, columns]
-        return penalised_logistic(X, y, weight, penalty=penalty, l1_ratio=0.01, start=level, positive=True)
+        return penalised_logistic(X, y, weight, penalty=penalty, l1_ratio=0.01, start=intercept_only, positive=True)
 
     def choose(self, most: int | None, first: Collection[int] = ()) -> ColumnChoice:
         """Choose at most `most` informative features by forward selection. Those in `first` are taken before others."""

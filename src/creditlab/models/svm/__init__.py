@@ -11,7 +11,7 @@ from ...scoring.scorers.common import in_blocks
 from ...scoring.scorers.svm import Kernel, SvmState, kernel_against
 from ..common.one_versus_all import TwoClassFamily
 from ..family import Budget, Params, Setting, all_but
-from .dual_solver import Dual, middle_intercept, solve_for_costs
+from .dual_solver import DualSolution, middle_intercept, solve_for_costs
 
 _LIBSVM_NAMES = {"radial": "rbf", "linear": "linear", "polynomial": "poly", "sigmoid": "sigmoid"}
 # Solving together starts with an inverse, which pays only for many costs on few rows.
@@ -44,7 +44,7 @@ class Svm(TwoClassFamily[SvmState]):
             return super().fit_many(train, group)
         rows = with_indicators(train.X, train.sizes)
         matrix = kernel_against(rows, _kernel(group[0]))(rows)
-        duals: Sequence[Dual | None] = [None] * len(group)
+        duals: Sequence[DualSolution | None] = [None] * len(group)
         if self._solves_together(train, group):
             duals = solve_for_costs(matrix, train.y, np.outer([params["C"] for params in group], train.weight))
         return [
@@ -94,10 +94,10 @@ def _solve(inputs: np.ndarray, train: Sample, params: Params, **options: Any) ->
         # With weights, rounding makes libsvm take one such row for a free one, and so an end of the range.
         residuals = 2 * train.y - 1 - machine.decision_function(inputs) + intercept
         intercept = middle_intercept(residuals, could_rise=at_limit == (train.y == 0))
-    return _state(train, params, Dual(coefficients, intercept), converged=machine.fit_status_ == 0)
+    return _state(train, params, DualSolution(coefficients, intercept), converged=machine.fit_status_ == 0)
 
 
-def _state(train: Sample, params: Params, dual: Dual, converged: bool = True) -> SvmState:
+def _state(train: Sample, params: Params, dual: DualSolution, converged: bool = True) -> SvmState:
     support = np.flatnonzero(dual.coefficients)
     return {
         "kind": "svm",

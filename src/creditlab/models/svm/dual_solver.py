@@ -19,12 +19,12 @@ _MOST_CHECKS = 20
 
 
 @dataclass(frozen=True)
-class Dual:
+class DualSolution:
     coefficients: np.ndarray  # (rows,) signed, and 0 for a row that is no support vector
     intercept: float
 
 
-def solve_for_costs(kernel: np.ndarray, y: np.ndarray, costs: np.ndarray) -> list[Dual | None]:
+def solve_for_costs(kernel: np.ndarray, y: np.ndarray, costs: np.ndarray) -> list[DualSolution | None]:
     """Return a solution for each line of `costs` (problems x rows), or None where it did not converge.
 
     `kernel` is a radial kernel's matrix, and `y` holds 0 and 1. Single precision is ample for the tolerance.
@@ -36,7 +36,7 @@ def solve_for_costs(kernel: np.ndarray, y: np.ndarray, costs: np.ndarray) -> lis
     limits = costs.astype(np.float32) * signs
     low, high = np.minimum(limits, 0), np.maximum(limits, 0)
 
-    solutions: list[Dual | None] = [None] * len(costs)
+    solutions: list[DualSolution | None] = [None] * len(costs)
     unsolved = np.arange(len(costs))
     # The coefficients are this, clipped to the box. What is clipped off is the method's scaled multiplier.
     point = np.zeros_like(limits)
@@ -74,7 +74,9 @@ def _constrained_inverse(kernel: np.ndarray) -> np.ndarray:
     return inverse
 
 
-def _if_optimal(coefficients: np.ndarray, residuals: np.ndarray, low: np.ndarray, high: np.ndarray) -> Dual | None:
+def _if_optimal(
+    coefficients: np.ndarray, residuals: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> DualSolution | None:
     """Return the solution if the coefficients are optimal, and otherwise None.
 
     The intercept must be above the residual of each coefficient that could rise, and below that of each that could
@@ -96,4 +98,4 @@ def _if_optimal(coefficients: np.ndarray, residuals: np.ndarray, low: np.ndarray
         allowed_sum = _ROUNDING * high.sum()
     if not (np.isfinite(intercept) and abs(coefficients.sum()) < allowed_sum):
         return None
-    return Dual(coefficients.astype(float), float(intercept))
+    return DualSolution(coefficients.astype(float), float(intercept))

@@ -9,10 +9,10 @@ import numpy as np
 from ...prepare.recipe import PreprocessingRequirements
 from ...prepare.sample import Sample
 from ...scoring.scorers.tree import Split, TreeState
-from ..common.leaves import Groups, describe_groups
+from ..common.leaves import GroupValues, describe_groups
 from ..family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
 from .criteria import IMPURITIES, criterion_for
-from .grow import Node, TreeLimits, grow
+from .grow import GrownNode, TreeLimits, grow
 from .prune import pruning_path
 
 
@@ -20,8 +20,8 @@ from .prune import pruning_path
 class GrownTree:
     """A fully grown tree, from which the trees of every size are pruned."""
 
-    nodes: list[Node]
-    groups: Groups  # one for each node
+    nodes: list[GrownNode]
+    groups: GroupValues  # one for each node
     weights: list[float]  # of each node's rows
     path: list[set[int]]  # from `pruning_path`
 

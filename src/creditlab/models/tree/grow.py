@@ -26,7 +26,7 @@ class TreeLimits:
 
 
 @dataclass
-class Node:
+class GrownNode:
     rows: np.ndarray
     cost: float
     gain: float = 0.0
@@ -37,14 +37,14 @@ class Node:
         return self.split["children"] if self.split else []
 
 
-def grow(train: Sample, criterion: Criterion, limits: TreeLimits) -> list[Node]:
+def grow(train: Sample, criterion: Criterion, limits: TreeLimits) -> list[GrownNode]:
     """Grow a tree and return its nodes, each before its children."""
     ranked = [np.unique(column, return_inverse=True) for column in train.X.T]
-    nodes: list[Node] = []
+    nodes: list[GrownNode] = []
 
     def visit(rows: np.ndarray, depth: int) -> int:
         total = criterion.sums(rows, np.zeros(len(rows), dtype=int), 1)[0]
-        node = Node(rows, float(criterion.cost(total)))
+        node = GrownNode(rows, float(criterion.cost(total)))
         position = len(nodes)
         nodes.append(node)
         if criterion.size(total) < limits.min_node or depth == limits.max_depth or node.cost <= _TIE * nodes[0].cost:

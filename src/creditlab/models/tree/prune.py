@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .grow import Node
+from .grow import GrownNode
 
 _TIE = 1e-9
 
 
-def pruning_path(nodes: list[Node]) -> list[set[int]]:
+def pruning_path(nodes: list[GrownNode]) -> list[set[int]]:
     """Return the nodes that still split in each nested subtree, from the grown tree down to its root."""
     inner = {i for i, node in enumerate(nodes) if node.split}
     path = [inner]

@@ -14,7 +14,7 @@ from .common import FitNotes, HasFloor, in_blocks, share_margin
 _DIGITS = 9  # gaps that agree to this many places are ties
 _NEAREST = 1e-9  # stands in for a distance of 0 in 1/distance
 Votes = Literal["equal", "distance"]
-Setting = tuple[int, Votes]  # k and the kind of vote
+VoteSetting = tuple[int, Votes]  # k and the kind of vote
 
 
 class KnnState(FitNotes, HasFloor):
@@ -62,7 +62,7 @@ def gaps_against(stored: np.ndarray, sizes: Sequence[int], power: int) -> Callab
     return gaps
 
 
-def vote_shares(gaps: np.ndarray, counts: np.ndarray, power: int, settings: Sequence[Setting]) -> np.ndarray:
+def vote_shares(gaps: np.ndarray, counts: np.ndarray, power: int, settings: Sequence[VoteSetting]) -> np.ndarray:
     """Return class shares (rows x settings x classes) from one ranking.
 
     `counts` is each stored row's weight by class.
@@ -94,7 +94,7 @@ def vote_shares(gaps: np.ndarray, counts: np.ndarray, power: int, settings: Sequ
     return (votes / votes.sum(axis=2, keepdims=True)).round(12)
 
 
-def shares_for(state: KnnState, X: np.ndarray, settings: Sequence[Setting]) -> np.ndarray:
+def shares_for(state: KnnState, X: np.ndarray, settings: Sequence[VoteSetting]) -> np.ndarray:
     gaps = gaps_against(state["rows"], state["sizes"], state["power"])
     counts = state["counts"]
     return in_blocks(lambda block: vote_shares(gaps(block), counts, state["power"], settings), X, len(counts))

@@ -8,9 +8,9 @@ import pandas as pd
 from ...errors import UserError
 from ...export.files import atomic_write, check_destination
 from ...export.model_export.describe import KINDS_WITH_REASONS, describe
-from ...export.model_export.description import Description
+from ...export.model_export.description import ModelDescription
 from ...export.model_export.pmml import SCORECARD_KINDS, write_document
-from ...export.model_export.proof import Agreement, Prover
+from ...export.model_export.proof import Agreement, QueryVerifier
 from ...export.model_export.sql import Query, QueryForm, write_query
 from ...export.model_export.synthetic_rows import checks_file, synthetic_rows
 from ...invocation import option
@@ -103,9 +103,13 @@ def _usual_reasons(model: StoredModel, is_sql: bool) -> int:
 
 
 def _prove(
-    model: StoredModel, description: Description, query: Query, test_rows: pd.DataFrame | None, own: RowSource | None
+    model: StoredModel,
+    description: ModelDescription,
+    query: Query,
+    test_rows: pd.DataFrame | None,
+    own: RowSource | None,
 ) -> list[Agreement]:
-    prover = Prover(model, description, query)
+    prover = QueryVerifier(model, description, query)
     frames = {"the test set": test_rows, "the synthetic rows": synthetic_rows(model, description, exact=True)}
     proof = [prover.prove(name, [(rows, model.inspect(rows))]) for name, rows in frames.items() if rows is not None]
     if own:

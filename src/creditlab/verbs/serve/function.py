@@ -28,5 +28,7 @@ def serve(
     """
     log_path = str(log) if log else None
     serving.serve(
-        serving.Settings(name, host, port, version=version, workers=workers, log=log_path, max_body_mb=max_body_mb)
+        serving.ServiceSettings(
+            name, host, port, version=version, workers=workers, log=log_path, max_body_mb=max_body_mb
+        )
     )
