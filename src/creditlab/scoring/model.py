@@ -22,6 +22,7 @@ from .scorers.common import State
 from .scorers.protocols import HasExplanation, HasExtraColumns
 from .scorers.scorecard import ScorecardState
 from .storage import pack, unpack
+from .upgrade import upgrade
 from .usage import used_columns
 
 FORMAT_VERSION = 2
@@ -89,17 +90,15 @@ class StoredModel:
             raise BadInput(f"The model file {path} is damaged. Restore it, or search again.") from None
         if plain["format_version"] > FORMAT_VERSION:
             raise BadInput(f"This model has format {plain['format_version']}. Upgrade creditlab to read it.")
-        columns = [Column(**column) for column in plain["columns"]]
-        if plain["format_version"] == 1:
-            columns = [replace(column, widens_singles=True) for column in columns]
+        upgrade(plain)
         return cls(
-            columns=columns,
+            columns=[Column(**column) for column in plain["columns"]],
             typical=plain["typical"],
             pipeline=Pipeline.from_dict(plain["pipeline"]),
             output=plain["output"],
-            seen=[TrainingRange(**seen) for seen in plain.get("seen", [])],
-            reading=plain.get("reading", {}),
-            policy=Policy.from_dict(plain["policy"]) if "policy" in plain else Policy(),
+            seen=[TrainingRange(**seen) for seen in plain["seen"]],
+            reading=plain["reading"],
+            policy=Policy.from_dict(plain["policy"]) if plain["policy"] else Policy(),
         )
 
     def read(self, rows: pd.DataFrame) -> np.ndarray:

@@ -15,7 +15,7 @@ from .scorers.common import State
 from .scorers.forest import ForestState
 from .scorers.linear import LinearPredictor
 from .scorers.one_versus_all import OneVersusAllState
-from .scorers.scorecard import ScorecardState
+from .scorers.scorecard import ScorecardState, earns_points
 from .scorers.tree import TreeState
 
 
@@ -40,7 +40,7 @@ def _with_coefficients(state: LinearPredictor) -> Iterable[int]:
 
 
 def _with_points(state: ScorecardState) -> Iterable[int]:
-    return [j for j, part in enumerate(state["parts"]) if np.ptp(part["coefficient"] * part["woe"]) > 0]
+    return [j for j, part in enumerate(state["parts"]) if earns_points(part)]
 
 
 def _split_by_tree(state: TreeState) -> Iterable[int]:

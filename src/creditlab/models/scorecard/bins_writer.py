@@ -12,7 +12,7 @@ from ...scoring import StoredModel
 from ...scoring.scorers.scorecard import Placement
 from ..bins.names import bin_names, categories_by_bin, number_text, unseen_bin
 from .bins_reader import FORMAT_VERSION
-from .card import CardColumn, card_columns, rates, weights_of
+from .card import CardColumn, card_columns, rates
 from .partition import trend_of
 
 _HEADER = """\
@@ -99,7 +99,7 @@ class _ColumnWriter:
         return f"  {_quoted(self.of.name)}: {{{', '.join(entries)}}}"
 
     def _statistics(self, position: int) -> str:
-        shares, bad_rates = rates(weights_of(self.of.part))
+        shares, bad_rates = rates(self.of.part["weights"])
         return f"{shares[position]:5.1%} of rows, {bad_rates[position]:5.1%} bad" if shares[position] else "no rows"
 
     def _trend(self) -> list[str]:
@@ -135,8 +135,7 @@ class _ColumnWriter:
 
     def _place(self, position: int) -> str:
         part = self.of.part
-        placements: list[Placement] = [*range(part["ordinary"])]
-        placements += part.get("placements") or ["own"] * (len(part["special"]) + 1)
+        placements: list[Placement] = [*range(part["ordinary"]), *part["placements"]]
         placement = placements[position]
         return f"{{with: {self._value_in(placement)}}}" if isinstance(placement, int) else placement
 

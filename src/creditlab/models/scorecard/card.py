@@ -11,7 +11,6 @@ from ...scoring.columns import Column
 from ...scoring.features import Feature
 from ...scoring.outputs import BinaryOutput
 from ...scoring.scorers.scorecard import (
-    BinnedFeature,
     Characteristic,
     ScorecardState,
     bins_of,
@@ -70,10 +69,6 @@ def card_columns(model: StoredModel) -> list[CardColumn]:
     ]
 
 
-def weights_of(part: BinnedFeature) -> np.ndarray:
-    return part.get("weights", part["counts"])
-
-
 def rates(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return each bin's share and positive rate, from (bins, 2) weights. An empty bin's rate is NaN."""
     held = weights.sum(axis=1)
@@ -86,7 +81,7 @@ def points_frame(model: StoredModel, test: LabelledRows | None = None) -> pd.Dat
     The base, then each bin of each column on the card. Negatives and positives are rows; the rest is weighted.
     """
     columns = card_columns(model)
-    counts, weights = columns[0].part["counts"], weights_of(columns[0].part)
+    counts, weights = columns[0].part["counts"], columns[0].part["weights"]
     base = {"column": "(base)", "bin": "every row", "points": base_points(model)}
     base |= _training_statistics(counts.sum(axis=0, keepdims=True), weights.sum(axis=0, keepdims=True), np.nan)
     if test:
@@ -99,7 +94,7 @@ def _lines(column: CardColumn, test: LabelledRows | None) -> pd.DataFrame:
     part, feature = column.part, column.feature
     lines: dict[str, object] = {"column": column.name, "bin": bin_names(part, feature, column.column)}
     lines["points"] = column.points
-    lines |= _training_statistics(part["counts"], weights_of(part), part["woe"])
+    lines |= _training_statistics(part["counts"], part["weights"], part["woe"])
     if test:
         lines |= _test_statistics(bins_of(part, feature.compute(test.coded[:, feature.source])), len(part["woe"]), test)
     return pd.DataFrame(lines)
@@ -125,7 +120,7 @@ def information_values(model: StoredModel) -> pd.DataFrame:
             "information_value": column.part["information_value"],
             "coefficient": column.part["coefficient"] + 0.0,  # turns -0.0 into 0.0
             "card": "kept" if column.on_card else "dropped",
-            "why": column.part.get("why", ""),
+            "why": column.part["why"],
         }
         for column in card_columns(model)
     ]

@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from typing_extensions import ReadOnly
 
 _BLOCK_CELLS = 250_000  # small enough to stay in the processor's cache
-_FIRST_FLOOR = 0.01  # of every model in format 1
 
 
 class FitNotes(TypedDict, total=False):
@@ -54,7 +53,7 @@ def margin(log_scores: np.ndarray) -> np.ndarray:
 
 
 def share_margin(state: HasFloor, shares: np.ndarray) -> np.ndarray:
-    return margin(np.log(shares + state.get("floor", _FIRST_FLOOR)))
+    return margin(np.log(shares + state["floor"]))
 
 
 def step_values(knots: np.ndarray, values: np.ndarray, times: np.ndarray, start: float) -> np.ndarray:

@@ -29,18 +29,18 @@ class Evidence(TypedDict):
 class BinnedFeature(Bins, Evidence):
     """A feature's bins with their evidence and training counts.
 
-    Scoring reads only the bins and `woe`. Format 1 lacks the keys that are not required.
+    Scoring reads only the bins and `woe`.
     """
 
     counts: np.ndarray  # (bins, 2) negative and positive training rows
-    weights: NotRequired[np.ndarray]  # (bins, 2) their sampling weights
-    placements: NotRequired[list[Placement]]  # for each bin after the ordinary ones
+    weights: np.ndarray  # (bins, 2) their sampling weights
+    placements: list[Placement]  # for each bin after the ordinary ones
     original: NotRequired["BinnedFeature"]  # what the bins were before a person edited them
 
 
 class Characteristic(BinnedFeature):
     coefficient: float  # of the weight of evidence, in the log-odds of positive; never above 0
-    why: NotRequired[str]  # it is on the card, or off it
+    why: str  # the reason that it was kept or dropped
 
 
 class ScorecardState(FitNotes):
