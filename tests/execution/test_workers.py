@@ -13,7 +13,6 @@ from numpy.testing import assert_array_equal
 from creditlab.execution.local import LocalExecutor
 from helpers import loans, search, wait_for
 
-
 # As on a busy machine, the thread that feeds loky's queue runs late, and is paused while it frees a semaphore.
 SLOW_FEEDER = """
 import pathlib, sys, threading, time

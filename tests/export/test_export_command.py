@@ -1,5 +1,7 @@
 """`creditlab export` and `export_model`, on a store."""
 
+import json
+
 import pandas as pd
 import pytest
 
@@ -19,9 +21,10 @@ def promoted(new_folder):
 
 
 def test_the_query_and_its_checks_give_what_predict_gives(promoted):
-    done = promoted.call("export", "loans", "-o", "model.sql", "--verify", "loans.csv", "--reasons", 2)
-    for proved in ("the test rows: 80 rows", "the made-up rows", "loans.csv: 400 rows"):
-        assert proved in done.out
+    done = promoted.call("export", "loans", "-o", "model.sql", "--verify", "loans.csv", "--reasons", 2, "--json")
+    test_set, synthetic, own = json.loads(done.out)["result"]["proof"]
+    assert (test_set["rows"], own["source"], own["rows"]) == (80, "loans.csv", 400)
+    assert synthetic["rows"] > 0
     promoted.call("predict", "loans", "loans.csv", "-o", "scored.csv", "--reasons", 2)
     scored = pd.read_csv(promoted.path / "scored.csv", keep_default_na=False)
     text = (promoted.path / "model.sql").read_text("utf-8")
@@ -35,7 +38,7 @@ def test_from_python_and_pmml_claims_no_proof(promoted):
         query = creditlab.export_model("loans", "oracle.sql", dialect="oracle", verify=loans(50, seed=3))
         document = creditlab.export_model("loans", "model.pmml")
     assert query.proof[-1].rows == 50
-    assert "has been run in Oracle" in query.notes[-1]
+    assert "not been tested in Oracle" in query.notes[-1]
     assert document.proof == []
     assert "not run" in document.notes[0]
     assert "<Scorecard" in (promoted.path / "model.pmml").read_text("utf-8")
@@ -56,7 +59,7 @@ def test_a_failed_proof_leaves_the_earlier_file_alone(promoted):
     [
         (["-o", "no.txt"], ".sql, .pmml"),
         (["-o", "no.sql", "--dialect", "postgress"], "Did you mean 'postgres'"),
-        (["-o", "no.sql", "--table", "a..b"], "no table's name"),
+        (["-o", "no.sql", "--table", "a..b"], "not a valid table name"),
         (["-o", "no.sql", "--verify", "absent.csv"], "absent.csv"),
         (["-o", "no.pmml", "--verify", "loans.csv"], "are for SQL"),
     ],

@@ -70,7 +70,7 @@ def test_the_users_bins_are_kept_exactly(frame, key_for):
     assert income["points"]["special code -8"] == 0
     assert home["points"]["(any other level)"] == home["points"]["rent"] < home["points"]["family | own"]
     warnings = " ".join(model.pipeline.state["warnings"])
-    assert "a little generous" in warnings
+    assert "slightly optimistic" in warnings
     assert "not 'falling'" in warnings
     assert points_frame(stored_fit(frame, "scorecard", key_for(bins_text(model)))).equals(points_frame(model))
 
@@ -111,22 +111,22 @@ def test_an_edit_costs_what_two_fits_differ_by(frame, key_for):
     ("lines", "message"),
     [
         ("  dept:\n    cuts: [1]", "line 2: Unknown column 'dept'. Did you mean 'debt'?"),
-        ("  debt:\n    cut: [1]", "line 3: Unknown key for the number column 'debt': 'cut'. Did you mean 'cuts'?"),
+        ("  debt:\n    cut: [1]", "line 3: Unknown key for the numeric feature 'debt': 'cut'. Did you mean 'cuts'?"),
         ("  debt:\n    cuts:\n      - 0.5\n      - 0.2", "line 5: the cut 0.2 is not above the one before it"),
-        ("  debt:\n    cuts:\n      - 1,000", "line 4: '1,000' is no number"),
-        ("  debt:\n    cuts: [nan]", "line 3: 'nan' is no number"),
-        ("  debt:\n    cuts: 3", "line 3: cuts is a list of numbers"),
+        ("  debt:\n    cuts:\n      - 1,000", "line 4: '1,000' is not a number"),
+        ("  debt:\n    cuts: [nan]", "line 3: 'nan' is not a number"),
+        ("  debt:\n    cuts: 3", "line 3: cuts must be a list of numbers"),
         ("  debt:\n    trend: up", "line 3: Unknown trend 'up'"),
         ("  debt:\n    missing: best", "line 3: write own, neutral, worst"),
-        ("  debt: {}\n  debt: {}", "line 3: 'debt' is there twice"),
-        ("  home:\n    cuts: [1]", "line 3: Unknown key for the nominal column"),
+        ("  debt: {}\n  debt: {}", "line 3: 'debt' appears twice"),
+        ("  home:\n    cuts: [1]", "line 3: Unknown key for the categorical feature"),
         (
             "  home:\n    groups:\n      - [own, rnet]",
-            "line 4: Unknown level in the training rows of 'home': 'rnet'. D",
+            "line 4: Unknown category in the training rows of 'home': 'rnet'. D",
         ),
         ("  home:\n    groups:\n      - [own, rent]", "line 4: no group of 'home' holds 'family'"),
         ("  home:\n    groups:\n      - [own, rent]\n      - [family, own]", "line 5: 'own' is also on line 4"),
-        ("  debt:\n\tcuts: [1]", "line 3: this is not YAML"),
+        ("  debt:\n\tcuts: [1]", "line 3: this is not valid YAML"),
     ],
 )
 def test_a_mistake_gets_its_line(frame, key_for, lines, message):

@@ -38,4 +38,4 @@ def test_a_token_budget_is_one_setting_on_a_sample_scored_on_every_fold():
     found = search(noise(3_000, 3, 0), "model=naive_bayes", "search.budget=token")
     assert (len(found.trials), len(found.fitted_rows), found.columns) == (1, 2_000, None)
     assert len(found.winner.evaluation.scores) == 2_400
-    assert "token budget" in found.notes[0]
+    assert "Quick screening only" in found.notes[0]

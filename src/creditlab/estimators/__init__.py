@@ -1,7 +1,7 @@
-"""Our own models as scikit-learn classifiers, for use without the platform.
+"""creditlab's own models as scikit-learn classifiers, for use without the platform.
 
-`X` is a data frame or an array. Columns of a numeric type are numbers, and all others are nominal. Probabilities are
-the estimator's own: nothing is balanced, and nothing is calibrated.
+`X` is a data frame or an array. Columns of a numeric type are numeric features, and all others are categorical.
+Probabilities are the estimator's own: classes are not balanced, and scores are not calibrated.
 """
 
 from .additive import AdditiveModel

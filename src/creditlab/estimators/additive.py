@@ -9,46 +9,46 @@ from .binned import BinnedClassifier
 
 
 class AdditiveModel(BinnedClassifier):
-    """An intercept, a table for each column and a table for each of a few pairs, from boosted trees of depth two.
+    """An intercept, a table for each feature and a table for each of a few pairs, from boosted trees of depth two.
 
     It takes two classes. The tables add up to the log-odds of the second of `classes_`. Weights are sampling
-    weights: they set shares and rates, while bags and leaves go by the rows.
+    weights: they set shares and rates, but the sizes of bags and leaves are counted in rows.
 
     Parameters
     ----------
     pairs : int, default=40
-        The most pairs of columns that get a table. 0 gives none.
+        The largest number of pairs of features that get a table. 0 gives none.
     monotone : dict or None, default=None
-        For a column's name, 1 if the log-odds may only rise with it, and -1 if they may only fall.
+        For a feature's name, 1 if the log-odds may only rise with it, and -1 if they may only fall.
     special_codes : list, dict or None, default=None
-        Numbers that get a bin each: for every column, or as a list for each column's name.
+        Numbers that get a bin each: for every feature, or as a list for each feature's name.
     max_bins : int, default=64
-        The most bins of a column.
+        The largest number of bins of a feature.
     learning_rate : float, default=0.1
         How much of each tree is added.
     trees : int, default=2000
-        The most trees of a bag. Each stops early, by the rows that it left out.
+        The largest number of trees of a bag. Each bag stops early, based on the rows that it holds out.
     min_leaf : int or None, default=None
-        The least rows in a leaf. None chooses it by the number of rows.
+        The smallest number of rows in a leaf. None chooses it by the number of rows.
     l2 : float, default=1.0
-        The penalty on the leaves' values.
+        The L2 penalty on the leaves' values.
     bags : int, default=5
         How many models are averaged, each fitted without its own part of the rows.
     random_state : int, RandomState or None, default=0
-        What draws the bags.
+        The seed for assigning rows to bags and sampling features.
 
     Attributes
     ----------
     shapes_ : DataFrame
-        The intercept, and then what each bin of each column adds.
+        The intercept, and then what each bin of each feature adds.
     pairs_ : DataFrame
         What each cell of each pair adds. It is empty if no pair was kept.
     classes_ : ndarray of shape (2,)
         The class labels, sorted.
     n_features_in_ : int
-        The number of columns seen in `fit`.
+        The number of features seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names, where all of them are strings.
+        The names of those features. It is defined only if all of them are strings.
     """
 
     _family = "additive"

@@ -21,7 +21,7 @@ from ..scoring.columns import read_columns
 from ..scoring.pipeline import Pipeline
 from .inputs import as_frame, checked_weights, has_column_names, learn_column
 
-_NO_POOLING = 10**6  # more levels than a column may have
+_NO_POOLING = 10**6  # more categories than a column may have
 
 
 class FamilyClassifier(ClassifierMixin, BaseEstimator):
@@ -37,9 +37,21 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from `X` (rows x columns), the class labels `y` (rows) and optional weights (rows).
+        """Fit the model.
 
-        A row of weight 3 counts as three rows, unless the class says otherwise.
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The features. Columns of a numeric type are numeric, and all others categorical. Values may be missing.
+        y : array-like of shape (n_samples,)
+            The class labels.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            Non-negative weights. A row of weight 3 counts as three rows, unless the estimator says otherwise.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
         """
         frame = as_frame(X, self, flat_is_column=True)
         if frame.empty:
@@ -51,7 +63,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         weight = None if sample_weight is None else checked_weights(sample_weight, len(frame))
         classes, codes = np.unique(y, return_inverse=True)
         if len(classes) < 2:
-            raise ValueError("y has one class only.")
+            raise ValueError("y has only one class. At least two are needed.")
         if len(classes) > 2 and not get_tags(self).classifier_tags.multi_class:
             raise ValueError(f"Only binary classification is supported. y has {len(classes)} classes.")
 
@@ -96,9 +108,18 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         """Check hyperparameters that name columns, and read any files that they name. By default there are none."""
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Probabilities, rows x classes, in the order of `classes_`.
+        """Predict class probabilities.
 
-        A frame's columns are matched by name, in any order, and extra ones are ignored. An array's go by position.
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows to score. A data frame's columns are matched by name, and an array's by position.
+            Extra columns of a data frame are ignored.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            The probability of each class, in the order of `classes_`.
         """
         return self._shares(self._read(X))
 
@@ -108,7 +129,18 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         return read_columns(self._columns, frame)[0]
 
     def predict(self, X: Any) -> np.ndarray:
-        """Each row's likeliest class."""
+        """Predict the most likely class of each row.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows to score. A data frame's columns are matched by name, and an array's by position.
+
+        Returns
+        -------
+        labels : ndarray of shape (n_samples,)
+            The predicted labels, from `classes_`.
+        """
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 

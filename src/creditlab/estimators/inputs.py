@@ -42,7 +42,7 @@ def as_frame(X: Any, estimator: BaseEstimator, *, flat_is_column: bool) -> pd.Da
 def checked_weights(sample_weight: Any, rows: int) -> np.ndarray:
     weight = check_array(sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
     if weight.shape != (rows,):
-        raise ValueError(f"sample_weight has the shape {weight.shape}, but X has {rows} rows. Give one weight a row.")
+        raise ValueError(f"sample_weight has the shape {weight.shape}, but X has {rows} rows. Give one for each row.")
     if (weight < 0).any() or not weight.any():
         raise ValueError("sample_weight must hold no negative weight, and at least one weight above zero.")
     return weight

@@ -14,7 +14,7 @@ class StepwiseLogistic(FamilyClassifier):
     Parameters
     ----------
     selection : {"aic", "p_value", "none"}, default="aic"
-        What decides whether a term enters or leaves; "none" keeps all.
+        The criterion by which a term enters or leaves; "none" keeps all.
     alpha : float, default=0.05
         The significance level for `selection="p_value"`.
     max_vif : float or None, default=5.0
@@ -22,16 +22,16 @@ class StepwiseLogistic(FamilyClassifier):
     max_cooks_distance : float or None, default=1.0
         Rows with a larger Cook's distance are dropped, and the model is fitted again. None drops none.
     copies : bool, default=True
-        Whether a Yeo-Johnson copy of each numeric column is offered as a further term.
+        Whether a Yeo-Johnson copy of each numeric feature is offered as a further term.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
         The class labels, sorted.
     n_features_in_ : int
-        The number of columns seen in `fit`.
+        The number of features seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names, where all of them are strings.
+        The names of those features. It is defined only if all of them are strings.
     """
 
     _family = "logistic"

@@ -1,4 +1,4 @@
-"""Naive Bayes for numbers and levels."""
+"""Naive Bayes for numbers and categories."""
 
 from typing import cast
 
@@ -10,21 +10,21 @@ from .base import FamilyClassifier
 
 
 class MixedNaiveBayes(FamilyClassifier):
-    """Naive Bayes with normal densities for numbers and frequency tables for levels.
+    """Naive Bayes with normal densities for numbers and frequency tables for categories.
 
     Parameters
     ----------
     laplace : float, default=1.0
-        Added to the count of every level in every class.
+        Added to the count of every category in every class.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
         The class labels, sorted.
     n_features_in_ : int
-        The number of columns seen in `fit`.
+        The number of features seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names, where all of them are strings.
+        The names of those features. It is defined only if all of them are strings.
     """
 
     _family = "naive_bayes"

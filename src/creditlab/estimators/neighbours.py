@@ -1,4 +1,4 @@
-"""Nearest neighbours for numbers and levels."""
+"""Nearest neighbours for numbers and categories."""
 
 from typing import cast
 
@@ -9,7 +9,7 @@ from .base import FamilyClassifier
 
 
 class MixedNeighbours(FamilyClassifier):
-    """k nearest neighbours, with numbers scaled to [0, 1] and levels either equal or not.
+    """k nearest neighbours, with numbers scaled to [0, 1] and categories either equal or not.
 
     Parameters
     ----------
@@ -18,18 +18,18 @@ class MixedNeighbours(FamilyClassifier):
     votes : {"distance", "equal"}, default="distance"
         Whether a vote is weighted by 1 / distance.
     distance : {"euclidean", "manhattan"}, default="euclidean"
-        How the columns' differences add up.
+        How the differences in each feature are combined.
     impute : bool, default=True
-        Whether gaps are filled. If not, a missing value is as far away as it could be.
+        Whether missing values are imputed. If not, a missing value is as far away as it could be.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
         The class labels, sorted.
     n_features_in_ : int
-        The number of columns seen in `fit`.
+        The number of features seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names, where all of them are strings.
+        The names of those features. It is defined only if all of them are strings.
     """
 
     _family = "knn"

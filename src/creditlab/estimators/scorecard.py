@@ -13,41 +13,41 @@ class Scorecard(BinnedClassifier):
     """Optimal bins, their weights of evidence, and a logistic model on those, scaled to whole points.
 
     It takes two classes. The second of `classes_` is called bad, and more points make it less likely. Weights are
-    sampling weights: they set shares and rates, while what is too thin to trust goes by the rows.
+    sampling weights: they set shares and rates, but whether a bin is too small depends on its number of rows.
 
     Parameters
     ----------
     penalty : float, default=0.003
         The strength of the penalty on the coefficients.
     max_bins : int, default=6
-        The most bins of a column, besides those of blanks and special codes.
+        The largest number of bins of a feature, besides those for missing values and special codes.
     min_bin_share : float, default=0.05
-        The least share of the rows in a bin.
+        The smallest share of the rows in a bin.
     max_columns : int or None, default=None
-        The most columns on the card. None sets no limit.
+        The largest number of features on the card. None sets no limit.
     special_codes : list, dict or None, default=None
-        Numbers that get a bin each: for every column, or as a list for each column's name.
+        Numbers that get a bin each: for every feature, or as a list for each feature's name.
     bins : str or None, default=None
         The path of a file of bins to keep, as `creditlab bins` writes it.
     base_score : float, default=600
         The points at which the odds are `base_odds`.
     base_odds : float, default=50
-        Goods to one bad at `base_score`.
+        The odds of good to bad at `base_score`.
     points_to_double : float, default=20
-        The points that double those odds.
+        The number of points that doubles those odds.
 
     Attributes
     ----------
     points_ : DataFrame
-        The base points, and then each bin of each column on the card.
+        The base points, and then each bin of each feature on the card.
     information_values_ : DataFrame
-        Every column, and why it is on the card or off it.
+        Each feature's information value, and why it was kept or dropped.
     classes_ : ndarray of shape (2,)
         The class labels, sorted.
     n_features_in_ : int
-        The number of columns seen in `fit`.
+        The number of features seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names, where all of them are strings.
+        The names of those features. It is defined only if all of them are strings.
     """
 
     _family = "scorecard"
@@ -84,6 +84,17 @@ class Scorecard(BinnedClassifier):
         return information_values(self._as_stored())
 
     def predict_points(self, X: Any) -> np.ndarray:
-        """Each row's whole points: the base, and one line of `points_` for each column."""
+        """Predict each row's points: the base points, plus one line of `points_` for each feature.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows to score. A data frame's columns are matched by name, and an array's by position.
+
+        Returns
+        -------
+        points : ndarray of shape (n_samples,)
+            Whole numbers. More points make the second of `classes_` less likely.
+        """
         coded = self._read(X)
         return self._as_stored().outputs(coded, self._pipeline.score(coded))["points"]

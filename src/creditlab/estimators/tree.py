@@ -1,4 +1,4 @@
-"""A tree that splits levels into groups."""
+"""A tree that splits categories into groups."""
 
 from typing import cast
 
@@ -9,29 +9,29 @@ from .base import FamilyClassifier
 
 
 class NominalTree(FamilyClassifier):
-    """A pruned tree that splits a nominal column's levels into two groups.
+    """A pruned tree that splits a categorical feature's categories into two groups.
 
     Parameters
     ----------
     leaves : int, default=10
         Pruning keeps the smallest subtree with at least this many leaves, or else the whole tree.
     impurity : {"entropy", "gini", "error"}, default="entropy"
-        What a split lowers.
+        The measure of impurity that a split reduces.
     min_node : float, default=10
-        The least weight of rows in a node that is split.
+        The smallest total weight of rows in a node that is split.
     min_leaf : float, default=5
-        The least weight of rows in a leaf.
+        The smallest total weight of rows in a leaf.
     min_gain : float, default=0.002
-        The least fall in impurity for which a split is made, as a share of the impurity at the root.
+        The smallest decrease in impurity for which a split is made, as a share of the impurity at the root.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
         The class labels, sorted.
     n_features_in_ : int
-        The number of columns seen in `fit`.
+        The number of features seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names, where all of them are strings.
+        The names of those features. It is defined only if all of them are strings.
     """
 
     _family = "tree"

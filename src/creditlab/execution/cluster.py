@@ -21,7 +21,7 @@ class DaskExecutor(Executor):
         try:
             from distributed import Client
         except ImportError:
-            raise UserError("executor=dask needs the dask extra: install creditlab again with [dask].") from None
+            raise UserError("executor=dask needs the dask extra. In a checkout, run: pip install '.[dask]'") from None
         if not address:
             raise UserError("executor=dask needs the scheduler's address, as in executor.address=tcp://127.0.0.1:8786.")
         with ExitStack() as opened:
@@ -81,7 +81,7 @@ class DaskExecutor(Executor):
             raise WorkerLost("its worker died") from None
         except (CancelledError, OSError):
             raise CreditlabError(
-                "The Dask cluster went away or lost all its workers. Run the same command to go on."
+                "The Dask cluster went away or lost all its workers. Run the same command again to continue."
             ) from None
 
     def close(self) -> None:

@@ -86,7 +86,7 @@ def _options(train: Sample, params: Params) -> Params:
     monotone = params["monotone"] or {}
     nominal = [feature.name for feature in train.features if feature.levels and feature.term in monotone]
     if nominal:
-        raise TrialFailed(f"'{nominal[0]}' is nominal, and only a number can be monotone")
+        raise TrialFailed(f"'{nominal[0]}' is categorical, and only a numeric feature can be monotone")
     classes = train.outcome.classes
     directions = [monotone.get(feature.term, 0) if feature.kind == "number" else 0 for feature in train.features]
     return {
@@ -100,7 +100,7 @@ def _options(train: Sample, params: Params) -> Params:
         "bagging_freq": 1,
         "lambda_l2": params["l2"],
         "extra_trees": params["thresholds"] == "random",
-        "min_data_per_group": 20,  # LightGBM's 100 forbids most splits of levels in a small table
+        "min_data_per_group": 20,  # LightGBM's 100 forbids most splits of categories in a small table
         "monotone_constraints": directions,
         "seed": train.seed,
         "deterministic": True,

@@ -20,9 +20,9 @@ class FamilyEntry:
     diagnostics: str | None = None  # "module:function" in `report.diagnostics`, for what a winner shows of itself
 
 
-# Simplest first: the order in which a comparison prefers models it cannot tell apart.
+# Simplest first: the order in which a comparison prefers models that are not significantly different.
 _ENTRIES = (
-    FamilyEntry(BASELINE, "Baseline", "the training rate, mean or survival curve"),
+    FamilyEntry(BASELINE, "Baseline", "the same prediction for every row"),
     FamilyEntry(
         "scorecard",
         "ScorecardFamily",
@@ -34,7 +34,7 @@ _ENTRIES = (
     FamilyEntry(
         "additive",
         "Additive",
-        "a table for each column and for a few pairs",
+        "a table for each feature and for a few pairs of features",
         readable=True,
         libraries={"lightgbm": "lightgbm"},
         diagnostics="additive:additive_artifacts",
@@ -42,7 +42,7 @@ _ENTRIES = (
     FamilyEntry(
         "linear",
         "Linear",
-        "least squares, for an amount",
+        "least-squares regression, for a numeric target",
         readable=True,
         libraries={"scikit-learn": "sklearn.linear_model"},
         diagnostics="linear:linear_artifacts",
@@ -57,11 +57,11 @@ _ENTRIES = (
     FamilyEntry(
         "cox",
         "Cox",
-        "proportional hazards, for a time to default",
+        "Cox proportional hazards, for the time to default",
         readable=True,
         diagnostics="linear:linear_artifacts",
     ),
-    FamilyEntry("tree", "Tree", "one pruned tree", readable=True, diagnostics="tree:tree_artifacts"),
+    FamilyEntry("tree", "Tree", "one pruned decision tree", readable=True, diagnostics="tree:tree_artifacts"),
     FamilyEntry(
         "elastic_net",
         "ElasticNet",
@@ -70,7 +70,7 @@ _ENTRIES = (
         libraries={"scikit-learn": "sklearn.linear_model"},
         diagnostics="linear:linear_artifacts",
     ),
-    FamilyEntry("naive_bayes", "NaiveBayes", "normal densities and frequency tables"),
+    FamilyEntry("naive_bayes", "NaiveBayes", "naive Bayes, for numeric and categorical features"),
     FamilyEntry(
         "rules",
         "Rules",
@@ -78,7 +78,7 @@ _ENTRIES = (
         libraries={"mlxtend": "mlxtend.frequent_patterns"},
         diagnostics="rules:rules_artifacts",
     ),
-    FamilyEntry("knn", "Knn", "nearest neighbours"),
+    FamilyEntry("knn", "Knn", "k nearest neighbours"),
     FamilyEntry("svm", "Svm", "a support vector machine", libraries={"scikit-learn": "sklearn.svm"}),
     FamilyEntry(
         "ann",
@@ -88,7 +88,9 @@ _ENTRIES = (
     ),
     FamilyEntry("forest", "Forest", "a random forest or extra trees", libraries={"scikit-learn": "sklearn.ensemble"}),
     FamilyEntry("boosting", "Boosting", "gradient-boosted trees", libraries={"lightgbm": "lightgbm"}),
-    FamilyEntry(ENSEMBLE, "Ensemble", "a blend of the other families' winners", diagnostics="blend:blend_artifacts"),
+    FamilyEntry(
+        ENSEMBLE, "Ensemble", "a blend of the other families' best models", diagnostics="blend:blend_artifacts"
+    ),
 )
 FAMILIES = {entry.name: entry for entry in _ENTRIES}
 

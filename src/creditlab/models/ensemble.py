@@ -16,4 +16,4 @@ class Ensemble(Family[BlendState]):
     reads_columns = False
 
     def fit(self, train: Sample, params: Params) -> BlendState:
-        raise TrialFailed("a blend is made from finished searches, not fitted on rows")
+        raise TrialFailed("a blend is built from finished searches, and cannot be fitted on rows")

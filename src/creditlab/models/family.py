@@ -27,7 +27,7 @@ class Budget:
     sample: int | None = None
     validation_sample: int | None = 50_000
     final_sample: int | None = None
-    token: Params | None = None  # one quick setting that is fair to the family, for a first look and a token budget
+    token: Params | None = None  # one quick setting that is fair to the family, for screening
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Family(ABC, Generic[StateT]):
     def score_additions(
         self, fold: PreparedFold, params: Params, chosen: Sequence[str], options: Sequence[str]
     ) -> list[np.ndarray]:
-        """Return raw scores of `fold.X_valid` for each of `options`, fitted with that term added to the `chosen` terms."""
+        """Return raw scores of `fold.X_valid` for each of `options`, fitted with that term added to `chosen`."""
         subsets = [fold.train.positions([*chosen, option]) for option in options]
         return [scorers.score(self.fit(fold.train.keep(kept), params), fold.X_valid[:, kept]) for kept in subsets]
 

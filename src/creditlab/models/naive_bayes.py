@@ -1,4 +1,4 @@
-"""Naive Bayes on numbers and levels together. Columns are independent, so every subset shares one fit."""
+"""Naive Bayes on numbers and categories together. Columns are independent, so every subset shares one fit."""
 
 from collections.abc import Hashable, Sequence
 from typing import ClassVar

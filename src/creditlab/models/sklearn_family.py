@@ -45,7 +45,9 @@ class SklearnFamily(Family[ForeignState]):
             for name in params:
                 require_choice("hyperparameter", name, accepted)
         if balance == "weights" and not has_fit_parameter(self._class(), "sample_weight"):
-            raise UserError(f"{self.path} takes no weights. Use balance=oversample, undersample, smote or none.")
+            raise UserError(
+                f"{self.path} does not accept sample weights. Use balance=oversample, undersample, smote or none."
+            )
 
     def fit(self, train: Sample, params: Params) -> ForeignState:
         estimator = self._class()(**params)
@@ -60,7 +62,7 @@ class SklearnFamily(Family[ForeignState]):
             weights = {"sample_weight": np.array(train.weight)}
         else:
             train = train.repeated()
-            warnings.append(f"{self.path} takes no weights, so rows were drawn in proportion to theirs.")
+            warnings.append(f"{self.path} does not accept sample weights, so rows were resampled by weight.")
         inputs = with_indicators(train.X, train.sizes)
         estimator.fit(inputs, train.y, **weights)
         return {

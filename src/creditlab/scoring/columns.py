@@ -1,4 +1,4 @@
-"""What was learnt about reading each raw column, and reading by it."""
+"""What was learned about reading each raw column, and reading by it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -32,13 +32,15 @@ class BadInput(ValueError):
 class Column:
     name: str
     nominal: bool
-    missing: list[str] = field(default_factory=list)  # as level keys
+    missing: list[str] = field(default_factory=list)  # as category keys
     decimal: str = "."  # settles a text that either mark could read, such as 1,234
-    levels: list[str] = field(default_factory=list)  # a level's code is its position
-    spellings: list[str] = field(default_factory=list)  # every text met for a level or for missing
-    words_of: str | None = None  # the number column whose words this one holds as levels; a number is level 0
+    levels: list[str] = field(default_factory=list)  # a category's code is its position
+    spellings: list[str] = field(default_factory=list)  # every text met for a category or for missing
+    words_of: str | None = None  # the number column whose words this one holds as categories; a number is category 0
     hundred_percent: float | None = None  # what 100% is read as: 100 or 1. None: 100 in text, and 1 in a workbook
-    labels: dict[str, str] = field(default_factory=dict)  # the training file's value labels, by their codes' level keys
+    labels: dict[str, str] = field(
+        default_factory=dict
+    )  # the training file's value labels, by their codes' category keys
     widens_singles: bool = False  # format 1 read a single-precision 0.1 as 0.10000000149
 
     @property
@@ -49,7 +51,7 @@ class Column:
     def read(self, cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         """Return the cells as numbers or category codes (NaN if missing), and a mask of the unreadable or unseen ones.
 
-        Every unseen level gets the code after the last. No cell's reading depends on another cell.
+        Every unseen category gets the code after the last. No cell's reading depends on another cell.
         """
         numbers = None if self.nominal or self.labels else self._plain_numbers(cells)
         if numbers is not None:
@@ -58,7 +60,9 @@ class Column:
         try:
             positions, distinct = pd.factorize(cells)
         except (TypeError, NotImplementedError):
-            raise BadInput(f"Column '{self.input_name}' holds a list or an object. Give one value a row.") from None
+            raise BadInput(
+                f"Column '{self.input_name}' holds a list or an object. Give one value for each row."
+            ) from None
         values = np.asarray(distinct, dtype=object).tolist() if self.widens_singles else plain_values(distinct)
         if self.labels:
             values = [self.labels.get(level_key(value), value) for value in values]
@@ -78,7 +82,7 @@ class Column:
         return np.append(read, np.nan)[positions], np.append(unreadable, False)[positions]
 
     def _plain_numbers(self, cells: pd.Series) -> np.ndarray | None:
-        """Return the cells, where they need no reading: doubles, whole numbers, or a few texts that are all plain numbers."""
+        """Return the cells if they need no parsing (doubles, integers or a few plain numeric texts), or else None."""
         if isinstance(cells.dtype, np.dtype) and cells.dtype in (np.float64, np.int64):
             return cells.to_numpy(float)
         is_short_text = isinstance(cells.dtype, pd.StringDtype) and len(cells) <= _SHORT
@@ -167,6 +171,6 @@ def read_columns(columns: Sequence[Column], rows: pd.DataFrame) -> tuple[np.ndar
     for j, column in enumerate(columns):
         cells = rows[labels[column.input_name]]
         if cells.ndim > 1:
-            raise BadInput(f"Column '{column.input_name}' is there twice. Remove or rename one.")
+            raise BadInput(f"Column '{column.input_name}' appears twice. Remove or rename one.")
         coded[:, j], unreadable[:, j] = column.read(cells)
     return coded, unreadable

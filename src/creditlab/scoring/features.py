@@ -21,11 +21,13 @@ class Feature:
     centre: float = 0.0
     scale: float = 1.0
     levels: list[str] = field(default_factory=list)
-    recode: list[float] = field(default_factory=list)  # raw level code -> position in `levels`
+    recode: list[float] = field(default_factory=list)  # raw category code -> position in `levels`
     low: float = -LARGEST  # a number is clipped to these two before anything else
     high: float = LARGEST
-    ordered: bool = False  # a nominal feature's `levels` have an order, which they are in
-    ranks: list[str] = field(default_factory=list)  # of a number made from ordered levels: the level of 0, 1, ...
+    ordered: bool = False  # a categorical feature's `levels` have an order, which they are in
+    ranks: list[str] = field(
+        default_factory=list
+    )  # of a number made from ordered categories: the category of 0, 1, ...
 
     def compute(self, raw: np.ndarray) -> np.ndarray:
         blank = np.isnan(raw)
@@ -34,7 +36,7 @@ class Feature:
         if self.kind == "nominal":
             return np.array([*self.recode, self.fill])[np.where(blank, -1, raw).astype(int)]
         if self.ranks:
-            blank = blank | (raw >= len(self.ranks))  # an unseen level has no rank
+            blank = blank | (raw >= len(self.ranks))  # an unseen category has no rank
         values = np.where(blank, self.fill, np.clip(raw, self.low, self.high))
         if self.power is not None:
             values = yeo_johnson(values, self.power)

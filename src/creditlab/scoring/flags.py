@@ -52,7 +52,7 @@ def cell_flags(coded: np.ndarray, failed: np.ndarray, nominal: bool, seen: Train
 class ParsedInput:
     """Rows as a model reads them. Both arrays are (rows, all its columns); an unused column is NaN and unflagged."""
 
-    coded: np.ndarray  # numbers and level codes, NaN where missing
+    coded: np.ndarray  # numbers and category codes, NaN where missing
     flags: np.ndarray  # each cell's `Flag`
 
     def count(self, flag: Flag) -> np.ndarray:

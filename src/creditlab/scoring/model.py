@@ -33,7 +33,7 @@ class StoredModel:
     """All that a logged model knows. Rows pass through `columns`, `pipeline`, `output` and `policy`, in turn."""
 
     columns: list[Column]  # how each raw column is read
-    typical: np.ndarray  # (columns,) the median or the commonest level's code, in training
+    typical: np.ndarray  # (columns,) the median or the most common category's code, in training
     pipeline: Pipeline  # from read columns to raw scores
     output: Output  # from raw scores to probabilities and decisions
     seen: list[TrainingRange] = field(default_factory=list)  # each column in training; empty in format 1
@@ -78,12 +78,14 @@ class StoredModel:
         return record
 
     def to_bytes(self) -> bytes:
+        """Return the content of the model's file, which `load` reads."""
         plain = {part.name: getattr(self, part.name) for part in fields(self)}
         plain |= {"pipeline": self.pipeline.to_dict(), "policy": self.policy.to_dict()}
         return pack({"format_version": FORMAT_VERSION, **plain})
 
     @classmethod
     def load(cls, path: str | Path) -> "StoredModel":
+        """Load a model of any released format from the file at `path`."""
         try:
             plain = unpack(Path(path).read_bytes())
         except zipfile.BadZipFile:
@@ -127,12 +129,21 @@ class StoredModel:
         flags: bool = False,
         times: Sequence[float] = (),
     ) -> pd.DataFrame:
-        """Score `rows`, which hold the raw columns in any order. The result has their index.
+        """Score a data frame.
 
-        - `reasons`: name up to this many columns that led to each positive decision, or the policy's texts for them.
-        - `explain`: add each class's nearest rule, for a rules model.
-        - `flags`: add a column that names each row's cells that are unlike those of training.
-        - `times`: report survival at these times instead of the stored ones.
+        Args:
+            rows: The raw columns, in any order. Columns that the model does not use are ignored.
+            reasons: The most reasons to give for each positive decision: feature names, or the policy's reason texts.
+            explain: Whether to add each class's nearest rule. Only a rules model can.
+            flags: Whether to add a column `flags`, which names each row's values that are unlike the training data.
+            times: For a survival model, the times at which to report survival instead of the stored ones.
+
+        Returns:
+            A data frame with the index of `rows`. For two classes it has `probability` and `prediction`, with
+            `points` for a scorecard and `grade` if the policy has grades.
+
+        Raises:
+            BadInput: A column is missing, or an option does not suit the model. This is a `ValueError`.
         """
         scored = self.score_read(self.inspect(rows), reasons=reasons, explain=explain, flags=flags, times=times)
         return scored.set_axis(rows.index)
@@ -146,7 +157,21 @@ class StoredModel:
         flags: bool = False,
         times: Sequence[float] = (),
     ) -> dict[str, Any]:
-        """`predict` for one record, which maps column names to values. The result holds plain Python values."""
+        """Score one record, with the same result as `predict` and much less overhead.
+
+        Args:
+            record: A value for each raw column, by name. None is a missing value, and other keys are ignored.
+            reasons: The most reasons to give for a positive decision: feature names, or the policy's reason texts.
+            explain: Whether to add each class's nearest rule. Only a rules model can.
+            flags: Whether to add `flags`, which names the values that are unlike the training data.
+            times: For a survival model, the times at which to report survival instead of the stored ones.
+
+        Returns:
+            The columns of `predict`, as a dictionary of plain Python values.
+
+        Raises:
+            BadInput: A key is missing, or an option does not suit the model. This is a `ValueError`.
+        """
         if not isinstance(record, Mapping):
             raise BadInput("score takes one dictionary of column names and values. For a data frame, use predict.")
         values, flagged = self._record_reader.read(record)
@@ -239,7 +264,7 @@ class StoredModel:
     def _explanation(self, coded: np.ndarray) -> Columns:
         scorer = scorers.scorer_for(self.pipeline.state)
         if self.output["task"] != "binary" or not isinstance(scorer, HasExplanation):
-            raise BadInput("Only a rules model has patterns to explain. Ask for reasons instead.")
+            raise BadInput("Only a rules model can explain by its nearest rules. Ask for reasons instead.")
         return scorer.explain(self.pipeline.state, self.pipeline.inputs(coded), self.output)
 
     def _reasons(self, coded: np.ndarray, result: Columns, count: int) -> Columns:

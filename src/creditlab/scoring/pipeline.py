@@ -22,7 +22,7 @@ class PlainPipeline(TypedDict):
 class Pipeline:
     """Features and the state that was fitted on them, with one input for each feature in their order.
 
-    `coded` is always (rows, raw columns), as `read_columns` gives it: numbers and level codes, NaN where missing.
+    `coded` is always (rows, raw columns), as `read_columns` gives it: numbers and category codes, NaN where missing.
     """
 
     features: list[Feature]

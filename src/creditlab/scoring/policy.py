@@ -37,7 +37,7 @@ class Recalibration:
 
     slope: float
     shift: float
-    error: float  # the standard error of the new level, in log-odds; 0 where the rate was given
+    error: float  # the standard error of the recalibrated rate, in log-odds; 0 where the rate was given
     basis: str  # such as "a rate of 4.1% in recent.csv"
 
 

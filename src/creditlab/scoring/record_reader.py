@@ -27,7 +27,7 @@ class CellReader:
         self._remembered: dict[tuple[type, Any], tuple[float, int]] = {}
 
     def read(self, value: Any) -> tuple[float, int]:
-        """Return the number or level code, and its `Flag`."""
+        """Return the number or category code, and its `Flag`."""
         kind = type(value)
         if kind in self._ordinary_types and not (kind is str and is_percent(value)):
             number = read_number(value, self._column.decimal)

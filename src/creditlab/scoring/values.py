@@ -1,4 +1,4 @@
-"""How one cell becomes a number or a level, in training and in scoring alike."""
+"""How one cell becomes a number or a category, in training and in scoring alike."""
 
 import datetime
 import math

@@ -1,4 +1,4 @@
-"""A blend of other searches' winners, weighted by their out-of-fold scores."""
+"""A blend of other searches' winners, weighted by their cross-validation scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -62,7 +62,7 @@ class Blend:
         succeeded = successes(trials)
         winner = succeeded[best(succeeded)]
 
-        self.listener.stage("choosing winners and weights afresh on each draw")
+        self.listener.stage("adjusting for the choice of members and weights")
         left_out = self._left_out_scores(succeeded, winner)
         weights = self._weights(self.scores, np.ones(len(self.oof.y)), self._shrinkage(winner.params))
         optimism = {
@@ -92,7 +92,7 @@ class Blend:
         return np.stack([self._calibrated(member, trial) for member, trial in enumerate(trials)], axis=-1)
 
     def _blended(self, scores: np.ndarray, trials: Sequence[int], weights: np.ndarray) -> np.ndarray:
-        """Blend scores without their offsets, so that 0 is the members' mean boundary, as `threshold=native` expects."""
+        """Blend scores without their offsets, so that 0 is the members' mean boundary for `threshold=native`."""
         offsets = np.stack([self._line(member, trial)[1] for member, trial in enumerate(trials)], axis=-1)
         return scores @ weights - offsets @ weights
 
@@ -154,7 +154,7 @@ class Blend:
         return Pipeline(as_read, BlendState(kind="blend", members=members))
 
     def _left_out_scores(self, trials: list[Trial], winner: Trial) -> LeftOutScores:
-        """Score each bootstrap draw's left-out rows, with members' winners, slopes, weights and shrinkage chosen on it."""
+        """Score each draw's left-out rows, with winners, slopes, weights and shrinkage chosen on the rows drawn."""
         task, oof = self.task, self.oof
         drawn = draws_for(oof, self.setup.config.seed)
         picks = np.column_stack([self._picks(member, drawn) for member in self.members]).tolist()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..data.splits import Structure, make_plan
+from ..display.formats import metric_name
 from ..errors import UserError
 from ..models.family import Family, Params
 from ..prepare.fold import PreparedFold, prepare_fold
@@ -58,11 +59,11 @@ class ForwardSelector:
         return [step["added"] for step in steps[end + 1 - steps[end]["columns"] : end + 1]]
 
     def _progress(self, path: int, terms: int, last: Step | None) -> str:
-        text = f"choosing column {last['columns'] + 1 if last else 1} of at most {terms}"
+        text = f"selecting feature {last['columns'] + 1 if last else 1} of at most {terms}"
         if len(self.settings) > 1:
             text += f", setting {path + 1} of {len(self.settings)}"
         if last:
-            text += f"; {last['added']} gave {self.objective} {last['value']:.3f}"
+            text += f"; {last['added']} gave {metric_name(self.objective)} {last['value']:.3f}"
         return text
 
     def _signed(self, values: Sequence[float]) -> np.ndarray:

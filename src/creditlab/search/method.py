@@ -4,9 +4,9 @@ It is part of a search's fingerprint, so that results of different methods never
 gives other numbers for the same configuration, data and seed.
 """
 
-# What each version changed, in words for the user whose search has to start anew.
+# What each version changed, in words for the user whose search has to start again.
 METHOD_CHANGES = {
     1: "the first release",
-    2: "extreme values, small probabilities, few positives, base rates and the blanks of rules are handled rightly",
+    2: "fixes for extreme values, small probabilities, few positives, base rates and missing values in rules",
 }
 METHOD_VERSION = max(METHOD_CHANGES)

@@ -17,7 +17,7 @@ class TrialScores:
 
     scores: np.ndarray  # trials x rows
     winner: int  # its position in `scores`
-    # Optimism that choosing afresh among `scores` cannot undo, because the choice was made on a sample.
+    # Optimism that choosing again among `scores` cannot undo, because the choice was made on a sample.
     hidden_optimism: dict[str, float] = field(default_factory=dict)
     numbers: list[int] = field(default_factory=list)  # of the trials, where there are several; not in format 1
 

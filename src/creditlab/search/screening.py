@@ -1,7 +1,7 @@
-"""A cheap look at every family, to spend the search where it can change the answer.
+"""A quick screening of every family, to spend the search where it can change the answer.
 
 Each family fits its token setting on the same three folds of a sample of the training rows. One is not worth a search
-if it is behind the best beyond chance, and a little of it does not help the blend of those that are not.
+if it is significantly behind the best, and a little of it does not help the blend of those that are not.
 """
 
 import logging
@@ -39,7 +39,7 @@ def not_worth_a_search(setups: Sequence[Setup], executor: Executor) -> set[str]:
         plan = make_plan(dataset.structure, _FOLDS, seed).thinned(dataset.structure, _SAMPLE, _VALIDATION_SAMPLE, seed)
         check_plan(dataset, plan, first.recipe.balance)
     except UserError as error:
-        logger.info("There is no first look: %s", error)
+        logger.info("Screening was skipped: %s", error)
         return set()
     screened = {
         setup.label: _screen(setup, plan, executor) for setup in setups if setup.family.budget.token is not None
@@ -68,7 +68,7 @@ def far_behind(oof: OutOfFold, scores: dict[str, np.ndarray], objective: str, se
     by_draw = {label: on_draws(oof, own, objective, drawn) for label, own in scores.items()}
     best = max(by_draw.values(), key=np.median)
     behind = {label for label, own in by_draw.items() if np.mean(own < best) >= _BEHIND_ON}
-    logger.info("At a first look: %s", {label: round(float(np.median(own)), 4) for label, own in by_draw.items()})
+    logger.info("Screening scores: %s", {label: round(float(np.median(own)), 4) for label, own in by_draw.items()})
     if not suits(ENSEMBLE, oof.task.name):
         return behind
 

@@ -1,4 +1,4 @@
-"""One family's search, from columns to an honest score for its winner."""
+"""One family's search, from feature selection to an unbiased score for its best trial."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -57,13 +57,13 @@ class Search:
         # Columns that were chosen on all folds have seen every validation row, so the correction cannot use them.
         nested = self._with_columns_chosen_inside(selector, succeeded) if selector else succeeded
 
-        self.listener.stage("validating the winner on whole folds" if setup.sampled else "fitting the winner")
+        self.listener.stage("validating the best trial on all rows" if setup.sampled else "fitting the best trial")
         evaluation = self._as_winner(chosen, columns)
         winner = self._scorer(setup.final_plan).trial(chosen.number, chosen.params, evaluation)
         if evaluation.pipeline is None or winner.failed:
             raise SearchFailed(f"The best trial could not be fitted again, because {winner.evaluation.error}.")
 
-        self.listener.stage("correcting for the choice of a winner")
+        self.listener.stage("adjusting for picking the best trial")
         if setup.sampled:
             corrected, trial_scores = self._correct_after_sampling(nested, chosen, winner)
         else:
@@ -115,13 +115,13 @@ class Search:
     def select_columns(self, selector: ForwardSelector) -> list[Step]:
         def step(params: Params, chosen: list[str], options: list[str]) -> Any:
             self.deadline.check()
-            work = partial(self.validator.on_folds, "choosing columns", score_step, selector, params, chosen, options)
+            work = partial(self.validator.on_folds, "selecting features", score_step, selector, params, chosen, options)
             return self.checkpoint.remember(f"step|{key_of(params)}|{chosen}", work)
 
         try:
             return selector.paths(self.validator.descriptions[-1]["terms"], step, self.listener.stage)
         except TrialFailed as error:
-            raise SearchFailed(f"Columns could not be chosen, because {error}.") from None
+            raise SearchFailed(f"Features could not be selected, because {error}.") from None
 
     def _validator(self, name: str, plan: Plan) -> Validator:
         return Validator.from_setup(self.setup, name, plan, self.rows, self.executor, self.checkpoint)
@@ -132,7 +132,7 @@ class Search:
 
     def _with_columns_chosen_inside(self, selector: ForwardSelector, trials: list[Trial]) -> list[Trial]:
         """Return the trials again, each fold with columns that were chosen without its validation rows."""
-        self.listener.stage("choosing columns again inside each fold")
+        self.listener.stage("selecting features again inside each fold")
         setup = self.setup
         terms = self.validator.descriptions[-1]["terms"]
         work = partial(
@@ -145,9 +145,9 @@ class Search:
             structure = setup.dataset.structure.take(fold.train)
             metadata = setup.dataset.train_metadata.take(fold.train)
             kept = retry(
-                lambda: self.executor.call(work, self.rows, fold.train, structure, metadata), "choosing columns"
+                lambda: self.executor.call(work, self.rows, fold.train, structure, metadata), "selecting features"
             )
-            self.listener.stage(f"chose columns again inside {next(done)} of {len(setup.search_plan.folds)} folds")
+            self.listener.stage(f"selected features inside {next(done)} of {len(setup.search_plan.folds)} folds")
             return kept
 
         by_fold = self.checkpoint.remember("inside", lambda: self.executor.each(select, setup.search_plan.folds))
@@ -196,9 +196,8 @@ class Search:
         rows = len(self.setup.dataset.train.y)
         search, final = self.setup.search_plan, self.setup.final_plan
         if self.setup.has_token_budget:
-            return [
-                f"It had a token budget: one setting, on {len(final.rows):,} rows (search.budget=full searches it)."
-            ]
+            screened = f"Quick screening only: one setting, on {len(final.rows):,} rows."
+            return [f"{screened} Use search.budget=full for a full search."]
         notes = []
         if len(search.rows) < rows:
             notes.append(
@@ -207,7 +206,7 @@ class Search:
         if len(search.validated) < len(final.validated):
             notes.append(
                 f"Trials were scored on {len(search.validated):,} validation rows (search.validation_sample), "
-                "the winner on all."
+                "and the best trial on all."
             )
         if len(final.rows) < rows:
             notes.append(

@@ -112,7 +112,7 @@ def _check_named_columns(config: Config, dataset: Dataset, recipe: Recipe) -> No
     if isinstance(recipe.copies, list):
         numbers = [column.name for column in dataset.train.columns if not column.nominal]
         for name in recipe.copies:
-            require_choice("number column in prepare.copies", name, numbers)
+            require_choice("numeric column in prepare.copies", name, numbers)
     if recipe.copies:
         terms += [copy_name(name) for name in terms]
     for name in config.selection.columns:

@@ -106,7 +106,7 @@ def _dimension(name: str, entry: Any) -> Dimension:
     for key in entry:
         require_choice(f"key in space.{name}", key, FIELDS)
     if not isinstance(when := entry.get("when", {}), dict):
-        raise UserError(f"space.{name}.when maps an earlier name to its values, as in {{kernel: [polynomial]}}.")
+        raise UserError(f"space.{name}.when must map an earlier name to values, as in {{kernel: [polynomial]}}.")
     common: dict[str, Any] = {
         "when": {key: _listed(values) for key, values in when.items()},
         "sweep": bool(entry.get("sweep")),

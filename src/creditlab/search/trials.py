@@ -55,7 +55,7 @@ class Listener:
 
 @dataclass(frozen=True)
 class TrialScorer:
-    """Turns a candidate's raw out-of-fold scores into a trial with its metrics."""
+    """Turns a candidate's raw cross-validation scores into a trial with its metrics."""
 
     oof: OutOfFold
     objective: str
@@ -124,7 +124,7 @@ def successes(trials: Sequence[Trial]) -> list[Trial]:
     if found := [trial for trial in trials if not (trial.failed or trial.pruned)]:
         return found
     cause, count = Counter(trial.evaluation.error for trial in trials if trial.failed).most_common(1)[0]
-    failed = f"All {len(trials)} trials failed, {count} of them" if len(trials) > 1 else "Its one trial failed"
+    failed = f"All {len(trials)} trials failed, {count} of them" if len(trials) > 1 else "The only trial failed"
     raise SearchFailed(f"{failed} because {str(cause).rstrip('.')}.")
 
 

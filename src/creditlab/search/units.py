@@ -51,7 +51,7 @@ def _run(family: Family, fold: PreparedFold, group: Sequence[Params]) -> list[Un
     fit_seconds = (fitted - started) / len(group)
     predict_seconds = (time.perf_counter() - fitted) / len(group)
     if validating and not all(np.isfinite(one).all() for one in scores):
-        raise TrialFailed("it gave scores that are no finite numbers")
+        raise TrialFailed("it gave scores that are not finite")
     return [
         UnitResult(
             scores=one,

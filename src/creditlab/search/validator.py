@@ -65,7 +65,7 @@ def retry(work: Callable[[], R], doing: str) -> R:
         except WorkerLost as lost:
             cause = lost
     raise SearchFailed(
-        f"Three tries at {doing} failed: {cause}. If memory ran out, lower workers or set search.sample."
+        f"Three attempts at {doing} failed: {cause}. If memory ran out, lower workers or set search.sample."
     )
 
 

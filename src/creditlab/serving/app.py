@@ -104,7 +104,7 @@ class Service(FastAPI):
     def _require_within_limit(self, size: int) -> None:
         if size > self._most_bytes:
             limit = self._settings.max_body_mb
-            raise Refusal(f"The body is over {limit} MB. Send fewer records, or raise --max-body-mb.", status=413)
+            raise Refusal(f"The body is over {limit} MB. Send fewer records, or raise the service's limit.", status=413)
 
     def _answer(self, served: ServedVersion, content: bytes, content_type: str) -> Response:
         body = read_body(content, content_type, self._most_bytes)
@@ -113,7 +113,7 @@ class Service(FastAPI):
             try:
                 self._log.add(served, body.rows, decisions)
             except OSError as error:
-                self._tell(f"A decision could not be logged, and was not given: {error}")
+                self._tell(f"A decision could not be logged, so it was not returned: {error}")
                 raise Refusal("The decision could not be logged.", 503, "TEMPORARILY_UNAVAILABLE") from None
         reply: dict[str, Any] = {"predictions": decisions}
         if warnings := parameter_warnings(body.params):

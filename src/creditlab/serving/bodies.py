@@ -77,7 +77,7 @@ def _from_split(split: Any) -> list[Record]:
         return [_as_record(row) for row in split["data"]]
     names = [str(name) for name in split["columns"]]
     if len(set(names)) < len(names):
-        raise Refusal("A name is in 'columns' twice. Remove or rename one.")
+        raise Refusal("A name appears twice in 'columns'. Remove or rename one.")
     records = []
     for number, row in enumerate(split["data"], start=1):
         cells = _as_record(row)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..errors import UserError, require_choice
 from ..export.tables.cell_text import exact_text
+from ..invocation import option
 from ..scoring.columns import find_column, plain_values
 from .bodies import Record
 from .follower import ServedVersion
@@ -20,12 +21,12 @@ _PREFIX = "decision."  # keeps our columns apart from an input named grade or ti
 
 class DecisionLog:
     def __init__(self, path: Path) -> None:
-        require_choice("extension for --log", path.suffix.lower(), [".jsonl"])
+        require_choice(f"extension for {option('log')}", path.suffix.lower(), [".jsonl"])
         self._path = path.absolute()
         try:
             self._append(b"")
         except OSError as error:
-            raise UserError(f"'{path}' cannot be written: {error.strerror}. Change --log.") from None
+            raise UserError(f"'{path}' cannot be written: {error.strerror}. Change {option('log')}.") from None
 
     def add(self, served: ServedVersion, rows: list[Record] | pd.DataFrame, decisions: list[Record]) -> None:
         stamp = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "version": served.version.number}

@@ -33,8 +33,8 @@ PARAMETERS = {
         lambda value: type(value) is int,
     ),
     "explain": _switch("For a rules model: add each class's nearest rule."),
-    "flags": _switch("Name the values that are unlike those of training."),
-    "strict": _switch("Refuse a request with such a value."),
+    "flags": _switch("Name the values that are unlike the training data."),
+    "strict": _switch("Refuse a request with any value that is unlike the training data."),
     "times": RequestParameter(
         "For a survival model: report survival at these times.",
         {"type": "array", "items": {"type": "number"}},

@@ -19,12 +19,12 @@ _REFUSALS = {
     "401": "The token is missing or wrong",
     "413": "The body is too large",
     "415": "The content type is not one of those listed",
-    "503": "The decision could not be logged, so none is given",
+    "503": "The decision could not be logged, so none is returned",
 }
 _OTHER_ROUTES = {
     "/health": "Whether the service can score",
     "/ping": "The same as /health",
-    "/status": "The version served, and why it is not the champion if it is not",
+    "/status": "The version being served, and any problem in following the champion",
     "/version": "The version of MLflow",
 }
 
@@ -62,7 +62,7 @@ def _invocations(model: StoredModel) -> Schema:
     return {
         "operationId": "score",
         "summary": "Score records",
-        "description": "MLflow's other JSON forms are taken too: dataframe_split, instances and inputs.",
+        "description": "MLflow's other JSON forms are also accepted: dataframe_split, instances and inputs.",
         "requestBody": {
             "required": True,
             "content": {JSON: {"schema": request, "example": example}, CSV: {"schema": _TEXT}, PARQUET: {}},

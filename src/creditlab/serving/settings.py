@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 
 from ..config.rules import require_count
 from ..errors import UserError
+from ..invocation import option
 
 TOKEN_VARIABLE = "CREDITLAB_TOKEN"
 
@@ -22,10 +23,10 @@ class ServiceSettings:
     max_body_mb: int = 16
 
     def __post_init__(self) -> None:
-        require_count("--workers", self.workers, 1)
-        require_count("--max-body-mb", self.max_body_mb, 1)
+        require_count(option("workers"), self.workers, 1)
+        require_count(option("max_body_mb"), self.max_body_mb, 1)
         if self.version is not None:
-            require_count("--version", self.version, 1)
+            require_count(option("version"), self.version, 1)
 
     @property
     def address(self) -> str:
@@ -54,7 +55,7 @@ def exposure_warning(host: str, token: str | None) -> str | None:
     if token or _is_loopback(host):
         return None
     return (
-        f"--host {host} is open to other machines, and there is no token: anyone who can reach the port can score "
+        f"The address {host} is open to other machines, and there is no token: anyone who can reach it can score "
         f"with this model. Set {TOKEN_VARIABLE}, and put a proxy with TLS in front."
     )
 

@@ -20,7 +20,7 @@ def branch(
     """Express a split of a prepared feature as conditions on the raw column.
 
     `route` may change its answer only at `cuts`, each of which is the first value of a range.
-    The model's own code prepares and routes one value of each range or level, so imputing, clipping, scaling and
+    The model's own code prepares and routes one value of each range or category, so imputing, clipping, scaling and
     pooling are all accounted for, and the engine needs to do none of them.
     """
     outcome_once = cache(outcome_of)

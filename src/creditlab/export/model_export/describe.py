@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import UserError, listing
+from ...invocation import option
 from ...models.common.rare_categories import scored_as_unseen
 from ...models.scorecard.card import scorecard_of
 from ...scoring import StoredModel
@@ -18,8 +19,8 @@ from .families import DESCRIBERS, ExportInput, score_sum, tables_sum
 from .inputs import Input, level_input, number_input
 
 EXPORTABLE = (
-    "SQL takes scorecard, additive, logistic, elastic_net, tree, boosting and a blend of those; "
-    "PMML takes the first five"
+    "SQL and PMML support scorecard, additive, logistic, elastic_net and tree; "
+    "SQL also supports boosting and a blend of these"
 )
 KINDS_WITH_REASONS = ("scorecard", "additive", "linear")  # their reasons are their terms
 
@@ -51,18 +52,20 @@ def describe(model: StoredModel, reasons: int = 0, rows: pd.DataFrame | None = N
 def _require_exportable(model: StoredModel, reasons: int) -> BinaryOutput:
     state = model.pipeline.state
     if model.output["task"] != "binary":
-        raise UserError(f"Only a two-class model can be exported, and this one is for {model.output['task']}.")
+        raise UserError(f"Only a two-class model can be exported, and this one has a {model.output['task']} target.")
     if state["kind"] not in DESCRIBERS:
-        raise UserError(f"This family cannot be exported. {EXPORTABLE}. Promote one with --model.")
+        raise UserError(f"This family cannot be exported. {EXPORTABLE}. Promote one with {option('model')}.")
     if state["kind"] == "blend":
         members = cast(BlendState, state)["members"]
         others = [member["label"] for member in members if member["pipeline"]["state"]["kind"] not in DESCRIBERS]
         if others:
-            raise UserError(f"This blend holds {listing(others)}, which cannot be exported. {EXPORTABLE}.")
+            raise UserError(f"This blend includes {listing(others)}, which cannot be exported. {EXPORTABLE}.")
     if reasons < 0:
         raise UserError("The number of reasons cannot be negative.")
     if reasons and state["kind"] not in KINDS_WITH_REASONS:
-        raise UserError("Reasons are exported for scorecard, additive, logistic and elastic_net. Leave out --reasons.")
+        raise UserError(
+            f"Only scorecard, additive, logistic and elastic_net can export reasons. Leave out {option('reasons')}."
+        )
     return model.output
 
 

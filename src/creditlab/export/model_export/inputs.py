@@ -10,7 +10,7 @@ import pandas as pd
 from ...scoring.columns import Column
 from ...scoring.values import level_key, read_number
 
-UNSEEN_TEXT = "a level never seen"
+UNSEEN_TEXT = "an unseen category"
 _INFINITE = ("inf", "-inf", "infinity", "-infinity")  # as engines print it; the model takes it for a blank
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
@@ -24,13 +24,13 @@ class NumberInput:
 
 @dataclass(frozen=True, eq=False)
 class LevelInput:
-    """Read as trimmed text in lower case. Any text that is not listed here is an unseen level."""
+    """Read as trimmed text in lower case. Any text that is not listed here is an unseen category."""
 
     column: Column
-    levels: list[str]  # one text for each level
-    variants: dict[str, list[str]]  # a level's other spellings, if it has any
+    levels: list[str]  # one text for each category
+    variants: dict[str, list[str]]  # a category's other spellings, if it has any
     blank_words: list[str]
-    codes: np.ndarray  # (levels + 2,) what the model reads for each level, for an unseen one, and for a blank
+    codes: np.ndarray  # (categories + 2,) what the model reads for each category, for an unseen one, and for a blank
 
 
 Input = NumberInput | LevelInput

@@ -57,7 +57,7 @@ def write_document(description: ModelDescription, title: str) -> PmmlDocument:
     # PMML has one set of names for inputs and outputs.
     clashing = [name for name in model.outputs if name in columns]
     if clashing:
-        raise UserError(f"The column '{clashing[0]}' is named like an output, which PMML forbids. Export SQL instead.")
+        raise UserError(f"The column '{clashing[0]}' has an output's name, which PMML forbids. Export SQL instead.")
     final = [
         _output_field(name, types.get(name, "string"), expression(formula, {}))
         for name, formula in model.outputs.items()
@@ -78,7 +78,7 @@ def write_document(description: ModelDescription, title: str) -> PmmlDocument:
     indent(root)
     text = f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
     if _NOT_IN_XML.search(text):
-        raise UserError("A name or a level holds a control character, which PMML cannot. Export SQL instead.")
+        raise UserError("A name or category has a control character, which PMML forbids. Export SQL instead.")
     return PmmlDocument(text, list(model.outputs))
 
 
@@ -172,7 +172,7 @@ def _scorecard(description: ModelDescription, formulas: Formulas) -> _Model:
 
     terms = description.score.terms
     if not terms:
-        raise UserError("This model gives every row one score, and a PMML scorecard needs a characteristic.")
+        raise UserError("This model uses no features, and a PMML scorecard needs one. Export SQL instead.")
     characteristics = [
         characteristic(terms[j], share, reasonCode=reason.code or reason.text, baselineScore=unit * _LEAST_REASON)
         for reason in description.reasons

@@ -1,4 +1,4 @@
-"""Running a query's own text in SQLite, and holding its answers to the model's."""
+"""Verifying a query by running its text in SQLite and comparing its outputs with the model's."""
 
 import math
 import sqlite3
@@ -12,6 +12,7 @@ import sqlglot
 from sqlglot import exp
 
 from ...errors import Refused, UserError
+from ...invocation import option
 from ...scoring import StoredModel
 from ...scoring.columns import find_column, plain_values
 from ...scoring.flags import ParsedInput
@@ -58,12 +59,12 @@ class QueryVerifier:
                 raise Refused(
                     f"The query differs from the model in row {count + row + 1:,} of {source} ({cells}): its "
                     f"{agrees.columns[output]} is {actual.iat[row, output]}, not {expected.iat[row, output]}. "
-                    "If a level is spelt in a new way there, spell it as in training. Nothing was written."
+                    "If a category has a new spelling there, spell it as in training. Nothing was written."
                 )
             count += len(rows)
             largest_gap = max(largest_gap, float(gaps.max(initial=0)))
         if not count:
-            raise UserError(f"There are no rows in {source}, so it proves nothing. Give some, or leave out --verify.")
+            raise UserError(f"There are no rows in {source} to verify on. Add some, or leave out {option('verify')}.")
         return Agreement(source, count, largest_gap)
 
     def _run(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -84,7 +85,9 @@ class QueryVerifier:
                 database.executemany(f"INSERT INTO {name} VALUES ({places})", table.to_numpy(object).tolist())
                 return pd.DataFrame([row[-len(outputs) :] for row in database.execute(self._text)], columns=outputs)
         except sqlite3.Error as error:
-            raise Refused(f"SQLite cannot run the query, so it is not proved: {error}. Nothing was written.") from None
+            raise Refused(
+                f"SQLite cannot run the query, so it is not verified: {error}. Nothing was written."
+            ) from None
 
 
 def _floor(value: float) -> float:
@@ -96,7 +99,9 @@ def _translated(query: Query) -> str:
     try:
         tree = sqlglot.parse_one(query.text, read=query.form.dialect.sqlglot_name)
     except sqlglot.errors.SqlglotError:
-        raise UserError("The query cannot be read back. If --table is a word of SQL, choose another name.") from None
+        raise UserError(
+            f"The query cannot be parsed. If {option('table')} is an SQL keyword, choose another name."
+        ) from None
     stages = list(tree.find_all(exp.CTE))
     for stage in stages:
         stage.set("materialized", True)
@@ -109,7 +114,7 @@ def _translated(query: Query) -> str:
 
 
 def as_table(model: StoredModel, rows: pd.DataFrame, read: ParsedInput) -> pd.DataFrame:
-    """Return the model's columns as a database holds them: levels as they are spelt, numbers as numbers, blanks as None.
+    """Return the model's columns as a database holds them: categories as text, numbers as numbers, blanks as None.
 
     A number column keeps its codes for missing, and the words that the model knows in it.
     """

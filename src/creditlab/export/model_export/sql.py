@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from ...errors import UserError, require_choice
+from ...invocation import option
 from .description import ModelDescription
 from .expressions import SOURCE, Expression, double, raw_column
 from .formulas import Formulas
@@ -44,7 +45,9 @@ class QueryForm:
         require_choice("dialect", self.dialect_name, DIALECTS)
         parts = self.table.split(".")
         if not all(parts) or len(parts) > (2 if self.dialect_name == "sqlite" else 3):
-            raise UserError(f"--table '{self.table}' is no table's name. Give one such as risk.applicants.")
+            raise UserError(
+                f"{option('table')} '{self.table}' is not a valid table name. Use one like risk.applicants."
+            )
 
     @property
     def dialect(self) -> Dialect:
@@ -100,22 +103,22 @@ def _statement(formulas: Formulas, outputs: dict[str, Expression], form: QueryFo
 def _select(columns: Sequence[Expression], source: exp.Table, form: QueryForm) -> str:
     """Write one SELECT. sqlglot writes every name and formula, but the layout is ours, so that a bin takes one line."""
 
-    def spelt(node: Expression) -> str:
+    def as_sql(node: Expression) -> str:
         return node.sql(form.dialect.sqlglot_name, copy=False)
 
     def laid_out(node: Expression, margin: str) -> str:
         inner = margin + "  "
         if isinstance(node, exp.Alias):
-            return f"{laid_out(node.this, margin)} AS {spelt(node.args['alias'])}"
+            return f"{laid_out(node.this, margin)} AS {as_sql(node.args['alias'])}"
         if isinstance(node, exp.Case):
-            lines = [f"WHEN {spelt(when.this)} THEN {laid_out(when.args['true'], inner)}" for when in node.args["ifs"]]
+            lines = [f"WHEN {as_sql(when.this)} THEN {laid_out(when.args['true'], inner)}" for when in node.args["ifs"]]
             lines.append(f"ELSE {laid_out(node.args['default'], inner)}")
             return "CASE" + "".join(f"\n{inner}{line}" for line in lines) + f"\n{margin}END"
         if isinstance(node, exp.Add):
             parts = list(node.flatten(unnest=False))
             if len(parts) > 2:
                 return f"\n{margin}+ ".join(laid_out(part, margin) for part in parts)
-        return spelt(node)
+        return as_sql(node)
 
     for column in columns:
         if form.dialect_name == "sqlite":
@@ -123,14 +126,14 @@ def _select(columns: Sequence[Expression], source: exp.Table, form: QueryForm) -
         if form.dialect_name == "sqlserver":
             _use_unicode(column)
     listed = ",\n".join(f"    {laid_out(column, '    ')}" for column in columns)
-    return f"  SELECT\n{listed}\n  FROM {spelt(source)}"
+    return f"  SELECT\n{listed}\n  FROM {as_sql(source)}"
 
 
 def _heading(title: str, engines: str) -> str:
     lines = [
         " ".join(title.split()),
         engines,
-        "Numbers must be numbers, and blanks NULL. Columns that start with cl_ are working values.",
+        "Numeric columns must have a numeric type, and missing values must be NULL. cl_ columns are working values.",
     ]
     return "".join(f"-- {line}\n" for line in lines)
 

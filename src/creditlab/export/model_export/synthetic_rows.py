@@ -1,4 +1,4 @@
-"""Rows made up to try every edge, blank and level of a description. None is a customer's."""
+"""Synthetic rows that try every edge, missing value and category of a description. None is a real applicant."""
 
 import io
 from collections.abc import Iterator, Mapping, Sequence
@@ -47,7 +47,7 @@ def checks_file(
     """Return a CSV file of synthetic inputs, with the model's own value for each of `outputs`."""
     rows = synthetic_rows(model, description, exact=False).drop_duplicates(ignore_index=True)
     numbers = pd.DataFrame({name: rows.index + 1 for name in ("check_row", *keep) if name not in rows})
-    # A level that a spreadsheet would run as a formula is written with an apostrophe, so score what is written.
+    # A category that a spreadsheet would run as a formula is written with an apostrophe, so score what is written.
     content = io.BytesIO(to_csv(pd.concat([numbers, rows], axis=1)))
     written = pd.read_csv(content, dtype=str, keep_default_na=False, na_values=[""]).set_axis([*numbers, *rows], axis=1)
     scored = rows.mask(rows.map(lambda cell: isinstance(cell, str)), written[rows.columns])

@@ -32,7 +32,7 @@ def _texts(cells: pd.Series) -> Any:
     if isinstance(cells.dtype, pd.StringDtype):
         return pa.table({"text": cells})["text"].cast(_TEXT).combine_chunks()
     values = cells.to_numpy()
-    # By their bits, since as numbers 0.0 and -0.0 would be one. Each distinct value is spelt once.
+    # By their bits, since as numbers 0.0 and -0.0 would be one. Each distinct value is spelled once.
     positions, bits = pd.factorize(values.view(f"u{values.itemsize}"))
     distinct = np.asarray(bits).view(values.dtype)
     return pa.array(list(map(repr, distinct.tolist())), _TEXT, mask=pd.isna(distinct)).take(positions)

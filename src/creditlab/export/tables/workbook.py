@@ -36,7 +36,7 @@ def write_workbook(path: Path, chunks: Iterable[pd.DataFrame]) -> None:
         row = 0
         for chunk in chunks:
             if row + len(chunk) > _SHEET_ROWS - (row == 0):
-                raise UserError(f"A sheet holds {_SHEET_ROWS:,} rows, and there are more. Write .csv or .parquet.")
+                raise UserError(f"The output is over Excel's {_SHEET_ROWS:,} rows. Write .csv or .parquet instead.")
             names = list(chunk.columns)
             lines = list(zip(*(python_cells(cells) for _, cells in chunk.items()), strict=True))
             for cells in [names, *lines] if row == 0 else lines:
@@ -75,8 +75,8 @@ def _is_short(number: Decimal) -> bool:
 def _write_text(sheet: Any, row: int, column: int, text: str, name: str) -> None:
     if len(text) > _CELL_CHARACTERS:
         raise UserError(
-            f"In data row {row}, '{name}' has {len(text):,} characters, and a workbook's cell holds "
-            f"{_CELL_CHARACTERS:,}. Write .csv or .parquet."
+            f"In data row {row}, '{name}' has {len(text):,} characters, and an Excel cell holds at most "
+            f"{_CELL_CHARACTERS:,}. Write .csv or .parquet instead."
         )
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take the whole for its own markup; pieces it escapes.

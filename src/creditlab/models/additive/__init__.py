@@ -41,10 +41,10 @@ class Additive(Family[AdditiveState]):
         check_monotone(params.get("monotone"), columns)
 
     def fit(self, train: Sample, params: Params) -> AdditiveState:
-        # Early stopping and the tables' counts need each real row once. Balancing only moves the level.
+        # Early stopping and the tables' counts need each real row once. Balancing only moves the intercept.
         real = train.take(train.origin >= 0)
         if len(real.y) < 2 * params["bags"]:
-            raise TrialFailed(f"{params['bags']} bags need {2 * params['bags']} rows")
+            raise TrialFailed(f"{params['bags']} bags need at least {2 * params['bags']} rows: lower bags")
         weight = np.ones(len(real.y)) if real.sampling_weight is None else real.sampling_weight
         axes = [make_axis(feature, column, params) for feature, column in zip(real.features, real.X.T, strict=True)]
         grower = BaggedTreeGrower(axes, real, weight, params)

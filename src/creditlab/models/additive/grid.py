@@ -60,5 +60,5 @@ def make_axis(feature: Feature, column: np.ndarray, params: Params) -> BinGrid:
     has_order = feature.ordered or not feature.levels
     direction = (params["monotone"] or {}).get(feature.name, 0)
     if direction and not has_order:
-        raise TrialFailed(f"'{feature.name}' is nominal, and only a number or a column in data.ordinal can be monotone")
+        raise TrialFailed(f"'{feature.name}' is categorical: list it in data.ordinal, or remove it from monotone")
     return BinGrid(bins, bins_of(bins, column), has_order, direction)

@@ -17,7 +17,7 @@ class ValueGaps:
         self._whole = bool(((self.distinct == np.rint(self.distinct)) & (np.abs(self.distinct) < _EXACT_WHOLE)).all())
 
     def edges(self, parts: int, tails: Iterable[float] = ()) -> np.ndarray:
-        """Return rising edges that give about `parts` equal parts, and also cut off each share in `tails` at both ends."""
+        """Return rising edges that give about `parts` equal parts, and cut off each share in `tails` at both ends."""
         if len(self.distinct) <= parts:
             return np.array([self._edge(gap, gap) for gap in range(len(self.distinct) - 1)])
         windows = [(part / parts, 0.4 / parts) for part in range(1, parts)]

@@ -1,4 +1,4 @@
-"""Values that are no ordinary ones, and so get a bin each."""
+"""Special codes: values such as -7 that are not real amounts, and so get a bin each."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +14,7 @@ def check_special_codes(setting: Any, columns: Sequence[str]) -> None:
     code_lists = list(setting.values()) if isinstance(setting, dict) else [setting or []]
     for codes in code_lists:
         if not isinstance(codes, list) or not all(isinstance(code, int | float) for code in codes):
-            raise UserError("model.params.special_codes is a list of numbers, or maps columns to such lists.")
+            raise UserError("model.params.special_codes must be like [-7, -8], or by feature like {months: [-7]}.")
     if isinstance(setting, dict):
         for name in setting:
             require_choice("column in model.params.special_codes", name, columns)

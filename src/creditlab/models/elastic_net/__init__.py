@@ -29,7 +29,7 @@ class ElasticNet(TwoClassFamily[LinearState]):
         return self.fit_many(train, [params])[0]
 
     def fit_many(self, train: Sample, group: Sequence[Params]) -> list[LinearState]:
-        # Every level gets an indicator, so that the penalty favours none of them.
+        # Every category gets an indicator, so that the penalty favours none of them.
         design = with_indicators(train.X, train.sizes, drop_first=False)
         solve = penalised_logistic if train.outcome.classes else penalised_least_squares
         # An amount is fitted in standard deviations, so one range of penalties suits any unit.

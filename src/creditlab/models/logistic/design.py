@@ -97,7 +97,7 @@ def build_design(train: Sample, terms: Collection[int] | None = None) -> DesignM
         names=[names[j] for j in kept],
         term_names=[feature.name for feature in train.features],
         to_input=to_input[:, kept],
-        warnings=[f"'{name}' is aliased with other columns, so it is left out." for name in aliased],
+        warnings=[f"'{name}' is aliased (a linear combination of other terms), so it is left out." for name in aliased],
     )
     return _restrain(design)
 

@@ -29,7 +29,7 @@ class Rules(Family[RulesState]):
         "max_rules": Setting(20_000, least=1, whole=True),
     }
     tasks = ("binary",)
-    instead_of_weights = "Rules are mined from rows drawn in proportion to their weights."
+    instead_of_weights = "Rules are mined from rows that are resampled by weight."
     needs = PreprocessingRequirements(scale="none", clip=False, impute=False, accepts_missing=True)
     budget = Budget(
         sample=5_000,
@@ -56,7 +56,7 @@ class Rules(Family[RulesState]):
         return _state(train, items, _mine_classes(train, items, params), params)
 
     def fit_many(self, train: Sample, group: Sequence[Params]) -> list[RulesState]:
-        """Mine once at the lowest support so far and filter for each candidate, since a higher support gives a subset."""
+        """Mine once at the lowest support so far, since the rules at a higher support are a subset."""
         lowest = min(group, key=lambda params: params["min_support"])
         key = ("rules", self.share_key(group[0]))
         if key not in train.memo or train.memo[key][0] > lowest["min_support"]:

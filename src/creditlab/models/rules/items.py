@@ -13,7 +13,7 @@ _MOST_EXACT_VALUES = 12  # a number with no more values than this is not binned
 
 
 def learn_items(train: Sample, bins: int) -> Items:
-    """Return each feature's bin edges (None for levels) and number of items, and every item in words."""
+    """Return each feature's bin edges (None for categories) and number of items, and every item in words."""
     # Balancing must not move the bins.
     real = train.take(train.origin >= 0)
     learned = [

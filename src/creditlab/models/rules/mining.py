@@ -62,7 +62,7 @@ def _frequent_sets(
         mined = apriori(pd.DataFrame(table), min_support, max_len=length, low_memory=True)
         if len(mined) - frequent > max_rules:
             raise TrialFailed(
-                f"more than max_rules={max_rules} rules at min_support={min_support:g}: raise min_support, "
+                f"there are more than max_rules={max_rules} rules at min_support={min_support:g}: raise min_support, "
                 "or lower max_length"
             )
         if length == max_length or max(map(len, mined["itemsets"]), default=0) < length:

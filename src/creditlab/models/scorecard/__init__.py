@@ -128,17 +128,17 @@ class ScorecardFamily(Family[ScorecardState]):
         warnings = []
         if any(rule.cuts or rule.groups for rule in self._rules.values()):
             warnings.append(
-                "Bins that were drawn from all training rows have seen every fold, "
-                "so the cross-validated figures are a little generous."
+                "The bins in the bins file were chosen on all training rows, "
+                "so the cross-validation results are slightly optimistic."
             )
         if left := [name for name, part in reviewed.items() if not earns_points(part)]:
-            warnings.append(f"In the bins file, but off the card: {listing(left)}.")
+            warnings.append(f"These features are in the bins file, but were dropped from the card: {listing(left)}.")
         for name, part in reviewed.items():
             held = part["counts"][: part["ordinary"]].any(axis=1)
             woe = part["woe"][: part["ordinary"]][held]
             trend = self._rules[name].trend
             if not held.all():
-                warnings.append(f"A bin of '{name}' holds no training rows, and gets 0 points.")
+                warnings.append(f"A bin of '{name}' has no training rows, and gets 0 points.")
             if trend and not follows(woe, trend):
                 warnings.append(f"The bins of '{name}' are kept, but their trend is '{trend_of(woe)}', not '{trend}'.")
         return warnings

@@ -15,7 +15,7 @@ from .rule import BinRule, JoinBin, Place
 
 _PREBINS = 20
 _TAILS = (0.005, 0.02)  # shares that may be cut off each end, where knock-outs lie
-_PRIOR_ROWS = 5  # at the overall rate, added to each level so that a rare one is not sorted to an end by chance
+_PRIOR_ROWS = 5  # at the overall rate, added to each category so that a rare one is not sorted to an end by chance
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Binner:
             if rule.rare:
                 bins["rare"] = [position for position, level in enumerate(feature.levels) if level in rule.rare]
             return bins
-        # Levels are binned like a number: their own order if they have one, and otherwise that of their rates.
+        # Categories are binned like a number: their own order if they have one, and otherwise that of their rates.
         codes = np.where(is_ordinary(column, special), column, -1).astype(int)
         ranks = np.arange(len(feature.levels)) if feature.ordered else self._ranks_by_rate(codes, len(feature.levels))
         edges = self._best_edges(np.append(ranks, np.nan)[codes], rule.trend if feature.ordered else "rising")

@@ -1,6 +1,6 @@
 """Reading a bins file. Every mistake gets its line.
 
-The file is walked as YAML nodes, which know their lines and keep a level such as `no` or `01` as it was written.
+The file is walked as YAML nodes, which know their lines and keep a category such as `no` or `01` as it was written.
 """
 
 import math
@@ -32,9 +32,9 @@ class _Mistake(Exception):
 
 def load_bins(path: Any) -> bytes:
     if not isinstance(path, str) or not Path(path).is_file():
-        raise UserError(f"model.params.bins names '{path}', which is no file. Write one with `creditlab bins`.")
+        raise UserError(f"model.params.bins names '{path}', which is not a file. Write one with `creditlab bins`.")
     if Path(path).stat().st_size > _MOST_BYTES:
-        raise UserError(f"'{path}' is over 1 MB, and so no bins file. Write one with `creditlab bins`.")
+        raise UserError(f"'{path}' is over 1 MB, too large for a bins file. Write one with `creditlab bins`.")
     return Path(path).read_bytes()
 
 
@@ -50,7 +50,7 @@ def parse_bins(content: bytes, path: str, rows: CodedRows) -> dict[str, BinRule]
     except yaml.MarkedYAMLError as error:
         lines = sorted({mark.line + 1 for mark in (error.context_mark, error.problem_mark) if mark})
         raise UserError(
-            f"{path}, line {' to '.join(map(str, lines))}: this is not YAML ({error.problem}). "
+            f"{path}, line {' to '.join(map(str, lines))}: this is not valid YAML ({error.problem}). "
             "Indent with spaces, like the lines around it, and close every bracket and quotation mark."
         ) from None
     except (yaml.YAMLError, RecursionError):
@@ -60,9 +60,9 @@ def parse_bins(content: bytes, path: str, rows: CodedRows) -> dict[str, BinRule]
 def _rules(document: Node, rows: CodedRows) -> dict[str, BinRule]:
     top = _entries(document, "key", ("format_version", "columns", "original"))
     if "format_version" in top and _number(top["format_version"]) > FORMAT_VERSION:
-        raise _Mistake(top["format_version"], "this file has a later format. Upgrade creditlab to read it.")
+        raise _Mistake(top["format_version"], "this file has a newer format. Upgrade creditlab to read it.")
     if "columns" not in top:
-        raise _Mistake(document, "there is no `columns:`. Put each column's bins under it.")
+        raise _Mistake(document, "there is no `columns:`. Put each feature's bins under it.")
     readers = {column.name: _ColumnReader(column, j in rows.ordered) for j, column in enumerate(rows.columns)}
     rules = {name: readers[name].rule(node) for name, node in _entries(top["columns"], "column", readers).items()}
     originals = _entries(top["original"], "column") if "original" in top else {}
@@ -81,12 +81,12 @@ class _ColumnReader:
 
     def rule(self, node: Node) -> BinRule:
         if not self.column.nominal:
-            what, keys = "number", ["trend", "cuts", "special", "missing"]
+            what, keys = "numeric", ["trend", "cuts", "special", "missing"]
         elif self.ordered:
             what, keys = "ordered", ["trend", "groups", "missing", "unseen"]
         else:
-            what, keys = "nominal", ["groups", "missing", "unseen"]
-        entries = _entries(node, f"key for the {what} column '{self.column.name}':", keys)
+            what, keys = "categorical", ["groups", "missing", "unseen"]
+        entries = _entries(node, f"key for the {what} feature '{self.column.name}':", keys)
         groups, rare = self._groups(entries.pop("groups")) if "groups" in entries else (None, [])
         place = replace(self, rare=tuple(rare))._place
         readers = {"trend": _trend, "cuts": _cuts, "special": self._special, "missing": place, "unseen": place}
@@ -97,7 +97,7 @@ class _ColumnReader:
         """Return the groups with every category in them, and the categories that `(rare)` stood for."""
         lines: dict[str, int] = {}
         groups = []
-        for group in _items(node, "groups is a list with one line a bin, as in `- [rent, family]`."):
+        for group in _items(node, "groups must be a list with one line for each bin, as in `- [rent, family]`."):
             members = group.value if isinstance(group, SequenceNode) else [group]
             if not members:
                 raise _Mistake(group, "this group is empty. Delete its line.")
@@ -131,7 +131,9 @@ class _ColumnReader:
         for level in self.column.levels:
             if level_key(level) == level_key(text):
                 return level
-        raise _Mistake(node, unknown(f"level in the training rows of '{self.column.name}':", text, self.column.levels))
+        raise _Mistake(
+            node, unknown(f"category in the training rows of '{self.column.name}':", text, self.column.levels)
+        )
 
     def _special(self, node: Node) -> dict[float, Place]:
         if isinstance(node, SequenceNode):
@@ -156,10 +158,10 @@ def _trend(node: Node) -> Trend:
 
 def _cuts(node: Node) -> list[float]:
     cuts: list[float] = []
-    for item in _items(node, "cuts is a list of numbers, as in [25, 40]; [] gives one bin."):
+    for item in _items(node, "cuts must be a list of numbers, as in [25, 40]; [] gives one bin."):
         cut = _number(item)
         if cuts and cut <= cuts[-1]:
-            raise _Mistake(item, f"the cut {item.value} is not above the one before it. List cuts once each, rising.")
+            raise _Mistake(item, f"the cut {item.value} is not above the one before it. List cuts in rising order.")
         cuts.append(cut)
     return cuts
 
@@ -168,14 +170,14 @@ def _entries(node: Node, what: str, valid: Collection[str] | None = None) -> dic
     if isinstance(node, ScalarNode) and not node.value:
         return {}
     if not isinstance(node, MappingNode):
-        raise _Mistake(node, "lines of the form `name: value` belong here. Check the colon and the indentation.")
+        raise _Mistake(node, "expected lines of the form `name: value`. Check the colon and the indentation.")
     entries: dict[str, Node] = {}
     for key, value in node.value:
         name = _text(key)
         if valid is not None and name not in valid:
             raise _Mistake(key, unknown(what, name, valid))
         if name in entries:
-            raise _Mistake(key, f"'{name}' is there twice. Delete one.")
+            raise _Mistake(key, f"'{name}' appears twice. Delete one.")
         entries[name] = value
     return entries
 
@@ -191,7 +193,7 @@ def _items(node: Node, form: str) -> list[Node]:
 
 def _text(node: Node) -> str:
     if not isinstance(node, ScalarNode):
-        raise _Mistake(node, "one value belongs here. If it has a colon or a bracket, put it in quotation marks.")
+        raise _Mistake(node, "expected a single value. If it has a colon or a bracket, put it in quotation marks.")
     return node.value
 
 
@@ -199,4 +201,4 @@ def _number(node: Node) -> float:
     with suppress(ValueError):
         if math.isfinite(number := float(_text(node))):
             return number
-    raise _Mistake(node, f"'{node.value}' is no number. Write one like 1250.5, with no unit or thousands mark.")
+    raise _Mistake(node, f"'{node.value}' is not a number. Write it like 1250.5, without units or separators.")

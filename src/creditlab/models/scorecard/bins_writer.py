@@ -18,13 +18,15 @@ from .partition import trend_of
 _HEADER = """\
 # A scorecard's bins. Edit them, then add model.params.bins=THIS_FILE to the same run command.
 #
-#   cuts, groups   are kept exactly. Delete a cut to merge two bins. A value on a cut is in the bin above.
-#                  Delete the whole key, or the column, to have its bins found as usual.
+#   cuts, groups   are used exactly as written. Delete a cut to merge two bins. A value on a cut is in the bin above.
+#                  Delete the whole key, or the feature, to have its bins found automatically.
 #                  In groups, (rare) stands for every category of the training rows that no group names.
-#   trend          of the bad rate: rising, falling, peak, valley or any. Bins that are found follow it;
-#                  yours are only checked against it.
-#   special (as in {-7: own}), missing, unseen
-#                  own, neutral (0 points), worst (the column's fewest), or {with: VALUE} to join that value's bin.
+#   trend          of the bad rate: rising, falling, peak, valley or any. Automatic bins follow it;
+#                  your own bins are only checked against it.
+#   special, missing, unseen
+#                  say where special codes (as in {-7: own}), missing values and new categories go: own (a bin of
+#                  their own), neutral (0 points), worst (the feature's lowest points), or {with: VALUE} (the bin
+#                  that holds that value).
 #
 # Comments give each bin's share of the training rows and its bad rate."""
 _COMMENTS_AT = 34
@@ -38,9 +40,11 @@ def bins_text(model: StoredModel) -> str:
     for writer in writers:
         lines += [*writer.commented(), ""]
     if others := [_quoted(column.name) for column in columns if not column.on_card]:
-        lines += textwrap.wrap(f"Off the card: {', '.join(others)}", 110, initial_indent="# ", subsequent_indent="# ")
+        lines += textwrap.wrap(
+            f"Not on the card: {', '.join(others)}", 110, initial_indent="# ", subsequent_indent="# "
+        )
         lines.append("")
-    lines += ["# The cost of your edits is measured against these. Leave them as they are.", "original:"]
+    lines += ["# The effect of your edits is measured against these original bins. Do not change them.", "original:"]
     lines += [writer.compact() for writer in writers]
     return "\n".join(lines) + "\n"
 

@@ -22,7 +22,7 @@ TRENDS: dict[Trend, tuple[int, ...]] = {
     "valley": (-1, 1),
     "any": (0,),
 }
-# A thin bin must differ from its neighbours greatly, and beyond chance.
+# A thin bin must differ from its neighbours greatly and significantly.
 _THIN_ODDS_RATIO = 4
 _THIN_DEVIANCE = 15  # chi-square with one degree of freedom, at about 1 in 10,000
 _THIN_ROWS = 10

@@ -21,7 +21,7 @@ class BinRule:
     """What a bins file sets for one feature. A field that is None is decided automatically."""
 
     cuts: list[float] | None = None
-    groups: list[list[str]] | None = None  # every level of the column, once
+    groups: list[list[str]] | None = None  # every category of the column, once
     rare: frozenset[str] = field(default=frozenset(), compare=False)  # those of `groups` that the file does not name
     trend: Trend | None = None  # a limit on bins that are found, and a check on those that are given
     special: dict[float, Place] | None = None

@@ -1,4 +1,4 @@
-"""Which columns go on the card, and how much each counts."""
+"""Which features go on the card, and how much each counts."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ class CardFitter:
         options = np.flatnonzero(np.ptp(self.risk, axis=0) > 0).tolist()
         why = dict.fromkeys(range(len(self.parts)), "its bins do not differ in risk")
         if most is None or len(options) <= most:
-            return ColumnChoice(options, why | dict.fromkeys(options, "it earns points beside the others"))
+            return ColumnChoice(options, why | dict.fromkeys(options, "it adds to the other features"))
         chosen: list[int] = []
         while len(chosen) < most and (gains := self._gains(chosen, options)):
             best = max(gains, key=lambda j: (j in first, gains[j] - self._fitted_values(j)))
@@ -58,7 +58,7 @@ class CardFitter:
         gains = self._gains(chosen, options)
         for j in options:
             if j in gains:
-                why[j] = f"over max_columns; it would add chi-square {gains[j]:,.1f}"
+                why[j] = f"max_columns was reached; it would add chi-square {gains[j]:,.1f}"
             else:
                 why[j] = self._redundancy(j, chosen)
         return ColumnChoice(chosen, why)
@@ -107,7 +107,7 @@ class CardFitter:
 
     def _redundancy(self, j: int, kept: list[int]) -> str:
         if not kept:
-            return "it earns no point"
+            return "it would earn under 1 point"
         nearest = kept[self._correlations[j, kept].argmax()]
         name = self.train.features[nearest].name
-        return f"it earns no point beside the others; it is most like {name} (r = {self._correlations[j, nearest]:.2f})"
+        return f"it adds under 1 point; most correlated with {name} (r = {self._correlations[j, nearest]:.2f})"

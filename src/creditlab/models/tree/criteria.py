@@ -20,7 +20,7 @@ class Criterion(ABC):
     """Scores groups of rows by sums that add up over rows."""
 
     most_thresholds: int | None = None
-    ordering_is_exact = True  # the best partition of levels is a cut in one of `orderings`
+    ordering_is_exact = True  # the best partition of categories is a cut in one of `orderings`
 
     @abstractmethod
     def sums(self, rows: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
@@ -34,7 +34,7 @@ class Criterion(ABC):
 
     @abstractmethod
     def orderings(self, sums: np.ndarray) -> np.ndarray:
-        """Return keys to sort levels by, one column for each order worth trying."""
+        """Return keys to sort categories by, one column for each order worth trying."""
 
     def gain(self, left: np.ndarray, total: np.ndarray) -> np.ndarray:
         return self.cost(total) - self.cost(left) - self.cost(total - left)

@@ -100,10 +100,10 @@ def _level_splits(criterion: Criterion, rows: np.ndarray, groups: np.ndarray, le
     count = len(levels)
     sums = criterion.sums(rows, groups, count)
     if not criterion.ordering_is_exact and count <= _MOST_LEVELS_TO_ENUMERATE:
-        # The bits of each number say which levels go left.
+        # The bits of each number say which categories go left.
         members = (np.arange(1, 2 ** (count - 1))[:, None] >> np.arange(count) & 1).astype(bool)
     else:
-        # Levels with equal keys stay together: nothing but their names could part them.
+        # Categories with equal keys stay together: nothing but their names could part them.
         keys = criterion.orderings(sums).round(12).T
         members = np.concatenate([key <= np.unique(key)[:-1, None] for key in keys])
 

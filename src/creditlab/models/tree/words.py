@@ -50,5 +50,5 @@ def node_text(state: TreeState, node: int, labels: Sequence[object]) -> str:
     elif state["holds"] == "mean":
         says = f"mean {value[0]:.4g}"
     else:
-        says = f"{value[-1]:.0%} last to {state['knots'][-1]:g}"
+        says = f"{value[-1]:.0%} survive to {state['knots'][-1]:g}"
     return f"{says}, n={state['weights'][node]:,.0f}"

@@ -26,10 +26,12 @@ def additive_artifacts(fitted: FittedWinner[AdditiveState]) -> list[Artifact]:
         [(" with ".join(axis.column for axis in one.axes), one.size) for one in printed.shapes + printed.pairs],
         columns=["table", "size"],
     ).sort_values("size", ascending=False)
-    adding_up = f"The intercept, one line for each column and one for each pair add up to {scale}."
+    adding_up = f"The intercept, one line for each feature and one for each pair add up to {scale}."
     artifacts = [
-        table("table_sizes", "The model's tables", sizes, f"The standard deviation of what each adds to {scale}."),
-        table("shapes", "Each column's table", printed.shapes_frame(), adding_up),
+        table(
+            "table_sizes", "Size of each effect", sizes, f"The standard deviation of what each table adds to {scale}."
+        ),
+        table("shapes", "Each feature's table", printed.shapes_frame(), adding_up),
     ]
     if printed.pairs:
         artifacts.append(table("pairs", "Each pair's table", printed.pairs_frame()))
@@ -37,21 +39,21 @@ def additive_artifacts(fitted: FittedWinner[AdditiveState]) -> list[Artifact]:
     reach = 1.08 * max((np.abs(shape.scores).max() for shape in printed.shapes), default=0)
     artifacts += panel_pages(
         "shapes",
-        "Each column's shape",
+        "Each feature's effect",
         printed.shapes,
         partial(_draw_shape, reach=reach),
         height=2.5,
         margins=Margins(left=0.65, right=0.15, bottom=0.8),
-        note=f"What each bin adds to {scale}. The grey bars are its training rows.",
+        note=f"What each bin adds to {scale}. Grey bars show the number of training rows.",
     )
     return artifacts + panel_pages(
         "pairs",
-        "The pairs' maps, largest first",
+        "Effects of pairs of features, largest first",
         printed.pairs,
         _draw_pair,
         height=3.2,
         margins=Margins(left=1.15, right=0.3, bottom=0.95),
-        note=f"What a pair adds to {scale}, beyond its two shapes. Grey cells have no training rows.",
+        note=f"What a pair adds to {scale}, beyond its two features' own effects. Grey cells have no training rows.",
     )
 
 
@@ -81,7 +83,7 @@ def _draw_pair(axes: Any, pair: PrintedTable) -> None:
     reach = np.abs(scores).max()
     borders = _borders(across, shown_across), _borders(down, shown_down)
     axes.pcolormesh(*borders, scores, cmap="RdBu_r", vmin=-reach, vmax=reach)
-    axes.set_title(f"deepest red +{reach:.2g}, deepest blue -{reach:.2g}", fontsize=8, y=1)
+    axes.set_title(f"darkest red +{reach:.2g}, darkest blue -{reach:.2g}", fontsize=8, y=1)
     axes.set_xticks(*_ticks(across, shown_across), rotation=35, ha="right", rotation_mode="anchor")
     axes.set_yticks(*_ticks(down, shown_down))
     axes.tick_params(labelsize=7)

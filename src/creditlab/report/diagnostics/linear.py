@@ -13,5 +13,5 @@ def linear_artifacts(fitted: FittedWinner[LinearState | CoxState]) -> list[Artif
     state = fitted.state
     names = ["(intercept)", *design_names(fitted.model.pipeline.features, state["drop_first"])]
     frame = pd.DataFrame({"term": names, "coefficient": [state["intercept"], *state["coefficients"]]})
-    note = "Numbers enter as prepared: by default, in standard deviations."
+    note = "By default, numeric features are standardised, so each coefficient is for one standard deviation."
     return [table("coefficients", "Coefficients", frame, note)]

@@ -31,7 +31,7 @@ def logistic_artifacts(fitted: FittedWinner[LogisticState]) -> list[Artifact]:
     summary = summarise(fitted.sample(), fitted.state)
     rows = summary.influence.assign(row=np.append(fitted.rows, -1)[summary.influence["row"]])
     inflation = summary.vif.set_index("term")["gvif_per_df"].sort_values(ascending=False)
-    dropped = f"{rows['dropped'].sum()} row(s) were dropped for their Cook's distance. Row -1 is synthetic."
+    dropped = f"Rows dropped for a large Cook's distance: {rows['dropped'].sum():,}. Row -1 marks a synthetic row."
     return [
         table(
             "coefficients",
@@ -40,7 +40,7 @@ def logistic_artifacts(fitted: FittedWinner[LogisticState]) -> list[Artifact]:
             " ".join([_OPTIMISTIC, *fitted.state["warnings"]]),
         ),
         table("fit", "Deviance, AIC and likelihood-ratio tests against the selected model", summary.fit),
-        table("steps", "The step path", summary.steps),
+        table("steps", "Stepwise selection", summary.steps),
         table("vif", "Variance inflation", summary.vif),
         table(
             "influence",
@@ -49,13 +49,13 @@ def logistic_artifacts(fitted: FittedWinner[LogisticState]) -> list[Artifact]:
             dropped,
         ),
         Artifact("odds_ratios.png", "Odds ratios", _odds_ratios(summary.coefficients.iloc[1:])),
-        Artifact("steps.png", "AIC along the step path", _steps(summary.steps)),
+        Artifact("steps.png", "AIC at each selection step", _steps(summary.steps)),
         Artifact("vif.png", "Variance inflation", bars_png("Variance inflation", "GVIF^(1/df)", inflation)),
         Artifact(
             "influence.png", "Residuals against leverage", png(influence_axes(rows, len(summary.coefficients)).figure)
         ),
         Artifact("residuals.png", "Pearson and deviance residuals", _residuals(rows)),
-        Artifact("README.txt", "How to read these figures", f"{_OPTIMISTIC}\n".encode()),
+        Artifact("README.txt", "How to read these results", f"{_OPTIMISTIC}\n".encode()),
     ]
 
 
@@ -71,14 +71,14 @@ def _odds_ratios(coefficients: pd.DataFrame) -> bytes:
         color=COLOURS[0],
     )
     axes.axvline(0, color="0.5", linewidth=1)
-    style_axes(axes, "Terms with the smallest p", "Log odds ratio, with 95% interval")
+    style_axes(axes, "Terms with the smallest p-values", "Log odds ratio, with 95% interval")
     return png(axes.figure)
 
 
 def _steps(steps: pd.DataFrame) -> bytes:
     axes = named_rows(list(steps["step"].mask(steps["reason"] == "vif", steps["step"] + " (VIF)")), 42)
     axes.plot(steps["aic"], range(len(steps)), "o-", markersize=3, color=COLOURS[0])
-    style_axes(axes, "The step path", "AIC")
+    style_axes(axes, "Stepwise selection", "AIC")
     return png(axes.figure)
 
 

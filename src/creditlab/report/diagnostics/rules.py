@@ -36,11 +36,11 @@ def rules_artifacts(fitted: FittedWinner[RulesState]) -> list[Artifact]:
             "rules",
             "Each class's rules",
             rules,
-            "Of the rules on one set of items, the most confident is listed. Figures are within the class.",
+            "For each set of conditions, only the most confident rule is listed. Statistics are within the class.",
         ),
         table(
             "pattern_rates",
-            "The four rates, on the test rows",
+            "How well each class's rules hold on the test set",
             pd.DataFrame(rates, columns=columns),
             meaning,
         ),

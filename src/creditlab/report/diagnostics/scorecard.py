@@ -1,4 +1,4 @@
-"""The points table, why each column is on it or not, what edits cost, and the bins."""
+"""The points table, why each feature was kept or dropped, what edits cost, and the bins."""
 
 from typing import Any
 
@@ -18,8 +18,8 @@ from .fitted import FittedWinner
 from .panels import panel_pages
 
 _EDITS_NOTE = (
-    "On the training rows, which favour finer bins; a negative change is a loss. "
-    "The card's change is against a refit with that edit undone."
+    "Measured on the training rows, which favour finer bins. A negative change is a loss. "
+    "The change in the card's Gini is against a refit without that edit."
 )
 
 
@@ -29,13 +29,13 @@ def scorecard_artifacts(fitted: FittedWinner[ScorecardState]) -> list[Artifact]:
     values = information_values(fitted.model)
     bad = "'bad'" if fitted.labels[1] == "bad" else f"'{fitted.labels[1]}', which is called bad"
     note = (
-        "Add the base and one line for each column. "
-        f"{state['base_score']:g} points are odds of {state['base_odds']:g} to 1 "
-        f"against {bad}, and every {state['points_to_double']:g} more double them."
+        "Add the base points and one line for each feature. "
+        f"{state['base_score']:g} points mean odds of {state['base_odds']:g} to 1 "
+        f"against {bad}, and every {state['points_to_double']:g} more points double the odds."
     )
     artifacts = [
         table("points", "The scorecard", points, note),
-        table("information_values", "Information values, and why each column was kept or dropped", values),
+        table("information_values", "Information values, and why each feature was kept or dropped", values),
     ]
     if edited(state):
         artifacts.append(table("edits", "What each edit cost", edit_costs(state, fitted.sample()), _EDITS_NOTE))
@@ -62,12 +62,12 @@ def _bin_pictures(points: pd.DataFrame, kept: pd.DataFrame) -> list[Artifact]:
     names_width = min(inches_for(list(lines["bin"]), SMALL_TEXT), 2.4)
     return panel_pages(
         "bins",
-        "Weight of evidence in each column's bins",
+        "Weight of evidence in each feature's bins",
         panels,
         _draw_bins,
         height=0.7 + 0.15 * max((len(bins) for _, bins in panels), default=0),
         margins=Margins(left=names_width + 0.15, right=0.3, bottom=0.3),
-        note="Bars: training rows. Dots: test rows.",
+        note="Bars: training rows. Dots: test set.",
     )
 
 

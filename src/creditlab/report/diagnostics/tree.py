@@ -15,7 +15,7 @@ from .fitted import FittedWinner
 
 _MOST_DRAWN = 200  # leaves
 _SHARES_NOTE = (
-    "Shares and sizes count the training rows as balanced, after any shrinkage. "
+    "Percentages and sizes are of the training rows after class balancing and any shrinkage. "
     "Predicted probabilities are calibrated from them."
 )
 

@@ -11,7 +11,7 @@ from .common import FitNotes
 
 class AnnState(FitNotes):
     kind: Literal["ann"]
-    sizes: list[int]  # the number of levels of each feature; 0 for a number
+    sizes: list[int]  # the number of categories of each feature; 0 for a number
     hidden_weights: np.ndarray  # (columns of `with_indicators`, hidden units)
     hidden_biases: np.ndarray  # (hidden units,)
     output_weights: np.ndarray  # (hidden units, outputs): one output for two classes, else one a class

@@ -12,7 +12,7 @@ from .common import FitNotes, HasFloor, share_margin
 
 class ForeignState(FitNotes, HasFloor):
     kind: Literal["foreign"]
-    sizes: list[int]  # the number of levels of each feature; 0 for a number
+    sizes: list[int]  # the number of categories of each feature; 0 for a number
     pickle: np.ndarray  # the bytes of the estimator, which was fitted on `with_indicators`
 
 

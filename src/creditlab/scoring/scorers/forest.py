@@ -12,10 +12,10 @@ class ForestState(FitNotes, LeafFormat):
     """The nodes of all trees are numbered in one sequence."""
 
     kind: Literal["forest"]
-    sizes: list[int]  # the number of levels of each feature; 0 for a number
+    sizes: list[int]  # the number of categories of each feature; 0 for a number
     roots: np.ndarray  # (trees,) each tree's first node
     children: np.ndarray  # (nodes, 2) left and right
-    feature: np.ndarray  # (nodes,) a column of `with_indicators`, every level kept; negative at a leaf
+    feature: np.ndarray  # (nodes,) a column of `with_indicators`, every category kept; negative at a leaf
     threshold: np.ndarray  # (nodes,) a larger value goes right
     values: np.ndarray  # (nodes, values) class shares or a mean
 

@@ -21,7 +21,7 @@ class KnnState(FitNotes, HasFloor):
     kind: Literal["knn"]
     rows: np.ndarray  # (stored rows, features)
     counts: np.ndarray  # (stored rows, classes) each row's weight, under its class
-    sizes: list[int]  # the number of levels of each feature; 0 for a number
+    sizes: list[int]  # the number of categories of each feature; 0 for a number
     power: int  # 1 for Manhattan distance, 2 for Euclidean
     k: int
     votes: Votes

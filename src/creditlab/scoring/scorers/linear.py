@@ -13,8 +13,8 @@ StepReason = Literal["start", "aic", "p_value", "vif"]
 class LinearPredictor(FitNotes):
     """The coefficients of a linear model, for the columns of `with_indicators`."""
 
-    sizes: list[int]  # the number of levels of each feature; 0 for a number
-    drop_first: bool  # whether each nominal feature's first level goes without an indicator
+    sizes: list[int]  # the number of categories of each feature; 0 for a number
+    drop_first: bool  # whether each categorical feature's first category goes without an indicator
     coefficients: np.ndarray  # (columns,)
     intercept: float
     means: np.ndarray  # (columns,) over the real training rows; contributions are counted from them

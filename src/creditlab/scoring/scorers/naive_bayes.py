@@ -1,4 +1,4 @@
-"""Naive Bayes: a normal density for each number, a frequency table for each nominal feature."""
+"""Naive Bayes: a normal density for each number, a frequency table for each categorical feature."""
 
 from typing import TYPE_CHECKING, Literal, TypedDict
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class FrequencyTable(TypedDict):
-    log_table: np.ndarray  # (levels, classes) the log of each level's share of each class
+    log_table: np.ndarray  # (categories, classes) the log of each category's share of each class
 
 
 class NormalDensity(TypedDict):

@@ -1,8 +1,8 @@
 """What a scorer module must offer, and what it may.
 
 Throughout, `state` is of the module's own state type, and `X` is (rows, features) of floats: a number as prepared, a
-nominal feature as its level's position, and NaN for a missing value that was not imputed. `X` may have no rows, and
-a row's result never depends on the other rows.
+categorical feature as its category's position, and NaN for a missing value that was not imputed. `X` may have no rows,
+and a row's result never depends on the other rows.
 """
 
 from typing import Any, Protocol, runtime_checkable

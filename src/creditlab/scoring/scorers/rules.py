@@ -11,9 +11,9 @@ from .common import FitNotes, in_blocks
 
 
 class Items(TypedDict):
-    """An item is one level or bin of one feature. Items are numbered feature by feature."""
+    """An item is one category or bin of one feature. Items are numbered feature by feature."""
 
-    edges: list[np.ndarray | None]  # each feature's bin edges; None for a nominal one
+    edges: list[np.ndarray | None]  # each feature's bin edges; None for a categorical one
     sizes: list[int]  # each feature's number of items
     words: list[str]  # each item as text
     names: list[str]  # of the features

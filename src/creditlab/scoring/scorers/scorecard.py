@@ -15,10 +15,10 @@ class Bins(TypedDict):
     """One feature's bins: the ordinary ones, then one for each special code, and last the missing."""
 
     edges: NotRequired[np.ndarray]  # of a number: (ordinary - 1,) a value on an edge is in the bin above
-    level_bins: NotRequired[np.ndarray]  # of a nominal feature: (levels,) each level's bin
+    level_bins: NotRequired[np.ndarray]  # of a categorical feature: (categories,) each category's bin
     rare: NotRequired[list[int]]  # the positions of the categories that a bins file grouped without naming them
     ordinary: int  # the number of ordinary bins
-    special: list[float]  # the special codes; of a nominal feature, the position that stands for unseen levels
+    special: list[float]  # the special codes; of a categorical feature, the position that stands for unseen categories
 
 
 class Evidence(TypedDict):

@@ -20,7 +20,7 @@ class Kernel(TypedDict):
 
 class SvmState(FitNotes, Kernel):
     kind: Literal["svm"]
-    sizes: list[int]  # the number of levels of each feature; 0 for a number
+    sizes: list[int]  # the number of categories of each feature; 0 for a number
     support: np.ndarray  # (support vectors, features)
     dual: np.ndarray  # (support vectors,) signed dual coefficients
     intercept: float

@@ -1,4 +1,4 @@
-"""A tree with threshold splits on numbers and two-group splits on levels."""
+"""A tree with threshold splits on numbers and two-group splits on categories."""
 
 from typing import TYPE_CHECKING, Literal, TypedDict
 
@@ -40,7 +40,7 @@ def is_threshold_split(split: Split) -> "TypeIs[ThresholdSplit]":
 
 
 def resting_nodes(state: TreeState, X: np.ndarray) -> np.ndarray:
-    """Return where each row ends: a leaf, or the node that never saw its level or cannot judge its missing value."""
+    """Return where each row ends: a leaf, or the node that never saw its category or cannot judge its missing value."""
     resting = np.zeros(len(X), dtype=int)
     pending = [(0, np.arange(len(X)))]
     while pending:

@@ -12,4 +12,4 @@ def add_flags(parser: ArgumentParser) -> None:
     add_name(parser)
     parser.add_argument("--model", metavar="LABEL", help="the scorecard with this label (default: the latest)")
     add_output(parser, ".yaml", dest="path", required=True)
-    parser.add_argument("--force", action="store_true", help="replace the file if it holds something else")
+    parser.add_argument("--force", action="store_true", help="overwrite the file if its content differs")

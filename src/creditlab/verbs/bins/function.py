@@ -38,7 +38,7 @@ def bins(name: str, path: str | Path, *, model: str | None = None, force: bool =
         name: The data's name.
         path: The file to write (.yaml).
         model: The label of a scorecard. By default it is the latest scorecard.
-        force: Whether to replace a file that holds something else.
+        force: Whether to overwrite a file whose content differs.
     """
     path = Path(path)
     check_destination(path, (".yaml", ".yml"))

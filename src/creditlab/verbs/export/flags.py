@@ -19,6 +19,13 @@ def add_flags(parser: ArgumentParser) -> None:
         "--dialect", help="postgres (default), sqlite, duckdb, sqlserver, oracle, snowflake, bigquery or spark"
     )
     parser.add_argument("--table", metavar="NAME", help="the table that the query reads (default: applicants)")
-    parser.add_argument("--keep", nargs="+", default=[], metavar="COLUMN", help="return only these with the outputs")
-    parser.add_argument("--reasons", type=int, metavar="N", help="default: 3 with reason texts or in a PMML scorecard")
+    parser.add_argument(
+        "--keep", nargs="+", default=[], metavar="COLUMN", help="return only these columns beside the outputs"
+    )
+    parser.add_argument(
+        "--reasons",
+        type=int,
+        metavar="N",
+        help="reasons for each decline (default: 3 with reason texts or in a PMML scorecard)",
+    )
     parser.add_argument("--verify", type=Path, metavar="FILE", help="also verify the query on these rows")

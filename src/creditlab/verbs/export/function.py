@@ -1,4 +1,4 @@
-"""The champion as SQL or PMML, with its proof and a file of rows to check it by."""
+"""The champion as SQL or PMML, verified, and with a file of test rows."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -79,7 +79,9 @@ def export_model(
         text, outputs, proof = document.text, document.outputs, []
         notes = ["The PMML was not run here. Score the test file in your own engine before you rely on it."]
     if model.policy.reason_texts and description.kind not in KINDS_WITH_REASONS:
-        notes.append("This version has reason texts, but this family's reasons cannot be exported. It gives none.")
+        notes.append(
+            "This version has reason texts, but this family's reasons cannot be exported. The export has no reasons."
+        )
     checks = checks_file(model, description, outputs, keep)
     with atomic_write(path) as draft, atomic_write(checks_path) as checks_draft:
         draft.write_bytes(text.encode())

@@ -21,7 +21,7 @@ def serve(
         name: The data's name.
         host: The address to listen on. The default is this machine only.
         port: The port to listen on.
-        version: A registered version to serve, whichever is the champion.
+        version: A registered version to serve instead of following the champion.
         workers: The number of processes.
         log: A .jsonl file to which each decision is appended.
         max_body_mb: The size of the largest request that is accepted, in megabytes.
