@@ -49,7 +49,7 @@ def test_each_family_is_the_model_that_engines_know_it_as(name, tag):
 
 
 def test_what_pmml_cannot_hold_is_refused():
-    with pytest.raises(UserError, match="PMML takes"):
+    with pytest.raises(UserError, match="SQL and PMML support"):
         write_document(description_of("boosting"), "")
     with pytest.raises(UserError, match="control character"):
         write_document(replace(description_of("tree"), labels=["no", "yes\x01"]), "")

@@ -63,7 +63,7 @@ def test_every_dialect_passes_its_proof_and_says_whether_it_was_run(dialect):
     for name in ("scorecard with a policy", "logistic"):
         query = query_of(name, dialect, table="risk.new applicants")
         assert prove(model_named(name), description_of(name), query).largest_gap < 1e-9
-    assert ("not run" in query.text) == (dialect not in ("sqlite", "duckdb", "postgres"))
+    assert ("not tested" in query.text) == (dialect not in ("sqlite", "duckdb", "postgres"))
 
 
 def test_the_models_hold_what_these_tests_are_for():
@@ -162,7 +162,7 @@ def test_hundreds_of_trees_stay_within_the_engines_limits():
 
 def test_what_cannot_be_exported_says_what_can():
     bayes, _ = model_of(loans(), "model=naive_bayes")
-    with pytest.raises(UserError, match=r"cannot be exported\. SQL takes scorecard, additive"):
+    with pytest.raises(UserError, match=r"cannot be exported\. SQL and PMML support scorecard, additive"):
         describe(bayes)
     member = {"label": "naive_bayes", "weight": 1, "slope": 1, "pipeline": bayes.pipeline.to_dict()}
     with pytest.raises(UserError, match="blend holds naive_bayes"):

@@ -84,6 +84,7 @@ def test_the_four_rates_follow_the_winners_own_rule():
     assert positive["share_inside_of_class"] == pytest.approx(np.average(fitted.y_test, weights=weight * is_nearer))
 
 
+@pytest.mark.slow
 def test_an_additive_model_has_a_panel_for_every_column_and_pair():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(3_000, 14))).add_prefix("x")

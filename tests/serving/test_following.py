@@ -101,7 +101,7 @@ def test_mistakes_are_found_before_serving(store):
     point_at(store, 1)
     for flag, value, words in [("--version", 99, "no version 99"), ("--workers", 0, "at least 1")]:
         assert words in store.call("serve", "loans", "--port", free_port(), flag, value, status=2).err
-    with store.inside(), pytest.raises(creditlab.UserError, match="extension for --log"):
+    with store.inside(), pytest.raises(creditlab.UserError, match="extension for `log`"):
         creditlab.serve("loans", port=free_port(), log="loans.csv")
 
 
