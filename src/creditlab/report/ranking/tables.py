@@ -172,7 +172,7 @@ def beside_published(summaries: Sequence[SearchSummary], published: Mapping[str,
     names = list(dict.fromkeys(name for scores in published.values() for name in scores))
 
     def cell(summary: SearchSummary, name: str) -> str:
-        theirs = published.get(summary.label, {}).get(name)
+        theirs = published.get(summary.given_label, {}).get(name)
         return f"{summary.performance.test.get(name, np.nan):.3f}" + (
             f" ({theirs:.3f})" if theirs is not None else " " * 8
         )
