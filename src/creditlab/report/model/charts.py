@@ -22,7 +22,8 @@ def own_chart_blocks(tables: Mapping[str, Artifact]) -> Iterator[Block]:
         ("coefficients", "The size of each coefficient", _odds_figures),
     ):
         if name in tables and (figures := make(read_table(tables[name].content))):
-            yield from [Heading(heading), Charts(figures[:_MOST_PANELS])]
+            yield Heading(heading)
+            yield Charts(figures[:_MOST_PANELS])
 
 
 def _card_figures(points: pd.DataFrame) -> list[Figure]:
@@ -32,7 +33,7 @@ def _card_figures(points: pd.DataFrame) -> list[Figure]:
         names = [f"{name}: {points:+d} points" for name, points in zip(bins["bin"], bins["points"], strict=True)]
         if "bad_rate" in bins:
             rates = {"training set": bins["bad_rate"], "test set": bins["test_bad_rate"]}
-        else:  # the first release kept counts only
+        else:  # the stored table has counts only
             rates = {"training set": bins["positives"] / (bins["negatives"] + bins["positives"])}
         series = [Series(label, names, values, "bars") for label, values in rates.items()]
         figures.append(Figure(str(column), Axis("Bin", "text"), Axis("Bad rate", "share"), series, sideways=True))

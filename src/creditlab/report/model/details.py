@@ -76,7 +76,8 @@ class ModelDetails:
         yield from own_chart_blocks(tables)
         yield from (_picture(name, one) for name, one in pictures.items() if name in _MAIN_PICTURES)
         if rules := self._artifacts_of(".txt").get("rules"):
-            yield from [Heading(rules.title), Code(rules.content.decode())]
+            yield Heading(rules.title)
+            yield Code(rules.content.decode())
         for name, table in tables.items():
             if name not in _CHARTED_TABLES:
                 yield Heading(table.title)

@@ -55,7 +55,8 @@ def _gates_text(data: DocumentData) -> str:
 
 
 def _sections(data: DocumentData) -> Iterator[Section]:
-    notes = [Text("These are the author's notes. Every other section is computed.", "note"), notes_widget(data.notes)]
+    preface = Text("These are the author's notes. Every other section is computed.", "note")
+    notes: list[Block] = [preface, notes_widget(data.notes)]
     yield Section("Purpose", not_assessed(data, GapCode.PURPOSE) or notes)
     yield Section("The data", source.source_blocks(data))
     yield Section("Why each column is in or out", features.feature_blocks(data))
