@@ -66,9 +66,9 @@ def test_failed_trials_and_families_stay_visible(folder):
         if run.data.tags["creditlab.model"] == "tree" and run.info.status == "FAILED"
     ]
     assert len(failed) == 4
-    assert "leaves=0 is not possible" in failed[0].data.tags["creditlab.error"]
+    assert "leaves=0 is not valid" in failed[0].data.tags["creditlab.error"]
     assert list(folder.json("compare", "loans")["result"]["failures"]) == ["svm"]
-    assert "C=-1 is not possible" in folder.run("model.params.C=-1", "search.trials=2", status=1).err
+    assert "C=-1 is not valid" in folder.run("model.params.C=-1", "search.trials=2", status=1).err
 
 
 @pytest.mark.parametrize("words", [["--help"], ["run", "--help"], ["--version"]])

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from creditlab.data.schema.kinds import learn_levels
+from creditlab.data.schema.categories import learn_levels
 from creditlab.estimators import MixedNaiveBayes, MixedNeighbours, NominalTree, StepwiseLogistic
 from creditlab.metrics.classification import confusion_metrics
 from creditlab.metrics.significance import delong_interval, delong_test

@@ -32,5 +32,5 @@ def test_with_a_sample_the_winner_is_validated_again_at_full_size():
 
 
 def test_if_every_trial_fails_the_search_says_why():
-    with pytest.raises(SearchFailed, match=r"All 2 trials failed.*C=-1 is not possible"):
+    with pytest.raises(SearchFailed, match=r"All 2 trials failed.*C=-1 is not valid"):
         search(loans(), "model=svm", "space=svm_german", "space.C=[-1]", "space.gamma=[0.1,0.2]", "folds=3")

@@ -9,7 +9,7 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array
 
-from ..data.schema.kinds import learn_levels
+from ..data.schema.categories import learn_levels
 from ..scoring.columns import Column
 
 

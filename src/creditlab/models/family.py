@@ -51,7 +51,7 @@ class Setting:
         if self.least is None and self.above is None:
             return
         if not self._in_range(value):
-            raise TrialFailed(f"{name}={value} is not possible: it must be {self._range_text()}")
+            raise TrialFailed(f"{name}={value} is not valid: it must be {self._range_text()}")
 
     def _in_range(self, value: Any) -> bool:
         if isinstance(value, bool) or not isinstance(value, int if self.whole else int | float):

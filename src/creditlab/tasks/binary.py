@@ -90,10 +90,8 @@ class Binary(Task[BinaryOutput]):
         return f"with weights, {np.average(y, weights=weight):.1%} are positive"
 
     def describe(self, y: np.ndarray) -> str:
-        return (
-            f"positive class '{self.labels[1]}': {y.sum():,} ({y.mean():.1%}); negative class '{self.labels[0]}': "
-            f"{(1 - y).sum():,}"
-        )
+        positives = f"{y.sum():,} rows of '{self.labels[1]}' ({y.mean():.1%}, the positive class)"
+        return f"{positives} and {(1 - y).sum():,} of '{self.labels[0]}'"
 
     def amounts(self, y: np.ndarray) -> np.ndarray:
         return y[:, None].astype(float)

@@ -9,11 +9,8 @@ import numpy as np
 
 from ...errors import listing
 from ...scoring.values import level_key, tidy
-from .categories import learn_levels
 from .column_stats import MOSTLY, ColumnStats, words_among_numbers
 from .dates import is_compact_date, is_date
-
-__all__ = ["USED", "ColumnKind", "Kind", "Role", "infer_kind", "learn_levels"]
 
 Role = Literal["target", "event time", "id", "group", "time", "weight", "benchmark", "protected", "loss rate", "margin"]
 ColumnKind = Literal["number", "nominal", "constant", "identifier", "date", "free text", "dropped"] | Role

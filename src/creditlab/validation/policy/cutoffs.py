@@ -27,7 +27,7 @@ def approval_at(rows: ScoredRows, policy: Policy, threshold: float) -> Approval:
         rows=rows.name,
         approval_rate=rows.share(approved, np.ones(len(approved), dtype=bool)),
         bad_rate=rows.share(rows.y, approved),
-        profit=rows.mean(approved * earnings(rows.y, rows.metadata)) if rows.has_stakes else None,
+        profit=rows.mean(approved * earnings(rows.y, rows.metadata)) if rows.can_measure_profit else None,
     )
 
 
@@ -54,7 +54,7 @@ def every_cutoff(rows: ScoredRows, policy: Policy) -> pd.DataFrame:
     share = rows.weight / rows.weight.sum()
     table["approval_rate"] = approved_total(share).clip(max=1)
     table["bad_rate"] = approved_total(share * rows.y) / table["approval_rate"]
-    if rows.has_stakes:
+    if rows.can_measure_profit:
         table["profit"] = approved_total(share * earnings(rows.y, rows.metadata))
     return table
 

@@ -49,7 +49,7 @@ class ScoredRows:
         return or_ones(self.metadata.weight, len(self.y))
 
     @property
-    def has_stakes(self) -> bool:
+    def can_measure_profit(self) -> bool:
         """Whether the rows have an exposure and a margin, so that profit can be calculated."""
         return self.metadata.gain is not None
 

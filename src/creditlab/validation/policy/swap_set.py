@@ -49,7 +49,7 @@ def swap_set(rows: ScoredRows, probability: np.ndarray, threshold: float, label:
         return with_error(value, rows.mean((ours - theirs) * (amounts - marginal)).error)
 
     profit_difference = None
-    if rows.has_stakes:
+    if rows.can_measure_profit:
         earned = earnings(rows.y, rows.metadata)
         cells["profit"] = ratio(shares @ earned, shares.sum(axis=1), np.nan)
         profit_difference = difference(earned)

@@ -156,6 +156,6 @@ def _later_sample(source: RowSource, search: StoredSearch, model: StoredModel, r
     others = {keys[row.label]: StoredSearch(search.store, keys[row.label]).model() for row in rivals if row.summary}
     columns = MetadataColumns.from_dict(search.summary.metadata_columns)
     rows = later(source, search, model, columns, others)
-    if columns.exposure and not rows.has_stakes:
+    if columns.exposure and not rows.can_measure_profit:
         source.notes.append("The rows lack a column of the exposure, margin or loss rate, so no profit is shown.")
     return replace(rows, rivals={label: rows.rivals[key] for label, key in keys.items() if key in rows.rivals})
