@@ -27,13 +27,13 @@ def test_a_model_beats_a_score_that_knows_less():
     assert benchmark.performance.test["roc_auc"] == pytest.approx(roc_auc_score(test["bad"], -test["present"]))
     assert "safer" in benchmark.note
     assert unbeaten_benchmarks(rank([summary])) == []
-    assert not searched.gates()["beats the benchmark"].refuses
+    assert not searched.gates()["benchmark"].refuses
 
 
 def test_no_model_beats_the_true_risk():
     _, searched = against(BOOK.risk)
     assert unbeaten_benchmarks(rank([searched.candidate.summary])) == ["present"]
-    assert searched.gates()["beats the benchmark"].refuses
+    assert searched.gates()["benchmark"].refuses
 
 
 def test_grades_and_blanks_are_scored_by_their_training_rates():

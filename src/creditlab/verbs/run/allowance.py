@@ -62,5 +62,5 @@ class Allowance:
         labels = [label for label in undecided if any(label in some for some in weak)]
         if labels:
             names = listing(labels, len(labels))
-            self._progress.say(f"Far behind in a quick screening, and no help to the blend, so not searched: {names}.")
+            self._progress.say(f"Far behind in a quick screening, and no help to the blend, so not tuned: {names}.")
         return labels
