@@ -28,7 +28,6 @@ from creditlab.search.trials import Listener
 
 CREDITLAB = sys.executable, "-m", "creditlab"
 COMPOSER = Composer()
-ROOT = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)

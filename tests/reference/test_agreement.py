@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from creditlab.data.schema.categories import learn_levels
 from creditlab.estimators import MixedNaiveBayes, MixedNeighbours, NominalTree, StepwiseLogistic
 from creditlab.metrics.classification import confusion_metrics
-from creditlab.metrics.significance import delong_interval, delong_test
+from creditlab.metrics.significance import delong_difference, delong_interval
 from creditlab.models import family_class
 from creditlab.models.logistic.summary import summarise
 from creditlab.prepare.fold import prepare_sample
@@ -152,4 +152,5 @@ def test_delong(data):
     bayes = probabilities(MixedNaiveBayes(laplace=0), data)
     auc = delong_interval(y, logistic)
     assert_allclose([auc.value, auc.low, auc.high], [expected["auc_logistic"], *expected["ci95_logistic"]], atol=1e-8)
-    assert_allclose(delong_test(y, logistic, bayes), [expected["z"], expected["p"]], rtol=1e-5)
+    difference = delong_difference(y, logistic, bayes)
+    assert_allclose(difference.value / difference.error, expected["z"], rtol=1e-5)

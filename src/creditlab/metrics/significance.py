@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 from ..prepare.row_metadata import or_ones
 from .classification import share_below
@@ -101,13 +101,6 @@ def delong_difference(
     weight = or_ones(weight, len(y))
     gap, error = _mean_and_error(y, _placements(y, first, weight) - _placements(y, second, weight), weight)
     return with_error(gap, error)
-
-
-def delong_test(y: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
-    """Return the z and the two-sided p of `delong_difference`."""
-    difference = delong_difference(y, first, second)
-    z = z_score(difference.value, difference.error)
-    return z, float(2 * ndtr(-abs(z)))
 
 
 def z_score(difference: float, error: float) -> float:
