@@ -2,10 +2,7 @@
 
 from argparse import ArgumentParser
 
-from ..common.flags import (
-    add_name,
-    add_output,
-)
+from ..common.flags import add_name, add_output
 
 
 def add_flags(parser: ArgumentParser) -> None:

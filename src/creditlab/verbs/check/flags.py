@@ -2,10 +2,7 @@
 
 from argparse import ArgumentParser
 
-from ..common.flags import (
-    add_config_dir,
-    add_settings,
-)
+from ..common.flags import add_config_dir, add_settings
 
 
 def add_flags(parser: ArgumentParser) -> None:

@@ -2,11 +2,7 @@
 
 from argparse import ArgumentParser
 
-from ..common.flags import (
-    add_name,
-    add_output,
-    add_ranking,
-)
+from ..common.flags import add_name, add_output, add_ranking
 
 
 def add_flags(parser: ArgumentParser) -> None:

@@ -3,12 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from ..common.flags import (
-    add_model,
-    add_name,
-    add_output,
-    add_rows,
-)
+from ..common.flags import add_model, add_name, add_output, add_rows
 
 
 def add_flags(parser: ArgumentParser) -> None:

@@ -3,12 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from ..common.flags import (
-    READING_KEYS,
-    add_name,
-    add_output,
-    add_settings,
-)
+from ..common.flags import READING_KEYS, add_name, add_output, add_settings
 
 
 def add_flags(parser: ArgumentParser) -> None:

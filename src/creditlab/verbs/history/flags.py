@@ -2,9 +2,7 @@
 
 from argparse import ArgumentParser
 
-from ..common.flags import (
-    add_name,
-)
+from ..common.flags import add_name
 
 
 def add_flags(parser: ArgumentParser) -> None:

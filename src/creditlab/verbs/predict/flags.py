@@ -2,12 +2,7 @@
 
 from argparse import ArgumentParser
 
-from ..common.flags import (
-    add_model,
-    add_name,
-    add_output,
-    add_rows,
-)
+from ..common.flags import add_model, add_name, add_output, add_rows
 
 
 def add_flags(parser: ArgumentParser) -> None:

@@ -2,15 +2,7 @@
 
 from argparse import ArgumentParser
 
-from ..common.flags import (
-    add_config_dir,
-    add_model,
-    add_name,
-    add_ranking,
-    add_reason,
-    add_run,
-    add_settings,
-)
+from ..common.flags import add_config_dir, add_model, add_name, add_ranking, add_reason, add_run, add_settings
 
 
 def add_flags(parser: ArgumentParser) -> None:

@@ -2,11 +2,7 @@
 
 from argparse import ArgumentParser
 
-from ..common.flags import (
-    add_name,
-    add_reason,
-    add_rows,
-)
+from ..common.flags import add_name, add_reason, add_rows
 
 
 def add_flags(parser: ArgumentParser) -> None:

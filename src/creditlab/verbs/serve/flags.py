@@ -3,10 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from ..common.flags import (
-    add_address,
-    add_name,
-)
+from ..common.flags import add_address, add_name
 
 
 def add_flags(parser: ArgumentParser) -> None:

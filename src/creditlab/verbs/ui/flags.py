@@ -2,9 +2,7 @@
 
 from argparse import ArgumentParser
 
-from ..common.flags import (
-    add_address,
-)
+from ..common.flags import add_address
 
 
 def add_flags(parser: ArgumentParser) -> None:
