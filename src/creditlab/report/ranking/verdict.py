@@ -163,5 +163,5 @@ def _against(comparison: Comparison, reference: str) -> str:
     worse = [label for label, relation in relations.items() if relation is Significance.WORSE]
     best = next(iter(contrasts))
     said = f"Against {reference}, {best} {_difference(contrasts[best])}."
-    said += f" Significantly better than it: {joined(better)}." if better else " No model is significantly better."
+    said += f" Significantly better than {reference}: {joined(better) if better else 'no model'}."
     return f"{said} Significantly worse: {joined(worse)}." if worse else said

@@ -68,4 +68,4 @@ class DataReport(Result):
         yield Answer("Data hash", self.data_hash[:16])
         yield from fix_first(self._findings)
         if not severe:
-            yield Answer("Next", "search with run, on the same data")
+            yield Answer("Next", "give the same data to creditlab run, with model=all to try every family")

@@ -86,7 +86,7 @@ class CutoffResult(Result):
         yield from (Text(note, "warning") for note in self.notes)
         shown = thinned(study.table, _SHOWN_STEPS, study.chosen)
         yield Table(
-            shown.assign(mark=["<" if row == study.chosen else "" for row in shown.index]),
+            shown.assign(mark=["< chosen" if row == study.chosen else "" for row in shown.index]),
             kinds=dict.fromkeys(["threshold", "approval_rate", "bad_rate"], "share"),
             headings={"threshold": "approve PD under", "approval_rate": "approval rate", "bad_rate": "bad rate"}
             | {"profit": "profit per applicant", "mark": ""},

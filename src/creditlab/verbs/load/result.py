@@ -153,7 +153,10 @@ class LoadedSearch(Result):
             changes = {
                 name: edits[name].map("{:+.4f}".format, na_action="ignore") for name in edits.filter(like="_change")
             }
-            headings = {name: name.replace("information_value", "IV").replace("_", " ") for name in edits}
+            headings = {
+                name: name.replace("information_value", "IV").replace("gini", "Gini").replace("_", " ")
+                for name in edits
+            } | {"column": "feature"}
             title = f"What each edit cost. {self._note_of('edits.csv')}"
             yield Table(edits.assign(**changes), title, headings=headings, brief_rows=_BRIEF_EDITS)
 
