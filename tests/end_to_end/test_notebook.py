@@ -22,9 +22,9 @@ def test_the_python_page_runs_in_a_notebook_and_its_results_show_themselves(fold
         return [cell.outputs for cell in notebook.cells if cell.source.startswith(start)][-1]
 
     printed = "".join(output.text for output in outputs("ranking = ") if output.get("name") == "stdout")
-    assert "[missing_code]" in printed
     assert "scorecard: " in printed
     shown = {"ranking": "present_score", "creditlab.promote": "beats the benchmark", "monitoring": "card_use"}
     for source, words in shown.items():
         assert words in outputs(source)[-1].data["text/html"]
+    assert "[missing_code]" in outputs("ranking")[-1].data["text/html"]
     assert (folder.path / "monitoring.html").exists()

@@ -17,7 +17,7 @@ def tour(tmp_path_factory):
 
 def test_the_readme_shows_the_verdict_that_is_printed(tour):
     _, (_, search) = tour
-    assert any(" leads on " in line for line in search.shown)
+    assert any(line.startswith("Best model") for line in search.shown)
     assert is_true(search), "`make manual` renews the page. It now prints:\n" + "\n".join(renewed(search))
 
 
@@ -25,9 +25,9 @@ def test_its_report_has_the_ranking_in_one_table_and_nothing_cut_on_paper(tour):
     folder, _ = tour
     folder.call("compare", "loans", "-o", "report.html")
     with opened(folder.path / "report.html") as page:
-        ranking = page.locator("table", has_text="corrected roc_auc").first
-        assert ranking.locator("th").last.inner_text() == "less the leader, test"
-        assert "†" in ranking.inner_text()
-        assert page.get_by_text("† It had a token budget.").is_visible()
+        ranking = page.locator("table", has_text="cross-validated AUC").first
+        assert ranking.locator("th").last.inner_text() == "test set AUC"
+        assert "tree *" in ranking.inner_text()
+        assert page.get_by_text("* Quick screening only").is_visible()
         as_for_print(page)
         assert past_the_right_edge(page) == []

@@ -165,7 +165,7 @@ def test_what_cannot_be_exported_says_what_can():
     with pytest.raises(UserError, match=r"cannot be exported\. SQL and PMML support scorecard, additive"):
         describe(bayes)
     member = {"label": "naive_bayes", "weight": 1, "slope": 1, "pipeline": bayes.pipeline.to_dict()}
-    with pytest.raises(UserError, match="blend holds naive_bayes"):
+    with pytest.raises(UserError, match="blend includes naive_bayes"):
         describe(replace(bayes, pipeline=replace(bayes.pipeline, state={"kind": "blend", "members": [member]})))
     with pytest.raises(UserError, match="two-class"):
         describe(model_of(for_task("regression")[0], "model=tree")[0])

@@ -173,8 +173,8 @@ def test_a_scale_is_read_as_people_write_it(tmp_path):
     ("read", "text", "said"),
     [
         (read_grades, "grade,upper\nA,0.1\nB,0.9", "ends at 0.9"),
-        (read_grades, "grade,upper\nA,10\nB,100", "the upper '10'"),
-        (read_grades, "grade,upper\nA,low\nB,1", "the upper 'low'"),
+        (read_grades, "grade,upper\nA,10\nB,100", "the upper bound '10'"),
+        (read_grades, "grade,upper\nA,low\nB,1", "the upper bound 'low'"),
         (read_grades, "grade,upper\nA,0.1\nA,1", "'A' more than once"),
         (read_grades, "grade,upper\nA,1\nB,1", "same upper"),
         (read_grades, "grade,pd\nA,1", "needs the columns grade, upper"),

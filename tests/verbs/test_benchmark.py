@@ -25,7 +25,7 @@ def test_a_model_beats_a_score_that_knows_less():
     [benchmark] = summary.benchmarks
     test = frame.iloc[searched.candidate.identity.test_rows]
     assert benchmark.performance.test["roc_auc"] == pytest.approx(roc_auc_score(test["bad"], -test["present"]))
-    assert "safer" in benchmark.note
+    assert benchmark.scale.slope < 0
     assert unbeaten_benchmarks(rank([summary])) == []
     assert not searched.gates()["benchmark"].refuses
 
@@ -45,7 +45,7 @@ def test_grades_and_blanks_are_scored_by_their_training_rates():
     by_hand = roc_auc_score(test["bad"], test["present"].map({"B": 0, "A": 1}).fillna(2))
     [benchmark] = searched.candidate.summary.benchmarks
     assert benchmark.performance.test["roc_auc"] == pytest.approx(by_hand)
-    assert "blanks" in benchmark.note
+    assert "Missing values" in benchmark.note
 
 
 @pytest.fixture(scope="module")

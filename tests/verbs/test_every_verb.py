@@ -164,4 +164,4 @@ def double(number):
     assert folder.process("double", "21").out == "Twice  42\n"
     assert folder.process("double", "21", "--json").result == {"value": 42}
     assert "double a number" in folder.process("--help").out
-    assert "'double'" in folder.process("--completion", "bash").out
+    assert "subparsers=(double " in folder.process("--completion", "bash").out

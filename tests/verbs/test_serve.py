@@ -1,7 +1,5 @@
 """Scoring over REST."""
 
-import json
-
 import pytest
 from numpy.testing import assert_allclose
 
@@ -22,7 +20,7 @@ def test_every_family_scores_a_gappy_row_alike_alone_in_a_file_and_over_rest(cop
     rows.to_csv(copy.path / "rows.csv", index=False)
     for family in BINARY:
         done = copy.call("promote", "loans", "--model", family, "--force", "--reason", "each in turn", "--json")
-        results = {gate["code"]: gate["result"] for gate in json.loads(done.out)["result"]["gates"]}
+        results = {gate["code"]: gate["result"] for gate in done.result["table"]}
         assert results["reload"] == "passed", family
         copy.call("predict", "loans", "rows.csv", "-o", "out.csv", "--reasons", "1")
         expected = copy.csv("out.csv")["probability"]
