@@ -169,5 +169,5 @@ def test_what_cannot_be_exported_says_what_can():
         describe(replace(bayes, pipeline=replace(bayes.pipeline, state={"kind": "blend", "members": [member]})))
     with pytest.raises(UserError, match="two-class"):
         describe(model_of(for_task("regression")[0], "model=tree")[0])
-    with pytest.raises(UserError, match="Leave out --reasons"):
+    with pytest.raises(UserError, match="Leave out `reasons`"):
         describe(model_named("boosting"), reasons=2)
