@@ -17,7 +17,7 @@ lint: .venv/installed-dev
 test: lint
 	$(PYTEST) -m "not slow and not team"
 
-# Also the long simulations, the end-to-end walks and the pages in a browser, which needs Chromium on PATH.
+# Also the long simulations, most tests that use a store, and the pages in a browser, which needs Chromium on PATH.
 test-all: lint
 	$(PYTEST) -m "not team"
 

@@ -44,6 +44,7 @@ def test_every_public_function_documents_every_parameter(name):
     assert re.findall(r"^    (\w+): \S", arguments, re.MULTILINE) == list(inspect.signature(function).parameters)
 
 
+@pytest.mark.slow
 def test_settings_may_be_nested_and_hold_numpy_values(folder):
     settings = {
         "folds": np.int64(3),
@@ -115,6 +116,7 @@ def test_history_and_rollback(store):
     assert moves == [["promote", 1], ["recalibrate", 2], ["rollback", 1]]
 
 
+@pytest.mark.slow
 def test_a_broken_limit_is_a_result_until_asked_to_raise(store):
     creditlab.promote("book")
     rows = dated(1500, seed=3)
@@ -129,6 +131,7 @@ def test_a_broken_limit_is_a_result_until_asked_to_raise(store):
         watched.raise_if_failed()
 
 
+@pytest.mark.slow
 def test_a_search_of_a_frame_is_repeated_on_that_frame_alone(store):
     run = creditlab.load_search("book").run_id
     assert creditlab.repeat(run, customers(1500)).same
@@ -145,6 +148,7 @@ def test_check_finds_a_leak_and_logs_nothing(folder):
     assert folder.runs() == []
 
 
+@pytest.mark.slow
 def test_results_show_themselves_and_names_stay_text(store):
     naming_columns = [creditlab.check(customers(), "default"), creditlab.bins("book", "bins.yaml")]
     others = [
@@ -162,6 +166,7 @@ def test_results_show_themselves_and_names_stay_text(store):
         assert "<script" not in result._repr_html_()
 
 
+@pytest.mark.slow
 def test_progress_is_shown_only_where_somebody_watches_or_asks(folder, capsys):
     with folder.inside():
         for name, progress in [("quiet", None), ("shown", True)]:

@@ -43,6 +43,7 @@ def array_api_process():
         yield pool
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*(separates|is aliased):UserWarning")
 @parametrize_with_checks([estimator_class(**SMALL.get(estimator_class, {})) for estimator_class in CLASSES])
 def test_scikit_learn_checks(estimator, check, request):

@@ -151,6 +151,7 @@ def test_every_command_in_a_plain_block_parses():
         assert parse(words).verb.name == words[0]
 
 
+@pytest.mark.slow
 def test_the_docs_own_classifier_and_study(folder):
     for block in page("configuration").split("```yaml\n# ")[1:]:
         folder.write(block.partition("\n")[0], block.partition("\n")[2].partition("```")[0])

@@ -6,6 +6,8 @@ import pytest
 
 from helpers import loans
 
+pytestmark = pytest.mark.slow
+
 
 def untidy_table(rows=1200):
     """A wide table with many findings, notes and unused columns, and a feature with hundreds of rare categories."""

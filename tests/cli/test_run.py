@@ -54,6 +54,7 @@ def test_a_mistake_gets_one_message_and_leaves_no_run(folder, words, says):
     assert folder.runs() == []
 
 
+@pytest.mark.slow
 def test_failed_trials_and_families_stay_visible(folder):
     folder.write(
         "experiments/mixed.yaml",
@@ -80,6 +81,7 @@ def test_help_imports_nothing_slow(words):
     assert not any(f" {name}\n" in done.stderr for name in ("numpy", "pandas", "mlflow", "hydra"))
 
 
+@pytest.mark.slow
 def test_a_real_process_prints_no_noise(folder):
     done = folder.process("run", *LOANS, "model=ann", "folds=3", "search.trials=2", "model.params.max_iterations=2")
     assert done.err == ""

@@ -1,9 +1,12 @@
 """A user's own configuration files."""
 
+import pytest
+
 from creditlab.composition import Composer, make_job, parse_overrides
 from creditlab.models.catalogue import FAMILIES
 
 
+@pytest.mark.slow
 def test_a_users_file_beats_the_packaged_one_and_flags_work(folder):
     folder.write("mine/space/svm.yaml", "C: [7, 8]")
     assert folder.call("run", "--config-dir", "mine", "--cfg", "job", "-p", "space").out.split() == [

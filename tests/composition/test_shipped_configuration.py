@@ -12,6 +12,7 @@ from helpers import COMPOSER, config_of
 
 
 class TestShippedConfiguration:
+    @pytest.mark.slow
     @pytest.mark.parametrize(
         "path", sorted(BUNDLED.glob("conf/*/*.yaml")), ids=lambda path: f"{path.parent.name}={path.stem}"
     )
@@ -26,6 +27,7 @@ class TestShippedConfiguration:
                 family.complete(params)  # raises for a value out of range
                 assert {name for name in params if not name.startswith(WEIGHT)} <= set(family.settings)
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("name", ["german", "australian", "bank"])
     def test_a_study_has_the_six_families_and_the_baseline(self, name):
         job = make_job(COMPOSER, [("experiments", f"{name}_study")])

@@ -120,6 +120,7 @@ def write_workbook(path, sheets):
 TYPED_ROWS = [list(CLEAN.columns), *CLEAN.to_numpy().tolist()]
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.sampled_from(["a.xlsx", "a.xls"]), st.one_of(st.just(TYPED_ROWS), dressed_rows(".")))
 def test_workbooks_whose_first_sheet_is_a_description(tmp_path_factory, name, rows):
@@ -220,6 +221,7 @@ def test_limits_count_what_is_unpacked(tmp_path, monkeypatch, limit, value, says
         read(path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "target", "rows", "columns", "positives"),
     [

@@ -13,6 +13,8 @@ import pytest
 
 from helpers import LOANS, Folder, wait_for
 
+pytestmark = pytest.mark.slow
+
 SVM = "model=svm", "search.trials=30"
 
 
@@ -58,9 +60,7 @@ def stop_when(folder, words, condition, how):
     wait_for(lambda: all(map(gone, workers)), 20)
 
 
-@pytest.mark.parametrize(
-    "name", [name if name == "tpe" else pytest.param(name, marks=pytest.mark.slow) for name in CASES]
-)
+@pytest.mark.parametrize("name", CASES)
 def test_a_stopped_search_ends_with_the_numbers_of_an_unbroken_one(new_folder, name):
     words, how = CASES[name]
     unbroken, broken = new_folder(), new_folder()
@@ -75,7 +75,6 @@ def test_a_stopped_search_ends_with_the_numbers_of_an_unbroken_one(new_folder, n
     assert all(broken.artifact(run, "model/model.npz").exists() for run in broken.runs())
 
 
-@pytest.mark.slow
 def test_a_kill_while_choosing_columns(new_folder):
     unbroken, broken = new_folder(), new_folder()
     words = "model=knn", "search.trials=3"
@@ -89,7 +88,6 @@ def test_a_kill_while_choosing_columns(new_folder):
     assert broken.numbers() == unbroken.numbers()
 
 
-@pytest.mark.slow
 def test_a_disk_that_takes_no_more(new_folder):
     unbroken, broken = new_folder(), new_folder()
     unbroken.run(*SVM)
@@ -108,7 +106,6 @@ def test_a_disk_that_takes_no_more(new_folder):
     assert broken.numbers() == unbroken.numbers()
 
 
-@pytest.mark.slow
 def test_finished_extended_fresh_and_changed(new_folder):
     direct, folder = new_folder(), new_folder()
     direct.run("search.trials=14")
@@ -143,7 +140,6 @@ def test_a_limit_that_falls_among_candidates_that_share_work_changes_none_of_the
     assert folder.numbers() == direct.numbers()
 
 
-@pytest.mark.slow
 def test_commands_at_once_in_a_new_folder(folder):
     (folder.path / "mlflow.db").unlink()
     children = [

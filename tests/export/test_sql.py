@@ -39,6 +39,7 @@ def prove(model, description, query, rows=None):
     return QueryVerifier(model, description, query).prove("the rows", [(rows, model.inspect(rows))])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SQL_MODELS)
 @pytest.mark.parametrize(("dialect", "run"), [("sqlite", in_sqlite), ("duckdb", in_duckdb)])
 def test_an_embedded_engine_gives_the_answers_of_predict(name, dialect, run):

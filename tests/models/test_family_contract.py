@@ -60,6 +60,7 @@ def case(request):
     return Case(*request.param)
 
 
+@pytest.mark.slow
 def test_shared_work_equals_plain_fits(case):
     train, X = case.fold.train, case.fold.X_valid
     shared = case.family.score_many(case.family.fit_many(train, case.group), X)

@@ -31,6 +31,7 @@ class TestRules:
         assert told["differs_yes"].tolist() == ["x1", "x0; x1", "x1; x2"]
         assert told["outlier_no"].tolist() == [True, False, True]
 
+    @pytest.mark.slow
     @given(st.integers(0, 10**6), st.sampled_from([0.1, 0.2]), st.sampled_from([0.4, 0.6]), st.sampled_from([2, 3]))
     def test_distance_equals_a_loop_over_every_association_rule(self, seed, support, confidence, length):
         from mlxtend.frequent_patterns import apriori, association_rules

@@ -18,6 +18,8 @@ from released.stores import (
     outputs,
 )
 
+pytestmark = pytest.mark.slow
+
 QUESTIONS = [(key, title) for key in WITH_A_LENDER for title in RELEASES[key].manifest["questions"]]
 with_a_lender = pytest.mark.parametrize("release", WITH_A_LENDER, indirect=True)
 
@@ -73,7 +75,6 @@ def test_monitoring_by_period_logs_what_the_release_logged(store):
         assert len(creditlab.monitor("lender", "lender_new.csv").history) == 2
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("release", SAME_METHOD, indirect=True)
 def test_a_finished_search_is_found_finished_by_its_command(release, store):
     def runs():

@@ -212,6 +212,7 @@ def test_configuration_keys(empty):
         assert set(keys.split()) <= set(found), section
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "keys"),
     [
@@ -238,6 +239,7 @@ def test_options_of_each_group(empty, group):
         empty.call("run", "--cfg", "job", f"{group}={option}")
 
 
+@pytest.mark.slow
 def test_exit_statuses(folder):
     folder.run("model=baseline", status=0)
     folder.run("model=rules", "search.trials=1", "model.params.min_support=1.0", status=1)  # every trial fails
@@ -276,6 +278,7 @@ def test_exceptions(empty):
         creditlab.compare("loans")
 
 
+@pytest.mark.slow
 def test_what_the_functions_return(folder):
     rows = folder.csv("loans.csv")
     rows["paid"] = rows["default"] == "no"  # a leak, for which promotion is refused
@@ -304,6 +307,7 @@ def test_example_and_check(lender):
     assert_has(checked, {TABLE: "findings columns correlations moves", list: "notes", str: "data_hash"})
 
 
+@pytest.mark.slow
 def test_a_ranking(lender):
     ranking = creditlab.compare("lender")
     assert_has(ranking, RANKING)

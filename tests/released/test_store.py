@@ -36,6 +36,7 @@ def predict_loans(store):
     return store.csv("scored.csv")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("key", "name"), NAMES)
 def test_compare_gives_the_released_table(shared_stores, key, name):
     shared_stores[key].call("compare", name, "-o", "table.csv")
@@ -53,6 +54,7 @@ def test_the_report_shows_every_released_search(shared_stores, key, name):
     assert page.count("data:image/png") >= len(searches)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("key", "model"), MODELS)
 def test_every_model_can_be_promoted_and_gives_its_released_scores(shared_stores, key, model):
     store, name, released = shared_stores[key], model["name"], RELEASES[key].table(model["scores"])
@@ -137,6 +139,7 @@ def test_rollback_goes_on_from_the_released_rollback(release, store):
     store.call("rollback", "loans", status=2)
 
 
+@pytest.mark.slow
 def test_promote_judges_released_searches_and_adds_to_the_history(release, store):
     store.call("promote", "loans", "--model", "baseline", status=3)
     assert champion_version(store) == 3
@@ -153,6 +156,7 @@ def test_promote_judges_released_searches_and_adds_to_the_history(release, store
     assert champion_version(store) == 3
 
 
+@pytest.mark.slow
 def test_monitor_reads_what_the_release_read(store):
     [released] = runs_of(store, "loans", "monitor")
     store.call("monitor", "loans", "loans_new.csv", "-o", "monitoring.html")

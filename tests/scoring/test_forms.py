@@ -115,6 +115,7 @@ def requests(frame):
     yield frame.to_csv(index=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seed", "trained"), list(enumerate(FORMS)), ids=lambda value: getattr(value, "__name__", None)
 )

@@ -14,6 +14,7 @@ from helpers import loans, search
 TREES = "model=tree", "space=tree_quick", "space.leaves=[1,5,6,7]"
 
 
+@pytest.mark.slow
 def test_a_hopeless_trial_stops_and_the_others_are_as_without_pruning():
     plain = search(loans(900), *TREES)
     pruned = search(loans(900), *TREES, "search.prune=true")
@@ -71,6 +72,7 @@ def test_a_trial_that_fails_later_takes_no_other_with_it():
     assert_array_equal(evaluations[1].scores, scores[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [0.01, 0.3])
 def test_of_two_equally_good_trials_one_is_rarely_stopped(rate):
     """The rule promises about 2 in 100. 6 of 100 is the 99th percentile of that."""

@@ -7,6 +7,7 @@ from creditlab.errors import SearchFailed
 from helpers import loans, search
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["naive_bayes", "knn", "tree"])
 def test_forward_selection_finds_the_informative_column_first(model):
     found = search(loans(600), f"model={model}", "selection.enabled=true", "folds=3", "search.trials=2")

@@ -20,6 +20,8 @@ from creditlab.tracking.store.client import open_store
 from helpers import Folder, free_port
 from servers import mlflow_server, postgres  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 FORCE = "--force", "--reason", "a drill"
 PREDICT = "predict", "loans", "loans.csv", "-o", "scored.csv"
 WRITES = (
@@ -201,7 +203,6 @@ def test_a_registered_model_from_before_us(store, tmp_path):
     assert (champion(store), client.get_registered_model("loans").description) == (1, "theirs")
 
 
-@pytest.mark.slow
 def test_a_deleted_run_and_mlflow_gc(store, request):
     promote_third(store)  # its files lie in the run of `first`, unlike those of version 1
     store.client.delete_run(version(store, 3).run_id)
@@ -262,7 +263,6 @@ def test_a_database_copied_without_its_artifacts(local, tmp_path):
     bare.call(*PREDICT)
 
 
-@pytest.mark.slow
 def test_a_read_only_store_can_be_read(original, tmp_path):
     folder = shutil.copytree(original.path, tmp_path / "theirs", ignore=shutil.ignore_patterns("*-wal", "*-shm"))
     subprocess.run(["chmod", "-R", "a-w", folder], check=True)
@@ -312,7 +312,6 @@ def is_killed(store, words, at):
     return process.exitcode != 0
 
 
-@pytest.mark.slow
 def test_a_kill_after_each_write_of_promote_and_of_rollback(store):
     promote = "promote", "loans", "--model", "first", *FORCE
     seen = set()
@@ -363,7 +362,6 @@ def test_promoters_on_three_machines_at_once(remote):
     assert history(remote)[2:] == [("promote", 2, 3), ("promote", 3, 4), ("promote", 4, 5)]
 
 
-@pytest.mark.slow
 def test_an_odd_folder_name_holds_its_own_store(original, tmp_path):
     folder = Folder(tmp_path / "a%20b? #1 100%")
     folder.path.mkdir()

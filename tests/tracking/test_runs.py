@@ -14,6 +14,8 @@ from creditlab.tracking.store.client import open_store
 from creditlab.verbs.common.mlflow_overview import ranking_page
 from helpers import free_port, listening, wait_for
 
+pytestmark = pytest.mark.slow
+
 SEARCH = "model=svm", "search=grid", "space.kernel=[radial]", "space.gamma=[0.05,0.051]", "space.C=[0.001,1,4]"
 SEARCH += ("search.sample=200", "search.trials=100")
 
@@ -120,7 +122,6 @@ def test_a_second_search_has_its_own_name_and_keeps_the_users_description(folder
     assert sorted(run.info.run_name for run in folder.runs("search")) == ["baseline", "baseline (2)"]
 
 
-@pytest.mark.slow
 def test_the_printed_address_shows_the_ranking_in_a_fresh_browser(store):
     from playwright.sync_api import sync_playwright
 

@@ -62,6 +62,7 @@ def test_an_impact_ratios_interval_is_near_statsmodels_score_interval():
     assert_allclose([ratio.value, ratio.low, ratio.high], [0.75, *theirs], atol=0.005)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("approval", "weighted"), [(0.8, False), (0.8, True), (0.97, False), (0.1, False)])
 def test_with_random_groups_the_interval_misses_one_about_one_time_in_twenty(approval, weighted):
     rng, misses = np.random.default_rng(0), 0
@@ -122,6 +123,7 @@ def audited(new_folder):
     return folder, frame
 
 
+@pytest.mark.slow
 def test_compare_shows_a_table_that_agrees_with_one_made_by_hand(audited):
     from creditlab.tracking.store.client import open_store
     from creditlab.verbs.common.ranking import compare_stored
@@ -144,6 +146,7 @@ def test_compare_shows_a_table_that_agrees_with_one_made_by_hand(audited):
         assert "Proxies" in text
 
 
+@pytest.mark.slow
 def test_the_impact_gate_is_off_unless_set_and_judges_the_served_cut_off(audited):
     folder, _ = audited
     limit = {"gates.min_impact_ratio": 0.8}

@@ -14,6 +14,8 @@ from creditlab.config import MonitorLimits
 from creditlab.validation.monitoring.maturity import maturity
 from creditlab.validation.monitoring.tables import periods_frame
 
+pytestmark = pytest.mark.slow
+
 LAST = str(PERIODS)
 BOOKS = ["20%", "1%", "3%, weighted"]
 

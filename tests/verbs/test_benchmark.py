@@ -10,6 +10,8 @@ from creditlab.report.ranking.verdict import unbeaten_benchmarks
 from creditlab.validation.ranking.comparison import rank
 from helpers import loans
 
+pytestmark = pytest.mark.slow
+
 BOOK = Book(0.1)
 
 

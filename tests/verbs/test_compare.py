@@ -1,10 +1,13 @@
 """The ranking that `creditlab compare` gives."""
 
 import pandas as pd
+import pytest
 
 from creditlab.tracking.store.client import open_store
 from creditlab.verbs.common.ranking import compare_stored
 from searched import BINARY
+
+pytestmark = pytest.mark.slow
 
 
 def behind_a_leading_blend(table):

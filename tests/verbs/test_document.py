@@ -169,6 +169,7 @@ def test_every_search_that_met_the_test_rows_counts(store):
     assert re.search(r"4 models, including this one, .*; 1 on only a part.*; 1 since deleted. For 1 ", result.as_text())
 
 
+@pytest.mark.slow
 def test_a_path_and_a_target_give_a_draft_that_names_what_is_missing(folder):
     folder.run("model=baseline")
     said = json.loads(folder.call("document", "loans", "-o", "document.html", "--json").out)

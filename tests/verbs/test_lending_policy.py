@@ -19,6 +19,8 @@ from creditlab.tracking.store.client import open_store
 from helpers import ROOT, Folder, loans
 from models_in_memory import serving
 
+pytestmark = pytest.mark.slow
+
 SCALE = "grade,upper\nA,0.05\nB,0.2\nC,0.5\nD,1\n"
 TEXTS = "column,code,text\ndebt,R1,Debts\nincome,R1,Debts\nhome,R2,Housing\nage,R3,Other\nregion,R3,Other\n"
 STAKES = "data.weight=weight", "data.benchmark=bureau", "data.exposure=income", "data.margin=0.1", "data.loss_rate=0.4"
@@ -146,7 +148,6 @@ def test_from_python_the_share_asked_for_is_approved_and_the_tables_carry_over(s
     assert "debt" in regraded.predict(later, reasons=1)["reason_1"].tolist()
 
 
-@pytest.mark.slow
 def test_a_policy_scores_alike_everywhere(store, tmp_path):
     store.call("recalibrate", "loans", "worse.csv", "--slope")
     rows = store.csv("later.csv")
@@ -161,7 +162,6 @@ def test_a_policy_scores_alike_everywhere(store, tmp_path):
         pd.testing.assert_frame_equal(pd.DataFrame(actual), expected, check_dtype=False, rtol=1e-12)
 
 
-@pytest.mark.slow
 def test_recalibration_moves_the_level_and_a_rollback_restores_everything(store):
     before = scored(store, "worse.csv")
     checks = store.json("monitor", "loans", "worse.csv", status=3)["result"]["readings"]
@@ -213,7 +213,6 @@ def test_a_mistake_changes_nothing(lender, words, said):
     assert len(store.client.search_model_versions()) == 1
 
 
-@pytest.mark.slow
 def test_a_released_version_gets_a_cut_off_table_and_a_recalibration(tmp_path):
     with tarfile.open(ROOT / "tests" / "released" / "format_1" / "store.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")

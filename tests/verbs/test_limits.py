@@ -12,6 +12,8 @@ from creditlab.verbs.run.job import prepare_job, run_prepared
 from creditlab.verbs.run.progress import Progress
 from helpers import COMPOSER, LOANS, Folder, noise, wait_for
 
+pytestmark = pytest.mark.slow
+
 MEMBERS = "model=all", "model.members={naive_bayes: {}, elastic_net: {}, tree: {}, ensemble: {}}"
 SMALL = "selection.enabled=false", "search.trials=12", "search.batch=4", "tracking.models=best"
 
@@ -35,7 +37,6 @@ def trials_by_label(folder):
     return {run.data.tags["creditlab.label"]: int(run.data.tags["creditlab.trials"]) for run in finished}
 
 
-@pytest.mark.slow
 def test_a_time_limit_leaves_a_result_that_can_be_repeated_and_continued(folder, tmp_path_factory):
     progress = OutOfTimeIn("elastic_net")
     with folder.inside(), SerialExecutor() as executor:
@@ -65,7 +66,6 @@ def test_however_short_the_limit_there_is_an_answer(folder):
     assert "time_limit: null" in folder.artifact(run, "config.yaml").read_text()
 
 
-@pytest.mark.slow
 def test_ctrl_c_leaves_a_comparison_of_what_is_done(folder):
     members = "model.members={naive_bayes: {}, forest: {space.trees: [3000]}}"
     words = "run", *LOANS, "model=all", members, "selection.enabled=false", "executor=serial"
@@ -80,7 +80,6 @@ def test_ctrl_c_leaves_a_comparison_of_what_is_done(folder):
     assert trials_by_label(folder) == {"naive_bayes": 5}
 
 
-@pytest.mark.slow
 def test_a_family_far_behind_gets_a_token_budget_and_its_row_says_so(folder):
     frame = noise(900, 3, 0)
     frame.assign(default=(frame["x0"] * frame["x1"] > 0) * 1).to_csv(folder.path / "loans.csv", index=False)

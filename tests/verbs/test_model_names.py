@@ -9,6 +9,8 @@ import creditlab
 from creditlab.errors import UserError
 from helpers import Folder
 
+pytestmark = pytest.mark.slow
+
 FIRST = "model=tree", "search.trials=1", "search=grid"
 FORCE = {"force": True, "reason": "a test"}
 
@@ -85,7 +87,6 @@ def test_runs_that_were_renamed_alike_stay_apart(store):
     assert ranked()[f"baseline ({run[:6]})"] == run
 
 
-@pytest.mark.slow
 def test_a_finished_extended_or_resumed_search_keeps_its_name(store):
     first = rename(store, "v2", "mine")
     same = "model=tree", "search=grid", "label=v2"
@@ -100,7 +101,6 @@ def test_a_finished_extended_or_resumed_search_keeps_its_name(store):
     assert ranked()["mine"] == extended
 
 
-@pytest.mark.slow
 def test_a_blend_knows_its_members_by_the_labels_that_they_were_run_with(store):
     store.run("model=naive_bayes", "selection.enabled=false", "search.trials=1")
     rename(store, "v2", "a first name")

@@ -14,6 +14,8 @@ import creditlab
 from helpers import for_task
 from searched import SCRIPT
 
+pytestmark = pytest.mark.slow
+
 BOOK = Book(0.02)
 
 
@@ -172,7 +174,6 @@ def test_a_mistake_in_by_leaves_no_run(monitor, store):
     assert periods[["period", "rows"]].to_numpy().tolist() == [["2025-02", 3_000]]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("task", ["multiclass", "regression", "survival"])
 def test_other_targets_are_not_described_as_defaults(folder, task):
     frame, keys = for_task(task, 1_600)

@@ -1,9 +1,12 @@
 """`creditlab predict`"""
 
 import pandas as pd
+import pytest
 
 from helpers import loans
 from models_in_memory import RIDGE
+
+pytestmark = pytest.mark.slow
 
 
 def test_predict_keeps_the_file_and_flags_what_it_cannot_read(folder):

@@ -7,6 +7,8 @@ import pytest
 import creditlab
 from helpers import loans, noise
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_severe_finding_stops_promotion_until_accepted(folder):
     frame = loans()

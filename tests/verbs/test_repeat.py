@@ -8,6 +8,8 @@ import pytest
 
 from helpers import Folder
 
+pytestmark = pytest.mark.slow
+
 QUICK = "search.trials=2", "tracking.models=best"
 
 
@@ -34,7 +36,6 @@ def repeat(folder, model, *words, status=0):
     )
 
 
-@pytest.mark.slow
 def test_a_blend_is_repeated_with_its_members_and_their_stored_bins(store):
     store.run("model=scorecard", "model.params.bins=bins.yaml", *QUICK)
     store.run("model=ensemble", *QUICK)
@@ -51,7 +52,6 @@ def test_a_blend_is_repeated_with_its_members_and_their_stored_bins(store):
     assert (record.info.status, record.data.tags["creditlab.same"]) == ("FINISHED", "true")
 
 
-@pytest.mark.slow
 def test_each_changed_stored_number_is_named_and_no_other(store):
     store.call("compare", "loans")  # points the copy's paths at itself
     run = latest(store, "naive_bayes")

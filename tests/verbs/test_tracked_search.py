@@ -5,6 +5,7 @@ import pytest
 from creditlab.search import method
 
 
+@pytest.mark.slow
 def test_a_failed_trial_keeps_its_traceback(folder):
     folder.run("model=baseline", "model.estimator=treacherous.Treacherous", "space.C=[1,2]", "search=grid")
     [failed] = [run for run in folder.runs("trial") if run.info.status == "FAILED"]
