@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 ARGS ?= model=svm data=german
+MARKS ?= not slow and not team
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 .PHONY: run lint test test-all test-team benchmarks manual
@@ -15,7 +16,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 test: lint
-	$(PYTEST) -m "not slow and not team"
+	$(PYTEST) -m "$(MARKS)"
 
 # Also the long simulations, most tests that use a store, and the pages in a browser, which needs Chromium on PATH.
 test-all: lint
