@@ -15,12 +15,11 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
+test test-all: lint
 	$(PYTEST) -m "$(MARKS)"
 
 # Also the long simulations, most tests that use a store, and the pages in a browser, which needs Chromium on PATH.
-test-all: lint
-	$(PYTEST) -m "not team"
+test-all: MARKS = not team
 
 # Dask and PostgreSQL. The tests start their own servers, and need PostgreSQL's programs.
 test-team: .venv/installed-team
