@@ -49,9 +49,13 @@ def test_a_repeat_gives_the_released_numbers(release, store, label):
     (store.path / "bins.yaml").unlink()  # the run's own copy is the one to use
     before = {run.info.run_id for run in store.runs("repeat")}
     assert before
-    # The additive model's tied scores can differ in the last bit, so its AUC needs the routines that wrote the store.
-    store.env["OPENBLAS_CORETYPE"] = "Haswell"
-    store.process("run", "--repeat", search["run"], "executor=serial")
+    repeat = "run", "--repeat", search["run"], "executor=serial"
+    if label == "additive":
+        # Its tied scores can differ in the last bit, so its AUC needs the same BLAS routines. They are chosen at start.
+        store.env["OPENBLAS_CORETYPE"] = "Haswell"
+        store.process(*repeat)
+    else:
+        store.call(*repeat)
     [record] = [run for run in runs_of(store, search["name"], "repeat") if run.info.run_id not in before]
     assert record.info.status == "FINISHED"
     assert not store.artifact(record, "differences.csv").exists()
