@@ -157,7 +157,7 @@ def test_the_docs_own_classifier_and_study(folder):
         folder.write(block.partition("\n")[0], block.partition("\n")[2].partition("```")[0])
     done = folder.call("run", "experiments=my_study", "folds=3", "search.trials=2", "executor=serial", "--json")
     assert {run.data.tags["creditlab.model"] for run in folder.runs("search")} == {"extra_trees", "logistic"}
-    assert [search["label"] for search in json.loads(done.out)["result"]["searches"]] == ["logistic", "extra trees"]
+    assert [search["label"] for search in done.result["searches"]] == ["logistic", "extra trees"]
 
 
 @pytest.mark.slow

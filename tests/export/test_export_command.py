@@ -1,7 +1,5 @@
 """`creditlab export` and `export_model`, on a store."""
 
-import json
-
 import pandas as pd
 import pytest
 
@@ -22,7 +20,7 @@ def promoted(new_folder):
 
 def test_the_query_and_its_checks_give_what_predict_gives(promoted):
     done = promoted.call("export", "loans", "-o", "model.sql", "--verify", "loans.csv", "--reasons", 2, "--json")
-    test_set, synthetic, own = json.loads(done.out)["result"]["proof"]
+    test_set, synthetic, own = done.result["proof"]
     assert (test_set["rows"], own["source"], own["rows"]) == (80, "loans.csv", 400)
     assert synthetic["rows"] > 0
     promoted.call("predict", "loans", "loans.csv", "-o", "scored.csv", "--reasons", 2)

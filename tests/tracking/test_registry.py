@@ -94,7 +94,7 @@ def history(store):
 
 
 def result_of(store, *words):
-    return json.loads(store.call(*words, "--json").out)["result"]
+    return store.call(*words, "--json").result
 
 
 def scored_by(store):

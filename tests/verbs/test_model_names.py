@@ -1,6 +1,5 @@
 """A search has one name: that of its MLflow run, as it stands."""
 
-import json
 import shutil
 
 import pytest
@@ -44,7 +43,7 @@ def rename(store, name, new_name):
 
 def scored_by(store, *flags):
     done = store.call("predict", "loans", "loans.csv", "-o", "scored.csv", "--json", *flags)
-    return json.loads(done.out)["result"]["label"]
+    return done.result["label"]
 
 
 def ranked(**options):
