@@ -3,6 +3,7 @@ description: The australian study of M. Caetano, Modelos de classificação (MSc
 common:
   data: australian
   search: grid
+  threshold: native
   objective: f1_accuracy
   selection.objective: f1
   prepare.clip: false

@@ -3,6 +3,7 @@ description: The bank study of M. Caetano, Modelos de classificação (MSc disse
 common:
   data: bank
   search: grid
+  threshold: native
   objective: f1_accuracy
   selection.objective: f1
   prepare.clip: false

@@ -3,6 +3,7 @@ description: The german study of M. Caetano, Modelos de classificação (MSc dis
 common:
   data: german
   search: grid
+  threshold: native
   objective: f1_accuracy
   selection.objective: f1
   prepare.clip: false

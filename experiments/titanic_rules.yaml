@@ -3,6 +3,7 @@ description: Behaviour patterns of the Titanic's passengers, by the limit rule a
 common:
   data: titanic
   search: grid
+  threshold: native
   objective: f1_accuracy
   test_size: 0.3
   prepare.missing_indicator: false

@@ -154,7 +154,9 @@ def test_profit_is_the_mean_for_an_applicant():
     metadata = RowMetadata(
         weight=np.array([2, 1, 0.5, 0.5]), gain=np.array([10, 20, 30, 40]), loss=np.array([50, 60, 70, 80])
     )
-    task = Binary(labels=["no", "yes"], threshold="profit").with_metadata(metadata)
+    task = Binary(labels=["no", "yes"], threshold="profit").with_training_rows(
+        np.arange(len(metadata.gain)) % 2, metadata
+    )
     decided = {"y_pred": np.array([0, 0, 1, 1])}
     assert task.evaluate(np.array([0, 1, 0, 1]), decided, ["profit"], metadata)["profit"] == (2 * 10 - 60) / 4
     assert task.break_even == pytest.approx(75 / (75 + 235))

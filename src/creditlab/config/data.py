@@ -37,6 +37,7 @@ class DataConfig:
     task: str | None = None
     positive: list[str] = field(default_factory=list)
     negative: list[str] = field(default_factory=list)
+    positive_is: str | None = None
     merge_classes: dict[str, Any] = field(default_factory=dict)
     drop_classes: list[str] = field(default_factory=list)
     event_time: str | None = None
@@ -49,6 +50,7 @@ class DataConfig:
     time: str | None = None
     time_gap: str | None = None
     test: str | None = None
+    sampled: bool | None = None  # whether `test` was sampled like the training rows
     weight: str | None = None
     benchmark: list[str] = field(default_factory=list)
     protected: Any = None  # a name, a list of names, or names mapped to their cuts
@@ -63,6 +65,7 @@ class DataConfig:
 
     def __post_init__(self) -> None:
         require(self.decimal in (None, ".", ","), "data.decimal", self.decimal, "'.' or ','")
+        require(self.positive_is in (None, "bad", "good"), "data.positive_is", self.positive_is, "bad or good")
         if self.base_rate is not None:
             require_share("data.base_rate", self.base_rate)
         if self.time_gap is not None and not self.time:

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import UserError, require_choice
-from .data import DataConfig
+from .data import Costs, DataConfig
 from .rules import AUTO, require, require_count, require_share, require_switch
 
 SAMPLERS = ("tpe", "grid", "random", "genetic")
 BALANCES = ("oversample", "undersample", "smote", "weights", "none")
+THRESHOLDS = (AUTO, "profit", "cost", "rate", "f1", "native")
 BUDGETS = ("full", "token", AUTO)
 TRANSFORMS = (AUTO, "zscore", "minmax", "log", "yeo_johnson", "none")
 
@@ -131,7 +132,7 @@ class Config:
     executor: ExecutorConfig = field(default_factory=ExecutorConfig)
     tracking: TrackingConfig = field(default_factory=TrackingConfig)
     objective: str | None = None
-    threshold: Any = "native"
+    threshold: Any = AUTO
     label: str | None = None
     seed: int = 0
     folds: int = 10
@@ -149,10 +150,19 @@ class Config:
         if "profit" in (self.objective, self.threshold) and self.data.exposure is None:
             raise UserError("Profit needs data.exposure=COLUMN, data.loss_rate and data.margin.")
         probability = isinstance(self.threshold, float) and 0 < self.threshold < 1
-        named = self.threshold in ("native", "f1", "cost", "profit")
+        named = self.threshold in THRESHOLDS
         require(
             named or probability,
             "threshold",
             self.threshold,
-            "native, f1, cost, profit, or a probability between 0 and 1",
+            f"{', '.join(THRESHOLDS)}, or a probability between 0 and 1",
         )
+
+    @property
+    def threshold_rule(self) -> str | float:
+        """The rule that sets the cut-off. `auto` becomes the best rule that the data's keys allow."""
+        if self.threshold != AUTO:
+            return self.threshold
+        if self.data.exposure is not None:
+            return "profit"
+        return "rate" if self.data.costs == Costs() else "cost"

@@ -141,7 +141,7 @@ def load_dataset(config: Config, frame: pd.DataFrame | None = None) -> Dataset:
     coded, _ = read_columns(columns, cells)
     train_structure = structure.take(split.train)
     return Dataset(
-        table=replace(table, task=table.task.with_metadata(train_metadata)),
+        table=replace(table, task=table.task.with_training_rows(table.y[split.train], train_metadata)),
         train_rows=split.train,
         test_rows=split.valid,
         train=CodedRows(coded, table.y[split.train], columns, table.task.outcome, train_metadata.weight, ordered),

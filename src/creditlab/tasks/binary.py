@@ -50,6 +50,7 @@ class Binary(Task[BinaryOutput]):
         "data.base_rate",
         "data.positive",
         "data.negative",
+        "data.positive_is",
         "data.benchmark",
         "data.exposure",
     )
@@ -59,6 +60,12 @@ class Binary(Task[BinaryOutput]):
     alarm_cost: float = 1.0
     base_rate: float | None = None  # it reaches the metrics as a weight for each class
     break_even: float | None = None  # with exposure and margin: the probability at which approving a row earns nothing
+    default_rate: float | None = None  # of the population that the training rows stand for
+    positive_is_good: bool = False
+
+    @property
+    def is_pd(self) -> bool:
+        return not self.positive_is_good
 
     @property
     def directions(self) -> Mapping[str, int]:
@@ -75,16 +82,18 @@ class Binary(Task[BinaryOutput]):
             return of_probabilities
         return of_probabilities | _COUNTED | (self.directions.keys() & {"profit"})
 
-    def with_metadata(self, metadata: RowMetadata) -> Self:
+    def with_training_rows(self, y: np.ndarray, metadata: RowMetadata) -> Self:
+        # Four digits can be typed again, and keep a model that predicts exactly this rate off the cut-off.
+        task = replace(self, default_rate=float(f"{np.average(y, weights=metadata.weight):.4g}"))
         if metadata.gain is None or metadata.loss is None:
-            return self
+            return task
         gain, loss = (np.average(amounts, weights=metadata.weight) for amounts in (metadata.gain, metadata.loss))
         if not gain or not loss:
             raise UserError(
                 "Profit cannot be measured, because the possible gain or loss is 0 for every applicant. "
                 "Check data.exposure, data.margin and data.loss_rate."
             )
-        return replace(self, break_even=float(gain / (gain + loss)))
+        return replace(task, break_even=float(gain / (gain + loss)))
 
     def describe_population(self, y: np.ndarray, weight: np.ndarray) -> str:
         return f"with weights, {np.average(y, weights=weight):.1%} are positive"
@@ -116,6 +125,8 @@ class Binary(Task[BinaryOutput]):
             return self.alarm_cost / (self.alarm_cost + self.miss_cost)
         if self.threshold == "profit" and self.break_even is not None:
             return self.break_even
+        if self.threshold == "rate" and self.default_rate is not None:
+            return self.default_rate
         if not isinstance(self.threshold, str):
             return self.threshold
         boundary = _best_f1_boundary(y, scores, metadata) if self.threshold == "f1" and len(y) else 0.0

@@ -107,6 +107,11 @@ class Task(ABC, Generic[OutputT]):
         return _RANGES.get(name, (0, 1))
 
     @property
+    def is_pd(self) -> bool:
+        """Whether the model gives a probability of a bad outcome, so that it has approvals and a lending policy."""
+        return False
+
+    @property
     def outcome(self) -> Outcome:
         return Outcome(self.name, len(self.labels))
 
@@ -115,8 +120,8 @@ class Task(ABC, Generic[OutputT]):
         """The metrics that a fold can have only once it is calibrated on other folds."""
         return ()
 
-    def with_metadata(self, metadata: RowMetadata) -> Self:
-        """Return the task with the settings that follow from the training rows' metadata."""
+    def with_training_rows(self, y: np.ndarray, metadata: RowMetadata) -> Self:
+        """Return the task with the settings that follow from the training rows."""
         return self
 
     def strata(self, y: np.ndarray) -> np.ndarray | None:

@@ -84,10 +84,11 @@ def learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) -> 
     if name == Binary.name:
         task = Binary(
             typed,
-            threshold=config.threshold,
+            threshold=config.threshold_rule,
             miss_cost=data.costs.false_negative,
             alarm_cost=data.costs.false_positive,
             base_rate=data.base_rate,
+            positive_is_good=data.positive_is == "good",
         )
         return task, TargetReader(column, classes)
 
@@ -127,7 +128,8 @@ def _refuse_unsuited_keys(task: type[Task], config: Config) -> None:
     for key in sorted({key for other in TASKS.values() for key in other.keys} - set(task.keys)):
         given = attrgetter(key)(config)
         default = attrgetter(key)(defaults)
-        if given != default and getattr(given, "method", None) != "none":
+        does_nothing = given == "native" or getattr(given, "method", None) == "none"
+        if given != default and not does_nothing:
             suited = [other.name for other in TASKS.values() if key in other.keys]
             raise UserError(
                 f"{key} does not apply to a {task.name} target, only to a {' or '.join(suited)} one. Remove it. "

@@ -37,7 +37,11 @@ _CHARTS = list_of(
     Codec(_write_chart, lambda stored: chart(stored["name"], _SERIES.read(stored["lines"]), stored["limits"]))
 )
 _TASKS: dict[str, Record[Any]] = {
-    "binary": Record(Binary, "labels", "threshold", "miss_cost", "alarm_cost", "base_rate", "break_even"),
+    "binary": Record(
+        Binary,
+        *("labels", "threshold", "miss_cost", "alarm_cost", "base_rate", "break_even"),
+        *("default_rate", "positive_is_good"),
+    ),
     "multiclass": Record(Multiclass, "labels"),
     "regression": Record(Regression, "labels"),
     "survival": Record(Survival, "labels", "grid", "times"),

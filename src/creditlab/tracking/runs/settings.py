@@ -15,6 +15,7 @@ from ...data.dataset import digest
 from ...models import FAMILIES
 from ...search.method import METHOD_CHANGES, METHOD_VERSION
 from ...search.setup import Setup
+from ...tasks import Binary
 from ..formats.upgrades import older_fingerprints
 from ..store.location import redact_within
 
@@ -55,6 +56,8 @@ def fingerprint(setup: Setup, members: Sequence[str] = ()) -> Fingerprint:
     """Return a search's fingerprint. For a blend, `members` are the ids of its member searches."""
     # Defaults are left out, so that a key added in a later release does not orphan a stored search.
     defaults = flat_settings(Config())
+    if isinstance(setup.dataset.task, Binary):
+        defaults["threshold"] = "native"  # stored fingerprints leave out this value, whatever the default is
     changed = {
         key: value
         for key, value in flat_settings(setup.config).items()

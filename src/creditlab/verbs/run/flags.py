@@ -23,7 +23,7 @@ main keys, default first:
   space=      the model's own, or a grid such as svm_german; model.params.C=1 fixes a value
   balance=    oversample, undersample, smote, weights, none
   objective=  roc_auc, f1, accuracy, f1_accuracy, cost, or another logged metric
-  threshold=  native, f1, cost, profit, or a probability
+  threshold=  auto, profit, cost, rate, f1, native, or a probability
   experiments=  german_study, australian_study, bank_study, titanic_rules, or a file in ./experiments
   seed=0 folds=10 test_size=0.2 workers=CORES label=TEXT
 
