@@ -11,7 +11,7 @@ from scipy.stats import beta
 from sklearn.metrics import roc_auc_score
 
 from creditlab.config import MonitorLimits
-from creditlab.validation.monitoring.maturity import maturity
+from creditlab.data.later.maturity import maturity
 from creditlab.validation.monitoring.tables import periods_frame
 
 pytestmark = pytest.mark.slow

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...config import MonitorLimits
+from ...data.later.maturity import Maturity, maturity
 from ...data.later.periods import Periods
 from ...errors import listing
 from ...prepare.row_metadata import or_ones
 from ..evidence import EvaluatedModel
-from .maturity import Maturity, maturity
 from .results import CheckResult, Period
 from .rows import ReferenceDistributions
 from .scored import MonitoredScores
