@@ -8,7 +8,7 @@ import pandas as pd
 from creditlab.config import MonitorLimits
 from creditlab.data.later.periods import Periods
 from creditlab.prepare.row_metadata import RowMetadata
-from creditlab.validation.monitoring import LaterSample, Monitoring, assess
+from creditlab.validation.monitoring import LaterSample, Monitoring
 
 from .common import show
 from .safeguards.books import PSI, Book, goods_sampled
@@ -63,7 +63,7 @@ def monitor(searched: Searched, loans: pd.DataFrame, alpha: float = MonitorLimit
         metadata=RowMetadata(weight=loans["weight"].to_numpy() if "weight" in loans else None),
         periods=Periods("period", [str(number + 1) for number in range(PERIODS)], loans["period"].to_numpy()),
     )
-    return assess(searched.candidate, searched.reference, rows.weighed(), replace(MonitorLimits(), alpha=alpha))
+    return searched.monitor_sample(rows.weighed(), replace(MonitorLimits(), alpha=alpha))
 
 
 def failed_periods(result: Monitoring) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from creditlab.config import Gates, MonitorLimits
+from creditlab.data.later.judgement import LaterFacts
 from creditlab.execution.serial import SerialExecutor
 from creditlab.models import BASELINE, ENSEMBLE
 from creditlab.prepare.row_metadata import RowMetadata
@@ -18,7 +19,8 @@ from creditlab.search.stored_model import ModelMaker
 from creditlab.search.trials import Listener
 from creditlab.validation.evidence import EvaluatedModel, HoldoutSet
 from creditlab.validation.gates import Gate, GateCode, check_gates
-from creditlab.validation.monitoring import LaterSample, Monitoring, ReferenceDistributions, assess
+from creditlab.validation.later_outcomes import DecidingModel, with_judgement
+from creditlab.validation.monitoring import Baseline, LaterSample, Monitoring, ReferenceDistributions, assess
 from creditlab.validation.ranking.comparison import rank
 from creditlab.verbs.common.profiling import profile_dataset
 from creditlab.verbs.run.run_content import make_candidate
@@ -58,10 +60,25 @@ class Searched:
         return self.candidate.predictions_for(rows)["rank"]
 
     def monitor(self, rows: pd.DataFrame) -> Monitoring:
-        y = rows["bad"].to_numpy() if "bad" in rows else np.empty(0)
+        known = rows["bad"].notna().to_numpy() if "bad" in rows else np.zeros(len(rows), dtype=bool)
+        y = rows["bad"][known].to_numpy(int) if "bad" in rows else np.empty(0)
         metadata = RowMetadata(weight=rows["weight"].to_numpy() if "weight" in rows else None)
-        new = LaterSample(self.candidate.model.read(rows), y, np.full(len(rows), "bad" in rows), metadata)
-        return assess(self.candidate, self.reference, new, MonitorLimits())
+        return self.monitor_sample(LaterSample(self.candidate.model.read(rows), y, known, metadata), MonitorLimits())
+
+    def monitor_sample(self, rows: LaterSample, limits: MonitorLimits) -> Monitoring:
+        champion, model = self.candidate, self.candidate.model
+        probability = model.outputs(rows.coded, model.pipeline.score(rows.coded))["probability"]
+        decisions = DecidingModel(champion).decisions(probability, rows.metadata.weight)
+        judged = with_judgement(
+            rows,
+            champion,
+            "the rows",
+            blank=~rows.has_outcome,
+            facts=LaterFacts(),
+            periods=rows.periods,
+            decisions=decisions,
+        ).as_selected()
+        return assess(champion, Baseline.for_rows(champion, self.reference, judged.booking), judged, limits)
 
 
 def search(frame: pd.DataFrame, *words: str, members: tuple[Searched, ...] = ()) -> Searched:

@@ -51,6 +51,7 @@ class DataConfig:
     time_gap: str | None = None
     test: str | None = None
     sampled: bool | None = None  # whether `test` was sampled like the training rows
+    mature: bool | None = None  # whether the blank outcomes of `test` will never be known
     weight: str | None = None
     benchmark: list[str] = field(default_factory=list)
     protected: Any = None  # a name, a list of names, or names mapped to their cuts

@@ -1,8 +1,8 @@
-"""The limits of `promote` and `monitor`."""
+"""The limits of `promote`, `recalibrate` and `monitor`."""
 
 from dataclasses import dataclass, field
 
-from .rules import require_share
+from .rules import require, require_share
 
 
 @dataclass
@@ -17,11 +17,16 @@ class Gates:
     max_relative_calibration_error: float = 0.2
     benchmark_alpha: float = 0.05
     min_impact_ratio: float | None = None
+    max_level_gap: float = 0.2
+    max_approval_change: float = 0.05
+    max_odds_shift: float = 3.0
 
     def __post_init__(self) -> None:
         require_share("gates.alpha", self.alpha)
         require_share("gates.champion_alpha", self.champion_alpha)
         require_share("gates.benchmark_alpha", self.benchmark_alpha)
+        require(self.max_approval_change >= 0, "gates.max_approval_change", self.max_approval_change, "0 or more")
+        require(self.max_odds_shift >= 1, "gates.max_odds_shift", self.max_odds_shift, "a factor of 1 or more")
         if self.min_impact_ratio is not None:
             require_share("gates.min_impact_ratio", self.min_impact_ratio)
 
@@ -38,9 +43,12 @@ class MonitorLimits:
     max_out_of_range_share: float = 0.05
     max_odds_ratio: float = 1.25
     max_relative_rate_gap: float = 0.5
+    max_level_gap: float = 0.2
+    performance_alpha: float = 0.07
 
     def __post_init__(self) -> None:
         require_share("monitor.alpha", self.alpha)
+        require_share("monitor.performance_alpha", self.performance_alpha)
 
 
 @dataclass

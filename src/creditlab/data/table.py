@@ -12,12 +12,15 @@ from ..prepare.row_metadata import RowMetadata
 from ..scoring.columns import Column
 from ..scoring.values import level_key
 from ..tasks import Task
+from .later.maturity import rarer_rate
+from .later.sampling import TrainingSampling
 from .schema.kinds import Kind
 from .schema.learn_columns import learn_kind, learn_marks, model_columns, summarise_columns
 from .schema.metadata_columns import MetadataColumns
 from .schema.roles import columns_with_roles, with_exact_names
 from .schema.target import TargetReader, learn_target
 from .schema.times import Times, read_times
+from .schema.weights import at_base_rate
 from .sources.raw_table import read_source, source_name
 from .sources.test_file import read_test_file
 
@@ -78,7 +81,7 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
     # The test file is added only now, so that nothing is learned from it.
     in_test_file = None
     if data.test:
-        later, y_later = _test_rows(data, frame, target, columns, metadata_columns, notes)
+        later, y_later = _test_rows(data, frame, task, y, target, columns, metadata_columns, notes)
         in_test_file = np.arange(len(y) + len(y_later)) >= len(y)
         frame, y = pd.concat([frame, later]), np.concatenate([y, y_later])
     metadata = metadata_columns.read(frame)
@@ -112,6 +115,8 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
 def _test_rows(
     data: DataConfig,
     frame: pd.DataFrame,
+    task: Task,
+    y: np.ndarray,
     target: TargetReader,
     columns: list[Column],
     metadata_columns: MetadataColumns,
@@ -119,12 +124,19 @@ def _test_rows(
 ) -> tuple[pd.DataFrame, np.ndarray]:
     names = [*(column.input_name for column in columns), *metadata_columns.readers, data.time]
     needed = [name for name in dict.fromkeys(names) if name in frame.columns and name not in (None, data.weight)]
-    later, y, its_notes = read_test_file(data, target, list(map(str, needed)), optional=list(frame.columns))
-    notes += its_notes
-    if data.weight and data.weight not in later.columns:
-        notes.append(f"data.test has no column '{data.weight}', so its rows are not weighted.")
-        later = later.assign(**{data.weight: 1.0})
-    return later, y
+    classes, own_weight = task.strata(y), metadata_columns.read(frame).weight
+    weight = own_weight if data.base_rate is None else at_base_rate(y, own_weight, data.base_rate)
+    rate = rarer_rate(classes, weight)
+    later, y_later, its_notes = read_test_file(data, target, list(map(str, needed)), list(frame.columns), rate)
+    has_weights = data.weight in later.columns
+    sampling = TrainingSampling.from_rows(classes, weight, data.weight, data.base_rate is not None)
+    notes += filter(None, [*its_notes, sampling.assumption(data.sampled, has_weights, "data.test")])
+    if data.weight and not has_weights:
+        # The factors of data.base_rate are applied later, to both files.
+        by_class = TrainingSampling.from_rows(classes, own_weight, data.weight, False).class_weights
+        as_sampled = by_class[task.strata(y_later)] if data.sampled and by_class is not None else 1.0
+        later = later.assign(**{data.weight: as_sampled})
+    return later, y_later
 
 
 def _orders(frame: pd.DataFrame, data: DataConfig, columns: list[Column]) -> dict[str, list[str]]:

@@ -1,4 +1,4 @@
-"""The gates of a promotion as a table."""
+"""The gates of a promotion or a recalibration, as a table and in sentences."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,7 +6,19 @@ from typing import Any
 import pandas as pd
 
 from ..display.blocks import Table
-from ..validation.gates import Gate
+from ..invocation import option
+from ..validation.gates import NOT_JUDGED, Gate, GateCode
+
+
+def unjudged_text(gates: Sequence[Gate]) -> str:
+    """Name the gates that could not be judged, in a sentence that follows another. It is empty if all were judged."""
+    # With no champion there is nothing to judge, and a comparison with one that is not judged refuses.
+    names = [one.name for one in gates if one.result == NOT_JUDGED and (one.code != GateCode.CHAMPION or one.required)]
+    return f" Not judged: {', '.join(names)}." if names else ""
+
+
+def how_to_override() -> str:
+    return f"To override the gates, give {option('force')} and {option('reason')}."
 
 
 def gates_table(gates: Sequence[Gate] | Sequence[Mapping[str, Any]], title: str = "") -> Table:

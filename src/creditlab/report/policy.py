@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from ..display.blocks import Block, Table, Text
+from ..display.blocks import Answer, Block, Table, Text
 from ..errors import listing
 from ..scoring.policy import Policy
+from ..validation.policy.change import Change
 from ..validation.policy.cutoffs import Approval
 from ..validation.policy.grades import BackTest
 from ..validation.policy.study import Cutoff, CutoffStudy
@@ -39,9 +40,25 @@ def approval_text(approval: Approval) -> str:
     """Describe one cut-off's effect on one set of rows."""
     if math.isnan(approval.bad_rate.value):
         return f"On {approval.rows}: nobody is approved."
-    said = f"On {approval.rows}: approval rate {with_interval(approval.approval_rate, _SHARE)}, "
+    share, row = ("share of the booked loans kept", "loan") if approval.is_of_booked else ("approval rate", "applicant")
+    said = f"On {approval.rows}: {share} {with_interval(approval.approval_rate, _SHARE)}, "
     said += f"bad rate of the approved {with_interval(approval.bad_rate, _SHARE)}"
-    return f"{said}, profit per applicant {with_interval(approval.profit, _MONEY)}." if approval.profit else f"{said}."
+    return f"{said}, profit per {row} {with_interval(approval.profit, _MONEY)}." if approval.profit else f"{said}."
+
+
+def change_answers(change: Change | None) -> Iterator[Answer]:
+    """Yield the approval rate and the mean PD before and after a change of champion."""
+    if change is None:
+        yield Answer("Approval rate", "not compared, because no applicants can be scored by both models", "warning")
+        return
+    before, after = change.approval_rate
+    yield Answer("Approval rate", f"from {before:.1%} to {after:.1%}, on {change.name}")
+    yield Answer("Mean PD", "from {:.2%} to {:.2%}".format(*change.mean_probability))
+    yield Answer(
+        "Decisions",
+        f"{change.decisions:,} of {change.rows:,} change: {change.newly_declined:,} to a decline and "
+        f"{change.newly_approved:,} to an approval",
+    )
 
 
 def cutoff_blocks(cutoff: Cutoff | None, title: str = "Cut-off") -> Iterator[Block]:

@@ -12,7 +12,7 @@ from .columns import BadInput
 from .outputs import BinaryOutput, Columns, log_odds
 from .values import name_key
 
-POLICY_FORMAT = 1
+POLICY_FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ class Policy:
     recalibration: Recalibration | None = None
     grades: list[Grade] = field(default_factory=list)  # safest first; the last reaches 1
     reason_texts: list[ReasonText] = field(default_factory=list)
+    approval_rate: float | None = None  # if the cut-off was set as an approval rate; scoring does not use it
 
     def to_dict(self) -> dict[str, Any]:
         return {"format_version": POLICY_FORMAT, **asdict(self)}
@@ -78,6 +79,7 @@ class Policy:
             recalibration=Recalibration(**plain["recalibration"]) if plain["recalibration"] else None,
             grades=[Grade(**grade) for grade in plain["grades"]],
             reason_texts=[ReasonText(**text) for text in plain["reason_texts"]],
+            approval_rate=plain.get("approval_rate"),
         )
 
     def apply(self, output: BinaryOutput, scores: np.ndarray, columns: Columns) -> Columns:
@@ -99,6 +101,10 @@ class Policy:
 
     def _recalibrated(self, odds: np.ndarray) -> np.ndarray:
         return self.recalibration.slope * odds + self.recalibration.shift if self.recalibration else odds
+
+    def recalibrated(self, probability: float) -> float:
+        """Return the policy's PD for a PD of the search's own model."""
+        return float(expit(self._recalibrated(logit(probability)))) if self.recalibration else probability
 
     def threshold_at(self, points: int) -> float:
         """Return the cut-off probability that approves these points and more. It lies between two whole points."""

@@ -72,6 +72,9 @@ class Regression(Task[RegressionOutput]):
     ) -> Estimate:
         return estimate.within(*self.range_of(name))
 
+    def level_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
+        return y, predictions["value"]
+
     def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Figure:
         low, high = float(y.min()), float(y.max())
         dots = thinned_series("", y, predictions["value"], "dots")

@@ -90,6 +90,16 @@ class Survival(Task[SurvivalOutput]):
     def chance_error(self, y: np.ndarray, metadata: RowMetadata) -> float:
         return auc_error(0.5, *_sizes(y, metadata))
 
+    def level_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
+        """Return each row's event and its cumulative hazard, both up to its own time or the end of the grid."""
+        grid = np.array([0, *self.grid])
+        hazards = -np.log(np.column_stack([np.ones(len(y)), predictions["curves"]]).clip(1e-12))
+        times = np.minimum(y[:, 0], grid[-1])
+        # The hazard is taken as constant between two times of the grid.
+        parts = np.clip((times[:, None] - grid[:-1]) / np.maximum(np.diff(grid), 1e-300), 0, 1)
+        parts[:, np.diff(grid) == 0] = 1
+        return y[:, 1] * (y[:, 0] <= grid[-1]), (parts * np.diff(hazards)).sum(axis=1)
+
     def trial_chart(self, y: np.ndarray, predictions: Predictions, metadata: RowMetadata = NO_METADATA) -> Figure:
         band = score_bands(predictions["rank"], 3, metadata.weight)
         end = float(y[:, 0].max())

@@ -176,6 +176,12 @@ class Task(ABC, Generic[OutputT]):
         """Return events (n,) as 0 and 1 with their predicted probabilities, or None if the task has none."""
         return None
 
+    def level_pairs(self, y: np.ndarray, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
+        """Return each row's observed and expected outcome (n,), whose means agree if the model's level is right."""
+        pairs = self.calibration_pairs(y, predictions)
+        assert pairs is not None
+        return pairs
+
     def guess(
         self,
         y_train: np.ndarray,

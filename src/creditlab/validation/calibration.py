@@ -10,6 +10,7 @@ from ..metrics.rates import OverallCalibration, overall_calibration
 from ..prepare.row_metadata import RowMetadata
 
 LEAST_EVENTS = 10  # with fewer, both predicted and observed, even odds that are wrong by a factor of 3 would pass
+_WIDEST_LIMIT = 3  # a check that would pass odds that are wrong by this factor has judged nothing
 _MOST_INTERCEPT_ERROR = 0.12  # the error with about 70 positives; training on fewer earns no wider limit
 
 
@@ -44,11 +45,12 @@ def check_calibration(
     level = overall_calibration(events, probability, metadata)
     by_chance = -ndtri(alpha / 2) * math.hypot(level.error, model_error)
     rarer_outcome = min(max(level.predicted, level.observed), len(events) - min(probability.sum(), events.sum()))
+    allowed = max(tolerance, math.exp(min(by_chance, 50)))
     return CalibrationCheck(
         level=level,
         factor=math.exp(abs(level.shift)),
-        allowed=max(tolerance, math.exp(min(by_chance, 50))),
-        enough_events=rarer_outcome >= LEAST_EVENTS,
+        allowed=allowed,
+        enough_events=rarer_outcome >= LEAST_EVENTS and allowed <= max(_WIDEST_LIMIT, tolerance),
     )
 
 

@@ -1,8 +1,8 @@
 """The detection of periods whose outcomes are still incomplete.
 
 The first outcomes to be known are a biased sample: early defaults, or loans that were repaid early. So the outcomes of
-an incomplete period are not checked. However, some rows never get an outcome, such as declined applicants. A share of
-missing outcomes that many periods have in common is assumed to be of that kind.
+an incomplete period are not checked. However, some rows never get an outcome, such as offers that were not taken up.
+A share of missing outcomes that many periods have in common is assumed to be of that kind.
 """
 
 import math
@@ -25,6 +25,19 @@ class Maturity:
     usual_lack: float  # the share of rows without an outcome that a complete period has
 
 
+def rarer_rate(classes: np.ndarray | None, weight: np.ndarray | None) -> float:
+    """Return the population's share of the rarest class, or one half for a numeric target."""
+    if classes is None:
+        return 0.5
+    totals = np.bincount(classes, weight)
+    return float(totals.min() / totals.sum())
+
+
+def is_negligible(lack: float, rarer_rate: float) -> bool:
+    """Return whether this share of missing outcomes is too small to bias the known ones."""
+    return lack <= _NEGLIGIBLE * rarer_rate
+
+
 def maturity(rows: np.ndarray, lacking: np.ndarray, *, rarer_rate: float, alpha: float, least_rows: int) -> Maturity:
     """Find the incomplete periods, from each period's count of `rows` and of rows `lacking` an outcome.
 
@@ -37,7 +50,7 @@ def maturity(rows: np.ndarray, lacking: np.ndarray, *, rarer_rate: float, alpha:
     fullest = sizeable[lack[sizeable].argmin()]
     usual = float(lack[fullest])
     negligible = _NEGLIGIBLE * rarer_rate
-    if usual <= negligible:
+    if is_negligible(usual, rarer_rate):
         return Maturity(lack > usual + negligible, 0.0)
     tolerated = _USUAL_ODDS_RATIO * usual / (1 - usual + _USUAL_ODDS_RATIO * usual)
     by_chance = -ndtri(alpha) * np.sqrt(usual * (1 - usual) * (1 / rows + 1 / rows[fullest]))

@@ -24,17 +24,20 @@ class LaterOutcomes:
     _respelt: dict[str, str] = field(default_factory=dict)
     _counts: Counter[str] = field(default_factory=Counter)
 
-    def read(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """Return the outcomes of the rows that have one, and the mask of those rows."""
+    def read(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the outcomes of the rows that have one, the mask of those rows, and the mask of blank outcomes.
+
+        A row in neither mask has a label that the search left out.
+        """
         labels = {name: find_column(name, rows.columns) for name in self.target.names}
         self._absent = [name for name, label in labels.items() if label is None]
         if self._absent:
-            return np.empty(0), np.zeros(len(rows), dtype=bool)
+            return np.empty(0), np.zeros(len(rows), dtype=bool), np.ones(len(rows), dtype=bool)
         columns = [self.target.column, self.target.time] if self.target.time else [self.target.column]
         cells = pd.DataFrame({column.name: self._readable(column, rows[labels[column.name]]) for column in columns})
         y, known = self.target.read(cells)
         self._counts.update(rows=len(rows), without=int((~known).sum()))
-        return y, known
+        return y, known, np.any([np.isnan(column.read(cells[column.name])[0]) for column in columns], axis=0)
 
     def _readable(self, column: Column, cells: pd.Series) -> pd.Series:
         unreadable = column.read(cells)[1]

@@ -1,12 +1,12 @@
 """Putting later rows into periods, by one of their columns."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from ...config.rules import invalid
 from ...errors import UserError, listing, unknown
 from ...invocation import option
 from ...scoring.columns import find_column
@@ -25,6 +25,11 @@ class Periods:
     column: str
     names: list[str]  # earliest first
     codes: np.ndarray  # (rows,) positions in `names`, and -1 where the cell is blank
+
+    @property
+    def are_times(self) -> bool:
+        """Whether the periods follow each other in time. Names without digits, such as regions, do not."""
+        return all(any(map(str.isdigit, name)) for name in self.names)
 
     def take(self, rows: np.ndarray) -> "Periods":
         return replace(self, codes=self.codes[rows])
@@ -97,10 +102,12 @@ class PeriodRule:
         return [names[position] for position in np.argsort(keys, kind="stable")]
 
 
-def period_rule(by: str | None, day_first: object) -> PeriodRule | None:
-    if not isinstance(day_first, bool | None):
-        raise invalid("data.day_first", day_first, "true or false")
-    return None if by is None else PeriodRule(by, day_first)
+def periods_of_time(cells: pd.Series, day_first: bool | None) -> Periods | None:
+    """Return the months of a column of dates, or else its own values as periods, or None if there are too many."""
+    for by in (f"{cells.name}:month", str(cells.name)):
+        with suppress(UserError):
+            return PeriodRule(by, day_first).read(cells)
+    return None
 
 
 def _text(value: object) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...scoring.storage import pack, unpack
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SUMMARY_FILE = "summary.json"
 TEST_ROWS_FILE = "test_rows.npz"
 IDENTITY_FILE = "training_row_hashes.npz"

@@ -1,6 +1,7 @@
 """Upgrading what earlier releases stored, as it is loaded. No other module of the store knows about older formats.
 
-Version 0.1.0 wrote format 1, by method 1. A model's own file is upgraded in `scoring`, which travels with the model.
+Version 0.1.0 wrote format 1, by method 1. Format 2 lacks only keys that have defaults.
+A model's own file is upgraded in `scoring`, which travels with the model.
 """
 
 import io
@@ -161,11 +162,15 @@ def population_metadata(test_rows: Stored) -> Stored:
 
 
 def upgrade_entry(entry: Stored) -> Stored:
-    """Return a history entry whose gates have all of today's keys. Until 0.2.0, a gate was known by its name."""
+    """Return a history entry with all of today's keys.
+
+    Until 0.2.0, a gate was known by its name, and the limit of the impact ratio was only in its text.
+    """
     gates = [
         {"evidence": {}, "required": False, "code": _GATE_CODES.get(gate["name"], "")} | gate for gate in entry["gates"]
     ]
-    return entry | {"gates": gates}
+    limits = [gate["limit"].removeprefix("at least ") for gate in gates if gate["code"] == "impact_ratio"]
+    return {"min_impact_ratio": float(limits[0]) if limits else None} | entry | {"gates": gates}
 
 
 def method_of(run: Run) -> int:

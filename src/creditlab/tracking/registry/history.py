@@ -14,7 +14,7 @@ from ..formats.records import Record, list_of
 from ..formats.upgrades import upgrade_entry
 from ..store.provenance import user_name
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _PREFIX = "creditlab.history."
 _LONGEST_REASON = 1_000
 _LONGEST_ENTRY = 4_700  # a registry tag holds 5,000 characters, and a claim adds some
@@ -34,6 +34,7 @@ class Entry:
     threshold: float | None = None
     policy: str = ""  # the policy besides the threshold, in words
     gates: list[dict[str, Any]] = field(default_factory=list)  # the fields of each `Gate`
+    min_impact_ratio: float | None = None  # the limit that it was judged under
     who: str = field(default_factory=user_name)
     when: str = field(default_factory=lambda: datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S UTC"))
 
@@ -58,6 +59,7 @@ class Entry:
 _ENTRY = Record(
     Entry,
     *("action", "version", "run_id", "label", "previous", "reason", "forced", "threshold", "policy", "who", "when"),
+    "min_impact_ratio",
     gates=list_of(Record(dict, "code", "name", "result", "figure", "limit", "evidence", "required")),
 )
 

@@ -51,12 +51,14 @@ def _metrics(result: Monitoring, headline: str) -> dict[str, float]:
         "psi_largest": psi.max(),
         "limits_failed": len(result.failures),
     }
-    if result.decisions:
+    if result.decisions and result.decisions.approval_rate is not None:
         metrics["approval_rate"] = result.decisions.approval_rate
     if outcomes := result.outcomes:
         metrics[f"monitor_{headline}"] = outcomes.performance.value
         if outcomes.level:
             metrics |= {"predicted_positives": outcomes.level.predicted, "observed_positives": outcomes.level.observed}
+        if outcomes.means:
+            metrics |= {"predicted_mean": outcomes.means.predicted, "observed_mean": outcomes.means.observed}
     return metrics
 
 

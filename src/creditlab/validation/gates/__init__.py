@@ -21,17 +21,19 @@ def check_gates(
     champion: EvaluatedModel | None,
     limits: Gates,
     threshold: float | None = None,
+    is_booked: bool = False,
 ) -> list[Gate]:
     """Judge every gate that can be judged before the model is registered.
 
     `corrected` is the model's headline metric, adjusted for picking the best of the searches. `threshold` is the cut-
-    off that it will be served with, if that is not the search's own.
+    off that it will be served with, if that is not the search's own. `is_booked` says that its test set
+    holds only loans that the champion approved.
     """
     gates = [
         clean_data(evaluated.summary),
         beats_baseline(evaluated, corrected, limits),
         *(beats_benchmark(evaluated, corrected, one, limits) for one in evaluated.summary.benchmarks),
-        test_confirms(evaluated, corrected, limits),
+        test_confirms(evaluated, corrected, limits, threshold if is_booked else None),
         calibrated(evaluated, limits),
         not_worse_than_champion(evaluated, champion, limits),
     ]

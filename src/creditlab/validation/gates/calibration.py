@@ -1,12 +1,13 @@
-"""The gate on the accuracy of the predicted probabilities."""
+"""The gate on the accuracy of the predicted probabilities, or on the level of other predictions."""
 
 from dataclasses import replace
 
 from ...config import Gates
 from ...display.formats import number_text, share_text
 from ...metrics.rates import rate_bands
-from ..calibration import LEAST_EVENTS, check_calibration, count_of_events, intercept_error
+from ..calibration import check_calibration, count_of_events, intercept_error
 from ..evidence import EvaluatedModel
+from ..level import check_level, level_text
 from .gate import NOT_JUDGED, PASSED, Gate, GateCode, judged
 
 
@@ -15,7 +16,7 @@ def calibrated(evaluated: EvaluatedModel, limits: Gates) -> Gate:
     task, rows = evaluated.summary.task, evaluated.held_out
     pairs = task.calibration_pairs(rows.y, rows.predictions)
     if pairs is None:
-        return Gate(GateCode.CALIBRATION, NOT_JUDGED, f"a {task.name} model has no class probabilities")
+        return _level_holds(evaluated, limits)
     model_error = intercept_error(pairs, rows.metadata, evaluated.train_to_test)
     whole = check_calibration(
         pairs, rows.metadata, tolerance=limits.max_odds_ratio, alpha=limits.alpha, model_error=model_error
@@ -26,7 +27,7 @@ def calibrated(evaluated: EvaluatedModel, limits: Gates) -> Gate:
     tolerance = min(limits.max_calibration_error, limits.max_relative_calibration_error * min(rate, 1 - rate))
     by_chance = bands.error_by_chance(limits.alpha)
     # With more than two classes, the calibrated event is that the most probable class is the true one.
-    events = "defaults" if task.name == "binary" else "correct"
+    events = "defaults" if task.is_pd else f"of '{task.labels[1]}'" if task.name == "binary" else "correct"
     totals = f"{whole.level.observed:,.0f} {events}, {count_of_events(whole.level.predicted)} predicted"
     gate = judged(
         GateCode.CALIBRATION,
@@ -41,5 +42,25 @@ def calibrated(evaluated: EvaluatedModel, limits: Gates) -> Gate:
         allowed_error=tolerance + by_chance,
     )
     if gate.result == PASSED and not whole.enough_events:
-        return replace(gate, result=NOT_JUDGED, figure=totals, limit=f"{LEAST_EVENTS} rows of each class")
+        return replace(gate, result=NOT_JUDGED, figure=f"{totals}: too few to judge", limit="more rows of each class")
     return gate
+
+
+def _level_holds(evaluated: EvaluatedModel, limits: Gates) -> Gate:
+    rows = evaluated.held_out
+    level = check_level(
+        evaluated, rows.y, rows.predictions, rows.metadata, tolerance=limits.max_level_gap, alpha=limits.alpha
+    )
+    figure = level_text(evaluated.summary.task, level)
+    if not level.failed and not level.is_precise:
+        return Gate(GateCode.CALIBRATION, NOT_JUDGED, f"{figure}: too few rows to judge", "more rows")
+    return judged(
+        GateCode.CALIBRATION,
+        not level.failed,
+        figure,
+        f"a gap of at most {share_text(level.allowed)}",
+        predicted=level.predicted,
+        observed=level.observed,
+        gap=level.gap,
+        allowed_gap=level.allowed,
+    )

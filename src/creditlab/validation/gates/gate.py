@@ -21,6 +21,9 @@ class GateCode(StrEnum):
     CALIBRATION = "calibration"
     CHAMPION = "champion"
     IMPACT_RATIO = "impact_ratio"
+    APPROVAL_CHANGE = "approval_change"
+    RANKING = "ranking"
+    ODDS_SHIFT = "odds_shift"
     RELOAD = "reload"
 
 
@@ -32,6 +35,9 @@ _NAMES = {
     GateCode.CALIBRATION: "calibration",
     GateCode.CHAMPION: "against the champion",
     GateCode.IMPACT_RATIO: "impact ratio",
+    GateCode.APPROVAL_CHANGE: "change in approvals",
+    GateCode.RANKING: "still ranks",
+    GateCode.ODDS_SHIFT: "shift of the odds",
     GateCode.RELOAD: "same scores on reload",
 }
 

@@ -40,7 +40,7 @@ def shared_rows(first: EvaluatedModel, second: EvaluatedModel) -> Iterator[Commo
     for owner, other in ((first, second), (second, first)):
         rows = owner.held_out
         try:
-            unseen = _unseen_by(other, owner)
+            unseen = unseen_by(other, owner)
             if unseen is None:
                 continue
             others = other.predictions_for(rows.frame[unseen])
@@ -51,7 +51,7 @@ def shared_rows(first: EvaluatedModel, second: EvaluatedModel) -> Iterator[Commo
         yield CommonTestSet(rows.y[unseen], rows.metadata.take(unseen), *pair)
 
 
-def _unseen_by(other: EvaluatedModel, owner: EvaluatedModel) -> np.ndarray | None:
+def unseen_by(other: EvaluatedModel, owner: EvaluatedModel) -> np.ndarray | None:
     """Return the mask of `owner`'s test rows that `other` was not trained on, or None if rows cannot be matched."""
     if owner.identity.test_ids is not None and other.identity.train_ids is not None:
         return ~np.isin(owner.identity.test_ids, other.identity.train_ids)

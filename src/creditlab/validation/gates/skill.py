@@ -11,6 +11,7 @@ from ...display.formats import metric_name
 from ...metrics.significance import Estimate, pooled, with_error, z_score
 from ..calibration import LEAST_EVENTS
 from ..evidence import EvaluatedModel
+from ..policy.approved_auc import aucs_under
 from .gate import NOT_JUDGED, PASSED, Gate, GateCode, gain_text, judged
 
 # In cross-validation each row is used for both training and scoring, which doubles the variance of a useless score.
@@ -51,16 +52,22 @@ def beats_baseline(evaluated: EvaluatedModel, corrected: Estimate, limits: Gates
     return judged(GateCode.BASELINE, gain.value > needed, figure, limit, gain=gain.value, needed=needed)
 
 
-def test_confirms(evaluated: EvaluatedModel, corrected: Estimate, limits: Gates) -> Gate:
-    """Require that the test score is not significantly worse than the corrected cross-validated score."""
+def test_confirms(evaluated: EvaluatedModel, corrected: Estimate, limits: Gates, under: float | None = None) -> Gate:
+    """Require that the test score is not significantly worse than the corrected cross-validated score.
+
+    If the test set holds booked loans, both scores are of the PDs that are `under` the cut-off.
+    """
     task, name = evaluated.summary.task, evaluated.summary.task.headline
     direction = task.directions[name]
     test = evaluated.summary.performance.test_intervals[name]
+    if under is not None:
+        on_folds, test = aucs_under(evaluated, under)
+        corrected = on_folds.shifted(corrected.value - evaluated.summary.performance.corrected[name].value)
     worse, better = -direction * math.inf, direction * math.inf
     error = math.hypot(corrected.error_towards(worse), test.error_towards(better))
     allowed = -ndtri(limits.alpha)
     worst = corrected.value - direction * allowed * error
-    tested = f"{metric_name(name)} {test.value:,.3f} on the test set"
+    tested = f"{metric_name(name)} {test.value:,.3f} on the test set{'' if under is None else ' among the approved'}"
     gate = judged(
         GateCode.TEST_SET,
         z_score(direction * (corrected.value - test.value), error) <= allowed,

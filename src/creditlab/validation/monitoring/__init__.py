@@ -8,54 +8,54 @@ import pandas as pd
 from ...config import MonitorLimits
 from ..evidence import EvaluatedModel
 from ..fairness.following import followed_ratios
-from ..policy.rows import unrecalibrated_threshold
+from ..policy.rows import binary_output, unrecalibrated_threshold
+from .baseline import Baseline
 from .periods import assess_periods
 from .results import SCORE, CheckCode, CheckResult, Monitoring
-from .rows import LaterSample, ReferenceDistributions, held_out_rows
+from .rows import LaterSample, ReferenceDistributions
 from .scored import MonitoredScores
 from .stability import check_stability, columns_frame, score_shares
 
-__all__ = ["SCORE", "CheckCode", "CheckResult", "LaterSample", "Monitoring", "ReferenceDistributions", "assess"]
+__all__ = [
+    "SCORE",
+    "Baseline",
+    "CheckCode",
+    "CheckResult",
+    "LaterSample",
+    "Monitoring",
+    "ReferenceDistributions",
+    "assess",
+]
 
-_MAY_BE_BIASED = (
-    "If the missing outcomes will be known later, the known ones are a biased sample. "
-    "Monitor by month to leave out the months whose outcomes are incomplete."
-)
 
-
-def assess(
-    champion: EvaluatedModel, reference: ReferenceDistributions, rows: LaterSample, limits: MonitorLimits
-) -> Monitoring:
+def assess(champion: EvaluatedModel, baseline: Baseline, rows: LaterSample, limits: MonitorLimits) -> Monitoring:
     """Check all the rows together, and each period separately if the rows have periods."""
     scored = MonitoredScores.from_sample(champion, rows)
-    subjects = scored.subjects(reference)
+    subjects = scored.subjects(baseline.distributions)
     readings = check_stability(subjects, limits)
-    if rows.periods:
-        over_time = assess_periods(scored, rows.periods, reference, limits)
-        periods, notes = over_time.periods, over_time.notes
-        outcomes = scored.take(over_time.complete).outcomes(limits)
-    else:
-        periods, notes = [], [_MAY_BE_BIASED] if 0 < len(rows.y) < len(rows.coded) else []
-        outcomes = scored.outcomes(limits)
+    notes = rows.notes + rows.warnings
+    if rows.periods and (undated := int((rows.periods.codes < 0).sum())):
+        notes.append(f"{undated:,} rows have no '{rows.periods.column}', so they are in no period.")
     return Monitoring(
         rows=len(rows.coded),
         stability=readings,
         columns=columns_frame(subjects, readings),
         score_shares=score_shares(subjects[0]),
-        outcomes=outcomes,
+        outcomes=scored.outcomes(baseline.performance, limits),
         rows_needed=limits.min_rows,
-        notes=rows.notes + notes + rows.warnings,
+        notes=notes,
         groups=_approval_ratios(scored),
         decisions=scored.decisions(),
-        decisions_before=MonitoredScores.from_sample(champion, held_out_rows(champion)).decisions(),
-        periods=periods,
+        decisions_before=MonitoredScores.from_sample(champion, baseline.rows).decisions(),
+        periods=assess_periods(scored, rows.periods, baseline, limits) if rows.periods else [],
         weighted=rows.metadata.weight is not None,
+        booking=rows.booking,
     )
 
 
 def _approval_ratios(scored: MonitoredScores) -> pd.DataFrame:
     model, rows = scored.champion.model, scored.rows
-    if not rows.metadata.protected or model.output["task"] != "binary":
+    if not rows.metadata.protected or not scored.champion.summary.task.is_pd or rows.is_booked_only:
         return pd.DataFrame()
-    approved = model.outputs(rows.coded, scored.scores)["probability"] < model.output["threshold"]
+    approved = model.outputs(rows.coded, scored.scores)["probability"] < binary_output(model)["threshold"]
     return followed_ratios(scored.champion, unrecalibrated_threshold(model), approved, rows.metadata)

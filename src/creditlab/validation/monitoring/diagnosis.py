@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ..evidence import EvaluatedModel
+from .baseline import Baseline
 from .moves import Move, move_of
 from .results import STABILITY_CHECKS, CheckResult, Monitoring
-from .rows import LaterSample, ReferenceDistributions, held_out_rows
+from .rows import LaterSample
 from .shifts import score_shifts
 
 
@@ -26,14 +27,12 @@ class Diagnosis:
         return self.shifts.query("shift_low > 0 or shift_high < 0")
 
 
-def diagnose(
-    champion: EvaluatedModel, reference: ReferenceDistributions, rows: LaterSample, result: Monitoring
-) -> Diagnosis:
+def diagnose(champion: EvaluatedModel, baseline: Baseline, rows: LaterSample, result: Monitoring) -> Diagnosis:
     """Explain the failed stability checks. If some periods failed, use only those: others dilute the change."""
-    model = champion.model
+    model, reference = champion.model, baseline.distributions
     failures = [one for one in result.failures if one.check in STABILITY_CHECKS]
     moved_periods = _periods_of(failures, result)
-    shifts = score_shifts(model, held_out_rows(champion), _within(rows, moved_periods))
+    shifts = score_shifts(model, baseline.rows, _within(rows, moved_periods))
     positions = {model.columns[j].name: j for j in model.used}
     moves = []
     for name in shifts["column"]:

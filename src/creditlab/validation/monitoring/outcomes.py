@@ -16,6 +16,7 @@ from ...prepare.row_metadata import RowMetadata
 from ...tasks.task import Predictions
 from ..calibration import LEAST_EVENTS, check_calibration, intercept_error
 from ..evidence import EvaluatedModel
+from ..level import check_level
 from ..policy.grades import back_test
 from .results import CheckCode, CheckResult, OutcomeChecks, Rates
 
@@ -35,22 +36,35 @@ def served_predictions(champion: EvaluatedModel, coded: np.ndarray, scores: np.n
 
 
 def assess_outcomes(
-    champion: EvaluatedModel, y: np.ndarray, predictions: Predictions, metadata: RowMetadata, limits: MonitorLimits
+    champion: EvaluatedModel,
+    validated: Estimate,
+    y: np.ndarray,
+    predictions: Predictions,
+    metadata: RowMetadata,
+    limits: MonitorLimits,
 ) -> OutcomeChecks:
-    """Check performance and, where the task has probabilities, calibration."""
+    """Check the performance against `validated`, and the level of the predictions against the outcomes."""
     task, policy = champion.summary.task, champion.model.policy
-    outcomes = _ranking(champion, task.intervals(y, predictions, [task.headline], metadata)[task.headline], y, limits)
+    now = task.intervals(y, predictions, [task.headline], metadata)[task.headline]
+    outcomes = _ranking(champion, validated, now, y, limits)
     if policy.grades:
         outcomes = replace(outcomes, grades=back_test(policy, y, predictions["probability"], metadata))
     pairs = task.calibration_pairs(y, predictions)
-    return outcomes if pairs is None else _with_rates(outcomes, champion, pairs, metadata, limits)
+    if pairs is not None:
+        return _with_rates(outcomes, champion, pairs, metadata, limits)
+    means = check_level(champion, y, predictions, metadata, tolerance=limits.max_level_gap, alpha=limits.alpha)
+    if not means.failed and not means.is_precise:
+        return replace(outcomes, means=means, not_judged=[*outcomes.not_judged, "the level needs more outcomes"])
+    reading = CheckResult(CheckCode.LEVEL_GAP, "the whole book", means.gap, means.allowed)
+    return replace(outcomes, means=means, readings=[*outcomes.readings, reading])
 
 
-def _ranking(champion: EvaluatedModel, now: Estimate, y: np.ndarray, limits: MonitorLimits) -> OutcomeChecks:
+def _ranking(
+    champion: EvaluatedModel, before: Estimate, now: Estimate, y: np.ndarray, limits: MonitorLimits
+) -> OutcomeChecks:
     task, name = champion.summary.task, champion.summary.task.headline
-    before = champion.summary.performance.corrected[name]
     error = math.hypot(now.error_towards(before.value), before.error_towards(now.value))
-    allowed = limits.max_performance_drop * abs(before.value) - ndtri(limits.alpha) * error
+    allowed = np.maximum(limits.max_performance_drop * abs(before.value), -ndtri(limits.performance_alpha) * error)
     drop = CheckResult(
         CheckCode.PERFORMANCE_DROP, name, task.directions[name] * (before.value - now.value), float(allowed)
     )
@@ -59,6 +73,8 @@ def _ranking(champion: EvaluatedModel, now: Estimate, y: np.ndarray, limits: Mon
     if drop.failed or (rarer >= LEAST_EVENTS and not math.isnan(allowed)):
         return OutcomeChecks(len(y), now, before, [drop])
     needed = f"{metric_name(name)} needs {LEAST_EVENTS} rows with the rarer outcome, and has {rarer}"
+    if rarer >= LEAST_EVENTS:
+        needed = f"{metric_name(name)} needs more rows of this kind at validation to compare with"
     return OutcomeChecks(len(y), now, before, [], not_judged=[needed])
 
 
@@ -84,7 +100,7 @@ def _with_rates(
     not_judged = list(outcomes.not_judged)
     if not whole.enough_events:
         readings = [one for one in readings if one.failed]
-        not_judged.append(f"calibration needs {LEAST_EVENTS} predicted or observed rows of each outcome")
+        not_judged.append("calibration needs more rows with the rarer outcome")
     return replace(
         outcomes,
         readings=outcomes.readings + readings,

@@ -6,8 +6,10 @@ from typing import Literal
 
 import pandas as pd
 
+from ...data.later.booking import Booking
 from ...metrics.rates import OverallCalibration
 from ...metrics.significance import Estimate
+from ..level import LevelCheck
 from ..policy.grades import BackTest
 
 SCORE = "(score)"
@@ -24,10 +26,11 @@ class CheckCode(StrEnum):
     PERFORMANCE_DROP = "performance_drop"
     ODDS_RATIO = "odds_ratio"
     RATE_GAP = "rate_gap"
+    LEVEL_GAP = "level_gap"
 
 
 STABILITY_CHECKS = (CheckCode.PSI, CheckCode.MISSING_CHANGE, CheckCode.UNSEEN_SHARE, CheckCode.OUT_OF_RANGE)
-CALIBRATION_CHECKS = (CheckCode.ODDS_RATIO, CheckCode.RATE_GAP)
+CALIBRATION_CHECKS = (CheckCode.ODDS_RATIO, CheckCode.RATE_GAP, CheckCode.LEVEL_GAP)
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class CheckResult:
     check: CheckCode
     subject: str
     value: float
-    limit: float  # the configured limit plus the allowance for sampling error
+    limit: float  # the configured limit, raised to allow for sampling error
     period: str | None = None  # None for the whole file
 
     @property
@@ -65,6 +68,7 @@ class OutcomeChecks:
     rates: Rates | None = None
     bands: pd.DataFrame | None = None
     grades: BackTest | None = None
+    means: LevelCheck | None = None  # for amounts and times to an event
     not_judged: list[str] = field(default_factory=list)  # each says what the check would need
 
 
@@ -72,7 +76,7 @@ class OutcomeChecks:
 class Decisions:
     """The approval rate and the mean PD of some rows. Neither needs outcomes."""
 
-    approval_rate: float
+    approval_rate: float | None  # None where the rows are booked loans only
     predicted: float  # the mean probability
 
 
@@ -128,6 +132,13 @@ class Monitoring:
     decisions_before: Decisions | None = None  # on the test set
     periods: list[Period] = field(default_factory=list)  # earliest first
     weighted: bool = False
+    booking: Booking | None = None  # if only the approved have outcomes
+
+    @property
+    def approval_rates(self) -> tuple[float, float] | None:
+        """The approval rate at validation and now, if the rows show it."""
+        before, now = (one.approval_rate if one else None for one in (self.decisions_before, self.decisions))
+        return None if before is None or now is None else (before, now)
 
     @property
     def readings(self) -> list[CheckResult]:

@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ...data.dataset import Dataset
+from ...data.later.booking import Booking
 from ...data.later.periods import Periods
 from ...errors import UserError
 from ...metrics.stability import Distribution
 from ...prepare.row_metadata import NO_METADATA, RowMetadata
+from ...scoring import StoredModel
+from ...scoring.outputs import output_columns
 from ..evidence import EvaluatedModel
 
 
@@ -45,6 +48,19 @@ class LaterSample:
     # The cells that hold a new category, with NaN elsewhere. Columns without new categories are left out.
     new_levels: pd.DataFrame = field(default_factory=pd.DataFrame)
     periods: Periods | None = None
+    booking: Booking | None = None  # if only the approved have outcomes
+    mature: np.ndarray | None = None  # the mask of the rows in complete periods; None means all
+    approved: np.ndarray | None = None  # the mask of the rows under the cut-off of `booking`; None means all
+
+    @property
+    def usable(self) -> np.ndarray:
+        """The mask of the rows whose outcomes can be used."""
+        return np.all([self.has_outcome, *(mask for mask in (self.mature, self.approved) if mask is not None)], axis=0)
+
+    @property
+    def is_booked_only(self) -> bool:
+        """Whether the declined applicants are absent, so that no share of these rows is an approval rate."""
+        return self.booking is not None and not self.booking.has_declined
 
     def take(self, kept: np.ndarray) -> "LaterSample":
         """Return the rows in the mask `kept`."""
@@ -57,7 +73,17 @@ class LaterSample:
             other_scores={key: scores[kept] for key, scores in self.other_scores.items()},
             new_levels=self.new_levels.reindex(np.flatnonzero(kept)).reset_index(drop=True),
             periods=self.periods.take(kept) if self.periods else None,
+            mature=None if self.mature is None else self.mature[kept],
+            approved=None if self.approved is None else self.approved[kept],
         )
+
+    def as_selected(self) -> "LaterSample":
+        """Leave out the few booked loans above the cut-off, so that the rows are selected like their baseline."""
+        if not self.is_booked_only or self.approved is None:
+            return self
+        if not self.approved.any():
+            raise UserError("No row has a PD under the cut-off, so these are not booked loans. Remove data.booked.")
+        return self.take(self.approved)
 
     def weighed(self) -> "LaterSample":
         """Drop the rows of weight 0, and scale the other weights to a mean of 1."""
@@ -74,3 +100,8 @@ def held_out_rows(champion: EvaluatedModel) -> LaterSample:
     """Return the champion's test set in the same form as new rows."""
     test = champion.held_out
     return LaterSample(champion.model.read(test.frame), test.y, np.ones(len(test.y), dtype=bool), test.metadata)
+
+
+def first_output(model: StoredModel, scores: np.ndarray) -> np.ndarray:
+    """Return the monitored score. Like its reference it ignores the policy, so a recalibration is not seen as drift."""
+    return next(iter(output_columns(model.output, scores).values())).astype(float)

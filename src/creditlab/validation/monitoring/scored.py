@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...config import MonitorLimits
-from ...scoring import StoredModel
-from ...scoring.outputs import output_columns
+from ...metrics.significance import Estimate
 from ..evidence import EvaluatedModel
 from .outcomes import assess_outcomes, served_predictions
 from .results import SCORE, Decisions, OutcomeChecks
-from .rows import LaterSample, ReferenceDistributions
+from .rows import LaterSample, ReferenceDistributions, first_output
 from .stability import MonitoredVariable
 
 
@@ -38,25 +37,21 @@ class MonitoredScores:
             *(MonitoredVariable(model.columns[j].name, reference.columns[j], coded[:, j], weight) for j in model.used),
         ]
 
-    def outcomes(self, limits: MonitorLimits) -> OutcomeChecks | None:
-        """Check the rows that have an outcome, or return None if there are none."""
-        rows, known = self.rows, self.rows.has_outcome
-        if not len(rows.y):
+    def outcomes(self, validated: Estimate, limits: MonitorLimits) -> OutcomeChecks | None:
+        """Check the rows whose outcomes can be used, or return None if there are none."""
+        if not self.rows.usable.any():
             return None
-        predictions = served_predictions(self.champion, rows.coded[known], self.scores[known])
-        return assess_outcomes(self.champion, rows.y, predictions, rows.metadata.take(known), limits)
+        usable = self.take(self.rows.usable)
+        predictions = served_predictions(self.champion, usable.rows.coded, usable.scores)
+        return assess_outcomes(self.champion, validated, usable.rows.y, predictions, usable.rows.metadata, limits)
 
     def decisions(self) -> Decisions | None:
-        """Return the approval rate and the mean PD, or None if the task is not binary."""
-        if self.champion.model.output["task"] != "binary":
+        """Return the approval rate and the mean PD, or None if the model gives no PD."""
+        if not self.champion.summary.task.is_pd:
             return None
         served, weight = served_predictions(self.champion, self.rows.coded, self.scores), self.rows.metadata.weight
+        approval_rate = float(np.average(served["y_pred"] == 0, weights=weight))
         return Decisions(
-            approval_rate=float(np.average(served["y_pred"] == 0, weights=weight)),
+            approval_rate=None if self.rows.is_booked_only else approval_rate,
             predicted=float(np.average(served["probability"], weights=weight)),
         )
-
-
-def first_output(model: StoredModel, scores: np.ndarray) -> np.ndarray:
-    """Return the monitored score. Like its reference it ignores the policy, so a recalibration is not seen as drift."""
-    return next(iter(output_columns(model.output, scores).values())).astype(float)

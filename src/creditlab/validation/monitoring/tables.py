@@ -28,12 +28,14 @@ def periods_frame(result: Monitoring, headline: str) -> pd.DataFrame:
 def _period_row(period: Period, headline: str) -> dict[str, Any]:
     psi, outcomes = period.stability[0], period.outcomes
     row = {"period": period.name, "rows": period.rows, "share": period.share, "psi": psi.value, "psi_limit": psi.limit}
-    if period.decisions:
+    if period.decisions and period.decisions.approval_rate is not None:
         row["approval_rate"] = period.decisions.approval_rate
     row["with_outcome"] = period.with_outcome
     row |= as_ranking_metric(outcomes.performance if outcomes else UNKNOWN, headline).named(ranking_metric(headline))
     if outcomes and outcomes.rates:
         row |= {"predicted": outcomes.rates.predicted, **outcomes.rates.observed.named("observed")}
+    elif outcomes and outcomes.means:
+        row |= {"predicted_mean": outcomes.means.predicted, "observed_mean": outcomes.means.observed}
     elif period.decisions:
         row |= {"predicted": period.decisions.predicted, **UNKNOWN.named("observed")}
     return row | {"result": period.result}

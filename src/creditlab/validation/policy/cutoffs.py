@@ -19,23 +19,24 @@ class Approval:
     approval_rate: Estimate
     bad_rate: Estimate  # among the approved
     profit: Estimate | None  # the mean for an applicant, approved or not
+    is_of_booked: bool = False  # the rate and the profit are then of booked loans, since the applicants are unknown
 
 
 def approval_at(rows: ScoredRows, policy: Policy, threshold: float) -> Approval:
-    approved = rows.probability(policy) < threshold
-    return Approval(
-        rows=rows.name,
-        approval_rate=rows.share(approved, np.ones(len(approved), dtype=bool)),
-        bad_rate=rows.share(rows.y, approved),
-        profit=rows.mean(approved * earnings(rows.y, rows.metadata)) if rows.can_measure_profit else None,
-    )
+    approved, everyone = rows.probability(policy) < threshold, rows.applicants or rows
+    approval_rate = everyone.share(everyone.probability(policy) < threshold, np.ones(len(everyone.y), dtype=bool))
+    profit = rows.mean(approved * earnings(rows.y, rows.metadata)) if rows.can_measure_profit else None
+    if profit and rows.applicants and approved.any():
+        profit = profit.scaled(approval_rate.value / np.average(approved, weights=rows.weight))
+    return Approval(rows.name, approval_rate, rows.share(rows.y, approved), profit, not rows.has_approval_rate)
 
 
 def every_cutoff(rows: ScoredRows, policy: Policy) -> pd.DataFrame:
     """Return one row for each distinct cut-off, strictest first.
 
     The columns are `threshold`, `approval_rate` and `bad_rate`. A policy that decides by points adds `points`, the
-    lowest approved score, and rows with an exposure and a margin add `profit`.
+    lowest approved score, and rows with an exposure and a margin add `profit`. For booked loans it ends at the
+    cut-off that they were booked under.
     """
     probability = rows.probability(policy)
     if policy.points_scale:
@@ -44,18 +45,20 @@ def every_cutoff(rows: ScoredRows, policy: Policy) -> pd.DataFrame:
         table = pd.DataFrame({"threshold": [policy.threshold_at(one) for one in points], "points": points})
     else:
         distinct = np.unique(probability)
-        table = pd.DataFrame({"threshold": _short_number_between(distinct, np.append(distinct[1:], 1))})
-    order = np.argsort(probability, kind="stable")
-    approved_rows = np.searchsorted(probability[order], table["threshold"], side="left")
+        end = max(rows.highest_known, np.nextafter(distinct[-1], 2)) if rows.booked else 1
+        table = pd.DataFrame({"threshold": _short_number_between(distinct, np.append(distinct[1:], end))})
 
-    def approved_total(amounts: np.ndarray) -> np.ndarray:
-        return np.append(0, np.cumsum(amounts[order]))[approved_rows]
+    def approved_mean(of: ScoredRows, amounts: np.ndarray | float) -> np.ndarray:
+        risk = probability if of is rows else of.probability(policy)
+        order = np.argsort(risk, kind="stable")
+        totals = np.append(0, np.cumsum((of.weight / of.weight.sum() * amounts)[order]))
+        return totals[np.searchsorted(risk[order], table["threshold"], side="left")]
 
-    share = rows.weight / rows.weight.sum()
-    table["approval_rate"] = approved_total(share).clip(max=1)
-    table["bad_rate"] = approved_total(share * rows.y) / table["approval_rate"]
+    share = approved_mean(rows, 1).clip(max=1)
+    table["approval_rate"] = approved_mean(rows.applicants, 1).clip(max=1) if rows.applicants else share
+    table["bad_rate"] = approved_mean(rows, rows.y) / share
     if rows.can_measure_profit:
-        table["profit"] = approved_total(share * earnings(rows.y, rows.metadata))
+        table["profit"] = approved_mean(rows, earnings(rows.y, rows.metadata)) * (table["approval_rate"] / share)
     return table
 
 

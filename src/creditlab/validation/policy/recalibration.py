@@ -1,6 +1,6 @@
 """Recalibration, which moves a model's PDs to a new default rate without changing its ranking."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import brentq
@@ -17,14 +17,18 @@ _LEAST_EVENTS_FOR_SLOPE = 50
 _LEAST_SLOPE = 0.1
 
 
-def to_rate(policy: Policy, rows: ScoredRows, rate: float) -> Policy:
+def shift_to_rate(policy: Policy, rows: ScoredRows, rate: float) -> float:
+    """Return the shift at which the rows' mean PD is `rate`, with the policy's present slope."""
+    return _shift_to(rate, _present_slope(policy) * _own_log_odds(policy, rows), rows.weight)
+
+
+def to_rate(policy: Policy, rows: ScoredRows, rate: float, rate_name: str = "default rate") -> Policy:
     """Return the policy under which the rows' mean PD is `rate`. Their outcomes are not used."""
-    slope = _present_slope(policy)
-    shift = _shift_to(rate, slope * _own_log_odds(policy, rows), rows.weight)
-    return replace(policy, recalibration=Recalibration(slope, shift, 0.0, f"a given default rate of {rate:.2%}"))
+    shift, basis = shift_to_rate(policy, rows, rate), f"a given {rate_name} of {rate:.2%}"
+    return replace(policy, recalibration=Recalibration(_present_slope(policy), shift, 0.0, basis))
 
 
-def to_outcomes(policy: Policy, rows: ScoredRows, with_slope: bool) -> Policy:
+def to_outcomes(policy: Policy, rows: ScoredRows, with_slope: bool, rate_name: str = "default rate") -> Policy:
     """Return the policy under which the rows' mean PD equals their default rate, optionally with a fitted slope."""
     _require_events(rows, with_slope)
     own = _own_log_odds(policy, rows)
@@ -37,7 +41,8 @@ def to_outcomes(policy: Policy, rows: ScoredRows, with_slope: bool) -> Policy:
     rate = float(np.average(rows.y, weights=rows.weight))
     shift = _shift_to(rate, slope * own, rows.weight)
     error = intercept_error((rows.y, expit(slope * own + shift)), rows.metadata, train_to_test=1.0)
-    basis = f"the default rate of {rate:.2%} in {rows.name}" + (", with a new slope" if with_slope else "")
+    basis = f"the {rate_name} of {rate:.2%} {'among the approved ' if rows.booked else ''}in {rows.name}"
+    basis += ", with a new slope" if with_slope else ""
     return replace(policy, recalibration=Recalibration(slope, shift, error, basis))
 
 
@@ -66,33 +71,3 @@ def _shift_to(rate: float, log_odds: np.ndarray, weight: np.ndarray) -> float:
         return float(np.average(expit(log_odds + shift), weights=weight)) - rate
 
     return float(brentq(excess, logit(rate) - log_odds.max() - 1, logit(rate) - log_odds.min() + 1))
-
-
-@dataclass(frozen=True)
-class Change:
-    """The effect of a recalibration on some rows. Each pair holds the value before and the value after."""
-
-    rows: int
-    newly_declined: int
-    newly_approved: int
-    mean_probability: tuple[float, float]
-    approval_rate: tuple[float, float]
-
-    @property
-    def decisions(self) -> int:
-        return self.newly_declined + self.newly_approved
-
-
-def change_between(before: Policy, after: Policy, rows: ScoredRows, threshold: float) -> Change:
-    def mean(values: np.ndarray) -> float:
-        return float(np.average(values, weights=rows.weight))
-
-    old, new = rows.probability(before), rows.probability(after)
-    was_approved, is_approved = old < threshold, new < threshold
-    return Change(
-        rows=len(old),
-        newly_declined=int((was_approved & ~is_approved).sum()),
-        newly_approved=int((is_approved & ~was_approved).sum()),
-        mean_probability=(mean(old), mean(new)),
-        approval_rate=(mean(was_approved), mean(is_approved)),
-    )

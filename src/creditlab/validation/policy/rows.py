@@ -1,7 +1,7 @@
 """Scored rows with outcomes, and their weighted means with intervals."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import cast
 
 import numpy as np
@@ -14,6 +14,7 @@ from ...scoring import StoredModel
 from ...scoring.outputs import BinaryOutput, log_odds
 from ...scoring.policy import PointsScale, Policy
 from ...scoring.scorers.scorecard import ScorecardState
+from ..evidence import EvaluatedModel, HoldoutSet, OutOfFoldPredictions
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class ScoredRows:
     log_odds: np.ndarray
     points: np.ndarray | None = None  # of a scorecard
     rivals: Mapping[str, np.ndarray] = field(default_factory=dict)  # other scores by label; higher is riskier
+    booked: bool = False  # whether these are approved loans only, so that no share of them is an approval rate
+    applicants: "ScoredRows | None" = None  # with booked loans, everyone who applied, if known; their `y` is unused
+    highest_known: float = 1.0  # with booked loans, the PD from which there are no outcomes
 
     @classmethod
     def from_scores(
@@ -44,9 +48,21 @@ class ScoredRows:
             points = np.rint(scale.points(odds))
         return cls(name, y, metadata, odds, points)
 
+    @classmethod
+    def from_coded(
+        cls, name: str, model: StoredModel, y: np.ndarray, metadata: RowMetadata, coded: np.ndarray
+    ) -> "ScoredRows":
+        """Score rows that `model` has read."""
+        scores = model.pipeline.score(coded)
+        return cls.from_scores(name, model, y, metadata, scores, model.outputs(coded, scores).get("points"))
+
     @property
     def weight(self) -> np.ndarray:
         return or_ones(self.metadata.weight, len(self.y))
+
+    @property
+    def has_approval_rate(self) -> bool:
+        return not self.booked or self.applicants is not None
 
     @property
     def can_measure_profit(self) -> bool:
@@ -63,6 +79,28 @@ class ScoredRows:
         return share_among(events, among, self.metadata)
 
 
+def cross_validation_rows(model: StoredModel, rows: OutOfFoldPredictions | None) -> ScoredRows:
+    """Return a binary search's cross-validation rows, with the benchmarks' scores to compare with."""
+    assert rows is not None
+    scored = ScoredRows.from_scores(
+        "the cross-validation rows", model, rows.y, rows.metadata, rows.predictions["rank"], None
+    )
+    return replace(scored, rivals={key: one["rank"] for key, one in rows.benchmarks.items()})
+
+
+def holdout_rows(model: StoredModel, rows: HoldoutSet) -> ScoredRows:
+    """Return a binary search's test set, with the benchmarks' scores to compare with."""
+    points = rows.predicted["points"].to_numpy() if "points" in rows.predicted else None
+    scored = ScoredRows.from_scores("the test set", model, rows.y, rows.metadata, rows.predictions["rank"], points)
+    return replace(scored, rivals={key: one["rank"] for key, one in rows.benchmarks.items()})
+
+
+def own_samples(evaluated: EvaluatedModel) -> tuple[ScoredRows, ScoredRows]:
+    """Return a binary search's cross-validation rows and its test set."""
+    model = evaluated.model
+    return cross_validation_rows(model, evaluated.validated), holdout_rows(model, evaluated.held_out)
+
+
 def binary_output(model: StoredModel) -> BinaryOutput:
     assert model.output["task"] == "binary"
     return model.output
@@ -72,8 +110,13 @@ def unrecalibrated_threshold(model: StoredModel) -> float | None:
     """Return the cut-off on the search's original probabilities that gives the same decisions as `model`."""
     if model.output["task"] != "binary":
         return None
-    threshold, line = model.output["threshold"], model.policy.recalibration
-    return float(expit((logit(threshold) - line.shift) / line.slope)) if line else threshold
+    return unrecalibrated(model.policy, model.output["threshold"])
+
+
+def unrecalibrated(policy: Policy, probability: float) -> float:
+    """Return the PD of the search's own model that the policy turns into `probability`."""
+    line = policy.recalibration
+    return float(expit((logit(probability) - line.shift) / line.slope)) if line else probability
 
 
 def points_scale_of(model: StoredModel) -> PointsScale | None:

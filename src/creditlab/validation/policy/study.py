@@ -13,6 +13,7 @@ from .rows import ScoredRows, binary_output, points_scale_of
 from .swap_set import SwapSet, swap_set
 
 Basis = Literal["asked", "profit", "cost", "present"]
+BOOKED_SHARE = "booked_share"  # in place of the approval rate, where the rows are booked loans only
 _MOST_ROWS = 200  # a longer table of thresholds is thinned to one row for each percent of approvals
 
 
@@ -38,7 +39,8 @@ class Cutoff:
         numbers = {"threshold": self.threshold}
         if self.points is not None:
             numbers["points"] = self.points
-        numbers |= first.approval_rate.named("approval_rate") | first.bad_rate.named("bad_rate")
+        share = BOOKED_SHARE if first.is_of_booked else "approval_rate"
+        numbers |= first.approval_rate.named(share) | first.bad_rate.named("bad_rate")
         return numbers | first.profit.named("profit") if first.profit else numbers
 
 

@@ -16,6 +16,18 @@ def add_rows(parser: ArgumentParser, about: str, keys: str = READING_KEYS) -> No
     add_settings(parser, keys)
 
 
+def add_later_rows(parser: ArgumentParser, about: str, limits: str = "") -> None:
+    """Add a file of rows with outcomes, its periods, and the keys that say what kind of file it is."""
+    add_rows(parser, about, f"{limits}data.sampled, data.mature, data.booked, data.day_first, {READING_KEYS}")
+    parser.add_argument(
+        "--by", metavar="COLUMN[:month|:quarter]", help="the rows' periods; those with incomplete outcomes are left out"
+    )
+
+
+def add_force(parser: ArgumentParser, verb: str) -> None:
+    parser.add_argument("--force", action="store_true", help=f"{verb} although a gate fails; needs --reason")
+
+
 def add_settings(parser: ArgumentParser, about: str) -> None:
     parser.add_argument("settings", nargs="*", default=[], metavar="KEY=VALUE", help=about)
 

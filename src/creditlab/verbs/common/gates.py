@@ -16,10 +16,14 @@ def among_its_rivals(search: StoredSearch) -> Comparison:
 
 
 def gates_for(
-    search: StoredSearch, rivals: Comparison, champion: StoredSearch | None, limits: Gates, threshold: float | None
+    search: StoredSearch,
+    rivals: Comparison,
+    champion: StoredSearch | None,
+    limits: Gates,
+    threshold: float | None,
+    is_booked: bool = False,
 ) -> list[Gate]:
     """Judge every gate that comes before registration. `threshold` replaces the search's own cut-off."""
     corrected = rivals.score_as_chosen(search.summary)
-    return check_gates(
-        search.evaluated_model(), corrected, champion.evaluated_model() if champion else None, limits, threshold
-    )
+    theirs = champion.evaluated_model() if champion else None
+    return check_gates(search.evaluated_model(), corrected, theirs, limits, threshold, is_booked)

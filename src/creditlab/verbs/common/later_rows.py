@@ -9,7 +9,7 @@ import pandas as pd
 from ...data.dataset import table_id
 from ...data.later.mismatches import FlagCounts
 from ...data.later.outcomes import LaterOutcomes
-from ...data.later.periods import PeriodRule
+from ...data.later.periods import periods_of_time
 from ...data.schema.metadata_columns import MetadataColumns
 from ...errors import UserError
 from ...prepare.row_metadata import RowMetadata
@@ -17,7 +17,9 @@ from ...scoring import StoredModel
 from ...scoring.columns import BadInput, find_column
 from ...scoring.flags import Flag, ParsedInput
 from ...validation.evidence import EvaluatedModel
+from ...validation.later_outcomes import DecidingModel, as_sampled, with_judgement
 from ...validation.monitoring import LaterSample
+from .later_request import LaterRequest
 from .row_source import ReadingKeys, RowSource
 
 _ROWS_MATCHED = 2_000  # of each chunk, against the training rows
@@ -25,18 +27,20 @@ _EXCESS_MATCHES = 0.2  # the share of rows by which matches must exceed those of
 
 
 def read_later_rows(
-    source: RowSource,
+    request: LaterRequest,
     evaluated: EvaluatedModel,
     metadata_columns: MetadataColumns,
     others: Mapping[str, StoredModel],
-    by: PeriodRule | None = None,
+    deciding: DecidingModel | None,
 ) -> LaterSample:
-    """Read rows as the evaluated model reads them, and score them with each of `others`.
+    """Read rows as the evaluated model reads them, score them with each of `others`, and judge their outcomes.
 
-    `by` assigns the rows to periods.
+    `deciding` is the model that approved or declined them. It must be the evaluated one, or use only its columns.
     """
+    source, by, facts = request.source, request.period_rule, request.facts
+    time_column = next((one["column"] for one in evaluated.summary.profile["columns"] if one["kind"] == "time"), "")
     outcomes = LaterOutcomes(evaluated.summary.target)
-    parts, metadata_parts, sampled, new_levels, period_cells = [], [], [], [], []
+    parts, metadata_parts, sampled, new_levels, period_cells, time_cells, decided = [], [], [], [], [], [], []
     other_scores: dict[str, list[np.ndarray]] = {key: [] for key in others}
     flag_counts = FlagCounts(evaluated.model)
     for rows, read in source.read(evaluated.model):
@@ -50,13 +54,18 @@ def read_later_rows(
         new_levels.append(_new_levels(evaluated.model, rows, read))
         if by:
             period_cells.append(by.cells(rows))
+        if time_column and (label := find_column(time_column, rows.columns)) is not None:
+            time_cells.append(rows[label])
         flag_counts.add(read)
         for key, other in others.items():
-            [(_, as_other_reads)] = RowSource(rows, ReadingKeys(decimal=source.keys.decimal)).read(other)
-            other_scores[key].append(other.pipeline.score(as_other_reads.coded))
+            other_scores[key].append(other.pipeline.score(_read_by(other, rows, source)))
+        if deciding:
+            model = deciding.evaluated.model
+            coded = read.coded if model is evaluated.model else _read_by(model, rows, source)
+            decided.append(model.outputs(coded, model.pipeline.score(coded))["probability"])
     if not parts:
         raise UserError(f"'{source.name}' has a header but no rows. Check the file or the query.")
-    coded, y, has_outcome = map(np.concatenate, zip(*parts, strict=True))
+    coded, y, has_outcome, blank = map(np.concatenate, zip(*parts, strict=True))
     metadata = RowMetadata.joined(metadata_parts)
     warnings = flag_counts.mismatches()
     if _holds_training_rows(evaluated, pd.concat(sampled), y):
@@ -64,9 +73,7 @@ def read_later_rows(
             "These look like the model's own training rows, so its results are too good and drift is hidden. "
             "Use later applicants."
         )
-    if metadata_columns.weight and metadata.weight is None:
-        warnings.append(f"The weight column '{metadata_columns.weight}' is missing, so every row has weight 1.")
-    return LaterSample(
+    sample = LaterSample(
         coded,
         y,
         has_outcome,
@@ -76,7 +83,20 @@ def read_later_rows(
         other_scores={key: np.concatenate(chunks) for key, chunks in other_scores.items()},
         new_levels=pd.concat(new_levels, ignore_index=True),
         periods=by.read(pd.concat(period_cells)) if by else None,
+    )
+    sample = as_sampled(sample, evaluated, source.name, facts.sampled)
+    in_time = sample.periods if sample.periods and sample.periods.are_times else None
+    if in_time is None and time_cells and blank.any():
+        in_time = periods_of_time(pd.concat(time_cells), request.day_first)
+    decisions = deciding.decisions(np.concatenate(decided), sample.metadata.weight) if deciding else None
+    return with_judgement(
+        sample, evaluated, source.name, blank=blank, facts=facts, periods=in_time, decisions=decisions
     ).weighed()
+
+
+def _read_by(model: StoredModel, rows: pd.DataFrame, source: RowSource) -> np.ndarray:
+    [(_, read)] = RowSource(rows, ReadingKeys(decimal=source.keys.decimal)).read(model)
+    return read.coded
 
 
 def _new_levels(model: StoredModel, rows: pd.DataFrame, read: ParsedInput) -> pd.DataFrame:

@@ -3,76 +3,91 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from ...data.schema.metadata_columns import MetadataColumns
 from ...display.formats import counted
 from ...errors import UserError
 from ...scoring import StoredModel
 from ...tasks.binary import Binary
 from ...tracking.runs.stored_search import StoredSearch
-from ...validation.policy.rows import ScoredRows
+from ...validation.later_outcomes import DecidingModel
+from ...validation.monitoring import LaterSample
+from ...validation.policy.rows import ScoredRows, cross_validation_rows, holdout_rows, unrecalibrated
 from ...validation.policy.study import Cutoff
 from ...validation.summary import SearchSummary
+from .later_request import LaterRequest
 from .later_rows import read_later_rows
-from .row_source import RowSource
 
 
-def binary_task(summary: SearchSummary, wanted: str) -> Binary:
+def binary_task(summary: SearchSummary, wanted: str, needs_bad_class: bool = True) -> Binary:
     """Return the task of a binary search. For any other, raise an error that begins with `wanted`."""
-    if not isinstance(summary.task, Binary):
-        raise UserError(f"{wanted} needs a model of two classes, but this is a {summary.task.name} model.")
-    return summary.task
+    task = summary.task
+    if not isinstance(task, Binary):
+        raise UserError(f"{wanted} needs a model of two classes, but this is a {task.name} model.")
+    if needs_bad_class and not task.is_pd:
+        raise UserError(
+            f"{wanted} needs a model of the bad class, but this one predicts '{task.labels[1]}', which is good. "
+            f"Search again with data.positive='{task.labels[0]}' and data.positive_is=bad."
+        )
+    return task
 
 
 def out_of_fold(search: StoredSearch, model: StoredModel) -> ScoredRows:
     """Return a binary search's cross-validation rows, with the benchmarks' scores to compare with."""
-    validated = search.validated
-    assert validated is not None
-    scores = validated.predictions["rank"]
-    rows = ScoredRows.from_scores("the cross-validation rows", model, validated.y, validated.metadata, scores, None)
-    return replace(rows, rivals={key: one["rank"] for key, one in validated.benchmarks.items()})
+    return cross_validation_rows(model, search.validated)
 
 
 def held_out(search: StoredSearch, model: StoredModel) -> ScoredRows:
     """Return a binary search's test set, with the benchmarks' scores to compare with."""
-    test = search.held_out
-    points = test.predicted["points"].to_numpy() if "points" in test.predicted else None
-    scores = test.predictions["rank"]
-    rows = ScoredRows.from_scores("the test set", model, test.y, search.test_population(), scores, points)
-    return replace(rows, rivals={key: one["rank"] for key, one in test.benchmarks.items()})
+    return replace(holdout_rows(model, search.held_out), metadata=search.test_population())
 
 
-def cutoff_of(search: StoredSearch, model: StoredModel) -> Cutoff | None:
-    """Measure the model's cut-off on its search's rows. Return None unless the task is binary."""
-    if model.output["task"] != "binary":
+def cutoff_of(search: StoredSearch, model: StoredModel, booked: bool = False) -> Cutoff | None:
+    """Measure the cut-off on the search's rows, which may be `booked` loans. Return None unless the model gives PDs."""
+    if not search.summary.task.is_pd:
         return None
-    return Cutoff.on([out_of_fold(search, model), held_out(search, model)], model)
+    return Cutoff.on([replace(rows(search, model), booked=booked) for rows in (out_of_fold, held_out)], model)
 
 
 def later(
-    source: RowSource,
+    request: LaterRequest,
     search: StoredSearch,
     model: StoredModel,
     columns: MetadataColumns,
     others: Mapping[str, StoredModel],
+    deciding: DecidingModel | None,
 ) -> ScoredRows:
-    """Score the later rows that have an outcome, with `others` and the benchmarks in `columns` to compare with.
+    """Score the later rows whose outcomes can be used, with `others` and the benchmarks in `columns` to compare with.
 
-    Notes for the user are added to `source`.
+    Notes for the user are added to the request's source.
     """
-    summary = search.summary
-    read = read_later_rows(source, replace(search.evaluated_model(), model=model), columns, others)
+    source, summary = request.source, search.summary
+    read = read_later_rows(request, replace(search.evaluated_model(), model=model), columns, others, deciding)
     if not len(read.y):
         target = summary.target.column.name
         raise UserError(f"No row of {source.name} has an outcome in the column '{target}'. Add the outcomes.")
-    if not read.has_outcome.all():
-        source.notes.append(
-            f"Left out because the outcome is missing: {counted(int((~read.has_outcome).sum()), 'row')}."
+    if not read.usable.any():
+        raise UserError(
+            f"No period of {source.name} has all its outcomes. Give older loans, "
+            "or add data.mature=true if the blank outcomes will never be known."
         )
     source.notes.extend(read.warnings)
-    coded, metadata = read.coded[read.has_outcome], read.metadata.take(read.has_outcome)
-    scores = model.pipeline.score(coded)
-    points = model.outputs(coded, scores).get("points")
-    rows = ScoredRows.from_scores(f"the rows of {source.name}", model, read.y, metadata, scores, points)
+    if left_out := int((~read.usable).sum()):
+        source.notes.append(f"Outcomes are missing or not used for {counted(left_out, 'row')}.")
+
+    def scored(sample: LaterSample, y: np.ndarray) -> ScoredRows:
+        return ScoredRows.from_coded(f"the rows of {source.name}", model, y, sample.metadata, sample.coded)
+
+    usable = read.take(read.usable)
     scales = {benchmark.name: benchmark.scale for benchmark in summary.benchmarks}
-    rivals = {name: scales[name].scores(values) for name, values in metadata.benchmarks.items()}
-    return replace(rows, rivals=rivals | {key: other[read.has_outcome] for key, other in read.other_scores.items()})
+    rivals = {name: scales[name].scores(values) for name, values in usable.metadata.benchmarks.items()}
+    rows = replace(scored(usable, usable.y), rivals=rivals | usable.other_scores)
+    if read.booking is None:
+        return rows
+    assert deciding is not None and read.mature is not None
+    if deciding.evaluated.summary.run_id == summary.run_id:
+        own = unrecalibrated(deciding.evaluated.model.policy, read.booking.threshold)
+        rows = replace(rows, highest_known=model.policy.recalibrated(own))
+    applicants = scored(read.take(read.mature), np.zeros(read.mature.sum())) if read.booking.has_declined else None
+    return replace(rows, booked=True, applicants=applicants)

@@ -19,9 +19,10 @@ from ...tracking.runs.logged_models import ModelSource, model_source
 from ...tracking.runs.search_runs import tagged
 from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import MissingFile
-from ...validation.gates import Gate, reloads
+from ...validation.gates import NOT_JUDGED, Gate, GateCode, reloads
 
 POLICY_FILE = "policy.json"  # for people to read; scoring takes the policy from the model's own file
+RELOAD_SKIPPED = Gate(GateCode.RELOAD, NOT_JUDGED, "skipped, because an earlier gate did not pass")
 
 
 def store_for_registry(search: StoredSearch, model: StoredModel) -> ModelSource:

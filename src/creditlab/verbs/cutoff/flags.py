@@ -3,12 +3,12 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from ..common.flags import add_model, add_name, add_output, add_rows
+from ..common.flags import add_later_rows, add_model, add_name, add_output
 
 
 def add_flags(parser: ArgumentParser) -> None:
     add_name(parser)
-    add_rows(parser, "applicants with outcomes (default: the search's cross-validation rows)")
+    add_later_rows(parser, "applicants with outcomes (default: the search's cross-validation rows)")
     add_model(parser, "the champion, or else the best search")
     parser.add_argument("--against", metavar="LABEL", help="show the swap set against this model or benchmark")
     parser.add_argument("--approve", type=float, metavar="SHARE", help="study the cut-off that approves this share")

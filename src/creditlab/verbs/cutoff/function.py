@@ -1,5 +1,6 @@
 """The cut-off table of a model, with its swap sets."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,17 +14,22 @@ from ...invocation import option
 from ...models import complexity
 from ...report.policy import OLD_OUTCOMES
 from ...scoring import StoredModel
+from ...tracking.registry.champion import Champion, load_version
+from ...tracking.registry.versions import Registry, Unusable
 from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import open_store
+from ...validation.later_outcomes import DecidingModel
 from ...validation.policy import grades
+from ...validation.policy.cutoffs import approval_at
 from ...validation.policy.rows import ScoredRows
-from ...validation.policy.study import by_whole_points, study_cutoffs
+from ...validation.policy.study import CutoffStudy, by_whole_points, study_cutoffs
 from ...validation.ranking.comparison import rank
 from ...validation.ranking.rows import RankingRow, find_rows
 from ..common.arguments import Rows, Settings, check_share
+from ..common.deciding_model import deciding_model
+from ..common.later_request import LaterRequest
 from ..common.ranking import latest_summaries
 from ..common.resolver import ResolvedModel, resolve_model
-from ..common.row_source import RowSource
 from ..common.scored_rows import binary_task, held_out, later, out_of_fold
 from .result import CutoffResult
 
@@ -34,6 +40,7 @@ def cutoff(
     name: str,
     rows: Rows | None = None,
     *,
+    by: str | None = None,
     model: str | None = None,
     against: str | None = None,
     approve: float | None = None,
@@ -47,15 +54,16 @@ def cutoff(
     Args:
         name: The data's name.
         rows: Applicants with outcomes, as a data frame or a path. By default, the search's cross-validation rows.
+        by: "COLUMN", "COLUMN:month" or "COLUMN:quarter", to leave out the periods whose outcomes are incomplete.
         model: The label or family of a search. By default it is the champion, or else the best search.
         against: The label of the model or benchmark to show the swap set against.
         approve: An approval rate, whose cut-off is studied in place of the recommended one.
         grade_count: The number of grades of a master scale to propose.
         output: A file for the table of cut-offs: .csv, .tsv, .parquet or .xlsx.
         propose_grades: A file for the proposed master scale, which has 10 grades unless `grade_count` is given.
-        settings: The keys for reading the file, or `data.url` and `data.query` in its place.
+        settings: The `data.` keys that describe the file, or `data.url` and `data.query` in its place.
     """
-    source = RowSource.if_given(rows, settings)
+    request = LaterRequest.if_given(rows, by, settings)
     check_share(approve)
     if propose_grades and grade_count is None:
         grade_count = _USUAL_GRADES
@@ -64,10 +72,10 @@ def cutoff(
             f"A scale has from 2 to {MOST_GRADES} grades, not {grade_count}. Change {option('grade_count')}."
         )
     for path in filter(None, (output, propose_grades)):
-        check_destination(Path(path), TABLE_WRITERS, source.path if source else None)
+        check_destination(Path(path), TABLE_WRITERS, request.source.path if request else None)
     with open_store() as store:
         resolved = resolve_model(store, name, model=model, or_leader=True)
-        result = _study(name, resolved, source, against, approve, grade_count)
+        result = _study(name, resolved, request, against, approve, grade_count)
     for file, table in ((output, result.table), (propose_grades, result.proposed_grades)):
         if file:
             write_table(Path(file), [table])
@@ -77,7 +85,7 @@ def cutoff(
 def _study(
     name: str,
     resolved: ResolvedModel,
-    source: RowSource | None,
+    request: LaterRequest | None,
     against: str | None,
     approve: float | None,
     grade_count: int | None,
@@ -86,7 +94,14 @@ def _study(
     summary = search.summary
     task = binary_task(summary, "A cut-off")
     rivals = _rivals(search, name, against)
-    samples = [_later_sample(source, search, model, rivals)] if source else _own_samples(search, model, rivals)
+    champion = _readable_champion(name, resolved)
+    if request:
+        samples = [_later_sample(request, search, model, rivals, _decided_by(champion, model))]
+        _check_approval_rate(samples[0], model, approve)
+    else:
+        samples = _own_samples(search, model, rivals)
+    if against and samples[0].booked:
+        raise UserError(f"A swap set needs outcomes of the declined. Leave out the file or {option('against')}.")
     if against and not samples[0].rivals:
         raise UserError(f"'{against}' has no scores for {samples[0].name}. Name another, or give a file with it.")
 
@@ -96,9 +111,11 @@ def _study(
         proposed = grades.propose_grades(samples[0].probability(policy), samples[0].weight, grade_count)
         policy = replace(policy, grades=proposed)
     last = samples[-1]
-    notes = list(source.notes) if source else []
-    if model.policy.recalibration and not source:
+    notes = list(request.source.notes) if request else []
+    if model.policy.recalibration and not request:
         notes.append(OLD_OUTCOMES)
+    study = study_cutoffs(samples, model, task, summary.label, approve)
+    may_be_recalibrated = resolved.version is None and champion and champion.model.policy.recalibration
     return CutoffResult(
         name=name,
         label=summary.label,
@@ -107,8 +124,8 @@ def _study(
         notes=notes,
         proposed_grades=grades.scale_table(proposed) if proposed else None,
         _description=resolved.description,
-        _may_be_recalibrated=resolved.is_champions_search,
-        _study=study_cutoffs(samples, model, task, summary.label, approve),
+        _approve_instead=_approval_rate(search, model, study) if may_be_recalibrated else None,
+        _study=study,
         _simpler={
             row.label: row.label if complexity(row.family) < complexity(summary.family) else summary.label
             for row in rivals
@@ -116,6 +133,48 @@ def _study(
         },
         _back_test=grades.back_test(policy, last.y, last.probability(policy), last.metadata) if policy.grades else None,
     )
+
+
+def _readable_champion(name: str, resolved: ResolvedModel) -> Champion | None:
+    if isinstance(resolved.source, Champion):
+        return resolved.source
+    if resolved.champion:
+        with suppress(Unusable):
+            return load_version(Registry(resolved.search.store, name), resolved.champion)
+    return None
+
+
+def _decided_by(champion: Champion | None, model: StoredModel) -> DecidingModel | None:
+    """Return the champion as the model that booked later loans, if it can score a file that `model` can."""
+    offered = {column.name for column in model.columns}
+    if champion is None or any(column.name not in offered for column in champion.model.inputs):
+        return None
+    with suppress(Unusable):
+        return deciding_model(champion)
+    return None
+
+
+def _check_approval_rate(rows: ScoredRows, model: StoredModel, approve: float | None) -> None:
+    """Refuse an approval rate that booked loans cannot show."""
+    if approve is None or not rows.booked:
+        return
+    if rows.applicants is None:
+        raise UserError(
+            f"{option('approve')} needs all applicants, and these are booked loans only. "
+            "Add the declined with blank outcomes, or leave out the file."
+        )
+    most = approval_at(rows, model.policy, rows.highest_known).approval_rate
+    if approve > most.high:
+        raise UserError(
+            f"Outcomes are known only for the {most.value:.1%} who were approved. "
+            f"Lower {option('approve')}, or leave out the file."
+        )
+
+
+def _approval_rate(search: StoredSearch, model: StoredModel, study: CutoffStudy) -> float:
+    """Return the approval rate at which `promote` would set the recommended cut-off."""
+    rows = out_of_fold(search, model)
+    return approval_at(rows, by_whole_points(model), study.recommended.threshold).approval_rate.value
 
 
 def _rivals(search: StoredSearch, name: str, against: str | None) -> list[RankingRow]:
@@ -151,11 +210,20 @@ def _own_samples(search: StoredSearch, model: StoredModel, rivals: list[RankingR
     return [replace(rows, rivals=scores) for rows, scores in zip(samples, chosen, strict=True)]
 
 
-def _later_sample(source: RowSource, search: StoredSearch, model: StoredModel, rivals: list[RankingRow]) -> ScoredRows:
+def _later_sample(
+    request: LaterRequest,
+    search: StoredSearch,
+    model: StoredModel,
+    rivals: list[RankingRow],
+    deciding: DecidingModel | None,
+) -> ScoredRows:
     keys = {row.label: row.benchmark.name if row.benchmark else row.source.run_id for row in rivals}
     others = {keys[row.label]: StoredSearch(search.store, keys[row.label]).model() for row in rivals if row.summary}
     columns = MetadataColumns.from_dict(search.summary.metadata_columns)
-    rows = later(source, search, model, columns, others)
+    rows = later(request, search, model, columns, others, deciding)
     if columns.exposure and not rows.can_measure_profit:
-        source.notes.append("The rows lack a column of the exposure, margin or loss rate, so no profit is shown.")
+        request.source.notes.append("The rows lack the exposure, margin or loss rate, so no profit is shown.")
+    if rows.booked and rows.rivals:
+        request.source.notes.append("No swap set is shown, because it needs the outcomes of declined applicants.")
+        return replace(rows, rivals={})
     return replace(rows, rivals={label: rows.rivals[key] for label, key in keys.items() if key in rows.rivals})

@@ -22,7 +22,7 @@ from ...report.policy import (
 )
 from ...validation.policy.cutoffs import thinned
 from ...validation.policy.grades import BackTest
-from ...validation.policy.study import CutoffStudy
+from ...validation.policy.study import BOOKED_SHARE, CutoffStudy
 
 _SHOWN_STEPS = 10
 
@@ -43,7 +43,7 @@ class CutoffResult(Result):
     notes: list[str]  # what the reader must know of the rows
     proposed_grades: pd.DataFrame | None
     _description: str
-    _may_be_recalibrated: bool  # a promotion of this search would keep the champion's recalibration
+    _approve_instead: float | None  # where a promotion of this search may keep the champion's recalibration
     _study: CutoffStudy
     _simpler: dict[str, str]  # for each rival model, the label of the simpler of the two
     _back_test: BackTest | None
@@ -53,7 +53,12 @@ class CutoffResult(Result):
     @property
     def table(self) -> pd.DataFrame:
         """A row for each cut-off, the strictest first."""
-        return self._study.table.reset_index(drop=True)
+        table = self._study.table.reset_index(drop=True)
+        return table.rename(columns={"approval_rate": BOOKED_SHARE}) if self._is_of_booked else table
+
+    @property
+    def _is_of_booked(self) -> bool:
+        return self._study.present.approvals[0].is_of_booked
 
     @property
     def recommended(self) -> dict[str, float]:
@@ -85,11 +90,12 @@ class CutoffResult(Result):
         yield Heading(f"Cut-offs of {self._description}, on {approvals[0].rows}")
         yield from (Text(note, "warning") for note in self.notes)
         shown = thinned(study.table, _SHOWN_STEPS, study.chosen)
+        share, row = ("booked loans kept", "loan") if self._is_of_booked else ("approval rate", "applicant")
         yield Table(
-            shown.assign(mark=["< chosen" if row == study.chosen else "" for row in shown.index]),
+            shown.assign(mark=["< chosen" if index == study.chosen else "" for index in shown.index]),
             kinds=dict.fromkeys(["threshold", "approval_rate", "bad_rate"], "share"),
-            headings={"threshold": "approve PD under", "approval_rate": "approval rate", "bad_rate": "bad rate"}
-            | {"profit": "profit per applicant", "mark": ""},
+            headings={"threshold": "approve PD under", "approval_rate": share, "bad_rate": "bad rate"}
+            | {"profit": f"profit per {row}", "mark": ""},
         )
         yield from cutoff_blocks(study.present, "Present cut-off")
         yield Text(ONLY_THE_ACCEPTED, "note")
@@ -111,9 +117,9 @@ class CutoffResult(Result):
         words = ["promote", self.name, "--run", self.run_id[:8]]
         if chosen.points is not None:
             words += ["--points", str(chosen.points)]
-        elif self._may_be_recalibrated:
+        elif self._approve_instead is not None:
             # An approval rate means the same before and after a recalibration, and a probability does not.
-            words += ["--approve", f"{chosen.approvals[0].approval_rate.value:.4g}"]
+            words += ["--approve", f"{self._approve_instead:.4g}"]
         else:
             words += ["--threshold", str(chosen.threshold)]
         return [*words, "--grades", str(self._grades_file)] if self._grades_file else words

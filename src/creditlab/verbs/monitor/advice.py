@@ -70,7 +70,7 @@ def _for_the_data(report: MonitoringReport) -> Iterator[Step]:
 
 def _for_the_model(report: MonitoringReport) -> Iterator[Step]:
     miscalibrated = report.failures(*CALIBRATION_CHECKS)
-    if report.failures(CheckCode.PERFORMANCE_DROP) or (miscalibrated and not report.result.decisions):
+    if report.failures(CheckCode.PERFORMANCE_DROP) or (miscalibrated and report.summary.task.name != "binary"):
         yield Step("if the data is correct, train again on recent data and promote the best model")
     elif miscalibrated:
         if report.recalibration:
@@ -95,7 +95,7 @@ def _for_the_population(report: MonitoringReport) -> Iterator[Step]:
             "model wrong: the outcomes will show whether it is.",
         )
     if any(failure.subject == SCORE for failure in report.failures(CheckCode.PSI)):
-        if report.result.decisions:
+        if report.result.approval_rates:
             cutoff = NextStep(["cutoff", report.name, "FILE"], "see what the cut-off approves now")
             yield Step("check that the cut-off still gives the approval rate that you want", command=cutoff)
         else:

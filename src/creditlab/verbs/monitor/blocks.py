@@ -45,7 +45,7 @@ def _failures(report: MonitoringReport) -> Iterator[Block]:
     for code in dict.fromkeys(failure.check for failure in report.result.failures):
         name, meaning = CHECKS[code]
         yield Text(f"The check '{name}' measures {meaning}.", "note")
-    yield Text("Each limit is the configured limit plus an allowance for sampling error.", "note")
+    yield Text("Each limit is the configured limit, raised to allow for sampling error.", "note")
 
 
 def _periods(report: MonitoringReport) -> Iterator[Block]:

@@ -27,9 +27,9 @@ def trend_figures(report: MonitoringReport) -> list[Figure]:
         _volume(frame, result),
         Figure("Change in the score's distribution", _PERIOD, Axis("PSI", limits=_FROM_ZERO), psi),
     ]
-    if result.decisions_before:
+    if approval_rates := result.approval_rates:
         approved = Series("", periods, frame["approval_rate"], "marked")
-        before = Reference("at validation", y=result.decisions_before.approval_rate)
+        before = Reference("at validation", y=approval_rates[0])
         figures.append(Figure("Approval rate", _PERIOD, Axis("Approved", "share"), [approved], [before]))
     if result.outcomes:
         name, ranking = ranking_name(headline), estimates("", ranking_metric(headline))
@@ -42,7 +42,9 @@ def trend_figures(report: MonitoringReport) -> list[Figure]:
         title = "Predicted and observed default rate" if result.outcomes else "Predicted default rate"
         axis = Axis("Default rate", "share", _FROM_ZERO)
         if not result.decisions:
-            title, axis = "Predicted and observed accuracy", Axis("Accuracy", "share", _FROM_ZERO)
+            task = report.summary.task
+            what = f"share of '{task.labels[1]}'" if task.name == "binary" else "accuracy"
+            title, axis = f"Predicted and observed {what}", Axis(what[0].upper() + what[1:], "share", _FROM_ZERO)
         figures.append(Figure(title, _PERIOD, axis, rates, wide=len(figures) % 2 == 0))
     return figures
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from ...composition import Composer
 from ...config import MonitorLimits
 from ...data.dataset import canonical_bytes, digest
-from ...data.later.periods import PeriodRule, period_rule
 from ...data.schema.metadata_columns import MetadataColumns
 from ...display.html.page import render_page
 from ...export.files import check_destination
@@ -15,11 +14,13 @@ from ...tracking.registry.champion import Champion, load_champion
 from ...tracking.runs.monitoring_runs import log_monitoring, monitoring_history
 from ...tracking.store.client import open_store
 from ...tracking.store.provenance import monitored_data
-from ...validation.monitoring import assess
+from ...validation.monitoring import Baseline, assess
 from ...validation.monitoring.diagnosis import diagnose
-from ..common.arguments import Rows, Settings, overrides_of
+from ..common.arguments import Rows, Settings
+from ..common.deciding_model import deciding_model
+from ..common.later_request import LaterRequest, data_keys_and_limits
 from ..common.later_rows import read_later_rows
-from ..common.row_source import RowSource, bad_input_as_user_error
+from ..common.row_source import bad_input_as_user_error
 from .blocks import monitoring_blocks
 from .report import MonitoringReport
 from .result import MonitoringResult
@@ -41,29 +42,28 @@ def monitor(
         rows: The new applicants, with outcomes if they are known, as a data frame or a file's path.
         by: "COLUMN", "COLUMN:month" or "COLUMN:quarter", to also check each period.
         output: A file for the page (.html).
-        settings: Limits, as in `{"monitor.max_psi": 0.2}`, and the keys for reading the file.
+        settings: Limits, as in `{"monitor.max_psi": 0.2}`, and the `data.` keys that describe the file.
         config_dir: A folder with your limits.yaml, in addition to ./conf.
     """
-    keys = dict(overrides_of(settings))
-    rule = period_rule(by, keys.pop("data.day_first", None))
-    reading = {key: value for key, value in keys.items() if key.startswith("data.")}
-    limits = Composer(config_dir).limits([(key, value) for key, value in keys.items() if key not in reading])
-    source = RowSource.from_arguments(rows, reading)
+    data_keys, overrides = data_keys_and_limits(settings)
+    limits = Composer(config_dir).limits(overrides)
+    request = LaterRequest.from_arguments(rows, by, data_keys)
     if output is not None:
-        check_destination(Path(output), [".html"], source.path)
+        check_destination(Path(output), [".html"], request.source.path)
     with open_store() as store, bad_input_as_user_error():
-        result = _monitor(load_champion(store, name), source, limits.monitor, rule)
+        result = _monitor(load_champion(store, name), request, limits.monitor)
     if output is not None:
         result.save(output)
     return replace(result, _written=output)
 
 
-def _monitor(champion: Champion, source: RowSource, limits: MonitorLimits, by: PeriodRule | None) -> MonitoringResult:
-    search, reference = champion.search, champion.search.reference_distributions()
+def _monitor(champion: Champion, request: LaterRequest, limits: MonitorLimits) -> MonitoringResult:
+    search, source = champion.search, request.source
     evaluated = replace(search.evaluated_model(), model=champion.model)
     metadata_columns = MetadataColumns.from_dict(search.summary.metadata_columns).for_monitoring()
-    rows = read_later_rows(source, evaluated, metadata_columns, {}, by)
-    result = assess(evaluated, reference, rows, limits)
+    rows = read_later_rows(request, evaluated, metadata_columns, {}, deciding_model(champion)).as_selected()
+    baseline = Baseline.for_rows(evaluated, search.reference_distributions(), rows.booking)
+    result = assess(evaluated, baseline, rows, limits)
     report = MonitoringReport(
         name=champion.registry.name,
         source=source.name,
@@ -72,13 +72,13 @@ def _monitor(champion: Champion, source: RowSource, limits: MonitorLimits, by: P
         summary=search.summary,
         recalibration=champion.model.policy.recalibration,
         result=result,
-        diagnosis=diagnose(evaluated, reference, rows, result),
+        diagnosis=diagnose(evaluated, baseline, rows, result),
         notes=source.notes + result.notes,
         history=monitoring_history(search),
     )
     page = render_page(report.title, monitoring_blocks(report))
     data_hash = digest(canonical_bytes(rows.coded))
     data = monitored_data(source.path or source.name, data_hash, champion.model.inputs, result.rows)
-    params = {"version": report.version} | ({"by": by.by} if by else {})
+    params = {"version": report.version} | ({"by": request.by} if request.by else {})
     run_id = log_monitoring(search, result, report.diagnosis, params=params, data=data, page=page)
     return MonitoringResult(run_id, report, page)

@@ -11,7 +11,13 @@ from ...validation.monitoring import CheckCode, CheckResult, Monitoring
 from ...validation.monitoring.tables import periods_frame, ranking_metric
 from .text import check_name, period_ranges, ranking_name, row_noun
 
-_SHARE_CHECKS = (CheckCode.MISSING_CHANGE, CheckCode.UNSEEN_SHARE, CheckCode.OUT_OF_RANGE, CheckCode.RATE_GAP)
+_SHARE_CHECKS = (
+    CheckCode.MISSING_CHANGE,
+    CheckCode.UNSEEN_SHARE,
+    CheckCode.OUT_OF_RANGE,
+    CheckCode.RATE_GAP,
+    CheckCode.LEVEL_GAP,
+)
 _BRIEF_ROWS = 12
 _HEADINGS = {
     "approval_rate": "approved",
@@ -37,7 +43,8 @@ def periods_table(result: Monitoring, headline: str) -> Table:
     frame, metric = periods_frame(result, headline), ranking_metric(headline)
     estimates = map(Estimate, frame[metric], frame[f"{metric}_low"], frame[f"{metric}_high"])
     frame[metric] = ["" if pd.isna(estimate.value) else str(estimate) for estimate in estimates]
-    shown = ["period", "rows", "psi", "approval_rate", "with_outcome", metric, "predicted", "observed", "result"]
+    shown = ["period", "rows", "psi", "approval_rate", "with_outcome", metric, "predicted", "observed"]
+    shown += ["predicted_mean", "observed_mean", "result"]
     if result.weighted:
         shown.insert(2, "share")
     shares = ["share", "approval_rate", "with_outcome", "predicted", "observed"]

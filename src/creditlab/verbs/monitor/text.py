@@ -10,6 +10,7 @@ from ...display.formats import counted, metric_name, share_text
 from ...errors import listing
 from ...report.numbers import joined, value_text, with_interval
 from ...validation.calibration import count_of_events
+from ...validation.level import LevelCheck, level_text
 from ...validation.monitoring import SCORE, CheckCode, CheckResult, Monitoring
 from ...validation.monitoring.results import CALIBRATION_CHECKS, STABILITY_CHECKS, OutcomeChecks
 from ...validation.monitoring.tables import as_ranking_metric, ranking_metric
@@ -26,6 +27,10 @@ CHECKS = {
     CheckCode.PERFORMANCE_DROP: ("performance drop", "how much worse the metric is than at validation"),
     CheckCode.ODDS_RATIO: ("odds ratio", "the factor between the observed and the predicted odds, in either direction"),
     CheckCode.RATE_GAP: ("rate gap", "the gap between the predicted and the observed rate in one band of the score"),
+    CheckCode.LEVEL_GAP: (
+        "level",
+        "the gap between the mean outcome and the mean prediction, as a share of the latter",
+    ),
 }
 
 
@@ -49,8 +54,10 @@ def ranking_name(headline: str) -> str:
 
 
 def row_noun(result: Monitoring) -> str:
-    """Return what one row is called: an applicant where the target is a default."""
-    return "applicant" if result.decisions else "row"
+    """Return what one row is called: an applicant or a booked loan where the target is a default."""
+    if result.decisions is None:
+        return "row"
+    return "booked loan" if result.decisions.approval_rate is None else "applicant"
 
 
 def checks_summary(result: Monitoring) -> str:
@@ -70,6 +77,8 @@ def not_judged(result: Monitoring) -> list[str]:
         sentences.append("Outcomes were not judged.")
     elif result.outcomes.not_judged:
         sentences.append(f"Not judged: {'; '.join(result.outcomes.not_judged)}.")
+    if result.decisions and result.decisions.approval_rate is None:
+        sentences.append("The approval rate and the declined applicants were not judged.")
     small = [period.name for period in result.periods if period.too_few_rows]
     if small and not result.too_few_rows:
         sentences.append(f"Too few rows to judge {period_ranges(small, result)} separately.")
@@ -108,6 +117,8 @@ def yes_or_no(report: MonitoringReport) -> str:
     result = report.result
     rows = f"the {row_noun(result)}s"
     predicted = "default rate is" if result.decisions else "probabilities are"
+    if result.outcomes and result.outcomes.means:
+        predicted = "level is"
     problems = {
         f"{rows} have changed": report.failures(*STABILITY_CHECKS),
         "the model performs worse": report.failures(CheckCode.PERFORMANCE_DROP),
@@ -129,6 +140,8 @@ def conclusions(report: MonitoringReport) -> list[Conclusion]:
         found.append(_performance(report, outcomes))
         if outcomes.rates:
             found.append(_calibration(report, outcomes))
+        if outcomes.means:
+            found.append(_level(report, outcomes.means))
     return found
 
 
@@ -163,10 +176,10 @@ def effect_on_the_score(report: MonitoringReport) -> str:
             what, sizes = "The score was", [f"{shift:+,.3g}" for shift in shifts["shift"]]
         features = [f"'{column}' ({size})" for column, size in zip(shifts["column"], sizes, strict=True)]
         sentences.append(f"{what} changed most by {joined(features)}.")
-    if result.decisions and result.decisions_before:
-        now, before = share_text(result.decisions.approval_rate), share_text(result.decisions_before.approval_rate)
+    if rates := result.approval_rates:
+        before, now = map(share_text, rates)
         large_enough = [period for period in result.periods if not period.too_few_rows]
-        if len(large_enough) > 1 and (last := large_enough[-1].decisions):
+        if len(large_enough) > 1 and (last := large_enough[-1].decisions) and last.approval_rate is not None:
             now += f" ({share_text(last.approval_rate)} in {large_enough[-1].name})"
         sentences.append(f"The approval rate is {now}, and was {before} at validation.")
     return " ".join(sentences)
@@ -179,12 +192,14 @@ def _performance(report: MonitoringReport, outcomes: OutcomeChecks) -> Conclusio
     brief = f"{name} {'unknown' if np.isnan(now.value) else value_text(now)}, and {value_text(before)} at validation"
     full = (
         f"{name} is {with_interval(now, named=True)} on {counted(outcomes.rows, row_noun(result))} with an outcome, "
-        f"and was {with_interval(before)} at validation."
+        f"and was {with_interval(before)} at validation{' under the same cut-off' if result.booking else ''}."
     )
     if worst := _worst_period(failures, result):
         then = as_ranking_metric(worst[1].performance, report.headline)
         brief = f"{name} {value_text(then)} in {worst[0]}, and {value_text(before)} at validation"
         full += f" In {worst[0]} it is {with_interval(then)}."
+    if result.booking:
+        brief += ", both among the approved"
     if failures:
         state, answer = "worse", f"No{_where(failures, result)}."
     else:
@@ -200,6 +215,8 @@ def _calibration(report: MonitoringReport, outcomes: OutcomeChecks) -> Conclusio
     else:
         # With more than two classes, the calibrated event is that the most probable class is the true one.
         label, question, events = "Probabilities", "Are the probabilities right?", "correct predictions were expected"
+        if report.summary.task.name == "binary":
+            events = f"rows of '{report.summary.task.labels[1]}' were predicted"
 
     def totals(of: OutcomeChecks) -> str:
         assert of.level is not None
@@ -221,6 +238,22 @@ def _calibration(report: MonitoringReport, outcomes: OutcomeChecks) -> Conclusio
     else:
         state, answer = _passed_or_not_judged(report, CheckCode.ODDS_RATIO)
     return Conclusion(label, f"{state}: {brief}", question, f"{answer} {full}", bool(failures))
+
+
+def _level(report: MonitoringReport, means: LevelCheck) -> Conclusion:
+    result, failures, task = report.result, report.failures(CheckCode.LEVEL_GAP), report.summary.task
+    brief = level_text(task, means)
+    full = f"In total, {brief}."
+    if (worst := _worst_period(failures, result)) and worst[1].means:
+        full += f" In {worst[0]}, {level_text(task, worst[1].means)}."
+        if failures[0].period is not None:  # the whole file passed, so its means would hide the failure
+            brief = f"in {worst[0]}, {level_text(task, worst[1].means)}"
+    if failures:
+        state, answer = "wrong", f"No{_where(failures, result)}."
+    else:
+        state, answer = _passed_or_not_judged(report, CheckCode.LEVEL_GAP)
+    question = "Is the predicted level right?"
+    return Conclusion("Level", f"{state}: {brief}", question, f"{answer} {full}", bool(failures))
 
 
 def _passed_or_not_judged(report: MonitoringReport, code: CheckCode) -> tuple[str, str]:

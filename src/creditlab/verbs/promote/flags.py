@@ -2,7 +2,16 @@
 
 from argparse import ArgumentParser
 
-from ..common.flags import add_config_dir, add_model, add_name, add_ranking, add_reason, add_run, add_settings
+from ..common.flags import (
+    add_config_dir,
+    add_force,
+    add_model,
+    add_name,
+    add_ranking,
+    add_reason,
+    add_run,
+    add_settings,
+)
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -17,5 +26,5 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--points", type=int, metavar="N", help="for a scorecard: approve these points or more")
     parser.add_argument("--grades", metavar="FILE", help="a master scale, with the columns grade and upper; or none")
     parser.add_argument("--reason-texts", metavar="FILE", help="with the columns column, code and text; or none")
-    parser.add_argument("--force", action="store_true", help="promote although a gate fails; needs --reason")
+    add_force(parser, "promote")
     add_reason(parser)

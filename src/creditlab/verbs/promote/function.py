@@ -31,6 +31,8 @@ def promote(
 ) -> PromotionResult:
     """Make the best search the champion if it passes the gates, and return the gates.
 
+    Without `threshold`, `approve` or `points`, the champion's cut-off rule is kept.
+
     Args:
         name: The data's name.
         model: The label of the search to promote, or a family for its best search.

@@ -1,6 +1,10 @@
 """The policy that a promotion asks for, joined to a search's model."""
 
-from dataclasses import dataclass, replace
+import math
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from ...data.sources.policy_tables import NONE, PolicyTable, read_grades, read_reason_texts
 from ...errors import UserError, listing
@@ -9,12 +13,19 @@ from ...scoring import StoredModel
 from ...scoring.policy import Grade, Policy, ReasonText
 from ...scoring.usage import used_columns
 from ...tracking.registry.champion import Champion
+from ...tracking.registry.versions import Unusable
 from ...tracking.runs.stored_search import StoredSearch
-from ...validation.policy.cutoffs import every_cutoff, nearest_to
-from ...validation.policy.rows import binary_output
+from ...validation.policy.change import Succession
+from ...validation.policy.cutoffs import approval_at, every_cutoff, nearest_to
+from ...validation.policy.recalibration import shift_to_rate
+from ...validation.policy.rows import ScoredRows, binary_output
 from ...validation.policy.study import by_whole_points, with_cutoff
+from ...validation.summary import SearchSummary
 from ..common.arguments import check_share
-from ..common.scored_rows import out_of_fold
+from ..common.scored_rows import binary_task, out_of_fold
+from ..common.succession import predicts_the_same
+
+_SAME_RATE = 0.1  # two searches of one table have this default rate in common, unless they are weighted differently
 
 
 @dataclass(frozen=True)
@@ -48,56 +59,135 @@ class PolicyRequest:
         return [one for one in (self.threshold, self.approve, self.points) if one is not None]
 
     @property
-    def is_only_tables(self) -> bool:
-        return not self._cutoffs and self != PolicyRequest()
+    def sets_cutoff(self) -> bool:
+        return bool(self._cutoffs)
 
 
-def model_with_policy(search: StoredSearch, request: PolicyRequest, champion: Champion | None) -> StoredModel:
-    """Return the search's model with the policy that was asked for.
+@dataclass(frozen=True)
+class ChosenPolicy:
+    """A search's model with its policy, and where the parts that the user did not ask for came from."""
 
-    Grades and reason texts carry over from any champion, and a recalibration from a champion of the same search.
+    model: StoredModel
+    cutoff_origin: str = ""
+    warnings: list[str] = field(default_factory=list)
+
+
+def choose_policy(
+    search: StoredSearch, request: PolicyRequest, champion: Champion | None, succession: Succession | None
+) -> ChosenPolicy:
+    """Join a search's model to the policy that was asked for. Whatever was not asked for is kept from the champion.
+
+    `succession` is given if both models give PDs.
     """
     model = search.model()
+    _refuse_unsuited(search.summary, request)
     if model.output["task"] != "binary":
-        if asked := [name for name, value in vars(request).items() if value is not None]:
-            flag = option(asked[0])
-            raise UserError(f"A {model.output['task']} model has no threshold, grades or reasons. Remove {flag}.")
-        return model
-    standing = champion.model.policy if champion else Policy()
-    is_same_search = champion is not None and champion.version.run_id == search.run_id
+        return ChosenPolicy(model)
+    if champion and not predicts_the_same(champion.model, model):
+        champion = None
+    standing = champion.model.policy if champion and search.summary.task.is_pd else Policy()
     policy = Policy(
-        recalibration=standing.recalibration if is_same_search else None,
         grades=standing.grades if request.grades is None else request.grades,
         reason_texts=standing.reason_texts if request.reason_texts is None else request.reason_texts,
     )
     model = replace(model, policy=policy)
     _require_texts(model, carried_over=request.reason_texts is None)
-    if champion and is_same_search and request.is_only_tables:
-        kept = replace(policy, points_scale=standing.points_scale)
-        return with_cutoff(model, kept, binary_output(champion.model)["threshold"])
-    return _with_asked_cutoff(search, model, request)
+    chosen = _with_recalibration(search, model, champion) if champion else ChosenPolicy(model)
+    if request.sets_cutoff:
+        return replace(chosen, model=_with_asked_cutoff(search, chosen.model, request, succession))
+    if champion is None:
+        return chosen
+    model, kept = _with_champions_cutoff(search, chosen.model, champion, succession)
+    return replace(chosen, model=model, cutoff_origin=f"{kept} as version {champion.version.number}")
 
 
-def _with_asked_cutoff(search: StoredSearch, model: StoredModel, request: PolicyRequest) -> StoredModel:
-    if request.threshold is not None:
-        return with_cutoff(model, model.policy, request.threshold)
-    if request.approve is None and request.points is None:
-        return model
+def _refuse_unsuited(summary: SearchSummary, request: PolicyRequest) -> None:
+    asked = [name for name, value in vars(request).items() if value is not None]
+    if summary.task.name != "binary" and asked:
+        raise UserError(f"A {summary.task.name} model has no threshold, grades or reasons. Remove {option(asked[0])}.")
+    for name in asked:
+        if name != "threshold":
+            binary_task(summary, option(name))
+
+
+def _with_recalibration(search: StoredSearch, model: StoredModel, champion: Champion) -> ChosenPolicy:
+    """Keep the champion's recalibration if this search has the same outcomes, since they are just as outdated."""
+    standing = champion.model.policy.recalibration
+    policy = replace(model.policy, recalibration=standing)
+    if standing is None or champion.version.run_id == search.run_id:
+        return ChosenPolicy(replace(model, policy=policy))
+    with suppress(Unusable):
+        ours, theirs = out_of_fold(search, model), out_of_fold(champion.search, champion.model)
+        tables = [set(one.evaluated_model().identity.tables) for one in (search, champion.search)]
+        rates = [np.average(rows.y, weights=rows.weight) for rows in (ours, theirs)]
+        if tables[0] & tables[1] and math.isclose(rates[0], rates[1], rel_tol=_SAME_RATE):
+            rate = float(np.average(theirs.probability(champion.model.policy), weights=theirs.weight))
+            shift = shift_to_rate(policy, ours, rate)
+            return ChosenPolicy(replace(model, policy=replace(policy, recalibration=replace(standing, shift=shift))))
+    dropped = (
+        f"Version {champion.version.number} was recalibrated to {standing.basis}. This model was built on other "
+        "outcomes, so it keeps its own PDs. Recalibrate it if those outcomes are outdated too."
+    )
+    return ChosenPolicy(model, warnings=[dropped])
+
+
+def _with_champions_cutoff(
+    search: StoredSearch, model: StoredModel, champion: Champion, succession: Succession | None
+) -> tuple[StoredModel, str]:
+    """Return the model with the champion's rule, and say what is kept."""
+    standing, threshold = champion.model.policy, binary_output(champion.model)["threshold"]
+    if champion.version.run_id == search.run_id:
+        policy = replace(model.policy, points_scale=standing.points_scale, approval_rate=standing.approval_rate)
+        return with_cutoff(model, policy, threshold), "the same cut-off"
+    if standing.approval_rate is None or succession is None or succession.common is None:
+        return with_cutoff(model, by_whole_points(model), threshold), "the same probability"
+    common = succession.common
+    present = approval_at(common.before, standing, threshold).approval_rate
+    if present.low <= standing.approval_rate <= present.high and not succession.is_booked:
+        kept = _approving(model, out_of_fold(search, model), standing.approval_rate)
+    else:
+        # A recalibration or other applicants have moved the rate since it was set. Lending stays as it is now.
+        kept = _approving(model, common.after, present.value)
+    return kept, "the same approval rate"
+
+
+def _approving(model: StoredModel, rows: ScoredRows, rate: float) -> StoredModel:
+    policy = replace(by_whole_points(model), approval_rate=rate)
+    table = every_cutoff(rows, policy)
+    return with_cutoff(model, policy, float(table["threshold"][nearest_to(table, rate)]))
+
+
+def _with_asked_cutoff(
+    search: StoredSearch, model: StoredModel, request: PolicyRequest, succession: Succession | None
+) -> StoredModel:
     policy = by_whole_points(model)
-    table = every_cutoff(out_of_fold(search, model), policy)
+    if request.threshold is not None:
+        return with_cutoff(model, policy, request.threshold)
     if request.approve is not None:
-        return with_cutoff(model, policy, float(table["threshold"][nearest_to(table, request.approve)]))
+        return _approving(model, _applicants(search, model, succession), request.approve)
     assert request.points is not None
     if not policy.points_scale:
         raise UserError(f"{search.summary.label} has no points. Use {option('approve')} or {option('threshold')}.")
-    lowest, highest = table["points"].min(), table["points"].max()
-    span = highest - lowest
-    if not lowest - span <= request.points <= highest:
+    points = every_cutoff(out_of_fold(search, model), policy)["points"]
+    lowest, highest = points.min(), points.max()
+    if not lowest - (highest - lowest) <= request.points <= highest:
         raise UserError(
             f"{request.points} points are outside this scorecard's range, {lowest} to {highest}. "
             f"Change {option('points')}; cutoff shows what each value approves."
         )
     return with_cutoff(model, policy, policy.threshold_at(request.points))
+
+
+def _applicants(search: StoredSearch, model: StoredModel, succession: Succession | None) -> ScoredRows:
+    """Return the rows of which an approval rate is a share."""
+    if succession is None or not succession.is_booked:
+        return out_of_fold(search, model)
+    if succession.common is None:
+        raise UserError(
+            f"{search.summary.label} was built on booked loans, which give no approval rate, and it cannot score the "
+            f"champion's applicants. Use {option('threshold')} in place of {option('approve')}."
+        )
+    return succession.common.after
 
 
 def _require_texts(model: StoredModel, carried_over: bool) -> None:

@@ -3,10 +3,8 @@
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from zipfile import BadZipFile
 
 from ...config import Gates
-from ...errors import UserError
 from ...report.policy import policy_text
 from ...scoring import StoredModel
 from ...tracking.registry.champion import Champion, load_version
@@ -14,7 +12,9 @@ from ...tracking.registry.history import Entry, check_reason
 from ...tracking.registry.versions import ChampionChanged, Registry, Unusable, Version
 from ...tracking.runs.stored_search import StoredSearch
 from ...validation.fairness.audit import Audit
-from ...validation.gates import FAILED, NOT_JUDGED, Gate, GateCode
+from ...validation.gates import FAILED, Gate, GateCode
+from ...validation.gates.lending import approvals_hold
+from ...validation.policy.change import Change
 from ...validation.policy.grades import BackTest, back_test
 from ...validation.policy.rows import unrecalibrated_threshold
 from ...validation.policy.study import Cutoff
@@ -23,8 +23,9 @@ from ...validation.summary import SearchSummary
 from ..common.audit import audit_with_alternatives
 from ..common.gates import among_its_rivals, gates_for
 from ..common.scored_rows import cutoff_of, held_out
-from ..common.versions import register_champion, reload_gate, store_for_registry
-from .policy import PolicyRequest, model_with_policy
+from ..common.succession import UNREADABLE, succession_of
+from ..common.versions import RELOAD_SKIPPED, register_champion, reload_gate, store_for_registry
+from .policy import PolicyRequest, choose_policy
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,10 @@ class Promotion:
     version: int | None = None  # None where it was refused
     already: bool = False
     audit: Audit | None = None  # of protected groups at its cut-off, unless it is the champion already
+    replaces_pds: bool = False  # whether it and the champion before it both give PDs
+    change: Change | None = None  # from that champion, if some applicants can be scored by both
+    cutoff_origin: str = ""  # if it was kept from the champion
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def refusing(self) -> list[Gate]:
@@ -78,18 +83,30 @@ class _Attempt:
     def against(self, version: Version | None) -> Promotion:
         """Judge the gates against the champion `version`, and register the model unless they refuse it."""
         search, champion = self.search, self._readable(version)
-        model = model_with_policy(search, self.request, champion)
-        promotion = Promotion(search.summary, model, cutoff_of(search, model), self._back_test(model))
+        succession = succession_of(champion, search) if champion else None
+        chosen = choose_policy(search, self.request, champion, succession)
+        model, is_booked = chosen.model, bool(succession and succession.is_booked)
+        promotion = Promotion(
+            search.summary,
+            model,
+            cutoff_of(search, model, is_booked),
+            self._back_test(model),
+            replaces_pds=succession is not None,
+            change=succession.common.change(champion.model, model)
+            if champion and succession and succession.common
+            else None,
+            cutoff_origin=chosen.cutoff_origin,
+            warnings=chosen.warnings,
+        )
         if champion and self._is(champion, model):
             return replace(promotion, version=champion.version.number, already=True)
         threshold = unrecalibrated_threshold(model)
-        gates = self._gates(version, threshold)
+        gates = self._gates(version, threshold, is_booked)
+        if promotion.replaces_pds:
+            gates.append(approvals_hold(promotion.change, self.limits, self.request.sets_cutoff))
         promotion = replace(promotion, audit=audit_with_alternatives(search, self._rivals, threshold))
         if self._is_refused(gates):
-            return replace(
-                promotion,
-                gates=[*gates, Gate(GateCode.RELOAD, NOT_JUDGED, "skipped, because an earlier gate did not pass")],
-            )
+            return replace(promotion, gates=[*gates, RELOAD_SKIPPED])
         source = store_for_registry(search, model)
         gates.append(reload_gate(search, model, source, self.limits))
         if self._is_refused(gates):
@@ -122,7 +139,7 @@ class _Attempt:
     def _is_refused(self, gates: list[Gate]) -> bool:
         return not self.force and any(gate.refuses for gate in gates)
 
-    def _gates(self, champion: Version | None, threshold: float | None) -> list[Gate]:
+    def _gates(self, champion: Version | None, threshold: float | None, is_booked: bool) -> list[Gate]:
         if champion is None:
             return gates_for(self.search, self._rivals, None, self.limits, threshold)
         try:
@@ -130,10 +147,10 @@ class _Attempt:
             theirs.evaluated_model()
         except Unusable as error:
             problem = error.problem
-        except (UserError, ValueError, BadZipFile):
+        except UNREADABLE:
             problem = f"the run of version {champion.number} has files that are missing or cannot be read"
         else:
-            return gates_for(self.search, self._rivals, theirs, self.limits, threshold)
+            return gates_for(self.search, self._rivals, theirs, self.limits, threshold, is_booked)
         unreadable = Gate(GateCode.CHAMPION, FAILED, problem, "a readable champion")
         gates = gates_for(self.search, self._rivals, None, self.limits, threshold)
         return [unreadable if gate.code == GateCode.CHAMPION else gate for gate in gates]
@@ -151,4 +168,5 @@ class _Attempt:
             threshold=threshold,
             policy=policy_text(model.policy, threshold),
             gates=[asdict(gate) for gate in gates],
+            min_impact_ratio=self.limits.min_impact_ratio,
         )

@@ -11,8 +11,8 @@ from ...errors import Refused
 from ...invocation import option
 from ...report.fairness import audit_blocks, groups_table, lowest_impact_ratio
 from ...report.findings import fix_first
-from ...report.gates import gates_table
-from ...report.policy import OLD_OUTCOMES, back_test_blocks, cutoff_blocks, policy_text
+from ...report.gates import gates_table, how_to_override, unjudged_text
+from ...report.policy import OLD_OUTCOMES, back_test_blocks, change_answers, cutoff_blocks, cutoff_rule, policy_text
 from ...validation.gates import NOT_JUDGED, Gate, GateCode
 from .promotion import Promotion
 
@@ -40,7 +40,7 @@ _FIXES_IF_NOT_JUDGED = {
 class PromotionResult(FrameResult):
     """The gates, as a data frame that also knows what was promoted."""
 
-    FIELDS = ("version", "label", "run_id", "already", "verdict", "table", "back_test", "fairness")
+    FIELDS = ("version", "label", "run_id", "already", "verdict", "change", "table", "back_test", "fairness")
     _metadata = ["_data_name", "_promotion", "_forced"]  # noqa: RUF012 (pandas' own hook)
 
     _data_name: str
@@ -82,7 +82,13 @@ class PromotionResult(FrameResult):
         champion = f"Version {self.version} ({self.label}) is {'already' if self.already else 'now'} the champion"
         if self.already:
             return f"{champion} of {self._data_name}. Nothing was changed."
-        return f"{champion} of {self._data_name}{', by force' if self._forced else ''}."
+        unjudged = unjudged_text(self._promotion.gates)
+        return f"{champion} of {self._data_name}{', by force' if self._forced else ''}.{unjudged}"
+
+    @property
+    def change(self) -> dict[str, str | float] | None:
+        """The approval rate and the mean PD of the champion before and of this model, on the same rows."""
+        return self._promotion.change.numbers() if self._promotion.change else None
 
     @property
     def back_test(self) -> pd.DataFrame | None:
@@ -99,7 +105,7 @@ class PromotionResult(FrameResult):
         if self.version is None:
             failed = "; ".join(f"{gate.name} ({gate.figure})" for gate in self._promotion.refusing)
             fix = _fix_for(self._promotion.refusing[0])
-            raise Refused(f"Promotion refused. Gates not passed: {failed}. {fix} {_how_to_override()}", self)
+            raise Refused(f"Promotion refused. Gates not passed: {failed}. {fix} {how_to_override()}", self)
 
     def blocks(self) -> Iterator[Block]:
         promotion, policy = self._promotion, self._promotion.model.policy
@@ -107,28 +113,40 @@ class PromotionResult(FrameResult):
         yield gates_table(promotion.gates)
         yield from back_test_blocks(promotion.back_test, "Grades, on the test set")
         yield from cutoff_blocks(promotion.cutoff)
-        if policy.recalibration:
+        if policy.recalibration and promotion.cutoff:
             yield Text(OLD_OUTCOMES, "warning")
+        yield from (Text(warning, "warning") for warning in promotion.warnings)
         if promotion.audit:
             yield from lowest_impact_ratio(promotion.audit)
             yield Details("Protected groups", audit_blocks(promotion.audit))
         yield Answer("Result", self.verdict, "error" if self.version is None else "plain")
+        yield from self._lending()
         if promotion.summary.blocking:
             yield from fix_first(promotion.summary.findings)
         elif self.version is None:
             yield Answer("Fix first", _fix_for(promotion.refusing[0]))
         if self.version is None:
-            yield Answer("Next", f"Promote again after the fix. {_how_to_override()}")
+            yield Answer("Next", f"Promote again after the fix. {how_to_override()}")
             return
         yield Answer("Policy", policy_text(policy, promotion.cutoff.threshold) if promotion.cutoff else "")
         yield NextStep(["predict", self._data_name, "FILE", "-o", "scored.csv"], "score a file")
         yield NextStep(["serve", self._data_name], "score over REST")
 
+    def _lending(self) -> Iterator[Answer]:
+        promotion = self._promotion
+        if promotion.already or promotion.cutoff is None:
+            return
+        if promotion.cutoff_origin:
+            yield Answer("Cut-off", f"{promotion.cutoff_origin}: approve {cutoff_rule(promotion.cutoff)}")
+        if promotion.replaces_pds:
+            yield from change_answers(promotion.change)
+        else:
+            first = promotion.cutoff.approvals[0]
+            yield Answer("Approval rate", f"{first.approval_rate.value:.1%}, on {first.rows}")
+
 
 def _fix_for(gate: Gate) -> str:
+    if gate.code == GateCode.APPROVAL_CHANGE:
+        return f"Set the cut-off yourself, with {option('approve')}, {option('threshold')} or {option('points')}."
     fixes = _FIXES | _FIXES_IF_NOT_JUDGED if gate.result == NOT_JUDGED else _FIXES
     return fixes[gate.code]
-
-
-def _how_to_override() -> str:
-    return f"To override the gates, give {option('force')} and {option('reason')}."

@@ -1,21 +1,26 @@
 """Restoring the champion that stood before."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ...display.blocks import Answer, Block, NextStep, Text
 from ...display.result import Result
 from ...errors import CreditlabError, UserError
+from ...report.policy import change_answers
+from ...tracking.registry.champion import load_version
 from ...tracking.registry.history import Entry, Move, check_reason, earlier_champions
 from ...tracking.registry.versions import ChampionChanged, Registry, Unusable, Version
 from ...tracking.store.client import open_store
+from ...validation.policy.change import Change
+from ..common.succession import UNREADABLE, succession_of
 
 
 @dataclass(frozen=True, repr=False)
 class Rollback(Result):
     """The champion after a rollback."""
 
-    FIELDS = ("version", "label", "previous", "passed_over", "already")
+    FIELDS = ("version", "label", "previous", "passed_over", "already", "change")
 
     name: str
     version: int
@@ -23,6 +28,13 @@ class Rollback(Result):
     previous: int | None
     passed_over: list[int]  # the later champions that had been deleted
     already: bool  # an earlier rollback made this change before it was stopped
+    _has_pds: bool  # whether both champions give PDs of the same target
+    _change: Change | None
+
+    @property
+    def change(self) -> dict[str, str | float] | None:
+        """The approval rate and the mean PD before and after, on the same rows."""
+        return self._change.numbers() if self._change else None
 
     def blocks(self) -> Iterator[Block]:
         yield from (Text(f"Version {number} was deleted, and is skipped.", "warning") for number in self.passed_over)
@@ -32,6 +44,8 @@ class Rollback(Result):
         yield Answer(
             "Champion", f"version {self.version} ({self.label}) is the champion of {self.name} again{replaced}"
         )
+        if self._has_pds:
+            yield from change_answers(self._change)
         yield NextStep(["history", self.name], "list every change")
 
 
@@ -44,8 +58,22 @@ def rollback(name: str, *, reason: str = "") -> Rollback:
     """
     check_reason(reason, required=False)
     with open_store() as store:
-        entry, passed_over, already = _roll_back(Registry(store, name), reason)
-    return Rollback(name, entry.version, entry.label, entry.previous, passed_over, already)
+        registry = Registry(store, name)
+        entry, passed_over, already = _roll_back(registry, reason)
+        has_pds, change = _effect(registry, entry)
+    return Rollback(name, entry.version, entry.label, entry.previous, passed_over, already, has_pds, change)
+
+
+def _effect(registry: Registry, entry: Entry) -> tuple[bool, Change | None]:
+    """Return whether both champions give PDs, and the change in lending. A damaged version must not stop a rollback."""
+    left, restored = (registry.version(number) if number else None for number in (entry.previous, entry.version))
+    if left and restored:
+        with suppress(*UNREADABLE):
+            before, after = load_version(registry, left), load_version(registry, restored)
+            succession = succession_of(before, after)
+            common = succession.common if succession else None
+            return succession is not None, common.change(before.model, after.model) if common else None
+    return entry.threshold is not None, None
 
 
 def _roll_back(registry: Registry, reason: str) -> tuple[Entry, list[int], bool]:

@@ -1,0 +1,78 @@
+"""The check of the level of predicted amounts, or of predicted events over time. The gate and monitoring share it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..display.formats import number_text
+from ..metrics.shares import mean_among
+from ..metrics.small_samples import effective_rows
+from ..prepare.row_metadata import RowMetadata
+from ..tasks import Regression, Task
+from ..tasks.task import Predictions
+from .evidence import EvaluatedModel
+
+
+@dataclass(frozen=True)
+class LevelCheck:
+    """The mean observed and the mean predicted outcome of some rows, with the limit of their gap."""
+
+    observed: float
+    predicted: float
+    gap: float  # as a share of the prediction
+    allowed: float
+
+    @property
+    def failed(self) -> bool:
+        return self.gap > self.allowed
+
+    @property
+    def is_precise(self) -> bool:
+        """Whether there are enough rows to notice outcomes that are twice the prediction."""
+        return self.allowed < 1
+
+
+def check_level(
+    evaluated: EvaluatedModel,
+    y: np.ndarray,
+    predictions: Predictions,
+    metadata: RowMetadata,
+    *,
+    tolerance: float,
+    alpha: float,
+) -> LevelCheck:
+    """Check that the mean prediction is right to within the share `tolerance`, or the sampling error if that is larger.
+
+    The sampling error combines that of these rows with that of the rows that the model was trained on.
+    """
+    task, test = evaluated.summary.task, evaluated.held_out
+    observed, predicted = task.level_pairs(y, predictions)
+    model_error = _error(task, test.y, test.predictions, test.metadata) / math.sqrt(evaluated.train_to_test)
+    by_chance = -ndtri(alpha / 2) * math.hypot(_error(task, y, predictions, metadata), model_error)
+
+    def mean(values: np.ndarray) -> float:
+        return float(np.average(values, weights=metadata.weight))
+
+    # Amounts of both signs may have a mean near zero, so their gap is relative to their mean size.
+    scale = max(mean(np.abs(observed if observed.min() < 0 else predicted)), 1e-300)
+    gap = abs(mean(observed) - mean(predicted)) / scale
+    return LevelCheck(mean(observed), mean(predicted), gap, max(tolerance, by_chance / scale))
+
+
+def level_text(task: Task, level: LevelCheck) -> str:
+    """Say what was observed and what was predicted."""
+    if task.name == Regression.name:
+        return f"a mean of {number_text(level.observed)} observed, and {number_text(level.predicted)} predicted"
+    return f"{1000 * level.observed:,.1f} events in 1,000 rows observed, and {1000 * level.predicted:,.1f} predicted"
+
+
+def _error(task: Task, y: np.ndarray, predictions: Predictions, metadata: RowMetadata) -> float:
+    observed, predicted = task.level_pairs(y, predictions)
+    everyone = np.ones(len(y), dtype=bool)
+    error = mean_among(observed - predicted, everyone, metadata).error
+    if task.strata(y) is None:
+        return error
+    # Few observed events would give too small an error, so that of the predicted count is the least.
+    return max(error, math.sqrt(np.average(predicted, weights=metadata.weight) / effective_rows(everyone, metadata)))

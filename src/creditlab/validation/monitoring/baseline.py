@@ -1,0 +1,43 @@
+"""What later rows are compared with: the search's own rows, selected in the same way as the later ones."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...data.later.booking import Booking
+from ...metrics.significance import Estimate
+from ...metrics.stability import Distribution
+from ..evidence import EvaluatedModel
+from ..policy.approved_auc import validated_auc
+from .rows import LaterSample, ReferenceDistributions, first_output, held_out_rows
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The validated performance, the reference distributions and the test set, for one kind of later rows."""
+
+    performance: Estimate  # of the headline metric
+    distributions: ReferenceDistributions
+    rows: LaterSample
+
+    @classmethod
+    def for_rows(
+        cls, champion: EvaluatedModel, reference: ReferenceDistributions, booking: Booking | None
+    ) -> "Baseline":
+        summary, rows = champion.summary, held_out_rows(champion)
+        performance = summary.performance.corrected[summary.task.headline]
+        if booking:
+            performance = validated_auc(champion, booking.threshold)
+        if booking is None or booking.has_declined:
+            return cls(performance, reference, rows)
+        model = champion.model
+        scores = model.pipeline.score(rows.coded)
+        approved = model.outputs(rows.coded, scores)["probability"] < booking.threshold
+        rows = rows.take(approved)
+
+        def counted_again(distribution: Distribution, values: np.ndarray) -> Distribution:
+            return replace(distribution, counts=distribution.count(values, rows.metadata.weight).tolist())
+
+        columns = list(map(counted_again, reference.columns, rows.coded.T))
+        score = counted_again(reference.score, first_output(model, scores[approved]))
+        return cls(performance, ReferenceDistributions(columns, score), rows)
