@@ -1,20 +1,15 @@
-"""A synthetic lender's loans over time: what it sampled, and what changed after its model was built."""
+"""The example's loans over time: what the lender sampled, and what changed after its model was built."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
-from .applicants import draw_applicants
-from .risk import present_score, true_log_odds
+from .events import Downturn, NewChannel
+from .lender import Lender
 
 _GOODS_TO_ONE_KEPT = 8
-
-_DOWNTURN = "2025-09-01"  # from here the odds of default are higher, for no reason that a column shows
-_DOWNTURN_ODDS = 1.8
-_PARTNER_JOINS = "2025-12-01"  # from here a new channel brings applicants with high card use
-_PARTNER_SHARE = 0.3
+_LENDER = Lender(events=(Downturn("2025-09-01"), NewChannel("2025-12-01")))
 _OUTCOMES_END = "2026-01-01"
 
 
@@ -41,16 +36,8 @@ def make_book(seed: int = 0) -> Book:
 
 
 def _loans(rng: np.random.Generator, count: int, first_day: str, last_day: str) -> pd.DataFrame:
-    rows = draw_applicants(rng, count)
-    rows.insert(0, "applied", np.sort(rng.choice(pd.date_range(first_day, last_day), count)))
-
-    from_partner = (rows["applied"] >= _PARTNER_JOINS) & (rng.random(count) < _PARTNER_SHARE)
-    rows.loc[from_partner, "channel"] = "partner"
-    rows.loc[from_partner, "card_use"] = (rows["card_use"] ** 0.2).round(2)
-
-    log_odds = true_log_odds(rows) + np.where(rows["applied"] >= _DOWNTURN, np.log(_DOWNTURN_ODDS), 0)
-    outcomes = pd.Series(np.where(rng.random(count) < expit(log_odds), "bad", "good"))
-    return rows.assign(present_score=present_score(rng, rows), default=outcomes.where(rows["applied"] < _OUTCOMES_END))
+    rows = _LENDER.draw(rng, count, first_day, last_day).with_every_outcome()
+    return rows.assign(default=rows["default"].where(rows["applied"] < _OUTCOMES_END))
 
 
 def _goods_sampled(rng: np.random.Generator, loans: pd.DataFrame) -> pd.DataFrame:
