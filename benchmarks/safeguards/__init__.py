@@ -3,12 +3,14 @@
 import warnings
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import joblib
 import pandas as pd
 
 from ..common import show
+from .booked_loans import monitored_files
 from .drills import noise_leader, noise_promoted, sound_book, worse_challenger
 
 RATES = (0.01, 0.05, 0.3)
@@ -67,12 +69,21 @@ def noise() -> None:
     show({"positives": n, **_counts(_repeat(partial(noise_promoted, n), 100))} for n in (5, 13, 20, 50, 500))
 
 
+def booked() -> None:
+    """Monitor five files of booked loans for each of 20 models."""
+    cells = {}
+    for rate, defaults in ((0.15, 1_000), (0.15, 4_000), (0.01, 2_000)):
+        files = joblib.Parallel(-1)(joblib.delayed(monitored_files)(rate, defaults, seed, 5) for seed in range(20))
+        cells[f"{rate:.0%}, {defaults:,}"] = _counts(pd.DataFrame(chain.from_iterable(files)))
+    _show_cells(cells)
+
+
 def leader() -> None:
     show(_repeat(noise_leader, 96).agg(["mean", "sem"]).reset_index(names=""))
 
 
 def main(*parts: str) -> None:
-    for part in (books, challengers, noise, leader, weighted):
+    for part in (books, challengers, noise, leader, weighted, booked):
         if not parts or part.__name__ in parts:
             print(f"\n{part.__name__}", flush=True)
             part()

@@ -11,6 +11,7 @@ probabilities for 30 books are:
 
 import pandas as pd
 import pytest
+from benchmarks.safeguards.booked_loans import monitored_files
 from benchmarks.safeguards.books import SHAPES
 from benchmarks.safeguards.drills import noise_promoted, sound_book, worse_challenger
 from scipy.stats import binom
@@ -39,6 +40,15 @@ def test_sound_books_pass_and_planted_faults_are_caught(rate, rows, catches):
     # A book on which a drill could not be run counts against its safeguard.
     worked = pd.concat([books[ALARMS].eq(False).sum(), books[catches].eq(True).sum()])
     assert worked[worked < NEEDED[0.9]].to_dict() == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rate", [0.15, 0.01])
+def test_a_sound_model_passes_on_its_booked_loans_and_a_weakened_one_is_caught(rate):
+    # Five files share each model. Its 3,000 training defaults leave it little error for them to have in common.
+    files = pd.DataFrame(file for seed in range(BOOKS // 5) for file in monitored_files(rate, 3_000, seed, files=5))
+    assert (~files["false alarm"]).sum() >= NEEDED[0.9]
+    assert files["caught, 400"].sum() >= NEEDED[0.9]
 
 
 @pytest.mark.slow
