@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,9 +15,10 @@ from creditlab.data.sources.policy_tables import read_grades, read_reason_texts
 from creditlab.errors import UserError
 from creditlab.prepare.row_metadata import NO_METADATA, RowMetadata
 from creditlab.scoring.policy import Grade, PointsScale, Policy, ReasonText, Recalibration
+from creditlab.validation.policy.change import CommonRows
 from creditlab.validation.policy.cutoffs import approval_at, cheapest, every_cutoff, nearest_to
 from creditlab.validation.policy.grades import back_test, propose_grades
-from creditlab.validation.policy.recalibration import change_between, to_outcomes, to_rate
+from creditlab.validation.policy.recalibration import to_outcomes, to_rate
 from creditlab.validation.policy.rows import ScoredRows
 from creditlab.validation.policy.swap_set import swap_set
 
@@ -153,7 +156,8 @@ def test_recalibration_finds_a_planted_level_and_slope():
 def test_a_given_rate_is_the_weighted_mean_and_changes_decisions():
     policy = to_rate(Policy(), SIX, 0.01)
     assert np.average(SIX.probability(policy), weights=SIX.weight) == pytest.approx(0.01)
-    change = change_between(Policy(), policy, SIX, 0.3)
+    output = {"task": "binary", "threshold": 0.3}
+    change = CommonRows(SIX, SIX).change(*(SimpleNamespace(policy=one, output=output) for one in (Policy(), policy)))
     assert (change.newly_declined, change.newly_approved) == (0, 3)
 
 
