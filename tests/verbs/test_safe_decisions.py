@@ -67,6 +67,15 @@ def test_a_bare_promotion_keeps_the_approval_rate_and_the_recalibration(lender):
     assert creditlab.rollback("loans").change["approval_rate_after"] == pytest.approx(0.8, abs=0.01)
 
 
+def test_the_cut_off_table_follows_a_recalibration(lender):
+    creditlab.recalibrate("loans", rate=0.3)
+    downturn = Lender(0.3).draw(np.random.default_rng(2), 10_000)
+    is_approved = creditlab.predict("loans", downturn.rows)["prediction"] == "good"
+    present = creditlab.cutoff("loans").recommended
+    assert present["approval_rate"] == pytest.approx(is_approved.mean(), abs=0.025)
+    assert present["bad_rate"] == pytest.approx(downturn.true_pd[is_approved].mean(), abs=0.025)  # it was 6% before
+
+
 def test_a_kept_probability_that_would_move_approvals_is_refused(lender):
     creditlab.promote("loans", model="scorecard", threshold=0.25)
     creditlab.recalibrate("loans", rate=0.25)

@@ -17,8 +17,8 @@ ONLY_THE_ACCEPTED = (
     "Outcomes are known only for applicants who were accepted, so these rates say nothing about declined applicants."
 )
 OLD_OUTCOMES = (
-    "The model was recalibrated, but these bad rates and profits come from the outcomes that it was built on. "
-    "For current figures, give cutoff a file with recent outcomes."
+    "These bad rates and profits come from the outcomes that the model was built on, weighted to its recalibrated "
+    "risk. To measure them, give cutoff a file with recent outcomes."
 )
 BASIS_OF_CHOICE = {
     "asked": "Closest to the approval rate that you asked for",

@@ -173,6 +173,21 @@ def upgrade_entry(entry: Stored) -> Stored:
     return {"min_impact_ratio": float(limits[0]) if limits else None} | entry | {"gates": gates}
 
 
+def upgrade_config(config: Stored, search: "StoredSearch") -> Stored:
+    """Return a stored configuration that states what its release assumed about `data.test`.
+
+    Until 0.2.0, blank outcomes were simply left out, and whether the file was a sample was guessed.
+    """
+    data = config["data"]
+    if not data.get("test") or "sampled" in data:
+        return config
+    notes = " ".join([*search.summary.notes, *search.summary.profile["notes"]])
+    stated: Stored = {"mature": True} if "of data.test with no outcome" in notes else {}
+    if data.get("base_rate") is not None:
+        stated["sampled"] = "so it is not reweighted" not in notes
+    return config | {"data": data | stated}
+
+
 def method_of(run: Run) -> int:
     """Return the version of the method that made a search. Method 1 did not record it."""
     return int(run.tag("method") or 1)

@@ -10,7 +10,7 @@ import yaml
 from ...config import Config
 from ...errors import UserError
 from ...models import ENSEMBLE
-from ..formats.upgrades import member_ids, method_of
+from ..formats.upgrades import member_ids, method_of, upgrade_config
 from ..store.client import Run, Store
 from .stored_search import StoredSearch
 
@@ -33,7 +33,7 @@ class Origin:
         assert run is not None
         text = search.read("config.yaml").decode()
         versions = json.loads(search.read("versions.json"))
-        return cls(run, text, _config_of(text, run), versions, _data_file(search))
+        return cls(run, text, _config_of(text, search), versions, _data_file(search))
 
     @property
     def method(self) -> int:
@@ -48,13 +48,13 @@ class Origin:
         return Path(*self.data_file.parts[: -len(given.parts)])
 
 
-def _config_of(text: str, run: Run) -> Config:
+def _config_of(text: str, search: StoredSearch) -> Config:
     """Read a stored configuration as it is. It is not composed again, so today's files cannot change it."""
     try:
-        return _dataclass_from(Config, yaml.safe_load(text))
-    except (yaml.YAMLError, TypeError, AttributeError) as error:
+        return _dataclass_from(Config, upgrade_config(yaml.safe_load(text), search))
+    except (yaml.YAMLError, TypeError, AttributeError, KeyError) as error:
         raise UserError(
-            f"The config.yaml of the run {run.id} cannot be read ({' '.join(str(error).split())}). "
+            f"The config.yaml of the run {search.run_id} cannot be read ({' '.join(str(error).split())}). "
             "If a later version of creditlab wrote it, upgrade. If it was edited, restore it."
         ) from None
 

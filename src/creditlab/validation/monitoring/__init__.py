@@ -49,6 +49,7 @@ def assess(champion: EvaluatedModel, baseline: Baseline, rows: LaterSample, limi
         decisions_before=MonitoredScores.from_sample(champion, baseline.rows).decisions(),
         periods=assess_periods(scored, rows.periods, baseline, limits) if rows.periods else [],
         weighted=rows.metadata.weight is not None,
+        of_training_rows=rows.are_training_rows,
         booking=rows.booking,
     )
 

@@ -132,6 +132,7 @@ class Monitoring:
     decisions_before: Decisions | None = None  # on the test set
     periods: list[Period] = field(default_factory=list)  # earliest first
     weighted: bool = False
+    of_training_rows: bool = False  # a pass then says nothing about new applicants
     booking: Booking | None = None  # if only the approved have outcomes
 
     @property

@@ -48,6 +48,7 @@ class LaterSample:
     # The cells that hold a new category, with NaN elsewhere. Columns without new categories are left out.
     new_levels: pd.DataFrame = field(default_factory=pd.DataFrame)
     periods: Periods | None = None
+    are_training_rows: bool = False
     booking: Booking | None = None  # if only the approved have outcomes
     mature: np.ndarray | None = None  # the mask of the rows in complete periods; None means all
     approved: np.ndarray | None = None  # the mask of the rows under the cut-off of `booking`; None means all

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit, logit
+from scipy.special import expit, log_expit, logit
 
 from ...errors import UserError
 from ...invocation import option
@@ -44,6 +44,20 @@ def to_outcomes(policy: Policy, rows: ScoredRows, with_slope: bool, rate_name: s
     basis = f"the {rate_name} of {rate:.2%} {'among the approved ' if rows.booked else ''}in {rows.name}"
     basis += ", with a new slope" if with_slope else ""
     return replace(policy, recalibration=Recalibration(slope, shift, error, basis))
+
+
+def at_recalibrated_risk(rows: ScoredRows, policy: Policy) -> ScoredRows:
+    """Return a search's own rows with their outcomes weighted to the risk that the policy's recalibration states.
+
+    Each outcome is weighted by how much more likely it has become. Approval rates still come from the rows as they are.
+    """
+    if policy.recalibration is None:
+        return rows
+    sign = np.where(rows.y == 1, 1, -1)
+    now, then = policy.log_odds(rows.log_odds, rows.points), _own_log_odds(policy, rows)
+    weight = rows.weight * np.exp(log_expit(sign * now) - log_expit(sign * then))
+    metadata = replace(rows.metadata, weight=weight / weight.mean())
+    return replace(rows, metadata=metadata, applicants=None if rows.booked else rows)
 
 
 def _require_events(rows: ScoredRows, with_slope: bool) -> None:

@@ -28,7 +28,7 @@ class ScoredRows:
     points: np.ndarray | None = None  # of a scorecard
     rivals: Mapping[str, np.ndarray] = field(default_factory=dict)  # other scores by label; higher is riskier
     booked: bool = False  # whether these are approved loans only, so that no share of them is an approval rate
-    applicants: "ScoredRows | None" = None  # with booked loans, everyone who applied, if known; their `y` is unused
+    applicants: "ScoredRows | None" = None  # the rows that give approval rates, if these do not; their `y` is unused
     highest_known: float = 1.0  # with booked loans, the PD from which there are no outcomes
 
     @classmethod

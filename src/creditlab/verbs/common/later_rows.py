@@ -68,7 +68,7 @@ def read_later_rows(
     coded, y, has_outcome, blank = map(np.concatenate, zip(*parts, strict=True))
     metadata = RowMetadata.joined(metadata_parts)
     warnings = flag_counts.mismatches()
-    if _holds_training_rows(evaluated, pd.concat(sampled), y):
+    if are_training_rows := _holds_training_rows(evaluated, pd.concat(sampled), y):
         warnings.append(
             "These look like the model's own training rows, so its results are too good and drift is hidden. "
             "Use later applicants."
@@ -83,6 +83,7 @@ def read_later_rows(
         other_scores={key: np.concatenate(chunks) for key, chunks in other_scores.items()},
         new_levels=pd.concat(new_levels, ignore_index=True),
         periods=by.read(pd.concat(period_cells)) if by else None,
+        are_training_rows=are_training_rows,
     )
     sample = as_sampled(sample, evaluated, source.name, facts.sampled)
     in_time = sample.periods if sample.periods and sample.periods.are_times else None

@@ -13,6 +13,7 @@ from ...tasks.binary import Binary
 from ...tracking.runs.stored_search import StoredSearch
 from ...validation.later_outcomes import DecidingModel
 from ...validation.monitoring import LaterSample
+from ...validation.policy.recalibration import at_recalibrated_risk
 from ...validation.policy.rows import ScoredRows, cross_validation_rows, holdout_rows, unrecalibrated
 from ...validation.policy.study import Cutoff
 from ...validation.summary import SearchSummary
@@ -47,7 +48,8 @@ def cutoff_of(search: StoredSearch, model: StoredModel, booked: bool = False) ->
     """Measure the cut-off on the search's rows, which may be `booked` loans. Return None unless the model gives PDs."""
     if not search.summary.task.is_pd:
         return None
-    return Cutoff.on([replace(rows(search, model), booked=booked) for rows in (out_of_fold, held_out)], model)
+    samples = [replace(rows(search, model), booked=booked) for rows in (out_of_fold, held_out)]
+    return Cutoff.on([at_recalibrated_risk(rows, model.policy) for rows in samples], model)
 
 
 def later(

@@ -21,6 +21,7 @@ from ...tracking.store.client import open_store
 from ...validation.later_outcomes import DecidingModel
 from ...validation.policy import grades
 from ...validation.policy.cutoffs import approval_at
+from ...validation.policy.recalibration import at_recalibrated_risk
 from ...validation.policy.rows import ScoredRows
 from ...validation.policy.study import CutoffStudy, by_whole_points, study_cutoffs
 from ...validation.ranking.comparison import rank
@@ -99,7 +100,7 @@ def _study(
         samples = [_later_sample(request, search, model, rivals, _decided_by(champion, model))]
         _check_approval_rate(samples[0], model, approve)
     else:
-        samples = _own_samples(search, model, rivals)
+        samples = [at_recalibrated_risk(rows, model.policy) for rows in _own_samples(search, model, rivals)]
     if against and samples[0].booked:
         raise UserError(f"A swap set needs outcomes of the declined. Leave out the file or {option('against')}.")
     if against and not samples[0].rivals:

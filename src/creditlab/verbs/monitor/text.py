@@ -72,7 +72,7 @@ def checks_summary(result: Monitoring) -> str:
 
 def not_judged(result: Monitoring) -> list[str]:
     """Return a sentence for each thing that could not be checked."""
-    sentences = []
+    sentences = ["New rows were not judged, as these look like the training rows."] if result.of_training_rows else []
     if result.outcomes is None:
         sentences.append("Outcomes were not judged.")
     elif result.outcomes.not_judged:
@@ -128,6 +128,8 @@ def yes_or_no(report: MonitoringReport) -> str:
         return f"No: {joined(found)}."
     if result.too_few_rows:
         return "There are too few rows to say."
+    if result.of_training_rows:
+        return "These rows cannot say, because the model was built on them."
     if result.outcomes is None or result.outcomes.not_judged:
         return f"Partly checked: {rows} have not changed, but their outcomes cannot be fully judged yet."
     return "Yes: the model still works."

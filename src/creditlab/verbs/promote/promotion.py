@@ -16,6 +16,7 @@ from ...validation.gates import FAILED, Gate, GateCode
 from ...validation.gates.lending import approvals_hold
 from ...validation.policy.change import Change
 from ...validation.policy.grades import BackTest, back_test
+from ...validation.policy.recalibration import at_recalibrated_risk
 from ...validation.policy.rows import unrecalibrated_threshold
 from ...validation.policy.study import Cutoff
 from ...validation.ranking.comparison import Comparison
@@ -122,7 +123,7 @@ class _Attempt:
     def _back_test(self, model: StoredModel) -> BackTest | None:
         if not model.policy.grades:
             return None
-        rows = held_out(self.search, model)
+        rows = at_recalibrated_risk(held_out(self.search, model), model.policy)
         return back_test(model.policy, rows.y, rows.probability(model.policy), rows.metadata)
 
     def _threshold(self, model: StoredModel) -> float | None:
