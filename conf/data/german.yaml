@@ -6,3 +6,5 @@ positive: ["2"]
 costs:
   false_negative: 5
   false_positive: 1
+# This is research data. A lender must not use these features: personal_status includes sex.
+accept: ["protected_attribute:foreign_worker", "protected_attribute:personal_status"]

@@ -1,65 +1,97 @@
 """The check for features that look like protected attributes."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
-from ...scoring.columns import Column
 from ..dataset import Dataset
-from .finding import WARNING, Finding
+from .finding import SEVERE, WARNING, Finding
 
-_WORDS = {
-    "sex": "sex|gender|male|female|sexo|sexe|geschlecht|性别",
-    "age": "age|birth|birthdate|birthday|dob|edad|idade|年龄",
-    "race": "race|ethnic|ethnicity|black|white|asian|hispan|hispanic|latino|raza|民族",
-    "marital status": "marital|married|marriage|divorced|widowed|familienstand|婚姻状况",
-    "nationality": "nationality|citizen|citizenship|foreign|foreigner|immigrant|nacionalidad|国籍",
-    "religion": "religion|religious|faith|宗教",
+_SEX, _RACE, _RELIGION, _ORIGIN = "sex", "race or ethnicity", "religion", "nationality or origin"
+_AGE, _MARITAL = "age", "marital status"
+_SOMETIMES_ALLOWED = (_AGE, _MARITAL)
+
+_PLACE = r"(?:country|state|place|city|town|region|province|nation|pais|estado|cidade|ciudad|lugar|lieu|pays)"
+_BIRTH = r"(?:birth|born|nascimento|nacimiento|naissance)"
+# Each is searched for in a name's words, which are in lower case, without accents, and joined by spaces.
+_NAMES = {
+    _SEX: r"gender|geschlecht|性别|\b(?:sex|sexo|sexe|sesso|genero|male|female)\b",
+    _RACE: (
+        r"ethni[ceq]|民族|种族"
+        r"|\b(?:race|racial|raza|raca|etnia|hispan|hispanic|latino|caucasian|caste|skin colou?r)\b"
+    ),
+    _RELIGION: r"religi|konfession|宗教|\b(?:muslim|jewish|christian|catholic|hindu)\b",
+    _ORIGIN: (
+        r"(?<!inter)na[ctz]ionali[td]|citizenship|staatsangeh|geburts(?:ort|land)|国籍|籍贯"
+        r"|\b(?:foreigner|im?migra\w+|migrant|naturalidade|national origin|native country|country of origin)\b"
+        rf"|\b{_PLACE} ?(?:of |de )?{_BIRTH}\b|\b{_BIRTH} ?(?:in )?(?:{_PLACE}|abroad)\b"
+    ),
+    _MARITAL: (
+        r"marital|familienstand|婚姻|已婚"
+        r"|\b(?:married|marriage|divorced|widowed|estado civil|(?:civil|family|personal) status)\b"
+    ),
+    _AGE: r"年龄|\b(?:age|birth|birthdate|birthday|dob|edad|idade|senior citizen)\b",
 }
-_CATEGORIES = {"sex": ({"male", "female"}, {"m", "f"}, {"man", "woman"}), "marital status": ({"married", "single"},)}
-# With one of these words, "age" is not a person's age.
-_THINGS = {
-    "account",
-    "acct",
-    "car",
-    "vehicle",
-    "veh",
-    "house",
-    "property",
-    "building",
-    "loan",
-    "credit",
-    "oldest",
-    "file",
+# These have other meanings too, as in a black list or a foreign currency, so they count only beside `_QUALIFIERS`.
+_AMBIGUOUS_NAMES = {
+    _SEX: {"man", "woman"},
+    _RACE: {"black", "white", "asian", "minority", "indigenous"},
+    _RELIGION: {"faith", "creed"},
+    _ORIGIN: {"nat", "natl", "nation", "citizen", "foreign"},
 }
+_QUALIFIERS = re.compile(
+    r"is|non|not|flag|flg|ind|indicator|dummy|code|cd|cat|group|status|type|pct|percent|share|us|uk|eu"
+    r"|app|applicant|co|borrower|customer|cust|client|worker|national|born|resident"
+)
+_NOT_A_PERSONS_AGE = re.compile(r"\b(?:account|acct|car|vehicle|veh|house|property|building|loan|credit|oldest|file)\b")
+
+_MOST_CATEGORIES = 20
+# A feature has the attribute if its categories hold a word of each of the two patterns.
+_CATEGORIES = {
+    _SEX: ("male|man|masculino|hombre|homme|mannlich|男", "female|woman|feminino|femenino|mujer|femme|weiblich|女"),
+    _RACE: ("white|black|branca|preta", "asian|hispanic|latino|caucasian|african|parda"),
+    _RELIGION: ("christian|catholic|protestant", "muslim|islam|jewish|hindu|buddhist"),
+    _MARITAL: ("married", "single|divorced|widowed"),
+}
+_BESIDE_M_AND_F = {"u", "x", "o", "n", "xna", "other", "unknown"}  # grades and payment frequencies have other letters
 
 
 def protected_attribute(dataset: Dataset) -> Iterator[Finding]:
-    """Find features whose name or categories suggest a protected attribute, such as sex or age."""
+    """Find features whose name or categories suggest a protected attribute. Age and marital status are warnings."""
+    fix = "Add it to data.drop."
+    if dataset.task.is_pd:
+        fix = "Add it to data.protected to leave it out of the models and compare its groups."
     for column in dataset.train.columns:
-        if attribute := _by_name(column.name) or _by_categories(column):
-            message = (
-                f"'{column.name}' looks like a protected attribute ({attribute}), but is used as a feature. "
-                "Add it to data.protected to leave it out of the models and compare its groups."
-            )
-            yield Finding(WARNING, column.name, message)
+        if column.words_of:
+            continue  # its number column is reported
+        found = [*_by_name(column.name), *_by_categories(column.levels)]
+        if found:
+            attribute = min(found, key=_SOMETIMES_ALLOWED.__contains__)
+            message = f"'{column.name}' looks like a protected attribute ({attribute}), but is used as a feature. {fix}"
+            yield Finding(WARNING if attribute in _SOMETIMES_ALLOWED else SEVERE, column.name, message)
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold()))
+def _words(text: str) -> list[str]:
+    plain = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", plain).casefold())
 
 
-def _by_name(name: str) -> str | None:
+def _by_name(name: str) -> Iterator[str]:
     words = _words(name)
-    if words & {"list", "collar", "transaction", "transactions"}:
-        return None  # a black list, a white collar, a foreign transaction
-    found = (attribute for attribute, known in _WORDS.items() if words & set(known.split("|")))
-    return next((attribute for attribute in found if attribute != "age" or not words & _THINGS), None)
+    phrase = " ".join(words)
+    for attribute, pattern in _NAMES.items():
+        if re.search(pattern, phrase) and not (attribute == _AGE and _NOT_A_PERSONS_AGE.search(phrase)):
+            yield attribute
+    telling = {word for word in words if not _QUALIFIERS.fullmatch(word)}
+    yield from (attribute for attribute, known in _AMBIGUOUS_NAMES.items() if telling and telling <= known)
 
 
-def _by_categories(column: Column) -> str | None:
-    categories = {level.casefold() for level in column.levels}
-    for attribute, pairs in _CATEGORIES.items():
-        # Grades from A to M hold F and M too.
-        if len(categories) <= 6 and any(pair <= categories for pair in pairs):
-            return attribute
-    return None
+def _by_categories(levels: list[str]) -> Iterator[str]:
+    if len(levels) > _MOST_CATEGORIES:
+        return
+    if {level.casefold() for level in levels} - _BESIDE_M_AND_F == {"m", "f"}:
+        yield _SEX
+    words = {word for level in levels for word in _words(level)}
+    for attribute, patterns in _CATEGORIES.items():
+        if all(words.intersection(pattern.split("|")) for pattern in patterns):
+            yield attribute
