@@ -78,7 +78,8 @@ def test_warnings():
 
 
 def test_titanic_boat_and_body():
-    assert {finding.column for finding in of_file("titanic3.csv", "survived") if finding.blocks} == {"boat", "body"}
+    findings = of_file("titanic3.csv", "survived", "data.positive_is=good", "data.drop=sex")
+    assert {finding.column for finding in findings if finding.blocks} == {"boat", "body"}
 
 
 @pytest.mark.parametrize("negative", [[], ["data.negative=Fully Paid"]])
@@ -164,14 +165,40 @@ def test_a_slip_is_named_with_its_row():
         ("status", "Bad", "Good", False),
         ("status", "not paid", "paid", False),
         ("default", "yes", "no", False),
-        ("churn", "no", "yes", False),
+        ("status", "not fully paid", "ok", False),
     ],
 )
-def test_a_guessed_positive_class_that_reads_as_good(target, smaller, larger, upside_down):
+def test_a_positive_class_that_reads_as_good(target, smaller, larger, upside_down):
     frame = loans().drop(columns="default").assign(**{target: np.where(np.arange(400) % 4, larger, smaller)})
     findings = found(frame, f"data.target={target}")
     assert ("positive_class" in findings and findings["positive_class"].blocks) == upside_down
-    assert "positive_class" not in found(frame, f"data.target={target}", f"data.positive={smaller}")
+    named = f"data.target={target}", f"data.positive={smaller}"
+    assert ("positive_class" in found(frame, *named)) == upside_down
+    for meaning in ("good", "bad"):
+        assert "positive_class" not in found(frame, *named, f"data.positive_is={meaning}")
+
+
+@pytest.mark.parametrize(("one", "zero"), [(1, 0), (1.0, 0.0), ("Yes", "No"), (True, False)])
+@pytest.mark.parametrize("share", [0.55, 0.99])
+def test_one_as_the_larger_class_is_severe_until_the_positive_class_is_named(one, zero, share):
+    frame = loans(2000).drop(columns="default").assign(worse=np.where(np.arange(2000) % 100 < 100 * share, one, zero))
+    assert found(frame, "data.target=worse")["positive_class"].blocks
+    for label in (one, zero):
+        assert "positive_class" not in found(frame, "data.target=worse", f"data.positive={label}")
+
+
+def test_a_not_elsewhere_in_a_label_does_not_reverse_it():
+    old = "Does not meet the credit policy. Status:"
+    status = np.array(["Fully Paid", f"{old}Fully Paid", "Charged Off", f"{old}Charged Off"])[np.arange(400) % 4]
+    frame = loans().assign(default=status)
+    assert "positive_class" not in found(frame, f"data.positive=[Charged Off,{old}Charged Off]")
+    assert found(frame, f"data.positive=[Fully Paid,{old}Fully Paid]")["positive_class"].blocks
+
+
+def test_a_weight_that_is_plainly_named_stops_a_search_although_it_reveals_nothing():
+    strata = np.arange(400) % 3 + 1.0
+    findings = found(loans().assign(sample_weight=strata, risk_weight=np.arange(400) % 5 + 1.0))
+    assert [key for key, finding in findings.items() if finding.stops_search] == ["sampling_weight:sample_weight"]
 
 
 def test_a_few_high_rates_are_no_code_for_missing():

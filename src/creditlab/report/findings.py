@@ -53,8 +53,17 @@ def brief_findings(findings: Sequence[Finding]) -> Iterator[Block]:
     """Yield the most serious findings, and fold the others. The first severe one is left to `fix_first`."""
     ordered = sorted(findings, key=lambda one: (not one.blocks, one.accepted))
     others = ordered[1:] if ordered and ordered[0].blocks else ordered
-    yield from map(finding_block, others[:_MOST_SHOWN])
-    if folded := others[_MOST_SHOWN:]:
+    yield from _first_few(others)
+
+
+def standing_warnings(findings: Sequence[Finding]) -> Iterator[Block]:
+    """Yield the warnings that nobody has accepted. After the first few, they are folded."""
+    yield from _first_few([one for one in findings if not one.accepted and not one.blocks])
+
+
+def _first_few(findings: Sequence[Finding]) -> Iterator[Block]:
+    yield from map(finding_block, findings[:_MOST_SHOWN])
+    if folded := findings[_MOST_SHOWN:]:
         yield Details(counted(len(folded), "more finding"), map(finding_block, folded))
 
 
@@ -66,5 +75,13 @@ def fix_first(findings: Sequence[Finding]) -> Iterator[Answer]:
         return
     yield Answer("Fix first", f"[{severe[0].code}] {severe[0].message}", "error")
     others = f" There are {len(severe)} severe findings in all." if len(severe) > 1 else ""
-    accept = shlex.quote(f"data.accept={severe[0].key}")
-    yield Answer("Fix first", f"This stops a promotion. If the data is right, run again with {accept}.{others}")
+    stopped = "a search" if severe[0].stops_search else "a promotion"
+    accept = accept_setting(severe[0], findings)
+    yield Answer("Fix first", f"This stops {stopped}. If the data is right, run again with {accept}.{others}")
+
+
+def accept_setting(finding: Finding, findings: Sequence[Finding]) -> str:
+    """Return the setting, quoted for a shell, that accepts `finding` and keeps those already accepted."""
+    keys = [*dict.fromkeys(one.key for one in findings if one.accepted), finding.key]
+    items = ",".join(f'"{key}"' if "," in key else key for key in keys)
+    return shlex.quote(f"data.accept=[{items}]" if len(keys) > 1 else f"data.accept={finding.key}")

@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from ...errors import require_choice
+from ...scoring import StoredModel
+from ...scoring.usage import used_columns
 from ...scoring.values import name_key
 from ..dataset import Dataset
 from .codes import code_as_number
@@ -12,13 +14,15 @@ from .extremes import extreme_values, missing_code
 from .finding import SEVERE, Finding
 from .labels import positive_class
 from .leaks import after_outcome, escalate_after_outcome, leak
+from .periods import period_rows
 from .protected import protected_attribute
 from .rows import drift, duplicate_rows
 from .weights import merge_weight_leaks, sampling_weight
 
-__all__ = ["CHECKS", "SEVERE", "Finding", "run_checks"]
+__all__ = ["CHECKS", "SEVERE", "Finding", "findings_for_model", "run_checks"]
 
 _FUNCTIONS = (
+    period_rows,
     leak,
     sampling_weight,
     after_outcome,
@@ -35,6 +39,19 @@ _FUNCTIONS = (
     protected_attribute,
 )
 CHECKS = {check.__name__: check for check in _FUNCTIONS}
+# These concern only the feature that they name. A leak or a weight says something about the whole file.
+_ABOUT_ONE_FEATURE = {
+    check.__name__
+    for check in (
+        after_outcome,
+        missing_code,
+        extreme_values,
+        near_duplicate_columns,
+        unreadable_values,
+        code_as_number,
+        protected_attribute,
+    )
+}
 
 
 def run_checks(dataset: Dataset) -> list[Finding]:
@@ -49,3 +66,10 @@ def run_checks(dataset: Dataset) -> list[Finding]:
             is_accepted = code in keys or name_key(f"{code}:{finding.column}") in keys
             findings.append(replace(finding, code=code, accepted=is_accepted))
     return sorted(merge_weight_leaks(escalate_after_outcome(findings)), key=lambda finding: finding.severity != SEVERE)
+
+
+def findings_for_model(findings: list[Finding], model: StoredModel) -> list[Finding]:
+    """Leave out the findings on features that the model does not use. Accepted ones stay, as a record."""
+    columns = [model.columns[j] for j in used_columns(model.pipeline)]
+    used = {name for column in columns for name in (column.name, column.input_name)}
+    return [one for one in findings if one.accepted or one.code not in _ABOUT_ONE_FEATURE or one.column in used]

@@ -32,7 +32,7 @@ def shared_customers(dataset: Dataset) -> Iterator[Finding]:
         return
     suspects = []
     for kind in table.kinds:
-        codes = _repeating_codes(dataset, kind.name, kind.kind)
+        codes = repeating_codes(dataset, kind.name, kind.kind)
         if codes is None:
             continue
         shared = np.isin(codes[dataset.test_rows], codes[dataset.train_rows])
@@ -67,7 +67,7 @@ def _in_both_files(dataset: Dataset, customers: np.ndarray) -> Iterator[Finding]
         yield Finding(WARNING, name, message)
 
 
-def _repeating_codes(dataset: Dataset, name: str, kind: str) -> np.ndarray | None:
+def repeating_codes(dataset: Dataset, name: str, kind: str) -> np.ndarray | None:
     """Return a code for each row, or None if the column cannot identify customers who have several rows."""
     positions = {column.name: j for j, column in enumerate(dataset.train.columns)}
     if kind in _NAMING_KINDS:

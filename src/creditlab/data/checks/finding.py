@@ -6,6 +6,7 @@ from typing import Final, Literal
 Severity = Literal["severe", "warning"]
 SEVERE: Final = "severe"  # stops a promotion unless accepted
 WARNING: Final = "warning"
+_SPOIL_EVERY_MODEL = ("period_rows", "sampling_weight")  # codes, where the finding is severe
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class Finding:
     def blocks(self) -> bool:
         """Whether this finding stops a promotion."""
         return self.severity == SEVERE and not self.accepted
+
+    @property
+    def stops_search(self) -> bool:
+        """Whether this finding makes a search pointless, so that none is started."""
+        return self.blocks and self.code in _SPOIL_EVERY_MODEL
 
     @property
     def key(self) -> str:

@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..dataset import Dataset
-from .finding import WARNING, Finding
+from .finding import SEVERE, WARNING, Finding
 
 _WEIGHT_NAME = re.compile(r"(?i)weight|wgt|(?:^|[\W_])(?:wt|freq|peso|poids|gewicht)(?:$|[\W_])")
 _SAMPLING_NAME = re.compile(r"(?i)sampl|survey|case|freq")
+_UNMISTAKABLE_NAME = re.compile(r"(?i)(?:sampl(?:e|ing)|survey)[\W_]?(?:weight|wgt|wt)")
 _MOST_STRATA = 20
 
 
@@ -33,7 +34,7 @@ def sampling_weight(dataset: Dataset) -> Iterator[Finding]:
                 f"'{column.name}' looks like a sampling weight, but is used as a feature. "
                 f"Set data.weight='{column.name}', or add it to data.drop if it is unknown at the time of the decision."
             )
-            yield Finding(WARNING, column.name, message)
+            yield Finding(SEVERE if _UNMISTAKABLE_NAME.search(column.name) else WARNING, column.name, message)
 
 
 def merge_weight_leaks(findings: list[Finding]) -> list[Finding]:
@@ -44,7 +45,9 @@ def merge_weight_leaks(findings: list[Finding]) -> list[Finding]:
     for finding in findings:
         leak = leaks.get(finding.column)
         if leak and finding.code == "sampling_weight":
-            merged.append(replace(finding, severity=leak.severity, accepted=finding.accepted or leak.accepted))
+            message = f"{finding.message} As a feature, it gives the outcome away."
+            accepted = finding.accepted or leak.accepted
+            merged.append(replace(finding, severity=leak.severity, message=message, accepted=accepted))
         elif finding is not leak:
             merged.append(finding)
     return merged

@@ -13,8 +13,9 @@ _KINDS = {"number": "numeric", "nominal": "categorical"}
 
 
 def findings_blocks(summary: SearchSummary) -> list[Text]:
-    """Return every finding of the data checks."""
-    return [finding_block(finding) for finding in summary.findings] or [Text("The data checks found no problem.")]
+    """Return every finding of the data checks that applies to the model."""
+    blocks = [finding_block(finding) for finding in summary.findings]
+    return blocks or [Text("The data checks found no problem that applies to this model.")]
 
 
 def columns_details(summary: SearchSummary) -> Details:

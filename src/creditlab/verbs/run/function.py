@@ -70,11 +70,13 @@ def _run_jobs(jobs: list[Job], command: str, frame: pd.DataFrame | None, show: b
     deadline = Deadline(first.search.time_limit)
     with make_executor(first.executor, first.workers, work_folder() / "folds") as executor:
         # The workers start up while this process does its own slow imports.
-        from .job import prepare_job, run_prepared
+        from .job import prepare_job, refuse_pointless, run_prepared
         from .progress import Progress
         from .result import RunResult
 
         prepared = [(job, prepare_job(job, frame)) for job in jobs]
+        for _, searches in prepared:
+            refuse_pointless(searches)
         for finding in prepared[0][1][0][1].findings:
             if finding.blocks:
                 warnings.warn(f"[{finding.code}] {finding.message}", stacklevel=3)

@@ -10,6 +10,7 @@ from ...config import Job
 from ...errors import SearchFailed, UserError, cause_of, listing
 from ...execution import Executor
 from ...models import BASELINE, ENSEMBLE, suits
+from ...report.findings import accept_setting
 from ...search.deadline import Deadline, OutOfTime
 from ...search.setup import Setup, set_up
 from ...tracking.runs.search_runs import tagged
@@ -54,6 +55,17 @@ def prepare_job(job: Job, frame: pd.DataFrame | None = None) -> list[tuple[Setup
         if not job.skips_unsuited or suits(str(config.model.name), profiled.dataset.task.name):
             ready.append((set_up(config, profiled.dataset, lenient=job.skips_unsuited), profiled))
     return ready
+
+
+def refuse_pointless(ready: list[tuple[Setup, ProfiledDataset]]) -> None:
+    """Refuse data with a finding that would spoil every model."""
+    for _, profiled in ready:
+        for finding in profiled.findings:
+            if finding.stops_search:
+                raise UserError(
+                    f"[{finding.code}] {finding.message} Nothing was searched. "
+                    f"If the data is right, run again with {accept_setting(finding, profiled.findings)}."
+                )
 
 
 def run_prepared(
@@ -150,7 +162,7 @@ def _gather(store: Store, results: JobResults) -> None:
     results.comparisons = _compare(store, results)
     for comparison in results.comparisons:
         leader = StoredSearch(store, comparison.leader.run_id)
-        results.cutoffs[leader.run_id] = cutoff_of(leader, leader.model())
+        results.cutoffs[leader.run_id] = cutoff_of(leader, leader.model()) if leader.summary.task.is_pd else None
     for name in {store.name_of(comparison.leader.run_id) for comparison in results.comparisons}:
         update_overview(store, name)
 

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from ...config import Config
+from ...data.checks import findings_for_model
 from ...display.pictures.plots import chart_png
 from ...export.tables.spreadsheets import to_csv
 from ...report.artifacts.search import search_artifacts, winner_artifacts
@@ -62,7 +63,7 @@ def make_candidate(
         task=task,
         target=dataset.table.target,
         profile=asdict(profiled.profile),
-        findings=profiled.findings,
+        findings=findings_for_model(profiled.findings, model),
         notes=search_notes(setup, result),
         benchmarks=[one.benchmark for one in benchmarks.values()],
         metadata_columns=dataset.table.metadata_columns.to_dict(),
