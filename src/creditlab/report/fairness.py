@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..display.blocks import Block, Table, Text
+from ..display.formats import counted
 from ..metrics.significance import UNKNOWN, Estimate
 from ..validation.fairness.audit import Audit
 from ..validation.fairness.groups import MIN_ROWS, GroupFigures
@@ -17,13 +18,20 @@ _MOST_PROXIES = 15
 
 
 def lowest_impact_ratio(audit: Audit | None) -> Iterator[Block]:
-    """Yield one sentence on the group that is approved least often, where any group can be judged."""
-    groups = [one for one in audit.groups if one.judged and not one.is_reference] if audit else []
-    if groups := [one for one in groups if not np.isnan(one.impact_ratio.value)]:
+    """Yield a sentence on the group that is approved least often, and one on the crossed groups."""
+    if audit is None:
+        return
+    if groups := audit.compared(crossed=False):
         lowest = min(groups, key=lambda one: one.impact_ratio.value)
         yield Text(
             f"Fairness: the lowest impact ratio is for {lowest.column} '{lowest.group}', who are approved "
             f"{with_interval(lowest.impact_ratio, '.2f')} times as often as the largest group."
+        )
+    if crossed := audit.compared(crossed=True):
+        lowest = min(crossed, key=lambda one: one.impact_ratio.high)
+        yield Text(
+            f"Crossing {lowest.column}, the clearest gap is for '{lowest.group}', who are approved "
+            f"{with_interval(lowest.impact_ratio, '.2f')} times as often as '{audit.references[lowest.column]}'."
         )
 
 
@@ -34,9 +42,15 @@ def audit_blocks(audit: Audit) -> Iterator[Block]:
         f"{100 * audit.threshold:.3g}%, which approves {audit.approval_rate:.1%} of applicants. The impact ratio is a "
         "group's approval rate divided by that of the largest group."
     )
-    yield Table(pd.DataFrame(_decisions(figures, audit) for figures in audit.groups), kinds={"applicants": "count"})
+    shown = [figures for figures in audit.groups if figures.judged or figures.column not in audit.crossed]
+    yield Table(pd.DataFrame(_decisions(figures, audit) for figures in shown), kinds={"applicants": "count"})
+    if audit.crossed:
+        said = "Where two columns are crossed, the reference is the group that is most clearly approved most often."
+        if small := len(audit.groups) - len(shown):
+            said += f" Not shown, with under {MIN_ROWS} applicants: {counted(small, 'crossed group')}."
+        yield Text(said, "note")
     if judged := [figures for figures in audit.groups if figures.judged]:
-        yield Text("How well each group is scored. The score gap to the largest group is in standard deviations.")
+        yield Text("How well each group is scored. The score gap to the reference group is in standard deviations.")
         yield Table(pd.DataFrame(map(_scoring, judged)), kinds={"predicted default rate": "share"})
     yield from _proxies(audit)
     if len(audit.alternatives) > 1:

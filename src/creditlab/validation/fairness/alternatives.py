@@ -1,7 +1,8 @@
 """Models that are as good as the audited one, and their impact ratios at the same approval rate."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ...metrics.shares import approved_at
 from ...metrics.significance import UNKNOWN, Estimate, corrected_t_test
 from ...prepare.row_metadata import RowMetadata, or_ones
 from ..evidence import OutOfFoldPredictions
+from .crossed import crossed_columns, most_approved, with_crossed_groups
 from .groups import groups_of, impact_ratio
 
 _ALPHA = 0.05
@@ -22,6 +24,7 @@ class Alternative:
     label: str
     roc_auc: float  # the mean over folds
     ratios: dict[str, Estimate]  # each protected column's lowest impact ratio, in cross-validation
+    references: dict[str, str]  # each column's reference group, which for a crossed column depends on the model
     test_ratios: dict[str, Estimate] = field(default_factory=dict)  # empty for a trial, which has no stored model
 
     @property
@@ -29,13 +32,18 @@ class Alternative:
         return min((ratio.value for ratio in self.ratios.values() if not np.isnan(ratio.value)), default=-np.inf)
 
 
-def lowest_ratios(approved: np.ndarray, metadata: RowMetadata, references: dict[str, str]) -> dict[str, Estimate]:
-    """Return the lowest impact ratio of each protected column. `references` names each column's reference group."""
+def lowest_ratios(
+    approved: np.ndarray, metadata: RowMetadata, references: dict[str, str], crossed: Collection[str]
+) -> dict[str, Estimate]:
+    """Return the lowest impact ratio of each protected column. `references` names each column's reference group.
+
+    In the columns `crossed`, the lowest is the one with the lowest upper bound, so that no small group decides by luck.
+    """
     lowest = dict.fromkeys(metadata.protected, UNKNOWN)
     for group in groups_of(metadata, references):
         if group.judged and not group.is_reference:
-            ratio = impact_ratio(group, approved, metadata)
-            if not lowest[group.column].value <= ratio.value:
+            ratio, so_far = impact_ratio(group, approved, metadata), lowest[group.column]
+            if not (so_far.high <= ratio.high if group.column in crossed else so_far.value <= ratio.value):
                 lowest[group.column] = ratio
     return lowest
 
@@ -48,6 +56,10 @@ class AlternativeScorer:
     approval_rate: float
     references: dict[str, str]
 
+    @cached_property
+    def _metadata(self) -> RowMetadata:
+        return with_crossed_groups(self.rows.metadata)
+
     def _folds(self) -> list[np.ndarray]:
         return np.split(np.arange(len(self.rows.y)), np.cumsum(self.rows.sizes)[:-1])
 
@@ -57,14 +69,14 @@ class AlternativeScorer:
 
     def judge(self, label: str, scores: np.ndarray) -> Alternative:
         # Fold by fold, since scores of different fits are not on one scale.
-        metadata = self.rows.metadata
+        metadata, crossed = self._metadata, crossed_columns(self.rows.metadata)
         weight = or_ones(metadata.weight, len(scores))
         approved = np.concatenate(
             [approved_at(self.approval_rate, scores[fold], weight[fold]) for fold in self._folds()]
         )
-        return Alternative(
-            label, float(np.nanmean(self.fold_aucs(scores))), lowest_ratios(approved, metadata, self.references)
-        )
+        references = self.references | most_approved(crossed, approved, metadata)
+        ratios = lowest_ratios(approved, metadata, references, crossed)
+        return Alternative(label, float(np.nanmean(self.fold_aucs(scores))), ratios, references)
 
     def fairest_trial(
         self, labels: Sequence[str], trials: np.ndarray, to_match: np.ndarray, valid_to_train: float

@@ -62,9 +62,13 @@ class GroupFigures:
 
 
 def group_figures(
-    y: np.ndarray, probability: np.ndarray, approved: np.ndarray, metadata: RowMetadata
+    y: np.ndarray,
+    probability: np.ndarray,
+    approved: np.ndarray,
+    metadata: RowMetadata,
+    references: dict[str, str] | None = None,
 ) -> list[GroupFigures]:
-    return [_figures(group, y, probability, approved, metadata) for group in groups_of(metadata)]
+    return [_figures(group, y, probability, approved, metadata) for group in groups_of(metadata, references)]
 
 
 def _figures(

@@ -1,23 +1,53 @@
 """The gate on the approval rates of protected groups."""
 
+from scipy.special import ndtri
+
+from ...display.formats import counted
 from ..fairness.audit import Audit
+from ..fairness.groups import GroupFigures
 from .gate import NOT_JUDGED, Gate, GateCode, judged
+
+_ONE_TAIL = 0.025  # of a 95% interval
 
 
 def impact_ratio_holds(audit: Audit | None, least: float) -> Gate:
     """Require every group's impact ratio to be at least `least`.
 
-    The limit is the lender's own rule, so it applies to the ratio itself and not to an end of its interval.
+    The limit is the lender's own rule, so for one column it applies to the ratio itself and not to an end of its
+    interval. Crossed groups are many and small, and some fall under any limit by chance. One of them fails only if it
+    is significantly under the limit.
     """
     limit = f"at least {least:g}"
     if audit is None:
         return Gate(GateCode.IMPACT_RATIO, NOT_JUDGED, "the search had no data.protected", limit, required=True)
-    compared = [one for one in audit.groups if not one.is_reference and one.impact_ratio.value >= 0]
+    compared, crossed = audit.compared(crossed=False), audit.compared(crossed=True)
     if not compared:
         return Gate(
             GateCode.IMPACT_RATIO, NOT_JUDGED, "no two groups have enough rows and approvals", limit, required=True
         )
-    lowest = min(compared, key=lambda one: one.impact_ratio.value)
+    failing = [one for one in crossed if _adjusted_upper_bound(one, len(crossed)) < least]
+    lowest = min(compared + failing, key=lambda one: one.impact_ratio.value)
     ratio = lowest.impact_ratio
     figure = f"{ratio} for {lowest.column} '{lowest.group}'"
+    if ratio.value >= least and audit.crossed:
+        figure += f"; {_crossed_text(audit, least)}"
     return judged(GateCode.IMPACT_RATIO, ratio.value >= least, figure, limit, **ratio.named("impact_ratio"))
+
+
+def _adjusted_upper_bound(group: GroupFigures, comparisons: int) -> float:
+    """Return the upper end of the ratio's interval, widened for the number of comparisons (Bonferroni)."""
+    ratio = group.impact_ratio
+    return float(ratio.value + (ratio.high - ratio.value) * ndtri(_ONE_TAIL / comparisons) / ndtri(_ONE_TAIL))
+
+
+def _crossed_text(audit: Audit, least: float) -> str:
+    """Say what a pass means for the crossed groups, including those that could not be judged."""
+    crossed = audit.compared(crossed=True)
+    under = sum(one.impact_ratio.value < least for one in crossed)
+    small = sum(not one.judged for one in audit.groups if one.column in audit.crossed)
+    parts = []
+    if under:
+        parts.append(f"{under} of {len(crossed)} crossed ratios under the limit, but not significantly for so many")
+    if small:
+        parts.append(f"{counted(small, 'crossed group')} too small to judge")
+    return "; ".join(parts) or "no crossed group is under the limit"

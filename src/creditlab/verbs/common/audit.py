@@ -8,6 +8,7 @@ from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import Store
 from ...validation.fairness.alternatives import Alternative, AlternativeScorer, lowest_ratios
 from ...validation.fairness.audit import Audit, audit
+from ...validation.fairness.crossed import crossed_columns, with_crossed_groups
 from ...validation.ranking.comparison import Comparison
 
 
@@ -43,10 +44,11 @@ def _of_search(other: StoredSearch, label: str, scorer: AlternativeScorer, audit
     """Return a search's winner, followed by its fairest trial if that is fairer."""
     trials, test_metadata = other.trial_scores(), audited.held_out.metadata
     approved = approved_at(scorer.approval_rate, other.held_out.predictions["rank"], test_metadata.weight)
-    winner = replace(
-        scorer.judge(label, trials.scores[trials.winner]),
-        test_ratios=lowest_ratios(approved, test_metadata, scorer.references),
+    winner = scorer.judge(label, trials.scores[trials.winner])
+    on_test = lowest_ratios(
+        approved, with_crossed_groups(test_metadata), winner.references, crossed_columns(test_metadata)
     )
+    winner = replace(winner, test_ratios=on_test)
     if not trials.numbers:
         return [winner]
     labels = [f"{label}, trial {number}" for number in trials.numbers]
