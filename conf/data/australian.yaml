@@ -2,3 +2,4 @@ name: australian
 builtin: australian
 target: class
 positive: ["+"]
+positive_is: good  # approved

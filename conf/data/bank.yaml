@@ -2,3 +2,4 @@ name: bank
 builtin: bank
 target: y
 positive: ["yes"]
+positive_is: good  # opened a deposit

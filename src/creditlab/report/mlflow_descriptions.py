@@ -7,6 +7,7 @@ from ..display.formats import counted, metric_name, params_text, share_text
 from ..validation.gates import Gate
 from ..validation.ranking.comparison import Comparison
 from ..validation.summary import SearchSummary
+from .model.words import prediction_rule
 from .numbers import with_interval
 from .ranking.verdict import verdict
 
@@ -72,7 +73,11 @@ def version_text(
 ) -> str:
     """Describe a promotion. `link` is the address of the logged model, or empty if there is none."""
     how = " **by force**" if forced else ""
-    cut_off = "" if threshold is None else f" It approves when the PD is under {share_text(threshold)}."
+    cut_off = ""
+    if threshold is not None and summary.task.is_pd:
+        cut_off = f" It approves when the PD is under {share_text(threshold)}."
+    elif threshold is not None:
+        cut_off = f" It predicts {_literal(prediction_rule(summary.task, threshold))}."
     if policy:
         cut_off += f" Policy: {_literal(policy)}."
     paragraphs = [

@@ -14,7 +14,7 @@ from . import scorers
 from .card_lookup import CardLookup
 from .columns import BadInput, Column, read_columns
 from .flags import Flag, ParsedInput, TrainingRange, cell_flags
-from .outputs import Columns, Output, SurvivalOutput, output_columns
+from .outputs import Columns, Output, SurvivalOutput, output_columns, require_declines
 from .pipeline import Pipeline
 from .policy import Policy, leading_names
 from .record_reader import RecordReader
@@ -226,6 +226,7 @@ class StoredModel:
         own = output_columns(self.output, earned.scores) | {"points": earned.points}
         result = self.policy.apply(self.output, earned.scores, own)
         if reasons:
+            require_declines(self.output)
             is_positive = result["probability"][0] >= self.output["threshold"]
             contributions = earned.contributions if is_positive else np.zeros(earned.contributions.shape)
             result |= self._named_reasons(contributions, reasons)
@@ -270,6 +271,7 @@ class StoredModel:
     def _reasons(self, coded: np.ndarray, result: Columns, count: int) -> Columns:
         if self.output["task"] != "binary":
             raise BadInput("Reasons explain a positive decision, so they need a two-class model.")
+        require_declines(self.output)
         positive = result["probability"] >= self.output["threshold"]
         contributions = np.zeros(coded.shape)
         if positive.any():

@@ -1,7 +1,7 @@
 """From a model's raw scores to the columns that users get, for each kind of target."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypedDict, assert_never
+from typing import Any, Literal, NotRequired, TypedDict, assert_never
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -21,6 +21,7 @@ class BinaryOutput(TypedDict):
     intercept: float
     shift: float  # moves the log-odds from the data's positive rate to the population's
     threshold: float  # a probability at or above it is a positive decision
+    positive_is_good: NotRequired[bool]  # if so, a positive decision is not a decline
 
 
 class MulticlassOutput(TypedDict):
@@ -52,6 +53,15 @@ Output = BinaryOutput | MulticlassOutput | RegressionOutput | SurvivalOutput
 def log_odds(output: BinaryOutput, scores: np.ndarray) -> np.ndarray:
     """Return calibrated log-odds of the positive class, at the population's rate."""
     return output["slope"] * scores + output["intercept"] + output["shift"]
+
+
+def require_declines(output: BinaryOutput) -> None:
+    """Refuse to give decline reasons for a model whose positive class is the good outcome."""
+    if output.get("positive_is_good"):
+        raise BadInput(
+            f"Reasons explain a decline, but this model predicts '{output['labels'][1]}', a good outcome. Ask for no "
+            "reasons, or search again with the bad outcome in data.positive and with data.positive_is=bad."
+        )
 
 
 def class_probabilities(output: MulticlassOutput, scores: np.ndarray) -> np.ndarray:

@@ -51,6 +51,8 @@ def describe(name: str, served: ServedVersion, guarded: bool) -> Schema:
 
 def _invocations(model: StoredModel) -> Schema:
     params = {name: one.schema | {"description": one.meaning} for name, one in PARAMETERS.items()}
+    if model.output.get("positive_is_good"):
+        del params["reasons"]
     request = _object({"dataframe_records": _list_of("Record")}, optional={"params": _object({}, optional=params)})
     reply = _object(
         {"predictions": _list_of("Decision"), "model_version": {"type": "integer"}},

@@ -1,4 +1,4 @@
-"""A target of two classes. Class 1 is the positive one, and an applicant predicted negative is approved."""
+"""A target of two classes. Class 1 is the positive one. If it is bad, a row predicted negative is approved."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_
 from ..metrics.weighted import MetricValues, mean, ratio
 from ..prepare.row_metadata import NO_METADATA, RowMetadata, or_ones
 from ..scoring.outputs import BinaryOutput, log_odds
-from .charts import calibration_chart, cut_off_charts, gains_chart, precision_recall_chart, roc_chart
+from .charts import calibration_chart, cut_off_charts, gains_chart, precision_recall_chart, roc_chart, with_class_name
 from .task import HIGHER, LOWER, Predictions, Task
 
 _OF_DECISIONS = (
@@ -117,6 +117,8 @@ class Binary(Task[BinaryOutput]):
         slope, intercept = (1.0, 0.0) if calibrated else fit_sigmoid(y, scores, start, metadata.weight)
         output = BinaryOutput(task="binary", labels=self.labels, slope=slope, intercept=intercept, shift=0, threshold=0)
         output["threshold"] = self._threshold(output, y, scores, metadata)
+        if self.positive_is_good:
+            output["positive_is_good"] = True
         return output
 
     def _threshold(self, output: BinaryOutput, y: np.ndarray, scores: np.ndarray, metadata: RowMetadata) -> float:
@@ -247,13 +249,16 @@ class Binary(Task[BinaryOutput]):
     ) -> list[Figure]:
         scores, probability = predictions["rank"], predictions["probability"]
         weight = or_ones(metadata.weight, len(y))
-        return [
+        charts = [
             self.trial_chart(y, predictions, metadata),
             precision_recall_chart(y, scores, weight),
             calibration_chart(y, probability, metadata),
             gains_chart(y, scores, weight),
             *cut_off_charts(y, probability, weight, self.miss_cost, self.alarm_cost),
         ]
+        if self.is_pd:
+            return charts
+        return [with_class_name(chart, self.labels[1]) for chart in charts if chart.name != "approval"]
 
 
 def earnings(y: np.ndarray, metadata: RowMetadata) -> np.ndarray:

@@ -73,6 +73,28 @@ def chart(name: str, series: Sequence[Series], limits: Sequence[float] | None = 
     return replace(empty, name=name, x=x, y=y, series=series)
 
 
+def with_class_name(figure: Figure, positive: object) -> Figure:
+    """Reword a two-class chart for a positive class that is not a default."""
+    name = f"'{positive}'"
+    words = {
+        "calibration": (
+            f"Predicted rate of {name}",
+            f"Observed rate of {name}",
+            "Rows in up to ten score bands. On the dotted line, the predicted rate is right.",
+        ),
+        "gains": (
+            f"Share of rows, likeliest {name} first",
+            f"Share of all {name}",
+            f"The share of all {name} found among the likeliest rows. The dotted line is random guessing.",
+        ),
+        "cost": (f"Cut-off (probability of {name})", "Mean cost per row", figure.note),
+    }
+    if figure.name not in words:
+        return figure
+    x, y, note = words[figure.name]
+    return replace(figure, x=replace(figure.x, label=x), y=replace(figure.y, label=y), note=note)
+
+
 def _counts_above(y: np.ndarray, scores: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
     """Return the weight of true and of false positives as the cut-off falls, starting from none."""
     _, tp, fp = running_counts(y, scores, or_ones(weight, len(y))[None])

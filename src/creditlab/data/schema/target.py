@@ -82,6 +82,7 @@ def learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) -> 
     labels, classes = _two_classes(column, np.bincount(codes[~np.isnan(codes)].astype(int)), data)
     typed = _typed(labels, frame[data.target])
     if name == Binary.name:
+        _refuse_lending_keys(data, labels[1])
         task = Binary(
             typed,
             threshold=config.threshold_rule,
@@ -134,6 +135,21 @@ def _refuse_unsuited_keys(task: type[Task], config: Config) -> None:
             raise UserError(
                 f"{key} does not apply to a {task.name} target, only to a {' or '.join(suited)} one. Remove it. "
                 f"Keys for a {task.name} target: {listing(task.keys) or 'none'}."
+            )
+
+
+def _refuse_lending_keys(data: DataConfig, positive: str) -> None:
+    """Refuse the keys that measure approvals, if the positive class is good and so nobody is approved or declined."""
+    if data.positive_is != "good":
+        return
+    for given, needs, fix in (
+        (data.exposure, "Profit needs", "remove data.exposure, data.loss_rate and data.margin"),
+        (data.protected_cuts, "Impact ratios need", "move the columns of data.protected to data.drop"),
+    ):
+        if given:
+            raise UserError(
+                f"{needs} a bad positive class, but data.positive_is=good says that '{positive}' is good. "
+                f"Name the bad outcome in data.positive and set data.positive_is=bad, or {fix}."
             )
 
 

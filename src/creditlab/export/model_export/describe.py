@@ -11,7 +11,7 @@ from ...invocation import option
 from ...models.common.rare_categories import scored_as_unseen
 from ...models.scorecard.card import scorecard_of
 from ...scoring import StoredModel
-from ...scoring.outputs import BinaryOutput
+from ...scoring.outputs import BinaryOutput, require_declines
 from ...scoring.scorers.blend import BlendState
 from ...scoring.scorers.scorecard import points_table
 from .description import ExportedReason, ModelDescription, PointsFormula, SumOfTerms
@@ -62,6 +62,8 @@ def _require_exportable(model: StoredModel, reasons: int) -> BinaryOutput:
             raise UserError(f"This blend includes {listing(others)}, which cannot be exported. {EXPORTABLE}.")
     if reasons < 0:
         raise UserError("The number of reasons cannot be negative.")
+    if reasons:
+        require_declines(model.output)
     if reasons and state["kind"] not in KINDS_WITH_REASONS:
         raise UserError(
             f"Only scorecard, additive, logistic and elastic_net can export reasons. Leave out {option('reasons')}."

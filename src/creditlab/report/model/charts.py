@@ -8,16 +8,17 @@ from ...display.blocks import Block, Charts, Heading
 from ...display.charts import Axis, Figure, Reference, Series
 from ...display.formats import read_table
 from ..artifacts.artifact import Artifact
+from .words import ClassWords
 
 _MOST_PANELS = 24
 _MOST_TERMS = 30
 _MOST_NAMED_BINS = 12  # with more, the bins run along the bottom and only some are named
 
 
-def own_chart_blocks(tables: Mapping[str, Artifact]) -> Iterator[Block]:
+def own_chart_blocks(tables: Mapping[str, Artifact], words: ClassWords) -> Iterator[Block]:
     """Yield the charts of a model's points, shapes or coefficients. `tables` are its stored tables, by name."""
     for name, heading, make in (
-        ("points", "The bad rate and the points of each bin", _card_figures),
+        ("points", f"The {words.bad_rate} and the points of each bin", lambda points: _card_figures(points, words)),
         ("shapes", "What each feature adds to the score", _shape_figures),
         ("coefficients", "The size of each coefficient", _odds_figures),
     ):
@@ -26,8 +27,9 @@ def own_chart_blocks(tables: Mapping[str, Artifact]) -> Iterator[Block]:
             yield Charts(figures[:_MOST_PANELS])
 
 
-def _card_figures(points: pd.DataFrame) -> list[Figure]:
+def _card_figures(points: pd.DataFrame, words: ClassWords) -> list[Figure]:
     lines = points.iloc[1:].query("negatives + positives > 0")
+    y_axis = Axis(words.bad_rate[0].upper() + words.bad_rate[1:], "share")
     figures = []
     for column, bins in lines.groupby("column", sort=False):
         names = [f"{name}: {points:+d} points" for name, points in zip(bins["bin"], bins["points"], strict=True)]
@@ -36,7 +38,7 @@ def _card_figures(points: pd.DataFrame) -> list[Figure]:
         else:  # the stored table has counts only
             rates = {"training set": bins["positives"] / (bins["negatives"] + bins["positives"])}
         series = [Series(label, names, values, "bars") for label, values in rates.items()]
-        figures.append(Figure(str(column), Axis("Bin", "text"), Axis("Bad rate", "share"), series, sideways=True))
+        figures.append(Figure(str(column), Axis("Bin", "text"), y_axis, series, sideways=True))
     return figures
 
 

@@ -13,6 +13,7 @@ from ..artifacts.artifact import Artifact
 from .charts import own_chart_blocks
 from .effects import direction_blocks, importance_figure
 from .tables import confusion_blocks, stored_table_blocks
+from .words import class_words
 
 _MOST_FEATURES = 12  # whose direction is worked out
 _MOST_ROWS = 25
@@ -73,7 +74,8 @@ class ModelDetails:
         With `complete`, every table that defines the model has all its rows, and every picture is printed.
         """
         tables, pictures = self._artifacts_of(".csv"), self._artifacts_of(".png")
-        yield from own_chart_blocks(tables)
+        words = class_words(self.summary.task)
+        yield from own_chart_blocks(tables, words)
         yield from (_picture(name, one) for name, one in pictures.items() if name in _MAIN_PICTURES)
         if rules := self._artifacts_of(".txt").get("rules"):
             yield Heading(rules.title)
@@ -81,9 +83,9 @@ class ModelDetails:
         for name, table in tables.items():
             if name not in _CHARTED_TABLES:
                 yield Heading(table.title)
-                yield from stored_table_blocks(table, _max_rows(name, complete))
+                yield from stored_table_blocks(table, _max_rows(name, complete), words)
             elif complete:
-                yield Details(table.title, stored_table_blocks(table, None))
+                yield Details(table.title, stored_table_blocks(table, None, words))
         if "confusion_matrix" in pictures:
             yield from confusion_blocks(self.search.read("confusion_matrix.csv"), self.summary.threshold is not None)
         if others := [_picture(name, one) for name, one in pictures.items() if name not in _MAIN_PICTURES]:

@@ -11,6 +11,7 @@ from ...display.charts import Axis, Figure, Series, Style
 from ...display.formats import metric_name, number_text, share_text
 from ...validation.inspection.partial_dependence import ROWS, Effect
 from ...validation.summary import SearchSummary
+from .words import class_words
 
 _FLAT = 0.01  # a change of less than this share of a probability is ignored
 _SLIGHT_TURN = 0.2  # of the whole change; a smaller step against the trend is not mentioned
@@ -34,7 +35,7 @@ class Output:
     def named(cls, key: str, summary: SearchSummary) -> "Output":
         """Return the prediction that has this column name in a model's output."""
         if key == "probability":
-            return cls(key, "probability of default")
+            return cls(key, class_words(summary.task).probability)
         if key.startswith("probability_"):
             return cls(key, f"probability of '{key.removeprefix('probability_')}'")
         return cls(key, "risk score" if key == "risk" else f"predicted {summary.profile['target']}")

@@ -7,11 +7,11 @@ from ...display.blocks import Block, Heading, Table, Text
 from ...display.charts import Kind
 from ...display.formats import metric_name, stored_table
 from ..artifacts.artifact import Artifact
+from .words import ClassWords
 
 _HEADINGS = {
     "added": "feature added",
     "aic": "AIC",
-    "bad_rate": "bad rate",
     "card": "on the scorecard",
     "card_gini_change": "change in the scorecard's Gini",
     "column": "feature",
@@ -28,15 +28,12 @@ _HEADINGS = {
     "lr_df": "test's degrees of freedom",
     "lr_p": "p",
     "lr_statistic": "likelihood-ratio statistic",
-    "negatives": "goods",
     "odds_ratio_high": "95% interval to",
     "odds_ratio_low": "95% interval from",
     "pearson_residual": "Pearson residual",
-    "positives": "bads",
     "second_column": "second feature",
     "share_inside_of_class": "of those, in the class",
     "share_outside_not_of_class": "of those, not in the class",
-    "test_bad_rate": "test set bad rate",
     "test_share": "test set share",
     "test_woe": "test set WoE",
     "woe": "WoE",
@@ -45,18 +42,29 @@ _COUNTS = ("negatives", "positives", "rows", "rows_inside", "rows_outside")
 _SHARES = ("support", "confidence", "share_inside_of_class", "share_outside_not_of_class")
 
 
-def stored_table_blocks(artifact: Artifact, max_rows: int | None) -> Iterator[Block]:
+def stored_table_blocks(artifact: Artifact, max_rows: int | None, words: ClassWords) -> Iterator[Block]:
     """Yield a stored table's note and its first `max_rows` rows."""
     frame = stored_table(artifact.content)
     has_hyperparameters = PurePosixPath(artifact.file).stem.startswith("best_by_")
     headings = {name: _heading(name, has_hyperparameters) for name in frame.columns}
     kinds: dict[str, Kind] = {}
     if not has_hyperparameters:
+        headings |= class_headings(words)
         kinds = {**dict.fromkeys(_COUNTS, "count"), **dict.fromkeys(_SHARES, "share")}
     yield Text(artifact.note, "note")
     yield Table(frame.round({"woe": 3, "test_woe": 3}), kinds=kinds, headings=headings, max_rows=max_rows)
     if max_rows is not None and len(frame) > max_rows:
         yield Text(f"The whole table is {artifact.file}, in the search's MLflow run.", "note")
+
+
+def class_headings(words: ClassWords) -> dict[str, str]:
+    """Return the headings of the columns that count the two classes."""
+    return {
+        "negatives": words.negatives,
+        "positives": words.positives,
+        "bad_rate": words.bad_rate,
+        "test_bad_rate": f"test set {words.bad_rate}",
+    }
 
 
 def _heading(name: str, has_hyperparameters: bool) -> str:

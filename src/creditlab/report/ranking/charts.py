@@ -9,8 +9,10 @@ from ...display.charts import Axis, Figure, Series, thinned_series
 from ...display.formats import metric_name
 from ...metrics.significance import Estimate
 from ...models import BASELINE, FAMILIES
+from ...tasks.charts import with_class_name
 from ...validation.ranking.comparison import Comparison
 from ...validation.ranking.rows import RankingRow
+from ..model.words import has_good_positive_class
 
 _MOST_POINTS = 120
 _LEAST_RECALL = 0.05  # below it, precision depends on a few rows and would stretch the axis
@@ -68,7 +70,8 @@ def performance_figures(rows: Sequence[RankingRow], shown: Sequence[str]) -> lis
             figures += [_alone(chart, f"{label}: {chart.title}") for label, chart in charts.items() if label in shown]
         else:
             figures.append(_together(charts, shown, last_cut_off))
-    return figures
+    task = rows[0].source.task
+    return [with_class_name(one, task.labels[1]) for one in figures] if has_good_positive_class(task) else figures
 
 
 def figures_of_several_lines(row: RankingRow) -> list[Figure]:

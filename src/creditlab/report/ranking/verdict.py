@@ -6,7 +6,6 @@ from ...display.blocks import Answer, Block, NextStep, Text
 from ...display.formats import metric_name
 from ...errors import listing
 from ...models import BASELINE, FAMILIES, complexity
-from ...tasks.binary import Binary
 from ...validation.ranking.comparison import Comparison, Contrast, Significance
 from ...validation.ranking.rows import RankingRow
 from ..findings import fix_first
@@ -71,7 +70,7 @@ def _next_step(comparison: Comparison) -> NextStep:
     leader = comparison.leader
     # Without a model, these verbs could mean the champion, or the best search of another ranking.
     which = ["--run", leader.run_id[:8]] if comparison.other_splits else ["--model", comparison.models[0].label]
-    if isinstance(leader.task, Binary):
+    if leader.task.is_pd:
         return NextStep(["cutoff", comparison.name, *which], "choose whom to approve")
     return NextStep(["promote", comparison.name, *which], "make it the champion")
 

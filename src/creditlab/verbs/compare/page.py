@@ -11,6 +11,7 @@ from ...report.fairness import audit_blocks
 from ...report.model.data import columns_details, correlation_blocks, findings_blocks, stability_blocks
 from ...report.model.details import ModelDetails
 from ...report.model.effects import effect_figure
+from ...report.model.words import prediction_rule
 from ...report.numbers import joined, with_interval
 from ...report.ranking.charts import (
     charted_rows,
@@ -25,6 +26,7 @@ from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import Store
 from ...validation.ranking.comparison import Comparison
 from ...validation.ranking.rows import RankingRow
+from ...validation.summary import SearchSummary
 from .page_cutoff import cutoff_section
 
 _CHARTED_FEATURES = 6
@@ -117,7 +119,7 @@ def _drivers(comparison: Comparison, best: RankingRow, details: Mapping[str, Mod
 
 def _test_set(comparison: Comparison) -> Iterator[Block]:
     yield Charts(performance_figures(charted_rows(comparison), featured(comparison)), linked=True)
-    note = "Metrics that depend on a decision, such as recall and profit, use each model's own cut-off."
+    note = "Metrics that depend on a decision, such as recall, use each model's own cut-off."
     has_cutoff = comparison.leader.threshold is not None
     yield Details("Every metric", [Table(test_table(comparison)), Text(note if has_cutoff else "", "note")])
 
@@ -141,7 +143,7 @@ def _model(comparison: Comparison, row: RankingRow, details: ModelDetails, is_be
         Answer("Chosen from", f"{summary.trials:,} trials" if summary.trials > 1 else "one trial"),
         Answer("Hyperparameters", params_text(summary.params) or "none"),
         Answer("Features", ", ".join(summary.columns or ())),
-        Answer("Own cut-off", "" if summary.threshold is None else f"PD under {100 * summary.threshold:.4g}%"),
+        Answer("Own cut-off", _own_cutoff(summary)),
         Answer("MLflow run", summary.run_id),
         *(Text(note, "note") for note in summary.notes),
     ]
@@ -152,6 +154,14 @@ def _model(comparison: Comparison, row: RankingRow, details: ModelDetails, is_be
     blocks += [Charts(figures_of_several_lines(row)), *details.artifact_blocks()]
     score = f"{metric_name(comparison.metric)} {with_interval(row.performance.corrected[comparison.metric])}"
     return Details(row.label, blocks, f"{score}, quick screening only" if row.has_token_budget else score)
+
+
+def _own_cutoff(summary: SearchSummary) -> str:
+    if summary.threshold is None:
+        return ""
+    if summary.task.is_pd:
+        return f"PD under {100 * summary.threshold:.4g}%"
+    return f"predict {prediction_rule(summary.task, summary.threshold)}"
 
 
 def _commands(comparison: Comparison) -> Iterator[Block]:

@@ -25,7 +25,7 @@ def cutoff_section(comparison: Comparison, details: Mapping[str, ModelDetails]) 
     """Yield the recommended cut-off and the slider, if the best model predicts default. `details` are by run id."""
     task = comparison.leader.task
     best, *others = charted_rows(comparison)
-    if not isinstance(task, Binary) or best.family == BASELINE:
+    if not isinstance(task, Binary) or not task.is_pd or best.family == BASELINE:
         return
     search, model = details[best.source.run_id].search, details[best.source.run_id].model
     samples = [replace(rows, rivals={}) for rows in (out_of_fold(search, model), held_out(search, model))]

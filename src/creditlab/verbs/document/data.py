@@ -80,7 +80,7 @@ class DocumentData:
     origin: Origin
     registry: RegistryStatus
     comparison: Comparison  # of its split, with every row contrasted to this model
-    test_bands: Bands | None  # with several classes: how often the likeliest class is right
+    test_bands: Bands | None  # for a model of classes that has no `decisions`
     decisions: DecisionAnalysis | None
     audit: Audit | None
     monitoring: pd.DataFrame  # a row for each monitoring run of any version of its search

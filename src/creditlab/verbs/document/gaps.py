@@ -7,6 +7,9 @@ from enum import StrEnum, auto
 import pandas as pd
 
 from ...display.blocks import Table, Text
+from ...display.formats import counted
+from ...report.model.words import has_good_positive_class
+from ...validation.fairness.audit import Audit
 from ...validation.gates import NOT_JUDGED, GateCode
 from ...validation.monitoring.tables import ranking_metric
 from .data import DocumentData
@@ -79,7 +82,7 @@ def _in_development(data: DocumentData) -> Iterator[Gap]:
         why = "No other model was built on the same data."
         yield Gap(GapCode.CHALLENGERS, "Challengers", why, "Search with model=all.")
     if not any(row.benchmark for row in rows):
-        remedy = "Search with data.benchmark=COLUMN." if data.decisions else ""
+        remedy = "Search with data.benchmark=COLUMN." if "data.benchmark" in data.summary.task.keys else ""
         yield Gap(GapCode.BENCHMARK, "Benchmark", "It was not compared with a score that is already in use.", remedy)
     if not data.decisions and not data.test_bands:
         why = f"A {data.summary.task.name} model gives no class probabilities to check."
@@ -111,7 +114,11 @@ def _on_later_rows(data: DocumentData) -> Iterator[Gap]:
 def _in_decisions(data: DocumentData) -> Iterator[Gap]:
     if not data.decisions:
         why = f"It is measured only for a model of two classes, and this is a {data.summary.task.name} model."
-        yield Gap(GapCode.FAIRNESS, "Fairness", why)
+        remedy = ""
+        if has_good_positive_class(task := data.summary.task):
+            why = f"It is measured only for a model of a bad outcome, and '{task.labels[1]}' is a good one."
+            remedy = "Search with the bad outcome in data.positive, and with data.positive_is=bad."
+        yield Gap(GapCode.FAIRNESS, "Fairness", why, remedy)
         return
     policy = data.model.policy
     if "profit" not in data.decisions.study.table:
@@ -126,11 +133,19 @@ def _in_decisions(data: DocumentData) -> Iterator[Gap]:
     if not data.audit:
         remedy = "Search with data.protected=[COLUMNS]."
         yield Gap(GapCode.FAIRNESS, "Fairness", "No protected column was named.", remedy)
-    elif small := [f"{one.column} '{one.group}'" for one in data.audit.groups if not one.judged]:
+    elif small := _small_groups(data.audit):
         why = f"These have too few applicants to judge: {', '.join(small)}."
         yield Gap(GapCode.SMALL_GROUPS, "Small protected groups", why, "Search on more data.")
     why = "Outcomes are known only for applicants who were accepted, and no reject inference was made."
     yield Gap(GapCode.DECLINED_APPLICANTS, "Declined applicants", why)
+
+
+def _small_groups(audit: Audit) -> list[str]:
+    """Name each group that is too small to judge, and count the crossed ones."""
+    small = [one for one in audit.groups if not one.judged]
+    names = [f"{one.column} '{one.group}'" for one in small if one.column not in audit.crossed]
+    crossed = len(small) - len(names)
+    return [*names, counted(crossed, "crossed group")] if crossed else names
 
 
 def _policy_remedy(data: DocumentData, flag: str) -> str:

@@ -45,6 +45,9 @@ def gather(name: str, resolved: ResolvedModel, notes: str) -> DocumentData:
     if not status.promotion:
         other = None if status.is_champion else champion
         status = replace(status, preview=_preview(search, rivals, registry, other, threshold))
+    if audit := audit_with_alternatives(search, rivals, threshold):
+        # The decisions are the same, but a reader knows the cut-off on the scale that is served.
+        audit = replace(audit, threshold=binary_output(model)["threshold"])
     return DocumentData(
         name=name,
         written=f"{moment_text(now())} by {user_name()}",
@@ -56,7 +59,7 @@ def gather(name: str, resolved: ResolvedModel, notes: str) -> DocumentData:
         comparison=_contrasted_with(search, rivals),
         test_bands=_test_bands(search),
         decisions=_decisions(search, model),
-        audit=audit_with_alternatives(search, rivals, threshold),
+        audit=audit,
         monitoring=monitoring_history(search),
         test_set_uses=looks_at_test_rows(search),
         repeats=past_repeats(search),
@@ -98,13 +101,13 @@ def _contrasted_with(search: StoredSearch, rivals: Comparison) -> Comparison:
 
 def _test_bands(search: StoredSearch) -> Bands | None:
     task, test = search.summary.task, search.held_out
-    pairs = None if isinstance(task, Binary) else task.calibration_pairs(test.y, test.predictions)
+    pairs = None if task.is_pd else task.calibration_pairs(test.y, test.predictions)
     return rate_bands(*pairs, test.metadata) if pairs else None
 
 
 def _decisions(search: StoredSearch, model: StoredModel) -> DecisionAnalysis | None:
     task, label, policy = search.summary.task, search.summary.label, model.policy
-    if not isinstance(task, Binary):
+    if not isinstance(task, Binary) or not task.is_pd:
         return None
     samples = [out_of_fold(search, model), held_out(search, model)]
     test = samples[-1]

@@ -65,7 +65,10 @@ def _sections(data: DocumentData) -> Iterator[Section]:
     yield Section("Performance, calibration and stability", performance.performance_blocks(data))
     if data.decisions:
         yield Section("Cut-off, grades and reasons", decisions.policy_blocks(data, data.decisions))
-    audit = audit_blocks(data.audit) if data.audit else ()
+    audit = list(audit_blocks(data.audit)) if data.audit else []
+    if audit and data.model.policy.recalibration:
+        said = "The cut-off is the one in force. The predicted rates and score gaps are from before the recalibration."
+        audit.insert(1, Text(said, "note"))
     yield Section("Fairness", [*audit, *not_assessed(data, GapCode.FAIRNESS, GapCode.SMALL_GROUPS)])
     yield Section("Gates, overrides and history", record.gate_blocks(data))
     yield Section("Use of the test set", record.uses_of_test_set_blocks(data))

@@ -98,6 +98,8 @@ def _test_rows(champion: ResolvedModel) -> pd.DataFrame | None:
 
 
 def _usual_reasons(model: StoredModel, is_sql: bool) -> int:
+    if model.output.get("positive_is_good"):
+        return 0
     kind = model.pipeline.state["kind"]
     has_texts = model.policy.reason_texts and kind in KINDS_WITH_REASONS
     is_pmml_card = not is_sql and kind in SCORECARD_KINDS

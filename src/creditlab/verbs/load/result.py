@@ -14,6 +14,8 @@ from ...errors import listing
 from ...models.additive.printed import PrintedModel
 from ...models.scorecard.card import LabelledRows, information_values, points_frame
 from ...report.findings import brief_findings, findings_frame, fix_first
+from ...report.model.tables import class_headings
+from ...report.model.words import class_words
 from ...report.ranking.tables import search_table
 from ...scoring import StoredModel
 from ...tracking.runs.stored_search import StoredSearch
@@ -140,7 +142,7 @@ class LoadedSearch(Result):
                 column=points["column"].mask(points["column"].duplicated())
             ),
             kinds=dict.fromkeys(_RATES, "share"),
-            headings={"column": "feature", "woe": "WoE", "bad_rate": "bad rate", "test_bad_rate": "test set bad rate"},
+            headings={"column": "feature", "woe": "WoE", **class_headings(class_words(self._summary.task))},
         )
         yield Table(
             values.drop(columns="coefficient"),

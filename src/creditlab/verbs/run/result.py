@@ -8,6 +8,7 @@ from ...config import Job
 from ...display.blocks import Block, Details, NextStep, Section, Table, Text, split_answer
 from ...display.formats import counted
 from ...display.result import Result
+from ...report.model.words import meaning_of_cutoff, prediction_rule
 from ...report.policy import cutoff_blocks
 from ...report.ranking.tables import beside_published
 from ...report.ranking.verdict import answer_blocks
@@ -71,12 +72,14 @@ class RunResult(Ranking):
 
     def _cutoff_blocks(self, comparison: Comparison) -> Iterator[Block]:
         leader, task = comparison.leader, comparison.leader.task
-        if not isinstance(task, Binary):
+        if not isinstance(task, Binary) or leader.threshold is None:
             return
-        yield from cutoff_blocks(self._results.cutoffs[leader.run_id], f"Cut-off of {leader.label}")
-        if task.threshold == "native":
-            moves = " It moves with data.base_rate, so that no decision changes." if task.base_rate else ""
-            yield Text(f"  This is the model's own cut-off, which has no business meaning.{moves}", "note")
+        title = f"Cut-off of {leader.label}"
+        if task.is_pd:
+            rule, *effects = cutoff_blocks(self._results.cutoffs[leader.run_id], title)
+        else:
+            rule, effects = Text(f"{title}: predict {prediction_rule(task, leader.threshold)}."), []
+        yield from (rule, Text(f"  {meaning_of_cutoff(task)}", "note"), *effects)
 
 
 def _note_blocks(summaries: list[SearchSummary]) -> Iterator[Block]:

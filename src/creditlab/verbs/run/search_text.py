@@ -5,6 +5,7 @@ from pathlib import Path
 from ...config import Config
 from ...data.dataset import Dataset
 from ...display.formats import counted
+from ...report.model.words import class_words
 from ...search.result import SearchResult
 from ...search.setup import Setup
 
@@ -22,7 +23,7 @@ def split_text(config: Config, dataset: Dataset) -> str:
     if data.weight:
         parts.append(f"weighted by {data.weight}")
     elif data.base_rate:
-        parts.append(f"weighted to a default rate of {100 * data.base_rate:g}%")
+        parts.append(f"weighted to a {class_words(dataset.task).rate} of {100 * data.base_rate:g}%")
     if data.time:
         parts.append(f"in time order by {data.time}")
     if data.group:

@@ -7,8 +7,11 @@ import pandas as pd
 from ....display.blocks import Block, Heading, Table, Text
 from ....display.formats import share_text
 from ....metrics.significance import Estimate
+from ....report.model.words import meaning_of_cutoff, prediction_rule
 from ....report.policy import OLD_OUTCOMES, back_test_blocks, cutoff_rule
+from ....tasks import Binary
 from ....validation.policy.cutoffs import thinned
+from ....validation.policy.rows import binary_output
 from ....validation.policy.study import CutoffStudy
 from ..data import DecisionAnalysis, DocumentData
 from ..gaps import GapCode, not_assessed
@@ -20,7 +23,10 @@ _BEST = {"profit": "highest profit", "cost": "lowest cost"}  # by the basis of a
 def decisions_text(data: DocumentData) -> str:
     """Say what the cut-off in force does on the test set. The text is empty for a model without a cut-off."""
     if not data.decisions:
-        return ""
+        threshold = data.summary.task.threshold_of(data.model.output)
+        if threshold is None:
+            return ""
+        return f"It predicts {prediction_rule(data.summary.task, threshold)}. {_origin_of_cutoff(data)}"
     cutoff = data.decisions.study.present
     tested = cutoff.approvals[-1]
     said = f"It approves {cutoff_rule(cutoff)}. On the test set it approves {share_text(tested.approval_rate.value)}"
@@ -53,12 +59,12 @@ def policy_blocks(data: DocumentData, decisions: DecisionAnalysis) -> Iterator[B
 
 
 def _origin_of_cutoff(data: DocumentData) -> str:
-    summary, setting = data.summary, data.origin.config.threshold
-    if summary.task.threshold_of(data.model.output) != summary.threshold:
+    task = data.summary.task
+    assert isinstance(task, Binary)
+    if binary_output(data.model)["threshold"] != data.summary.threshold:
         return "This cut-off was set at the promotion."
-    if setting == "native":
-        return "Nobody has chosen this cut-off. It is the model's own boundary, and has no business meaning."
-    return f"The search set this cut-off, with threshold={setting}."
+    who = "Nobody has chosen this cut-off" if task.threshold == "native" else "The search set this cut-off"
+    return f"{who}. {meaning_of_cutoff(task)}"
 
 
 def _approvals_table(study: CutoffStudy) -> Table:

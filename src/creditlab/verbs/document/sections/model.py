@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ....display.blocks import Answer, Block, Text
 from ....display.formats import metric_name, params_text
 from ....models import FAMILIES
+from ....report.model.words import class_words
 from ....report.policy import policy_text
 from ..data import DocumentData
 
@@ -45,7 +46,8 @@ def _calibration(data: DocumentData) -> str:
     if output["task"] != "binary":
         return ""
     intercept = output["intercept"] + output["shift"]
-    said = f"The log odds of default are {output['slope']:.4g} times the raw score, {_plus(intercept)}."
+    event = class_words(data.summary.task).event
+    said = f"The log odds of {event} are {output['slope']:.4g} times the raw score, {_plus(intercept)}."
     return f"{said} After recalibration they are {line.slope:.4g} times that, {_plus(line.shift)}." if line else said
 
 

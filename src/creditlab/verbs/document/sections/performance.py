@@ -11,6 +11,7 @@ from ....display.formats import count_text, metric_name, p_text, share_text
 from ....metrics.jeffreys import jeffreys_p
 from ....metrics.rates import Bands
 from ....report.model.data import stability_blocks
+from ....report.model.words import class_words, has_good_positive_class, prediction_rule
 from ....report.numbers import joined
 from ....report.policy import swap_sentences, swap_table
 from ....report.ranking.charts import performance_figures
@@ -105,7 +106,10 @@ def _metrics(data: DocumentData) -> Iterator[Block]:
         )
     yield Heading("Performance")
     yield Table(pd.DataFrame(rows))
-    if summary.threshold is not None:
+    if summary.threshold is not None and not summary.task.is_pd:
+        rule = prediction_rule(summary.task, summary.threshold)
+        yield Text(f"Metrics that depend on a decision, such as recall, use the search's own rule: {rule}.", "note")
+    elif summary.threshold is not None:
         yield Text(
             "Metrics that depend on a decision, such as recall and profit, use the search's own cut-off, a PD of "
             f"{100 * summary.threshold:.4g}%. The next section shows the cut-off in force.",
@@ -147,7 +151,10 @@ def _calibration(data: DocumentData) -> Iterator[Block]:
         yield Table(_bands_frame(validated.bands).drop(columns="Jeffreys p"), "Bands in cross-validation")
         yield Table(_bands_frame(tested.bands), "Bands on the test set")
     elif data.test_bands:
-        yield Text("The predicted probability of the likeliest class, and how often that class was right.", "note")
+        said = "The predicted probability of the likeliest class, and how often that class was right."
+        if has_good_positive_class(data.summary.task):
+            said = f"The predicted and the observed {class_words(data.summary.task).rate}."
+        yield Text(said, "note")
         yield Table(_bands_frame(data.test_bands), "Bands on the test set")
     yield from not_assessed(data, GapCode.CALIBRATION, GapCode.RECALIBRATION)
 

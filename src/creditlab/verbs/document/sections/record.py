@@ -38,15 +38,16 @@ def gate_blocks(data: DocumentData) -> Iterator[Block]:
         yield Text("No gate was overridden.")
     yield Heading("Every change of the champion")
     columns = ["when", "what", "version", "model", "by", "policy", "reason"]
-    moves = pd.DataFrame(map(_move, registry.history), columns=columns).astype({"version": "Int64"})
+    moves = pd.DataFrame([_move(move, data) for move in registry.history], columns=columns).astype({"version": "Int64"})
     yield Table(moves) if registry.history else Text("No change is on record.")
 
 
-def _move(move: Move) -> dict[str, Any]:
+def _move(move: Move, data: DocumentData) -> dict[str, Any]:
     if not isinstance(move, Entry):
         what = "the champion was removed" if move.version is None else "the champion was changed"
         return {"when": "no record", "what": f"{what} outside creditlab, without the gates", "version": move.version}
-    cutoff = "" if move.threshold is None else f"PD under {100 * move.threshold:.3g}%"
+    rule = "PD under" if data.summary.task.is_pd else "a cut-off of"
+    cutoff = "" if move.threshold is None else f"{rule} {100 * move.threshold:.3g}%"
     return {
         "when": move.when,
         "what": f"{move.action}, FORCED" if move.forced else move.action,

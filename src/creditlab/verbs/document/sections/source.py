@@ -6,6 +6,7 @@ from pathlib import Path
 from ....display.blocks import Answer, Block, Bullets, Heading
 from ....display.formats import share_text
 from ....report.model.data import columns_details, findings_blocks
+from ....report.model.words import class_words
 from ..data import DocumentData
 
 
@@ -57,5 +58,5 @@ def _weights(data: DocumentData) -> str:
     if source.weight:
         return f"'{source.weight}' says how many cases each row stands for. Every rate and metric is weighted by it."
     if source.base_rate:
-        return f"The population's default rate was given as {share_text(source.base_rate)}."
+        return f"The population's {class_words(data.summary.task).rate} was given as {share_text(source.base_rate)}."
     return "None. The rows are assumed to represent the population."
