@@ -60,3 +60,10 @@ def test_the_stored_model_gives_no_decline_reasons(promoted):
         model = creditlab.load_champion("loans")
     with pytest.raises(ValueError, match="a good outcome"):
         model.score(model.typical_record, reasons=1)
+
+
+@pytest.mark.slow
+def test_a_report_can_hold_a_search_that_took_the_class_as_bad(promoted):
+    folder, _ = promoted
+    folder.run("data.target=outcome", "data.positive=won", "data.base_rate=0.1", "model=tree", "search.trials=1")
+    assert len(folder.json("compare", "loans", "-o", "both.html")["result"]["table"]) >= 2

@@ -61,7 +61,10 @@ def performance_figures(rows: Sequence[RankingRow], shown: Sequence[str]) -> lis
 
     Charts with one line for each model are combined. The others are returned only for the labels in `shown`.
     """
-    by_label = {row.label: row.charts for row in rows if row.charts}
+    charted = [row for row in rows if row.charts]
+    # A search that took its positive class as good has no chart of approvals, and another on the same rows may.
+    shared = set.intersection(*({chart.name for chart in row.charts} for row in charted)) if charted else set()
+    by_label = {row.label: [chart for chart in row.charts if chart.name in shared] for row in charted}
     last_cut_off = _last_cut_off([by_label[label] for label in shown if label in by_label])
     figures = []
     for alike in zip(*by_label.values(), strict=True):
