@@ -159,3 +159,13 @@ def test_the_impact_gate_is_off_unless_set_and_judges_the_served_cut_off(audited
     assert lenient.set_index("code")["result"]["impact_ratio"] == "passed"
     assert without_a_limit.version == 2
     assert "impact_ratio" not in without_a_limit["code"].tolist()
+
+
+@pytest.mark.slow
+def test_after_a_recalibration_the_document_gives_the_served_cut_off(audited):
+    folder, frame = audited
+    with folder.inside():
+        creditlab.promote("loans", threshold=0.4)
+        creditlab.recalibrate("loans", rate=1.3 * (frame["default"] == "yes").mean())
+        served = creditlab.load_champion("loans").output["threshold"]
+        assert f"The cut-off is a probability of {100 * served:.3g}%" in creditlab.document("loans").html

@@ -48,8 +48,8 @@ def meaning_of_cutoff(task: Binary) -> str:
             f"{task.alarm_cost:g} for {mistaken}."
         )
     if task.threshold == "rate":
-        declined = ", so applicants who are riskier than average are declined" if task.is_pd else ""
-        return f"It is the population's {class_words(task).rate}{declined}."
+        declined = ", so applicants who are riskier than that are declined" if task.is_pd else ""
+        return f"It is the population's {class_words(task).rate} at the time of training{declined}."
     if task.threshold == "f1":
         return "It has the best F1 in cross-validation, and no business meaning."
     if task.threshold == "native":
