@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+import sqlalchemy
 
 from helpers import free_port, listening, wait_for
 
@@ -51,9 +52,20 @@ def postgres():
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=home, **owner)
 
         run(initdb, "-D", data, "-U", "team", f"--pwfile={secret}", "-A", "scram-sha-256", "-E", "UTF8")
-        run(control, "-D", data, "-w", "-o", f"-h 127.0.0.1 -p {port} -k {home}", "start")
+        run(control, "-D", data, "-w", "-o", f"-h 127.0.0.1 -p {port} -k {home} -c fsync=off", "start")
         yield f"postgresql+psycopg2://team:{PASSWORD}@127.0.0.1:{port}/postgres"
         run(control, "-D", data, "-m", "immediate", "stop")
+
+
+def copy_database(address, source, target):
+    """Replace the database `target` with a copy of `source`. Their clients are cut off, and have to connect again."""
+    other = sqlalchemy.make_url(address).set(database="template1")
+    with sqlalchemy.create_engine(
+        other, poolclass=sqlalchemy.NullPool, isolation_level="AUTOCOMMIT"
+    ).connect() as admin:
+        admin.exec_driver_sql(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{source}'")
+        admin.exec_driver_sql(f"DROP DATABASE IF EXISTS {target} WITH (FORCE)")
+        admin.exec_driver_sql(f"CREATE DATABASE {target} TEMPLATE {source}")
 
 
 def mlflow_server(database, folder, port):

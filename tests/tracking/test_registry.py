@@ -8,7 +8,6 @@ import signal
 import subprocess
 import sys
 from itertools import count
-from uuid import uuid4
 
 import pytest
 
@@ -18,7 +17,7 @@ from creditlab.tracking.registry.history import Entry
 from creditlab.tracking.registry.versions import Registry
 from creditlab.tracking.store.client import open_store
 from helpers import Folder, free_port
-from servers import mlflow_server, postgres  # noqa: F401
+from servers import copy_database, mlflow_server, postgres  # noqa: F401
 
 pytestmark = pytest.mark.slow
 
@@ -50,23 +49,31 @@ def local(original, tmp_path):
     return folder
 
 
+def on_server(folder, address):
+    folder.env = {"MLFLOW_TRACKING_URI": address, "XDG_CACHE_HOME": str(folder.path / "cache")}
+    return folder
+
+
 @pytest.fixture(scope="module")
-def server(postgres, tmp_path_factory):  # noqa: F811
-    port = free_port()
-    with mlflow_server(postgres, tmp_path_factory.mktemp("server"), port):
-        yield f"http://127.0.0.1:{port}"
+def server(postgres, new_folder, tmp_path_factory):  # noqa: F811
+    """A server's address and folder. Its database and artifacts have a copy, made after `search_and_promote`."""
+    port, home = free_port(), tmp_path_factory.mktemp("server")
+    address = f"http://127.0.0.1:{port}"
+    with mlflow_server(postgres, home, port), pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NO_PROXY", "127.0.0.1")
+        search_and_promote(on_server(new_folder(), address))
+        copy_database(postgres, "postgres", "prepared")
+        shutil.copytree(home / "artifacts", home / "prepared")
+        yield address, home
 
 
 @pytest.fixture
-def remote(server, folder, monkeypatch):
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    folder.env = {"MLFLOW_TRACKING_URI": server, "XDG_CACHE_HOME": str(folder.path / "cache")}
-    client = folder.client
-    for model in client.search_registered_models():
-        client.delete_registered_model(model.name)
-    if experiment := client.get_experiment_by_name("loans"):
-        client.rename_experiment(experiment.experiment_id, uuid4().hex)
-    return search_and_promote(folder)
+def remote(server, postgres, folder):  # noqa: F811
+    address, home = server
+    copy_database(postgres, "prepared", "postgres")
+    shutil.rmtree(home / "artifacts")
+    shutil.copytree(home / "prepared", home / "artifacts")
+    return on_server(folder, address)
 
 
 @pytest.fixture(params=["local", pytest.param("remote", marks=pytest.mark.team)])
