@@ -1,4 +1,7 @@
+import ctypes
+import gc
 import os
+import platform
 import shutil
 
 import pytest
@@ -6,7 +9,7 @@ from filelock import FileLock
 from hypothesis import Phase, settings
 
 from creditlab.tracking.store.local_database import make_ready
-from helpers import LOANS, Folder, loans
+from helpers import Folder, loans
 from searched import COMMON_RULES, QUICK, customers
 
 settings.register_profile(
@@ -20,6 +23,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # for the tests' own calls to MLflow
+
+# The tests do the work of the command and of its workers, so they take the settings that make those fast.
+gc.set_threshold(50_000)
+if platform.libc_ver()[0] == "glibc":
+    M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+    ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 64 * 2**20)
+    ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -65,7 +75,7 @@ def searched(new_folder, tmp_path_factory):
         if not original.exists():
             folder = new_folder()
             customers().to_csv(folder.path / "loans.csv", index=False)
-            folder.process("run", *LOANS, "model=all", "folds=6", *QUICK, f"model.members.rules={COMMON_RULES}")
+            folder.run("model=all", "folds=6", *QUICK, f"model.members.rules={COMMON_RULES}")
             folder.path.rename(original)
     folder = Folder(shutil.copytree(original, own / "searched"))
     make_ready(folder.path / "mlflow.db")  # points its paths at the copy

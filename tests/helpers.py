@@ -1,6 +1,7 @@
 """Data and shortcuts that many tests share."""
 
 import contextlib
+import copy
 import functools
 import io
 import json
@@ -108,8 +109,14 @@ def noise(rows, columns, seed):
     return frame.assign(default=rng.permutation(np.arange(rows) < 0.35 * rows) * 1)
 
 
-def config_of(*words):
+@functools.cache
+def _composed(words):
     return COMPOSER.config(parse_overrides(words))
+
+
+def config_of(*words):
+    """A configuration of the caller's own. Composing takes longer than many a small search, so it is done once."""
+    return copy.deepcopy(_composed(words))
 
 
 def dataset_of(frame, *words):
