@@ -14,11 +14,14 @@ from helpers import noise, search, setup_of
 class TestOnPureNoise:
     """A mean over 24 seeds has a standard error near 0.008 here. benchmarks/honesty.py runs many more."""
 
-    KNN = ("model=knn", "selection.enabled=false", "space.k={low: 1, high: 25}", "space.k.step=1", "search.trials=100")
+    KNN = ("model=knn", "selection.enabled=false", "space.k={low: 1, high: 25}", "space.k.step=1")
+    GRID = (*KNN, "search=grid", "search.trials=100")
+    # With all 100 candidates, TPE would repeat the grid in another order. With half, its choice of them counts too.
+    TPE = (*KNN, "search=tpe", "search.trials=50", "search.batch=25")
 
     @pytest.mark.parametrize(
         "words",
-        [(*KNN, "search=grid"), (*KNN, "search=tpe", "search.batch=25"), ("model=naive_bayes", "prepare.copies=false")],
+        [GRID, TPE, ("model=naive_bayes", "prepare.copies=false")],
         ids=["grid", "tpe", "forward"],
     )
     def test_the_best_trial_flatters_and_the_corrected_figure_does_not(self, words):
