@@ -1,5 +1,6 @@
 """Real processes, really killed."""
 
+import functools
 import os
 import random
 import resource
@@ -60,18 +61,28 @@ def stop_when(folder, words, condition, how):
     wait_for(lambda: all(map(gone, workers)), 20)
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_a_stopped_search_ends_with_the_numbers_of_an_unbroken_one(new_folder, name):
-    words, how = CASES[name]
-    unbroken, broken = new_folder(), new_folder()
-    for folder in (unbroken, broken):
+@pytest.fixture(scope="module")
+def unbroken_numbers(new_folder):
+    @functools.cache
+    def numbers(*words):
+        folder = new_folder()
         folder.write("experiments/three.yaml", STUDY)
-    unbroken.run(*words)
+        folder.run(*words)
+        return folder.numbers()
+
+    return numbers
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_stopped_search_ends_with_the_numbers_of_an_unbroken_one(new_folder, unbroken_numbers, name):
+    words, how = CASES[name]
+    broken = new_folder()
+    broken.write("experiments/three.yaml", STUDY)
     at = random.Random(name).randint(2, 12)
     stop_when(broken, words, lambda: count(broken) >= at, how)
-    assert broken.numbers() != unbroken.numbers()
+    assert broken.numbers() != unbroken_numbers(*words)
     broken.run(*words)
-    assert broken.numbers() == unbroken.numbers()
+    assert broken.numbers() == unbroken_numbers(*words)
     assert all(broken.artifact(run, "model/model.npz").exists() for run in broken.runs())
 
 
@@ -88,9 +99,8 @@ def test_a_kill_while_choosing_columns(new_folder):
     assert broken.numbers() == unbroken.numbers()
 
 
-def test_a_disk_that_takes_no_more(new_folder):
-    unbroken, broken = new_folder(), new_folder()
-    unbroken.run(*SVM)
+def test_a_disk_that_takes_no_more(new_folder, unbroken_numbers):
+    broken = new_folder()
     size = (broken.path / "mlflow.db").stat().st_size + 50_000
     done = broken.process(
         "run",
@@ -103,7 +113,7 @@ def test_a_disk_that_takes_no_more(new_folder):
     assert "the same command" in done.err
     assert "Traceback" not in done.err
     broken.run(*SVM)
-    assert broken.numbers() == unbroken.numbers()
+    assert broken.numbers() == unbroken_numbers(*SVM)
 
 
 def test_finished_extended_fresh_and_changed(new_folder):

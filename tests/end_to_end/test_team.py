@@ -17,7 +17,7 @@ SEARCH = "run", *LOANS, "folds=3", "model=svm", "search.trials=45"
 @pytest.fixture(scope="module")
 def local_numbers(new_folder):
     folder = new_folder()
-    folder.process(*SEARCH)
+    folder.call(*SEARCH, "executor=serial")
     return folder.numbers()
 
 
@@ -77,7 +77,7 @@ def test_a_cluster_gives_the_local_numbers(folder, local_numbers, kill):
 def test_a_cluster_that_cannot_do_the_work_says_so(folder):
     assert (
         "No Dask scheduler answers"
-        in folder.process(*SEARCH, "executor=dask", f"executor.address=tcp://127.0.0.1:{free_port()}", status=2).err
+        in folder.call(*SEARCH, "executor=dask", f"executor.address=tcp://127.0.0.1:{free_port()}", status=2).err
     )
     without = (
         sys.executable,
@@ -85,7 +85,7 @@ def test_a_cluster_that_cannot_do_the_work_says_so(folder):
         "import sys; sys.modules['creditlab'] = None; from dask.__main__ import main; main()",
     )
     with cluster(1, without) as (words, _):
-        assert "has no creditlab" in folder.process(*SEARCH, *words, status=2).err
+        assert "has no creditlab" in folder.call(*SEARCH, *words, status=2).err
     assert folder.runs() == []
 
 
