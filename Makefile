@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ARGS ?= model=svm data=german
 MARKS ?= not slow and not team
+PIP_INSTALL = $(BIN)/pip install --quiet $(PIP_FLAGS)
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 .PHONY: run lint test test-all test-team benchmarks manual
@@ -34,14 +35,14 @@ benchmarks: .venv/installed
 
 .venv/installed: pyproject.toml src/creditlab/__init__.py
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --upgrade "pip>=25.1"
-	$(BIN)/pip install --quiet --editable .
+	$(PIP_INSTALL) --upgrade "pip>=25.1"
+	$(PIP_INSTALL) --editable .
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet --group dev
+	$(PIP_INSTALL) --group dev
 	touch $@
 
 .venv/installed-team: .venv/installed-dev
-	$(BIN)/pip install --quiet --editable ".[dask,postgres]"
+	$(PIP_INSTALL) --editable ".[dask,postgres]"
 	touch $@
