@@ -66,7 +66,7 @@ def today(new_folder):
     for task in ("multiclass", "regression", "survival"):
         frame, keys = for_task(task)
         frame.to_csv(folder.path / "loans.csv", index=False)
-        folder.run("model=baseline", f"data.name={task}", *keys)
+        folder.run("model=baseline", f"data.name={task}", "data.accept=protected_attribute", *keys)
     book = loans().assign(
         weight=lambda rows: 1 + rows.index % 2,
         amount=lambda rows: 100 + rows.index,

@@ -159,7 +159,7 @@ def test_every_search_that_met_the_test_rows_counts(store):
     store.run("model=baseline", *SIDE_DATA, "data.name=renamed")
     store.run("model=baseline", *SIDE_DATA, "seed=1")
     book(seed=1).to_csv(store.path / "other.csv", index=False)
-    store.run("model=baseline", "data.path=other.csv", "data.name=loans")
+    store.run("model=baseline", "data.path=other.csv", "data.name=loans", "data.drop=weight")
     by_age = sorted(store.runs("search"), key=lambda run: run.info.start_time)
     store.client.delete_run(by_age[1].info.run_id)
 

@@ -175,6 +175,8 @@ def _set(content: dict[str, Any], key: str, value: Any) -> None:
         return
     if key in LIST_KEYS:
         value = [str(item) for item in (value if isinstance(value, list | tuple) else [value])]
+        if key == "data.accept" and value:
+            value = list(dict.fromkeys([*holder.get(name, []), *value]))  # it adds to the list in the data's file
     elif key in TEXT_KEYS and value is not None:
         value = str(value)
     holder[name] = _escaped(value, list(content))

@@ -20,15 +20,15 @@ _DEFINITIONS = [
     (
         "AUC",
         r"AUC|roc_auc",
-        "How well a model ranks, such as how often it rates a customer who defaults as riskier than one who does not. "
+        "How well a model ranks: how often it scores a case with the predicted outcome above one without it. "
         "0.5 is random, and 1 is perfect.",
     ),
     (
         "Gini",
         r"gini",
-        "How well a score ranks customers by risk. 0 is random, and 1 is perfect. It is twice the AUC, minus 1.",
+        "How well a score ranks the cases. 0 is random, and 1 is perfect. It is twice the AUC, minus 1.",
     ),
-    ("KS", r"ks", "The largest gap, over all cut-offs, between the shares of defaults and of good customers declined."),
+    ("KS", r"ks", "The largest gap, over all cut-offs, between the shares of the two classes that lie above it."),
     (
         "Cross-validation",
         r"cross-validat\w+|folds",
@@ -56,7 +56,7 @@ _DEFINITIONS = [
     ("Gate", r"gates?", "A check that a model must pass to be promoted to champion."),
     ("Feature", r"features?", "A column of the data that a model can use, such as income."),
     ("PD", r"PDs?", "The probability of default that the model predicts."),
-    ("Cut-off", r"cut-offs?", "The probability of default, or the score, that separates approval from decline."),
+    ("Cut-off", r"cut-offs?", "The probability, or the score, at which the decision changes."),
     ("Bad rate", r"bad[ _]rates?", "The share of a group of customers who defaulted."),
     ("Swap set", r"swap set", "The applicants whom one score approves and another declines."),
     ("Calibration", r"calibration", "How well the predicted rates match the rates that were observed."),
@@ -69,7 +69,7 @@ _DEFINITIONS = [
     (
         "Information value",
         r"information[ _]values?",
-        "How well one feature alone separates defaults from good customers. Under 0.02 is weak, over 0.3 strong.",
+        "How well one feature alone separates the two classes. Under 0.02 is weak, over 0.3 strong.",
     ),
     (
         "Weight of evidence (WoE)",
@@ -93,8 +93,8 @@ _DEFINITIONS = [
         "A group's approval rate divided by that of the reference group. 1 means equal rates.",
     ),
     ("Accuracy", r"accuracy", "The share of cases whose class is predicted correctly."),
-    ("Precision", r"precision", "Of the cases predicted to be in a class, such as default, the share that really are."),
-    ("Recall", r"recall", "Of the cases that are in a class, such as default, the share that the model finds."),
+    ("Precision", r"precision", "Of the cases predicted to be in a class, the share that really are."),
+    ("Recall", r"recall", "Of the cases that are in a class, the share that the model finds."),
     ("F1", r"f1", "The harmonic mean of precision and recall. Higher is better."),
     ("Brier score", r"brier", "The mean squared error of the probabilities. Lower is better."),
     (

@@ -98,9 +98,9 @@ def assess_benchmark(dataset: Dataset, name: str, seed: int) -> ScoredBenchmark:
 
 def _note(name: str, scale: BenchmarkScale, values: np.ndarray) -> str:
     if scale.levels is not None:
-        said = f"Each category of '{name}' is scored by its default rate in the training rows."
+        said = f"Each category of '{name}' is scored by its rate of positives in the training rows."
     else:
-        said = f"A higher '{name}' means a {'higher' if scale.slope > 0 else 'lower'} risk, as in the training rows."
+        said = f"A higher '{name}' means a {'higher' if scale.slope > 0 else 'lower'} probability, as in training."
     if blank := np.isnan(values).mean():
-        said += f" Missing values ({blank:.1%}) are scored by their own default rate."
+        said += f" Missing values ({blank:.1%}) are scored by their own rate of positives."
     return said
