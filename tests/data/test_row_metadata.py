@@ -90,7 +90,7 @@ def test_a_test_file_that_lacks_a_column_is_refused(later):
 def test_a_test_file_without_weights_is_the_population(later):
     dataset = dataset_of(sampled(), "data.weight=w", later(loans(100, seed=1)))
     assert_array_equal(dataset.test_metadata.weight, 1)
-    assert any("not weighted" in note for note in dataset.table.notes)
+    assert any("taken as unsampled" in note for note in dataset.table.notes)
 
 
 def test_customers_in_both_files_are_a_finding(later):

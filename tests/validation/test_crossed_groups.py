@@ -40,6 +40,14 @@ def test_the_gate_fails_on_a_crossed_group_although_each_column_passes(crossing)
     assert gate.evidence["impact_ratio"] == pytest.approx(0.47 / 0.78)
 
 
+def test_the_gate_fails_when_the_largest_group_is_the_one_that_is_approved_less():
+    sex = np.repeat(["f", "m"], [600, 400])
+    approved = np.append(np.arange(600) < 300, np.arange(400) < 320)
+    gate = impact_ratio_holds(audit(evaluated(approved, sex=sex)), 0.8)
+    assert (gate.result, gate.evidence["impact_ratio"]) == ("FAILED", pytest.approx(0.5 / 0.8))
+    assert "sex 'f'" in gate.figure
+
+
 def test_monitoring_and_alternatives_have_the_crossed_groups(crossing):
     model, approved = crossing
     followed = followed_ratios(model, None, approved, model.validated.metadata).set_index("group")

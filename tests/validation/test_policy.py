@@ -1,7 +1,6 @@
 """Cut-offs, swap sets, grades and recalibration against hand calculations, SciPy and known populations."""
 
 from dataclasses import replace
-
 from types import SimpleNamespace
 
 import numpy as np

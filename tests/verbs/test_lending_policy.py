@@ -123,7 +123,7 @@ def test_a_model_that_is_named_has_its_own_cut_off_in_every_verb(lender):
 
 def test_the_suggested_promotion_approves_what_was_studied_although_a_recalibration_carries_over(store):
     store.call("promote", "loans", "--model", "logistic", "--force", "--reason", "no points")
-    store.call("recalibrate", "loans", "--rate", "0.6")
+    store.call("recalibrate", "loans", "--rate", "0.3")
     [suggested] = store.json("cutoff", "loans", "--model", "logistic", "--approve", "0.6")["next"]
     store.call(*suggested.split()[1:])
     rows = scored(store)
@@ -224,7 +224,7 @@ def test_a_released_version_gets_a_cut_off_table_and_a_recalibration(tmp_path):
             assert creditlab.cutoff("loans", model=family, grade_count=10).table["approval_rate"].max() > 0.999
         with pytest.raises(creditlab.UserError, match="two classes"):
             creditlab.cutoff("grades")
-        result = creditlab.recalibrate("loans", rate=0.05)
+        result = creditlab.recalibrate("loans", rate=0.05, force=True, reason="a sample")
     after = scored(store, "loans_new.csv")
     odds_before, odds_after = (rows["probability"] / (1 - rows["probability"]) for rows in (before, after))
     assert_allclose(odds_after / odds_before, np.exp(result.shift))

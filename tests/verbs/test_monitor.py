@@ -99,7 +99,7 @@ def test_outcomes_are_read_where_there_is_no_doubt_and_never_dropped(monitor):
     assert "'Yes'" in notes(in_words)
     with pytest.raises(creditlab.UserError, match=r"'default'.*0, 1"):
         monitor(doubled.assign(default=np.where(doubled["default"], "default", "0")))
-    half = monitor(NEW.assign(default=NEW["default"].where(NEW.index % 2 == 0)))
+    half = monitor(NEW.assign(default=NEW["default"].where(NEW.index % 2 == 0)), settings={"data.mature": True})
     assert half.bands["rows"].sum() == 1_500
     assert "1,500 of 3,000" in notes(half)
 
@@ -116,8 +116,10 @@ def test_few_rows_get_no_all_clear(monitor):
     assert answer(few_defaults)["Default rate"].startswith("not judged")
 
 
-def test_the_training_rows_get_a_warning(monitor):
-    assert "training rows" in notes(monitor(rows_of(6_000, 0).sample(2_000, random_state=0).drop(columns="default")))
+def test_the_training_rows_get_no_all_clear(monitor):
+    result = monitor(rows_of(6_000, 0).sample(2_000, random_state=0))
+    assert "training rows" in result.verdict
+    assert "still works." not in result.as_text()
 
 
 def half_year():
@@ -160,8 +162,9 @@ def test_the_command_ends_with_the_answer_that_its_json_and_its_page_give(store)
     assert as_json["warnings"] == as_json["result"]["notes"] != []
 
 
-def test_without_periods_the_early_defaults_get_a_warning(monitor):
-    assert "biased sample" in notes(monitor(half_year()))
+def test_without_periods_the_early_defaults_are_refused(monitor):
+    with pytest.raises(creditlab.UserError, match="biased sample"):
+        monitor(half_year())
 
 
 def test_a_mistake_in_by_leaves_no_run(monitor, store):

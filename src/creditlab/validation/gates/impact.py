@@ -1,8 +1,11 @@
 """The gate on the approval rates of protected groups."""
 
+from dataclasses import replace
+
 from scipy.special import ndtri
 
 from ...display.formats import counted
+from ...metrics.significance import Estimate
 from ..fairness.audit import Audit
 from ..fairness.groups import GroupFigures
 from .gate import NOT_JUDGED, Gate, GateCode, judged
@@ -15,7 +18,7 @@ def impact_ratio_holds(audit: Audit | None, least: float) -> Gate:
 
     The limit is the lender's own rule, so for one column it applies to the ratio itself and not to an end of its
     interval. Crossed groups are many and small, and some fall under any limit by chance. One of them fails only if it
-    is significantly under the limit.
+    is significantly under the limit. So does a reference group, when it is compared with a more favoured one.
     """
     limit = f"at least {least:g}"
     if audit is None:
@@ -26,12 +29,20 @@ def impact_ratio_holds(audit: Audit | None, least: float) -> Gate:
             GateCode.IMPACT_RATIO, NOT_JUDGED, "no two groups have enough rows and approvals", limit, required=True
         )
     failing = [one for one in crossed if _adjusted_upper_bound(one, len(crossed)) < least]
+    inverted = [_reference_against(one, audit.references[one.column]) for one in compared if one.impact_ratio.low > 1]
+    failing += [one for one in inverted if _adjusted_upper_bound(one, len(compared)) < least]
     lowest = min(compared + failing, key=lambda one: one.impact_ratio.value)
     ratio = lowest.impact_ratio
     figure = f"{ratio} for {lowest.column} '{lowest.group}'"
     if ratio.value >= least and audit.crossed:
         figure += f"; {_crossed_text(audit, least)}"
     return judged(GateCode.IMPACT_RATIO, ratio.value >= least, figure, limit, **ratio.named("impact_ratio"))
+
+
+def _reference_against(favoured: GroupFigures, reference: str) -> GroupFigures:
+    """Return the reference group's ratio to a group with more approvals, since the largest may be the worst off."""
+    ratio = favoured.impact_ratio
+    return replace(favoured, group=reference, impact_ratio=Estimate(1 / ratio.value, 1 / ratio.high, 1 / ratio.low))
 
 
 def _adjusted_upper_bound(group: GroupFigures, comparisons: int) -> float:

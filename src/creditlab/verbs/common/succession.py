@@ -20,6 +20,8 @@ def predicts_the_same(first: StoredModel, second: StoredModel) -> bool:
     """Return whether both models predict the same two classes, so that one cut-off means the same for both."""
     if first.output["task"] != "binary" or second.output["task"] != "binary":
         return False
+    if first.output.get("positive_is_good") != second.output.get("positive_is_good"):
+        return False
     return str(first.output["labels"]).casefold() == str(second.output["labels"]).casefold()
 
 

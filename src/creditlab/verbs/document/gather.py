@@ -21,6 +21,7 @@ from ...tracking.store.client import now
 from ...tracking.store.provenance import user_name
 from ...validation.gates import Gate, GateCode
 from ...validation.policy.grades import back_test
+from ...validation.policy.recalibration import at_recalibrated_risk
 from ...validation.policy.rows import binary_output, unrecalibrated_threshold
 from ...validation.policy.sample_rates import sample_rates
 from ...validation.policy.study import study_cutoffs
@@ -110,13 +111,14 @@ def _decisions(search: StoredSearch, model: StoredModel) -> DecisionAnalysis | N
     if not isinstance(task, Binary) or not task.is_pd:
         return None
     samples = [out_of_fold(search, model), held_out(search, model)]
-    test = samples[-1]
+    current = [at_recalibrated_risk(rows, policy) for rows in samples]
+    test = current[-1]
     threshold = binary_output(model)["threshold"]
     return DecisionAnalysis(
         rates=[sample_rates(rows, replace(policy, recalibration=None)) for rows in samples],
-        study=study_cutoffs([replace(rows, rivals={}) for rows in samples], model, task, label, approve=None),
+        study=study_cutoffs([replace(rows, rivals={}) for rows in current], model, task, label, approve=None),
         swap_sets={
-            rival: [swap_set(rows, rows.probability(policy), threshold, label, rival) for rows in samples]
+            rival: [swap_set(rows, rows.probability(policy), threshold, label, rival) for rows in current]
             for rival in test.rivals
         },
         back_test=back_test(policy, test.y, test.probability(policy), test.metadata) if policy.grades else None,

@@ -23,7 +23,7 @@ from ...validation.ranking.comparison import Comparison
 from ...validation.summary import SearchSummary
 from ..common.audit import audit_with_alternatives
 from ..common.gates import among_its_rivals, gates_for
-from ..common.scored_rows import cutoff_of, held_out
+from ..common.scored_rows import binary_task, cutoff_of, held_out
 from ..common.succession import UNREADABLE, succession_of
 from ..common.versions import RELOAD_SKIPPED, register_champion, reload_gate, store_for_registry
 from .policy import PolicyRequest, choose_policy
@@ -57,6 +57,8 @@ def promote_search(
 ) -> Promotion:
     """Promote the search if it passes. The gates are judged first, so the registry never has to be undone."""
     check_reason(reason, required=force)
+    if limits.min_impact_ratio is not None and search.summary.task.name == "binary":
+        binary_task(search.summary, "gates.min_impact_ratio")
     registry = Registry(search.store, search.store.name_of(search.run_id))
     attempt = _Attempt(registry, search, limits, request, force, reason)
     with registry.locked():

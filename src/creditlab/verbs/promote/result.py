@@ -10,7 +10,7 @@ from ...display.result import FrameResult
 from ...errors import Refused
 from ...invocation import option
 from ...report.fairness import audit_blocks, groups_table, lowest_impact_ratio
-from ...report.findings import fix_first
+from ...report.findings import fix_first, standing_warnings
 from ...report.gates import gates_table, how_to_override, unjudged_text
 from ...report.policy import OLD_OUTCOMES, back_test_blocks, change_answers, cutoff_blocks, cutoff_rule, policy_text
 from ...validation.gates import NOT_JUDGED, Gate, GateCode
@@ -111,6 +111,7 @@ class PromotionResult(FrameResult):
         promotion, policy = self._promotion, self._promotion.model.policy
         yield Heading(f"{self.label}, run {self.run_id[:8]}: {promotion.summary.split}")
         yield gates_table(promotion.gates)
+        yield from standing_warnings(promotion.summary.findings)
         yield from back_test_blocks(promotion.back_test, "Grades, on the test set")
         yield from cutoff_blocks(promotion.cutoff)
         if policy.recalibration and promotion.cutoff:

@@ -73,7 +73,7 @@ def _effect(registry: Registry, entry: Entry) -> tuple[bool, Change | None]:
             succession = succession_of(before, after)
             common = succession.common if succession else None
             return succession is not None, common.change(before.model, after.model) if common else None
-    return entry.threshold is not None, None
+    return False, None
 
 
 def _roll_back(registry: Registry, reason: str) -> tuple[Entry, list[int], bool]:
