@@ -41,7 +41,7 @@ def assess(champion: EvaluatedModel, baseline: Baseline, rows: LaterSample, limi
         stability=readings,
         columns=columns_frame(subjects, readings),
         score_shares=score_shares(subjects[0]),
-        outcomes=scored.outcomes(baseline.performance, limits),
+        outcomes=scored.outcomes(baseline.performance, limits, are_booked=rows.booking is not None),
         rows_needed=limits.min_rows,
         notes=notes,
         groups=_approval_ratios(scored),

@@ -42,11 +42,15 @@ def assess_outcomes(
     predictions: Predictions,
     metadata: RowMetadata,
     limits: MonitorLimits,
+    are_booked: bool,
 ) -> OutcomeChecks:
-    """Check the performance against `validated`, and the level of the predictions against the outcomes."""
+    """Check the performance against `validated`, and the level of the predictions against the outcomes.
+
+    `are_booked` says that these are all the booked loans of a file, and not those of one period.
+    """
     task, policy = champion.summary.task, champion.model.policy
     now = task.intervals(y, predictions, [task.headline], metadata)[task.headline]
-    outcomes = _ranking(champion, validated, now, y, limits)
+    outcomes = _ranking(champion, validated, now, y, limits, are_booked)
     if policy.grades:
         outcomes = replace(outcomes, grades=back_test(policy, y, predictions["probability"], metadata))
     pairs = task.calibration_pairs(y, predictions)
@@ -60,11 +64,15 @@ def assess_outcomes(
 
 
 def _ranking(
-    champion: EvaluatedModel, before: Estimate, now: Estimate, y: np.ndarray, limits: MonitorLimits
+    champion: EvaluatedModel, before: Estimate, now: Estimate, y: np.ndarray, limits: MonitorLimits, are_booked: bool
 ) -> OutcomeChecks:
     task, name = champion.summary.task, champion.summary.task.headline
     error = math.hypot(now.error_towards(before.value), before.error_towards(now.value))
-    allowed = np.maximum(limits.max_performance_drop * abs(before.value), -ndtri(limits.performance_alpha) * error)
+    tolerance = limits.max_performance_drop * abs(before.value)
+    allowed = tolerance - ndtri(limits.alpha) * error
+    if are_booked:
+        # Booked loans have few defaults, so this check accepts more false alarms in order to notice a loss at all.
+        allowed = np.maximum(tolerance, -ndtri(limits.booked_alpha) * error)
     drop = CheckResult(
         CheckCode.PERFORMANCE_DROP, name, task.directions[name] * (before.value - now.value), float(allowed)
     )

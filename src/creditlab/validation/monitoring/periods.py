@@ -20,8 +20,7 @@ def assess_periods(
     # A period can be empty here, if all of its rows had a weight of 0.
     codes, rows = np.unique(periods.codes[periods.codes >= 0], return_counts=True)
     # Bonferroni's correction: a false alarm in any period should be as rare as one in a single file.
-    alpha = limits.alpha / max(int((rows >= limits.min_rows).sum()), 1)
-    each = replace(limits, alpha=alpha, performance_alpha=alpha)
+    each = replace(limits, alpha=limits.alpha / max(int((rows >= limits.min_rows).sum()), 1))
     weight = or_ones(scored.rows.metadata.weight, len(periods.codes))
     assessed = []
     for code in codes:

@@ -37,13 +37,15 @@ class MonitoredScores:
             *(MonitoredVariable(model.columns[j].name, reference.columns[j], coded[:, j], weight) for j in model.used),
         ]
 
-    def outcomes(self, validated: Estimate, limits: MonitorLimits) -> OutcomeChecks | None:
+    def outcomes(self, validated: Estimate, limits: MonitorLimits, are_booked: bool = False) -> OutcomeChecks | None:
         """Check the rows whose outcomes can be used, or return None if there are none."""
         if not self.rows.usable.any():
             return None
         usable = self.take(self.rows.usable)
         predictions = served_predictions(self.champion, usable.rows.coded, usable.scores)
-        return assess_outcomes(self.champion, validated, usable.rows.y, predictions, usable.rows.metadata, limits)
+        return assess_outcomes(
+            self.champion, validated, usable.rows.y, predictions, usable.rows.metadata, limits, are_booked
+        )
 
     def decisions(self) -> Decisions | None:
         """Return the approval rate and the mean PD, or None if the model gives no PD."""
