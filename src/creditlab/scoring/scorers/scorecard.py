@@ -3,8 +3,10 @@
 from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
+from scipy.special import expit
 
 from ..outputs import BinaryOutput, Columns, log_odds
+from ..whole_points import unbiased_points
 from .common import FitNotes
 
 # Whose weight of evidence a bin has: its own rows', 0, the column's lowest, or that of the ordinary bin that it joins.
@@ -43,10 +45,18 @@ class Characteristic(BinnedFeature):
     why: str  # the reason that it was kept or dropped
 
 
+class ScoreBands(TypedDict):
+    """The training population in bands of the raw score. It gives each bin's part in the mean PD at any calibration."""
+
+    scores: np.ndarray  # (bands,) the mean score in each
+    shares: list[np.ndarray]  # for each feature with a coefficient: (bins, bands) shares of the population
+
+
 class ScorecardState(FitNotes):
     kind: Literal["scorecard"]
     parts: list[Characteristic]  # one for each feature
     intercept: float
+    bands: NotRequired[ScoreBands]  # without them, each bin is rounded to its nearest point
     penalty: NotRequired[float]  # of the fit
     base_score: float  # the points at `base_odds`
     base_odds: float  # negatives to one positive
@@ -90,7 +100,16 @@ def points_table(state: ScorecardState, output: BinaryOutput) -> tuple[int, list
     base_log_odds = log_odds(output, np.asarray(state["intercept"]))
     base = state["base_score"] - factor * (np.log(state["base_odds"]) + base_log_odds)
     bins = [-factor * output["slope"] * part["coefficient"] * part["woe"] for part in state["parts"]]
-    return round(float(base)), [np.rint(points).astype(int) for points in bins]
+    table = [np.rint(points).astype(int) for points in bins]
+    on_card = [j for j, part in enumerate(state["parts"]) if part["coefficient"]]
+    if "bands" not in state or not on_card:
+        return round(float(base)), table
+    probability = expit(log_odds(output, state["bands"]["scores"]))
+    exact = [bins[j] for j in on_card]
+    whole_base, rounded = unbiased_points(float(base), exact, state["bands"]["shares"], probability, factor)
+    for j, points in zip(on_card, rounded, strict=True):
+        table[j] = points
+    return whole_base, table
 
 
 def extra_columns(state: ScorecardState, X: np.ndarray, output: BinaryOutput) -> Columns:
