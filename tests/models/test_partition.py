@@ -42,6 +42,11 @@ def may_adjoin(two, woe, limits):
     return fewest >= limits.min_rows or stands_out
 
 
+def has_a_sliver(held, limits):
+    sizes = held.sum(axis=1)
+    return any(size < limits.min_rows <= min(sizes[:b].sum(), sizes[b + 1 :].sum()) for b, size in enumerate(sizes))
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_no_partition_is_better(seed):
     rng = np.random.default_rng(seed)
@@ -54,6 +59,8 @@ def test_no_partition_is_better(seed):
     for cuts in (cuts for count in range(limits.max_bins) for cuts in combinations(range(1, 7), count)):
         woe, information = evidence(merged(counts, cuts))
         held = merged(rows, cuts)
+        if has_a_sliver(held, limits):
+            continue
         if all(may_adjoin(held[[a, b]], woe[[a, b]], limits) for a, b in pairwise(range(len(held)))):
             allowed[cuts] = woe, information
     partitions = Partitions(counts, rows, counts.sum(axis=0), limits)

@@ -24,7 +24,7 @@ class Scorecard(BinnedClassifier):
     min_bin_share : float, default=0.05
         The smallest share of the rows in a bin.
     max_columns : int or None, default=None
-        The largest number of features on the card. None sets no limit.
+        The largest number of features on the card. With None, a feature after the 15th must add clearly more.
     special_codes : list, dict or None, default=None
         Numbers that get a bin each: for every feature, or as a list for each feature's name.
     bins : str or None, default=None

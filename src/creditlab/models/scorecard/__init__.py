@@ -18,6 +18,7 @@ from .binning import Binner
 from .bins_reader import load_bins, parse_bins
 from .partition import follows, trend_of
 from .rule import BinRule
+from .selection import ColumnChooser
 from .weighing import CardFitter
 
 _SCALING = ("base_score", "base_odds", "points_to_double")
@@ -39,6 +40,7 @@ class ScorecardFamily(Family[ScorecardState]):
     needs = PreprocessingRequirements(scale="none", clip=False, impute=False, accepts_missing=True, raw=True, bins=True)
     budget = Budget(sample=50_000)
     _rules: Mapping[str, BinRule] = {}  # from the bins file, by column
+    required_columns: frozenset[str] = frozenset()  # those of `selection.columns`
 
     def read_files(self, params: Params, rows: CodedRows) -> None:
         if params.get("bins") is None:
@@ -72,6 +74,11 @@ class ScorecardFamily(Family[ScorecardState]):
             scores.append(score(card, fold.X_valid[:, kept]))
         return scores
 
+    @property
+    def _required(self) -> frozenset[str]:
+        """The features that a person named, which go on the card without passing its tests."""
+        return self.required_columns.union(self._rules)
+
     def _shared_bins(self, train: Sample, params: Params) -> list[BinnedFeature]:
         key = ("bins", self.share_key(params))
         if key not in train.memo:
@@ -89,6 +96,7 @@ class ScorecardFamily(Family[ScorecardState]):
             max_bins=params["max_bins"],
             min_share=params["min_bin_share"],
             special_codes=params["special_codes"],
+            required=self._required,
         )
         parts = []
         for feature, column in zip(real.features, real.X.T, strict=True):
@@ -102,8 +110,9 @@ class ScorecardFamily(Family[ScorecardState]):
 
     def _cards(self, weighing: CardFitter, group: Sequence[Params]) -> list[ScorecardState]:
         features = weighing.train.features
-        reviewed = {j for j, feature in enumerate(features) if feature.name in self._rules}
-        choices = {most: weighing.choose(most, reviewed) for most in {params["max_columns"] for params in group}}
+        required = {j for j, feature in enumerate(features) if feature.name in self._required}
+        chooser = ColumnChooser(weighing.population, required)
+        choices = {most: chooser.choose(most) for most in {params["max_columns"] for params in group}}
         cards: list[ScorecardState] = []
         for params in group:
             parts, solution = weighing.weigh(choices[params["max_columns"]], params["penalty"])
@@ -112,6 +121,7 @@ class ScorecardFamily(Family[ScorecardState]):
                     "kind": "scorecard",
                     "parts": parts,
                     "intercept": solution.intercept,
+                    "bands": weighing.population.score_bands(parts, solution.intercept),
                     "converged": solution.converged,
                     "warnings": self._warnings(features, parts),
                     "penalty": params["penalty"],

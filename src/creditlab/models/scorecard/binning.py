@@ -9,13 +9,14 @@ from ...scoring.features import Feature
 from ...scoring.scorers.scorecard import BinnedFeature, Bins, Placement, bins_of
 from ..bins.edges import ValueGaps
 from ..bins.special_codes import is_ordinary, special_codes
+from .categories import ranks_by_risk
 from .evidence import as_rows, class_counts, placed_evidence
 from .partition import BinLimits, Partitions, Trend
 from .rule import BinRule, JoinBin, Place
 
 _PREBINS = 20
 _TAILS = (0.005, 0.02)  # shares that may be cut off each end, where knock-outs lie
-_PRIOR_ROWS = 5  # at the overall rate, added to each category so that a rare one is not sorted to an end by chance
+_NARROW = 0.02  # a bin is a sliver if its width is under this share of both its edge and the feature's spread
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Binner:
     max_bins: int
     min_share: float
     special_codes: Any = None  # the hyperparameter
+    required: frozenset[str] = frozenset()  # the features that a person named
 
     @property
     def _min_rows(self) -> float:
@@ -51,7 +53,9 @@ class Binner:
 
     def _number_bins(self, column: np.ndarray, rule: BinRule, special: list[float]) -> Bins:
         if rule.cuts is None:
-            edges = self._best_edges(np.where(is_ordinary(column, special), column, np.nan), rule.trend)
+            known = is_ordinary(column, special)
+            fine = without_slivers(prebin_edges(column[known], self.y[known]), column[known], self.y[known])
+            edges = self._best_edges(np.where(known, column, np.nan), fine, rule.trend)
         else:
             edges = np.array(rule.cuts, dtype=float)
         return {"edges": edges, "ordinary": len(edges) + 1, "special": special}
@@ -66,20 +70,25 @@ class Binner:
             return bins
         # Categories are binned like a number: their own order if they have one, and otherwise that of their rates.
         codes = np.where(is_ordinary(column, special), column, -1).astype(int)
-        ranks = np.arange(len(feature.levels)) if feature.ordered else self._ranks_by_rate(codes, len(feature.levels))
-        edges = self._best_edges(np.append(ranks, np.nan)[codes], rule.trend if feature.ordered else "rising")
+        levels = len(feature.levels)
+        ranks = np.arange(levels)
+        if not feature.ordered:
+            ranks = ranks_by_risk(self._effective_counts(codes, levels), feature.name in self.required)
+        ranked = np.append(ranks, np.nan)[codes]
+        fine = prebin_edges(ranked[codes >= 0], self.y[codes >= 0])
+        edges = self._best_edges(ranked, fine, rule.trend if feature.ordered else "rising")
         level_bins = np.searchsorted(edges, ranks, side="right")
         return {"level_bins": level_bins, "ordinary": len(edges) + 1, "special": special}
 
-    def _ranks_by_rate(self, codes: np.ndarray, levels: int) -> np.ndarray:
-        counts, _ = self._counts(np.where(codes < 0, levels, codes), levels + 1)
-        rates = (counts[:-1, 1] + _PRIOR_ROWS * self.y.mean()) / (counts[:-1].sum(axis=1) + _PRIOR_ROWS)
-        return np.unique(rates, return_inverse=True)[1]
+    def _effective_counts(self, codes: np.ndarray, levels: int) -> np.ndarray:
+        """Return each category's weighted class counts, with each class scaled to Kish's effective number of rows."""
+        weight = np.ones(len(self.y)) if self.weight is None else self.weight
+        weights = class_counts(np.where(codes < 0, levels, codes), self.y, levels + 1, weight)
+        return (weights * weights.sum(axis=0) / np.maximum(np.bincount(self.y, weight**2, 2), 1e-300))[:-1]
 
-    def _best_edges(self, column: np.ndarray, trend: Trend | None) -> np.ndarray:
-        """Return the edges of the best bins. `column` is NaN wherever a row is in no ordinary bin."""
+    def _best_edges(self, column: np.ndarray, edges: np.ndarray, trend: Trend | None) -> np.ndarray:
+        """Return those of `edges` that give the best bins. `column` is NaN wherever a row is in no ordinary bin."""
         known = ~np.isnan(column)
-        edges = prebin_edges(column[known], self.y[known])
         if not len(edges):
             return edges
         prebins = np.where(known, np.searchsorted(edges, column, side="right"), len(edges) + 1)
@@ -104,6 +113,24 @@ def prebin_edges(values: np.ndarray, y: np.ndarray) -> np.ndarray:
         lowest, highest = np.searchsorted(gaps.distinct, [negatives.min(), negatives.max()])
         edges += gaps.at(lowest - 1) + gaps.at(highest)
     return gaps.one_to_a_gap(np.array(edges))
+
+
+def without_slivers(edges: np.ndarray, values: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Drop one of any two edges that nearly coincide, as they do around a common amount such as 12,000.
+
+    The lower one stays, unless the upper one is where a knock-out starts.
+    """
+    if len(edges) < 2:
+        return edges
+    spread = np.ptp(np.quantile(values, [0.1, 0.9]))
+    highest_negative = values[y == 0].max(initial=-np.inf)
+    kept = [edges[0]]
+    for edge in edges[1:]:
+        if edge - kept[-1] >= _NARROW * min(spread, abs(kept[-1])):
+            kept.append(edge)
+        elif kept[-1] <= highest_negative < edge:
+            kept[-1] = edge
+    return np.array(kept)
 
 
 def _placement(place: Place, bins: Bins, feature: Feature) -> Placement:

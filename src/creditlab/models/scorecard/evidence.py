@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import xlogy
 
 from ...scoring.scorers.scorecard import Evidence, Placement
 
@@ -17,6 +18,12 @@ def class_counts(bins: np.ndarray, y: np.ndarray, size: int, weight: np.ndarray 
 def as_rows(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Return weighted counts, with each class scaled to its number of rows, so that smoothing adds half a real row."""
     return weights * rows.sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-300)
+
+
+def deviance(counts: np.ndarray) -> np.ndarray:
+    """Return the deviance of each bin's rows, given the bin's own rate. The classes are the last axis."""
+    rows = counts.sum(axis=-1)
+    return 2 * (xlogy(rows, rows) - xlogy(counts, counts).sum(axis=-1))
 
 
 def bin_evidence(counts: np.ndarray, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

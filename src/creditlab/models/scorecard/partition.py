@@ -9,9 +9,8 @@ from itertools import pairwise
 from typing import Literal
 
 import numpy as np
-from scipy.special import xlogy
 
-from .evidence import bin_evidence
+from .evidence import bin_evidence, deviance
 
 Trend = Literal["rising", "falling", "peak", "valley", "any"]
 # The directions that the positive rate takes, in turn. 0 is either.
@@ -22,7 +21,7 @@ TRENDS: dict[Trend, tuple[int, ...]] = {
     "valley": (-1, 1),
     "any": (0,),
 }
-# A thin bin must differ from its neighbours greatly and significantly.
+# A thin bin must lie near an end, and differ from its neighbours greatly and significantly.
 _THIN_ODDS_RATIO = 4
 _THIN_DEVIANCE = 15  # chi-square with one degree of freedom, at about 1 in 10,000
 _THIN_ROWS = 10
@@ -70,7 +69,7 @@ class Partitions:
         held = _in_runs(rows)
         held_rows = held.sum(axis=-1)
         woe, self._information = bin_evidence(_in_runs(counts), totals)
-        self._deviance = 2 * (xlogy(held_rows, held_rows) - xlogy(held, held).sum(axis=-1))
+        self._deviance = deviance(held)
 
         # From here, arrays are indexed [h, i, j], for the bin (h, i) and its neighbour (i, j).
         self._rise = woe[:, :, None] - woe[None]
@@ -80,7 +79,9 @@ class Partitions:
             (fewest >= _THIN_ROWS) & (difference >= _THIN_DEVIANCE) & (np.abs(self._rise) >= np.log(_THIN_ODDS_RATIO))
         )
         large_enough = (fewest > 0) & (fewest >= limits.min_rows)
-        self._may_adjoin = large_enough | stands_out
+        beside = np.minimum(held_rows[0][:, None], held_rows[:, -1])  # the rows on a bin's shorter side
+        is_sliver = (held_rows < limits.min_rows) & (beside >= limits.min_rows)
+        self._may_adjoin = (large_enough | stands_out) & ~is_sliver
 
     def simplest(self) -> Partition:
         """Return the best monotone partition, unless the rows clearly show a peak or a valley."""
@@ -109,8 +110,8 @@ class Partitions:
             phase, earlier = np.unravel_index(options.argmax(), options.shape)
             phases = int(phase) + 1
             bounds.insert(0, int(earlier))
-        deviance = sum(self._deviance[run] for run in pairwise(bounds))
-        return Partition(bounds[1:-1], float(complete[last, start]), float(deviance))
+        total = sum(self._deviance[run] for run in pairwise(bounds))
+        return Partition(bounds[1:-1], float(complete[last, start]), float(total))
 
     def _steps(self, direction: int) -> np.ndarray:
         """Return 0 where a bin may follow its neighbour in this direction, and minus infinity elsewhere."""
