@@ -6,10 +6,14 @@ import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit, logit
+from scipy.stats import rankdata
 
+from creditlab.models.additive.grid import make_axis
 from creditlab.models.additive.printed import PrintedModel
+from creditlab.models.additive.tables import TableBuilder
+from creditlab.models.additive.trees import BinnedLeaf
 from creditlab.prepare.sample import Outcome
 from creditlab.scoring import scorers
 from creditlab.scoring.scorers.additive import contributions
@@ -19,6 +23,7 @@ from helpers import for_task
 from stored import stored_fit
 
 QUICK = {"bags": 2, "learning_rate": 0.3, "trees": 150}
+BINS = {"max_bins": 8, "special_codes": None, "monotone": None}
 AMOUNT = Outcome("regression", 0)
 
 
@@ -137,3 +142,25 @@ def test_adding_up_the_printed_tables_gives_the_score(task):
 def test_with_nothing_to_learn_it_gives_the_rate(column):
     state = fit("additive", sample_of(column[:, None], np.arange(60) % 3 // 2))
     assert_allclose(expit(scorers.score(state, np.array([[1], [np.nan]]))), 1 / 3)
+
+
+@pytest.mark.parametrize("unit", [1, 1e-9, 1e9])
+def test_tied_scores_do_not_depend_on_the_solvers_last_bits(planted, monkeypatch, unit):
+    """Another processor's least squares differs in its last bits, as this one is made to."""
+    rng, solve = np.random.default_rng(0), np.linalg.lstsq
+    axes = [make_axis(*one, BINS) for one in zip(planted.features, planted.X.T, strict=True)]
+    above = [np.arange(axis.size) > 2 for axis in axes]
+    # The rows outside a leaf get one score, although they lie in three different cells of the pair's table.
+    leaves = [BinnedLeaf(0.7 * unit, {0: above[0], 1: above[1]}), BinnedLeaf(0.3 * unit, {1: above[1], 2: above[2]})]
+    inside = [one[axis.positions] for one, axis in zip(above, axes, strict=True)]
+    expected = 7 * (inside[0] & inside[1]) + 3 * (inside[1] & inside[2])
+
+    def perturbed(*args, **kwargs):
+        effects = solve(*args, **kwargs)[0]
+        return [effects * (1 + 1e-15 * rng.normal(size=len(effects)))]
+
+    for solver in (solve, perturbed):
+        monkeypatch.setattr(np.linalg, "lstsq", solver)
+        scores = scorers.score(TableBuilder(axes, planted.weight, leaves).state(), planted.X)
+        assert_allclose(scores / unit, expected / 10, atol=1e-12)
+        assert_array_equal(rankdata(scores), rankdata(expected))

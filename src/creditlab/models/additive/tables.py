@@ -1,6 +1,9 @@
 """Leaves summed into tables, with what a pair owes to one feature moved into that feature's own.
 
 That step (Lengerich and others, 2020) changes no score, and makes the pictures and the reasons unique.
+
+All values are whole multiples of one tiny power of two, so that every sum of them is exact. Rows in the same leaves
+then get the very same score, however the tables share it out, and ties do not depend on the processor.
 """
 
 from collections.abc import Iterable, Sequence
@@ -10,6 +13,8 @@ import numpy as np
 from ...scoring.scorers.additive import AdditiveState, Pair, Shape
 from .grid import BinGrid
 from .trees import BinnedLeaf
+
+_BITS = 46  # for the largest possible score; the other 7 of a float leave room for halves and for partial sums
 
 
 def effect_size(table: Shape | Pair) -> float:
@@ -26,6 +31,11 @@ class TableBuilder:
         self._paired: dict[tuple[int, int], np.ndarray] = {}
         for leaf in leaves:
             self._add(leaf)
+        largest = sum(np.abs(table).max() for table in (*self._alone, *self._paired.values()))
+        self._unit = 2.0 ** (np.frexp(largest)[1] - _BITS)
+
+    def _rounded(self, values: np.ndarray) -> np.ndarray:
+        return np.rint(values / self._unit) * self._unit
 
     def _add(self, leaf: BinnedLeaf) -> None:
         match sorted(leaf.holds):
@@ -39,14 +49,15 @@ class TableBuilder:
 
     def state(self) -> AdditiveState:
         """Return the fitted state. A bin with no training rows adds 0 in every table."""
-        alone = [table.copy() for table in self._alone]
+        alone = [self._rounded(table) for table in self._alone]
         pairs = []
         for (first, second), table in sorted(self._paired.items()):
-            pair, of_first, of_second = self._pair(first, second, table)
+            pair, of_first, of_second = self._pair(first, second, self._rounded(table))
             alone[first] += of_first
             alone[second] += of_second
             pairs.append(pair)
-        means = [self._share @ table[axis.positions] for axis, table in zip(self._axes, alone, strict=True)]
+        in_rows = (table[axis.positions] for axis, table in zip(self._axes, alone, strict=True))
+        means = [self._rounded((self._share * values).sum()) for values in in_rows]
         shapes = [self._shape(axis, table - mean) for axis, table, mean in zip(self._axes, alone, means, strict=True)]
         return {"kind": "additive", "intercept": float(self._constant + sum(means)), "shapes": shapes, "pairs": pairs}
 
@@ -73,7 +84,7 @@ class TableBuilder:
         # A monotone feature's own table stays so only if all its bins are averaged over the same mix of the other.
         # Otherwise one row's worth of that mix settles what the cells with rows leave open.
         weights = independent if down.direction or across.direction else shares + independent / len(cells)
-        of_first, of_second = _main_effects(values, weights)
+        of_first, of_second = map(self._rounded, _main_effects(values, weights))
         values -= of_first[:, None] + of_second
         values[down.unmet()] = 0
         values[:, across.unmet()] = 0
