@@ -13,8 +13,8 @@ import pytest
 # A stored model is only read, so it must give the same. A search that goes on fits anew, with today's libraries.
 STORED, REFITTED = 1e-10, 1e-9
 
-# The releases whose method is today's. Take one out only when the method gets a new version.
-SAME_METHOD = ["format_2"]
+# The releases whose method is today's, each with the families for which it no longer is.
+SAME_METHOD = {"format_2": {"scorecard", "additive"}}
 
 # Columns that hold sentences, which any release may reword.
 PROSE = {"figure", "limit", "policy", "why", "error", "approved_by", "past_limit", "values"}
@@ -43,6 +43,12 @@ class Release:
     def manifest(self):
         return json.loads(self.answers["manifest.json"])
 
+    def has_todays_method(self, search):
+        """Whether a search of the manifest would get the same numbers today. Its blend has every family in it."""
+        changed = SAME_METHOD[self.key]
+        family = next(word for word in search["command"] if word.startswith("model=")).removeprefix("model=")
+        return not changed if family == "ensemble" else family not in changed
+
     def table(self, name):
         return pd.read_csv(io.StringIO(self.answers[name]))
 
@@ -50,6 +56,11 @@ class Release:
 RELEASES = {path.name: Release(path / "store.tar.xz") for path in sorted(Path(__file__).parent.glob("format_*"))}
 assert {"format_1", *SAME_METHOD} <= set(RELEASES), "a released store is missing"
 WITH_A_LENDER = [key for key in RELEASES if key != "format_1"]
+
+
+def command_today(search):
+    """A released command, with the threshold that was then the default."""
+    return [*search["command"], "threshold=native"]
 
 
 def assert_holds(actual, released):

@@ -14,6 +14,7 @@ from released.stores import (
     assert_has_metrics,
     assert_holds,
     champion_version,
+    command_today,
     load_with_mlflow,
     outputs,
 )
@@ -81,8 +82,21 @@ def test_a_finished_search_is_found_finished_by_its_command(release, store):
         return {run.info.run_id: (run.info.status, run.info.end_time, run.data.metrics) for run in store.runs()}
 
     before = runs()
-    searches = release.manifest["searches"]
-    last_of_each = {search["name"]: search for search in searches}.values()
-    for search in [one for one in searches if one["name"] == "lender" or one in last_of_each]:
-        store.call(*search["command"])
+    searches = [one for one in release.manifest["searches"] if release.has_todays_method(one)]
+    for search in {search["name"]: search for search in searches}.values():
+        store.call(*command_today(search))
     assert runs() == before
+
+
+@pytest.mark.parametrize("release", ["format_2"], indirect=True)
+def test_only_the_families_whose_method_has_changed_start_again_and_leave_the_blend(release, store):
+    released = {one["label"]: one for one in release.manifest["searches"] if one["name"] == "loans"}
+    before = {run.info.run_id for run in store.runs("search")}
+    for label in ("scorecard", "ensemble"):
+        store.call(*command_today(released[label]))
+    new = {run.data.tags["creditlab.model"]: run for run in store.runs("search") if run.info.run_id not in before}
+    unchanged = {
+        one["run"] for label, one in released.items() if label != "baseline" and release.has_todays_method(one)
+    }
+    members = set(new["ensemble"].data.tags["creditlab.members"].split())
+    assert members == {*unchanged, new["scorecard"].info.run_id}

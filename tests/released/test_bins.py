@@ -7,7 +7,7 @@ import yaml
 
 import creditlab
 from released.make_store import plain
-from released.stores import SAME_METHOD, WITH_A_LENDER, assert_answers
+from released.stores import WITH_A_LENDER, assert_answers, command_today
 
 
 def columns_of(store, file):
@@ -37,11 +37,15 @@ def test_an_edited_card_gives_its_edits_back(store):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("release", SAME_METHOD, indirect=True)
+@pytest.mark.parametrize("release", WITH_A_LENDER, indirect=True)
 def test_the_released_bins_file_gives_the_same_card(release, store):
     [search] = [one for one in release.manifest["searches"] if one["label"] == "edited"]
-    store.call(*search["command"], "search.fresh=true")
+    store.call(*command_today(search), "label=again")
     with store.inside():
-        card = creditlab.load_search("lender", model="edited")
+        card = creditlab.load_search("lender", model="again")
     assert card.run_id != search["run"]
-    assert_answers(plain(card.points), release.manifest["questions"]["card"]["answer"]["points"])
+    today, released = plain(card.points), release.manifest["questions"]["card"]["answer"]["points"]
+    # A new card may round a line to its other nearest point.
+    for line, then in zip(today, released, strict=True):
+        assert abs(line["points"] - then["points"]) <= 1
+    assert_answers(today, [{key: value for key, value in line.items() if key != "points"} for line in released])

@@ -42,20 +42,25 @@ def test_a_repeat_by_another_method_lists_what_differs(store):
     assert set(names.str.partition(".")[0]) == {"monitoring", "importance"}
 
 
-@pytest.mark.parametrize("label", ["edited", "pruned", "additive"])
+@pytest.mark.parametrize("label", ["pruned", "tree"])
 @pytest.mark.parametrize("release", SAME_METHOD, indirect=True)
 def test_a_repeat_gives_the_released_numbers(release, store, label):
-    [search] = [one for one in release.manifest["searches"] if one["label"] == label]
-    (store.path / "bins.yaml").unlink()  # the run's own copy is the one to use
+    search = next(one for one in release.manifest["searches"] if one["label"] == label)
     before = {run.info.run_id for run in store.runs("repeat")}
     assert before
-    repeat = "run", "--repeat", search["run"], "executor=serial"
-    if label == "additive":
-        # Its tied scores can differ in the last bit, so its AUC needs the same BLAS routines. They are chosen at start.
-        store.env["OPENBLAS_CORETYPE"] = "Haswell"
-        store.process(*repeat)
-    else:
-        store.call(*repeat)
+    store.call("run", "--repeat", search["run"], "executor=serial")
     [record] = [run for run in runs_of(store, search["name"], "repeat") if run.info.run_id not in before]
     assert record.info.status == "FINISHED"
     assert not store.artifact(record, "differences.csv").exists()
+
+
+@pytest.mark.parametrize("release", ["format_2"], indirect=True)
+def test_a_repeat_of_an_edited_card_uses_its_stored_bins(release, store):
+    [search] = [one for one in release.manifest["searches"] if one["label"] == "edited"]
+    (store.path / "bins.yaml").unlink()  # the run's own copy is the one to use
+    before = {run.info.run_id for run in store.runs("repeat")}
+    store.call("run", "--repeat", search["run"], "executor=serial", status=3)
+    [record] = [run for run in runs_of(store, "lender", "repeat") if run.info.run_id not in before]
+    names = pd.read_csv(store.artifact(record, "differences.csv"))["number"]
+    assert not names.str.contains("model.pipeline").any()
+    assert "diagnostics/points.csv.points" in set(names.str.partition("[")[0])  # they are rounded otherwise now

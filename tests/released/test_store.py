@@ -19,6 +19,7 @@ from released.stores import (
     assert_has_metrics,
     assert_holds,
     champion_version,
+    command_today,
     load_with_mlflow,
     outputs,
 )
@@ -187,7 +188,7 @@ def finished(runs):
 
 @pytest.mark.slow
 def test_the_killed_search_goes_on_unless_the_method_has_changed(release, store):
-    command, unbroken = release.manifest["killed"]["command"], release.manifest["killed"]["unbroken"]
+    command, unbroken = command_today(release.manifest["killed"]), release.manifest["killed"]["unbroken"]
     [killed] = [run.info.run_id for run in runs_of(store, "stopped", "search")]
     before = finished(trials_of(store, killed))
     assert 0 < len(before) < len(unbroken["trials"])

@@ -18,8 +18,12 @@ def test_a_failed_trial_keeps_its_traceback(folder):
 def test_results_of_two_methods_never_mix(folder, monkeypatch):
     folder.run("model=tree", "search.trials=2")
     later = method.METHOD_VERSION + 1
-    monkeypatch.setitem(method.METHOD_CHANGES, later, "trees grow otherwise")
-    for module in ("tracking.runs.settings", "verbs.run.tracked_search"):
+    changes = [
+        method.MethodChange(later, "trees grow otherwise", ("tree",)),
+        method.MethodChange(later, "forests too", ("forest",)),
+    ]
+    monkeypatch.setattr(method, "METHOD_CHANGES", [*method.METHOD_CHANGES, *changes])
+    for module in ("search.method", "verbs.run.tracked_search"):
         monkeypatch.setattr(f"creditlab.{module}.METHOD_VERSION", later)
     said = folder.run("model=tree", "search.trials=3").out
     assert "starts again, because the method was corrected: trees grow otherwise." in said

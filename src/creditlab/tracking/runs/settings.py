@@ -13,7 +13,7 @@ from ... import __version__
 from ...config import Config
 from ...data.dataset import digest
 from ...models import FAMILIES
-from ...search.method import METHOD_CHANGES, METHOD_VERSION
+from ...search.method import family_versions
 from ...search.setup import Setup
 from ...tasks import Binary
 from ..formats.upgrades import older_fingerprints
@@ -56,7 +56,7 @@ def fingerprint(setup: Setup, members: Sequence[str] = ()) -> Fingerprint:
     """Return a search's fingerprint. For a blend, `members` are the ids of its member searches."""
     # Defaults are left out, so that a key added in a later release does not orphan a stored search.
     defaults = flat_settings(Config())
-    if isinstance(setup.dataset.task, Binary):
+    if isinstance(setup.dataset.task, Binary) or setup.config.threshold == "native":
         defaults["threshold"] = "native"  # stored fingerprints leave out this value, whatever the default is
     changed = {
         key: value
@@ -72,8 +72,9 @@ def fingerprint(setup: Setup, members: Sequence[str] = ()) -> Fingerprint:
     def digest_of(method: int) -> str:
         return digest(repr([*parts, method, dataset.metadata_hash]).encode())[:32]
 
-    earlier = {digest_of(method): method for method in METHOD_CHANGES if method < METHOD_VERSION}
-    return Fingerprint(digest_of(METHOD_VERSION), earlier | older_fingerprints(dataset, members, relevant, changed))
+    *before, current = family_versions(str(setup.config.model.name))
+    earlier = {digest_of(method): method for method in before}
+    return Fingerprint(digest_of(current), earlier | older_fingerprints(dataset, members, relevant, changed))
 
 
 def settings_as_parameters(config: Config) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from ...config.repetition import Repetition
 from ...data.dataset import Dataset
 from ...errors import UserError
 from ...execution import make_executor
-from ...search.method import METHOD_VERSION
+from ...search.method import is_current
 from ...tracking.runs.origin import Origin, find_search, members_of
 from ...tracking.runs.repeat_runs import log_repeat
 from ...tracking.runs.settings import versions_json
@@ -110,7 +110,8 @@ def _repeated(
 ) -> RepeatResult:
     """Run and compare the searches. `originals` lists a blend's members first, and the search itself last."""
     *members, wanted = originals
-    notes = _notes(wanted.origin, members)
+    families = [original.summary.family for original in originals]
+    notes = _notes(wanted.origin, members, families)
     job = Job([original.config for original in originals])
     ready = prepare_job(job, frame)
     for original, (setup, _) in zip(originals, ready, strict=True):
@@ -123,7 +124,7 @@ def _repeated(
         with open_store() as store:
             numbers = [stored_numbers(StoredSearch(store, summary.run_id)) for summary in results.summaries]
     stored = _with_members(members, [original.numbers for original in originals])
-    same_method = wanted.origin.method == METHOD_VERSION
+    same_method = is_current(wanted.origin.method, families)
     found = compare_numbers(stored, _with_members(members, numbers), same_method)
     return RepeatResult(reproducibility_text(found, same_method), found, notes)
 
@@ -150,8 +151,8 @@ def _other_data(original: _Original, dataset: Dataset) -> str:
     return ""
 
 
-def _notes(origin: Origin, members: list[_Original]) -> list[str]:
-    notes = [method_note(origin.method), libraries_note(origin.versions, json.loads(versions_json()))]
+def _notes(origin: Origin, members: list[_Original], families: list[str]) -> list[str]:
+    notes = [method_note(origin.method, families), libraries_note(origin.versions, json.loads(versions_json()))]
     if members and not origin.run.tag("members"):
         notes.append("The blend's run does not name its members, so they are taken to be the searches before it.")
     if origin.config.search.trial_timeout:

@@ -2,13 +2,14 @@
 
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import pandas as pd
 
 from ...errors import listing
-from ...search.method import METHOD_CHANGES, METHOD_VERSION
+from ...models import FAMILIES
+from ...search.method import METHOD_VERSION, changes_since, is_current
 from ...validation.reproducibility import RELATIVE_TOLERANCE, ReproducibilityResult
 
 _PART = re.compile(r"\[|\.(?!csv)")  # what ends the first part of a number's name
@@ -38,13 +39,13 @@ def _value_text(value: Any) -> str:
     return f"{value:.12g}" if isinstance(value, float) else textwrap.shorten(str(value), 60)
 
 
-def method_note(method: int) -> str:
-    """Say how the search method has changed since `method`. The text is empty if it has not."""
-    if method == METHOD_VERSION:
+def method_note(method: int, families: Collection[str] = FAMILIES) -> str:
+    """Say how the search method has changed for `families` since `method`. The text is empty if it has not."""
+    if is_current(method, families):
         return ""
     if method > METHOD_VERSION:
         return f"The search was made by a later creditlab, with method {method}, and this one has {METHOD_VERSION}."
-    changes = "; ".join(change for number, change in METHOD_CHANGES.items() if number > method)
+    changes = changes_since(method, families)
     return (
         f"The search was made with method {method}, and today's is {METHOD_VERSION}: {changes}. Its numbers may "
         "therefore differ from today's. Only the creditlab that made it can repeat it exactly."

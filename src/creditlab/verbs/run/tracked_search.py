@@ -15,7 +15,7 @@ from ...models import BASELINE, ENSEMBLE
 from ...search.blend import Blend, Member
 from ...search.checkpoint import Checkpoint
 from ...search.deadline import Deadline, OutOfTime
-from ...search.method import METHOD_CHANGES, METHOD_VERSION
+from ...search.method import METHOD_VERSION, changes_since, is_current
 from ...search.search import Search
 from ...search.setup import Setup
 from ...tracking.formats.upgrades import method_of
@@ -111,7 +111,7 @@ class TrackedSearch:
         for run in outdated:
             mark_killed(self.store, self.experiment, run)
         theirs = mark.earlier_methods[outdated[0].tag("fingerprint")]
-        changes = "; ".join(change for method, change in METHOD_CHANGES.items() if method > theirs)
+        changes = changes_since(theirs, [str(self.setup.config.model.name)])
         self._say(self.setup.label, f"this search starts again, because the method was corrected: {changes}.")
 
     def _with_todays_findings(self, runs: SearchRuns) -> SearchSummary:
@@ -175,7 +175,8 @@ class TrackedSearch:
         dataset = self.setup.dataset
         stored = self.store.runs(self.experiment, role="search", split=dataset.split_id, data_hash=dataset.data_hash)
         if earlier is None:
-            usable = [run for run in stored if run.status == "FINISHED" and method_of(run) == METHOD_VERSION]
+            finished = [run for run in stored if run.status == "FINISHED"]
+            usable = [run for run in finished if is_current(method_of(run), [run.tag("model")])]
             by_label = {run.tag("label"): (run.tag("model"), run.id) for run in reversed(usable)}
         else:
             alike = {run.id for run in stored}
