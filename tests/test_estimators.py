@@ -139,7 +139,7 @@ def test_a_rows_points_are_the_base_and_its_lines_of_the_card():
     frame = loans(2000)
     card = Scorecard(base_score=500, base_odds=20, points_to_double=40).fit(frame[["home"]], frame["default"])
     base, *lines = card.points_.itertuples()
-    of_level = {level: line.points for line in lines for level in line.bin.split(", ")}
+    of_level = {level: line.points for line in lines for level in line.bin.split(" | ")}
     points = card.predict_points(frame)
     assert points.tolist() == (base.points + frame["home"].map(of_level)).tolist()
     good, bad = card.predict_proba(frame).T
