@@ -8,9 +8,9 @@ import pytest
 from scipy.special import expit, logit
 
 from creditlab.estimators import Scorecard
-from creditlab.models.scorecard import ScorecardFamily
 from creditlab.scoring.scorers.scorecard import earns_points
 from fitting import fit, sample_of
+from helpers import search
 
 
 def outcomes(rng, risk, rate=0.2):
@@ -119,10 +119,11 @@ class TestNamedFeatures:
         named = Scorecard(bins=str(tmp_path / "bins.yaml")).fit(frame, y)
         assert set(named.points_["column"]) == {"(base)", "x", "twin", "branch"}
 
-    def test_required_columns_are_kept(self, rows):
-        family = ScorecardFamily()
-        family.required_columns = frozenset({"x0", "x1", "x2"})
-        assert kept(family.fit(sample_of(*rows, sizes=[0, 0, 40]), family.complete({}))) == [0, 1, 2]
+    def test_those_of_selection_columns_are_kept(self, rows):
+        X, y = rows
+        frame = pd.DataFrame({"x": X[:, 0], "twin": X[:, 1], "branch": [f"b{code:.0f}" for code in X[:, 2]]})
+        words = "model=scorecard", "folds=3", "search.trials=1", "selection.columns=[x,twin,branch]"
+        assert kept(search(frame.assign(default=y), *words).pipeline.state) == [0, 1, 2]
 
 
 class TestSlivers:

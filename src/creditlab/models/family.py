@@ -84,6 +84,7 @@ class Family(ABC, Generic[StateT]):
     shares_exactly: bool = True  # if not, a candidate's last digits depend on which others reach `fit_many` with it
     instead_of_weights: str = ""  # for the user, where it cannot take fractional weights as they are
     memory_bytes: int = 500 * 2**20  # for matrices that candidates share
+    required_columns: frozenset[str] = frozenset()  # those of `selection.columns`, for a family that drops features
     files: Mapping[str, bytes] = {}  # what `read_files` read, by the name under which the run keeps it
 
     @abstractmethod

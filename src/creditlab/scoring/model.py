@@ -25,7 +25,7 @@ from .storage import pack, unpack
 from .upgrade import upgrade
 from .usage import used_columns
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True, repr=False)

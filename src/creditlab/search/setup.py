@@ -72,6 +72,7 @@ def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
     columns = [column.name for column in dataset.train.columns]
     family = make_family(config.model, task.name)
     family.memory_bytes = config.search.memory_mb * 2**20
+    family.required_columns = frozenset(config.selection.columns)
     family.read_files(config.model.params, dataset.train)
     objective = _objective("objective", config.objective or task.headline, dataset)
     if ignored := unsuited_keys(family.needs, config.prepare):

@@ -40,7 +40,6 @@ class ScorecardFamily(Family[ScorecardState]):
     needs = PreprocessingRequirements(scale="none", clip=False, impute=False, accepts_missing=True, raw=True, bins=True)
     budget = Budget(sample=50_000)
     _rules: Mapping[str, BinRule] = {}  # from the bins file, by column
-    required_columns: frozenset[str] = frozenset()  # those of `selection.columns`
 
     def read_files(self, params: Params, rows: CodedRows) -> None:
         if params.get("bins") is None:

@@ -27,7 +27,8 @@ def scorecard_artifacts(fitted: FittedWinner[ScorecardState]) -> list[Artifact]:
     state = fitted.state
     points = points_frame(fitted.model, LabelledRows(fitted.test_coded, fitted.y_test, fitted.test_weight))
     values = information_values(fitted.model)
-    bad = "'bad'" if fitted.labels[1] == "bad" else f"'{fitted.labels[1]}', which is called bad"
+    needs_no_gloss = fitted.labels[1] == "bad" or fitted.model.output.get("positive_is_good")
+    bad = f"'{fitted.labels[1]}'" + ("" if needs_no_gloss else ", which is called bad")
     note = (
         "Add the base points and one line for each feature. "
         f"{state['base_score']:g} points mean odds of {state['base_odds']:g} to 1 "

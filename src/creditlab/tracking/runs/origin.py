@@ -9,7 +9,7 @@ import yaml
 
 from ...config import Config
 from ...errors import UserError
-from ...models import ENSEMBLE
+from ...models import ENSEMBLE, FAMILIES
 from ..formats.upgrades import member_ids, method_of, upgrade_config
 from ..store.client import Run, Store
 from .stored_search import StoredSearch
@@ -38,6 +38,12 @@ class Origin:
     @property
     def method(self) -> int:
         return method_of(self.run)
+
+    @property
+    def families(self) -> list[str]:
+        """The families whose method fixes the search's numbers. A blend may have members of any."""
+        family = self.run.tag("model")
+        return list(FAMILIES) if family == ENSEMBLE else [family]
 
     @property
     def folder(self) -> Path | None:

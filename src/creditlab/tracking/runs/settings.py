@@ -64,6 +64,8 @@ def fingerprint(setup: Setup, members: Sequence[str] = ()) -> Fingerprint:
         if not key.startswith(_INCIDENTAL) and (key not in defaults or value != defaults[key])
     }
     relevant = {key: value for key, value in changed.items() if key != "data.accept"}  # it changes no number either
+    if relevant.get("data.positive_is") == "bad":
+        del relevant["data.positive_is"]  # it only confirms what is assumed
     relevant |= {f"file {name}": digest(content) for name, content in setup.family.files.items()}
 
     dataset = setup.dataset

@@ -80,5 +80,5 @@ def _about_later_events(data: DocumentData) -> Iterator[str]:
         yield f"Its latest monitoring run, on {runs['file'].iloc[-1]}, failed."
     if data.repeats and not data.repeats[-1].same:
         yield f"The latest repeat of its search gave a different result. {data.repeats[-1].verdict}"
-    if method_note(data.origin.method):
+    if method_note(data.origin.method, data.origin.families):
         yield "Its search was made with another version of creditlab's method, so a repeat today may differ."

@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from ...errors import listing
-from ...models import FAMILIES
 from ...search.method import METHOD_VERSION, changes_since, is_current
 from ...validation.reproducibility import RELATIVE_TOLERANCE, ReproducibilityResult
 
@@ -39,7 +38,7 @@ def _value_text(value: Any) -> str:
     return f"{value:.12g}" if isinstance(value, float) else textwrap.shorten(str(value), 60)
 
 
-def method_note(method: int, families: Collection[str] = FAMILIES) -> str:
+def method_note(method: int, families: Collection[str]) -> str:
     """Say how the search method has changed for `families` since `method`. The text is empty if it has not."""
     if is_current(method, families):
         return ""

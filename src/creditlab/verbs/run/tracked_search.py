@@ -8,6 +8,7 @@ from traceback import format_exc
 
 from filelock import Timeout
 
+from ...data.checks import findings_for_model
 from ...display.formats import counted
 from ...errors import CreditlabError, SearchFailed, UserError, cause_of
 from ...execution import Executor
@@ -116,10 +117,11 @@ class TrackedSearch:
 
     def _with_todays_findings(self, runs: SearchRuns) -> SearchSummary:
         """Update a finished search's findings. `data.accept` changes no number, so it need not run again."""
-        summary = StoredSearch(self.store, runs.parent).summary
-        if summary.findings == self.profiled.findings:
+        stored = StoredSearch(self.store, runs.parent)
+        summary, findings = stored.summary, findings_for_model(self.profiled.findings, stored.model())
+        if summary.findings == findings:
             return summary
-        summary = replace(summary, findings=self.profiled.findings, command=self.command)
+        summary = replace(summary, findings=findings, command=self.command)
         runs.write(RunContent(tags=describing_tags(summary), files=describing_files(summary, self.setup.config)))
         self._say(runs.name, "its data checks and accepted findings were updated to those of this command.")
         return summary

@@ -114,7 +114,7 @@ def repeat_blocks(data: DocumentData) -> Iterator[Block]:
         "This command checks the hash of the data, runs the search again from its stored configuration, and compares "
         "every number. If the data file has moved, add data.path=FILE."
     )
-    yield Text(method_note(origin.method))
+    yield Text(method_note(origin.method, origin.families))
     repeats = (
         {"repeated on": moment_text(one.started), "by": one.who, "result": one.verdict, "run": one.run_id[:8]}
         for one in data.repeats
