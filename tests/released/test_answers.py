@@ -89,6 +89,13 @@ def test_a_finished_search_is_found_finished_by_its_command(release, store):
 
 
 @pytest.mark.parametrize("release", ["format_2"], indirect=True)
+def test_a_released_command_says_which_key_finds_its_stored_search(release, store):
+    search = next(one for one in release.manifest["searches"] if one["label"] == "baseline")
+    done = store.call(*search["command"])
+    assert "threshold=native; add that key" in done.out + done.err
+
+
+@pytest.mark.parametrize("release", ["format_2"], indirect=True)
 def test_only_the_families_whose_method_has_changed_start_again_and_leave_the_blend(release, store):
     released = {one["label"]: one for one in release.manifest["searches"] if one["name"] == "loans"}
     before = {run.info.run_id for run in store.runs("search")}

@@ -8,6 +8,7 @@ from traceback import format_exc
 
 from filelock import Timeout
 
+from ...config import AUTO
 from ...data.checks import findings_for_model
 from ...display.formats import counted
 from ...errors import CreditlabError, SearchFailed, UserError, cause_of
@@ -19,6 +20,7 @@ from ...search.deadline import Deadline, OutOfTime
 from ...search.method import METHOD_VERSION, changes_since, is_current
 from ...search.search import Search
 from ...search.setup import Setup
+from ...tasks import Binary
 from ...tracking.formats.upgrades import method_of
 from ...tracking.runs.search_runs import RunContent, SearchRuns, WantedSearch, mark_killed, searches_with, tagged
 from ...tracking.runs.settings import Fingerprint, fingerprint
@@ -91,6 +93,7 @@ class TrackedSearch:
         same = searches_with(self.store, self.experiment, [mark.current])
         if not same:
             self._leave_earlier_methods(mark)
+            self._mention_native_twin()
         wanted = WantedSearch(
             experiment=self.experiment,
             label=setup.label,
@@ -114,6 +117,18 @@ class TrackedSearch:
         theirs = mark.earlier_methods[outdated[0].tag("fingerprint")]
         changes = changes_since(theirs, [str(self.setup.config.model.name)])
         self._say(self.setup.label, f"this search starts again, because the method was corrected: {changes}.")
+
+    def _mention_native_twin(self) -> None:
+        """Tell the user if this search is stored with the model's own cut-off, and so is not the one that goes on."""
+        config = self.setup.config
+        if config.threshold != AUTO or not isinstance(self.setup.dataset.task, Binary):
+            return
+        twin = fingerprint(replace(self.setup, config=replace(config, threshold="native")))
+        if searches_with(self.store, self.experiment, [twin.current]):
+            said = "this is a new search. The stored one has threshold=native; add that key to continue it instead."
+            self._say(self.setup.label, said)
+        else:
+            self._leave_earlier_methods(twin)
 
     def _with_todays_findings(self, runs: SearchRuns) -> SearchSummary:
         """Update a finished search's findings. `data.accept` changes no number, so it need not run again."""
