@@ -61,7 +61,7 @@ def test_promote_predict_serve_promote_another_and_roll_back(copy):
             assert (status, "home" in reply["message"].rpartition("Error:")[2]) == (400, True)
 
     gates = copy.call("promote", "loans", "--model", "baseline", "--json", status=3).result["table"]
-    assert [gate["code"] for gate in gates if gate["result"] == "FAILED"] == ["baseline", "champion"]
+    assert [gate["code"] for gate in gates if gate["result"] == "FAILED"] == ["baseline", "champion", "approval_change"]
     assert (champion(), len(copy.client.search_model_versions())) == (1, 1)
     copy.call("promote", "loans", "--model", "baseline", "--force", status=2)
     copy.call("promote", "loans", "--model", "baseline", "--force", "--reason", "a drill")
