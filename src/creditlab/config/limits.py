@@ -44,11 +44,11 @@ class MonitorLimits:
     max_odds_ratio: float = 1.25
     max_relative_rate_gap: float = 0.5
     max_level_gap: float = 0.2
-    performance_alpha: float = 0.07
+    booked_alpha: float = 0.07
 
     def __post_init__(self) -> None:
         require_share("monitor.alpha", self.alpha)
-        require_share("monitor.performance_alpha", self.performance_alpha)
+        require_share("monitor.booked_alpha", self.booked_alpha)
 
 
 @dataclass

@@ -60,11 +60,15 @@ def assess_outcomes(
 
 
 def _ranking(
-    champion: EvaluatedModel, before: Estimate, now: Estimate, y: np.ndarray, limits: MonitorLimits
+    champion: EvaluatedModel, before: Estimate, now: Estimate, y: np.ndarray, limits: MonitorLimits, are_booked: bool
 ) -> OutcomeChecks:
     task, name = champion.summary.task, champion.summary.task.headline
     error = math.hypot(now.error_towards(before.value), before.error_towards(now.value))
-    allowed = np.maximum(limits.max_performance_drop * abs(before.value), -ndtri(limits.performance_alpha) * error)
+    tolerance = limits.max_performance_drop * abs(before.value)
+    allowed = tolerance - ndtri(limits.alpha) * error
+    if are_booked:
+        # Booked loans have few defaults, so this check accepts more false alarms in order to notice a loss at all.
+        allowed = np.maximum(tolerance, -ndtri(limits.booked_alpha) * error)
     drop = CheckResult(
         CheckCode.PERFORMANCE_DROP, name, task.directions[name] * (before.value - now.value), float(allowed)
     )
