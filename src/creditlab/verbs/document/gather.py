@@ -21,6 +21,7 @@ from ...tracking.store.client import now
 from ...tracking.store.provenance import user_name
 from ...validation.gates import Gate, GateCode
 from ...validation.policy.grades import back_test
+from ...validation.policy.recalibration import at_recalibrated_risk
 from ...validation.policy.rows import binary_output, unrecalibrated_threshold
 from ...validation.policy.sample_rates import sample_rates
 from ...validation.policy.study import study_cutoffs
@@ -45,6 +46,9 @@ def gather(name: str, resolved: ResolvedModel, notes: str) -> DocumentData:
     if not status.promotion:
         other = None if status.is_champion else champion
         status = replace(status, preview=_preview(search, rivals, registry, other, threshold))
+    if audit := audit_with_alternatives(search, rivals, threshold):
+        # The decisions are the same, but a reader knows the cut-off on the scale that is served.
+        audit = replace(audit, threshold=binary_output(model)["threshold"])
     return DocumentData(
         name=name,
         written=f"{moment_text(now())} by {user_name()}",
@@ -56,7 +60,7 @@ def gather(name: str, resolved: ResolvedModel, notes: str) -> DocumentData:
         comparison=_contrasted_with(search, rivals),
         test_bands=_test_bands(search),
         decisions=_decisions(search, model),
-        audit=audit_with_alternatives(search, rivals, threshold),
+        audit=audit,
         monitoring=monitoring_history(search),
         test_set_uses=looks_at_test_rows(search),
         repeats=past_repeats(search),
@@ -98,22 +102,23 @@ def _contrasted_with(search: StoredSearch, rivals: Comparison) -> Comparison:
 
 def _test_bands(search: StoredSearch) -> Bands | None:
     task, test = search.summary.task, search.held_out
-    pairs = None if isinstance(task, Binary) else task.calibration_pairs(test.y, test.predictions)
+    pairs = None if task.is_pd else task.calibration_pairs(test.y, test.predictions)
     return rate_bands(*pairs, test.metadata) if pairs else None
 
 
 def _decisions(search: StoredSearch, model: StoredModel) -> DecisionAnalysis | None:
     task, label, policy = search.summary.task, search.summary.label, model.policy
-    if not isinstance(task, Binary):
+    if not isinstance(task, Binary) or not task.is_pd:
         return None
     samples = [out_of_fold(search, model), held_out(search, model)]
-    test = samples[-1]
+    current = [at_recalibrated_risk(rows, policy) for rows in samples]
+    test = current[-1]
     threshold = binary_output(model)["threshold"]
     return DecisionAnalysis(
         rates=[sample_rates(rows, replace(policy, recalibration=None)) for rows in samples],
-        study=study_cutoffs([replace(rows, rivals={}) for rows in samples], model, task, label, approve=None),
+        study=study_cutoffs([replace(rows, rivals={}) for rows in current], model, task, label, approve=None),
         swap_sets={
-            rival: [swap_set(rows, rows.probability(policy), threshold, label, rival) for rows in samples]
+            rival: [swap_set(rows, rows.probability(policy), threshold, label, rival) for rows in current]
             for rival in test.rivals
         },
         back_test=back_test(policy, test.y, test.probability(policy), test.metadata) if policy.grades else None,
