@@ -42,11 +42,15 @@ def assess_outcomes(
     predictions: Predictions,
     metadata: RowMetadata,
     limits: MonitorLimits,
+    are_booked: bool,
 ) -> OutcomeChecks:
-    """Check the performance against `validated`, and the level of the predictions against the outcomes."""
+    """Check the performance against `validated`, and the level of the predictions against the outcomes.
+
+    `are_booked` says that these are all the booked loans of a file, and not those of one period.
+    """
     task, policy = champion.summary.task, champion.model.policy
     now = task.intervals(y, predictions, [task.headline], metadata)[task.headline]
-    outcomes = _ranking(champion, validated, now, y, limits)
+    outcomes = _ranking(champion, validated, now, y, limits, are_booked)
     if policy.grades:
         outcomes = replace(outcomes, grades=back_test(policy, y, predictions["probability"], metadata))
     pairs = task.calibration_pairs(y, predictions)

@@ -8,6 +8,8 @@ from traceback import format_exc
 
 from filelock import Timeout
 
+from ...config import AUTO
+from ...data.checks import findings_for_model
 from ...display.formats import counted
 from ...errors import CreditlabError, SearchFailed, UserError, cause_of
 from ...execution import Executor
@@ -15,9 +17,10 @@ from ...models import BASELINE, ENSEMBLE
 from ...search.blend import Blend, Member
 from ...search.checkpoint import Checkpoint
 from ...search.deadline import Deadline, OutOfTime
-from ...search.method import METHOD_CHANGES, METHOD_VERSION
+from ...search.method import METHOD_VERSION, changes_since, is_current
 from ...search.search import Search
 from ...search.setup import Setup
+from ...tasks import Binary
 from ...tracking.formats.upgrades import method_of
 from ...tracking.runs.search_runs import RunContent, SearchRuns, WantedSearch, mark_killed, searches_with, tagged
 from ...tracking.runs.settings import Fingerprint, fingerprint
@@ -90,6 +93,7 @@ class TrackedSearch:
         same = searches_with(self.store, self.experiment, [mark.current])
         if not same:
             self._leave_earlier_methods(mark)
+            self._mention_native_twin()
         wanted = WantedSearch(
             experiment=self.experiment,
             label=setup.label,
@@ -111,15 +115,28 @@ class TrackedSearch:
         for run in outdated:
             mark_killed(self.store, self.experiment, run)
         theirs = mark.earlier_methods[outdated[0].tag("fingerprint")]
-        changes = "; ".join(change for method, change in METHOD_CHANGES.items() if method > theirs)
+        changes = changes_since(theirs, [str(self.setup.config.model.name)])
         self._say(self.setup.label, f"this search starts again, because the method was corrected: {changes}.")
+
+    def _mention_native_twin(self) -> None:
+        """Tell the user if this search is stored with the model's own cut-off, and so is not the one that goes on."""
+        config = self.setup.config
+        if config.threshold != AUTO or not isinstance(self.setup.dataset.task, Binary):
+            return
+        twin = fingerprint(replace(self.setup, config=replace(config, threshold="native")))
+        if searches_with(self.store, self.experiment, [twin.current]):
+            said = "this is a new search. The stored one has threshold=native; add that key to continue it instead."
+            self._say(self.setup.label, said)
+        else:
+            self._leave_earlier_methods(twin)
 
     def _with_todays_findings(self, runs: SearchRuns) -> SearchSummary:
         """Update a finished search's findings. `data.accept` changes no number, so it need not run again."""
-        summary = StoredSearch(self.store, runs.parent).summary
-        if summary.findings == self.profiled.findings:
+        stored = StoredSearch(self.store, runs.parent)
+        summary, findings = stored.summary, findings_for_model(self.profiled.findings, stored.model())
+        if summary.findings == findings:
             return summary
-        summary = replace(summary, findings=self.profiled.findings, command=self.command)
+        summary = replace(summary, findings=findings, command=self.command)
         runs.write(RunContent(tags=describing_tags(summary), files=describing_files(summary, self.setup.config)))
         self._say(runs.name, "its data checks and accepted findings were updated to those of this command.")
         return summary
@@ -175,7 +192,8 @@ class TrackedSearch:
         dataset = self.setup.dataset
         stored = self.store.runs(self.experiment, role="search", split=dataset.split_id, data_hash=dataset.data_hash)
         if earlier is None:
-            usable = [run for run in stored if run.status == "FINISHED" and method_of(run) == METHOD_VERSION]
+            finished = [run for run in stored if run.status == "FINISHED"]
+            usable = [run for run in finished if is_current(method_of(run), [run.tag("model")])]
             by_label = {run.tag("label"): (run.tag("model"), run.id) for run in reversed(usable)}
         else:
             alike = {run.id for run in stored}
