@@ -77,7 +77,7 @@ class Decisions:
     """The approval rate and the mean PD of some rows. Neither needs outcomes."""
 
     approval_rate: float | None  # None where the rows are booked loans only
-    predicted: float  # the mean probability
+    predicted: float  # the mean probability; where only the approved get outcomes, theirs
 
 
 @dataclass(frozen=True)

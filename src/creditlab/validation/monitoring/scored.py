@@ -6,6 +6,7 @@ import numpy as np
 
 from ...config import MonitorLimits
 from ...metrics.significance import Estimate
+from ...prepare.row_metadata import or_ones
 from ..evidence import EvaluatedModel
 from .outcomes import assess_outcomes, served_predictions
 from .results import SCORE, Decisions, OutcomeChecks
@@ -53,7 +54,9 @@ class MonitoredScores:
             return None
         served, weight = served_predictions(self.champion, self.rows.coded, self.scores), self.rows.metadata.weight
         approval_rate = float(np.average(served["y_pred"] == 0, weights=weight))
+        # The mean PD is shown beside observed rates, so it is of the rows that will have an outcome.
+        loans = or_ones(weight, len(self.scores)) * (1 if self.rows.approved is None else self.rows.approved)
         return Decisions(
             approval_rate=None if self.rows.is_booked_only else approval_rate,
-            predicted=float(np.average(served["probability"], weights=weight)),
+            predicted=float(np.average(served["probability"], weights=loans)) if loans.any() else np.nan,
         )

@@ -162,7 +162,7 @@ def _gather(store: Store, results: JobResults) -> None:
     results.comparisons = _compare(store, results)
     for comparison in results.comparisons:
         leader = StoredSearch(store, comparison.leader.run_id)
-        results.cutoffs[leader.run_id] = cutoff_of(leader, leader.model()) if leader.summary.task.is_pd else None
+        results.cutoffs[leader.run_id] = cutoff_of(leader, leader.model())
     for name in {store.name_of(comparison.leader.run_id) for comparison in results.comparisons}:
         update_overview(store, name)
 
