@@ -22,12 +22,17 @@ TEST_ROWS = ROWS // 5  # the fewest that a change is measured on
 MAX_APPROVAL_CHANGE = 0.05
 FEATURES = ["debt_ratio", "income", "card_use", "months_since_arrears", "employment", "savings"]
 # Two searches share a table. The third has applicants of the same kind from a worse year, so its PDs are higher.
-SEARCHES = {"card": ("scorecard", 0.15), "linear": ("elastic_net", 0.15), "worse_year": ("scorecard", 0.22)}
+# It also has more features, so that it beats the others and only the gate on approvals can refuse it.
+SEARCHES = {
+    "card": ("scorecard", 0.15, FEATURES[:4]),
+    "linear": ("elastic_net", 0.15, FEATURES[:4]),
+    "worse_year": ("scorecard", 0.22, FEATURES),
+}
 FORCED = {"force": True, "reason": "to reach this state"}
 
 
 def table(default_rate, seed):
-    return Lender(default_rate).draw(np.random.default_rng(seed), ROWS).with_every_outcome()[[*FEATURES, "default"]]
+    return Lender(default_rate).draw(np.random.default_rng(seed), ROWS).with_every_outcome()
 
 
 @pytest.fixture(scope="module")
@@ -36,8 +41,8 @@ def prepared(new_folder):
     folder = new_folder()
     keys = {"data.positive": ["bad"], "folds": 3, "executor": "serial", "search.trials": 1}
     with folder.inside():
-        for label, (family, rate) in SEARCHES.items():
-            rows = table(rate, seed=round(100 * rate))
+        for label, (family, rate, features) in SEARCHES.items():
+            rows = table(rate, seed=round(100 * rate))[[*features, "default"]]
             creditlab.run(rows, "default", name="loans", model=family, settings=keys | {"label": label})
         creditlab.promote("loans", model="card", approve=0.8)
     return folder
