@@ -78,7 +78,7 @@ class Searched:
             periods=rows.periods,
             decisions=decisions,
         ).as_selected()
-        return assess(champion, Baseline.for_rows(champion, self.reference, judged.booking), judged, limits)
+        return assess(champion, Baseline.for_rows(champion, self.reference, judged), judged, limits)
 
 
 def search(frame: pd.DataFrame, *words: str, members: tuple[Searched, ...] = ()) -> Searched:

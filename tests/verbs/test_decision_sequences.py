@@ -155,7 +155,7 @@ def step(name, *arguments):
 LABELS = st.sampled_from(list(SEARCHES))
 # A step takes a second, so there are few. Shuffling one of each kind leaves none out, as free draws would.
 SEQUENCES = st.tuples(
-    step("recalibrate", st.sampled_from([0.2, 0.1, 0.3])),
+    step("recalibrate", st.sampled_from([0.1, 0.2, 0.3])),
     step("promote_bare", st.just("linear")),
     step("promote_again"),
     step("promote_at", LABELS, st.sampled_from([0.15, 0.1, 0.25])),

@@ -91,8 +91,12 @@ def test_a_kept_probability_that_would_move_approvals_is_refused(lender):
 
 def test_a_model_built_on_booked_loans_approves_a_share_of_applicants(lender):
     train(LATER.decided(approved()).booked_on("2026-01-01"), "logistic", label="newer")
-    creditlab.promote("loans", model="newer", approve=0.7)
-    assert approved().mean() == pytest.approx(0.7, abs=0.03)  # 70% of the booked loans would be 56%
+    result = creditlab.promote("loans", model="newer", approve=0.7, settings={"gates.min_impact_ratio": 0.1})
+    is_approved = approved()
+    assert is_approved.mean() == pytest.approx(0.7, abs=0.03)  # 70% of the booked loans would be 56%
+    by_age = pd.Series(is_approved).groupby(pd.qcut(LATER.rows["age"], 4), observed=True).mean()
+    ratio = result.set_index("code").loc["impact_ratio", "evidence"]
+    assert ratio["impact_ratio_low"] < by_age.min() / by_age.median() < ratio["impact_ratio_high"]
 
 
 def test_a_test_file_of_booked_loans_is_compared_with_the_approved(lender):

@@ -81,5 +81,6 @@ def with_judgement(
         booking=judgement.booking,
         mature=judgement.mature,
         approved=judgement.approved,
+        common_threshold=judgement.common_threshold,
         warnings=[*judgement.notes, *rows.warnings],
     )

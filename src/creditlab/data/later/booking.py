@@ -59,10 +59,13 @@ def find_booking(
         return Booking(cutoffs[0], has_declined=False) if stated else None
     # A file may span a change of cut-off. Only under the stricter one is it complete.
     booked = rows.take(~blank) if not blank.all() else rows
-    steps = pairwise([cut for cut in ascending if cut <= loosest])
-    everyone = rows if has_declined else validation
-    thin = [low for low, high in steps if _is_rarer(booked, everyone, low, high, _FULL)]
-    return Booking(thin[0] if thin else loosest, has_declined)
+    return Booking(complete_under(booked, rows if has_declined else validation, cutoffs, loosest), has_declined)
+
+
+def complete_under(booked: Risks, everyone: Risks, cutoffs: list[float], loosest: float) -> float:
+    """Return the highest of the cut-offs, up to `loosest`, under which no applicants are missing from `booked`."""
+    steps = pairwise(sorted({cut for cut in cutoffs if cut <= loosest}))
+    return next((low for low, high in steps if _is_rarer(booked, everyone, low, high, _FULL)), loosest)
 
 
 def _without_outcomes(cutoffs: list[float], known: Risks, everyone: Risks) -> list[float]:

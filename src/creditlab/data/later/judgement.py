@@ -7,7 +7,7 @@ import numpy as np
 from ...config.rules import require
 from ...display.formats import counted, share_text
 from ...errors import UserError, listing
-from .booking import Booking, Risks, find_booking
+from .booking import Booking, Risks, complete_under, find_booking
 from .maturity import is_negligible, maturity
 from .periods import Periods
 
@@ -45,6 +45,8 @@ class Judgement:
     approved: np.ndarray  # the mask of the rows under the cut-off of `booking`; without one, all rows
     booking: Booking | None = None
     notes: list[str] = field(default_factory=list)
+    # If the declined are absent: the PD under which every period has all its applicants, mature or not.
+    common_threshold: float | None = None
 
     @property
     def usable(self) -> np.ndarray:
@@ -95,7 +97,21 @@ def judge_outcomes(
             f"the known outcomes are a biased sample. Give {periods_option} to leave out the incomplete periods, "
             "or data.mature=true if these outcomes will never be known."
         )
-    return Judgement(mature, approved, booking, [*_booking_notes(name, booking, blank | approved), *notes])
+    notes = [*_booking_notes(name, booking, blank | approved), *notes]
+    if booking is None or booking.has_declined or decisions is None:
+        return Judgement(mature, approved, booking, notes)
+    common = _common_threshold(decisions, booking, periods)
+    if common < booking.threshold:
+        notes.append(f"Some were booked under a stricter cut-off, so stability is of PDs under {share_text(common)}.")
+    return Judgement(mature, approved, booking, notes, common)
+
+
+def _common_threshold(decisions: LendingDecisions, booking: Booking, periods: Periods | None) -> float:
+    parts = [decisions.rows.take(periods.codes == code) for code in range(len(periods.names))] if periods else []
+    return min(
+        complete_under(rows, decisions.validation, decisions.cutoffs, booking.threshold)
+        for rows in (decisions.rows, *parts)
+    )
 
 
 def _mature_rows(

@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...data.later.booking import Booking
 from ...metrics.significance import Estimate
 from ...metrics.stability import Distribution
 from ..evidence import EvaluatedModel
 from ..policy.approved_auc import validated_auc
-from .rows import LaterSample, ReferenceDistributions, first_output, held_out_rows
+from .rows import LaterSample, ReferenceDistributions, comparable_rows, first_output, held_out_rows
 
 
 @dataclass(frozen=True)
@@ -21,23 +20,18 @@ class Baseline:
     rows: LaterSample
 
     @classmethod
-    def for_rows(
-        cls, champion: EvaluatedModel, reference: ReferenceDistributions, booking: Booking | None
-    ) -> "Baseline":
-        summary, rows = champion.summary, held_out_rows(champion)
+    def for_rows(cls, champion: EvaluatedModel, reference: ReferenceDistributions, later: LaterSample) -> "Baseline":
+        summary, model, rows = champion.summary, champion.model, held_out_rows(champion)
         performance = summary.performance.corrected[summary.task.headline]
-        if booking:
-            performance = validated_auc(champion, booking.threshold)
-        if booking is None or booking.has_declined:
+        if later.booking:
+            performance = validated_auc(champion, later.booking.threshold)
+        if later.common_threshold is None:
             return cls(performance, reference, rows)
-        model = champion.model
-        scores = model.pipeline.score(rows.coded)
-        approved = model.outputs(rows.coded, scores)["probability"] < booking.threshold
-        rows = rows.take(approved)
+        rows = rows.take(comparable_rows(model, rows, later.common_threshold))
 
         def counted_again(distribution: Distribution, values: np.ndarray) -> Distribution:
             return replace(distribution, counts=distribution.count(values, rows.metadata.weight).tolist())
 
         columns = list(map(counted_again, reference.columns, rows.coded.T))
-        score = counted_again(reference.score, first_output(model, scores[approved]))
+        score = counted_again(reference.score, first_output(model, model.pipeline.score(rows.coded)))
         return cls(performance, ReferenceDistributions(columns, score), rows)

@@ -9,7 +9,7 @@ from ..evidence import EvaluatedModel
 from .baseline import Baseline
 from .moves import Move, move_of
 from .results import STABILITY_CHECKS, CheckResult, Monitoring
-from .rows import LaterSample
+from .rows import LaterSample, comparable_rows
 from .shifts import score_shifts
 
 
@@ -30,6 +30,7 @@ class Diagnosis:
 def diagnose(champion: EvaluatedModel, baseline: Baseline, rows: LaterSample, result: Monitoring) -> Diagnosis:
     """Explain the failed stability checks. If some periods failed, use only those: others dilute the change."""
     model, reference = champion.model, baseline.distributions
+    rows = rows.take(comparable_rows(model, rows, rows.common_threshold))
     failures = [one for one in result.failures if one.check in STABILITY_CHECKS]
     moved_periods = _periods_of(failures, result)
     shifts = score_shifts(model, baseline.rows, _within(rows, moved_periods))

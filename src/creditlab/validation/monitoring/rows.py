@@ -52,6 +52,7 @@ class LaterSample:
     booking: Booking | None = None  # if only the approved have outcomes
     mature: np.ndarray | None = None  # the mask of the rows in complete periods; None means all
     approved: np.ndarray | None = None  # the mask of the rows under the cut-off of `booking`; None means all
+    common_threshold: float | None = None  # if the declined are absent, the PD under which no period lacks applicants
 
     @property
     def usable(self) -> np.ndarray:
@@ -95,6 +96,15 @@ class LaterSample:
             raise UserError("Every new row has a weight of 0. Fix the weights, or remove their column.")
         metadata = replace(self.metadata, weight=self.metadata.weight / self.metadata.weight[kept].mean())
         return replace(self, metadata=metadata).take(kept)
+
+
+def comparable_rows(model: StoredModel, rows: LaterSample, threshold: float | None) -> np.ndarray:
+    """Return the mask of the rows whose stability is checked: those with a PD under `threshold`, if there are any."""
+    everyone = np.ones(len(rows.coded), dtype=bool)
+    if threshold is None:
+        return everyone
+    under = model.outputs(rows.coded, model.pipeline.score(rows.coded))["probability"] < threshold
+    return under if under.any() else everyone
 
 
 def held_out_rows(champion: EvaluatedModel) -> LaterSample:

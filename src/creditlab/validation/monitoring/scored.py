@@ -10,7 +10,7 @@ from ...prepare.row_metadata import or_ones
 from ..evidence import EvaluatedModel
 from .outcomes import assess_outcomes, served_predictions
 from .results import SCORE, Decisions, OutcomeChecks
-from .rows import LaterSample, ReferenceDistributions, first_output
+from .rows import LaterSample, ReferenceDistributions, comparable_rows, first_output
 from .stability import MonitoredVariable
 
 
@@ -32,9 +32,11 @@ class MonitoredScores:
 
     def subjects(self, reference: ReferenceDistributions) -> list[MonitoredVariable]:
         """Return the score, followed by each feature that the model uses."""
-        model, coded, weight = self.champion.model, self.rows.coded, self.rows.metadata.weight
+        model = self.champion.model
+        kept = comparable_rows(model, self.rows, self.rows.common_threshold)
+        coded, weight = self.rows.coded[kept], self.rows.metadata.take(kept).weight
         return [
-            MonitoredVariable(SCORE, reference.score, first_output(model, self.scores), weight),
+            MonitoredVariable(SCORE, reference.score, first_output(model, self.scores[kept]), weight),
             *(MonitoredVariable(model.columns[j].name, reference.columns[j], coded[:, j], weight) for j in model.used),
         ]
 

@@ -36,7 +36,7 @@ class History(FrameResult):
             ["when", "action", "version", "label", "who", "threshold", "policy", "reason"]
         ]
         shown = shown.replace("", None).dropna(axis="columns", how="all")
-        yield Table(shown, kinds={"threshold": "share"}, headings={"label": "model", "threshold": "approves PD under"})
+        yield Table(shown, kinds={"threshold": "share"}, headings={"label": "model", "threshold": "cut-off"})
         if (table["action"] == _NO_RECORD).any():
             yield Text(
                 f"'{_NO_RECORD}' is a change made outside creditlab and its gates, or one whose entry was deleted. "

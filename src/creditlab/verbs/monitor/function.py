@@ -62,7 +62,7 @@ def _monitor(champion: Champion, request: LaterRequest, limits: MonitorLimits) -
     evaluated = replace(search.evaluated_model(), model=champion.model)
     metadata_columns = MetadataColumns.from_dict(search.summary.metadata_columns).for_monitoring()
     rows = read_later_rows(request, evaluated, metadata_columns, {}, deciding_model(champion)).as_selected()
-    baseline = Baseline.for_rows(evaluated, search.reference_distributions(), rows.booking)
+    baseline = Baseline.for_rows(evaluated, search.reference_distributions(), rows)
     result = assess(evaluated, baseline, rows, limits)
     report = MonitoringReport(
         name=champion.registry.name,

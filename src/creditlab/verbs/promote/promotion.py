@@ -4,17 +4,23 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
+from scipy.special import expit
+
 from ...config import Gates
 from ...report.policy import policy_text
 from ...scoring import StoredModel
+from ...tasks.task import Predictions
 from ...tracking.registry.champion import Champion, load_version
 from ...tracking.registry.history import Entry, check_reason
 from ...tracking.registry.versions import ChampionChanged, Registry, Unusable, Version
 from ...tracking.runs.stored_search import StoredSearch
-from ...validation.fairness.audit import Audit
-from ...validation.gates import FAILED, Gate, GateCode
+from ...validation.evidence import OutOfFoldPredictions
+from ...validation.fairness.audit import Audit, audit
+from ...validation.gates import FAILED, NOT_JUDGED, Gate, GateCode
+from ...validation.gates.impact import impact_ratio_holds
 from ...validation.gates.lending import approvals_hold
-from ...validation.policy.change import Change
+from ...validation.policy.change import Change, CommonRows
 from ...validation.policy.grades import BackTest, back_test
 from ...validation.policy.recalibration import at_recalibrated_risk
 from ...validation.policy.rows import unrecalibrated_threshold
@@ -27,6 +33,11 @@ from ..common.scored_rows import binary_task, cutoff_of, held_out
 from ..common.succession import UNREADABLE, succession_of
 from ..common.versions import RELOAD_SKIPPED, register_champion, reload_gate, store_for_registry
 from .policy import PolicyRequest, choose_policy
+
+_EXTRAPOLATED = (
+    "This model's test set holds only loans that the champion approved. If its training rows do too, its PDs for the "
+    "declined are extrapolated, and the mean PD of all applicants may be too low."
+)
 
 
 @dataclass(frozen=True)
@@ -89,17 +100,16 @@ class _Attempt:
         succession = succession_of(champion, search) if champion else None
         chosen = choose_policy(search, self.request, champion, succession)
         model, is_booked = chosen.model, bool(succession and succession.is_booked)
+        common = succession.common if succession else None
         promotion = Promotion(
             search.summary,
             model,
             cutoff_of(search, model, is_booked),
             self._back_test(model),
             replaces_pds=succession is not None,
-            change=succession.common.change(champion.model, model)
-            if champion and succession and succession.common
-            else None,
+            change=common.change(champion.model, model) if champion and common else None,
             cutoff_origin=chosen.cutoff_origin,
-            warnings=chosen.warnings,
+            warnings=[*chosen.warnings, *([_EXTRAPOLATED] if is_booked else [])],
         )
         if champion and self._is(champion, model):
             return replace(promotion, version=champion.version.number, already=True)
@@ -107,7 +117,12 @@ class _Attempt:
         gates = self._gates(version, threshold, is_booked)
         if promotion.replaces_pds:
             gates.append(approvals_hold(promotion.change, self.limits, self.request.sets_cutoff))
-        promotion = replace(promotion, audit=audit_with_alternatives(search, self._rivals, threshold))
+        if is_booked:
+            gates = [
+                self._impact_among(common, threshold) if one.code == GateCode.IMPACT_RATIO else one for one in gates
+            ]
+        else:
+            promotion = replace(promotion, audit=audit_with_alternatives(search, self._rivals, threshold))
         if self._is_refused(gates):
             return replace(promotion, gates=[*gates, RELOAD_SKIPPED])
         source = store_for_registry(search, model)
@@ -116,6 +131,18 @@ class _Attempt:
             return replace(promotion, gates=gates)
         number = register_champion(self.registry, search, source, self._entry(model, gates, version), gates)
         return replace(promotion, gates=gates, version=number)
+
+    def _impact_among(self, applicants: CommonRows | None, threshold: float | None) -> Gate:
+        """Judge the impact ratio on the champion's applicants. Among booked loans, nearly every group is approved."""
+        least = self.limits.min_impact_ratio
+        assert least is not None
+        if applicants is None or not applicants.after.metadata.protected:
+            figure = "its rows are booked loans, and there are no applicants with protected columns"
+            return Gate(GateCode.IMPACT_RATIO, NOT_JUDGED, figure, f"at least {least:g}", required=True)
+        rows, count = applicants.after, len(applicants.after.y)
+        predictions: Predictions = {"rank": rows.log_odds, "probability": expit(rows.log_odds)}
+        scored = OutOfFoldPredictions(np.arange(count), [count], rows.y, rows.metadata, predictions)
+        return impact_ratio_holds(audit(replace(self.search.evaluated_model(), validated=scored), threshold), least)
 
     def _readable(self, version: Version | None) -> Champion | None:
         with suppress(Unusable):
