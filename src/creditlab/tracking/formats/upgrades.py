@@ -169,8 +169,10 @@ def upgrade_entry(entry: Stored) -> Stored:
     gates = [
         {"evidence": {}, "required": False, "code": _GATE_CODES.get(gate["name"], "")} | gate for gate in entry["gates"]
     ]
-    limits = [gate["limit"].removeprefix("at least ") for gate in gates if gate["code"] == "impact_ratio"]
-    return {"min_impact_ratio": float(limits[0]) if limits else None} | entry | {"gates": gates}
+    if "min_impact_ratio" not in entry:
+        limits = [gate["limit"].removeprefix("at least ") for gate in gates if gate["code"] == "impact_ratio"]
+        entry = entry | {"min_impact_ratio": float(limits[0]) if limits else None}
+    return entry | {"gates": gates}
 
 
 def upgrade_config(config: Stored, search: "StoredSearch") -> Stored:

@@ -10,7 +10,7 @@ from ...data.sources.policy_tables import NONE, PolicyTable, read_grades, read_r
 from ...errors import UserError, listing
 from ...invocation import option
 from ...scoring import StoredModel
-from ...scoring.policy import Grade, Policy, ReasonText
+from ...scoring.policy import Grade, Policy, ReasonText, Recalibration
 from ...scoring.usage import used_columns
 from ...tracking.registry.champion import Champion
 from ...tracking.registry.versions import Unusable
@@ -113,17 +113,18 @@ def _refuse_unsuited(summary: SearchSummary, request: PolicyRequest) -> None:
 def _with_recalibration(search: StoredSearch, model: StoredModel, champion: Champion) -> ChosenPolicy:
     """Keep the champion's recalibration if this search has the same outcomes, since they are just as outdated."""
     standing = champion.model.policy.recalibration
-    policy = replace(model.policy, recalibration=standing)
     if standing is None or champion.version.run_id == search.run_id:
-        return ChosenPolicy(replace(model, policy=policy))
+        return ChosenPolicy(replace(model, policy=replace(model.policy, recalibration=standing)))
     with suppress(Unusable):
         ours, theirs = out_of_fold(search, model), out_of_fold(champion.search, champion.model)
         tables = [set(one.evaluated_model().identity.tables) for one in (search, champion.search)]
         rates = [np.average(rows.y, weights=rows.weight) for rows in (ours, theirs)]
         if tables[0] & tables[1] and math.isclose(rates[0], rates[1], rel_tol=_SAME_RATE):
             rate = float(np.average(theirs.probability(champion.model.policy), weights=theirs.weight))
-            shift = shift_to_rate(policy, ours, rate)
-            return ChosenPolicy(replace(model, policy=replace(policy, recalibration=replace(standing, shift=shift))))
+            # A slope corrects one model's scores, so only the level carries over.
+            basis = f"the mean PD of version {champion.version.number}, {rate:.2%}"
+            level = Recalibration(1.0, shift_to_rate(model.policy, ours, rate), standing.error, basis)
+            return ChosenPolicy(replace(model, policy=replace(model.policy, recalibration=level)))
     dropped = (
         f"Version {champion.version.number} was recalibrated to {standing.basis}. This model was built on other "
         "outcomes, so it keeps its own PDs. Recalibrate it if those outcomes are outdated too."
