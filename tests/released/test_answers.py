@@ -25,16 +25,33 @@ QUESTIONS = [(key, title) for key in WITH_A_LENDER for title in RELEASES[key].ma
 with_a_lender = pytest.mark.parametrize("release", WITH_A_LENDER, indirect=True)
 
 
+def as_released(gates, title):
+    """Leave out what format 2's release did not judge: approvals, and the level of amounts and of times."""
+    unjudged = {"change in approvals", *(["calibration"] if title.endswith(("losses", "book")) else [])}
+    return [gate for gate in gates if gate["name"] not in unjudged]
+
+
 @pytest.mark.parametrize(("release", "title"), QUESTIONS, indirect=["release"])
 def test_functions_give_the_released_answers(release, store, title):
     released = release.manifest["questions"][title]
-    assert_answers(ask(store, *released["question"]), released["answer"])
+    question, then = released["question"], released["answer"]
+    if title == "gates of lender":
+        # The release used the search's own PDs and cut-off. Today the champion's recalibration and rule would be kept.
+        with store.inside():
+            creditlab.rollback("lender")
+            own = creditlab.load_search("lender", model="pruned").model.output["threshold"]
+        question = [*question[:2], question[2] | {"threshold": own}, *question[3:]]
+    today = ask(store, *question)
+    if title.startswith("gates of"):
+        today, then = (answer | {"self": as_released(answer["self"], title)} for answer in (today, then))
+    assert_answers(today, then)
 
 
 @with_a_lender
 def test_the_commands_write_the_released_tables(release, store):
     store.call("cutoff", "lender", "-o", "cutoffs.csv")
-    assert_holds(store.csv("cutoffs.csv"), release.table("cutoff_lender.csv"))
+    # The champion is recalibrated, and its bad rates and profits now follow that.
+    assert_holds(store.csv("cutoffs.csv"), release.table("cutoff_lender.csv").drop(columns=["bad_rate", "profit"]))
     store.call("compare", "lender", "-o", "table.csv")
     assert_holds(store.csv("table.csv"), release.table("compare_lender.csv"))
 
@@ -60,6 +77,7 @@ def test_mlflow_applies_each_policy(release, store):
 @with_a_lender
 def test_grades_and_reason_texts_carry_over_to_a_new_promotion(release, store):
     with store.inside():
+        creditlab.rollback("lender")  # to the version before the recalibration, which would carry over too
         promoted = creditlab.promote("lender", model="pruned", approve=0.6, force=True, reason="as version 4")
     assert promoted.version > 3
     store.call("predict", "lender", "lender_new.csv", "-o", "scored.csv", "--reasons", "2")

@@ -59,6 +59,9 @@ def test_the_report_shows_every_released_search(shared_stores, key, name):
 @pytest.mark.parametrize(("key", "model"), MODELS)
 def test_every_model_can_be_promoted_and_gives_its_released_scores(shared_stores, key, model):
     store, name, released = shared_stores[key], model["name"], RELEASES[key].table(model["scores"])
+    # Without a champion, no cut-off is kept, and the model is served with its own.
+    for registered in store.client.search_registered_models(f"name = '{name}'"):
+        store.client.delete_registered_model_alias(registered.name, "champion")
     with store.inside():
         gates = creditlab.promote(name, run=model["run"], force=True, reason="to score with it")
     # Force would hide a failure of this gate, which loads the model through MLflow with the code that it carries.

@@ -92,6 +92,7 @@ def test_each_file_has_the_keys_of_format_2(released, today, name):
         # That store has no finding and no proxy, so these keys are taken from the code of 0.2.0.
         theirs |= {f".proxies.{key}" for key in ("protected", "group", "predictor", "roc_auc", "low", "high")}
         theirs |= {f".findings.{key}" for key in ("severity", "column", "message", "code", "accepted")}
+        theirs |= {".task_settings.default_rate", ".task_settings.positive_is_good"}  # added by format 3
     assert ours == theirs
 
 
@@ -101,7 +102,7 @@ def test_a_history_entry_has_the_keys_of_format_2_and_each_gates_code(released, 
         paths = key_paths([json.loads(text) for text in history_tags(folder)])
         return {path for path in paths if not path.startswith(".gates.evidence.")}
 
-    assert keys(today) == keys(released["format_2"]) | {".gates.code"}
+    assert keys(today) == keys(released["format_2"]) | {".gates.code", ".min_impact_ratio"}
 
 
 def test_a_renamed_field_keeps_its_stored_key():
@@ -142,23 +143,31 @@ def test_released_gates_get_their_codes(released, key):
     )
 
 
+def test_the_impact_limit_of_a_released_promotion_is_read_from_its_gate(released):
+    stored = json.loads(history_tags(released["format_2"])[0])
+    assert Entry.from_json(json.dumps(stored)).min_impact_ratio is None
+    gate = {"name": "impact ratio", "result": "passed", "figure": "0.83", "limit": "at least 0.8"}
+    assert Entry.from_json(json.dumps(stored | {"gates": [gate]})).min_impact_ratio == 0.8
+
+
 def test_the_longest_entry_fits_a_registry_tag_inside_a_claim(released):
     entries = [Entry.from_json(text) for text in history_tags(released["format_2"])]
     evidence = {gate["code"]: gate["evidence"] for entry in entries for gate in entry.gates if gate["evidence"]}
     most = max(evidence.values(), key=lambda numbers: len(json.dumps(numbers)))
-    gates = [asdict(Gate(code, "not judged", "f" * 900, "l" * 900, evidence.get(code, most))) for code in GateCode]
+    codes = [code for code in GateCode if code not in (GateCode.RANKING, GateCode.ODDS_SHIFT)]  # of one promotion
+    gates = [asdict(Gate(code, "not judged", "f" * 900, "l" * 900, evidence.get(code, most))) for code in codes]
     entry = replace(max(entries, key=lambda one: len(one.policy)), reason="r" * 1_000, label="n" * 250, gates=gates)
     holder = json.dumps(["h" * 64, "0" * 32])
     text = Claim("creditlab.claim.key", holder, "creditlab.history.00001.0123abcd", entry).to_text()
     assert len(text) <= 5_000
     [claim] = claims_among({"creditlab.claim.key": text})
-    assert [gate["code"] for gate in claim.entry.gates] == list(GateCode)
+    assert [gate["code"] for gate in claim.entry.gates] == codes
     assert claim.entry.reason == entry.reason
 
 
 def test_a_later_format_is_refused(folder):
     folder.run("model=baseline")
     file = folder.artifact(folder.runs("search")[0], "summary.json")
-    file.write_text(json.dumps({"format_version": 3}))
+    file.write_text(json.dumps({"format_version": 4}))
     with folder.inside(), pytest.raises(UserError, match="later version"):
         creditlab.compare("loans")

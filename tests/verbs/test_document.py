@@ -138,7 +138,7 @@ def test_other_models_and_versions(store):
     assert {"promotion", "grades"} <= gap_codes(rival)
     assert "champion" in [gate.code for gate in rival._data.registry.gates]
 
-    store.call("recalibrate", "loans", "--rate", "0.2")
+    store.call("recalibrate", "loans", "--rate", "0.2", "--force", "--reason", "the impact ratio was accepted")
     recalibrated = written(store)
     assert "recalibration" in gap_codes(recalibrated)
     assert any(REASON in one for one in recalibrated.concerns)  # a recalibration does not hide the override
