@@ -41,7 +41,7 @@ class Entry:
     def to_json(self) -> str:
         """Return the entry as a registry tag holds it. The gates' sentences are shortened until it fits."""
         stored = _ENTRY.write(self) | {"format_version": FORMAT_VERSION}
-        for most in (_LONGEST_ENTRY, 200, 60):
+        for most in (_LONGEST_ENTRY, 200, 60, 20):
             gates = [gate | {key: gate[key][:most] for key in ("figure", "limit")} for gate in stored["gates"]]
             text = json.dumps(stored | {"gates": gates}, ensure_ascii=False)
             if len(text) <= _LONGEST_ENTRY:
