@@ -1,5 +1,6 @@
 """Reading SAS, Stata and SPSS files through pyreadstat. The whole file is held in memory."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,7 @@ from ...scoring.values import level_key
 from ..sources.limits import check_bytes, check_shape
 from .grid import column_names
 from .request import Request
+from .statistical_dates import as_dates, date_format
 
 # How each format starts, by pyreadstat's name for it.
 _FORMATS = {
@@ -31,28 +33,41 @@ def read_statistical(path: Path, form: str, request: Request) -> Iterator[pd.Dat
     import pyreadstat
 
     read = getattr(pyreadstat, f"read_{form}")
-    encoding = request.encoding  # these files name their own, so the training file's does not count
+    encoding = request.encoding and _iconv_name(request.encoding)  # the training file's does not count
     options = {} if form == "xport" else {"user_missing": True}
     try:
         _, metadata = read(path, metadataonly=True, encoding=encoding)
         rows = metadata.number_rows or 0
         check_shape(rows, metadata.number_columns)
         check_bytes(rows * sum(metadata.variable_storage_width.values()))
-        frame, metadata = read(path, encoding=encoding, **options)
+        frame, metadata = read(path, encoding=encoding, disable_datetime_conversion=True, **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise UserError(
             f"The {form} file cannot be read: {error}. Check that it is complete, or set data.encoding."
         ) from None
     check_shape(*frame.shape)
-    columns = [_decoded(frame[name], metadata, request) for name in frame.columns]
+    columns = [_decoded(frame[name], form, metadata, request) for name in frame.columns]
     yield pd.DataFrame(dict(zip(column_names(list(frame.columns), request), columns, strict=True)))
 
 
-def _decoded(cells: pd.Series, metadata: Any, request: Request) -> pd.Series:
-    """Replace missing codes with words and, in a categorical column, the other codes with their labels."""
+def _iconv_name(encoding: str) -> str:
+    """Return the name that pyreadstat knows for one of Python's encodings, such as iso8859-1 for latin-1."""
+    try:
+        return codecs.lookup(encoding).name.replace("_", "-")
+    except LookupError:
+        return encoding
+
+
+def _decoded(cells: pd.Series, form: str, metadata: Any, request: Request) -> pd.Series:
+    """Replace missing codes with words, the counts of a date column with dates, and categories' codes with labels."""
     name = str(cells.name)
     labels = metadata.variable_value_labels.get(name, {})
     texts = _missing_words(cells, metadata, labels)
+    meaning = date_format(form, metadata.original_variable_types.get(name))
+    if meaning and metadata.readstat_variable_types[name] != "string" and not _is_number_feature(name, request):
+        coded = cells.isin(texts)
+        dates = as_dates(cells.mask(coded), meaning)
+        return dates.astype(object).mask(coded, cells.map(texts)) if coded.any() else dates
     real = [value for value in cells.dropna().unique() if value not in texts]
     is_category = _takes_labels(name, real, labels, request)
     if is_category:
@@ -67,6 +82,12 @@ def _decoded(cells: pd.Series, metadata: Any, request: Request) -> pd.Series:
     request.labels[name] = {level_key(code): text for code, text in texts.items() if level_key(code) not in shown}
     decoded = cells.astype(object).map(lambda value: texts.get(value, value))
     return decoded.astype("category") if is_category else decoded
+
+
+def _is_number_feature(name: str, request: Request) -> bool:
+    """Return whether the model that will score the rows reads this column as a number, whatever its format."""
+    feature = find_column(name, request.wanted)
+    return request.scoring and feature is not None and feature not in request.levels
 
 
 def _missing_words(cells: pd.Series, metadata: Any, labels: dict[Any, str]) -> dict[Any, str]:
