@@ -1,5 +1,6 @@
 """Files without a header, from statistics packages and in parts; formats that are not read; inputs past the limits."""
 
+import datetime
 import gzip
 import pickle
 import subprocess
@@ -94,6 +95,97 @@ def test_missing_codes_are_no_amounts_and_codes_score_as_their_labels(tmp_path):
     assert np.nanmax(dataset.train.coded[:, 1]) < 100
     predict(model, tmp_path / "a.sav", tmp_path / "out.parquet", strict=True)
     assert_array_equal(pd.read_parquet(tmp_path / "out.parquet")["probability"], model.predict(spss)["probability"])
+
+
+WRITERS = {"xpt": pyreadstat.write_xport, "dta": pyreadstat.write_dta, "sav": pyreadstat.write_sav}
+
+
+def with_format(folder, extension, display_format, counts):
+    path = folder / f"a.{extension}"
+    WRITERS[extension](pd.DataFrame({"opened": counts, "n": 1.0}), path, variable_format={"opened": display_format})
+    return path
+
+
+# SAS and Stata count from 1 January 1960, so 1 January 2020 is day 60 * 365 + 15.
+# SPSS counts seconds from 14 October 1582.
+@pytest.mark.parametrize(
+    ("extension", "display_format", "count", "expected"),
+    [
+        ("dta", "%tm", 722, "2020-03-01"),
+        ("dta", "%tmMon_CCYY", -1, "1959-12-01"),
+        ("dta", "%tq", 243, "2020-10-01"),
+        ("dta", "%th", 121, "2020-07-01"),
+        ("dta", "%tw", 60 * 52 + 5, "2020-02-05"),
+        ("dta", "%tdDD/NN/CCYY", 21_915, "2020-01-01"),
+        ("dta", "%tc", 21_915 * 86_400_000 + 1_500, "2020-01-01 00:00:01.500000"),
+        ("dta", "%ty", 2020, "2020.0"),
+        ("xpt", "MONYY7.", 21_915, "2020-01-01"),
+        ("xpt", "YYQ6.", 21_915, "2020-01-01"),
+        ("xpt", "DATE9.", 2_936_549, "9999-12-31"),
+        ("xpt", "DTDATE9.", 21_915 * 86_400, "2020-01-01"),
+        ("xpt", "DATETIME20.", 21_915 * 86_400 + 60, "2020-01-01 00:01:00"),
+        ("xpt", "TIME8.", 3_600, "01:00:00"),
+        ("xpt", "BEST12.", 21_915, "21915.0"),
+        ("sav", "MOYR8", (datetime.date(2020, 1, 1) - datetime.date(1582, 10, 14)).total_seconds(), "2020-01-01"),
+    ],
+)
+def test_a_count_with_a_date_format_is_a_date(tmp_path, extension, display_format, count, expected):
+    cells = read_file(with_format(tmp_path, extension, display_format, [float(count), np.nan]), Request([]))["opened"]
+    assert str(cells[0]) == expected
+    assert pd.isna(cells[1])
+
+
+def test_a_date_out_of_range_is_named(tmp_path):
+    with pytest.raises(UserError, match="'opened' has a date format, but 99999999 in data row 2"):
+        read_file(with_format(tmp_path, "xpt", "DATE9.", [1.0, 99_999_999.0]), Request([]))
+
+
+def test_a_date_column_keeps_its_missing_codes(tmp_path):
+    rows = pd.DataFrame({"opened": [722.0, "a"]})
+    pyreadstat.write_dta(
+        rows, tmp_path / "a.dta", variable_format={"opened": "%tm"}, missing_user_values={"opened": ["a"]}
+    )
+    assert read_file(tmp_path / "a.dta", Request([]))["opened"].tolist() == [datetime.date(2020, 3, 1), ".a"]
+
+
+def test_a_model_that_reads_months_as_numbers_gets_numbers(tmp_path):
+    path = with_format(tmp_path, "dta", "%tm", [722.0])
+    assert read_file(path, Request(["opened"], scoring=True))["opened"].tolist() == [722]
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "iso8859_15", "cp1252"])
+def test_sas_takes_pythons_names_for_encodings(tmp_path, encoding):
+    pyreadstat.write_xport(pd.DataFrame({"town": ["K#ln"]}), tmp_path / "a.xpt")
+    (tmp_path / "a.xpt").write_bytes((tmp_path / "a.xpt").read_bytes().replace(b"K#ln", b"K\xf6ln"))
+    assert read_file(tmp_path / "a.xpt", Request([], encoding=encoding))["town"].tolist() == ["Köln"]
+
+
+@pytest.mark.parametrize("parts", [1, 2])
+def test_a_far_date_of_spark_keeps_its_year(tmp_path, parts):
+    never = datetime.datetime(9999, 12, 31)
+    for part in range(parts):
+        pq.write_table(
+            pa.table({"closed": [never]}), tmp_path / f"{part}.parquet", use_deprecated_int96_timestamps=True
+        )
+    assert read_file(tmp_path, Request([]))["closed"].tolist() == [never] * parts
+
+
+@pytest.mark.parametrize("named", [".", "book", "book/data"])
+@pytest.mark.parametrize(
+    ("log", "kind"),
+    [
+        ("_delta_log/0.json", "Delta Lake"),
+        (".hoodie/hoodie.properties", "Hudi"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+    ],
+)
+def test_a_table_with_a_log_of_deletions_is_refused(tmp_path, log, kind, named):
+    for folder in ((tmp_path / "book" / log).parent, tmp_path / "book" / "data"):
+        folder.mkdir(parents=True)
+    (tmp_path / "book" / log).write_text("{}")
+    CLEAN.to_parquet(tmp_path / "book" / "data" / "0.parquet")
+    with pytest.raises(UserError, match=f"{kind} table, which include deleted"):
+        read_file(tmp_path / named, Request([]))
 
 
 def test_a_folder_of_parquet_parts(tmp_path):

@@ -1,6 +1,7 @@
 """Reading Parquet, as one file or a folder of parts."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -15,23 +16,24 @@ from .request import Request
 MAGIC = b"PAR1"
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _LEAST_CELL_BYTES = 2  # as in a text file
+# Such a table keeps its deleted and replaced rows in its Parquet files, and only its log tells which are current.
+_TABLE_LOGS = {"_delta_log": "a Delta Lake", ".hoodie": "a Hudi", "metadata/*.metadata.json*": "an Iceberg"}
 
 
 def read_parquet(path: Path, request: Request) -> Iterator[pd.DataFrame]:
     import pandas.core.arrays.arrow.extension_types  # noqa: F401  (teaches Arrow pandas' periods and intervals)
     import pyarrow as pa
-    import pyarrow.parquet as pq
 
     parts = _parts(path) if path.is_dir() else {path: {}}
     try:
         batch_rows = _rows_at_once(list(parts))
-        schemas = [pq.read_schema(part) for part in parts]
+        schemas = [_schema(part) for part in parts]
         _require_same_columns({part: schema.names for part, schema in zip(parts, schemas, strict=True)})
         schema = schemas[0] if len(parts) == 1 else pa.unify_schemas(schemas, promote_options="permissive")
         names = column_names(schema.names, request)
         unpacked = 0
         for part, partition in parts.items():
-            with pq.ParquetFile(part) as file:
+            with _opened(part) as file:
                 batches = file.iter_batches(batch_rows) if file.metadata.num_rows else [file.schema_arrow.empty_table()]
                 for batch in batches:
                     unpacked += sum(column.nbytes for column in batch.columns if not pa.types.is_primitive(column.type))
@@ -43,8 +45,32 @@ def read_parquet(path: Path, request: Request) -> Iterator[pd.DataFrame]:
         raise UserError(f"The Parquet file cannot be read: {error}. Check that it is complete.") from None
 
 
+def _opened(part: Path) -> Any:
+    import pyarrow.parquet as pq
+
+    # In nanoseconds, which is the default, the 9999-12-31 of Spark and Hive would wrap around to 1816.
+    return pq.ParquetFile(part, coerce_int96_timestamp_unit="us")
+
+
+def _schema(part: Path) -> Any:
+    with _opened(part) as file:
+        return file.schema_arrow
+
+
+def _refuse_logged_table(folder: Path) -> None:
+    """Refuse a folder that is a Delta Lake, Hudi or Iceberg table, lies in one, or holds one."""
+    above = folder.resolve().parents
+    for log, kind in _TABLE_LOGS.items():
+        if any(chain(folder.rglob(log), *(parent.glob(log) for parent in above))):
+            raise UserError(
+                f"'{folder}' has the files of {kind} table, which include deleted and replaced rows. "
+                "Save the current table as Parquet, or read it with data.url and data.query."
+            )
+
+
 def _parts(folder: Path) -> dict[Path, dict[str, str | None]]:
     """Return each part's path, with the column values that folders named like `year=2024` give it."""
+    _refuse_logged_table(folder)
     parts = {}
     for file in sorted(folder.rglob("*")):
         steps = file.relative_to(folder).parts
