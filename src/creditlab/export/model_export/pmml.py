@@ -1,7 +1,7 @@
-"""A description as PMML 4.4: a Scorecard, a RegressionModel or a TreeModel, with the policy in its outputs."""
+"""A description as PMML 4.4: a Scorecard, RegressionModel, TreeModel or MiningModel, with the policy in its outputs."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import cast
 from xml.etree.ElementTree import Element, indent, tostring
@@ -10,8 +10,7 @@ from sqlglot import exp
 
 from ... import __version__
 from ...errors import UserError
-from .describe import EXPORTABLE
-from .description import BranchValue, Condition, InputSplit, ModelDescription, ScoreTerm, rules
+from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, ScoreTerm, choices, rules
 from .expressions import Expression, case, compare, constant, is_blank, number, plus, ratio, raw_column
 from .formulas import Formulas
 from .inputs import Input, LevelInput, NumberInput
@@ -42,8 +41,6 @@ class _Model:
 
 
 def write_document(description: ModelDescription, title: str) -> PmmlDocument:
-    if description.kind not in _MODELS:
-        raise UserError(f"A {description.kind} model cannot be written as PMML. {EXPORTABLE}.")
     formulas = Formulas(description)
     model = _MODELS[description.kind](description, formulas)
     columns = _columns(description.inputs)
@@ -62,8 +59,7 @@ def write_document(description: ModelDescription, title: str) -> PmmlDocument:
         _output_field(name, types.get(name, "string"), expression(formula, {}))
         for name, formula in model.outputs.items()
     ]
-    schema = [element("MiningField", name=name) for name in columns]
-    model.body.insert(0, element("MiningSchema", element("MiningField", name=_TARGET, usageType="target"), *schema))
+    model.body.insert(0, _schema(description.inputs, element("MiningField", name=_TARGET, usageType="target")))
     model.body.insert(1, element("Output", *model.results, *working, *final))
     fields = [element("DataField", name=_TARGET, **_typed("double")), *map(_data_field, columns.values())]
     root = element(
@@ -82,10 +78,14 @@ def write_document(description: ModelDescription, title: str) -> PmmlDocument:
     return PmmlDocument(text, list(model.outputs))
 
 
-def _columns(inputs: Sequence[Input]) -> dict[str, Input]:
+def _columns(inputs: Iterable[Input]) -> dict[str, Input]:
     """Return the input for each of the user's columns. A column with both numbers and words arrives as text."""
     numbers_first = sorted(inputs, key=lambda source: isinstance(source, LevelInput))
     return {source.column.input_name: source for source in numbers_first}
+
+
+def _schema(inputs: Iterable[Input], *targets: Element) -> Element:
+    return element("MiningSchema", *targets, *(element("MiningField", name=name) for name in _columns(inputs)))
 
 
 def _typed(data_type: str) -> dict[str, str]:
@@ -95,7 +95,9 @@ def _typed(data_type: str) -> dict[str, str]:
 def _data_field(source: Input) -> Element:
     if isinstance(source, LevelInput):
         return element("DataField", name=source.column.input_name, **_typed("string"))
-    blanks: list[str | float] = [*source.blank_words, *source.blank_codes]
+    # PMML compares these exactly. Taking all other text for missing would also blank a number such as $1,200.
+    words = [form for word in source.blank_words for form in (word, word.upper(), word.title(), word.capitalize())]
+    blanks: list[str | float] = [*dict.fromkeys([*words, "NaN"]), *source.blank_codes]
     values = [element("Value", value=blank, property="missing") for blank in blanks]
     return element("DataField", *values, name=source.column.input_name, **_typed("double"))
 
@@ -130,26 +132,51 @@ def _predicted(name: str) -> Element:
 
 def _regression(description: ModelDescription, formulas: Formulas) -> _Model:
     terms = formulas.terms(description.score.terms, "score")
-    predictors = [element("NumericPredictor", name=name, coefficient=1) for name in terms]
-    table = element("RegressionTable", *predictors, intercept=description.score.intercept)
     score = formulas.reserve("score")
     outputs, probability = formulas.decisions(score)
     outputs |= formulas.reasons(terms, probability)
-    return _Model(element("RegressionModel", table, functionName="regression"), [_predicted(score)], outputs)
+    return _Model(_regression_model(terms, description.score.intercept), [_predicted(score)], outputs)
+
+
+def _regression_model(terms: Sequence[str], intercept: float) -> Element:
+    predictors = [element("NumericPredictor", name=name, coefficient=1) for name in terms]
+    table = element("RegressionTable", *predictors, intercept=intercept)
+    return element("RegressionModel", table, functionName="regression")
 
 
 def _tree(description: ModelDescription, formulas: Formulas) -> _Model:
+    terms = description.score.terms
+    body = _tree_model(cast(InputSplit, terms[0].value) if terms else 0.0, description.score.intercept, formulas)
+    score = formulas.reserve("score")
+    return _Model(body, [_predicted(score)], formulas.decisions(score)[0])
+
+
+def _tree_model(root: BranchValue, intercept: float, formulas: Formulas) -> Element:
     def node(conditions: list[Condition], outcome: BranchValue) -> Element:
         test = predicate(conditions, formulas.input_names)
         if not isinstance(outcome, InputSplit):
-            return element("Node", test, score=outcome + description.score.intercept)
+            return element("Node", test, score=outcome + intercept)
         children = [node([condition], branch) for condition, branch in outcome.cases]
         return element("Node", test, *children, node([], outcome.otherwise))
 
+    return element("TreeModel", node([], root), functionName="regression", missingValueStrategy="none")
+
+
+def _sum_of_models(description: ModelDescription, formulas: Formulas) -> _Model:
+    """Build a MiningModel. It adds up one regression for the linear terms, and a tree for each other term."""
     terms = description.score.terms
-    root = node([], cast(InputSplit, terms[0].value) if terms else 0.0)
+    linear = [term for term in terms if isinstance(term.value, LinearTerm)]
+    models = [_regression_model(formulas.terms(linear, "score"), description.score.intercept)]
+    models[0].insert(0, _schema(cast(LinearTerm, term.value).input for term in linear))
+    for root in (term.value for term in terms if isinstance(term.value, InputSplit)):
+        models.append(_tree_model(root, 0, formulas))
+        models[-1].insert(0, _schema(split.input for split in choices(root)))
+    segments = [element("Segment", element("True"), model, id=place) for place, model in enumerate(models, start=1)]
+    segmentation = element(
+        "Segmentation", *segments, multipleModelMethod="sum", missingPredictionTreatment="returnMissing"
+    )
     score = formulas.reserve("score")
-    body = element("TreeModel", root, functionName="regression", missingValueStrategy="none")
+    body = element("MiningModel", segmentation, functionName="regression")
     return _Model(body, [_predicted(score)], formulas.decisions(score)[0])
 
 
@@ -216,4 +243,6 @@ _MODELS: dict[str, Callable[[ModelDescription, Formulas], _Model]] = {
     **dict.fromkeys(SCORECARD_KINDS, _scorecard),
     "linear": _regression,
     "tree": _tree,
+    "boosting": _sum_of_models,
+    "blend": _sum_of_models,
 }

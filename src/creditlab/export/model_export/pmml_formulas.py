@@ -1,6 +1,7 @@
 """Formulas and conditions as PMML elements."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from xml.etree.ElementTree import Element
 
 from sqlglot import exp
@@ -9,6 +10,7 @@ from .description import Condition
 from .expressions import Expression
 from .inputs import Input
 
+_MOST_NESTED = 20
 _FUNCTIONS: dict[type, str] = {
     exp.Add: "+",
     exp.Sub: "-",
@@ -94,13 +96,22 @@ def expression(formula: Expression, as_numbers: Mapping[str, str]) -> Element:
             case exp.Is():
                 return apply("isMissing", translate(node.this))
             case exp.Case():
-                result = translate(node.args["default"])
-                for when in reversed(node.args["ifs"]):
-                    result = apply("if", translate(when.this), translate(when.args["true"]), result)
-                return result
+                whens = [(translate(when.this), translate(when.args["true"])) for when in node.args["ifs"]]
+                return _first_that_holds(whens, translate(node.args["default"]))
         raise TypeError(f"PMML has no {type(node).__name__}")
 
     return translate(formula)
+
+
+def _first_that_holds(whens: Sequence[tuple[Element, Element]], otherwise: Element) -> Element:
+    """Return the value of the first test that holds. A long list is halved, since XML readers limit their depth."""
+    if len(whens) > _MOST_NESTED:
+        first, second = whens[: len(whens) // 2], whens[len(whens) // 2 :]
+        in_first = apply("or", *(deepcopy(test) for test, _ in first))
+        return apply("if", in_first, _first_that_holds(first[:-1], first[-1][1]), _first_that_holds(second, otherwise))
+    for test, value in reversed(whens):
+        otherwise = apply("if", test, value, otherwise)
+    return otherwise
 
 
 def predicate(conditions: Sequence[Condition], names: Mapping[Input, str]) -> Element:
