@@ -7,10 +7,10 @@ import posixpath
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +22,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from ...errors import CreditlabError, UserError, unknown
 from ...scoring.values import name_key
 from .environment import our_mlflow_settings
-from .local_database import ARTIFACTS, DATABASE_TAG, fast_commits, flush, is_read_only, make_ready, private_copy
-from .location import database_file, redact, registry_uri, sqlite_uri, tracking_uri
+from .local_database import DATABASE_TAG, fast_commits, flush, is_read_only, make_ready, private_copy
+from .location import ARTIFACTS, WORK_FOLDER, database_file, redact, registry_uri, sqlite_uri, tracking_uri
 from .mlflow_api import (
     DatasetInput,
     Metric,
@@ -113,7 +113,7 @@ class Store:
     def lock(self, *names: str) -> FileLock:
         """Return a lock against this user's other processes on this machine, in whichever folder they run."""
         self._require_writable()
-        folder = self.file.parent / ".creditlab" if self.file else user_cache_path("creditlab")
+        folder = self.file.parent / WORK_FOLDER if self.file else user_cache_path("creditlab")
         (folder / "locks").mkdir(parents=True, exist_ok=True)
         return FileLock(folder / "locks" / hashlib.sha256(repr(names).encode()).hexdigest()[:32])
 
@@ -149,7 +149,14 @@ class Store:
 
     def experiments(self) -> dict[str, str]:
         """Return the ids of creditlab's experiments, by name."""
-        return {one.name: one.experiment_id for one in self.client.search_experiments() if _TARGET_TAG in one.tags}
+        return {one.name: one.experiment_id for one in self._our_experiments()}
+
+    def experiment_tags(self, prefix: str) -> set[str]:
+        """Return the values of the tags whose names begin with `prefix`, on all of creditlab's experiments."""
+        return {value for one in self._our_experiments() for key, value in one.tags.items() if key.startswith(prefix)}
+
+    def _our_experiments(self) -> list[Any]:
+        return _all_pages(partial(self.client.search_experiments, filter_string=f"tags.`{_TARGET_TAG}` LIKE '%'"))
 
     def name_of(self, run: str) -> str:
         """Return the current name of the run's experiment, which may differ from the name in its files."""
@@ -167,14 +174,8 @@ class Store:
     def runs(self, experiment: str, *, deleted_too: bool = False, **tags: str) -> list[Run]:
         """Return the runs with these `creditlab.` tags, newest first. The values must never be users' text."""
         where = " and ".join(f"tags.`creditlab.{name}` = '{value}'" for name, value in tags.items())
-        found: list[Run] = []
-        token = None
         view = ViewType.ALL if deleted_too else ViewType.ACTIVE_ONLY
-        while True:
-            page = self.client.search_runs([experiment], where, view, max_results=1_000, page_token=token)
-            found += map(_run_of, page)
-            if not (token := page.token):
-                return found
+        return list(map(_run_of, _all_pages(self.client.search_runs, [experiment], where, view)))
 
     @cached_property
     def source_tags(self) -> dict[str, str]:
@@ -246,6 +247,16 @@ class Store:
             if name in present or (present and not name):
                 raise
             return None
+
+
+def _all_pages(search: Callable[..., Any], *arguments: Any) -> list[Any]:
+    found: list[Any] = []
+    token = None
+    while True:
+        page = search(*arguments, max_results=1_000, page_token=token)
+        found += page
+        if not (token := page.token):
+            return found
 
 
 def _run_of(run: Any) -> Run:

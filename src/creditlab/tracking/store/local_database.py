@@ -16,9 +16,8 @@ from filelock import FileLock
 from sqlalchemy import Engine, event
 
 from ...errors import UserError
-from .location import is_network_path, sqlite_uri
+from .location import ARTIFACTS, WORK_FOLDER, is_network_path, sqlite_uri
 
-ARTIFACTS = "mlruns"
 DATABASE_TAG = "creditlab.database_folder"  # on an experiment: where the store was when its paths were written
 # MLflow stores these paths absolute, and has no call that changes them.
 _PATH_COLUMNS = (
@@ -84,7 +83,7 @@ def make_ready(file: Path) -> None:
         raise UserError(
             f"MLflow cannot keep its files under {file.drive}. Give that share a drive letter, and work from there."
         )
-    work = file.parent / ".creditlab"
+    work = file.parent / WORK_FOLDER
     work.mkdir(parents=True, exist_ok=True)
     with FileLock(work / "store.lock"):
         if file.exists():

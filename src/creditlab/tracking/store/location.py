@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+ARTIFACTS = "mlruns"
+WORK_FOLDER = ".creditlab"
 _SQLITE = "sqlite:///"
 _SCRATCH_STORE: ContextVar[str | None] = ContextVar("scratch_store", default=None)
 
@@ -58,7 +60,13 @@ def is_network_path(path: Path) -> bool:
 def work_folder() -> Path:
     """Return the folder for checkpoints and prepared folds: beside a local store, or else in the working folder."""
     file = database_file(tracking_uri())
-    return (file.parent if file else Path.cwd()) / ".creditlab"
+    return (file.parent if file else Path.cwd()) / WORK_FOLDER
+
+
+def store_paths() -> list[Path]:
+    """Return the files and folders on this machine that belong to the store."""
+    files = [file for uri in (tracking_uri(), registry_uri()) if (file := database_file(uri))]
+    return [work_folder(), *files, *(file.parent / ARTIFACTS for file in files)]
 
 
 _AFTER_USER = re.compile(
