@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...display.blocks import Answer, Block, Details
-from ...errors import UserError
-from ...export.files import atomic_write, check_destination
-from ...invocation import option
 from ...models.scorecard.bins_writer import bins_text
 from ...tracking.store.client import open_store
+from ..common.destination import EditableDestination
 from ..common.resolver import find_latest
 from ..load.result import LoadedSearch
 
@@ -40,15 +38,8 @@ def bins(name: str, path: str | Path, *, model: str | None = None, force: bool =
         model: The label of a scorecard. By default it is the latest scorecard.
         force: Whether to overwrite a file whose content differs.
     """
-    path = Path(path)
-    check_destination(path, (".yaml", ".yml"))
+    destination = EditableDestination(path, (".yaml", ".yml"), force=bool(force))
     with open_store() as store:
-        result = BinsResult.from_stored(find_latest(store, name, "scorecard", model), path=path)
-    content = bins_text(result.model).encode()
-    if path.exists() and not force and path.read_bytes() != content:
-        raise UserError(
-            f"'{path}' exists, and may hold your edits. Choose another name, or replace it with {option('force')}."
-        )
-    with atomic_write(path) as draft:
-        draft.write_bytes(content)
+        result = BinsResult.from_stored(find_latest(store, name, "scorecard", model), path=destination.path)
+    destination.write(bins_text(result.model).encode())
     return result

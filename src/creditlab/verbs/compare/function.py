@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...export.files import check_destination
 from ...tracking.store.client import open_store
+from ..common.destination import Destination
 from ..common.ranking import compare_stored
 from .result import FORMATS, Ranking
 
@@ -28,12 +28,11 @@ def compare(
         models: The labels or families to rank. By default all are ranked.
         output: A file to write: the report (.html) or the table (.csv, .json).
     """
-    path = None if output is None else Path(output)
-    if path:
-        check_destination(path, FORMATS)
+    destination = None if output is None else Destination(output, FORMATS)
+    path = destination.path if destination else None
     only = [models] if isinstance(models, str) else models
     with open_store() as store:
         ranking = Ranking(compare_stored(store, name, by, split, against=against, models=only), written=path)
-    if path:
-        ranking.save(path)
+    if destination:
+        destination.write(ranking._content(destination.path))
     return ranking

@@ -9,7 +9,6 @@ import pandas as pd
 
 from ...display.blocks import Answer, Block, Details, Heading, Table, Text
 from ...display.result import Result
-from ...export.files import atomic_write, check_destination
 from ...export.tables.spreadsheets import to_csv
 from ...invocation import option
 from ...report.fairness import audit_blocks, groups_table, lowest_impact_ratio
@@ -18,6 +17,7 @@ from ...report.ranking.tables import further_tables, leaderboard_blocks, ranking
 from ...report.ranking.verdict import answer_blocks, verdict, why_the_blend_leads
 from ...tracking.store.client import open_store
 from ...validation.ranking.comparison import Comparison
+from ..common.destination import Destination
 
 FORMATS = (".html", ".csv", ".json")
 _BRIEF_MODELS = 20
@@ -64,13 +64,10 @@ class Ranking(Result):
         Args:
             path: The file, whose extension chooses the report (.html) or the table (.csv, .json).
         """
-        path = Path(path)
-        check_destination(path, FORMATS)
-        content = self._content(path.suffix.lower())
-        with atomic_write(path) as draft:
-            draft.write_bytes(content)
+        Destination(path, FORMATS).write(self._content(Path(path)))
 
-    def _content(self, extension: str) -> bytes:
+    def _content(self, path: Path) -> bytes:
+        extension = path.suffix.lower()
         if extension == ".csv":
             return to_csv(self.table)
         if extension == ".json":

@@ -9,7 +9,6 @@ import numpy as np
 from ...data.schema.metadata_columns import MetadataColumns
 from ...data.sources.policy_tables import MOST_GRADES
 from ...errors import UserError
-from ...export.files import TABLE_WRITERS, check_destination, write_table
 from ...invocation import option
 from ...models import complexity
 from ...report.policy import OLD_OUTCOMES
@@ -28,6 +27,7 @@ from ...validation.ranking.comparison import rank
 from ...validation.ranking.rows import RankingRow, find_rows
 from ..common.arguments import Rows, Settings, check_share
 from ..common.deciding_model import deciding_model
+from ..common.destination import TABLE_FORMATS, Destination, EditableDestination
 from ..common.later_request import LaterRequest
 from ..common.ranking import latest_summaries
 from ..common.resolver import ResolvedModel, resolve_model
@@ -72,14 +72,18 @@ def cutoff(
         raise UserError(
             f"A scale has from 2 to {MOST_GRADES} grades, not {grade_count}. Change {option('grade_count')}."
         )
-    for path in filter(None, (output, propose_grades)):
-        check_destination(Path(path), TABLE_WRITERS, request.source.path if request else None)
+    source = request.source.path if request else None
+    table_file = Destination(output, TABLE_FORMATS, source) if output else None
+    scale_file = EditableDestination(propose_grades, TABLE_FORMATS, source) if propose_grades else None
+    if table_file and scale_file and table_file.path.resolve() == scale_file.path.resolve():
+        raise UserError(f"{option('output')} and {option('propose_grades')} name the same file. Change one.")
     with open_store() as store:
         resolved = resolve_model(store, name, model=model, or_leader=True)
         result = _study(name, resolved, request, against, approve, grade_count)
-    for file, table in ((output, result.table), (propose_grades, result.proposed_grades)):
+    # The scale comes first, since only now can it be refused.
+    for file, table in ((scale_file, result.proposed_grades), (table_file, result.table)):
         if file:
-            write_table(Path(file), [table])
+            file.write_table([table])
     return replace(result, _table_file=output, _grades_file=propose_grades)
 
 

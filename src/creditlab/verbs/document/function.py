@@ -1,12 +1,11 @@
 """Writing the development document of a model. It reads no data file, and changes nothing in the store."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from ...errors import UserError
-from ...export.files import check_destination
 from ...invocation import option
 from ...tracking.store.client import open_store
+from ..common.destination import Destination
 from ..common.resolver import resolve_model
 from .gather import gather
 from .page import document_page
@@ -34,16 +33,15 @@ def document(
         run: The run id of a search to document instead, or its first characters.
         version: A registered version to document instead, with its policy.
     """
-    if path is not None:
-        check_destination(Path(path), [".html"], Path(notes) if notes else None)
+    destination = None if path is None else Destination(path, [".html"], notes)
     remarks = "" if notes is None else _read_notes(Path(notes))
     with open_store() as store:
         resolved = resolve_model(store, name, model=model, run=run, version=version, or_leader=True)
         data = gather(name, resolved, remarks)
-        result = DocumentResult(document_page(data), data, resolved.description)
-    if path is not None:
-        result.save(path)
-    return replace(result, _written=path)
+        result = DocumentResult(document_page(data), data, resolved.description, path)
+    if destination:
+        destination.write(result.html.encode())
+    return result
 
 
 def _read_notes(path: Path) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...display.blocks import Answer, Block, Details, Heading, Text
 from ...display.result import Result
-from ...export.files import write_page
+from ..common.destination import Destination
 from .data import DocumentData
 from .gaps import find_gaps, gaps_frame, gaps_table, topics_text
 from .sections.record import uses_of_test_set_text
@@ -47,7 +47,7 @@ class DocumentResult(Result):
         Args:
             path: The file to write (.html).
         """
-        write_page(Path(path), self.html)
+        Destination(path, [".html"]).write(self.html.encode())
 
     def blocks(self) -> Iterator[Block]:
         data, gaps, found = self._data, find_gaps(self._data), self.concerns

@@ -9,7 +9,6 @@ from ...config import MonitorLimits
 from ...data.dataset import canonical_bytes, digest
 from ...data.schema.metadata_columns import MetadataColumns
 from ...display.html.page import render_page
-from ...export.files import check_destination
 from ...tracking.registry.champion import Champion, load_champion
 from ...tracking.runs.monitoring_runs import log_monitoring, monitoring_history
 from ...tracking.store.client import open_store
@@ -18,6 +17,7 @@ from ...validation.monitoring import Baseline, assess
 from ...validation.monitoring.diagnosis import diagnose
 from ..common.arguments import Rows, Settings
 from ..common.deciding_model import deciding_model
+from ..common.destination import Destination
 from ..common.later_request import LaterRequest, data_keys_and_limits
 from ..common.later_rows import read_later_rows
 from ..common.row_source import bad_input_as_user_error
@@ -48,12 +48,11 @@ def monitor(
     data_keys, overrides = data_keys_and_limits(settings)
     limits = Composer(config_dir).limits(overrides)
     request = LaterRequest.from_arguments(rows, by, data_keys)
-    if output is not None:
-        check_destination(Path(output), [".html"], request.source.path)
+    destination = None if output is None else Destination(output, [".html"], request.source.path)
     with open_store() as store, bad_input_as_user_error():
         result = _monitor(load_champion(store, name), request, limits.monitor)
-    if output is not None:
-        result.save(output)
+    if destination:
+        destination.write(result._page.encode())
     return replace(result, _written=output)
 
 

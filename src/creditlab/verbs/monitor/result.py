@@ -9,8 +9,8 @@ import pandas as pd
 from ...display.blocks import Answer, Block, Text
 from ...display.result import Result
 from ...errors import Refused
-from ...export.files import write_page
 from ...validation.monitoring.tables import moves_frame, periods_frame, readings_frame
+from ..common.destination import Destination
 from .blocks import monitoring_blocks
 from .report import MonitoringReport
 from .text import checks_summary, look_at, monitoring_verdict
@@ -100,7 +100,7 @@ class MonitoringResult(Result):
         Args:
             path: The file to write (.html).
         """
-        write_page(Path(path), self._page)
+        Destination(path, [".html"]).write(self._page.encode())
 
     def raise_if_failed(self) -> None:
         """Raise `Refused` if a check failed or there were too few rows, where the command exits with status 3."""

@@ -22,6 +22,7 @@ from ...search.search import Search
 from ...search.setup import Setup
 from ...tasks import Binary
 from ...tracking.formats.upgrades import method_of
+from ...tracking.runs.data_files import record_data_files
 from ...tracking.runs.search_runs import RunContent, SearchRuns, WantedSearch, mark_killed, searches_with, tagged
 from ...tracking.runs.settings import Fingerprint, fingerprint
 from ...tracking.runs.stored_search import StoredSearch
@@ -56,6 +57,7 @@ class TrackedSearch:
     def __post_init__(self) -> None:
         table = self.setup.dataset.table
         self.experiment = self.store.experiment_for(table.name, " with ".join(table.target.names))
+        record_data_files(self.store, self.experiment, self.setup.config.data)
 
     def run(self, earlier: Sequence[SearchSummary] | None) -> SearchSummary:
         """Return the search's summary. `earlier` are this command's previous searches, or None if it has only one."""
