@@ -1,6 +1,7 @@
 """The user's own columns come out as they went in, or the command refuses."""
 
 import datetime
+import os
 import subprocess
 import sys
 from decimal import Decimal
@@ -12,7 +13,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from creditlab.errors import UserError
-from creditlab.export.files import TABLE_WRITERS, atomic_write, check_destination
+from creditlab.export.files import TABLE_WRITERS, atomic_write, check_destination, write_table
 from creditlab.export.parts import clear_abandoned
 from helpers import loans
 from models_in_memory import RIDGE, model_of, predict
@@ -107,6 +108,54 @@ def test_a_later_chunk_may_widen_a_columns_type(tmp_path, first, second, written
     chunks = [pd.DataFrame({"a": cells}, dtype=object) for cells in (first, second)]
     TABLE_WRITERS[".parquet"](tmp_path / "out.parquet", chunks)
     assert pq.read_table(tmp_path / "out.parquet")["a"].to_pylist() == written
+
+
+def test_a_replaced_file_keeps_its_permissions_and_a_link_is_followed(tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    real, link = tmp_path / "elsewhere" / "scores", tmp_path / "out.csv"
+    link.symlink_to(real)
+    write_table(link, [pd.DataFrame({"a": [1]})])
+    real.chmod(0o640)
+    if os.geteuid() == 0:
+        os.chown(real, 1234, 5678)
+    os.utime(real, (0, 0))
+    before = real.stat()
+    write_table(link, [pd.DataFrame({"a": [2]})])
+    after = real.stat()
+    assert (link.readlink(), real.read_text()) == (real, "a\n2\n")
+    assert (after.st_mode, after.st_uid, after.st_gid) == (before.st_mode, before.st_uid, before.st_gid)
+    assert after.st_mtime > 0
+
+
+def test_only_a_regular_file_is_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "piped.csv").symlink_to("pipe")
+    (tmp_path / "loop.csv").symlink_to("loop.csv")
+    for name in ("piped.csv", "loop.csv"):
+        with pytest.raises(UserError, match="not a regular file"):
+            check_destination(tmp_path / name, TABLE_WRITERS)
+
+
+WITH_LITTLE_ROOM = """
+import gc, pathlib, resource, pandas as pd, xlsxwriter
+from creditlab import CreditlabError
+from creditlab.export.files import write_table
+resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+for name, rows in [("out.xlsx", 1), ("out.xlsx", 5000), ("out.csv", 5000), ("out.parquet", 5000)]:
+    try:
+        write_table(pathlib.Path(name), [pd.DataFrame({"a": range(rows)})])
+    except CreditlabError as error:
+        print(error)
+    gc.collect()
+"""
+
+
+@pytest.mark.slow
+def test_a_disk_without_room_gets_a_message_and_keeps_the_earlier_file(tmp_path):
+    (tmp_path / "out.xlsx").write_text("earlier")
+    done = subprocess.run([sys.executable, "-Bc", WITH_LITTLE_ROOM], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stderr, done.stdout.count("Free some space")) == ("", 4)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out.xlsx": "earlier"}
 
 
 def test_an_output_that_cannot_be_written_is_named_at_once(tmp_path):

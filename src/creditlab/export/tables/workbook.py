@@ -1,7 +1,9 @@
 """Scored rows as a workbook. What a cell's own types cannot hold exactly is written as text."""
 
 import datetime
+import io
 import math
+import traceback
 from collections.abc import Iterable
 from decimal import Decimal
 from pathlib import Path
@@ -28,9 +30,25 @@ class _AllDigits(float):
 
 
 def write_workbook(path: Path, chunks: Iterable[pd.DataFrame]) -> None:
+    from xlsxwriter.exceptions import FileCreateError, FileSizeError
+
+    # After a failure XlsxWriter leaves its archive open. On a full disk, closing that would print a traceback.
+    packed = io.BytesIO()
+    try:
+        _write_sheet(packed, path.parent, chunks)
+    except FileCreateError as error:
+        cause = error.args[0]  # the system's own error
+        traceback.clear_frames(cause.__traceback__)  # closes the archive while `packed` is still open
+        raise cause from None
+    except FileSizeError:
+        raise UserError("The output is too large for a workbook. Write .csv or .parquet instead.") from None
+    path.write_bytes(packed.getbuffer())
+
+
+def _write_sheet(packed: io.BytesIO, scratch: Path, chunks: Iterable[pd.DataFrame]) -> None:
     from xlsxwriter import Workbook
 
-    with Workbook(path, {"constant_memory": True, "tmpdir": str(path.parent)}) as book:
+    with Workbook(packed, {"constant_memory": True, "tmpdir": str(scratch)}) as book:
         sheet = book.add_worksheet("scored")
         formats = {name: book.add_format({"num_format": code}) for name, code in _FORMATS.items()}
         row = 0
