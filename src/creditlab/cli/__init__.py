@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import __version__
+from ..data.sources.credentials import redact
 from ..errors import CreditlabError, Refused
 from ..invocation import as_command
-from ..tracking.store.location import redact
 from ..verbs import FUNCTIONS
 from .arguments import Command, flags_of, parse
 from .process import set_up_process

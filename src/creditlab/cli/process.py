@@ -9,8 +9,8 @@ import signal
 import sys
 import warnings
 
+from ..data.sources.credentials import redact
 from ..tracking.store.environment import mlflow_variables
-from ..tracking.store.location import redact
 
 
 def set_up_process(verbose: bool) -> None:

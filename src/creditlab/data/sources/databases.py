@@ -13,6 +13,7 @@ import pandas as pd
 from ...errors import UserError
 from ..files.grid import CHUNK_BYTES, CHUNK_CELLS, column_names
 from ..files.request import Request
+from .credentials import redact
 from .limits import check_bytes, check_shape
 
 URL_VARIABLE = "CREDITLAB_DATA_URL"
@@ -93,17 +94,9 @@ def _fetch(address: Any, query: str, request: Request) -> Iterator[pd.DataFrame]
             "for PostgreSQL, pip install 'creditlab[postgres]'."
         ) from None
     except (exc.SQLAlchemyError, ValueError, TypeError) as error:
-        cause = str(getattr(error, "orig", None) or error).strip().splitlines()[0]
-        raise UserError(
-            f"The query failed: {_without_secrets(cause, address)}. Check data.url and data.query."
-        ) from None
-
-
-def _without_secrets(text: str, address: Any) -> str:
-    secrets = [value for key, value in address.query.items() if key.lower() in ("password", "pwd", "odbc_connect")]
-    for secret in filter(None, [address.password, *secrets]):
-        text = text.replace(str(secret), "***")
-    return text
+        cause = redact(str(getattr(error, "orig", None) or error), address.render_as_string(hide_password=False))
+        cause = cause.strip().partition("\n")[0]
+        raise UserError(f"The query failed: {cause}. Check data.url and data.query.") from None
 
 
 def _chunks(result: Any, names: list[str]) -> Iterator[pd.DataFrame]:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ...data.sources.credentials import redact
 from ...errors import UserError
 from ...invocation import option
 from ..runs.logged_models import ModelSource, link_version
 from ..store.client import STORE_ERRORS, Store
-from ..store.location import redact
 from ..store.mlflow_api import MlflowException, unless_missing
 from .claims import Claim, claims_among, holder_of, wait_for_turn
 from .history import Entry, Move, moves, next_key

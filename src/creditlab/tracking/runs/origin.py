@@ -8,6 +8,7 @@ from typing import Any, Self, get_type_hints
 import yaml
 
 from ...config import Config
+from ...data.sources.credentials import redact
 from ...errors import UserError
 from ...models import ENSEMBLE, FAMILIES
 from ..formats.upgrades import member_ids, method_of, upgrade_config
@@ -33,7 +34,7 @@ class Origin:
         assert run is not None
         text = search.read("config.yaml").decode()
         versions = json.loads(search.read("versions.json"))
-        return cls(run, text, _config_of(text, search), versions, _data_file(search))
+        return cls(run, redact(text), _config_of(text, search), versions, _data_file(search))
 
     @property
     def method(self) -> int:

@@ -12,12 +12,12 @@ import yaml
 from ... import __version__
 from ...config import Config
 from ...data.dataset import digest
+from ...data.sources.credentials import redact_within
 from ...models import FAMILIES
 from ...search.method import family_versions
 from ...search.setup import Setup
 from ...tasks import Binary
 from ..formats.upgrades import older_fingerprints
-from ..store.location import redact_within
 
 # These change where and how fast a search runs, or how far, but none of its numbers.
 _INCIDENTAL = (

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from ...data.sources.credentials import redact
 from ...prepare.row_metadata import RowMetadata
 from ...scoring import StoredModel
 from ...search.result import TrialScores
@@ -32,7 +33,8 @@ class StoredSearch:
     @cached_property
     def summary(self) -> SearchSummary:
         summary = SUMMARY.read(load(self, files.SUMMARY_FILE))
-        return replace(summary, label=self.store.run_name(self.run_id) or summary.given_label)
+        label = self.store.run_name(self.run_id) or summary.given_label
+        return replace(summary, label=label, command=redact(summary.command))
 
     def model(self, artifact: str = MODEL) -> StoredModel:
         return StoredModel.load(self.store.file_of(self.run_id, artifact) / DATA_FILE)

@@ -19,11 +19,12 @@ from platformdirs import user_cache_path
 from sqlalchemy import NullPool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
+from ...data.sources.credentials import redact
 from ...errors import CreditlabError, UserError, unknown
 from ...scoring.values import name_key
 from .environment import our_mlflow_settings
 from .local_database import DATABASE_TAG, fast_commits, flush, is_read_only, make_ready, private_copy
-from .location import ARTIFACTS, WORK_FOLDER, database_file, redact, registry_uri, sqlite_uri, tracking_uri
+from .location import ARTIFACTS, WORK_FOLDER, database_file, registry_uri, sqlite_uri, tracking_uri
 from .mlflow_api import (
     DatasetInput,
     Metric,
@@ -286,7 +287,7 @@ def open_store(create: bool = False) -> Iterator[Store]:
             yield store
     except STORE_ERRORS as error:
         logger.debug("The store failed", exc_info=True)
-        cause = redact(str(error)).strip().partition("\n")[0][:400]
+        cause = redact(str(error), uri).strip().partition("\n")[0][:400]
         raise CreditlabError(
             f"The store at {redact(uri)} or the disk could not be used: {cause}\n"
             "No finished work is lost. Once that is fixed, the same command continues where it stopped."

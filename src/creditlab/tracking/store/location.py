@@ -1,13 +1,13 @@
 """Where the store and our own working files are."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote
+
+from ...data.sources.credentials import redact as redact
 
 ARTIFACTS = "mlruns"
 WORK_FOLDER = ".creditlab"
@@ -67,29 +67,3 @@ def store_paths() -> list[Path]:
     """Return the files and folders on this machine that belong to the store."""
     files = [file for uri in (tracking_uri(), registry_uri()) if (file := database_file(uri))]
     return [work_folder(), *files, *(file.parent / ARTIFACTS for file in files)]
-
-
-_AFTER_USER = re.compile(
-    r"""(://[^/:\s\[]*:)
-    (?: (?!\d+\b) (?: (?!://|\s'?[\w.]+=) . )*  # a password may hold spaces, up to the next address or key
-      | \S*                                     # what begins like a port may not
-    )@""",
-    re.VERBOSE,
-)
-_NAMED = re.compile(r"(?i)(password=|pwd=)(?:\{.*?\}(?!\})|[^;\n]*(?=;)|[^&\s]+)")
-_NAMED_AND_ENCODED = re.compile(r"(?i)(password%3D|pwd%3D)(?:%7B.*?%7D(?!%7D)|(?:(?!%3B)[^&\s])+)")
-
-
-def redact(text: str) -> str:
-    """Return `text` with the password of any address in it hidden."""
-    text = _AFTER_USER.sub(r"\1***@", text)
-    return _NAMED_AND_ENCODED.sub(r"\1***", _NAMED.sub(r"\1***", text))
-
-
-def redact_within(plain: Any) -> Any:
-    """Apply `redact` to each text in nested lists and mappings."""
-    if isinstance(plain, dict):
-        return {key: redact_within(value) for key, value in plain.items()}
-    if isinstance(plain, list):
-        return [redact_within(value) for value in plain]
-    return redact(plain) if isinstance(plain, str) else plain

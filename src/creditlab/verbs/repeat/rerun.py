@@ -11,6 +11,7 @@ import pandas as pd
 from ...config import Config, DataConfig, Job
 from ...config.repetition import Repetition
 from ...data.dataset import Dataset
+from ...data.sources.credentials import MASK
 from ...errors import UserError
 from ...execution import make_executor
 from ...search.method import is_current
@@ -90,7 +91,7 @@ def _data_today(origin: Origin, given: dict[str, Any]) -> DataConfig:
     data = replace(data, **given | files)  # type: ignore[arg-type]
     if not (data.builtin or data.path or data.query):
         raise UserError("That search was given a data frame. Name a file that holds the same rows: data.path=FILE")
-    if data.url and "***" in data.url:
+    if data.url and MASK in data.url:
         raise UserError("The store keeps no password. Give the database's address again: data.url=URL")
     return data
 

@@ -7,10 +7,10 @@ from typing import Any
 import yaml
 
 from ...config import Job
+from ...data.sources.credentials import redact_within
 from ...display.blocks import Block, Code
 from ...display.result import Result
 from ...errors import require_choice
-from ...tracking.store.location import redact_within
 
 
 @dataclass(frozen=True, repr=False)

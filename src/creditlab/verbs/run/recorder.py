@@ -4,6 +4,7 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
+from ...data.sources.credentials import redact
 from ...display.formats import metric_name, params_text
 from ...display.pictures.plots import trial_png
 from ...scoring import StoredModel
@@ -14,7 +15,6 @@ from ...search.study import seconds_of
 from ...search.trials import Listener, Trial
 from ...tracking.formats.model_folder import model_files
 from ...tracking.runs.search_runs import RunContent, SearchRuns, tagged
-from ...tracking.store.location import redact
 from ...validation.cross_validation.out_of_fold import OutOfFold
 from .progress import Progress
 

@@ -1,7 +1,7 @@
 """MLflow's UI on this store."""
 
+from ...data.sources.credentials import redact
 from ...tracking.store.client import open_store
-from ...tracking.store.location import redact
 from ...tracking.store.ui_server import require_free, run_ui
 from ..common.mlflow_overview import ranking_page
 
