@@ -8,11 +8,13 @@ import pyarrow.parquet as pq
 import pytest
 from sqlalchemy import NullPool, create_engine
 
+from creditlab.config import Job
 from creditlab.data.files import Request, joined
 from creditlab.data.sources import limits
 from creditlab.data.sources.databases import URL_VARIABLE, read_query
 from creditlab.errors import UserError
-from helpers import dataset_of, loans
+from creditlab.verbs.run.job import prepare_job
+from helpers import config_of, dataset_of, loans
 from servers import PASSWORD, postgres  # noqa: F401
 
 
@@ -56,6 +58,15 @@ def test_a_bad_address_is_refused_without_its_password(tmp_path):
         with pytest.raises(UserError) as refusal:
             fetch(address, "select 1")
         assert "sesame" not in str(refusal.value)
+
+
+def test_one_query_on_two_databases_gives_each_its_own_rows(tmp_path):
+    sizes = {f"sqlite:///{tmp_path / name}": rows for name, rows in [("north.db", 200), ("south.db", 300)]}
+    for address, rows in sizes.items():
+        loans(rows).to_sql("book", create_engine(address, poolclass=NullPool), index=False)
+    keys = "data=sql", "data.query=select * from book", "data.target=default", "model=baseline"
+    ready = prepare_job(Job([config_of(*keys, f"data.url={address}") for address in sizes]))
+    assert [len(setup.dataset.table.y) for setup, _ in ready] == [200, 300]
 
 
 @pytest.mark.team

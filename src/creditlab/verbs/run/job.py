@@ -2,11 +2,12 @@
 
 import logging
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 import pandas as pd
 
 from ...config import Job
+from ...data.sources.credentials import redact
 from ...errors import SearchFailed, UserError, cause_of, listing
 from ...execution import Executor
 from ...models import BASELINE, ENSEMBLE, suits
@@ -16,7 +17,6 @@ from ...search.setup import Setup, set_up
 from ...tracking.runs.search_runs import tagged
 from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import Store, open_store
-from ...tracking.store.location import redact
 from ...validation.policy.study import Cutoff
 from ...validation.ranking.comparison import Comparison, rank
 from ...validation.summary import SearchSummary
@@ -48,7 +48,8 @@ def prepare_job(job: Job, frame: pd.DataFrame | None = None) -> list[tuple[Setup
     read: dict[str, ProfiledDataset] = {}
     ready = []
     for config in job.searches:
-        key = repr([config.data, config.seed, config.folds, config.test_size, config.threshold])
+        # The data's own repr leaves out its address.
+        key = repr([asdict(config.data), config.seed, config.folds, config.test_size, config.threshold])
         if key not in read:
             read[key] = profile_dataset(config, frame)
         profiled = read[key]
