@@ -41,6 +41,46 @@ def test_keys_and_the_file_may_stand_on_either_side_of_a_flag():
     assert (str(flags["rows"]), flags["settings"]) == ("new.csv", ["data.sheet=2"])
 
 
+ADDRESS = "data.url=postgresql://ann:s3cret@127.0.0.1/book"
+
+
+def test_a_key_ends_a_flags_values():
+    query = "data.query=select * from book"
+    flags = parse(["export", "loans", "-o", "m.sql", "--keep", "id", "age", ADDRESS, query]).flags
+    assert (flags["keep"], flags["settings"]) == (["id", "age"], [ADDRESS, query])
+    flags = parse(["predict", "loans", "-o", "o.csv", "--times", "12", "data.sheet=2"]).flags
+    assert (flags["times"], flags["rows"], flags["settings"]) == ([12], None, ["data.sheet=2"])
+    flags = parse(["run", "folds=2", "--info", "model=svm", "folds=3"]).flags
+    assert (flags["info"], flags["settings"]) == ("all", ["folds=2", "model=svm", "folds=3"])
+    flags = parse(["recalibrate", "loans", "gates.max_odds_shift=4", "--rate", "0.1"]).flags
+    assert (flags["rows"], flags["settings"]) == (None, ["gates.max_odds_shift=4"])
+
+
+def test_a_value_may_hold_an_equals_sign():
+    flags = parse(["predict", "loans", "-o", "month=5/out.csv", "month=5/new.csv"]).flags
+    assert (str(flags["output"]), str(flags["rows"]), flags["settings"]) == ("month=5/out.csv", "month=5/new.csv", [])
+    assert parse(["promote", "loans", "--reason=gates.x=1 was agreed"]).flags["reason"] == "gates.x=1 was agreed"
+    assert parse(["compare", "loans", "--models", "C=1", "--models=C=2"]).flags["models"] == ["C=1", "C=2"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        f"promote loans --reason {ADDRESS}",
+        f"export loans -o m.sql --table {ADDRESS}",
+        f"export loans -o m.sql --keep {ADDRESS.removeprefix('data.')}",
+        f"compare loans --models svm {ADDRESS}",
+        f"history loans {ADDRESS}",
+        f"example {ADDRESS}",
+        f"run --repeat {ADDRESS}",
+    ],
+)
+def test_a_misplaced_key_is_refused_without_its_password(tmp_path, words):
+    said = Folder(tmp_path).call(*words.split(), status=2).err
+    assert said.startswith("usage:")
+    assert "s3cret" not in said
+
+
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [("creditlab pr", {"predict", "promote"}), ("creditlab promote --rea", {"--reason", "--reason-texts"})],
