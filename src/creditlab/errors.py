@@ -35,6 +35,10 @@ class TrialFailed(Exception):
     """One candidate cannot be fitted. The search records the cause and goes on."""
 
 
+class Notice(UserWarning):
+    """Something was done that the user did not ask for, and must know. The command prints it to standard error."""
+
+
 def cause_of(error: Exception) -> str:
     """Return an error's message, with its type unless the error is one of ours."""
     return str(error) if isinstance(error, TrialFailed | CreditlabError) else f"{type(error).__name__}: {error}"

@@ -8,8 +8,10 @@ import os
 import signal
 import sys
 import warnings
+from typing import Any
 
 from ..data.sources.credentials import redact
+from ..errors import Notice
 from ..tracking.store.environment import mlflow_variables
 
 
@@ -22,6 +24,7 @@ def set_up_process(verbose: bool) -> None:
         _log_to_stderr()
     else:
         _silence_libraries()
+    _show_notices()
     # This process mostly waits for the workers, and its idle BLAS threads would spin on their cores.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     # Imports and MLflow make millions of objects; collecting every 700 takes a fifth of a short search.
@@ -35,6 +38,19 @@ def _silence_libraries() -> None:
     warnings.simplefilter("ignore")
     logging.getLogger().addHandler(logging.NullHandler())
     os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "CRITICAL")
+
+
+def _show_notices() -> None:
+    show_others = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if category is Notice:
+            print(f"creditlab: {message}", file=sys.stderr)
+        else:
+            show_others(message, category, *place, **more)
+
+    warnings.simplefilter("always", Notice)
+    warnings.showwarning = show
 
 
 def _log_to_stderr() -> None:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from ... import __version__
 from ..store.client import Store
-from ..store.local_database import move_run
 from ..store.mlflow_api import MlflowException
+from ..store.mlflow_internals import move_run
 
 
 def adopt_launcher_run(store: Store, experiment: str, name: str, tags: Mapping[str, str]) -> str | None:
@@ -19,9 +19,7 @@ def adopt_launcher_run(store: Store, experiment: str, name: str, tags: Mapping[s
         return None
     if run.data.tags.get("mlflow.source.type") != "PROJECT" or "creditlab.role" in run.data.tags:
         return None
-    if run.info.experiment_id != experiment:
-        if store.file is None:
-            return None
-        move_run(store.file, run_id, experiment)
+    if run.info.experiment_id != experiment and not (store.file and move_run(store.file, run_id, experiment)):
+        return None
     store.log(run_id, {}, {}, {**tags, "mlflow.runName": name, "creditlab.version": __version__})
     return run_id

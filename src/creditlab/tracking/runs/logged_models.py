@@ -43,9 +43,7 @@ def log_winner(
         params=as_params(params),
     )
     folder = f"{MODEL}/"
-    store.upload(
-        model.artifact_location, {name.removeprefix(folder): files[name] for name in files if name.startswith(folder)}
-    )
+    store.put_model_files(model, {name.removeprefix(folder): files[name] for name in files if name.startswith(folder)})
     links = {"model_id": model.model_id, "dataset_name": data.dataset.name, "dataset_digest": data.dataset.digest}
     store.client.log_batch(run_id, as_metrics(metrics, **links))
     if not (run.outputs and run.outputs.model_outputs):

@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import math
-import posixpath
 import sqlite3
 import tempfile
 import time
@@ -16,14 +15,15 @@ from typing import Any
 
 from filelock import FileLock
 from platformdirs import user_cache_path
-from sqlalchemy import NullPool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from ...data.sources.credentials import redact
 from ...errors import CreditlabError, UserError, unknown
 from ...scoring.values import name_key
+from .access import make_store_folder, make_work_folder
+from .artifacts import fetch, staged
 from .environment import our_mlflow_settings
-from .local_database import DATABASE_TAG, fast_commits, flush, is_read_only, make_ready, private_copy
+from .local_database import fast_commits, flush, is_read_only, make_ready, private_copy
 from .location import ARTIFACTS, WORK_FOLDER, database_file, registry_uri, sqlite_uri, tracking_uri
 from .mlflow_api import (
     DatasetInput,
@@ -33,10 +33,12 @@ from .mlflow_api import (
     Param,
     RunTag,
     ViewType,
-    get_artifact_repository,
     unless_missing,
 )
+from .mlflow_internals import engine_of, uploader
+from .moves import DATABASE_TAG, writable_uri
 from .provenance import source_tags
+from .schema import require_same_schema
 
 logger = logging.getLogger(__name__)
 
@@ -86,7 +88,8 @@ class Store:
         if self.file:
             if not self.read_only:
                 self._on_close.callback(flush, self.file)
-            self._on_close.enter_context(fast_commits(self.client._tracking_client.store.engine))
+            if engine := engine_of(self.client):
+                self._on_close.enter_context(fast_commits(engine))
         self._artifact_uris: dict[str, str] = {}
         self._fetched: dict[tuple[str, str], Path] = {}
 
@@ -97,8 +100,7 @@ class Store:
                 return sqlite_uri(private_copy(file, Path(tempfile.mkdtemp(dir=self._scratch))))
             make_ready(file)
         elif uri.startswith(("postgresql", "mysql", "mssql")):
-            # MLflow would retry for 100 seconds before saying that the database is down.
-            create_engine(uri, poolclass=NullPool).connect().close()
+            require_same_schema(uri)
         return uri
 
     def _require_writable(self) -> None:
@@ -127,6 +129,8 @@ class Store:
         _require_active(experiment, otherwise=" (or choose another data.name)")
         if _TARGET_TAG not in experiment.tags:
             self.client.set_experiment_tag(experiment.experiment_id, _TARGET_TAG, target)
+            if self.file:
+                self.client.set_experiment_tag(experiment.experiment_id, DATABASE_TAG, str(self.file.parent))
         elif name_key(used := experiment.tags[_TARGET_TAG]) != name_key(target):
             raise UserError(
                 f"The name '{name}' is in use for the target '{used}'. Choose another name with data.name=NAME."
@@ -207,17 +211,27 @@ class Store:
         )
 
     def put_files(self, run: str, files: Mapping[str, bytes]) -> None:
-        # The client's own call would first read the whole run back, which costs a fifth of a trial's tracking.
-        self.upload(self._artifact_uris.pop(run, "") or self.client.get_run(run).info.artifact_uri, files)
+        """Add to a run's artifacts."""
+        # Reading the whole run back would cost a fifth of a trial's tracking.
+        uri = self._artifact_uris.pop(run, "") or self.client.get_run(run).info.artifact_uri
+        self._upload(uri, files, partial(self.client.log_artifacts, run))
 
-    def upload(self, uri: str, files: Mapping[str, bytes]) -> None:
+    def put_model_files(self, model: Any, files: Mapping[str, bytes]) -> None:
+        """Add to a logged model's artifacts."""
+        self._upload(model.artifact_location, files, partial(self.client.log_model_artifacts, model.model_id))
+
+    def _upload(self, uri: str, files: Mapping[str, bytes], by_client: Callable[[str], None]) -> None:
         self._require_writable()
-        with tempfile.TemporaryDirectory(prefix="creditlab-") as folder:
-            for name, content in files.items():
-                path = Path(folder) / name
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-            get_artifact_repository(uri, self.tracking_uri).log_artifacts(folder)
+        if self.file:
+            make_store_folder(self.file.parent / ARTIFACTS, self.file)
+            uri = writable_uri(uri, self.file, self._former_folders)
+        with staged(files, uri) as folder:
+            (uploader(uri, self.tracking_uri) or by_client)(folder)
+
+    @cached_property
+    def _former_folders(self) -> set[Path]:
+        """The other folders in which a local store has been, and to which some of its paths may still lead."""
+        return {Path(folder) for folder in self.experiment_tags(DATABASE_TAG)} - {self.file and self.file.parent}
 
     def end_run(self, run: str, status: str = "FINISHED", ended: int | None = None) -> None:
         self.client.set_terminated(run, status, ended)
@@ -237,17 +251,8 @@ class Store:
 
     def download(self, uri: str, name: str = "") -> Path | None:
         """Return a local copy of what is at `uri`, or of `name` below it, or None if there is nothing."""
-        repository = unless_missing(get_artifact_repository, uri, self.tracking_uri, self.registry_uri)
-        if repository is None:
-            return None
-        try:
-            return Path(repository.download_artifacts(name, tempfile.mkdtemp(dir=self._scratch)))
-        except (MlflowException, OSError):
-            # MLflow reports a missing file as it does a broken server.
-            present = [entry.path for entry in repository.list_artifacts(posixpath.dirname(name) or None)]
-            if name in present or (present and not name):
-                raise
-            return None
+        folder = tempfile.mkdtemp(dir=self._scratch)
+        return fetch(f"{uri}/{name}" if name else uri, folder, self.tracking_uri, self.registry_uri)
 
 
 def _all_pages(search: Callable[..., Any], *arguments: Any) -> list[Any]:
@@ -284,6 +289,8 @@ def open_store(create: bool = False) -> Iterator[Store]:
     logger.debug("Opening the store at %s", redact(uri))
     try:
         with our_mlflow_settings, closing(_connect(uri)) as store:
+            if create and not store.read_only:
+                make_work_folder()
             yield store
     except STORE_ERRORS as error:
         logger.debug("The store failed", exc_info=True)

@@ -1,6 +1,5 @@
-"""The default SQLite store: creating it atomically, and updating its paths when its folder has moved."""
+"""The default SQLite store: creating it atomically, writing to it fast, and reading it without the right to write."""
 
-import hashlib
 import os
 import shutil
 import sqlite3
@@ -9,24 +8,16 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 from filelock import FileLock
 from sqlalchemy import Engine, event
 
 from ...errors import UserError
+from .access import make_store_folder, restrict_database
 from .location import ARTIFACTS, WORK_FOLDER, is_network_path, sqlite_uri
-
-DATABASE_TAG = "creditlab.database_folder"  # on an experiment: where the store was when its paths were written
-# MLflow stores these paths absolute, and has no call that changes them.
-_PATH_COLUMNS = (
-    ("experiments", "artifact_location"),
-    ("runs", "artifact_uri"),
-    ("logged_models", "artifact_location"),
-    ("model_versions", "source"),
-    ("model_versions", "storage_location"),
-)
+from .mlflow_internals import create_tables
+from .moves import follow_move
+from .schema import upgrade_copy, upgrade_with_backup
 
 
 @contextmanager
@@ -69,7 +60,8 @@ def private_copy(file: Path, folder: Path) -> Path:
         shutil.copyfile(file, copy)
         with suppress(FileNotFoundError):
             shutil.copyfile(_beside(file, "-wal"), _beside(copy, "-wal"))
-    _follow_move(copy, file.parent)
+    upgrade_copy(copy, file)
+    follow_move(copy, file.parent)
     return copy
 
 
@@ -78,80 +70,32 @@ def _beside(file: Path, ending: str) -> Path:
 
 
 def make_ready(file: Path) -> None:
-    """Create the database, or update its paths if its folder has moved."""
+    """Create the database, or else bring its schema and its paths up to date."""
     if is_network_path(file):
         raise UserError(
             f"MLflow cannot keep its files under {file.drive}. Give that share a drive letter, and work from there."
         )
-    work = file.parent / WORK_FOLDER
-    work.mkdir(parents=True, exist_ok=True)
-    with FileLock(work / "store.lock"):
+    make_store_folder(file.parent / WORK_FOLDER, file)
+    with FileLock(file.parent / WORK_FOLDER / "store.lock"):
         if file.exists():
-            _follow_move(file, file.parent)
+            upgrade_with_backup(file)
+            follow_move(file, file.parent)
         else:
-            _create(file, work)
+            _create(file)
 
 
-def move_run(file: Path, run: str, experiment: str) -> None:
-    """Put a run with no artifacts yet into another experiment, for which MLflow has no call."""
-    with closing(sqlite3.connect(file, timeout=60)) as database, database:
-        query = "SELECT artifact_location FROM experiments WHERE experiment_id = ?"
-        [(location,)] = database.execute(query, (experiment,))
-        update = "UPDATE runs SET experiment_id = ?, artifact_uri = ? WHERE run_uuid = ?"
-        database.execute(update, (experiment, f"{location}/{run}/artifacts", run))
-
-
-def _create(file: Path, work: Path) -> None:
+def _create(file: Path) -> None:
     """Create the database under another name first, since MLflow cannot recover from a kill while it makes tables."""
-    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-
-    with tempfile.TemporaryDirectory(dir=work) as folder:
+    with tempfile.TemporaryDirectory(dir=file.parent / WORK_FOLDER) as folder:
         draft = Path(folder) / file.name
         with closing(sqlite3.connect(draft)) as database:
             database.execute("PRAGMA journal_mode = WAL")
-        SqlAlchemyStore(sqlite_uri(draft), (file.parent / ARTIFACTS).as_uri()).engine.dispose()
+        # If this cannot be done here, the first client makes the tables in place.
+        create_tables(sqlite_uri(draft), (file.parent / ARTIFACTS).as_uri())
         flush(draft)
+        restrict_database(draft, file.parent)
         # A deleted database may have left its log, which SQLite would apply to this one.
         for leftover in ("-wal", "-shm"):
             _beside(file, leftover).unlink(missing_ok=True)
         draft.replace(file)
-
-
-def _follow_move(file: Path, here: Path) -> None:
-    """Point the stored paths at `here`. If some must keep the old folder, remember it for a later attempt."""
-    with closing(sqlite3.connect(file, timeout=60)) as database, database:
-        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'experiment_tags'").fetchall():
-            return
-        query = "SELECT DISTINCT value FROM experiment_tags WHERE key GLOB ? AND value != ?"
-        for (before,) in database.execute(query, (f"{DATABASE_TAG}*", str(here))).fetchall():
-            reminder = f"{DATABASE_TAG}.{hashlib.sha256(before.encode()).hexdigest()[:8]}"
-            if _rewrite_paths(database, Path(before), here):
-                database.execute("DELETE FROM experiment_tags WHERE key = ?", (reminder,))
-            else:
-                database.execute(
-                    "INSERT OR IGNORE INTO experiment_tags (key, value, experiment_id) "
-                    "SELECT ?, value, experiment_id FROM experiment_tags WHERE key = ? AND value = ?",
-                    (reminder, DATABASE_TAG, before),
-                )
-            update = "UPDATE experiment_tags SET value = ? WHERE key = ? AND value = ?"
-            database.execute(update, (str(here), DATABASE_TAG, before))
-
-
-def _rewrite_paths(database: sqlite3.Connection, old_folder: Path, new_folder: Path) -> bool:
-    """Update the stored paths, and return whether all were updated.
-
-    A database that was copied without its artifacts still reads the old ones, but writes nothing there.
-    """
-    all_updated = True
-    for table, column in _PATH_COLUMNS:
-        rows = database.execute(f"SELECT rowid, {column} FROM {table} WHERE {column} NOT NULL").fetchall()
-        for row, uri in rows:
-            path = Path(url2pathname(urlparse(uri).path) if uri.startswith("file:") else uri)
-            if not path.is_relative_to(old_folder / ARTIFACTS):
-                continue
-            moved = new_folder / path.relative_to(old_folder)
-            if table != "experiments" and not moved.exists() and os.access(path, os.R_OK):
-                all_updated = False
-            else:
-                database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (moved.as_uri(), row))
-    return all_updated
+    make_store_folder(file.parent / ARTIFACTS, file)

@@ -1,4 +1,4 @@
-"""MLflow's names, imported with telemetry off. Otherwise its import makes a client and writes an id to disk."""
+"""MLflow's public names, imported with telemetry off. Otherwise its import makes a client and writes an id to disk."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,11 +7,13 @@ from .environment import mlflow_environment
 
 with mlflow_environment():
     from mlflow import MlflowClient
+    from mlflow import __version__ as MLFLOW_VERSION
+    from mlflow.artifacts import download_artifacts, list_artifacts
     from mlflow.entities import Dataset, DatasetInput, InputTag, LoggedModelOutput, Metric, Param, RunTag, ViewType
     from mlflow.exceptions import MlflowException
-    from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 __all__ = [
+    "MLFLOW_VERSION",
     "Dataset",
     "DatasetInput",
     "InputTag",
@@ -22,7 +24,8 @@ __all__ = [
     "Param",
     "RunTag",
     "ViewType",
-    "get_artifact_repository",
+    "download_artifacts",
+    "list_artifacts",
     "unless_missing",
 ]
 

@@ -12,7 +12,7 @@ from ...composition import Override
 from ...composition.compose import GROUPS
 from ...errors import UserError
 from ...invocation import option
-from ...tracking.store.location import work_folder
+from ...tracking.store.access import make_work_folder
 
 Rows: TypeAlias = pd.DataFrame | str | Path
 Settings: TypeAlias = Mapping[str, Any] | None
@@ -81,7 +81,7 @@ def _saved_as_file(frame: pd.DataFrame) -> Path:
     from ...export.parts import part_folder
     from ...export.tables.parquet import write_parquet
 
-    folder = work_folder() / "frames"
+    folder = make_work_folder() / "frames"
     folder.mkdir(parents=True, exist_ok=True)
     with part_folder(folder) as scratch:
         draft = scratch / "draft.parquet"
