@@ -83,6 +83,14 @@ def test_a_file_that_creditlab_did_not_write_is_kept(store):
     assert_refused(lambda path: creditlab.monitor("loans", "held.csv", output=path), page, "not an earlier output")
 
 
+def test_an_output_that_was_edited_is_kept(store):
+    ranking, path = creditlab.compare("loans"), store.path / "table.csv"
+    ranking.save(path)
+    with path.open("a") as text:
+        text.write("9,the vendor's model\n")
+    assert_refused(ranking.save, path, "has been edited")
+
+
 def test_a_workbook_with_an_added_sheet_and_a_damaged_file_are_kept(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with Workbook(tmp_path / "pivot.xlsx") as book:

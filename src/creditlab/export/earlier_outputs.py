@@ -1,11 +1,14 @@
 """Telling the files that creditlab wrote, in this release or an earlier one, from all others.
 
-Only the content is used, so the answer is the same on any machine and after any copy.
+Its content tells a file's origin, on any machine and after any copy. A later edit shows only against its stamp.
 """
 
 import csv
 import filecmp
+import hashlib
 import json
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +16,31 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
+_STAMP = "user.creditlab.sha256"
 _PLACEHOLDER_BYTES = 80
 _OPENING_BYTES = 4096
 _PAGE_MARK = b"""content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src """
 _MODEL_MARK = b"exported by creditlab"
 _MARKS = {".html": _PAGE_MARK, ".sql": _MODEL_MARK, ".pmml": _MODEL_MARK}
 _UNREADABLE = (ValueError, LookupError, TypeError, csv.Error, pa.ArrowException, CalamineError)
+
+
+def stamp(path: Path) -> None:
+    """Attach a file's digest to it, where the system has extended attributes."""
+    with suppress(OSError, AttributeError):
+        os.setxattr(path, _STAMP, _digest(path))
+
+
+def was_edited(path: Path) -> bool:
+    """Return whether a file has a stamp that no longer matches it."""
+    with suppress(OSError, AttributeError):
+        return os.getxattr(path, _STAMP) != _digest(path)
+    return False
+
+
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest().encode()
 
 
 def is_placeholder(path: Path) -> bool:

@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import CreditlabError, UserError, require_choice
+from .earlier_outputs import stamp
 from .parts import clear_abandoned, part_folder
 from .tables.parquet import write_parquet
 from .tables.spreadsheets import to_csv
@@ -66,6 +67,7 @@ def atomic_write(path: Path) -> Iterator[Path]:
             yield draft
             if target.exists():
                 copy_access(target, draft)
+            stamp(draft)
             draft.replace(target)
     except OSError as error:
         if error.errno not in _NO_ROOM:

@@ -1,6 +1,6 @@
 """Where a verb writes. Every output goes through `Destination`, which holds the one rule of what it may replace.
 
-An output replaces only an earlier output. It never replaces or joins the command's inputs, a search's data, or the
+An output replaces only an earlier, unedited output. It never replaces or joins the command's inputs, a search's data, or the
 store, even where those are earlier outputs too.
 """
 
@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...errors import UserError
-from ...export.earlier_outputs import have_same_content, is_earlier_output, is_placeholder
+from ...export.earlier_outputs import have_same_content, is_earlier_output, is_placeholder, was_edited
 from ...export.files import TABLE_WRITERS, atomic_write, check_destination
 from ...invocation import option
 from ...tracking.runs.data_files import searched_files
@@ -52,10 +52,14 @@ class Destination:
 
     def _refuse_content(self) -> None:
         if not is_earlier_output(self.path):
-            raise UserError(
-                f"'{self.path}' exists and is not an earlier output of creditlab, so it is not replaced. "
-                "Choose another name, or delete that file first."
-            )
+            cause = "exists and is not an earlier output of creditlab"
+        elif was_edited(self.path):
+            cause = "has been edited since creditlab wrote it"
+        else:
+            return
+        raise UserError(
+            f"'{self.path}' {cause}, so it is not replaced. Choose another name, or delete that file first."
+        )
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
