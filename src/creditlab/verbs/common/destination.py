@@ -1,7 +1,7 @@
 """Where a verb writes. Every output goes through `Destination`, which holds the one rule of what it may replace.
 
-An output replaces only an earlier, unedited output. It never replaces or joins the command's inputs, a search's data, or the
-store, even where those are earlier outputs too.
+An output replaces only an earlier, unedited output. It never replaces or joins the command's inputs, a search's
+data, or the store, even where those are earlier outputs too.
 """
 
 import os
