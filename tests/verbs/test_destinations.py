@@ -59,6 +59,7 @@ def test_a_searchs_data_is_kept_by_any_name_and_from_any_verb(store):
         creditlab.compare("loans").save,
         lambda path: creditlab.cutoff("loans", output=path),
         lambda path: creditlab.cutoff("loans", propose_grades=path),
+        lambda path: creditlab.predict("loans", loans(3), output=path),
     ]
     for write in writers:
         for name in ("loans.csv", "held.csv", "link.csv", "twin.csv", "parts/new.csv"):
@@ -77,6 +78,8 @@ def test_a_file_that_creditlab_did_not_write_is_kept(store):
     ranking = creditlab.compare("loans")
     for name, text in OWN_FILES.items():
         assert_refused(ranking.save, store.write(name, text), "not an earlier output")
+    query = store.write("mine.sql", "select *\nfrom applicants\n")
+    assert_refused(lambda path: creditlab.export_model("loans", path), query, "not an earlier output")
     page = store.path / "notes.html"
     assert_refused(lambda path: creditlab.document("loans", path), page, "not an earlier output")
     assert_refused(lambda path: creditlab.document("loans", path, notes=path), page, "the input")

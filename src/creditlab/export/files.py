@@ -21,17 +21,13 @@ from .tables.workbook import write_workbook
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def check_destination(path: Path, extensions: Iterable[str], source: Path | None = None) -> None:
+def check_destination(path: Path, extensions: Iterable[str]) -> None:
     """Refuse an output that could not be written, before any work is done for it."""
     require_choice("extension of the output file", path.suffix.lower(), extensions)
     try:
         target = _followed(path)
         if cause := _obstacle(target):
             raise UserError(f"'{path}' cannot be written: {cause}. Choose another path.")
-        if source and source.exists() and path.exists() and path.samefile(source):
-            raise UserError(f"The output '{path}' is the input file. Choose another name.")
-        if source and source.resolve() in path.resolve().parents:
-            raise UserError(f"The output '{path}' is in the input folder. Choose another place.")
         clear_abandoned(target.parent)
         with part_folder(target.parent) as folder:
             (folder / target.name).touch()

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from ..data.sources.credentials import redact
 from ..errors import UserError, cause_of
 from ..scoring import StoredModel
 from ..tracking.registry.champion import load_version
 from ..tracking.registry.versions import Registry, Unusable, Version
 from ..tracking.store.client import open_store
-from ..tracking.store.location import redact
 
 logger = logging.getLogger(__name__)
 

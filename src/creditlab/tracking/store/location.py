@@ -7,8 +7,6 @@ from contextvars import ContextVar
 from pathlib import Path
 from urllib.parse import unquote
 
-from ...data.sources.credentials import redact as redact
-
 ARTIFACTS = "mlruns"
 WORK_FOLDER = ".creditlab"
 _SQLITE = "sqlite:///"

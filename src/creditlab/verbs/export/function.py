@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 
 from ...errors import UserError
-from ...export.files import atomic_write, check_destination
 from ...export.model_export.describe import KINDS_WITH_REASONS, describe
 from ...export.model_export.description import ModelDescription
 from ...export.model_export.pmml import SCORECARD_KINDS, write_document
@@ -19,6 +18,7 @@ from ...scoring import StoredModel
 from ...tracking.registry.versions import Unusable
 from ...tracking.store.client import open_store
 from ..common.arguments import Rows, Settings
+from ..common.destination import Destination
 from ..common.resolver import ResolvedModel, resolve_model
 from ..common.row_source import RowSource, bad_input_as_user_error
 from .result import ExportResult
@@ -54,8 +54,8 @@ def export_model(
     """
     path, source = Path(path), RowSource.if_given(verify, settings)
     checks_path = path.with_name(f"{path.name}.checks.csv")
-    check_destination(path, (".sql", ".pmml"), source.path if source else None)
-    check_destination(checks_path, (".csv",), source.path if source else None)
+    model_file = Destination(path, (".sql", ".pmml"), source.path if source else None)
+    checks_destination = Destination(checks_path, (".csv",), source.path if source else None)
     is_sql = path.suffix.lower() == ".sql"
     keep = [keep] if isinstance(keep, str) else list(dict.fromkeys(keep))
     if not is_sql and any((dialect, table, keep, source)):
@@ -83,7 +83,7 @@ def export_model(
             "This version has reason texts, but this family's reasons cannot be exported. The export has no reasons."
         )
     checks = checks_file(model, description, outputs, keep)
-    with atomic_write(path) as draft, atomic_write(checks_path) as checks_draft:
+    with model_file.draft() as draft, checks_destination.draft() as checks_draft:
         draft.write_bytes(text.encode())
         checks_draft.write_bytes(checks)
     assert champion.version is not None

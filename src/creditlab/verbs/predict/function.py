@@ -10,10 +10,10 @@ import pandas as pd
 from ...display.blocks import Answer, Block, Table, Text
 from ...display.formats import counted
 from ...display.result import Result
-from ...export.files import TABLE_WRITERS, check_destination, write_table
 from ...invocation import option
 from ...tracking.store.client import open_store
 from ..common.arguments import Rows, Settings, builtin_value
+from ..common.destination import TABLE_FORMATS, Destination
 from ..common.resolver import resolve_model
 from ..common.row_source import RowSource
 from .scoring import ChunkScorer
@@ -82,16 +82,15 @@ def predict(
         settings: The keys for reading the file, or `data.url` and `data.query` in its place.
     """
     source = RowSource.from_arguments(rows, settings)
-    if output is not None:
-        check_destination(Path(output), TABLE_WRITERS, source.path)
+    destination = None if output is None else Destination(output, TABLE_FORMATS, source.path)
     with open_store() as store:
         resolved = resolve_model(store, name, model=model)
         description = resolved.description
         scorer = ChunkScorer(resolved.model, strict, reasons=reasons, explain=explain, times=builtin_value(times))
-    if output is None:
+    if destination is None:
         scored = pd.concat(scorer.chunks(source), ignore_index=not isinstance(rows, pd.DataFrame))
     else:
-        write_table(Path(output), scorer.chunks(source))
+        destination.write_table(scorer.chunks(source))
     counts = scorer.counts
     for sentence in [*source.notes, *counts.mismatches()]:
         warnings.warn(sentence, stacklevel=2)
