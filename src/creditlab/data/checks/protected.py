@@ -1,10 +1,10 @@
 """The check for features that look like protected attributes."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 from ..dataset import Dataset
+from ..schema.column_names import name_words
 from .finding import SEVERE, WARNING, Finding
 
 _SEX, _RACE, _RELIGION, _ORIGIN = "sex", "race or ethnicity", "religion", "nationality or origin"
@@ -71,13 +71,8 @@ def protected_attribute(dataset: Dataset) -> Iterator[Finding]:
             yield Finding(WARNING if attribute in _SOMETIMES_ALLOWED else SEVERE, column.name, message)
 
 
-def _words(text: str) -> list[str]:
-    plain = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", plain).casefold())
-
-
 def _by_name(name: str) -> Iterator[str]:
-    words = _words(name)
+    words = name_words(name)
     phrase = " ".join(words)
     for attribute, pattern in _NAMES.items():
         if re.search(pattern, phrase) and not (attribute == _AGE and _NOT_A_PERSONS_AGE.search(phrase)):
@@ -91,7 +86,7 @@ def _by_categories(levels: list[str]) -> Iterator[str]:
         return
     if {level.casefold() for level in levels} - _BESIDE_M_AND_F == {"m", "f"}:
         yield _SEX
-    words = {word for level in levels for word in _words(level)}
+    words = {word for level in levels for word in name_words(level)}
     for attribute, patterns in _CATEGORIES.items():
         if all(words.intersection(pattern.split("|")) for pattern in patterns):
             yield attribute
