@@ -22,7 +22,8 @@ def duplicate_rows(dataset: Dataset) -> Iterator[Finding]:
     table = dataset.table
     order = np.concatenate([dataset.train_rows, dataset.test_rows])
     texts = [pd.factorize(table.frame[kind.name])[0][order] for kind in table.kinds if kind.kind == "free text"]
-    repeats = pd.DataFrame(np.column_stack([coded, y, *texts])).duplicated().to_numpy()
+    rows = np.column_stack([coded, y, *texts])
+    repeats = pd.DataFrame(rows).duplicated().to_numpy()
     if not repeats.any():
         return
     # With few columns, different customers look alike; shuffling each column separately shows how often.
@@ -30,13 +31,38 @@ def duplicate_rows(dataset: Dataset) -> Iterator[Finding]:
     by_chance = pd.DataFrame(shuffled).duplicated().mean()
     if repeats.mean() <= 2 * by_chance:
         return
-    in_test = repeats[len(dataset.train.y) :].mean()
+    copies = repeats.copy()
+    copies[repeats] = ~_have_near_twins(rows, repeats)
+    if not copies.any():
+        return
+    in_test = copies[len(dataset.train.y) :].mean()
     severe = in_test >= _SEVERE_SHARE and by_chance < 0.001 and dataset.metadata.groups is None
     message = (
-        f"The data has {counted(int(repeats.sum()), 'duplicate row')} ({in_test:.1%} of the test set), which can make "
+        f"The data has {counted(int(copies.sum()), 'duplicate row')} ({in_test:.1%} of the test set), which can make "
         "a model look better than it is. Remove the duplicates, or name the customer column with data.group."
     )
     yield Finding(SEVERE if severe else WARNING, "", message)
+
+
+def _have_near_twins(rows: np.ndarray, repeats: np.ndarray) -> np.ndarray:
+    """Return, for each of the `repeats` among `rows`, whether some row differs from it in exactly one column.
+
+    Where different customers come that close, equal ones are no surprise. This happens where a join found no match,
+    and left only a few coarse features. Shuffling misses it, because it parts the blanks from each other.
+    """
+    multipliers = np.random.default_rng(0).integers(0, 2**63, rows.shape[1], dtype=np.uint64) * 2 + 1
+
+    def column_hash(j: int) -> np.ndarray:
+        return pd.util.hash_array(pd.factorize(rows[:, j])[0]) * multipliers[j]
+
+    # A row's hash is the sum of its cells', so that subtracting one gives the hash of the others.
+    whole = sum(map(column_hash, range(rows.shape[1])), start=np.zeros(len(rows), dtype=np.uint64))
+    found = np.zeros(repeats.sum(), dtype=bool)
+    for j in range(rows.shape[1]):
+        others = whole - column_hash(j)
+        distinct = pd.Series(others[~repeats])
+        found |= np.isin(others[repeats], distinct[distinct.duplicated()])
+    return found
 
 
 def drift(dataset: Dataset) -> Iterator[Finding]:
