@@ -7,6 +7,7 @@ import pytest
 from creditlab.data.checks import run_checks
 from creditlab.data.dataset import load_dataset
 from helpers import config_of, dataset_of, loans, require_builtin, shared
+from loan_books import found
 
 BAD = (loans(1000)["default"] == "yes").to_numpy()
 
@@ -15,10 +16,6 @@ RNG = np.random.default_rng(0)
 
 
 LENDING_CLUB = "data.positive=[Charged Off,Default,Late (31-120 days)]"
-
-
-def found(frame, *words):
-    return {finding.key: finding for finding in run_checks(dataset_of(frame, *words))}
 
 
 def of_file(name, target, *words):
@@ -129,7 +126,7 @@ def test_repeated_customers_are_found_without_data_id(key, rate):
     panel = customers.iloc[rng.permutation(2500) % 500].assign(balance=rng.normal(size=2500))
     [finding] = [one for one in found(panel).values() if one.code == "shared_customers"]
     assert finding.blocks
-    assert finding.column == (key or "income")
+    assert finding.column == (key or "")
 
 
 def test_a_town_or_a_strong_score_is_no_customer():

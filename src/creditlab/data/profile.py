@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..errors import listing
 from ..metrics.stability import Distribution, stability_index
@@ -60,6 +61,11 @@ def correlations(values: np.ndarray) -> np.ndarray:
     scale = np.sqrt(np.maximum(squares * squares.T, 0))
     usable = (rows >= _LEAST_SHARED_ROWS) & (scale > 1e-12)
     return np.divide(products, scale, out=np.zeros(scale.shape), where=usable).clip(-1, 1)
+
+
+def rank_correlations(values: np.ndarray) -> np.ndarray:
+    """Return `correlations` of each column's ranks."""
+    return correlations(pd.DataFrame(values).rank().to_numpy())
 
 
 def make_profile(dataset: Dataset) -> Profile:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...errors import listing
 from ...scoring.values import level_key, tidy
+from .column_names import names_a_customer
 from .column_stats import MOSTLY, ColumnStats, words_among_numbers
 from .dates import is_compact_date, is_date
 
@@ -24,6 +25,7 @@ _LONG_CODE_NAME = re.compile(
     r"(?i)(?:^|[^a-z])(?:no|nr|num|ref|ssn|customer|client|account|acct|card|contract)$"
     r"|(?:number|code|phone|mobile|reference)$"
 )
+_MOST_ROWS_EACH = 500  # of a customer, on average; a mortgage has 360 months
 _WHY_NOT_DATES = "raw dates do not generalise to new rows"
 
 
@@ -42,7 +44,17 @@ def infer_kind(stats: ColumnStats, decimal: str | None) -> Kind:
         return Kind(stats.name, "constant", "it is empty")
     if stats.distinct == 1 and stats.filled == stats.rows:
         return Kind(stats.name, "constant", "every row has the same value")
+    if identifies_customers(stats):
+        return Kind(stats.name, "identifier", "row or customer numbers")
     return _kind_of_numbers(stats, decimal) if decimal else _kind_of_texts(stats)
+
+
+def identifies_customers(stats: ColumnStats) -> bool:
+    """Return whether a column is named as a customer's or a loan's identifier, and its values could be one."""
+    numbers = stats.with_point[stats.is_number]
+    if stats.distinct <= 20 or stats.filled > _MOST_ROWS_EACH * stats.distinct or (numbers % 1 > 0).any():
+        return False
+    return names_a_customer(stats.name, may_be_a_count=len(numbers) > 0 and bool((numbers < 1_000).all()))
 
 
 def _kind_of_numbers(stats: ColumnStats, decimal: str) -> Kind:
