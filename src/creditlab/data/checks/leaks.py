@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 from scipy.special import bdtr
 
 from ...metrics.classification import roc_auc
 from ..dataset import Dataset
-from ..profile import correlations, thin
+from ..profile import correlations, rank_correlations, thin
 from ..sources.builtin import SOURCES
 from .finding import SEVERE, WARNING, Finding
+from .to_date import carries_signal, is_to_date
 
 _AUC = 0.95  # the best legitimate feature of the public credit data sets reaches 0.86
 _CORRELATION = 0.98
 _CHANCE = 1e-9
 _MOST_PAIRS = 300
 _AFTER_OUTCOME = re.compile(
-    r"recover(y|ies)|(charged?|writ(e|ten))[\W_]?off|settlement|out[\W_]?prncp|total[\W_]?(rec[\W_]|pymnt)"
+    r"recover(y|ies)|(charged?|writ(e|ten))[\W_]?off|settlement"
     r"|(last|next)[\W_]?(pymnt|payment)|(default|closure|cancel\w*|churn)[\W_]?(date|reason)",
     re.IGNORECASE,
 )
@@ -53,14 +53,28 @@ def leak(dataset: Dataset) -> Iterator[Finding]:
 
 
 def after_outcome(dataset: Dataset) -> Iterator[Finding]:
-    """Find features whose names suggest that they are recorded after the outcome, which statistics can miss."""
+    """Find features whose names suggest that they are recorded after the outcome, which `leak` can miss.
+
+    Payments and balances to date are severe if they predict the target. They show that the file was extracted after
+    the loans were made, so the other such features are then severe too, if they predict it.
+    """
     builtin = dataset.table.data.builtin
     known = SOURCES[builtin].after_outcome if builtin else ()
-    for column in dataset.train.columns:
+    columns = dataset.train.columns
+    to_date = {j: carries_signal(dataset, j) for j in range(len(columns)) if is_to_date(dataset, j)}
+    for j, column in enumerate(columns):
+        is_named = j in to_date or _AFTER_OUTCOME.search(column.name)
         if column.name in known:
             message = f"'{column.name}' is known only after the outcome. Add it to data.drop before you deploy a model."
             yield Finding(WARNING, column.name, message)
-        elif _AFTER_OUTCOME.search(column.name):
+        elif to_date.get(j) or (is_named and any(to_date.values()) and carries_signal(dataset, j)):
+            what = "a payment or a balance to date" if j in to_date else "something recorded after the outcome"
+            message = (
+                f"'{column.name}' looks like {what}, and it predicts the target. "
+                "Add it to data.drop, unless it is known at the time of the decision."
+            )
+            yield Finding(SEVERE, column.name, message)
+        elif is_named:
             message = (
                 f"The name '{column.name}' suggests that it is recorded after the outcome. If so, add it to data.drop."
             )
@@ -73,7 +87,7 @@ def escalate_after_outcome(findings: list[Finding]) -> list[Finding]:
     The file was then extracted after the outcomes were known, so the other such features probably leak too.
     """
     proven = {finding.column for finding in findings if finding.code == "leak"}
-    if not any(_AFTER_OUTCOME.search(name) for name in proven):
+    if not any(finding.code == "after_outcome" and finding.column in proven for finding in findings):
         return findings
     return [
         replace(finding, severity=SEVERE) if finding.code == "after_outcome" else finding
@@ -99,8 +113,8 @@ def _tracks_amount(values: np.ndarray, y: np.ndarray) -> str | None:
     known = ~np.isnan(values)
     pair = np.column_stack([values[known], y[known]])
     # Ranks catch a logarithm, a logit or any other rising or falling function of the target.
-    for kind, columns in (("correlation", pair), ("rank correlation", pd.DataFrame(pair).rank().to_numpy())):
-        r = correlations(columns)[0, 1]
+    for kind, measure in (("correlation", correlations), ("rank correlation", rank_correlations)):
+        r = measure(pair)[0, 1]
         if abs(r) >= _CORRELATION:
             return f"its {kind} with the target is {r:.3f}"
     return None
