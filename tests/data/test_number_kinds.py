@@ -8,6 +8,7 @@ from numpy.testing import assert_array_equal
 from creditlab.config import DataConfig
 from creditlab.data.checks.codes import code_as_number
 from creditlab.data.information_value import information_value
+from creditlab.data.later.periods import PeriodRule
 from creditlab.data.profile import make_profile
 from creditlab.data.schema.dates import read_dates
 from creditlab.data.schema.learn_columns import learn_kind, learn_marks, summarise_columns
@@ -38,6 +39,13 @@ COLUMNS = {
     "month": ("date", lambda rng, n: days(rng, n).strftime("%Y%m").astype(int)),
     "opened": ("date", lambda rng, n: days(rng, n).strftime("%Y%m%d")),
     "born": ("date", lambda rng, n: days(rng, n).strftime("%d%m%Y").astype(int)),
+    "originated": ("date", lambda rng, n: days(rng, n).strftime("%m%Y")),
+    "first payment": ("date", lambda rng, n: days(rng, n).strftime("%m%Y").astype(int)),
+    "round sums": ("number", lambda rng, n: rng.choice([12_000, 22_000, 32_000, 102_000], n)),
+    "day number": ("number", lambda rng, n: rng.integers(21_935, 22_060, n)),
+    "cover": ("number", lambda rng, n: rng.choice(["000", "6", "12", "25", "30"], n)),
+    "mi_pct": ("number", lambda rng, n: rng.choice(["000", "006", "012", "025"], n)),
+    "channel": ("nominal", lambda rng, n: rng.choice(["00", "10", "20"], n)),
     "quarter": ("date", lambda rng, n: days(rng, n).to_period("Q").astype(str)),
     "period": ("date", lambda rng, n: days(rng, n).to_period("M")),
     "phone": ("identifier", lambda rng, n: rng.integers(910_000_000, 970_000_000, n)),
@@ -57,9 +65,24 @@ def test_kinds_do_not_depend_on_the_length(rows):
 
 
 def test_compact_dates_put_rows_in_order():
-    cells = pd.Series([202212, "20230115", 31012023, "2023Q2"], name="opened")
-    expected = pd.to_datetime(["2022-12-01", "2023-01-15", "2023-01-31", "2023-04-01"])
+    cells = pd.Series([202212, "20230115", 31012023, "2023Q2", "052023", 62023], name="opened")
+    expected = pd.to_datetime(["2022-12-01", "2023-01-15", "2023-01-31", "2023-04-01", "2023-05-01", "2023-06-01"])
     assert_array_equal(pd.to_datetime(read_dates(cells, None), unit="s"), expected)
+
+
+def test_months_before_years_are_split_and_monitored_in_time_order():
+    months = np.repeat([82022, 92022, 102022, 112022, 122022, 12023], 100)
+    frame = loans(600).assign(opened=months)
+    assert set(dataset_of(frame, "data.time=opened", "folds=2", "test_size=0.15").test_frame["opened"]) == {12023}
+    assert PeriodRule("opened", None).read(frame["opened"]).names[-2:] == ["122022", "12023"]
+    assert PeriodRule("opened:quarter", None).read(frame["opened"]).names == ["2022Q3", "2022Q4", "2023Q1"]
+
+
+def test_a_shortened_postcode_is_named_as_a_code():
+    codes = ["residential_zip_3", "zip3", "BorrowerZip", "postcode_prefix", "naics_2_digit"]
+    others = ["zip_median_income", "posts", "basic", "branch_visits_3"]
+    frame = loans().assign(**dict.fromkeys(codes + others, np.arange(400) % 37 + 100))
+    assert [finding.column for finding in code_as_number(dataset_of(frame))] == codes
 
 
 @pytest.mark.parametrize("safe", ["No hit", None])

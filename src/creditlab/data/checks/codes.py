@@ -9,7 +9,10 @@ from ..dataset import Dataset
 from .finding import WARNING, Finding
 
 _CODE_NAME = re.compile(
-    r"(?i)(?:^|[^a-z])(?:zip|zipcode|postcode|postal|plz|cep|sic|naics|nace|mcc|branch|code|cd|id)$|[a-z](?-i:Code)$"
+    r"(?i)(?:^|[^a-z])(?:branch|code|cd|id)$|[a-z](?-i:Code)$"
+    # These are often cut short, as in zip3 and postcode_prefix.
+    r"|(?:^|[^a-z]|(?-i:(?<=[a-z])(?=[A-Z])))(?:zip|post(?=[\W_]?code)|postal|plz|cep|sic|naics|nace|mcc)"
+    r"(?:[\W_]*(?:\d|code|prefix|first|digits?))*$"
 )
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from ...errors import UserError, listing, unknown
 from ...invocation import option
 from ...scoring.columns import find_column
-from ..schema.dates import is_compact_date, is_date, read_dates
+from ..schema.dates import are_compact_dates, is_date, read_dates
 
 MOST_PERIODS = 120
 _UNITS = {"month": "M", "quarter": "Q"}
@@ -79,7 +79,7 @@ class PeriodRule:
     def _calendar_periods(self, texts: pd.Series) -> pd.Series:
         # A date counts as it is written, whatever its time zone.
         days = texts.str.replace(_CLOCK, "", regex=True)
-        dates = {day for day in days.unique() if _looks_like_a_date(day)}
+        dates = _dates_among(days.unique().tolist())
         seconds = read_dates(days, self.day_first) if days.isin(dates).all() else np.where(days.isin(dates), 0, np.nan)
         if np.isnan(seconds).any():
             strange = listing((f"'{text}'" for text in texts[np.isnan(seconds)]), 3)
@@ -93,7 +93,7 @@ class PeriodRule:
     def _in_order(self, names: list[str], column: str) -> list[str]:
         """Sort dates by time, numbers by size, and other texts so that 'week 2' comes before 'week 10'."""
         texts = pd.Series(names, name=column)
-        if all(map(_looks_like_a_date, names)):
+        if len(_dates_among(names)) == len(names):
             keys = read_dates(texts, self.day_first)
         else:
             keys = pd.to_numeric(texts, errors="coerce").to_numpy(float)
@@ -117,5 +117,5 @@ def _text(value: object) -> str:
     return str(value).strip().removesuffix(" 00:00:00")
 
 
-def _looks_like_a_date(text: str) -> bool:
-    return is_date(text) or is_compact_date(text)
+def _dates_among(texts: list[str]) -> list[str]:
+    return [text for text, compact in zip(texts, are_compact_dates(texts), strict=True) if compact or is_date(text)]

@@ -7,6 +7,7 @@ _AMOUNTS = {
     *("amount", "amt", "amnt", "total", "balance", "bal", "principal", "income", "salary", "price", "limit"),
     *("paid", "payment", "pymnt", "installment", "instalment", "fee", "fees", "pct", "percent", "percentage"),
 }
+_SORTS = {"type", "kind", "code", "cd", "method", "mode", "form", "source", "frequency"}  # as in source_of_income
 _PERSON = r"(?:customer|cust|cliente?|kunden?|borrower|member|applicant|person|debtor|obligor|counterparty|user)"
 _HOLDER = rf"(?:{_PERSON}|loan|account|acct|contract|contrato|facility|agreement)"
 # Both are searched for in a name without its spaces and punctuation.
@@ -24,7 +25,8 @@ def name_words(text: str) -> list[str]:
 
 def names_an_amount(name: str) -> bool:
     """Return whether a name ends like that of a sum of money or a percentage, as `loan_amt` and `mi_pct` do."""
-    return any(word in _AMOUNTS for word in name_words(name)[-1:])
+    words = name_words(name)
+    return bool(words) and words[-1] in _AMOUNTS and _SORTS.isdisjoint(words)
 
 
 def names_a_customer(name: str, *, may_be_a_count: bool = False) -> bool:

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ _MM = r"(?:0[1-9]|1[0-2])"
 _DD = r"(?:0[1-9]|[12]\d|3[01])"
 _YEAR_FIRST = re.compile(rf"({_YEAR})({_MM})({_DD})?")
 _YEAR_LAST = re.compile(rf"(?={_DD}{_MM}|{_MM}{_DD})(\d\d)(\d\d)({_YEAR})")
+_MONTH_AND_YEAR = re.compile(rf"({_MM})({_YEAR})")
 
 
 def is_date(value: object) -> bool:
@@ -29,13 +31,32 @@ def is_date(value: object) -> bool:
     return typed or bool(_DATE.fullmatch(str(value).strip()))
 
 
-def is_compact_date(value: object) -> bool:
-    """Return whether a value is a date without separators, such as 202301, 20230115 or 15012023."""
-    return _with_dashes(value) is not None
+def are_compact_dates(values: Sequence[object]) -> np.ndarray:
+    """Return which of a column's distinct values are dates without separators: 202301, 20230115, 15012023 or 012023.
+
+    The last form also fits amounts such as 12000 and 22000, and a run of postcodes or day numbers such as 22030 and
+    22031. So it counts only if the months differ and the years are not all round.
+    """
+    months = [_month_and_year(value) for value in values]
+    found = [parts for parts in months if parts]
+    months_differ = len(values) == 1 or len({parts[1] for parts in found}) > 1
+    are_months = months_differ and any(int(parts[2]) % 50 for parts in found)
+    is_date = [are_months if parts else bool(_with_dashes(value)) for value, parts in zip(values, months, strict=True)]
+    return np.array(is_date, dtype=bool)
+
+
+def _digits(value: object) -> str:
+    return str(value).strip().removesuffix(".0")
+
+
+def _month_and_year(value: object) -> re.Match[str] | None:
+    return _MONTH_AND_YEAR.fullmatch(_digits(value).zfill(6))
 
 
 def _with_dashes(value: object) -> str | None:
-    digits = str(value).strip().removesuffix(".0")
+    digits = _digits(value)
+    if parts := _month_and_year(digits):
+        return f"{parts[2]}-{parts[1]}-01"
     if parts := _YEAR_FIRST.fullmatch(digits):
         return f"{parts[1]}-{parts[2]}-{parts[3] or '01'}"
     # Stored as a number, 01022023 has lost its zero.

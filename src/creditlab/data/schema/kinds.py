@@ -9,9 +9,9 @@ import numpy as np
 
 from ...errors import listing
 from ...scoring.values import level_key, tidy
-from .column_names import names_a_customer
+from .column_names import names_a_customer, names_an_amount
 from .column_stats import MOSTLY, ColumnStats, words_among_numbers
-from .dates import is_compact_date, is_date
+from .dates import are_compact_dates, is_date
 
 Role = Literal["target", "event time", "id", "group", "time", "weight", "benchmark", "protected", "loss rate", "margin"]
 ColumnKind = Literal["number", "nominal", "constant", "identifier", "date", "free text", "dropped"] | Role
@@ -65,11 +65,7 @@ def _kind_of_numbers(stats: ColumnStats, decimal: str) -> Kind:
     numbers = numbers[~np.isnan(numbers)]
     if len(numbers) and (numbers == np.rint(numbers)).all():
         # By distinct values, so that one common amount, such as 200,005, is not taken for a date.
-        if (
-            len(numbers) > 1
-            and np.median(numbers) > 1e5
-            and np.mean(list(map(is_compact_date, stats.numbers))) >= MOSTLY
-        ):
+        if len(numbers) > 1 and np.median(numbers) > 1e4 and are_compact_dates(stats.numbers).mean() >= MOSTLY:
             return Kind(name, "date", f"values such as {level_key(stats.numbers[0])} are dates, and {_WHY_NOT_DATES}")
         if _numbers_identify(stats, numbers):
             return Kind(name, "identifier", "row or customer numbers")
@@ -127,8 +123,10 @@ def _code_with_leading_zero(stats: ColumnStats) -> str | None:
     """Return an example of a code with a leading zero, or None. Amounts padded to a fixed width are not codes."""
     texts = [str(value).strip() for value in stats.numbers]
     padded = [text for text in texts if len(text) > 1 and text.startswith("0")]
-    if not padded or not all(text.isdigit() for text in texts):
+    if not padded or not all(text.isdigit() for text in texts) or names_an_amount(stats.name):
         return None
+    if not any(map(int, padded)) and any(len(text) < len(padded[0]) for text in texts if text not in padded):
+        return None  # 000 beside 6 and 25 is a way to write zero
     padded_amounts = len(padded[0]) > 5 and len(padded) >= MOSTLY * len(texts)
     is_typing_error = len(set(map(len, texts))) > 1 and len(padded) < 0.05 * len(texts)
     return None if padded_amounts or is_typing_error else padded[0]

@@ -11,7 +11,7 @@ from ...config.rules import invalid
 from ...display.formats import counted
 from ...errors import UserError
 from ...scoring.columns import Column
-from .dates import is_compact_date, read_dates
+from .dates import are_compact_dates, read_dates
 from .learn_columns import Marks, Summaries
 
 _DAY = 86_400
@@ -32,7 +32,7 @@ def read_times(frame: pd.DataFrame, data: DataConfig, summaries: Summaries, mark
     name = str(data.time)
     if name not in frame.columns:
         return Times(np.arange(len(frame), dtype=float), _gap(data.time_gap, dates=False))
-    dates = name not in marks or all(map(is_compact_date, summaries[name].sample))
+    dates = name not in marks or bool(are_compact_dates(summaries[name].sample).all())
     if dates:
         times = read_dates(frame[name], data.day_first)
     else:
