@@ -23,6 +23,8 @@ from omegaconf import OmegaConf
 from omegaconf.errors import ConfigKeyError, OmegaConfBaseException
 
 from ..config import BalanceConfig, Config, Limits
+from ..config.missing_codes import FORMS, as_missing_codes, by_column
+from ..config.rules import require
 from ..errors import UserError, require_choice, unknown
 from ..invocation import option
 from .every_family import EVERY_FAMILY, with_every_family
@@ -36,6 +38,7 @@ _OPEN = (
     "model.params",
     "selection.at",
     "data.merge_classes",
+    "data.missing",
     "data.ordinal",
     "data.protected",
     "model.members",
@@ -155,7 +158,9 @@ def _locate(content: dict[str, Any], key: str) -> tuple[dict[str, Any], str]:
         *parents, name = key.split(".")
     holder = content
     for parent in parents:
-        if not isinstance(holder[parent], dict):
+        if section == "data.missing" and parent == "missing":
+            holder[parent] = by_column(as_missing_codes(holder[parent]))
+        elif not isinstance(holder[parent], dict):
             # data.protected may be a name or a list of names.
             holder[parent] = dict.fromkeys(
                 [holder[parent]] if isinstance(holder[parent], str) else holder[parent] or []
@@ -173,13 +178,21 @@ def _set(content: dict[str, Any], key: str, value: Any) -> None:
     if value is DELETE:
         holder.pop(name, None)
         return
-    if key in LIST_KEYS:
+    if key in LIST_KEYS and not (key == "data.missing" and isinstance(value, dict)):
+        _refuse_mapping(key, value)
         value = [str(item) for item in (value if isinstance(value, list | tuple) else [value])]
         if key == "data.accept" and value:
             value = list(dict.fromkeys([*holder.get(name, []), *value]))  # it adds to the list in the data's file
     elif key in TEXT_KEYS and value is not None:
         value = str(value)
     holder[name] = _escaped(value, list(content))
+
+
+def _refuse_mapping(key: str, value: Any) -> None:
+    """Refuse a mapping as a list or as one of its items, since as text it would match nothing."""
+    items = value if isinstance(value, list | tuple) else [value]
+    is_mapping = any(isinstance(item, dict) or re.match(r"\{.*:", str(item)) for item in items)
+    require(not is_mapping, key, value, FORMS if key == "data.missing" else "a list such as [a,b], and not a mapping")
 
 
 def _escaped(value: Any, sections: Sequence[str]) -> Any:
@@ -205,6 +218,9 @@ def _typed(schema: type[T], content: dict[str, Any], overrides: Sequence[Overrid
             warnings.warn(ignored_key_warning(key), stacklevel=2)
         else:
             _set(content, key, value)
+    for key in sorted({*LIST_KEYS, "data.times"} - {"data.missing"}):
+        section, _, name = key.partition(".")
+        _refuse_mapping(key, content.get(section, {}).get(name))
     with _as_user_errors():
         return OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), content))  # type: ignore[return-value]
 
@@ -220,5 +236,8 @@ def _as_user_errors() -> Iterator[None]:
                 "key", cause.full_key, [field.name for field in dataclasses.fields(cause.object_type)]
             ) from None
         text = " ".join(str(cause).split()) if isinstance(cause, yaml.YAMLError) else str(cause).partition("\n")[0]
+        if "Cannot merge DictConfig with ListConfig" in str(error):
+            in_file = re.match(r"In '.*?': ", str(error))
+            text = f"{in_file[0] if in_file else ''}a key that takes a list was given a mapping, or the reverse"
         where = f" at {key}" if (key := getattr(cause, "full_key", None)) else ""
         raise UserError(f"The configuration cannot be read{where}: {text.rstrip('.')}. Fix that value.") from None

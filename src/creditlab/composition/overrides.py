@@ -3,7 +3,7 @@
 import csv
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import yaml
@@ -95,7 +95,10 @@ def _parse(word: str, options: Options | None) -> list[Override]:
     key = key.lstrip("+")
     if is_hydras_own(key):
         return [(key, text)]
-    if key in LIST_KEYS or key.startswith("data.ordinal.") or (key == "data.protected" and not text.startswith("{")):
+    is_list = key in LIST_KEYS or key.startswith(("data.ordinal.", "data.missing."))
+    if is_list and text.startswith("{"):
+        return [(key, one) for one in _mappings(word, text, options)]
+    if is_list or (key == "data.protected" and not text.startswith("{")):
         return [(key, _list_value(one)) for one in _list_alternatives(word, text, options)]
     if key in TEXT_KEYS:
         return [(key, value) for value in _text_values(key, text, options)]
@@ -166,10 +169,18 @@ def _list_value(text: str) -> list[str]:
     return [] if text == "null" else [_unquoted(text)]
 
 
-def _as_yaml(word: str, text: str) -> Any:
+def _mappings(word: str, text: str, options: Options | None) -> list[Any]:
+    """Parse a mapping whose values stay text, or several in a sweep."""
+    mappings: list[Any] = _as_yaml(word, f"values: [{text}]", text_keys=["values"])["values"]
+    if len(mappings) > 1 and options is None:
+        raise _needs_multirun(word)
+    return mappings
+
+
+def _as_yaml(word: str, text: str, text_keys: Collection[str] = ()) -> Any:
     """Parse as YAML a list or a mapping that has names which Hydra's grammar refuses."""
     try:
-        return load_yaml(text)
+        return load_yaml(text, text_keys)
     except yaml.YAMLError:
         raise UserError(
             f"'{word}' cannot be read. Write a list as [a,b] and a mapping as {{a: 1}}, in quotes."

@@ -30,6 +30,8 @@ _Loader.add_implicit_resolver(
 def _as_text(node: yaml.Node) -> yaml.Node:
     if isinstance(node, yaml.SequenceNode):
         return yaml.SequenceNode(node.tag, [_as_text(item) for item in node.value])
+    if isinstance(node, yaml.MappingNode):
+        return yaml.MappingNode(node.tag, [(key, _as_text(value)) for key, value in node.value])
     if isinstance(node, yaml.ScalarNode) and node.tag not in _KEPT:
         return yaml.ScalarNode(_TEXT, node.value)
     return node

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import UserError
+from .missing_codes import EVERY_COLUMN, as_missing_codes, by_column
 from .rules import require, require_share
 
 
@@ -30,7 +31,7 @@ class DataConfig:
     decimal: str | None = None
     encoding: str | None = None
     day_first: bool | None = None
-    missing: list[str] = field(default_factory=list)
+    missing: Any = None  # becomes `MissingCodes`; OmegaConf has no type for a list or a mapping
     not_missing: list[str] = field(default_factory=list)
 
     target: str | None = None
@@ -65,6 +66,7 @@ class DataConfig:
     accept: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        self.missing = as_missing_codes(self.missing)
         require(self.decimal in (None, ".", ","), "data.decimal", self.decimal, "'.' or ','")
         require(self.positive_is in (None, "bad", "good"), "data.positive_is", self.positive_is, "bad or good")
         if self.base_rate is not None:
@@ -95,6 +97,11 @@ class DataConfig:
         if self.protected is None:
             return {}
         return {str(name): [] for name in (self.protected if isinstance(self.protected, list) else [self.protected])}
+
+    def missing_in(self, column: str) -> list[str]:
+        """Return the user's codes that mean missing in a column."""
+        codes = by_column(self.missing)
+        return [*codes.get(EVERY_COLUMN, []), *codes.get(column, [])]
 
     def file_keys(self) -> dict[str, Any]:
         """Return the keys for reading the file that the user set. A model remembers them for scoring."""

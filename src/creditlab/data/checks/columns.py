@@ -8,8 +8,10 @@ import pandas as pd
 
 from ...display.formats import counted
 from ...scoring.columns import Column
+from ...scoring.values import tidy
 from ..dataset import Dataset
 from ..profile import correlations, thin
+from .advice import missing_setting
 from .finding import WARNING, Finding
 
 _ROWS_PER_COLUMN = 10
@@ -86,9 +88,10 @@ def unreadable_values(dataset: Dataset) -> Iterator[Finding]:
         _, is_unreadable = column.read(suspects)
         unreadable = suspects[is_unreadable]
         if len(unreadable):
+            setting = missing_setting(dataset.table.data, column.name, [tidy(str(unreadable.iloc[0]))])
             message = (
                 f"'{column.name}' has {counted(len(unreadable), 'non-numeric value')}, read as missing; the first is "
                 f"'{unreadable.iloc[0]}', in data row {unreadable.index[0] + 1}. "
-                "Fix such values, list them in data.missing, or add the column to data.nominal."
+                f"Fix such values, list them as in {setting}, or add the column to data.nominal."
             )
             yield Finding(WARNING, column.name, message)

@@ -107,7 +107,7 @@ def _is_named(dataset: Dataset, kind: Kind) -> bool:
     if kind.kind in (*USED, "free text", "dropped") and names_a_customer(name):
         cells = dataset.table.frame[name]
         is_plain = all(map(pd.api.types.is_scalar, cells.dropna().head(1)))  # a dropped column may hold lists
-        return is_plain and identifies_customers(summarise_column(cells, data.missing))
+        return is_plain and identifies_customers(summarise_column(cells, data.missing_in(name)))
     return kind.kind == "id"
 
 
@@ -201,7 +201,7 @@ def _identifier_codes(dataset: Dataset, name: str) -> np.ndarray | None:
     cells, data = dataset.table.frame[name], dataset.table.data
     if cells.is_unique:
         return None
-    customers = customer_codes(cells, summarise_column(cells, data.missing).missing)
+    customers = customer_codes(cells, summarise_column(cells, data.missing_in(name)).missing)
     _, codes, counts = np.unique(customers, return_inverse=True, return_counts=True)
     return _set_apart(codes, counts[codes] > max(_MOST_ROWS_EACH, 0.05 * len(codes), 10 * np.median(counts)))
 

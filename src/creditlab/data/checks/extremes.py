@@ -8,6 +8,7 @@ import numpy as np
 from ...display.formats import counted
 from ...prepare.extremes import flattening_bounds
 from ..dataset import Dataset
+from .advice import missing_setting
 from .finding import WARNING, Finding
 
 _MANY_ROWS = 0.01  # of the rows; so many equal values are not typing errors
@@ -23,10 +24,12 @@ def missing_code(dataset: Dataset) -> Iterator[Finding]:
         for codes in _codes(known):
             is_code = np.isin(known, codes)
             rest = known[~is_code]
+            texts = [f"{code:.15g}" for code in codes]
             message = (
-                f"'{column.name}' holds {' and '.join(f'{code:.15g}' for code in codes)} in {is_code.sum():,} training "
+                f"'{column.name}' holds {' and '.join(texts)} in {is_code.sum():,} training "
                 f"rows, far from its other values ({rest.min():g} to {rest.max():g}). "
-                "If that is a special code, add it to data.missing, or give it a bin with model.params.special_codes."
+                f"If that is a special code, add {missing_setting(dataset.table.data, column.name, texts)}, "
+                "or give it a bin with model.params.special_codes."
             )
             yield Finding(WARNING, column.name, message)
 

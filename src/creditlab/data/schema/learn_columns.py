@@ -18,7 +18,7 @@ A_NUMBER = "(a number)"
 
 
 def summarise_columns(frame: pd.DataFrame, names: Iterable[str], data: DataConfig) -> dict[str, ColumnStats]:
-    return {name: summarise_column(frame[name], data.missing, data.not_missing) for name in names}
+    return {name: summarise_column(frame[name], data.missing_in(name), data.not_missing) for name in names}
 
 
 def learn_marks(summaries: Summaries, data: DataConfig, separator: str | None) -> dict[str, str]:

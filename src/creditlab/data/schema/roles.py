@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from ...config import DataConfig
+from ...config.missing_codes import EVERY_COLUMN, FORMS
+from ...config.rules import invalid
 from ...errors import UserError, listing, unknown
 from ...scoring.columns import find_column
 from ...scoring.values import read_number
@@ -74,6 +76,13 @@ def with_exact_names(data: DataConfig, names: list[str]) -> DataConfig:
         changes[key] = [exact(key, name) for name in getattr(data, key)]
     changes["protected"] = {exact("protected", name): cuts for name, cuts in data.protected_cuts.items()}
     changes["ordinal"] = {exact("ordinal", name): order for name, order in data.ordinal.items()}
+    if isinstance(data.missing, dict):
+        changes["missing"] = {}
+        for name, codes in data.missing.items():
+            column = name if name == EVERY_COLUMN else exact("missing", name)
+            changes["missing"].setdefault(column, []).extend(codes)
+    elif by_mistake := [code for code in data.missing or () if ":" in code and code.partition(":")[0] in names]:
+        raise invalid("data.missing", f"[{by_mistake[0]}]", FORMS)
     # Ordinal columns are categorical, even where they are written as numbers.
     changes["nominal"] += changes["ordinal"]
     if both := set(changes["nominal"]) & set(changes["numeric"]):

@@ -61,7 +61,7 @@ def learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) -> 
     `config.data` must name the columns of `frame` exactly. `marks` has the decimal mark of each numeric column.
     """
     data = config.data
-    stats = summarise_column(frame[data.target], data.missing, data.not_missing)
+    stats = summarise_column(frame[data.target], data.missing_in(str(data.target)), data.not_missing)
     if stats.distinct < 2:
         raise UserError(
             f"The target '{stats.name}' has {'only one value' if stats.distinct else 'no values'}. "
@@ -97,7 +97,8 @@ def learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) -> 
         raise UserError(
             "A survival target needs data.event_time: the column with the time until the event or censoring."
         )
-    time_column = _amount_column(frame, summarise_column(frame[data.event_time], data.missing), marks)
+    time_stats = summarise_column(frame[data.event_time], data.missing_in(data.event_time))
+    time_column = _amount_column(frame, time_stats, marks)
     reader = TargetReader(column, classes, time_column)
     times = reader.read(frame)[0][:, 0]
     if times.min() < 0:
