@@ -7,6 +7,7 @@ from ...scoring import StoredModel
 from ...scoring.usage import used_columns
 from ...scoring.values import name_key
 from ..dataset import Dataset
+from .binned_codes import has_bins_for
 from .codes import code_as_number
 from .columns import few_positives, near_duplicate_columns, unreadable_values
 from .customers import shared_customers
@@ -69,7 +70,18 @@ def run_checks(dataset: Dataset) -> list[Finding]:
 
 
 def findings_for_model(findings: list[Finding], model: StoredModel) -> list[Finding]:
-    """Leave out the findings on features that the model does not use. Accepted ones stay, as a record."""
+    """Leave out the findings on features that the model does not use, and on codes that have their own bins.
+
+    Accepted ones stay, as a record.
+    """
     columns = [model.columns[j] for j in used_columns(model.pipeline)]
     used = {name for column in columns for name in (column.name, column.input_name)}
-    return [one for one in findings if one.accepted or one.code not in _ABOUT_ONE_FEATURE or one.column in used]
+    positions = {column.name: j for j, column in enumerate(model.columns)}
+
+    def applies(finding: Finding) -> bool:
+        if finding.code in _ABOUT_ONE_FEATURE and finding.column not in used:
+            return False
+        codes = finding.special_codes
+        return not (codes and has_bins_for(model.pipeline, positions[finding.column], codes))
+
+    return [finding for finding in findings if finding.accepted or applies(finding)]

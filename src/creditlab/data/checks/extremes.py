@@ -31,7 +31,7 @@ def missing_code(dataset: Dataset) -> Iterator[Finding]:
                 f"If that is a special code, add {missing_setting(dataset.table.data, column.name, texts)}, "
                 "or give it a bin with model.params.special_codes."
             )
-            yield Finding(WARNING, column.name, message)
+            yield Finding(WARNING, column.name, message, special_codes=tuple(codes.tolist()))
 
 
 def _codes(known: np.ndarray) -> Iterator[np.ndarray]:

@@ -1,6 +1,6 @@
 """What a check reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Final, Literal
 
 Severity = Literal["severe", "warning"]
@@ -18,6 +18,7 @@ class Finding:
     message: str
     code: str = ""  # the check's name
     accepted: bool = False  # it is listed in `data.accept`
+    special_codes: tuple[float, ...] = field(default=(), compare=False)  # those that it is about; not stored
 
     @property
     def blocks(self) -> bool:
