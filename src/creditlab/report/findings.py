@@ -1,7 +1,9 @@
 """The data's profile and the findings of its checks, as blocks and as a table."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -14,6 +16,8 @@ from ..errors import listing
 
 _MOST_SHOWN = 4
 _MOST_NOTES = 3
+_LEAST_GROUPED = 3
+_PARTICULARS = re.compile(r"'[^']*'|[-+]?\d[\d,.e+]*|s\b")  # of a message: names, numbers and plurals
 
 
 def findings_frame(findings: Sequence[Finding]) -> pd.DataFrame:
@@ -49,6 +53,28 @@ def finding_block(finding: Finding) -> Text:
     return Text(text, "note" if finding.accepted else "error" if finding.blocks else "warning")
 
 
+def finding_blocks(findings: Sequence[Finding]) -> Iterator[Block]:
+    """Yield every finding. Several that say the same of different columns become one, with their details folded."""
+    yield from _group_blocks(_grouped(findings))
+
+
+def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
+    alike: dict[tuple[object, ...], list[Finding]] = {}
+    for one in findings:
+        alike.setdefault((one.code, one.severity, one.accepted, _PARTICULARS.sub("", one.message)), []).append(one)
+    groups = [part for group in alike.values() for part in ([group] if len(group) >= _LEAST_GROUPED else zip(group))]
+    return sorted(map(list, groups), key=lambda group: findings.index(group[0]))
+
+
+def _group_blocks(groups: Sequence[list[Finding]]) -> Iterator[Block]:
+    for first, *others in groups:
+        names = listing(f"'{one.column}'" for one in others)
+        more = f" Likewise for {len(others)} more features: {names}." if others else ""
+        yield finding_block(replace(first, message=first.message + more))
+    if folded := [one for group in groups for one in group[1:]]:
+        yield Details("Each of the similar findings", map(finding_block, folded), printed=False)
+
+
 def brief_findings(findings: Sequence[Finding]) -> Iterator[Block]:
     """Yield the most serious findings, and fold the others. The first severe one is left to `fix_first`."""
     ordered = sorted(findings, key=lambda one: (not one.blocks, one.accepted))
@@ -62,9 +88,10 @@ def standing_warnings(findings: Sequence[Finding]) -> Iterator[Block]:
 
 
 def _first_few(findings: Sequence[Finding]) -> Iterator[Block]:
-    yield from map(finding_block, findings[:_MOST_SHOWN])
-    if folded := findings[_MOST_SHOWN:]:
-        yield Details(counted(len(folded), "more finding"), map(finding_block, folded))
+    groups = _grouped(findings)
+    yield from _group_blocks(groups[:_MOST_SHOWN])
+    if folded := groups[_MOST_SHOWN:]:
+        yield Details(counted(sum(map(len, folded)), "more finding"), _group_blocks(folded))
 
 
 def fix_first(findings: Sequence[Finding]) -> Iterator[Answer]:
