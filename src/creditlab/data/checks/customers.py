@@ -37,7 +37,6 @@ class _Suspect:
 
     name: str  # empty if no column identifies the customer, and only the repeated features show it
     shared: np.ndarray  # (test rows,) whether the row's customer is also in the training rows
-    likeness: float = 1.0  # of the outcomes of a customer's rows
     repeated: tuple[str, ...] = ()  # those features
 
 
@@ -50,7 +49,7 @@ def shared_customers(dataset: Dataset) -> Iterator[Finding]:
     suspects = list(_by_name(dataset))
     # A few repeated loan numbers must not hide many repeated customers.
     if not any(suspect.shared.mean() >= _SEVERE_SHARE for suspect in suspects):
-        suspects += sorted(_by_pattern(dataset), key=lambda suspect: (not suspect.name, -suspect.likeness))
+        suspects += sorted(_by_pattern(dataset), key=lambda suspect: (not suspect.name, -suspect.shared.mean()))
     if not suspects:
         return
     suspect = next((one for one in suspects if one.shared.mean() >= _SEVERE_SHARE), suspects[0])
@@ -137,7 +136,7 @@ def _by_pattern(dataset: Dataset) -> Iterator[_Suspect]:
         if not (is_quantity or names_an_amount(kind.name)):
             has_fixed_features = sum(j != own for j in np.flatnonzero(agreeing >= 0.9)) >= 2
             if likeness >= (_ALIKE_WITH_FIXED_FEATURES if has_fixed_features else _ALIKE):
-                yield _Suspect(kind.name, shared, likeness)
+                yield _Suspect(kind.name, shared)
         elif own is not None and (repeated := _repeated_quantities(dataset, own, agreeing)):
             yield from _by_features(dataset, repeated, outcomes)
 
@@ -149,7 +148,7 @@ def _by_features(dataset: Dataset, features: list[int], outcomes: np.ndarray) ->
     codes = _set_apart(combined, values.isna().any(axis=1).to_numpy())
     likeness = outcome_likeness(outcomes, *pairs_with_one_code(codes[dataset.train_rows]), None)
     if likeness >= _ALIKE_WITH_FIXED_FEATURES:
-        yield _Suspect("", _shared(dataset, codes), likeness, tuple(dataset.train.columns[j].name for j in features))
+        yield _Suspect("", _shared(dataset, codes), tuple(dataset.train.columns[j].name for j in features))
 
 
 def _are_code_numbers(values: np.ndarray) -> bool:
