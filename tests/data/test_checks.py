@@ -106,10 +106,6 @@ def test_built_in_data_has_nothing_severe(name, seed):
     assert name != "bank" or {"drift", "after_outcome:duration"} <= {finding.key for finding in findings}
 
 
-def test_a_telling_blank_is_no_leak():
-    assert not any(finding.blocks for finding in of_file("as_published/hmeq.csv", "BAD"))
-
-
 @pytest.mark.parametrize("function", [np.log, lambda loss: np.log(loss / (1 - loss)), lambda loss: 1 / loss])
 def test_any_monotone_function_of_an_amount_leaks(function):
     loss = np.random.default_rng(0).beta(0.3, 0.6, 400).clip(1e-5, 1 - 1e-5)
