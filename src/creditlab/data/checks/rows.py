@@ -50,7 +50,7 @@ def _have_near_twins(rows: np.ndarray, repeats: np.ndarray) -> np.ndarray:
     Where different customers come that close, equal ones are no surprise. This happens where a join found no match,
     and left only a few coarse features. Shuffling misses it, because it parts the blanks from each other.
     """
-    multipliers = (np.random.default_rng(0).integers(0, 2**62, rows.shape[1]) * 2 + 1).astype(np.uint64)
+    multipliers = pd.util.hash_array(np.arange(rows.shape[1])) | np.uint64(1)
 
     def column_hash(j: int) -> np.ndarray:
         return pd.util.hash_array(pd.factorize(rows[:, j])[0]) * multipliers[j]
