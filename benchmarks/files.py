@@ -18,11 +18,11 @@ import imblearn.over_sampling
 from creditlab.config import Config, DataConfig
 from creditlab.prepare.fold import prepare_sample
 from creditlab.prepare.recipe import Recipe
-from creditlab.verbs.common.profiling import examine
+from creditlab.verbs.common.profiling import profile_dataset
 import psutil
 config = Config(DataConfig(path="rows.csv", target="y"))
 before, started = psutil.Process().memory_info().rss, time.perf_counter()
-prepare_sample(examine(config).dataset.train, Recipe(balance=config.balance))
+prepare_sample(profile_dataset(config).dataset.train, Recipe(balance=config.balance))
 print(time.perf_counter() - started, before / 2**20)
 """
 
