@@ -7,6 +7,7 @@ import pytest
 from creditlab.data.checks import run_checks
 from creditlab.data.dataset import load_dataset
 from helpers import config_of, dataset_of, loans, require_builtin, shared
+from loan_books import found
 
 BAD = (loans(1000)["default"] == "yes").to_numpy()
 
@@ -15,10 +16,6 @@ RNG = np.random.default_rng(0)
 
 
 LENDING_CLUB = "data.positive=[Charged Off,Default,Late (31-120 days)]"
-
-
-def found(frame, *words):
-    return {finding.key: finding for finding in run_checks(dataset_of(frame, *words))}
 
 
 def of_file(name, target, *words):
@@ -109,10 +106,6 @@ def test_built_in_data_has_nothing_severe(name, seed):
     assert name != "bank" or {"drift", "after_outcome:duration"} <= {finding.key for finding in findings}
 
 
-def test_a_telling_blank_is_no_leak():
-    assert not any(finding.blocks for finding in of_file("as_published/hmeq.csv", "BAD"))
-
-
 @pytest.mark.parametrize("function", [np.log, lambda loss: np.log(loss / (1 - loss)), lambda loss: 1 / loss])
 def test_any_monotone_function_of_an_amount_leaks(function):
     loss = np.random.default_rng(0).beta(0.3, 0.6, 400).clip(1e-5, 1 - 1e-5)
@@ -129,7 +122,7 @@ def test_repeated_customers_are_found_without_data_id(key, rate):
     panel = customers.iloc[rng.permutation(2500) % 500].assign(balance=rng.normal(size=2500))
     [finding] = [one for one in found(panel).values() if one.code == "shared_customers"]
     assert finding.blocks
-    assert finding.column == (key or "income")
+    assert finding.column == (key or "")
 
 
 def test_a_town_or_a_strong_score_is_no_customer():

@@ -9,8 +9,9 @@ import numpy as np
 
 from ...errors import listing
 from ...scoring.values import level_key, tidy
+from .column_names import names_a_customer, names_an_amount
 from .column_stats import MOSTLY, ColumnStats, words_among_numbers
-from .dates import is_compact_date, is_date
+from .dates import are_compact_dates, is_date
 
 Role = Literal["target", "event time", "id", "group", "time", "weight", "benchmark", "protected", "loss rate", "margin"]
 ColumnKind = Literal["number", "nominal", "constant", "identifier", "date", "free text", "dropped"] | Role
@@ -24,6 +25,7 @@ _LONG_CODE_NAME = re.compile(
     r"(?i)(?:^|[^a-z])(?:no|nr|num|ref|ssn|customer|client|account|acct|card|contract)$"
     r"|(?:number|code|phone|mobile|reference)$"
 )
+_MOST_ROWS_EACH = 500  # of a customer, on average; a mortgage has 360 months
 _WHY_NOT_DATES = "raw dates do not generalise to new rows"
 
 
@@ -42,7 +44,17 @@ def infer_kind(stats: ColumnStats, decimal: str | None) -> Kind:
         return Kind(stats.name, "constant", "it is empty")
     if stats.distinct == 1 and stats.filled == stats.rows:
         return Kind(stats.name, "constant", "every row has the same value")
+    if identifies_customers(stats):
+        return Kind(stats.name, "identifier", "row or customer numbers")
     return _kind_of_numbers(stats, decimal) if decimal else _kind_of_texts(stats)
+
+
+def identifies_customers(stats: ColumnStats) -> bool:
+    """Return whether a column is named as a customer's or a loan's identifier, and its values could be one."""
+    numbers = stats.with_point[stats.is_number]
+    if stats.distinct <= 20 or stats.filled > _MOST_ROWS_EACH * stats.distinct or (numbers % 1 > 0).any():
+        return False
+    return names_a_customer(stats.name, may_be_a_count=len(numbers) > 0 and bool((numbers < 1_000).all()))
 
 
 def _kind_of_numbers(stats: ColumnStats, decimal: str) -> Kind:
@@ -53,11 +65,7 @@ def _kind_of_numbers(stats: ColumnStats, decimal: str) -> Kind:
     numbers = numbers[~np.isnan(numbers)]
     if len(numbers) and (numbers == np.rint(numbers)).all():
         # By distinct values, so that one common amount, such as 200,005, is not taken for a date.
-        if (
-            len(numbers) > 1
-            and np.median(numbers) > 1e5
-            and np.mean(list(map(is_compact_date, stats.numbers))) >= MOSTLY
-        ):
+        if len(numbers) > 1 and np.median(numbers) > 1e4 and are_compact_dates(stats.numbers).mean() >= MOSTLY:
             return Kind(name, "date", f"values such as {level_key(stats.numbers[0])} are dates, and {_WHY_NOT_DATES}")
         if _numbers_identify(stats, numbers):
             return Kind(name, "identifier", "row or customer numbers")
@@ -115,8 +123,10 @@ def _code_with_leading_zero(stats: ColumnStats) -> str | None:
     """Return an example of a code with a leading zero, or None. Amounts padded to a fixed width are not codes."""
     texts = [str(value).strip() for value in stats.numbers]
     padded = [text for text in texts if len(text) > 1 and text.startswith("0")]
-    if not padded or not all(text.isdigit() for text in texts):
+    if not padded or not all(text.isdigit() for text in texts) or names_an_amount(stats.name):
         return None
+    if not any(map(int, padded)) and any(len(text) < len(padded[0]) for text in texts if text not in padded):
+        return None  # 000 beside 6 and 25 is a way to write zero
     padded_amounts = len(padded[0]) > 5 and len(padded) >= MOSTLY * len(texts)
     is_typing_error = len(set(map(len, texts))) > 1 and len(padded) < 0.05 * len(texts)
     return None if padded_amounts or is_typing_error else padded[0]
