@@ -7,14 +7,14 @@ import pandas as pd
 from ...display.blocks import Block, Details, Table, Text
 from ...display.formats import columns_table, counted
 from ...validation.summary import SearchSummary
-from ..findings import finding_block
+from ..findings import finding_blocks
 
 _KINDS = {"number": "numeric", "nominal": "categorical"}
 
 
-def findings_blocks(summary: SearchSummary) -> list[Text]:
+def findings_blocks(summary: SearchSummary) -> list[Block]:
     """Return every finding of the data checks that applies to the model."""
-    blocks = [finding_block(finding) for finding in summary.findings]
+    blocks = list(finding_blocks(summary.findings))
     return blocks or [Text("The data checks found no problem that applies to this model.")]
 
 

@@ -10,7 +10,7 @@ from ...data.profile import Profile
 from ...display.blocks import Answer, Block, Details, Heading, Table, Text
 from ...display.formats import columns_table, counted
 from ...display.result import Result
-from ...report.findings import finding_block, findings_frame, fix_first, profile_line
+from ...report.findings import finding_blocks, findings_frame, fix_first, profile_line
 
 _BRIEF_COLUMNS = 60
 _MOST_MOVES = 5
@@ -59,7 +59,7 @@ class DataReport(Result):
             largest = ", ".join(f"{move['column']} {move['psi']:.3f}" for move in profile.moves[:_MOST_MOVES])
             yield Text(f"The largest shifts from the training rows to the test set, by PSI: {largest}.")
         yield from map(Text, self.notes)
-        yield from map(finding_block, self._findings)
+        yield from finding_blocks(self._findings)
         if profile.correlations:
             yield Details("The strongest correlations", [Table(self.correlations)], "on the training rows")
         severe = sum(finding.blocks for finding in self._findings)
