@@ -45,6 +45,7 @@ _OPEN = (
 )
 _PACKAGE = Path(__file__).parents[1]
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+_PACKAGED: dict[tuple[str, ...], dict[str, Any]] = {}  # what the packaged files alone compose to, by choices
 
 
 class Composer:
@@ -61,10 +62,10 @@ class Composer:
         ]
         path = create_config_search_path(str(BUNDLED / "conf"))
         self._own_spaces: set[str] = set()
-        for folder in (Path.cwd() / "conf", *own):
-            if folder.is_dir():
-                path.prepend("user", str(folder))
-            if folder.is_dir() and not folder.samefile(BUNDLED / "conf"):
+        folders = [folder for folder in (Path.cwd() / "conf", *own) if folder.is_dir()]
+        for folder in folders:
+            path.prepend("user", str(folder))
+            if not folder.samefile(BUNDLED / "conf"):
                 self._own_spaces |= {
                     file.stem for group in ("space", "model") for file in folder.glob(f"{group}/*.yaml")
                 }
@@ -73,7 +74,8 @@ class Composer:
         ConfigStore.instance().store("creditlab_limits_schema", Limits)
         self._loader = ConfigLoaderImpl(path)
         self._group_options = cache(self._loader.get_group_options)
-        self._composed: dict[tuple[str, ...], dict[str, Any]] = {}
+        # A user's files may change between two calls in a notebook. The packaged ones do not.
+        self._composed = {} if folders else _PACKAGED
 
     def config(self, overrides: Sequence[Override]) -> Config:
         content = deepcopy(self._compose("config", self._choices(overrides)))
