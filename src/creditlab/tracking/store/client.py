@@ -212,9 +212,13 @@ class Store:
 
     def put_files(self, run: str, files: Mapping[str, bytes]) -> None:
         """Add to a run's artifacts."""
-        # Reading the whole run back would cost a fifth of a trial's tracking.
-        uri = self._artifact_uris.pop(run, "") or self.client.get_run(run).info.artifact_uri
-        self._upload(uri, files, partial(self.client.log_artifacts, run))
+        self._upload(self._artifact_uri(run), files, partial(self.client.log_artifacts, run))
+
+    def _artifact_uri(self, run: str) -> str:
+        # MLflow reads the whole run to give it, which costs more than fetching or storing a file.
+        if run not in self._artifact_uris:
+            self._artifact_uris[run] = self.client.get_run(run).info.artifact_uri
+        return self._artifact_uris[run]
 
     def put_model_files(self, model: Any, files: Mapping[str, bytes]) -> None:
         """Add to a logged model's artifacts."""
@@ -239,7 +243,7 @@ class Store:
     def file_of(self, run: str, name: str) -> Path:
         """Return a local copy of an artifact, which lasts as long as the store is open."""
         if (run, name) not in self._fetched:
-            uri = self.client.get_run(run).info.artifact_uri
+            uri = self._artifact_uri(run)
             path = self.download(uri, name)
             if path is None:
                 raise MissingFile(
