@@ -223,8 +223,7 @@ class StoredModel:
         """Return what `_columns` does, by the faster lookup for one record of a scorecard."""
         assert self.output["task"] == "binary"
         earned = card.look_up(values)
-        own = output_columns(self.output, earned.scores) | {"points": earned.points}
-        result = self.policy.apply(self.output, earned.scores, own)
+        result = self.policy.apply(self.output, earned.scores, {"points": earned.points})
         if reasons:
             require_declines(self.output)
             is_positive = result["probability"][0] >= self.output["threshold"]

@@ -6,6 +6,7 @@ from typing import Any, Literal, NotRequired, TypedDict, assert_never
 import numpy as np
 from scipy.special import expit, softmax
 
+from .boundaries import raised_to
 from .columns import BadInput
 
 TaskName = Literal["binary", "multiclass", "regression", "survival"]
@@ -74,7 +75,7 @@ def output_columns(output: Output, scores: np.ndarray) -> Columns:
         # A comparison with NaN is false, which would pass for a negative decision.
         raise BadInput(f"The model gives no score for {unscored.sum():,} row(s). Look for extreme values in them.")
     if output["task"] == "binary":
-        return _binary(output, scores)
+        return decided(output, expit(log_odds(output, scores)))
     if output["task"] == "multiclass":
         return _multiclass(output, scores)
     if output["task"] == "regression":
@@ -84,8 +85,9 @@ def output_columns(output: Output, scores: np.ndarray) -> Columns:
     assert_never(output)
 
 
-def _binary(output: BinaryOutput, scores: np.ndarray) -> Columns:
-    probability = expit(log_odds(output, scores))
+def decided(output: BinaryOutput, probability: np.ndarray) -> Columns:
+    """Return `probability` and `prediction`, which is positive exactly where the former reaches the threshold."""
+    probability = raised_to(output["threshold"], probability)
     classes = (probability >= output["threshold"]).astype(int)
     return {"probability": probability, "prediction": np.array(output["labels"])[classes]}
 

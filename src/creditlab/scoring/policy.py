@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
+from .boundaries import highest_in_grade
 from .columns import BadInput
-from .outputs import BinaryOutput, Columns, log_odds
+from .outputs import BinaryOutput, Columns, decided, log_odds
 from .values import name_key
 
 POLICY_FORMAT = 2
@@ -84,12 +85,11 @@ class Policy:
 
     def apply(self, output: BinaryOutput, scores: np.ndarray, columns: Columns) -> Columns:
         """Apply the policy to `columns`, the outputs of the search's own model for rows with these raw scores."""
-        probability = expit(self.log_odds(log_odds(output, scores), columns.get("points")))
-        classes = (probability >= output["threshold"]).astype(int)
-        columns = columns | {"probability": probability, "prediction": np.array(output["labels"])[classes]}
+        decision = decided(output, expit(self.log_odds(log_odds(output, scores), columns.get("points"))))
+        columns = decision | {name: cells for name, cells in columns.items() if name not in decision}
         if self.grades:
             names = np.array([grade.name for grade in self.grades], dtype=object)
-            columns["grade"] = names[self.grade_positions(probability)]
+            columns["grade"] = names[self.grade_positions(decision["probability"])]
         return columns
 
     def log_odds(self, own: np.ndarray, points: np.ndarray | None) -> np.ndarray:
@@ -121,7 +121,11 @@ class Policy:
         return int(np.floor(self.points_scale.points(odds))) + 1
 
     def grade_positions(self, probability: np.ndarray) -> np.ndarray:
-        return np.searchsorted([grade.upper for grade in self.grades], probability, side="left")
+        return np.searchsorted(self._grade_limits, probability, side="left")
+
+    @cached_property
+    def _grade_limits(self) -> np.ndarray:
+        return np.array([highest_in_grade(grade.upper) for grade in self.grades])
 
     def reason_of(self, column: str) -> ReasonText | None:
         """Return the reason text for a column, matched by its exact name or else ignoring case and spaces."""
