@@ -47,7 +47,10 @@ def _chunks(path: Path, request: Request) -> Iterator[pd.DataFrame]:
         head = _head(stream)
         request.separator = _named(request.separator) if request.separator else _best_separator(head, request)
         rows = map(_within_limit, _rows(chain(head, stream), request.separator))
-        layout = find_layout(rows, request)
+        commas = request.separator == ","
+        # R quotes its row names. Without quotes, one more field in every row may be a comma in every amount.
+        may_name_rows = not commas or all(line.startswith('"') for line in head if line.strip())
+        layout = find_layout(rows, request, comma_separated=commas, may_name_rows=may_name_rows)
         if layout.body:
             stream.seek(beginning)
             yield from _body(stream, request.separator, layout, request)

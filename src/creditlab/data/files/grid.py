@@ -13,6 +13,7 @@ from ...errors import UserError, listing
 from ..sources.limits import check_shape
 from .header import filled, find_header, table_rows
 from .request import Request
+from .row_widths import fields_per_row, has_row_names
 
 SAMPLE_ROWS = 100
 CHUNK_CELLS = 1_000_000
@@ -24,6 +25,7 @@ class Layout(NamedTuple):
     names: list[str]
     header: list[Any] | None  # as the file has it
     body: list[NumberedRow]  # the sampled rows below the header
+    fields: int | None = None  # that each row must have; None allows any number of empty ones at its end
 
 
 def rows_at_once(columns: int) -> int:
@@ -35,7 +37,9 @@ def tables(rows: Iterator[NumberedRow], request: Request, dtype: Any) -> Iterato
     yield from body_tables(chain(layout.body, rows), layout, request, dtype)
 
 
-def find_layout(rows: Iterator[NumberedRow], request: Request) -> Layout:
+def find_layout(
+    rows: Iterator[NumberedRow], request: Request, *, comma_separated: bool = False, may_name_rows: bool = True
+) -> Layout:
     """Find the header and the column names from a sample, which is consumed from the start of `rows`."""
     sample = list(islice(rows, SAMPLE_ROWS))
     if not any(filled(cells) for _, cells in sample):
@@ -46,19 +50,18 @@ def find_layout(rows: Iterator[NumberedRow], request: Request) -> Layout:
     if skipped:
         what = "the first data row" if request.header is False else "the header"
         request.notes.append(f"Skipped {counted(skipped, 'row')} above {what}, which is on line {line}.")
-    if request.header is False:
-        header, body = None, sample[position:]
-        width = _used_width(first, [cells for _, cells in body])
-        names = column_names(range(1, width + 1), request)
-    else:
-        header, body = first, sample[position + 1 :]
-        names = column_names(_fitted_header(first, [cells for _, cells in body]), request)
-    return Layout(names, header, body)
+    header, body = (None, sample[position:]) if request.header is False else (first, sample[position + 1 :])
+    data = [cells for _, cells in body if filled(cells)]
+    width = _used_width(first, data)
+    fields = fields_per_row(first, width, data) if comma_separated else None
+    if header and may_name_rows and fields in (None, len(header) + 1) and has_row_names(header, data):
+        return Layout(column_names(["", *header], request), header, body, fields)
+    return Layout(column_names(header[:width] if header else range(1, width + 1), request), header, body, fields)
 
 
 def body_tables(rows: Iterable[NumberedRow], layout: Layout, request: Request, dtype: Any) -> Iterator[pd.DataFrame]:
     names = layout.names
-    records = _records(rows, layout.header, len(names), request)
+    records = _records(rows, layout, request)
     size = rows_at_once(len(names))
     while True:
         chunk = list(islice(records, size))
@@ -88,19 +91,6 @@ def _is_title(cells: list[Any]) -> bool:
     return not filled(cells) or (len(cells) > 2 and not filled(cells[1:]) and " " in str(cells[0]).strip())
 
 
-def _fitted_header(header: list[Any], body: list[list[Any]]) -> list[Any]:
-    """Return the header with a cell for each column of the body, and without empty columns at its end."""
-    body = [cells for cells in body if filled(cells)]
-    # R writes row names as a first column that the header lacks.
-    if (
-        len(body) > 1
-        and all(len(cells) == len(header) + 1 for cells in body)
-        and any(filled(cells[-1:]) for cells in body)
-    ):
-        return ["", *header]
-    return header[: _used_width(header, body)]
-
-
 def _used_width(first: list[Any], body: list[list[Any]]) -> int:
     width = len(first)
     while not any(filled(cells[width - 1 : width]) for cells in (first, *body)):
@@ -127,25 +117,34 @@ def column_names(header: Sequence[Any], request: Request) -> list[str]:
     return names
 
 
-def _records(
-    rows: Iterable[NumberedRow], header: list[Any] | None, width: int, request: Request
-) -> Iterator[list[Any]]:
+def _records(rows: Iterable[NumberedRow], layout: Layout, request: Request) -> Iterator[list[Any]]:
+    width, fields = len(layout.names), layout.fields
     empty = repeated = 0
     for number, cells in rows:
         if (not cells or not str(cells[0]).strip()) and not filled(cells):
             empty += 1
-        elif cells == header:
+        elif cells == layout.header:
             repeated += 1
+        elif len(cells) < width or len(cells) != (fields or len(cells)):
+            raise _wrong_width(number, len(cells), layout)
         elif len(cells) == width:
             yield cells
-        elif len(cells) > width and not filled(cells[width:]):
+        elif not filled(cells[width:]):
             yield cells[:width]
         else:
-            raise UserError(
-                f"Line {number} has {counted(len(cells), 'field')} where the header has {width}. Fix or remove it, "
-                "put quotes around values that contain the separator, or name the separator with data.separator."
-            )
+            raise _wrong_width(number, len(cells), layout)
     if empty:
         request.notes.append(f"Skipped {counted(empty, 'empty row')}.")
     if repeated:
         request.notes.append(f"Skipped {counted(repeated, 'repeated header row')}.")
+
+
+def _wrong_width(line: int, count: int, layout: Layout) -> UserError:
+    width = len(layout.names)
+    expected = (
+        f"the header has {width}" if layout.fields in (None, width, count) else f"other rows have {layout.fields}"
+    )
+    return UserError(
+        f"Line {line} has {counted(count, 'field')} where {expected}. Fix or remove it, "
+        "put quotes around values that contain the separator, or name the separator with data.separator."
+    )
