@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 import pandas as pd
 
-from ...config.rules import require
-from ...data.files import Request, read_chunks
+from ...data.files import read_chunks
 from ...data.later.mismatches import refuse_doubtful_marks
+from ...data.later.reading import ReadingKeys, request_for, with_decimal
 from ...data.sources.databases import read_query
 from ...errors import UserError, require_choice
 from ...scoring import StoredModel
@@ -17,23 +17,7 @@ from ...scoring.columns import BadInput
 from ...scoring.flags import ParsedInput
 from .arguments import Rows, Settings, frame_or_path, overrides_of
 
-
-@dataclass(frozen=True)
-class ReadingKeys:
-    """The `data.` keys that new rows may be given. For one that is left out, the model's own counts."""
-
-    url: str | None = field(default=None, repr=False)
-    query: str | None = None
-    header: bool | None = None
-    sheet: str | None = None
-    separator: str | None = None
-    encoding: str | None = None
-    decimal: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.decimal is not None:
-            require_choice("data.decimal", self.decimal, ".,")
-        require(isinstance(self.header, bool | None), "data.header", self.header, "true or false")
+__all__ = ["ReadingKeys", "RowSource", "bad_input_as_user_error"]
 
 
 @dataclass(frozen=True)
@@ -75,7 +59,7 @@ class RowSource:
     def read(self, model: StoredModel) -> Iterator[tuple[pd.DataFrame, ParsedInput]]:
         """Yield each chunk both raw and as `model` reads it. There is at least one, which may have no rows."""
         if self.keys.decimal:
-            model = replace(model, columns=[replace(column, decimal=self.keys.decimal) for column in model.columns])
+            model = with_decimal(model, self.keys.decimal)
         with bad_input_as_user_error():
             for rows in self._chunks(model):
                 read = model.inspect(rows)
@@ -86,26 +70,10 @@ class RowSource:
     def _chunks(self, model: StoredModel) -> Iterator[pd.DataFrame]:
         if isinstance(self.origin, pd.DataFrame):
             return iter([self.origin])
-        request = self._request(model)
+        request = request_for(model, self.keys, self.notes)
         if self.origin is None:
             return read_query(self.keys.url, str(self.keys.query), request)
         return read_chunks(self.origin, request)
-
-    def _request(self, model: StoredModel) -> Request:
-        keys, trained = self.keys, model.reading
-        return Request(
-            wanted=[column.name for column in model.columns],
-            header=trained.get("header") if keys.header is None else keys.header,
-            sheet=keys.sheet,
-            usual_sheet=trained.get("sheet"),
-            separator=keys.separator,
-            usual_separator=trained.get("separator"),
-            encoding=keys.encoding,
-            usual_encoding=trained.get("encoding"),
-            scoring=True,
-            levels={column.name: column.levels for column in model.columns if column.nominal},
-            notes=self.notes,
-        )
 
 
 @contextmanager
