@@ -78,7 +78,7 @@ def test_no_records_get_no_decisions(port):
         (b'{"dataframe_split": {"columns": ["age"], "data": [[1, 2]]}}', JSON, 400, "Row 1 has 2 values"),
         (ONE[:-1] + b', "params": {"reasons": "3"}}', JSON, 400, "'reasons' must be a whole number"),
         (ONE[:-1] + b', "params": {"times": [1]}}', JSON, 400, "Only a survival model"),
-        (b"", {"Content-Type": "text/csv"}, 400, "cannot be read"),
+        (b"", {"Content-Type": "text/csv"}, 400, "is empty"),
         (b"PAR1", PARQUET, 400, "cannot be read"),
         (ONE, {"Content-Type": "text/plain"}, 415, "Content-Type"),
         (ONE, {"Content-Type": "application/json; charset=latin-1"}, 415, "UTF-8"),

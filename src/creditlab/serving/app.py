@@ -11,20 +11,25 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 
-from ..errors import cause_of
-from .bodies import JSON, read_body
-from .decision_log import DecisionLog
+from ..data.later.reading import ReadingKeys
+from ..errors import UserError, cause_of
+from ..scoring.columns import BadInput
+from .bodies import JSON, read_body, reading_keys
+from .decimal_marks import model_for
+from .decision_log import DecisionLog, log_lines
 from .decisions import decide, parameter_warnings
 from .follower import Follower, ServedVersion
 from .guard import TokenGuard
 from .openapi import describe
-from .refusals import Refusal
+from .refusals import Refusal, invalid
 from .settings import ServiceSettings
 
 logger = logging.getLogger(__name__)
 
 VERSION_HEADER = "Model-Version"
 _QUICK_BYTES = 2**14  # a smaller body is scored at once, since a thread would cost more than the scoring
+_NO_KEYS = ReadingKeys()
+_LEFT = "The caller left before its reply."
 
 
 class Service(FastAPI):
@@ -78,47 +83,74 @@ class Service(FastAPI):
 
     async def _invocations(self, request: Request) -> Response:
         served = self._follower.served
-        content_type = request.headers.get("content-type", "")
         try:
-            content = await self._content(request)
-            if len(content) < _QUICK_BYTES and content_type.startswith(JSON):
-                return self._answer(served, content, content_type)
-            return await asyncio.to_thread(self._answer, served, content, content_type)
+            reply, lines = await self._scored(served, request)
+            # Nothing is awaited between the log and the reply, so a stop cannot come between them.
+            self._write_log(lines)
+            return reply
         except Refusal as refusal:
-            return _reply(served, refusal.reply, refusal.status)
+            return _refused(served, refusal)
+        except UserError as error:
+            return _refused(served, Refusal(str(error)))
+        except BadInput as error:
+            return _refused(served, invalid(str(error)))
         except Exception as error:  # The caller gets a reply in the usual form, whatever went wrong.
             logger.debug("A request failed", exc_info=True)
             self._tell(f"A request failed: {cause_of(error)}")
             failure = Refusal("The request could not be scored. The service's output says why.", 500, "INTERNAL_ERROR")
-            return _reply(served, failure.reply, failure.status)
+            return _refused(served, failure)
+
+    async def _scored(self, served: ServedVersion, request: Request) -> tuple[Response, bytes]:
+        content_type = request.headers.get("content-type", "")
+        content = await self._content(request)
+        keys = reading_keys(request.query_params) if request.scope["query_string"] else _NO_KEYS
+        if len(content) < _QUICK_BYTES and content_type.startswith(JSON):
+            return self._answer(served, content, content_type, keys)
+        answer = await asyncio.to_thread(self._answer, served, content, content_type, keys)
+        if self._log and await request.is_disconnected():
+            raise Refusal(_LEFT)
+        return answer
 
     async def _content(self, request: Request) -> bytes:
         """Read a request's body, and refuse it as soon as its declared or actual size passes the limit."""
         self._require_within_limit(int(request.headers.get("content-length", 0)))
         content = bytearray()
-        async for part in request.stream():
-            content += part
+        while (message := await request.receive())["type"] == "http.request":
+            content += message.get("body", b"")
             self._require_within_limit(len(content))
-        return bytes(content)
+            if not message.get("more_body"):
+                return bytes(content)
+        raise Refusal(_LEFT)
 
     def _require_within_limit(self, size: int) -> None:
         if size > self._most_bytes:
             limit = self._settings.max_body_mb
             raise Refusal(f"The body is over {limit} MB. Send fewer records, or raise the service's limit.", status=413)
 
-    def _answer(self, served: ServedVersion, content: bytes, content_type: str) -> Response:
-        body = read_body(content, content_type, self._most_bytes)
-        decisions = decide(served.model, body)
-        if self._log:
-            try:
-                self._log.add(served, body.rows, decisions)
-            except OSError as error:
-                self._tell(f"A decision could not be logged, so it was not returned: {error}")
-                raise Refusal("The decision could not be logged.", 503, "TEMPORARILY_UNAVAILABLE") from None
+    def _answer(
+        self, served: ServedVersion, content: bytes, content_type: str, keys: ReadingKeys
+    ) -> tuple[Response, bytes]:
+        """Return the reply, and the lines that must be in the log before it is sent."""
+        body = read_body(content, content_type, served.model, keys, self._most_bytes)
+        model = model_for(served, body, keys.decimal)
+        decisions = decide(model, body)
         reply: dict[str, Any] = {"predictions": decisions}
-        if warnings := parameter_warnings(body.params):
+        if warnings := [*dict.fromkeys(body.notes), *parameter_warnings(body.params)]:
             reply["warnings"] = warnings
-        return _reply(served, reply)
+        lines = log_lines(served.version.number, model, body.rows, decisions) if self._log else b""
+        return _reply(served, reply), lines
+
+    def _write_log(self, lines: bytes) -> None:
+        try:
+            if self._log:
+                self._log.add(lines)
+        except OSError as error:
+            self._tell(f"A decision could not be logged, so it was not returned: {error}")
+            raise Refusal("The decision could not be logged.", 503, "TEMPORARILY_UNAVAILABLE") from None
+
+
+def _refused(served: ServedVersion, refusal: Refusal) -> Response:
+    return _reply(served, refusal.reply, refusal.status)
 
 
 def _reply(served: ServedVersion, content: dict[str, Any], status: int = 200) -> Response:

@@ -1,65 +1,99 @@
-"""A request's body in any of MLflow's forms. Each record is read by itself.
+"""A request's body in any of MLflow's forms, read by the readers of files.
 
 MLflow's own server makes one frame of a request first. There a lacking key has become a null, and a cell's type
 depends on the other cells.
 """
 
 import io
-import json
-import re
+import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..data.files import Request, joined
+from ..data.files.delimited import read_delimited_text
+from ..data.files.json_text import JsonParser
+from ..data.files.names import has_doubles, unique_names
+from ..data.files.parquet import read_parquet
+from ..data.later.reading import ReadingKeys, request_for
+from ..display.formats import counted
+from ..errors import UserError, require_choice
+from ..scoring import StoredModel
 from .refusals import Refusal
 
 JSON = "application/json"
 CSV = "text/csv"
 PARQUET = "application/vnd.apache.parquet"
 FORMS = ("dataframe_records", "dataframe_split", "instances", "inputs")
-_DECIMAL_NUMBER = re.compile(r"-?\d+\.\d+")
+QUERY_KEYS = {
+    "data.decimal": "The decimal mark of numbers that are sent as text: . or ,",
+    "data.separator": "The separator of a CSV body. It is detected by default.",
+    "data.header": "Whether a CSV body has a header: true or false.",
+}
 _TRUTHS = {"true": True, "false": False}
 
 Record = dict[str, Any]
+BodyRows: TypeAlias = list[Record] | pd.DataFrame
 
 
 @dataclass(frozen=True)
 class RequestBody:
-    rows: list[Record] | pd.DataFrame  # a frame where the columns have types of their own
+    rows: BodyRows
     params: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # what the reader skipped or renamed
+    comma_separated: bool = False
 
 
-def read_body(content: bytes, content_type: str, most_bytes: int) -> RequestBody:
+def reading_keys(query: Mapping[str, str]) -> ReadingKeys:
+    """Return the `data.` keys in a request's address, which mean what they do for `predict`."""
+    keys: dict[str, Any] = {}
+    for key, value in query.items():
+        if key.startswith("data."):
+            require_choice("key", key, QUERY_KEYS)
+            keys[key.removeprefix("data.")] = _TRUTHS.get(value, value) if key == "data.header" else value
+    return ReadingKeys(**keys)
+
+
+def read_body(content: bytes, content_type: str, model: StoredModel, keys: ReadingKeys, most_bytes: int) -> RequestBody:
+    """Read the rows for `model`. Rows that a file could not have raise the file's `UserError`."""
     media_type, *parameters = (part.strip() for part in content_type.lower().split(";"))
     if media_type not in (JSON, CSV, PARQUET) or set(parameters) - {"charset=utf-8"}:
         raise Refusal(f"The Content-Type must be {JSON} or {CSV}, in UTF-8, or {PARQUET}.", status=415)
+    request = request_for(model, keys, [])
     try:
         if media_type == JSON:
-            return _from_json(json.loads(content))
-        return _from_csv(content) if media_type == CSV else _from_parquet(content, most_bytes)
+            return _from_json(JsonParser(request).parse(content), request)
+        if media_type == CSV:
+            return _from_csv(content, keys, request)
+        _limit_cells(content, most_bytes)
     except (ValueError, RecursionError, OSError, pa.ArrowException) as error:
         raise Refusal(f"The body cannot be read as {media_type}: {str(error)[:200]}") from None
+    return _from_parquet(content, request)
 
 
-def _from_json(request: Any) -> RequestBody:
-    forms = [form for form in FORMS if form in request] if isinstance(request, dict) else []
+def _from_json(body: Any, request: Request) -> RequestBody:
+    forms = [form for form in FORMS if form in body] if isinstance(body, dict) else []
     if len(forms) != 1:
         raise Refusal(f"The body must be a JSON object with exactly one of: {', '.join(FORMS)}.")
     [form] = forms
-    given = request[form]
-    params = request.get("params") or {}
+    given = body[form]
+    params = body.get("params") or {}
     if not isinstance(params, dict):
         raise Refusal("'params' must be an object, such as {\"reasons\": 3}.")
     if form == "dataframe_split":
-        return RequestBody(_from_split(given), params)
-    if form != "dataframe_records" and isinstance(given, dict):
-        return RequestBody(_from_columns(given), params)
-    if not isinstance(given, list):
+        rows = _from_split(given, request)
+    elif form != "dataframe_records" and isinstance(given, dict):
+        rows = _from_columns(given)
+    elif isinstance(given, list):
+        rows = [_as_record(row) for row in given]
+    else:
         raise Refusal(f"'{form}' must be a list of records.")
-    return RequestBody([_as_record(row) for row in given], params)
+    return RequestBody(rows, params, request.notes)
 
 
 def _as_record(row: Any) -> Record:
@@ -70,20 +104,20 @@ def _as_record(row: Any) -> Record:
     return {str(position): cell for position, cell in enumerate(cells)}
 
 
-def _from_split(split: Any) -> list[Record]:
+def _from_split(split: Any, request: Request) -> list[Record]:
     if not isinstance(split, dict) or not isinstance(split.get("data"), list):
         raise Refusal("'dataframe_split' must be an object with the lists 'columns' and 'data'.")
     if not isinstance(split.get("columns"), list):
         return [_as_record(row) for row in split["data"]]
     names = [str(name) for name in split["columns"]]
-    if len(set(names)) < len(names):
-        raise Refusal("A name appears twice in 'columns'. Remove or rename one.")
+    if has_doubles(names):
+        names = unique_names(names, request)
     records = []
     for number, row in enumerate(split["data"], start=1):
         cells = _as_record(row)
         if not isinstance(row, dict):
             if len(cells) != len(names):
-                raise Refusal(f"Row {number} has {len(cells)} values for {len(names)} columns.")
+                raise Refusal(f"Row {number} has {counted(len(cells), 'value')} for {counted(len(names), 'column')}.")
             cells = dict(zip(names, cells.values(), strict=True))
         records.append(cells)
     return records
@@ -100,21 +134,29 @@ def _from_columns(columns: dict[str, Any]) -> list[Record]:
     ]
 
 
-def _from_csv(content: bytes) -> RequestBody:
-    """Read a CSV body, with the model's words for missing and not pandas'. The decimal mark is the point."""
-    cells = pd.read_csv(io.BytesIO(content), dtype=object, keep_default_na=False, na_values=[""])
-    return RequestBody([{str(name): _typed(cell) for name, cell in row.items()} for row in cells.to_dict("records")])
+def _from_csv(content: bytes, keys: ReadingKeys, request: Request) -> RequestBody:
+    if request.header is False and keys.header is None:
+        request.header = True  # a body names its columns 1, 2 and so on, even if the training file did not
+    request.by_position = True
+    chunks = list(read_delimited_text(io.StringIO(content.decode("utf-8-sig"), newline=""), request))
+    rows: BodyRows = chunks[0] if len(chunks) == 1 else joined(chunks)
+    if isinstance(rows, pd.DataFrame) and len(rows) == 1:
+        rows = [dict(zip(rows.columns, rows.to_numpy()[0], strict=True))]
+    return RequestBody(rows, notes=request.notes, comma_separated=request.separator == ",")
 
 
-def _typed(cell: Any) -> Any:
-    if not isinstance(cell, str):
-        return None
-    return float(cell) if _DECIMAL_NUMBER.fullmatch(cell) else _TRUTHS.get(cell.lower(), cell)
-
-
-def _from_parquet(content: bytes, most_bytes: int) -> RequestBody:
-    """Read a Parquet body. A small file can unpack to any size, so its number of cells is limited too."""
+def _limit_cells(content: bytes, most_cells: int) -> None:
+    """Refuse a Parquet body with too many cells, since a small file can unpack to any size."""
     described = pq.read_metadata(io.BytesIO(content))
-    if described.num_rows * described.num_columns > most_bytes:
-        raise Refusal(f"The table has over {most_bytes:,} cells. Send fewer rows at a time.", status=413)
-    return RequestBody(pd.read_parquet(io.BytesIO(content)))
+    if described.num_rows * described.num_columns > most_cells:
+        raise Refusal(f"The table has over {most_cells:,} cells. Send fewer rows at a time.", status=413)
+
+
+def _from_parquet(content: bytes, request: Request) -> RequestBody:
+    with tempfile.TemporaryDirectory(prefix="creditlab-") as folder:
+        path = Path(folder) / "body.parquet"
+        path.write_bytes(content)
+        try:
+            return RequestBody(joined(read_parquet(path, request)), notes=request.notes)
+        except OSError as error:  # Arrow's type for a damaged page
+            raise UserError(f"The Parquet body cannot be read: {error}. Check that it is complete.") from None

@@ -2,19 +2,22 @@
 
 import json
 import math
-import os
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ..data.sources.limits import MAX_LINE_BYTES
 from ..errors import UserError, require_choice
 from ..export.tables.cell_text import exact_text
 from ..invocation import option
-from ..scoring.columns import find_column, plain_values
-from .bodies import Record
-from .follower import ServedVersion
+from ..scoring import StoredModel
+from ..scoring.columns import Column, find_column, plain_values
+from ..scoring.values import as_fraction, is_percent, read_number
+from .bodies import BodyRows, Record
+from .line_file import append_lines
+from .refusals import Refusal
 
 _PREFIX = "decision."  # keeps our columns apart from an input named grade or time
 
@@ -24,31 +27,31 @@ class DecisionLog:
         require_choice(f"extension for {option('log')}", path.suffix.lower(), [".jsonl"])
         self._path = path.absolute()
         try:
-            self._append(b"")
+            self.add(b"")
         except OSError as error:
             raise UserError(f"'{path}' cannot be written: {error.strerror}. Change {option('log')}.") from None
 
-    def add(self, served: ServedVersion, rows: list[Record] | pd.DataFrame, decisions: list[Record]) -> None:
-        stamp = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "version": served.version.number}
-        names = [column.name for column in served.model.inputs]
-        records = rows if isinstance(rows, list) else _records_of(rows)
-        lines = []
-        for record, decision in zip(records, decisions, strict=True):
-            respelt = {find_column(name, record): name for name in names if name not in record}
-            entry = {respelt.get(key, key): value for key, value in record.items()}
-            entry |= {_PREFIX + name: value for name, value in (stamp | decision).items()}
-            lines.append(json.dumps({name: _as_scalar(value) for name, value in entry.items()}) + "\n")
-        self._append("".join(lines).encode())
-
-    def _append(self, content: bytes) -> None:
-        """Append in one write, so that workers' lines do not mix. The file is opened each time to allow rotation."""
-        with open(self._path, "ab", buffering=0, opener=_for_owner_only) as stream:
-            if stream.write(content) != len(content):
-                raise OSError("the disk took only part of a line")
+    def add(self, lines: bytes) -> None:
+        """Append all of one request's lines, or else none and raise `OSError`."""
+        append_lines(self._path, lines)
 
 
-def _for_owner_only(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
+def log_lines(version: int, model: StoredModel, rows: BodyRows, decisions: list[Record]) -> bytes:
+    """Return a line for each decision, from which a later reader gets the values that `model` has just read."""
+    stamp = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "version": version}
+    names = [column.name for column in model.inputs]
+    numbers = {column.name: column for column in model.columns if not column.nominal and not column.labels}
+    records = rows if isinstance(rows, list) else _records_of(rows)
+    lines: list[str] = []
+    for record, decision in zip(records, decisions, strict=True):
+        respelt = {find_column(name, record): name for name in names if name not in record}
+        entry = {respelt.get(key, key): value for key, value in record.items()}
+        entry |= {_PREFIX + name: value for name, value in (stamp | decision).items()}
+        lines.append(json.dumps({name: _logged(value, numbers.get(name)) for name, value in entry.items()}) + "\n")
+        if len(lines[-1]) > MAX_LINE_BYTES:
+            limit = f"{MAX_LINE_BYTES // 2**20} MB"
+            raise Refusal(f"Record {len(lines)} would take over {limit} in the log. Send less with it.", status=413)
+    return "".join(lines).encode()
 
 
 def _records_of(frame: pd.DataFrame) -> list[Record]:
@@ -56,7 +59,15 @@ def _records_of(frame: pd.DataFrame) -> list[Record]:
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
 
 
-def _as_scalar(value: Any) -> Any:
-    if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+def _logged(value: Any, number_column: Column | None) -> Any:
+    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
         return value
-    return None if pd.isna(value) is True else exact_text(value)
+    if not isinstance(value, str) and pd.isna(value) is True:
+        return None
+    text = value if isinstance(value, str) else exact_text(value)
+    # Requests may differ in their decimal marks, but a file is read with one.
+    if number_column and ("." in text or "," in text or not text.isascii()):
+        number = read_number(value, number_column.decimal)
+        if not math.isnan(number):
+            return as_fraction(number) if is_percent(value) and number_column.hundred_percent == 1 else number
+    return text or None

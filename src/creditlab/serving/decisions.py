@@ -4,12 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
-
 from ..scoring import StoredModel
-from ..scoring.columns import BadInput
-from ..scoring.records import frame_of_records, with_spellings_joined
-from .bodies import Record, RequestBody
+from ..scoring.records import frame_of_records
+from .bodies import BodyRows, Record, RequestBody
 from .refusals import invalid
 
 
@@ -59,10 +56,7 @@ def decide(model: StoredModel, body: RequestBody) -> list[Record]:
             raise invalid(f"The parameter '{name}' must be {PARAMETERS[name].must_be}.")
     strict = options.pop("strict", False)
     wants_flags = options.pop("flags", False)
-    try:
-        decisions = _score(model, body.rows, flags=strict or wants_flags, **options)
-    except BadInput as error:
-        raise invalid(str(error)) from None
+    decisions = _score(model, body.rows, flags=strict or wants_flags, **options)
     if strict:
         _refuse_flagged(decisions)
     if strict and not wants_flags:
@@ -71,11 +65,10 @@ def decide(model: StoredModel, body: RequestBody) -> list[Record]:
     return decisions
 
 
-def _score(model: StoredModel, rows: list[Record] | pd.DataFrame, **options: Any) -> list[Any]:
+def _score(model: StoredModel, rows: BodyRows, **options: Any) -> list[Any]:
     if isinstance(rows, list) and len(rows) == 1:
         return [model.score(rows[0], **options)]
-    names = [column.name for column in model.inputs]
-    frame = frame_of_records(rows, names) if isinstance(rows, list) else with_spellings_joined(rows, names)
+    frame = frame_of_records(rows, [column.name for column in model.inputs]) if isinstance(rows, list) else rows
     return model.predict(frame, **options).to_dict("records")
 
 

@@ -5,7 +5,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
+from ..data.later.reading import with_decimal
 from ..errors import UserError, cause_of
 from ..scoring import StoredModel
 from ..tracking.registry.champion import load_version
@@ -25,6 +27,11 @@ class ServedVersion:
 
     version: Version
     model: StoredModel
+
+    @cached_property
+    def by_decimal(self) -> dict[str, StoredModel]:
+        """The model for each decimal mark that a request may have, kept because its first score is slow."""
+        return {mark: with_decimal(self.model, mark) for mark in ".,"}
 
 
 def load_served(name: str, number: int | None) -> ServedVersion:

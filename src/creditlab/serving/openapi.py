@@ -5,7 +5,7 @@ from typing import Any
 from ..models.common.rare_categories import common_categories
 from ..scoring import StoredModel
 from ..scoring.columns import Column
-from .bodies import CSV, JSON, PARQUET
+from .bodies import CSV, JSON, PARQUET, QUERY_KEYS
 from .decisions import PARAMETERS
 from .follower import ServedVersion
 from .guard import OPEN_ROUTES
@@ -65,6 +65,9 @@ def _invocations(model: StoredModel) -> Schema:
         "operationId": "score",
         "summary": "Score records",
         "description": "MLflow's other JSON forms are also accepted: dataframe_split, instances and inputs.",
+        "parameters": [
+            {"name": key, "in": "query", "description": meaning, "schema": _TEXT} for key, meaning in QUERY_KEYS.items()
+        ],
         "requestBody": {
             "required": True,
             "content": {JSON: {"schema": request, "example": example}, CSV: {"schema": _TEXT}, PARQUET: {}},

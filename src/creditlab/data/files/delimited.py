@@ -1,11 +1,12 @@
 """Reading delimited text, such as CSV."""
 
 import csv
+import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 import pandas as pd
 
@@ -22,40 +23,54 @@ _MOST_FIELD_CHARACTERS = 2**22
 
 
 def read_delimited(path: Path, request: Request) -> Iterator[pd.DataFrame]:
-    chunks = _chunks(path, request)
+    with open_text(path, request) as stream:
+        yield from read_delimited_text(stream, request)
+
+
+def read_delimited_text(stream: TextIO, request: Request) -> Iterator[pd.DataFrame]:
+    """Yield the table of a seekable stream that keeps its line endings, in one or more chunks."""
+    chunks = _chunks(stream, request)
     while True:
-        with _long_fields():
+        with _long_fields:
             chunk = next(chunks, None)
         if chunk is None:
             return
         yield chunk
 
 
-@contextmanager
-def _long_fields() -> Iterator[None]:
-    """Raise the `csv` module's limit on a field's length for this block only, because it is process-wide."""
-    before = csv.field_size_limit(_MOST_FIELD_CHARACTERS)
-    try:
-        yield
-    finally:
-        csv.field_size_limit(before)
+class _LongFields:
+    """Raises the `csv` module's limit on a field's length, which is process-wide, only while some thread reads."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._earlier_limits: list[int] = []
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._earlier_limits.append(csv.field_size_limit(_MOST_FIELD_CHARACTERS))
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            csv.field_size_limit(self._earlier_limits.pop())
 
 
-def _chunks(path: Path, request: Request) -> Iterator[pd.DataFrame]:
-    with open_text(path, request) as stream:
-        beginning = stream.tell()
-        head = _head(stream)
-        request.separator = _named(request.separator) if request.separator else _best_separator(head, request)
-        rows = map(_within_limit, _rows(chain(head, stream), request.separator))
-        commas = request.separator == ","
-        # R quotes its row names. Without quotes, one more field in every row may be a comma in every amount.
-        may_name_rows = not commas or all(line.startswith('"') for line in head if line.strip())
-        layout = find_layout(rows, request, comma_separated=commas, may_name_rows=may_name_rows)
-        if layout.body:
-            stream.seek(beginning)
-            yield from _body(stream, request.separator, layout, request)
-        else:
-            yield from body_tables(rows, layout, request, "str")
+_long_fields = _LongFields()
+
+
+def _chunks(stream: TextIO, request: Request) -> Iterator[pd.DataFrame]:
+    beginning = stream.tell()
+    head = _head(stream)
+    request.separator = _named(request.separator) if request.separator else _best_separator(head, request)
+    rows = map(_within_limit, _rows(chain(head, stream), request.separator))
+    commas = request.separator == ","
+    # R quotes its row names. Without quotes, one more field in every row may be a comma in every amount.
+    may_name_rows = not commas or all(line.startswith('"') for line in head if line.strip())
+    layout = find_layout(rows, request, comma_separated=commas, may_name_rows=may_name_rows)
+    if layout.body:
+        stream.seek(beginning)
+        yield from _body(stream, request.separator, layout, request)
+    else:
+        yield from body_tables(rows, layout, request, "str")
 
 
 def _body(stream: Iterator[str], separator: str, layout: Layout, request: Request) -> Iterator[pd.DataFrame]:

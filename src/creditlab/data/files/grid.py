@@ -1,6 +1,5 @@
 """Turning rows of cells into a table with a header, skipping titles, empty rows and repeated headers."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from ...display.formats import counted
 from ...errors import UserError, listing
 from ..sources.limits import check_shape
 from .header import filled, find_header, table_rows
+from .names import unique_names
 from .request import Request
 from .row_widths import fields_per_row, has_row_names
 
@@ -99,30 +99,21 @@ def _used_width(first: list[Any], body: list[list[Any]]) -> int:
 
 
 def column_names(header: Sequence[Any], request: Request) -> list[str]:
-    """Return a unique name for each cell of a header, and add a note if any had to be renamed."""
+    """Return a unique name for each cell of a file's header, which must be within the limit."""
     check_shape(columns=len(header))
-    names = [str(cell).strip() if filled([cell]) else f"Unnamed: {j}" for j, cell in enumerate(header)]
-    taken = set(names)
-    seen = Counter[str]()
-    renamed = []
-    for j, name in enumerate(names):
-        seen[name] += 1
-        if seen[name] > 1:
-            numbered = (f"{name} ({n})" for n in range(seen[name], 2 * len(names) + 2))
-            names[j] = next(new for new in numbered if new not in taken)
-            taken.add(names[j])
-            renamed.append(f"column {j + 1} is '{names[j]}'")
-    if renamed:
-        request.notes.append(f"Renamed {counted(len(renamed), 'column')} with a duplicate name: {listing(renamed, 3)}.")
-    return names
+    return unique_names(header, request)
 
 
 def _records(rows: Iterable[NumberedRow], layout: Layout, request: Request) -> Iterator[list[Any]]:
     width, fields = len(layout.names), layout.fields
     empty = repeated = 0
+    gap = None  # the line of the latest row whose fields are all empty
     for number, cells in rows:
         if (not cells or not str(cells[0]).strip()) and not filled(cells):
             empty += 1
+            gap = number if request.by_position and len(cells) >= width else gap
+        elif gap:
+            raise UserError(f"Line {gap} has no values, and skipping it would move the later decisions. Remove it.")
         elif cells == layout.header:
             repeated += 1
         elif len(cells) < width or len(cells) != (fields or len(cells)):

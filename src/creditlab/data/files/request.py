@@ -16,6 +16,8 @@ class Request:
 
     # Rows to be scored
     scoring: bool = False  # columns keep the file's exact types, since they will be written out again
+    needed: list[str] = field(default_factory=list)  # the names that the model reads, which must not be ambiguous
+    by_position: bool = False  # only their order ties the scores to the rows, so no record may be skipped
     usual_sheet: str | None = None  # the training file's, taken if this workbook has it too
     usual_separator: str | None = None  # the training file's, preferred where it finds as many names
     usual_encoding: str | None = None  # the `data.encoding` that the model was trained with

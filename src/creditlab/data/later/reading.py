@@ -39,6 +39,7 @@ def request_for(model: StoredModel, keys: ReadingKeys, notes: list[str]) -> Requ
         encoding=keys.encoding,
         usual_encoding=trained.get("encoding"),
         scoring=True,
+        needed=[column.name for column in model.inputs],
         levels={column.name: column.levels for column in model.columns if column.nominal},
         notes=notes,
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...data.files import read_chunks
+from ...data.files.names import has_doubles, unique_names
 from ...data.later.mismatches import refuse_doubtful_marks
 from ...data.later.reading import ReadingKeys, request_for, with_decimal
 from ...data.sources.databases import read_query
@@ -68,9 +69,12 @@ class RowSource:
                 yield rows, read
 
     def _chunks(self, model: StoredModel) -> Iterator[pd.DataFrame]:
-        if isinstance(self.origin, pd.DataFrame):
-            return iter([self.origin])
         request = request_for(model, self.keys, self.notes)
+        if isinstance(self.origin, pd.DataFrame):
+            names = list(map(str, self.origin.columns))
+            return iter(
+                [self.origin.set_axis(unique_names(names, request), axis=1) if has_doubles(names) else self.origin]
+            )
         if self.origin is None:
             return read_query(self.keys.url, str(self.keys.query), request)
         return read_chunks(self.origin, request)
