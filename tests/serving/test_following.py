@@ -1,8 +1,11 @@
 """The service on a real store, while the champion changes."""
 
 import json
+import shutil
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from urllib.request import url2pathname
 
@@ -12,7 +15,7 @@ import creditlab
 from creditlab.serving import ServiceSettings
 from creditlab.serving.app import Service
 from creditlab.serving.follower import load_served
-from helpers import free_port, listening, loans, post, wait_for
+from helpers import Folder, free_port, listening, loans, post, wait_for
 from models_in_memory import ask, running
 from searched import records
 
@@ -97,6 +100,42 @@ def test_a_champion_that_does_not_load_leaves_the_old_one_serving(store):
     assert told[-1] == "Now serving version 2 (tree)."
 
 
+def test_a_store_that_is_restored_from_its_backup_is_followed(store, tmp_path):
+    def status():
+        found = json.loads(ask(port, "/status")[1])
+        return found["model_version"], found["problem"]
+
+    live = Folder(tmp_path / "live")
+    database = live.path / "mlflow.db"
+    for number in (1, 2):
+        point_at(store, number)
+        store.call("history", "loans")  # which leaves all changes in the one file
+        shutil.copytree(store.path, tmp_path / str(number), ignore=shutil.ignore_patterns("*-wal", "*-shm"))
+    shutil.copytree(tmp_path / "2", live.path)
+    with live.inside(), service([]) as port:
+        database.unlink()
+        wait_for(lambda: status()[1])
+        assert status()[0] == 2
+        shutil.copyfile(tmp_path / "1" / "mlflow.db", database)
+        wait_for(lambda: status() == (1, None))
+        live.path.rename(tmp_path / "aside")
+        (tmp_path / "2").rename(live.path)
+        wait_for(lambda: status() == (2, None))
+
+
+def test_a_version_that_takes_the_number_of_a_lost_one_is_loaded(store):
+    """After a restore, the same search may be promoted to the same number with another cut-off."""
+    point_at(store, 1)
+    with store.inside():
+        first = load_served("loans", None)
+        lost = replace(first, model=replace(first.model, output=first.model.output | {"threshold": 0.999}), created=1)
+        with running(Service(ServiceSettings("loans"), lost, None, print)) as port:
+            rows = loans(50, seed=1)
+            expected = creditlab.load_champion("loans").predict(rows).to_dict("records")
+            assert lost.model.predict(rows).to_dict("records") != expected
+            wait_for(lambda: post(port, records(rows))[1]["predictions"] == expected)
+
+
 def test_mistakes_are_found_before_serving(store):
     point_at(store, 1)
     for flag, value, words in [("--version", 99, "no version 99"), ("--workers", 0, "at least 1")]:
@@ -105,18 +144,33 @@ def test_mistakes_are_found_before_serving(store):
         creditlab.serve("loans", port=free_port(), log="loans.csv")
 
 
-def test_two_workers_keep_one_log_that_monitor_reads(store):
+def test_two_workers_keep_one_log_that_monitor_reads_and_stop_while_a_client_stalls(store):
     point_at(store, 1)
     rows, port = loans(600, seed=2), free_port()
     batches = [records(rows[start : start + 10]) for start in range(0, len(rows), 10)]
+    [record] = records(rows[:1])["dataframe_records"]
+    odd = [
+        {"home": "\ud800", "\udc00": 1},
+        {f"key {n}": n for n in range(2_001)},
+        {"age": 10**400, "note": "x" * 10**5},
+    ]
+    batches += [{"inputs": [record | extra]} for extra in odd]
     with store.start("serve", "loans", "--port", port, "--workers", 2, "--log", "decisions.jsonl") as server:
         try:
             wait_for(lambda: listening(port) or server.poll() is not None)
             assert server.poll() is None, server.stderr.read()
             with ThreadPoolExecutor(8) as pool:
                 assert {status for status, _ in pool.map(lambda batch: post(port, batch), batches)} == {200}
+            with socket.create_connection(("127.0.0.1", port), timeout=60) as stalled:
+                stalled.sendall(
+                    b"POST /invocations HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n"
+                )
+                assert stalled.recv(100).startswith(b"HTTP/1.1 100")
+                server.terminate()
+                assert "Traceback" not in server.communicate(timeout=120)[1]
+                assert stalled.recv(100).startswith(b"HTTP/1.1 503")
         finally:
             server.terminate()
     assert not listening(port)
-    assert len((store.path / "decisions.jsonl").read_text().splitlines()) == 600
-    assert "600 rows" in store.call("monitor", "loans", "decisions.jsonl").out
+    assert len((store.path / "decisions.jsonl").read_text().splitlines()) == 603
+    assert "603 rows" in store.call("monitor", "loans", "decisions.jsonl").out

@@ -94,6 +94,8 @@ class Service(FastAPI):
             return _refused(served, Refusal(str(error)))
         except BadInput as error:
             return _refused(served, invalid(str(error)))
+        except asyncio.CancelledError:  # The server would print a traceback for each request that a stop cuts off.
+            return _refused(served, Refusal("The service is stopping.", 503, "TEMPORARILY_UNAVAILABLE"))
         except Exception as error:  # The caller gets a reply in the usual form, whatever went wrong.
             logger.debug("A request failed", exc_info=True)
             self._tell(f"A request failed: {cause_of(error)}")

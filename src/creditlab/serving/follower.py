@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +13,8 @@ from ..scoring import StoredModel
 from ..tracking.registry.champion import load_version
 from ..tracking.registry.versions import Registry, Unusable, Version
 from ..tracking.store.client import open_store
-from ..tracking.store.location import redact
+from ..tracking.store.connections import unpooled_sqlite
+from ..tracking.store.location import database_file, redact, registry_uri, sqlite_uri, store_in, tracking_uri
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ class ServedVersion:
 
     version: Version
     model: StoredModel
+    created: int | None = None  # after a restore, another version may take the same number for the same run
 
     @cached_property
     def by_decimal(self) -> dict[str, StoredModel]:
@@ -36,7 +38,7 @@ class ServedVersion:
 
 def load_served(name: str, number: int | None) -> ServedVersion:
     """Load the version with this number, or the champion if it is None."""
-    with open_store() as store:
+    with unpooled_sqlite(), open_store() as store:
         registry = Registry(store, name)
         if number is None:
             return _load(registry, registry.require_champion())
@@ -49,12 +51,24 @@ def load_served(name: str, number: int | None) -> ServedVersion:
 
 def _load(registry: Registry, version: Version) -> ServedVersion:
     """Load a version and score one record, which checks the model and warms it up for the first request."""
+    created = _creation_time(registry, version)
     model = load_version(registry, version).model
     try:
         model.score(model.typical_record)
     except Exception as error:  # noqa: BLE001  A user's own estimator may raise anything.
         raise Unusable(registry.name, version, f"cannot score here ({cause_of(error)})") from None
-    return ServedVersion(version, model)
+    return ServedVersion(version, model, created)
+
+
+def _creation_time(registry: Registry, version: Version) -> int:
+    return registry.client.get_model_version(registry.name, str(version.number)).creation_timestamp
+
+
+def _same_store_as_now() -> AbstractContextManager[None]:
+    """Return a block in which the default store stays at its present path, even if the working folder is replaced."""
+    file = database_file(tracking_uri())
+    is_default = file and tracking_uri() == registry_uri() == sqlite_uri(file.with_name("mlflow.db"))
+    return store_in(file.parent) if file and is_default else nullcontext()
 
 
 class Follower:
@@ -65,11 +79,12 @@ class Follower:
         self.served = served
         self.problem: str | None = None  # why `served` may not be the champion
         self._tell = tell
+        self._uri = tracking_uri()
         self._stopped = threading.Event()
 
     @contextmanager
     def following(self) -> Iterator[None]:
-        thread = threading.Thread(target=self._follow, name="follower", daemon=True)
+        thread = threading.Thread(target=self._follow, args=[_same_store_as_now()], name="follower", daemon=True)
         thread.start()
         try:
             yield
@@ -77,26 +92,32 @@ class Follower:
             self._stopped.set()
             thread.join(REOPEN_SECONDS)
 
-    def _follow(self) -> None:
-        while not self._stopped.is_set():
-            try:
-                self._watch()
-            except Exception as error:  # Nothing may end this thread.
-                logger.debug("The champion could not be followed", exc_info=True)
-                self._report(redact(cause_of(error)))
-            self._stopped.wait(REOPEN_SECONDS)
+    def _follow(self, same_store: AbstractContextManager[None]) -> None:
+        with same_store, unpooled_sqlite():
+            while not self._stopped.is_set():
+                try:
+                    self._watch()
+                except Exception as error:  # Nothing may end this thread.
+                    logger.debug("The champion could not be followed", exc_info=True)
+                    self._report(redact(cause_of(error)))
+                self._stopped.wait(REOPEN_SECONDS)
 
     def _watch(self) -> None:
+        if tracking_uri() != self._uri:
+            raise UserError(f"The working folder no longer leads to {self._uri}. Start the service again.")
         with open_store() as store:
             registry = Registry(store, self.name)
             self._catch_up(registry)
             # A read-only store is a private copy, which must be taken again to see a change.
             while not store.read_only and not self._stopped.wait(POLL_SECONDS):
-                self._catch_up(registry)
+                if store.file and not store.file.exists():  # SQLite would put an empty database in its place
+                    self._report(f"{store.file} is gone. Restore it.")
+                else:
+                    self._catch_up(registry)
 
     def _catch_up(self, registry: Registry) -> None:
         champion = registry.require_champion()
-        if champion != self.served.version:
+        if (champion, _creation_time(registry, champion)) != (self.served.version, self.served.created):
             self.served = _load(registry, champion)
             self._tell(f"Now serving version {champion.number} ({champion.label}).")
         elif self.problem:

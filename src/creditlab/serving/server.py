@@ -17,6 +17,7 @@ from .settings import ServiceSettings, exposure_warning, read_token
 
 _SETTINGS_VARIABLE = "_CREDITLAB_SERVICE"  # uvicorn starts a worker from a function's name, with no arguments
 _WORKER_PATIENCE_SECONDS = 60  # uvicorn's own 5 would kill a worker that starts on a busy machine
+_STOP_SECONDS = 5  # for requests under way; without a limit, a stalled client would keep the service up for ever
 
 
 def serve(settings: ServiceSettings) -> None:
@@ -29,7 +30,12 @@ def serve(settings: ServiceSettings) -> None:
     service = Service(settings, first, token, _tell)
     address = f"{settings.address}/invocations"
     print(f"Serving version {first.version.number} of {settings.name} at {address}. Ctrl-C stops it.", flush=True)
-    options: dict[str, Any] = {"host": settings.host, "port": settings.port, "log_level": "warning"}
+    options: dict[str, Any] = {
+        "host": settings.host,
+        "port": settings.port,
+        "log_level": "warning",
+        "timeout_graceful_shutdown": _STOP_SECONDS,
+    }
     if settings.workers == 1:
         run_alone: Callable[..., None] = _run_in_thread if _is_loop_running() else uvicorn.run
         run_alone(service, workers=1, **options)
