@@ -52,7 +52,7 @@ class StoredModel:
         """
         return sorted(used_columns(self.pipeline)) if self.seen else list(range(len(self.columns)))
 
-    @property
+    @cached_property
     def inputs(self) -> list[Column]:
         """Return the columns that new rows must have, each once."""
         names = {self.columns[j].input_name for j in self.used}

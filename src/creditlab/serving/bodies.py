@@ -6,7 +6,7 @@ depends on the other cells.
 
 import io
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 
 from ..data.files import Request, joined
 from ..data.files.delimited import read_delimited_text
-from ..data.files.json_text import JsonParser
+from ..data.files.json_text import Renamer, parse_json
 from ..data.files.names import has_doubles, unique_names
 from ..data.files.parquet import read_parquet
 from ..data.later.reading import ReadingKeys, request_for
@@ -64,19 +64,24 @@ def read_body(content: bytes, content_type: str, model: StoredModel, keys: Readi
     media_type, *parameters = (part.strip() for part in content_type.lower().split(";"))
     if media_type not in (JSON, CSV, PARQUET) or set(parameters) - {"charset=utf-8"}:
         raise Refusal(f"The Content-Type must be {JSON} or {CSV}, in UTF-8, or {PARQUET}.", status=415)
-    request = request_for(model, keys, [])
     try:
         if media_type == JSON:
-            return _from_json(JsonParser(request).parse(content), request)
+            return _from_json(content, model, keys)
         if media_type == CSV:
-            return _from_csv(content, keys, request)
+            return _from_csv(content, model, keys)
         _limit_cells(content, most_bytes)
     except (ValueError, RecursionError, OSError, pa.ArrowException) as error:
         raise Refusal(f"The body cannot be read as {media_type}: {str(error)[:200]}") from None
-    return _from_parquet(content, request)
+    return _from_parquet(content, request_for(model, keys, []))
 
 
-def _from_json(body: Any, request: Request) -> RequestBody:
+def _from_json(content: bytes, model: StoredModel, keys: ReadingKeys) -> RequestBody:
+    notes: list[str] = []
+
+    def rename(header: Sequence[str]) -> list[str]:
+        return unique_names(header, request_for(model, keys, notes))
+
+    body = parse_json(content, rename)
     forms = [form for form in FORMS if form in body] if isinstance(body, dict) else []
     if len(forms) != 1:
         raise Refusal(f"The body must be a JSON object with exactly one of: {', '.join(FORMS)}.")
@@ -86,14 +91,14 @@ def _from_json(body: Any, request: Request) -> RequestBody:
     if not isinstance(params, dict):
         raise Refusal("'params' must be an object, such as {\"reasons\": 3}.")
     if form == "dataframe_split":
-        rows = _from_split(given, request)
+        rows = _from_split(given, rename)
     elif form != "dataframe_records" and isinstance(given, dict):
         rows = _from_columns(given)
     elif isinstance(given, list):
         rows = [_as_record(row) for row in given]
     else:
         raise Refusal(f"'{form}' must be a list of records.")
-    return RequestBody(rows, params, request.notes)
+    return RequestBody(rows, params, notes)
 
 
 def _as_record(row: Any) -> Record:
@@ -104,14 +109,14 @@ def _as_record(row: Any) -> Record:
     return {str(position): cell for position, cell in enumerate(cells)}
 
 
-def _from_split(split: Any, request: Request) -> list[Record]:
+def _from_split(split: Any, rename: Renamer) -> list[Record]:
     if not isinstance(split, dict) or not isinstance(split.get("data"), list):
         raise Refusal("'dataframe_split' must be an object with the lists 'columns' and 'data'.")
     if not isinstance(split.get("columns"), list):
         return [_as_record(row) for row in split["data"]]
     names = [str(name) for name in split["columns"]]
     if has_doubles(names):
-        names = unique_names(names, request)
+        names = rename(names)
     records = []
     for number, row in enumerate(split["data"], start=1):
         cells = _as_record(row)
@@ -134,15 +139,20 @@ def _from_columns(columns: dict[str, Any]) -> list[Record]:
     ]
 
 
-def _from_csv(content: bytes, keys: ReadingKeys, request: Request) -> RequestBody:
+def _from_csv(content: bytes, model: StoredModel, keys: ReadingKeys) -> RequestBody:
+    request = request_for(model, keys, [])
     if request.header is False and keys.header is None:
         request.header = True  # a body names its columns 1, 2 and so on, even if the training file did not
     request.by_position = True
-    chunks = list(read_delimited_text(io.StringIO(content.decode("utf-8-sig"), newline=""), request))
-    rows: BodyRows = chunks[0] if len(chunks) == 1 else joined(chunks)
-    if isinstance(rows, pd.DataFrame) and len(rows) == 1:
-        rows = [dict(zip(rows.columns, rows.to_numpy()[0], strict=True))]
+    stream = io.StringIO(content.decode("utf-8-sig"), newline="")
+    frame = _whole(read_delimited_text(stream, request, object))  # Arrow's columns would cost more than a few rows do
+    rows = [dict(zip(frame.columns.tolist(), frame.to_numpy()[0], strict=True))] if len(frame) == 1 else frame
     return RequestBody(rows, notes=request.notes, comma_separated=request.separator == ",")
+
+
+def _whole(chunks: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    first, *others = chunks
+    return joined([first, *others]) if others else first
 
 
 def _limit_cells(content: bytes, most_cells: int) -> None:
@@ -153,10 +163,11 @@ def _limit_cells(content: bytes, most_cells: int) -> None:
 
 
 def _from_parquet(content: bytes, request: Request) -> RequestBody:
+    request.scoring = False  # the rows are not written out again, and NumPy's types are quicker to score
     with tempfile.TemporaryDirectory(prefix="creditlab-") as folder:
         path = Path(folder) / "body.parquet"
         path.write_bytes(content)
         try:
-            return RequestBody(joined(read_parquet(path, request)), notes=request.notes)
+            return RequestBody(_whole(read_parquet(path, request)), notes=request.notes)
         except OSError as error:  # Arrow's type for a damaged page
             raise UserError(f"The Parquet body cannot be read: {error}. Check that it is complete.") from None

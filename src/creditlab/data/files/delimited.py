@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import pandas as pd
 
@@ -24,12 +24,12 @@ _MOST_FIELD_CHARACTERS = 2**22
 
 def read_delimited(path: Path, request: Request) -> Iterator[pd.DataFrame]:
     with open_text(path, request) as stream:
-        yield from read_delimited_text(stream, request)
+        yield from read_delimited_text(stream, request, "str")
 
 
-def read_delimited_text(stream: TextIO, request: Request) -> Iterator[pd.DataFrame]:
+def read_delimited_text(stream: TextIO, request: Request, dtype: Any) -> Iterator[pd.DataFrame]:
     """Yield the table of a seekable stream that keeps its line endings, in one or more chunks."""
-    chunks = _chunks(stream, request)
+    chunks = _chunks(stream, request, dtype)
     while True:
         with _long_fields:
             chunk = next(chunks, None)
@@ -57,7 +57,7 @@ class _LongFields:
 _long_fields = _LongFields()
 
 
-def _chunks(stream: TextIO, request: Request) -> Iterator[pd.DataFrame]:
+def _chunks(stream: TextIO, request: Request, dtype: Any) -> Iterator[pd.DataFrame]:
     beginning = stream.tell()
     head = _head(stream)
     request.separator = _named(request.separator) if request.separator else _best_separator(head, request)
@@ -68,12 +68,14 @@ def _chunks(stream: TextIO, request: Request) -> Iterator[pd.DataFrame]:
     layout = find_layout(rows, request, comma_separated=commas, may_name_rows=may_name_rows)
     if layout.body:
         stream.seek(beginning)
-        yield from _body(stream, request.separator, layout, request)
+        yield from _body(stream, request.separator, layout, request, dtype)
     else:
-        yield from body_tables(rows, layout, request, "str")
+        yield from body_tables(rows, layout, request, dtype)
 
 
-def _body(stream: Iterator[str], separator: str, layout: Layout, request: Request) -> Iterator[pd.DataFrame]:
+def _body(
+    stream: Iterator[str], separator: str, layout: Layout, request: Request, dtype: Any
+) -> Iterator[pd.DataFrame]:
     """Yield the data rows: whole chunks through Arrow while the lines are regular, and then line by line."""
     line = layout.body[0][0]
     lines = islice(stream, line - 1, None)
@@ -86,7 +88,7 @@ def _body(stream: Iterator[str], separator: str, layout: Layout, request: Reques
         yield chunk
         line += size
     rows = _rows(chain(block, lines), separator, first_line=line)
-    yield from body_tables(map(_within_limit, rows), layout, request, "str")
+    yield from body_tables(map(_within_limit, rows), layout, request, dtype)
 
 
 def _head(lines: Iterator[str]) -> list[str]:

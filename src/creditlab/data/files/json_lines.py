@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ from ...errors import UserError
 from ...scoring.values import name_key
 from ..sources.limits import MAX_COLUMNS
 from .grid import column_names, rows_at_once
-from .json_text import JsonParser
+from .json_text import Renamer, parse_json
+from .names import unique_names
 from .request import Request
 from .text import check_lines
 
@@ -28,12 +30,12 @@ def is_json_lines(start: bytes) -> bool:
     line, ending, _ = start.partition(b"\n")
     if not ending and len(line) > _LONG_LINE:
         return _FLAT_START.match(line) is not None
-    return _record(line, JsonParser(Request([]))) is not None
+    return _record(line, list) is not None
 
 
-def _record(line: bytes, parser: JsonParser) -> dict[str, Any] | None:
+def _record(line: bytes, rename: Renamer) -> dict[str, Any] | None:
     try:
-        record = parser.parse(line)
+        record = parse_json(line, rename)
     except (ValueError, RecursionError):
         return None
     is_flat = isinstance(record, dict) and {list, dict}.isdisjoint(map(type, record.values()))
@@ -90,10 +92,10 @@ def _without_rare(column_of: dict[str, str], layouts: Counter[tuple[str, ...]], 
 
 
 def _records(path: Path, request: Request) -> Iterator[dict[str, Any]]:
-    parser = JsonParser(replace(request, notes=[]))  # it would note a renamed key for every line
+    rename = partial(unique_names, request=replace(request, notes=[]))  # it would note a renamed key for every line
     with path.open("rb") as stream:
         for number, line in enumerate(stream, start=1):
-            if record := _record(line, parser):
+            if record := _record(line, rename):
                 yield record
             elif line.strip() and line.endswith(b"\n"):
                 raise UserError(f"Line {number} is not a JSON object of simple values. Fix or remove that line.")
