@@ -60,6 +60,14 @@ def test_strict_names_the_row_and_the_column(ours):
     assert "row 2, with income: out of range" in reply["message"]
 
 
+def test_a_value_that_was_not_understood_is_named_unasked(ours):
+    records = [RECORD, RECORD | {"home": "rent."}]
+    status, reply = ours({"inputs": records})
+    assert (status, list(reply["predictions"][1])) == (200, ["probability", "prediction"])
+    assert "row 2, with home: unseen level" in reply["warnings"][0]
+    assert "warnings" not in ours({"inputs": records, "params": {"flags": True}})[1]
+
+
 def test_a_misspelt_parameter_is_named(ours):
     status, reply = ours({"inputs": [RECORD], "params": {"strcit": True}})
     assert status == 200

@@ -180,9 +180,10 @@ class StoredModel:
             columns = self._columns(read, reasons=reasons, explain=explain, times=times)
         else:
             columns = self._columns_from_card(self._card, values, reasons)
+        scored = {name: cells.item() for name, cells in columns.items()}
         if flags:
-            columns["flags"] = self.flag_texts(read)
-        return {name: cells.item() for name, cells in columns.items()}
+            scored["flags"] = self.flag_texts(read).item() if any(flagged) else ""
+        return scored
 
     def score_read(
         self,

@@ -135,9 +135,9 @@ class Service(FastAPI):
         """Return the reply, and the lines that must be in the log before it is sent."""
         body = read_body(content, content_type, served.model, keys, self._most_bytes)
         model = model_for(served, body, keys.decimal)
-        decisions = decide(model, body)
+        decisions, flagged = decide(model, body)
         reply: dict[str, Any] = {"predictions": decisions}
-        if warnings := [*dict.fromkeys(body.notes), *parameter_warnings(body.params)]:
+        if warnings := [*dict.fromkeys(body.notes), *flagged, *parameter_warnings(body.params)]:
             reply["warnings"] = warnings
         lines = log_lines(served.version.number, model, body.rows, decisions) if self._log else b""
         return _reply(served, reply), lines

@@ -49,20 +49,20 @@ def parameter_warnings(params: dict[str, Any]) -> list[str]:
     ]
 
 
-def decide(model: StoredModel, body: RequestBody) -> list[Record]:
+def decide(model: StoredModel, body: RequestBody) -> tuple[list[Record], list[str]]:
+    """Return the decisions, and a warning about flagged values if the caller will not see their flags."""
     options = {name: value for name, value in body.params.items() if name in PARAMETERS and value is not None}
     for name, value in options.items():
         if not PARAMETERS[name].accepts(value):
             raise invalid(f"The parameter '{name}' must be {PARAMETERS[name].must_be}.")
     strict = options.pop("strict", False)
     wants_flags = options.pop("flags", False)
-    decisions = _score(model, body.rows, flags=strict or wants_flags, **options)
-    if strict:
-        _refuse_flagged(decisions)
-    if strict and not wants_flags:
-        for decision in decisions:
-            del decision["flags"]
-    return decisions
+    decisions = _score(model, body.rows, flags=True, **options)
+    flagged = _flagged_rows([decision["flags"] if wants_flags else decision.pop("flags") for decision in decisions])
+    if strict and flagged:
+        raise invalid(flagged)
+    advice = "Set the parameter 'flags' to see them all, or 'strict' to refuse them."
+    return decisions, [f"{flagged} {advice}"] if flagged and not wants_flags else []
 
 
 def _score(model: StoredModel, rows: BodyRows, **options: Any) -> list[Any]:
@@ -72,10 +72,8 @@ def _score(model: StoredModel, rows: BodyRows, **options: Any) -> list[Any]:
     return model.predict(frame, **options).to_dict("records")
 
 
-def _refuse_flagged(decisions: list[Record]) -> None:
-    flagged = [row for row, decision in enumerate(decisions) if decision["flags"]]
-    if flagged:
-        first = flagged[0]
-        raise invalid(
-            f"{len(flagged)} rows are flagged; the first is row {first + 1}, with {decisions[first]['flags']}."
-        )
+def _flagged_rows(flags: list[str]) -> str | None:
+    rows = [row for row, text in enumerate(flags) if text]
+    if not rows:
+        return None
+    return f"{len(rows):,} of {len(flags):,} rows are flagged; the first is row {rows[0] + 1}, with {flags[rows[0]]}."
