@@ -154,6 +154,7 @@ def test_two_workers_keep_one_log_that_monitor_reads_and_stop_while_a_client_sta
         {f"key {n}": n for n in range(2_001)},
         {"age": 10**400, "note": "x" * 10**5},
     ]
+    odd[0]["Default"] = "pending"
     batches += [{"inputs": [record | extra]} for extra in odd]
     with store.start("serve", "loans", "--port", port, "--workers", 2, "--log", "decisions.jsonl") as server:
         try:

@@ -139,7 +139,7 @@ class Service(FastAPI):
         reply: dict[str, Any] = {"predictions": decisions}
         if warnings := [*dict.fromkeys(body.notes), *flagged, *parameter_warnings(body.params)]:
             reply["warnings"] = warnings
-        lines = log_lines(served.version.number, model, body.rows, decisions) if self._log else b""
+        lines = log_lines(served, model, body.rows, decisions) if self._log else b""
         return _reply(served, reply), lines
 
     def _write_log(self, lines: bytes) -> None:

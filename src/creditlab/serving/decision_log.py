@@ -16,6 +16,7 @@ from ..scoring import StoredModel
 from ..scoring.columns import Column, find_column, plain_values
 from ..scoring.values import as_fraction, is_percent, read_number
 from .bodies import BodyRows, Record
+from .follower import ServedVersion
 from .line_file import append_lines
 from .refusals import Refusal
 
@@ -36,18 +37,20 @@ class DecisionLog:
         append_lines(self._path, lines)
 
 
-def log_lines(version: int, model: StoredModel, rows: BodyRows, decisions: list[Record]) -> bytes:
+def log_lines(served: ServedVersion, model: StoredModel, rows: BodyRows, decisions: list[Record]) -> bytes:
     """Return a line for each decision, from which a later reader gets the values that `model` has just read."""
-    stamp = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "version": version}
+    stamp = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "version": served.version.number}
     names = [column.name for column in model.inputs]
     numbers = {column.name: column for column in model.columns if not column.nominal and not column.labels}
     records = rows if isinstance(rows, list) else _records_of(rows)
     lines: list[str] = []
     for record, decision in zip(records, decisions, strict=True):
         respelt = {find_column(name, record): name for name in names if name not in record}
-        entry = {respelt.get(key, key): value for key, value in record.items()}
-        entry |= {_PREFIX + name: value for name, value in (stamp | decision).items()}
-        lines.append(json.dumps({name: _logged(value, numbers.get(name)) for name, value in entry.items()}) + "\n")
+        entry = {(name := respelt.get(key, key)): _logged(value, numbers.get(name)) for key, value in record.items()}
+        if served.outcomes:
+            served.outcomes.set_aside(entry)
+        entry |= {_PREFIX + key: _as_scalar(value) for key, value in (stamp | decision).items()}
+        lines.append(json.dumps(entry) + "\n")
         if len(lines[-1]) > MAX_LINE_BYTES:
             limit = f"{MAX_LINE_BYTES // 2**20} MB"
             raise Refusal(f"Record {len(lines)} would take over {limit} in the log. Send less with it.", status=413)
@@ -60,14 +63,18 @@ def _records_of(frame: pd.DataFrame) -> list[Record]:
 
 
 def _logged(value: Any, number_column: Column | None) -> Any:
-    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
-        return value
-    if not isinstance(value, str) and pd.isna(value) is True:
-        return None
-    text = value if isinstance(value, str) else exact_text(value)
-    # Requests may differ in their decimal marks, but a file is read with one.
-    if number_column and ("." in text or "," in text or not text.isascii()):
+    """Return an input as it is logged. Requests may differ in their decimal marks, but a file is read with one."""
+    scalar = _as_scalar(value)
+    if not isinstance(scalar, str):
+        return scalar
+    if number_column and ("." in scalar or "," in scalar or not scalar.isascii()):
         number = read_number(value, number_column.decimal)
         if not math.isnan(number):
             return as_fraction(number) if is_percent(value) and number_column.hundred_percent == 1 else number
-    return text or None
+    return scalar or None
+
+
+def _as_scalar(value: Any) -> Any:
+    if isinstance(value, (str, int)) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    return None if pd.isna(value) is True else exact_text(value)

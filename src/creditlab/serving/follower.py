@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from ..tracking.registry.versions import Registry, Unusable, Version
 from ..tracking.store.client import open_store
 from ..tracking.store.connections import unpooled_sqlite
 from ..tracking.store.location import database_file, redact, registry_uri, sqlite_uri, store_in, tracking_uri
+from .early_outcomes import EarlyOutcomes
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +30,7 @@ class ServedVersion:
     version: Version
     model: StoredModel
     created: int | None = None  # after a restore, another version may take the same number for the same run
+    outcomes: EarlyOutcomes | None = None  # None if the version has lost its search, and so cannot be monitored
 
     @cached_property
     def by_decimal(self) -> dict[str, StoredModel]:
@@ -52,12 +54,16 @@ def load_served(name: str, number: int | None) -> ServedVersion:
 def _load(registry: Registry, version: Version) -> ServedVersion:
     """Load a version and score one record, which checks the model and warms it up for the first request."""
     created = _creation_time(registry, version)
-    model = load_version(registry, version).model
+    loaded = load_version(registry, version)
+    model = loaded.model
     try:
         model.score(model.typical_record)
     except Exception as error:  # noqa: BLE001  A user's own estimator may raise anything.
         raise Unusable(registry.name, version, f"cannot score here ({cause_of(error)})") from None
-    return ServedVersion(version, model, created)
+    outcomes = None
+    with suppress(Exception):  # Scoring does not need the search, whatever has happened to it.
+        outcomes = EarlyOutcomes(loaded.search.summary.target)
+    return ServedVersion(version, model, created, outcomes)
 
 
 def _creation_time(registry: Registry, version: Version) -> int:

@@ -19,7 +19,7 @@ _REFUSALS = {
     "401": "The token is missing or wrong",
     "413": "The body is too large",
     "415": "The content type is not one of those listed",
-    "503": "The decision could not be logged, so none is returned",
+    "503": "The decision could not be logged, or the service is stopping",
 }
 _OTHER_ROUTES = {
     "/health": "Whether the service can score",
