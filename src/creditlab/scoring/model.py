@@ -52,7 +52,7 @@ class StoredModel:
         """
         return sorted(used_columns(self.pipeline)) if self.seen else list(range(len(self.columns)))
 
-    @property
+    @cached_property
     def inputs(self) -> list[Column]:
         """Return the columns that new rows must have, each once."""
         names = {self.columns[j].input_name for j in self.used}
@@ -180,9 +180,10 @@ class StoredModel:
             columns = self._columns(read, reasons=reasons, explain=explain, times=times)
         else:
             columns = self._columns_from_card(self._card, values, reasons)
+        scored = {name: cells.item() for name, cells in columns.items()}
         if flags:
-            columns["flags"] = self.flag_texts(read)
-        return {name: cells.item() for name, cells in columns.items()}
+            scored["flags"] = self.flag_texts(read).item() if any(flagged) else ""
+        return scored
 
     def score_read(
         self,
@@ -223,8 +224,7 @@ class StoredModel:
         """Return what `_columns` does, by the faster lookup for one record of a scorecard."""
         assert self.output["task"] == "binary"
         earned = card.look_up(values)
-        own = output_columns(self.output, earned.scores) | {"points": earned.points}
-        result = self.policy.apply(self.output, earned.scores, own)
+        result = self.policy.apply(self.output, earned.scores, {"points": earned.points})
         if reasons:
             require_declines(self.output)
             is_positive = result["probability"][0] >= self.output["threshold"]
