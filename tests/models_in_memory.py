@@ -10,7 +10,7 @@ import uvicorn
 
 from creditlab.data.dataset import load_dataset
 from creditlab.execution.serial import SerialExecutor
-from creditlab.export.files import write_table
+from creditlab.export.files import TABLE_WRITERS, atomic_write
 from creditlab.search.checkpoint import Checkpoint
 from creditlab.search.search import Search
 from creditlab.search.setup import set_up
@@ -41,7 +41,8 @@ def model_of(frame, *words):
 def predict(model, origin, destination, strict=False, **keys):
     """As `creditlab predict` does. Returns the tally of flags."""
     scorer = ChunkScorer(model, strict)
-    write_table(destination, scorer.chunks(RowSource(origin, ReadingKeys(**keys))))
+    with atomic_write(destination) as draft:
+        TABLE_WRITERS[destination.suffix](draft, scorer.chunks(RowSource(origin, ReadingKeys(**keys))))
     return scorer.counts
 
 

@@ -13,7 +13,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from creditlab.errors import UserError
-from creditlab.export.files import TABLE_WRITERS, atomic_write, check_destination, write_table
+from creditlab.export.files import TABLE_WRITERS, atomic_write, check_destination
 from creditlab.export.parts import clear_abandoned
 from helpers import loans
 from models_in_memory import RIDGE, model_of, predict
@@ -114,13 +114,15 @@ def test_a_replaced_file_keeps_its_permissions_and_a_link_is_followed(tmp_path):
     (tmp_path / "elsewhere").mkdir()
     real, link = tmp_path / "elsewhere" / "scores", tmp_path / "out.csv"
     link.symlink_to(real)
-    write_table(link, [pd.DataFrame({"a": [1]})])
+    with atomic_write(link) as draft:
+        draft.write_text("a\n1\n")
     real.chmod(0o640)
     if os.geteuid() == 0:
         os.chown(real, 1234, 5678)
     os.utime(real, (0, 0))
     before = real.stat()
-    write_table(link, [pd.DataFrame({"a": [2]})])
+    with atomic_write(link) as draft:
+        draft.write_text("a\n2\n")
     after = real.stat()
     assert (link.readlink(), real.read_text()) == (real, "a\n2\n")
     assert (after.st_mode, after.st_uid, after.st_gid) == (before.st_mode, before.st_uid, before.st_gid)
@@ -139,11 +141,12 @@ def test_only_a_regular_file_is_replaced(tmp_path):
 WITH_LITTLE_ROOM = """
 import gc, pathlib, resource, pandas as pd, xlsxwriter
 from creditlab import CreditlabError
-from creditlab.export.files import write_table
+from creditlab.export.files import TABLE_WRITERS, atomic_write
 resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 for name, rows in [("out.xlsx", 1), ("out.xlsx", 5000), ("out.csv", 5000), ("out.parquet", 5000)]:
     try:
-        write_table(pathlib.Path(name), [pd.DataFrame({"a": range(rows)})])
+        with atomic_write(pathlib.Path(name)) as draft:
+            TABLE_WRITERS[draft.suffix](draft, [pd.DataFrame({"a": range(rows)})])
     except CreditlabError as error:
         print(error)
     gc.collect()

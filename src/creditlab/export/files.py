@@ -102,9 +102,3 @@ TABLE_WRITERS: dict[str, Callable[[Path, Iterable[pd.DataFrame]], None]] = {
     ".parquet": write_parquet,
     ".xlsx": write_workbook,
 }
-
-
-def write_table(path: Path, chunks: Iterable[pd.DataFrame]) -> None:
-    """Write the chunks of one table, whole or not at all, in the format that the extension names."""
-    with atomic_write(path) as draft:
-        TABLE_WRITERS[path.suffix.lower()](draft, chunks)
