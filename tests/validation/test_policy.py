@@ -54,6 +54,13 @@ def test_the_table_by_hand():
     assert_allclose([at.approval_rate.value, at.bad_rate.value, at.profit.value], [0.8, 1 / 8, 8])
 
 
+def test_no_cutoff_parts_two_probabilities_that_differ_by_rounding():
+    noisy = replace(SIX, log_odds=SIX.log_odds + np.array([0, 0, 1e-14, 0, 0, 0]))
+    assert len(set(noisy.probability(Policy()))) == 6
+    assert_allclose(every_cutoff(noisy, Policy())["approval_rate"], [0.3, 0.6, 0.8, 0.9, 1])
+    assert approval_at(noisy, Policy(), noisy.probability(Policy())[2]).approval_rate.value == pytest.approx(0.3)
+
+
 def test_the_swap_set_by_hand_with_a_tie_split():
     # We approve the first three rows. The rival approves the first and third, and two thirds of its tied pair.
     swap = swap_set(SIX, PROBABILITY, 0.3, "new", "old")

@@ -15,6 +15,7 @@ from ..metrics.significance import Estimate, delong_difference, delong_interval
 from ..metrics.small_samples import auc_error, effective_rows, guard_auc, guard_share
 from ..metrics.weighted import MetricValues, mean, ratio
 from ..prepare.row_metadata import NO_METADATA, RowMetadata, or_ones
+from ..scoring.boundaries import lowest_positive
 from ..scoring.outputs import BinaryOutput, log_odds
 from .charts import calibration_chart, cut_off_charts, gains_chart, precision_recall_chart, roc_chart, with_class_name
 from .task import HIGHER, LOWER, Predictions, Task
@@ -150,7 +151,7 @@ class Binary(Task[BinaryOutput]):
             "rank": scores,
             # A shift moves users' probabilities to the population's rate. Metrics use the rate of the sample.
             "probability": expit(odds - output["shift"]) if output["shift"] else probability,
-            "y_pred": (probability >= output["threshold"]).view(np.int8),
+            "y_pred": (probability >= lowest_positive(output["threshold"])).view(np.int8),
         }
 
     def quick_predictions(

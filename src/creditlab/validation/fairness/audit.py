@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...metrics.significance import Estimate
+from ...scoring.boundaries import lowest_positive
 from ..evidence import EvaluatedModel
 from .alternatives import Alternative
 from .crossed import crossed_columns, most_approved, with_crossed_groups
@@ -47,11 +48,11 @@ def audit(evaluated: EvaluatedModel, threshold: float | None = None) -> Audit | 
     if rows is None or not rows.metadata.protected or threshold is None or not summary.task.is_pd:
         return None
     probability = rows.predictions["probability"]
-    approved = probability < threshold
+    approved = probability < lowest_positive(threshold)
     crossed = crossed_columns(rows.metadata)
     metadata, test_metadata = with_crossed_groups(rows.metadata), with_crossed_groups(test.metadata)
     groups = group_figures(rows.y, probability, approved, metadata, most_approved(crossed, approved, metadata))
-    approved_in_test = test.predictions["probability"] < threshold
+    approved_in_test = test.predictions["probability"] < lowest_positive(threshold)
     return Audit(
         label=summary.label,
         threshold=threshold,

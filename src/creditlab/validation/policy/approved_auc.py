@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...metrics.significance import UNKNOWN, Estimate, pooled
+from ...scoring.boundaries import lowest_positive
 from ...tasks.binary import Binary
 from ...tasks.task import Predictions
 from ..evidence import EvaluatedModel
@@ -21,9 +22,8 @@ def auc_of(rows: ScoredRows, members: np.ndarray | slice = slice(None)) -> Estim
 def aucs_under(evaluated: EvaluatedModel, threshold: float) -> tuple[Estimate, Estimate]:
     """Return the AUC among the PDs under `threshold`: corrected in cross-validation, and on the test set."""
     validated, test = own_samples(evaluated)
-    on_folds, on_test = (
-        auc_of(rows, rows.probability(evaluated.model.policy) < threshold) for rows in (validated, test)
-    )
+    limit = lowest_positive(threshold)
+    on_folds, on_test = (auc_of(rows, rows.probability(evaluated.model.policy) < limit) for rows in (validated, test))
     correction = evaluated.summary.performance.corrected["roc_auc"].value - auc_of(validated).value
     return on_folds.shifted(correction), on_test
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...data.later.booking import find_booking
 from ...scoring import StoredModel
+from ...scoring.boundaries import lowest_positive
 from ...scoring.columns import BadInput
 from ..evidence import EvaluatedModel
 from ..gates.shared_rows import unseen_by
@@ -50,7 +51,8 @@ class CommonRows:
             return float(np.average(values, weights=self.after.weight))
 
         old, new = self.before.probability(before.policy), self.after.probability(after.policy)
-        was_approved, is_approved = old < binary_output(before)["threshold"], new < binary_output(after)["threshold"]
+        was_approved = old < lowest_positive(binary_output(before)["threshold"])
+        is_approved = new < lowest_positive(binary_output(after)["threshold"])
         return Change(
             name=self.after.name,
             rows=len(old),

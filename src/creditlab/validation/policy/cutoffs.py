@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...metrics.significance import Estimate
+from ...scoring.boundaries import clearly_above, lowest_positive
 from ...scoring.policy import Policy
 from ...tasks.binary import earnings
 from .rows import ScoredRows
@@ -23,8 +24,9 @@ class Approval:
 
 
 def approval_at(rows: ScoredRows, policy: Policy, threshold: float) -> Approval:
-    approved, everyone = rows.probability(policy) < threshold, rows.applicants or rows
-    approval_rate = everyone.share(everyone.probability(policy) < threshold, np.ones(len(everyone.y), dtype=bool))
+    limit = lowest_positive(threshold)
+    approved, everyone = rows.probability(policy) < limit, rows.applicants or rows
+    approval_rate = everyone.share(everyone.probability(policy) < limit, np.ones(len(everyone.y), dtype=bool))
     profit = rows.mean(approved * earnings(rows.y, rows.metadata)) if rows.can_measure_profit else None
     if profit and rows.applicants and approved.any():
         profit = profit.scaled(approval_rate.value / np.average(approved, weights=rows.weight))
@@ -45,14 +47,17 @@ def every_cutoff(rows: ScoredRows, policy: Policy) -> pd.DataFrame:
         table = pd.DataFrame({"threshold": [policy.threshold_at(one) for one in points], "points": points})
     else:
         distinct = np.unique(probability)
-        end = max(rows.highest_known, np.nextafter(distinct[-1], 2)) if rows.booked else 1
-        table = pd.DataFrame({"threshold": _short_number_between(distinct, np.append(distinct[1:], end))})
+        end = max(rows.highest_known, clearly_above(distinct[-1])) if rows.booked else 1
+        following = np.append(distinct[1:], end)
+        # No cut-off can part two probabilities that differ only by rounding.
+        has_room = np.append(following[:-1] >= clearly_above(distinct[:-1]), True)
+        table = pd.DataFrame({"threshold": _short_number_between(distinct[has_room], following[has_room])})
 
     def approved_mean(of: ScoredRows, amounts: np.ndarray | float) -> np.ndarray:
         risk = probability if of is rows else of.probability(policy)
         order = np.argsort(risk, kind="stable")
         totals = np.append(0, np.cumsum((of.weight / of.weight.sum() * amounts)[order]))
-        return totals[np.searchsorted(risk[order], table["threshold"], side="left")]
+        return totals[np.searchsorted(risk[order], lowest_positive(table["threshold"].to_numpy()), side="left")]
 
     share = approved_mean(rows, 1).clip(max=1)
     table["approval_rate"] = approved_mean(rows.applicants, 1).clip(max=1) if rows.applicants else share

@@ -9,6 +9,7 @@ from ...metrics.shares import approved_at
 from ...metrics.significance import Estimate, with_error
 from ...metrics.weighted import ratio
 from ...prepare.weighted import quantiles
+from ...scoring.boundaries import lowest_positive
 from ...tasks.binary import earnings
 from .rows import ScoredRows
 
@@ -27,7 +28,7 @@ class SwapSet:
 
 def swap_set(rows: ScoredRows, probability: np.ndarray, threshold: float, label: str, rival: str) -> SwapSet:
     """Compare the two scores. Rows that tie at the rival's cut-off are partly approved, to equal the approval rates."""
-    ours = (probability < threshold).astype(float)
+    ours = (probability < lowest_positive(threshold)).astype(float)
     rate = float(np.average(ours, weights=rows.weight))
     theirs = approved_at(rate, rows.rivals[rival], rows.weight)
     members = {
