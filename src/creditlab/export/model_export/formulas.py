@@ -7,7 +7,7 @@ import numpy as np
 from sqlglot import exp
 
 from ...scoring.features import LARGEST
-from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, ScoreTerm, choices, rules
+from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, ScoreTerm, rules
 from .expressions import (
     Expression,
     among,
@@ -28,8 +28,9 @@ from .expressions import (
 from .inputs import Input, LevelInput
 
 _LONGEST_NAME = 26  # leaves room for a number within Oracle's 30 characters
-_MOST_TERM_COLUMNS = 200  # engines limit a query's columns, and the depth of a sum
+_MOST_TERM_COLUMNS = 100  # engines limit a query's columns, and the depth of a sum
 _TERMS_A_BATCH = 50
+_DEEPEST_CASE = 9  # SQL Server nests only ten, and SQLite's parser some fifteen
 _CERTAIN_LOG_ODDS = 700  # beyond it, some engines stop with an overflow
 _LARGEST_EXPONENT = 200  # where `yeo_johnson` stops growing
 _REASON_PRECISION = 1e10  # reasons that agree to ten places tie
@@ -154,19 +155,19 @@ class Formulas:
         logistic = ratio(number(1), joined(exp.Add, [number(1), exp.Exp(this=exp.Neg(this=exp.column(odds)))]))
         return self.define("probabilities", "probability", case(certain, logistic))
 
-    def _choice(self, outcome: BranchValue) -> Expression:
-        if not isinstance(outcome, InputSplit):
-            return number(outcome)
-        if all(len(list(choices(branch))) <= 1 for branch in outcome.outcomes):
-            whens = [(self._condition(condition), self._choice(branch)) for condition, branch in outcome.cases]
-            return case(whens, self._choice(outcome.otherwise))
-        # A deep tree is one flat CASE, since SQL Server nests only ten and SQLite some twenty.
-        *listed, (_, otherwise) = rules(outcome)
-        whens = [
-            (joined(exp.And, [bracketed(self._condition(one)) for one in conditions]), number(value))
-            for conditions, value in listed
-        ]
-        return case(whens, number(otherwise))
+    def _choice(self, outcome: BranchValue, depth: int = 1) -> Expression:
+        """Write a tree as nested CASEs. The splits of a last branch continue the same CASE, which saves a level."""
+        whens = []
+        while isinstance(outcome, InputSplit):
+            for condition, branch in outcome.cases:
+                if depth < _DEEPEST_CASE:
+                    whens.append((self._condition(condition), self._choice(branch, depth + 1)))
+                    continue
+                for conditions, value in rules(branch):
+                    path = [bracketed(self._condition(one)) for one in (condition, *conditions)]
+                    whens.append((joined(exp.And, path), number(value)))
+            outcome = outcome.otherwise
+        return case(whens, number(outcome))
 
     def _condition(self, condition: Condition) -> Expression:
         name = self.input_names[condition.input]
