@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from creditlab.export.model_export.describe import KINDS_WITH_REASONS, describe
-from creditlab.export.model_export.proof import as_table
+from creditlab.export.model_export.proof_tables import as_table
 from creditlab.export.model_export.synthetic_rows import synthetic_rows
 from creditlab.scoring.features import Feature
 from creditlab.scoring.pipeline import Pipeline

@@ -1,8 +1,6 @@
 """A description as one query, in the dialect of the user's engine."""
 
-import sqlite3
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass
 
 from sqlglot import exp
@@ -10,29 +8,10 @@ from sqlglot import exp
 from ...errors import UserError, require_choice
 from ...invocation import option
 from .description import ModelDescription
+from .dialects import DIALECTS, Dialect, spell_for_sqlite, use_unicode
 from .expressions import SOURCE, Expression, double, raw_column
 from .formulas import Formulas
 from .inputs import NumberInput
-
-
-@dataclass(frozen=True)
-class Dialect:
-    engine: str
-    sqlglot_name: str
-    tested: bool  # whether creditlab's tests run its queries in the engine itself
-    materializes: bool = False  # it must be told to compute each stage once, or it copies formulas into later ones
-
-
-DIALECTS = {
-    "postgres": Dialect("PostgreSQL", "postgres", tested=True, materializes=True),
-    "sqlite": Dialect("SQLite", "sqlite", tested=True, materializes=True),
-    "duckdb": Dialect("DuckDB", "duckdb", tested=True),
-    "sqlserver": Dialect("SQL Server", "tsql", tested=False),
-    "oracle": Dialect("Oracle", "oracle", tested=False),
-    "snowflake": Dialect("Snowflake", "snowflake", tested=False),
-    "bigquery": Dialect("BigQuery", "bigquery", tested=False),
-    "spark": Dialect("Spark", "spark", tested=False),
-}
 
 
 @dataclass(frozen=True)
@@ -124,7 +103,7 @@ def _select(columns: Sequence[Expression], source: exp.Table, form: QueryForm) -
         if form.dialect_name == "sqlite":
             spell_for_sqlite(column)
         if form.dialect_name == "sqlserver":
-            _use_unicode(column)
+            use_unicode(column)
     listed = ",\n".join(f"    {laid_out(column, '    ')}" for column in columns)
     return f"  SELECT\n{listed}\n  FROM {as_sql(source)}"
 
@@ -167,23 +146,3 @@ def _blank_unreadable_numbers(formulas: Formulas) -> None:
             cell = source.column.input_name
             unreadable = exp.NEQ(this=double(raw_column(cell)), expression=raw_column(cell))
             formulas.stages["inputs"][name].append("ifs", exp.If(this=unreadable, true=exp.Null()))
-
-
-def spell_for_sqlite(query: Expression) -> None:
-    """Add digits to the few numbers that SQLite would read as the next double, which would move a bin's edge."""
-    with closing(sqlite3.connect(":memory:")) as database:
-        for literal in query.find_all(exp.Literal):
-            if literal.is_number:
-                [read] = database.execute("SELECT CAST(? AS REAL)", [literal.this]).fetchone()
-                if read != float(literal.this):
-                    literal.set("this", f"{float(literal.this):.18e}")
-
-
-def _use_unicode(query: Expression) -> None:
-    """Use Unicode types and literals, since SQL Server's plain text loses letters that its code page lacks."""
-    for literal in list(query.find_all(exp.Literal)):
-        if literal.is_string and not literal.this.isascii():
-            literal.replace(exp.National(this=literal.this))
-    for kind in list(query.find_all(exp.DataType)):
-        if kind.is_type("varchar"):
-            kind.replace(exp.DataType.build("NVARCHAR(4000)"))
