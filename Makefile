@@ -22,7 +22,7 @@ test test-all: lint
 # Also the long simulations, most tests that use a store, and the pages in a browser, which needs Chromium on PATH.
 test-all: MARKS = not team
 
-# Dask and PostgreSQL. The tests start their own servers, and need PostgreSQL's programs.
+# Dask, PostgreSQL and MariaDB. The tests start their own servers, and need those databases' programs.
 test-team: .venv/installed-team
 	$(BIN)/pytest -m team
 
@@ -44,5 +44,5 @@ benchmarks: .venv/installed
 	touch $@
 
 .venv/installed-team: .venv/installed-dev
-	$(PIP_INSTALL) --editable ".[dask,postgres]"
+	$(PIP_INSTALL) --editable ".[dask,mysql,postgres]"
 	touch $@

@@ -1,5 +1,6 @@
 """Real servers on loopback. A test module takes a fixture from here by importing it."""
 
+import getpass
 import os
 import shutil
 import signal
@@ -55,6 +56,24 @@ def postgres():
         run(control, "-D", data, "-w", "-o", f"-h 127.0.0.1 -p {port} -k {home} -c fsync=off", "start")
         yield f"postgresql+psycopg2://team:{PASSWORD}@127.0.0.1:{port}/postgres"
         run(control, "-D", data, "-m", "immediate", "stop")
+
+
+@pytest.fixture(scope="module")
+def mariadb():
+    """The address of an empty database, with its password. Its collation is the usual one, which ignores accents."""
+    server = shutil.which("mariadbd", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    assert server, "make test-team needs MariaDB's server programs"
+    with tempfile.TemporaryDirectory() as home:
+        port = free_port()
+        options = "--no-defaults", f"--datadir={home}/data", "--innodb-log-file-size=4M", f"--user={getpass.getuser()}"
+        subprocess.run(["mariadb-install-db", *options, "--skip-test-db"], check=True, capture_output=True)
+        (first := Path(home) / "first.sql").write_text(
+            "CREATE DATABASE risk CHARACTER SET utf8mb4;\n"
+            f"GRANT ALL ON *.* TO team@'127.0.0.1' IDENTIFIED BY '{PASSWORD}' WITH GRANT OPTION;\n"
+        )
+        place = "--bind-address=127.0.0.1", f"--port={port}", f"--socket={home}/socket", "--skip-name-resolve"
+        with started(server, *options, *place, f"--init-file={first}", port=port):
+            yield f"mysql+pymysql://team:{PASSWORD}@127.0.0.1:{port}/risk"
 
 
 def copy_database(address, source, target):
