@@ -8,8 +8,11 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import sqlalchemy
 
 from creditlab.export.model_export.describe import KINDS_WITH_REASONS, describe
+from creditlab.export.model_export.local_engine import LocalEngine
+from creditlab.export.model_export.proof import QueryVerifier
 from creditlab.export.model_export.proof_tables import as_table
 from creditlab.export.model_export.synthetic_rows import synthetic_rows
 from creditlab.scoring.features import Feature
@@ -115,6 +118,11 @@ def assert_same(actual, expected):
         assert actual[output].tolist() == expected[output].tolist(), output
 
 
+def prove(model, description, query, rows=None):
+    rows = synthetic_rows(model, description, exact=True) if rows is None else rows
+    return QueryVerifier(model, description, query, LocalEngine(query)).prove("the rows", [(rows, model.inspect(rows))])
+
+
 def in_sqlite(text, table, name="applicants"):
     with closing(sqlite3.connect(":memory:")) as database:
         table.to_sql(name, database, index=False)
@@ -127,6 +135,15 @@ def in_duckdb(text, table):
     with duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1}) as database:
         database.register("applicants", table)
         return database.sql(text).df()
+
+
+def in_server(address, text, table):
+    """Load the table `applicants` into PostgreSQL or MariaDB, and run a query on it."""
+    with sqlalchemy.create_engine(address, poolclass=sqlalchemy.NullPool).begin() as connection:
+        doubles = dict.fromkeys(table.select_dtypes("float64"), sqlalchemy.Double)
+        table.to_sql("applicants", connection, index_label="id", if_exists="replace", dtype=doubles)
+        result = connection.execution_options(no_parameters=True).exec_driver_sql(text)
+        return pd.DataFrame(result.all(), columns=list(result.keys())).sort_values("id", ignore_index=True)
 
 
 def read_checks(content):

@@ -1,6 +1,7 @@
 """A stored model as a `ModelDescription`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import cast
 
 import numpy as np
@@ -11,12 +12,14 @@ from ...invocation import option
 from ...models.common.rare_categories import scored_as_unseen
 from ...models.scorecard.card import scorecard_of
 from ...scoring import StoredModel
+from ...scoring.columns import find_column, plain_values
 from ...scoring.outputs import BinaryOutput, require_declines
 from ...scoring.scorers.blend import BlendState
 from ...scoring.scorers.scorecard import points_table
 from .description import ExportedReason, ModelDescription, PointsFormula, SumOfTerms
 from .families import DESCRIBERS, ExportInput, score_sum, tables_sum
 from .inputs import Input, level_input, number_input
+from .number_forms import shape_of
 
 EXPORTABLE = (
     "SQL and PMML support scorecard, additive, logistic, elastic_net and tree; "
@@ -25,13 +28,16 @@ EXPORTABLE = (
 KINDS_WITH_REASONS = ("scorecard", "additive", "linear")  # their reasons are their terms
 
 
-def describe(model: StoredModel, reasons: int = 0, rows: pd.DataFrame | None = None) -> ModelDescription:
+def describe(
+    model: StoredModel, reasons: int = 0, rows: pd.DataFrame | None = None, more_rows: Iterable[pd.DataFrame] = ()
+) -> ModelDescription:
     """Describe a model for export, with up to `reasons` reasons.
 
-    Spellings of categories in `rows` are recognised too.
+    The spellings of categories and the forms of numbers in `rows` and `more_rows` are recognised too.
     """
     output = _require_exportable(model, reasons)
-    inputs = {j: _input(model, j, rows) for j in model.used}
+    met = _texts_met(model, chain([] if rows is None else [rows], more_rows))
+    inputs = {j: _input(model, j, met[model.columns[j].input_name]) for j in model.used}
     score = score_sum(model.pipeline, inputs)
     kind = model.pipeline.state["kind"]
     possible_reasons = _reasons(model, score) if reasons else []
@@ -71,14 +77,28 @@ def _require_exportable(model: StoredModel, reasons: int) -> BinaryOutput:
     return model.output
 
 
-def _input(model: StoredModel, position: int, rows: pd.DataFrame | None) -> Input:
+def _texts_met(model: StoredModel, chunks: Iterable[pd.DataFrame]) -> dict[str, list[str]]:
+    """Return the distinct texts of each input. Of a numeric column's, one of each form is enough."""
+    met: dict[str, dict[str, str]] = {column.name: {} for column in model.inputs}
+    for rows in chunks:
+        for column in model.inputs:
+            if (label := find_column(column.name, rows.columns)) is None:
+                continue
+            values = plain_values(pd.Index(rows[label].dropna().unique()))
+            if column.nominal:
+                met[column.name] |= {text: text for text in map(str, values)}
+            else:
+                met[column.name] |= {shape_of(value): value for value in values if isinstance(value, str)}
+    return {name: sorted(texts.values()) for name, texts in met.items()}
+
+
+def _input(model: StoredModel, position: int, met: list[str]) -> Input:
     column = model.columns[position]
     if not column.nominal:
         beside = [other for other in model.columns if other.words_of == column.name]
-        return number_input(column, [word for other in beside for word in (*other.levels[1:], *other.spellings)])
-    met = [] if rows is None or column.input_name not in rows else rows[column.input_name].dropna().unique()
+        return number_input(column, [word for other in beside for word in (*other.levels[1:], *other.spellings)], met)
     # Beside a number column, a text that is not listed is read as a number, and not as an unseen category.
-    return level_input(column, map(str, met), () if column.words_of else scored_as_unseen(model, position))
+    return level_input(column, met, () if column.words_of else scored_as_unseen(model, position))
 
 
 def _points(model: StoredModel, inputs: Mapping[int, Input]) -> PointsFormula:

@@ -1,6 +1,6 @@
 """Small makers of sqlglot expressions. Users' text enters only as a literal or a quoted name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import reduce
 from typing import TypeAlias
 
@@ -9,6 +9,7 @@ from sqlglot import exp
 Expression: TypeAlias = exp.Expr
 SOURCE = "source"  # what the query calls the user's table
 _EXACT_DIGITS = 15
+_LONGEST_LIST = 1_000  # Oracle's limit for IN
 
 
 def raw_column(name: str) -> Expression:
@@ -45,7 +46,20 @@ def case(whens: Iterable[tuple[Expression, Expression]], otherwise: Expression) 
 
 
 def among(value: Expression, listed: Iterable[str | float]) -> Expression:
-    return exp.In(this=value, expressions=[constant(one) for one in listed])
+    constants = [constant(one) for one in listed]
+    lists = [constants[start : start + _LONGEST_LIST] for start in range(0, len(constants), _LONGEST_LIST)]
+    return joined(exp.Or, [exp.In(this=value.copy(), expressions=one) for one in lists])
+
+
+def replaced(text: Expression, replacements: Mapping[str, str]) -> Expression:
+    """Apply REPLACE for each pair in turn."""
+    for old, new in replacements.items():
+        text = exp.Replace(this=text, expression=constant(old), replacement=constant(new))
+    return text
+
+
+def concatenated(*parts: Expression | str) -> Expression:
+    return joined(exp.DPipe, [constant(part) if isinstance(part, str) else part for part in parts if part != ""])
 
 
 def is_blank(value: Expression) -> Expression:

@@ -200,7 +200,10 @@ class Formulas:
 
 
 def _reading(source: Input) -> Expression:
-    """Return the formula that reads an input as a number or a category's text, or as NULL if it is missing."""
+    """Return the formula that reads an input as a number or a category's text, or as NULL if it is missing.
+
+    It knows only plain numbers and listed spellings, as PMML does. A query has the formula of `CellReader` instead.
+    """
     name = source.column.input_name
     whens: list[tuple[Expression, Expression]] = []
     if source.blank_words:

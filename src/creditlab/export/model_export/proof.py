@@ -1,27 +1,39 @@
-"""Verifying a query by running its text in SQLite and comparing its outputs with the model's."""
+"""Verifying a query by running its text in an engine and comparing its outputs with the model's."""
 
-import math
-import sqlite3
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
-import sqlglot
-from sqlglot import exp
 
-from ...errors import Refused, UserError
+from ...errors import CreditlabError, Refused, UserError
 from ...invocation import option
 from ...scoring import StoredModel
+from ...scoring.columns import find_column
 from ...scoring.flags import ParsedInput
+from .cell_reader import CANNOT_READ
 from .description import ModelDescription
-from .dialects import spell_for_sqlite
-from .proof_tables import as_table
-from .sql import Query, QueryForm
+from .proof_tables import KeepsText, as_table, every_text
+from .sql import Query
 
 TOLERANCE = 1e-9  # of a probability; every other output must be equal
 _SHOWN_CELLS = 12
+
+
+class QueryStopped(CreditlabError):
+    """An engine raised an error. The message is the engine's own, without any secret."""
+
+
+class Engine(Protocol):
+    """Something that runs one query."""
+
+    name: str
+    translates: bool  # whether it runs a translation, and not the text that is exported
+
+    def run(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Return the query's outputs for the rows of `table`, in their order, or raise `QueryStopped`."""
 
 
 @dataclass(frozen=True)
@@ -31,82 +43,69 @@ class Agreement:
     source: str
     rows: int
     largest_gap: float  # between two probabilities
+    engine: str  # which ran the query
+    translated: bool  # whether it ran a translation, and not the text that was exported
 
 
 class QueryVerifier:
-    def __init__(self, model: StoredModel, description: ModelDescription, query: Query) -> None:
+    def __init__(self, model: StoredModel, description: ModelDescription, query: Query, engine: Engine) -> None:
         self._model = model
         self._reasons = description.reason_count
         self._query = query
-        as_written = query.form.dialect_name == "sqlite"
-        self._text = query.text if as_written else _translated(query)
-        self._table = (query.form if as_written else QueryForm()).source()
+        self._engine = engine
 
-    def prove(self, source: str, chunks: Iterable[tuple[pd.DataFrame, ParsedInput]]) -> Agreement:
+    def prove(
+        self, source: str, chunks: Iterable[tuple[pd.DataFrame, ParsedInput]], keeps_text: KeepsText = every_text
+    ) -> Agreement:
         """Compare the query with the model on `chunks` of raw and parsed rows. Raise `Refused` if they differ."""
         count, largest_gap = 0, 0.0
         for rows, read in chunks:
-            table = as_table(self._model, rows, read)
-            expected = self._model.score_read(read, reasons=self._reasons)[self._query.outputs]
-            actual = self._run(table)
-            gaps = np.abs(actual["probability"].to_numpy(float) - expected["probability"].to_numpy())
-            agrees = actual.astype(object) == expected.astype(object)
-            agrees["probability"] = gaps <= TOLERANCE
-            if not agrees.all(axis=None):
-                row, output = np.argwhere(~agrees.to_numpy())[0]
-                cells = ", ".join(f"{name}={cell!r}" for name, cell in table.iloc[row, :_SHOWN_CELLS].items())
-                raise Refused(
-                    f"The query differs from the model in row {count + row + 1:,} of {source} ({cells}): its "
-                    f"{agrees.columns[output]} is {actual.iat[row, output]}, not {expected.iat[row, output]}. "
-                    "If a category has a new spelling there, spell it as in training. Nothing was written."
-                )
+            if not len(rows):
+                continue
+            table = as_table(self._model, rows, read, keeps_text)
+            absent = [name for name in self._query.form.keep if find_column(name, table.columns) is None]
+            with self.refusing_errors(source):
+                actual = self._engine.run(table.assign(**dict.fromkeys(absent)))
+            largest_gap = max(largest_gap, self._largest_gap(source, count, table, read, actual))
             count += len(rows)
-            largest_gap = max(largest_gap, float(gaps.max(initial=0)))
         if not count:
             raise UserError(f"There are no rows in {source} to verify on. Add some, or leave out {option('verify')}.")
-        return Agreement(source, count, largest_gap)
+        return Agreement(source, count, largest_gap, self._engine.name, self._engine.translates)
 
-    def _run(self, table: pd.DataFrame) -> pd.DataFrame:
-        present = {name.lower() for name in table}
-        table = table.assign(**{name: None for name in self._query.form.keep if name.lower() not in present})
-        columns = ", ".join(exp.to_identifier(name, quoted=True).sql("sqlite") for name in table)
-        name = self._table.sql("sqlite")
-        outputs = self._query.outputs
+    def check(self, source: str, rows: pd.DataFrame, actual: pd.DataFrame) -> Agreement:
+        """Compare outputs that the engine gave for rows of its own. Raise `Refused` if the model's differ."""
+        largest_gap = self._largest_gap(source, 0, rows, self._model.inspect(rows), actual)
+        return Agreement(source, len(rows), largest_gap, self._engine.name, self._engine.translates)
+
+    @contextmanager
+    def refusing_errors(self, source: str) -> Iterator[None]:
+        """Raise `Refused` if the engine stops on `source`."""
         try:
-            with closing(sqlite3.connect(":memory:")) as database:
-                # Not every build of SQLite has these.
-                for function, code in {"EXP": math.exp, "LN": math.log, "FLOOR": _floor}.items():
-                    database.create_function(function, 1, code, deterministic=True)
-                if self._table.db.lower() not in ("", "main", "temp"):
-                    database.execute("ATTACH ':memory:' AS ?", [self._table.db])
-                database.execute(f"CREATE TABLE {name} ({columns})")
-                places = ", ".join("?" * table.shape[1])
-                database.executemany(f"INSERT INTO {name} VALUES ({places})", table.to_numpy(object).tolist())
-                return pd.DataFrame([row[-len(outputs) :] for row in database.execute(self._text)], columns=outputs)
-        except sqlite3.Error as error:
+            yield
+        except QueryStopped as error:
+            fix = (
+                " Correct that value or make it NULL. If the model reads it as a number, hold the column as numbers, "
+                f"or give rows with that form in {option('verify')}."
+            )
             raise Refused(
-                f"SQLite cannot run the query, so it is not verified: {error}. Nothing was written."
+                f"The query stops on {source} in {self._engine.name}: {str(error).rstrip('.')}."
+                f"{fix if CANNOT_READ in str(error) else ''} Nothing was written."
             ) from None
 
-
-def _floor(value: float) -> float:
-    return value // 1
-
-
-def _translated(query: Query) -> str:
-    """Parse the query's text in its own dialect, and write it for SQLite."""
-    try:
-        tree = sqlglot.parse_one(query.text, read=query.form.dialect.sqlglot_name)
-    except sqlglot.errors.SqlglotError:
-        raise UserError(
-            f"The query cannot be parsed. If {option('table')} is an SQL keyword, choose another name."
-        ) from None
-    stages = list(tree.find_all(exp.CTE))
-    for stage in stages:
-        stage.set("materialized", True)
-    [table] = stages[0].find_all(exp.Table)
-    table.replace(exp.table_(QueryForm.table, alias=table.alias))
-    for text in list(tree.find_all(exp.National)):
-        text.replace(exp.Literal.string(text.name))
-    spell_for_sqlite(tree)
-    return tree.sql("sqlite", comments=False, copy=False)
+    def _largest_gap(
+        self, source: str, earlier_rows: int, table: pd.DataFrame, read: ParsedInput, actual: pd.DataFrame
+    ) -> float:
+        expected = self._model.score_read(read, reasons=self._reasons)[self._query.outputs]
+        gaps = np.abs(actual["probability"].to_numpy(float) - expected["probability"].to_numpy())
+        agrees = actual.astype(object) == expected.astype(object)
+        agrees["probability"] = gaps <= TOLERANCE
+        if not agrees.all(axis=None):
+            row, output = np.argwhere(~agrees.to_numpy())[0]
+            cells = table.iloc[[row], :_SHOWN_CELLS].to_dict("records")[0]
+            raise Refused(
+                f"In {self._engine.name}, the query differs from the model in row {earlier_rows + row + 1:,} of "
+                f"{source} ({', '.join(f'{name}={cell!r}' for name, cell in cells.items())}): its "
+                f"{agrees.columns[output]} is {actual.iat[row, output]}, not {expected.iat[row, output]}. "
+                "If a value is written in a new way there, write it as in training. Nothing was written."
+            )
+        return float(gaps.max(initial=0))

@@ -13,6 +13,7 @@ from ...scoring.features import LARGEST
 from ..tables.spreadsheets import to_csv
 from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, choices
 from .inputs import UNSEEN_TEXT, Input, NumberInput
+from .proof_tables import with_one_type
 
 Cell = float | str | None
 Changes = dict[str, Cell]  # by column: how a row differs from the typical one
@@ -45,7 +46,7 @@ def checks_file(
     model: StoredModel, description: ModelDescription, outputs: Sequence[str], keep: Sequence[str]
 ) -> bytes:
     """Return a CSV file of synthetic inputs, with the model's own value for each of `outputs`."""
-    rows = synthetic_rows(model, description, exact=False).drop_duplicates(ignore_index=True)
+    rows = synthetic_rows(model, description, exact=False).drop_duplicates(ignore_index=True).apply(with_one_type)
     numbers = pd.DataFrame({name: rows.index + 1 for name in ("check_row", *keep) if name not in rows})
     # A category that a spreadsheet would run as a formula is written with an apostrophe, so score what is written.
     content = io.BytesIO(to_csv(pd.concat([numbers, rows], axis=1)))
@@ -91,7 +92,7 @@ def _other_spellings(source: Input) -> list[Cell]:
         return [*source.column.levels[1:]]
     variants = [text for others in source.variants.values() for text in others]
     listed = [source.column.levels[code] for code in sorted(map(int, source.codes[:-2]))]
-    return [*listed, *variants, *source.blank_words]
+    return [*listed, *(level.upper() for level in listed), *variants, *source.blank_words]
 
 
 def _rounded(value: float) -> float:

@@ -11,7 +11,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add_settings(parser, f"for --verify: {READING_KEYS}")
     add_output(parser, ".sql or .pmml", dest="path", required=True)
     parser.add_argument(
-        "--dialect", help="postgres (default), sqlite, duckdb, sqlserver, oracle, snowflake, bigquery or spark"
+        "--dialect", help="postgres (default), sqlite, duckdb, mysql, sqlserver, oracle, snowflake, bigquery or spark"
     )
     parser.add_argument("--table", metavar="NAME", help="the table that the query reads (default: applicants)")
     parser.add_argument(
@@ -24,3 +24,4 @@ def add_flags(parser: ArgumentParser) -> None:
         help="reasons for each decline (default: 3 with reason texts or in a PMML scorecard)",
     )
     parser.add_argument("--verify", type=Path, metavar="FILE", help="also verify the query on these rows")
+    parser.add_argument("--verify-url", metavar="ADDRESS", help="verify the query in this database, read-only")

@@ -8,11 +8,10 @@ import pandas as pd
 from ...errors import UserError
 from ...export.files import atomic_write, check_destination
 from ...export.model_export.describe import KINDS_WITH_REASONS, describe
-from ...export.model_export.description import ModelDescription
 from ...export.model_export.pmml import SCORECARD_KINDS, write_document
-from ...export.model_export.proof import Agreement, QueryVerifier
-from ...export.model_export.sql import Query, QueryForm, write_query
-from ...export.model_export.synthetic_rows import checks_file, synthetic_rows
+from ...export.model_export.sql import QueryForm, write_query
+from ...export.model_export.synthetic_rows import checks_file
+from ...export.model_export.user_database import UserDatabase
 from ...invocation import option
 from ...report.numbers import joined
 from ...scoring import StoredModel
@@ -22,6 +21,7 @@ from ..common.arguments import Rows, Settings
 from ..common.resolver import ResolvedModel, resolve_model
 from ..common.row_source import RowSource, bad_input_as_user_error
 from .result import ExportResult
+from .verification import verify_query
 
 _USUAL_REASONS = 3
 
@@ -35,6 +35,7 @@ def export_model(
     keep: Sequence[str] = (),
     reasons: int | None = None,
     verify: Rows | None = None,
+    verify_url: str | None = None,
     settings: Settings = None,
 ) -> ExportResult:
     """Write the champion as SQL or PMML, with a file of synthetic rows and their expected outputs beside it.
@@ -42,11 +43,13 @@ def export_model(
     Args:
         name: The data's name.
         path: The file to write, whose extension chooses SQL (.sql) or PMML (.pmml).
-        dialect: For SQL, the database. The default is "postgres".
+        dialect: For SQL, the database. The default is that of `verify_url`, or else "postgres".
         table: For SQL, the table that the query reads. The default is "applicants".
         keep: For SQL, the only columns to return beside the outputs. By default all are returned.
         reasons: The number of reasons for each decline. The default is 3 with reason texts or in a PMML scorecard.
-        verify: For SQL, more rows on which to verify the query, as a data frame or a file's path.
+        verify: For SQL, more rows on which to verify the query, as a data frame or a file's path. The query
+            learns their spellings and their forms of numbers.
+        verify_url: For SQL, the address of your own database, in which to verify the query. It is only read.
         settings: The keys for reading `verify`, or `data.url` and `data.query` in its place.
 
     Raises:
@@ -58,22 +61,23 @@ def export_model(
     check_destination(checks_path, (".csv",), source.path if source else None)
     is_sql = path.suffix.lower() == ".sql"
     keep = [keep] if isinstance(keep, str) else list(dict.fromkeys(keep))
-    if not is_sql and any((dialect, table, keep, source)):
-        options = joined([option(one) for one in ("dialect", "table", "keep", "verify")])
+    if not is_sql and any((dialect, table, keep, source, verify_url is not None)):
+        options = joined([option(one) for one in ("dialect", "table", "keep", "verify", "verify_url")])
         raise UserError(f"{options} are for SQL. Leave them out, or write a .sql file.")
-    form = QueryForm(dialect or QueryForm.dialect_name, table or QueryForm.table, keep)
+    database = None if verify_url is None else UserDatabase(verify_url)
+    form = QueryForm(_dialect(dialect, database), table or QueryForm.table, keep)
     with open_store() as store:
         champion = resolve_model(store, name)
         test_rows = _test_rows(champion)
     model = champion.model
+    reasons = _usual_reasons(model, is_sql) if reasons is None else reasons
     with bad_input_as_user_error():
-        description = describe(model, _usual_reasons(model, is_sql) if reasons is None else reasons, test_rows)
+        description = describe(model, reasons, test_rows, (rows for rows, _ in source.read(model)) if source else ())
     title = f"{name}, version {champion.version} ({champion.label}), exported by creditlab."
     if is_sql:
         query = write_query(description, form, title)
         text, outputs = query.text, query.outputs
-        proof = _prove(model, description, query, test_rows, source)
-        notes = [*(source.notes if source else ()), *_query_notes(form, test_rows)]
+        proof, notes = verify_query(model, description, query, test_rows, source, database)
     else:
         document = write_document(description, title)
         text, outputs, proof = document.text, document.outputs, []
@@ -106,28 +110,10 @@ def _usual_reasons(model: StoredModel, is_sql: bool) -> int:
     return _USUAL_REASONS if has_texts or is_pmml_card else 0
 
 
-def _prove(
-    model: StoredModel,
-    description: ModelDescription,
-    query: Query,
-    test_rows: pd.DataFrame | None,
-    own: RowSource | None,
-) -> list[Agreement]:
-    prover = QueryVerifier(model, description, query)
-    frames = {"the test set": test_rows, "the synthetic rows": synthetic_rows(model, description, exact=True)}
-    proof = [prover.prove(name, [(rows, model.inspect(rows))]) for name, rows in frames.items() if rows is not None]
-    if own:
-        proof.append(prover.prove(own.name, own.read(model)))
-    return proof
-
-
-def _query_notes(form: QueryForm, test_rows: pd.DataFrame | None) -> list[str]:
-    notes = []
-    engine = form.dialect.engine
-    if test_rows is None:
-        notes.append(f"This version has no stored test set. Verify the query on real rows with {option('verify')}.")
-    if form.dialect_name != "sqlite":
-        notes.append(f"The query was verified in SQLite, after translation. Run it on the test file in {engine} too.")
-    if not form.dialect.tested:
-        notes.append(f"creditlab's queries have not been tested in {engine}.")
-    return notes
+def _dialect(given: str | None, database: UserDatabase | None) -> str:
+    if database and given and given != database.dialect_name:
+        raise UserError(
+            f"{option('verify_url')} leads to {database.name}, but {option('dialect')} is '{given}'. Leave out "
+            f"{option('dialect')}, or give an address for that dialect."
+        )
+    return given or (database.dialect_name if database else QueryForm.dialect_name)

@@ -29,12 +29,14 @@ class ExportResult(Result):
     @property
     def table(self) -> pd.DataFrame:
         """Return `proof` as a data frame."""
-        return pd.DataFrame(self.proof, columns=["source", "rows", "largest_gap"])
+        return pd.DataFrame(self.proof, columns=["source", "rows", "largest_gap", "engine", "translated"])
 
     def blocks(self) -> Iterator[Block]:
         yield from (Text(note, "warning") for note in self.notes)
         yield Answer("Written", f"{self.path}, with version {self.version} ({self.label})")
         yield Answer("Outputs", ", ".join(self.outputs))
+        for one in self.proof[:1]:
+            yield Answer("Run in", f"{one.engine}, {'after translation' if one.translated else 'as written'}")
         for one in self.proof:
             same = f"the same decisions as the model on {one.source} ({counted(one.rows, 'row')})"
             yield Answer("Verified", f"{same}, and probabilities within {one.largest_gap:.1e}")
