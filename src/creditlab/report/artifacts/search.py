@@ -53,6 +53,5 @@ def _fitted(setup: Setup, result: SearchResult, model: StoredModel) -> FittedWin
         return whole.keep(whole.positions(result.columns)) if result.columns else whole
 
     rows = dataset.table.frame.index[dataset.train_rows[result.fitted_rows]].to_numpy()
-    return FittedWinner(
-        model, dataset.task.labels, sample, rows, dataset.test_coded, dataset.y_test, dataset.test_metadata.weight
-    )
+    test = dataset.test_coded, dataset.y_test, dataset.test_metadata.weight
+    return FittedWinner(model, dataset.task.labels, sample, rows, *test, raw_rows=dataset.test_frame)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, cast
 
 import numpy as np
+import pandas as pd
 
 from ...models.family import StateT
 from ...prepare.sample import Sample
@@ -22,6 +23,7 @@ class FittedWinner(Generic[StateT]):
     test_coded: np.ndarray
     y_test: np.ndarray
     test_weight: np.ndarray | None = None  # sampling weights
+    raw_rows: pd.DataFrame | None = None  # the data's cells, as they are written
 
     @property
     def state(self) -> StateT:

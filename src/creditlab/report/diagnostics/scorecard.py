@@ -46,7 +46,7 @@ def scorecard_artifacts(fitted: FittedWinner[ScorecardState]) -> list[Artifact]:
 def _points_sql(fitted: FittedWinner[ScorecardState]) -> Artifact:
     """Write the points query. If the exporter refuses the card, the file gives the cause and the search continues."""
     try:
-        text = write_points_query(describe(fitted.model))
+        text = write_points_query(describe(fitted.model, rows=fitted.raw_rows))
     except (UserError, BadInput) as error:
         text = f"-- This scorecard could not be written as SQL. {' '.join(str(error).split())}\n"
     return Artifact("points.sql", "The scorecard as SQL", text.encode())
