@@ -4,8 +4,6 @@ import os
 import pickle
 import tempfile
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -13,7 +11,7 @@ import pandas as pd
 from ...errors import UserError
 from ..files.grid import CHUNK_BYTES, CHUNK_CELLS, column_names
 from ..files.request import Request
-from .credentials import redact
+from .connections import QueryStopped, parse_address, read_only_connection
 from .limits import check_bytes, check_shape
 
 URL_VARIABLE = "CREDITLAB_DATA_URL"
@@ -37,7 +35,7 @@ def read_query(url: str | None, query: str, request: Request) -> Iterator[pd.Dat
     """
     with tempfile.TemporaryFile() as spool:
         pieces = rows = 0
-        for chunk in _fetch(_address(url), query, request):
+        for chunk in _fetch(url, query, request):
             pickle.dump(chunk, spool)
             pieces += 1
             rows += len(chunk)
@@ -48,55 +46,16 @@ def read_query(url: str | None, query: str, request: Request) -> Iterator[pd.Dat
             yield pickle.load(spool)
 
 
-def _address(url: str | None) -> Any:
-    from sqlalchemy import exc, make_url
-
+def _fetch(url: str | None, query: str, request: Request) -> Iterator[pd.DataFrame]:
     url = url or os.environ.get(URL_VARIABLE)
     if not url:
         raise UserError(f"data.query needs the database's address, in data.url or the variable {URL_VARIABLE}.")
     try:
-        address = make_url(url)
-    except (exc.ArgumentError, ValueError):
-        address = None
-    # An @ in the host is the rest of a password, which the driver's error would repeat.
-    if address is None or "@" in f"{address.host}" or (address.password and "@" in f"{address.database}"):
-        raise UserError(
-            "data.url is not a database address. Write it as postgresql://USER:PASSWORD@HOST/DATABASE or "
-            "sqlite:///FILE, with %40 for an @ in the password."
-        )
-    if address.drivername in ("postgres", "postgresql"):
-        return address.set(drivername="postgresql+psycopg" if find_spec("psycopg") else "postgresql+psycopg2")
-    is_file = address.get_backend_name() == "sqlite" and address.database and "uri" not in address.query
-    # SQLite would create an empty database.
-    if is_file and not Path(address.database).is_file():
-        raise UserError(
-            f"There is no database file '{address.database}'. Check data.url; a relative path starts from {Path.cwd()}."
-        )
-    return address
-
-
-def _fetch(address: Any, query: str, request: Request) -> Iterator[pd.DataFrame]:
-    from sqlalchemy import NullPool, create_engine, exc
-
-    try:
-        with create_engine(address, poolclass=NullPool).connect() as connection:
-            # Nothing is committed either, which protects other databases as far as they allow.
-            if connection.dialect.name == "sqlite":
-                connection.exec_driver_sql("PRAGMA query_only = ON")
-            elif connection.dialect.name == "postgresql":
-                connection.execution_options(postgresql_readonly=True)
-            # With no parameters, a % or a : in the query stays text.
-            result = connection.execution_options(stream_results=True, no_parameters=True).exec_driver_sql(query)
+        with read_only_connection(parse_address(url, "data.url")) as connection:
+            result = connection.execution_options(stream_results=True).exec_driver_sql(query)
             yield from _chunks(result, column_names(list(result.keys()), request))
-    except (ImportError, exc.NoSuchModuleError) as error:
-        raise UserError(
-            f"No driver for '{address.drivername}' is installed ({error}). Install one; "
-            "for PostgreSQL, pip install 'creditlab[postgres]'."
-        ) from None
-    except (exc.SQLAlchemyError, ValueError, TypeError) as error:
-        cause = redact(str(getattr(error, "orig", None) or error), address.render_as_string(hide_password=False))
-        cause = cause.strip().partition("\n")[0]
-        raise UserError(f"The query failed: {cause}. Check data.url and data.query.") from None
+    except QueryStopped as error:
+        raise UserError(f"The query failed: {error}. Check data.url and data.query.") from None
 
 
 def _chunks(result: Any, names: list[str]) -> Iterator[pd.DataFrame]:

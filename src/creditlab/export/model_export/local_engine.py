@@ -11,11 +11,11 @@ import pandas as pd
 import sqlglot
 from sqlglot import exp
 
+from ...data.sources.connections import QueryStopped
 from ...errors import UserError
 from ...invocation import option
 from .cell_reader import AS_TEXT, IS_TEXT, STOP
 from .dialects import spell_for_sqlite
-from .proof import QueryStopped
 from .sql import Query, QueryForm
 
 _AS_DOUBLE = "CL_AS_DOUBLE"

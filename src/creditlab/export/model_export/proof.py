@@ -8,7 +8,8 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from ...errors import CreditlabError, Refused, UserError
+from ...data.sources.connections import QueryStopped
+from ...errors import Refused, UserError
 from ...invocation import option
 from ...scoring import StoredModel
 from ...scoring.columns import find_column
@@ -20,10 +21,6 @@ from .sql import Query
 
 TOLERANCE = 1e-9  # of a probability; every other output must be equal
 _SHOWN_CELLS = 12
-
-
-class QueryStopped(CreditlabError):
-    """An engine raised an error. The message is the engine's own, without any secret."""
 
 
 class Engine(Protocol):

@@ -6,9 +6,9 @@ from functools import cache
 import pandas as pd
 from sqlglot import exp
 
+from ...data.sources.connections import QueryStopped
 from .expressions import constant, double
 from .local_engine import LocalEngine
-from .proof import QueryStopped
 from .proof_tables import with_one_type
 from .sql import Query
 from .user_database import UserDatabase
