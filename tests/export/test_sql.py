@@ -218,6 +218,15 @@ def test_a_lower_case_name_is_the_upper_case_one_that_these_engines_keep(dialect
     assert '"debt"' not in text
 
 
+def test_a_row_on_the_cutoff_is_declined_by_the_query_too():
+    model, _ = model_of(loans(), *RIDGE)
+    rows = loans(4, seed=1)
+    for row, probability in enumerate(model.predict(rows)["probability"]):
+        cut = replace(model, output=model.output | {"threshold": probability * (1 + 1e-14)})
+        text = write_query(describe(cut), QueryForm("sqlite"), "").text
+        assert in_sqlite(text, rows)["prediction"][row] == cut.predict(rows)["prediction"][row] == "yes"
+
+
 def test_what_cannot_be_exported_says_what_can():
     bayes, _ = model_of(loans(), "model=naive_bayes")
     with pytest.raises(UserError, match=r"cannot be exported\. SQL and PMML support scorecard, additive"):

@@ -1,6 +1,7 @@
 """A stored model as a `ModelDescription`."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import cast
 
@@ -12,6 +13,7 @@ from ...invocation import option
 from ...models.common.rare_categories import scored_as_unseen
 from ...models.scorecard.card import scorecard_of
 from ...scoring import StoredModel
+from ...scoring.boundaries import highest_in_grade, lowest_positive
 from ...scoring.columns import find_column, plain_values
 from ...scoring.outputs import BinaryOutput, require_declines
 from ...scoring.scorers.blend import BlendState
@@ -47,9 +49,9 @@ def describe(
         score=score,
         points=_points(model, inputs) if kind == "scorecard" else None,
         calibration=_calibration(model, output),
-        threshold=output["threshold"],
+        threshold=lowest_positive(output["threshold"]),
         labels=np.array(output["labels"]).tolist(),
-        grades=model.policy.grades,
+        grades=[replace(grade, upper=highest_in_grade(grade.upper)) for grade in model.policy.grades],
         reasons=possible_reasons,
         reason_count=min(reasons, len(possible_reasons)),
     )

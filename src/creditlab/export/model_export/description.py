@@ -83,7 +83,7 @@ class ModelDescription:
     score: SumOfTerms
     points: PointsFormula | None
     calibration: list[tuple[float, float]]  # slopes and shifts that, in turn, make log-odds of the score or points
-    threshold: float
+    threshold: float  # it allows for rounding as the model does, and so do the grades' limits
     labels: list[Any]  # negative, then positive
     grades: list[Grade]
     reasons: list[ExportedReason]  # in the order that breaks ties
