@@ -31,8 +31,7 @@ FAMILIES = {
     "boosting": ("model=boosting", "model.params.trees=12", "model.params.leaves=12", "model.params.learning_rate=0.3"),
 }
 WITH_POLICY = ("scorecard with a policy", "additive with a policy", "elastic_net with a policy")
-PMML_MODELS = ("scorecard", "additive", "logistic", "elastic_net", "tree", *WITH_POLICY)
-SQL_MODELS = (*PMML_MODELS, "boosting", "blend")
+EXPORTED_MODELS = (*FAMILIES, *WITH_POLICY, "blend")
 
 
 @cache

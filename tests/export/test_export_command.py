@@ -117,6 +117,21 @@ def test_the_proof_runs_in_a_server_under_a_role_that_can_only_read(promoted, se
     assert PASSWORD not in "".join(traceback.format_exception(refusal.value, limit=0))
 
 
+def test_a_champion_that_cannot_be_exported_names_the_best_that_can(folder):
+    folder.run("model=naive_bayes", "search.trials=1", "selection.enabled=false")
+    folder.call("promote", "loans", "--force", "--reason", "few rows")
+    assert "Run model=boosting" in folder.call("export", "loans", "-o", "model.sql", status=2).err
+    folder.run("model=tree", "search.trials=1", "model.params.leaves=2")
+    folder.run("model=elastic_net", "search.trials=1")
+    said = folder.call("export", "loans", "-o", "model.pmml", status=2).err
+    assert "The best model that can be exported is elastic_net" in said
+    aucs = {run.info.run_name: run.data.metrics["cv_roc_auc"] for run in folder.runs("search")}
+    stated = float(re.search(r"champion's by (\S+)", said)[1])
+    assert stated == pytest.approx(aucs["elastic_net"] - aucs["naive_bayes"], abs=0.0006)
+    folder.call(*said.split("To use it: creditlab")[1].split(), "--force", "--reason", "few rows")
+    assert folder.json("export", "loans", "-o", "model.pmml")["result"]["label"] == "elastic_net"
+
+
 def test_from_python_and_pmml_claims_no_proof(promoted):
     with promoted.inside():
         query = creditlab.export_model("loans", "oracle.sql", dialect="oracle", verify=loans(50, seed=3))
@@ -147,7 +162,7 @@ def test_a_failed_proof_leaves_the_earlier_file_alone(promoted):
         (["-o", "no.sql", "--verify", "absent.csv"], "absent.csv"),
         (["-o", "no.pmml", "--verify", "loans.csv"], "are for SQL"),
         (["-o", "no.sql", "--verify-url", "warehouse"], "--verify-url is not a database address"),
-        (["-o", "no.sql", "--verify-url", "duckdb:///no.duckdb"], "there is no file 'no.duckdb'"),
+        (["-o", "no.sql", "--verify-url", "duckdb:///no.duckdb"], "no database file 'no.duckdb'"),
         (["-o", "no.sql", "--verify-url", "duckdb://", "--dialect", "postgres"], "leads to DuckDB"),
     ],
 )

@@ -11,7 +11,7 @@ import pytest
 from creditlab.errors import UserError
 from creditlab.export.model_export.describe import describe
 from creditlab.export.model_export.pmml import write_document
-from exported_models import SQL_MODELS, assert_same, description_of, table_and_answers
+from exported_models import EXPORTED_MODELS, assert_same, description_of, table_and_answers
 from helpers import loans
 from models_in_memory import RIDGE, model_of
 
@@ -40,7 +40,7 @@ def in_jpmml(description, table, java, folder):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", SQL_MODELS)
+@pytest.mark.parametrize("name", EXPORTED_MODELS)
 def test_jpmml_gives_the_answers_of_predict(name, java, tmp_path):
     table, expected = table_and_answers(name)
     actual = in_jpmml(description_of(name), table, java, tmp_path)

@@ -18,8 +18,8 @@ from creditlab.export.model_export.sql import QueryForm, write_query
 from creditlab.export.model_export.synthetic_rows import checks_file
 from creditlab.scoring.scorers.boosting import booster
 from exported_models import (
+    EXPORTED_MODELS,
     HOME,
-    SQL_MODELS,
     applicants,
     assert_same,
     description_of,
@@ -42,7 +42,7 @@ def query_of(name, dialect="sqlite", **form):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", SQL_MODELS)
+@pytest.mark.parametrize("name", EXPORTED_MODELS)
 @pytest.mark.parametrize(("dialect", "run"), [("sqlite", in_sqlite), ("duckdb", in_duckdb)])
 def test_an_embedded_engine_gives_the_answers_of_predict(name, dialect, run):
     table, expected = table_and_answers(name)
@@ -50,7 +50,7 @@ def test_an_embedded_engine_gives_the_answers_of_predict(name, dialect, run):
 
 
 @pytest.mark.team
-@pytest.mark.parametrize("name", SQL_MODELS)
+@pytest.mark.parametrize("name", EXPORTED_MODELS)
 @pytest.mark.parametrize(("dialect", "server"), [("postgres", "postgres"), ("mysql", "mariadb")])
 def test_a_server_gives_the_answers_of_predict(name, dialect, server, request):
     table, expected = table_and_answers(name)
@@ -83,7 +83,7 @@ def test_the_models_hold_what_these_tests_are_for():
         ("elastic_net", r"(cl_in_age IS NULL\s+THEN) ", r"\1 1 + "),
         ("scorecard", r"cl_in_months = -7", "cl_in_months = -8"),
         ("scorecard with a policy", r"'B'''", "'B'"),
-        ("scorecard with a policy", r"cl_probability >= 0\.2", "cl_probability >= 0.3"),
+        ("scorecard with a policy", r"cl_probability >= 0\.1999", "cl_probability >= 0.2999"),
         ("logistic", r"cl_probability AS probability", "cl_probability + 2e-9 AS probability"),
         ("logistic", r"cl_probability AS probability", "NULL AS probability"),
     ],

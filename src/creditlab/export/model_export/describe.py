@@ -23,10 +23,7 @@ from .families import DESCRIBERS, ExportInput, score_sum, tables_sum
 from .inputs import Input, level_input, number_input
 from .number_forms import shape_of
 
-EXPORTABLE = (
-    "SQL and PMML support scorecard, additive, logistic, elastic_net and tree; "
-    "SQL also supports boosting and a blend of these"
-)
+_EXPORTABLE = "SQL and PMML support scorecard, additive, logistic, elastic_net, tree, boosting and a blend of these"
 KINDS_WITH_REASONS = ("scorecard", "additive", "linear")  # their reasons are their terms
 
 
@@ -57,17 +54,29 @@ def describe(
     )
 
 
+class UnsupportedFamily(UserError):
+    """The model has no form in SQL or PMML, though another model of its data may."""
+
+
+def is_exportable(model: StoredModel) -> bool:
+    """Return whether a two-class model's family, or that of each member of a blend, can be exported."""
+    return model.pipeline.state["kind"] in DESCRIBERS and not _unsupported_members(model)
+
+
+def _unsupported_members(model: StoredModel) -> list[str]:
+    state = model.pipeline.state
+    members = cast(BlendState, state)["members"] if state["kind"] == "blend" else []
+    return [member["label"] for member in members if member["pipeline"]["state"]["kind"] not in DESCRIBERS]
+
+
 def _require_exportable(model: StoredModel, reasons: int) -> BinaryOutput:
     state = model.pipeline.state
     if model.output["task"] != "binary":
         raise UserError(f"Only a two-class model can be exported, and this one has a {model.output['task']} target.")
-    if state["kind"] not in DESCRIBERS:
-        raise UserError(f"This family cannot be exported. {EXPORTABLE}. Promote one with {option('model')}.")
-    if state["kind"] == "blend":
-        members = cast(BlendState, state)["members"]
-        others = [member["label"] for member in members if member["pipeline"]["state"]["kind"] not in DESCRIBERS]
-        if others:
-            raise UserError(f"This blend includes {listing(others)}, which cannot be exported. {EXPORTABLE}.")
+    if not is_exportable(model):
+        members = _unsupported_members(model)
+        subject = f"This blend includes {listing(members)}, which" if members else "This family"
+        raise UnsupportedFamily(f"{subject} cannot be exported. {_EXPORTABLE}.")
     if reasons < 0:
         raise UserError("The number of reasons cannot be negative.")
     if reasons:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...errors import UserError
-from ...export.model_export.describe import KINDS_WITH_REASONS, describe
+from ...export.model_export.describe import KINDS_WITH_REASONS, UnsupportedFamily, describe
 from ...export.model_export.pmml import SCORECARD_KINDS, write_document
 from ...export.model_export.sql import QueryForm, write_query
 from ...export.model_export.synthetic_rows import checks_file
@@ -20,6 +20,7 @@ from ..common.arguments import Rows, Settings
 from ..common.destination import Destination
 from ..common.resolver import ResolvedModel, resolve_model
 from ..common.row_source import RowSource, bad_input_as_user_error
+from .alternative import best_exportable
 from .result import ExportResult
 from .verification import verify_query
 
@@ -66,13 +67,15 @@ def export_model(
         raise UserError(f"{options} are for SQL. Leave them out, or write a .sql file.")
     database = None if verify_url is None else UserDatabase(verify_url)
     form = QueryForm(_dialect(dialect, database), table or QueryForm.table, keep)
-    with open_store() as store:
+    with open_store() as store, bad_input_as_user_error():
         champion = resolve_model(store, name)
-        test_rows = _test_rows(champion)
-    model = champion.model
-    reasons = _usual_reasons(model, is_sql) if reasons is None else reasons
-    with bad_input_as_user_error():
-        description = describe(model, reasons, test_rows, (rows for rows, _ in source.read(model)) if source else ())
+        model, test_rows = champion.model, _test_rows(champion)
+        reasons = _usual_reasons(model, is_sql) if reasons is None else reasons
+        own_rows = (rows for rows, _ in source.read(model)) if source else ()
+        try:
+            description = describe(model, reasons, test_rows, own_rows)
+        except UnsupportedFamily as error:
+            raise UserError(f"{error} {best_exportable(store, name, champion)}") from None
     title = f"{name}, version {champion.version} ({champion.label}), exported by creditlab."
     if is_sql:
         query = write_query(description, form, title)
