@@ -61,7 +61,9 @@ def test_parquet_keeps_every_type(model, source, tmp_path, monkeypatch, cells_at
 
 def test_a_workbook_keeps_every_digit(model, source, tmp_path):
     predict(model, source, tmp_path / "out.xlsx")
-    names, *rows = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    names, *rows = (
+        CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
+    )
     cells = dict(zip(names, zip(*rows, strict=True), strict=True))
     assert cells["id"] == ("", str(LONG), str(LONG + 1))
     assert cells["small"] == (1, "", 3)

@@ -55,7 +55,7 @@ def _choose_sheet(book: Any, xml: SheetXml, request: Request) -> tuple[str, Any]
     sheets = {}
     for name in book.sheet_names if named is None else [str(named)]:
         xml.refuse_far_cell(name)
-        sheets[name] = book.get_sheet_by_name(name)
+        sheets[name] = book.get_sheet_by_name(name, load_merged_cells=False)
     wanted = [] if request.header is False else request.wanted
     hits = {name: _hits(sheet, wanted) for name, sheet in sheets.items()}
     best = [name for name in sheets if hits[name] == max(hits.values())]
