@@ -92,7 +92,7 @@ def test_the_codes_hold_in_scoring_monitoring_export_and_a_repeat(folder):
 
         pd.testing.assert_frame_equal(*(creditlab.monitor("loans", rows).columns for rows in (frame, blanked)))
 
-        creditlab.export_model("loans", "model.sql")
+        creditlab.export_model("loans", "model.sql", dialect="sqlite")
         assert_allclose(in_sqlite((folder.path / "model.sql").read_text(), frame)["probability"], expected, rtol=1e-9)
 
         assert creditlab.repeat(folder.runs("search")[0].info.run_id, settings={"executor": "serial"}).same

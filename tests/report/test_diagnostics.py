@@ -55,7 +55,7 @@ def test_points_sql_of_a_card_with_no_features_gives_the_base_points():
 
 
 def test_a_card_that_the_exporter_refuses_still_gets_its_diagnostics(monkeypatch):
-    def refuse(_):
+    def refuse(model, rows):
         raise UserError("The cause.\nThe fix.")
 
     monkeypatch.setattr(scorecard_diagnostics, "describe", refuse)

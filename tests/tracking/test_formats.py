@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, fields, is_dataclass, replace
 import pytest
 
 import creditlab
+from creditlab.data.checks import Finding
 from creditlab.display.charts import Series
 from creditlab.errors import UserError
 from creditlab.scoring.storage import unpack
@@ -121,10 +122,12 @@ def test_every_field_of_a_stored_class_has_a_key():
     records = [one for one in gc.get_objects() if type(one) is Record and is_dataclass(one.make)]
     records = [record for record in records if record.make.__module__.startswith("creditlab.")]
     assert len(records) > 15
+    not_stored = {Finding: {"special_codes"}}  # it only chooses the findings that a search stores
     for record in records:
         if record.make is Series:  # a search's charts have no bounds, and are all shown
             continue
-        assert {field for field, _ in record.keys.values()} == {field.name for field in fields(record.make)}
+        expected = {field.name for field in fields(record.make)} - not_stored.get(record.make, set())
+        assert {field for field, _ in record.keys.values()} == expected
 
 
 @pytest.mark.parametrize("key", RELEASES)

@@ -77,7 +77,7 @@ def comparable(printed):
     """Without what must differ between two calls: new run ids, times, and how each caller writes an option."""
     text = json.dumps({key: printed[key] for key in ("result", "answer", "warnings", "next")}, indent=1)
     text = re.sub(r"\b[0-9a-f]{32}\b|(?<=_seconds\": )[\d.e-]+", "X", text)
-    return re.sub(r"--(force|reason|strict)\b", r"`\1`", text)
+    return re.sub(r"--(force|reason|strict|verify-url)\b", lambda flag: f"`{flag[1].replace('-', '_')}`", text)
 
 
 def written(folder, original):
