@@ -128,7 +128,8 @@ def test_a_version_that_takes_the_number_of_a_lost_one_is_loaded(store):
     point_at(store, 1)
     with store.inside():
         first = load_served("loans", None)
-        lost = replace(first, model=replace(first.model, output=first.model.output | {"threshold": 0.999}), created=1)
+        lenient = replace(first.model, output=first.model.output | {"threshold": 0.999})
+        lost = replace(first, version=replace(first.version, created=1), model=lenient)
         with running(Service(ServiceSettings("loans"), lost, None, print)) as port:
             rows = loans(50, seed=1)
             expected = creditlab.load_champion("loans").predict(rows).to_dict("records")

@@ -30,7 +30,6 @@ class ServedVersion:
 
     version: Version
     model: StoredModel
-    created: int | None = None  # after a restore, another version may take the same number for the same run
     outcomes: EarlyOutcomes | None = None  # None if the version has lost its search, and so cannot be monitored
 
     @cached_property
@@ -54,7 +53,6 @@ def load_served(name: str, number: int | None) -> ServedVersion:
 
 def _load(registry: Registry, version: Version) -> ServedVersion:
     """Load a version and score one record, which checks the model and warms it up for the first request."""
-    created = _creation_time(registry, version)
     loaded = load_version(registry, version)
     model = loaded.model
     try:
@@ -64,11 +62,7 @@ def _load(registry: Registry, version: Version) -> ServedVersion:
     outcomes = None
     with suppress(Exception):  # Scoring does not need the search, whatever has happened to it.
         outcomes = EarlyOutcomes(loaded.search.summary.target)
-    return ServedVersion(version, model, created, outcomes)
-
-
-def _creation_time(registry: Registry, version: Version) -> int:
-    return registry.client.get_model_version(registry.name, str(version.number)).creation_timestamp
+    return ServedVersion(version, model, outcomes)
 
 
 def _same_store_as_now() -> AbstractContextManager[None]:
@@ -124,7 +118,7 @@ class Follower:
 
     def _catch_up(self, registry: Registry) -> None:
         champion = registry.require_champion()
-        if (champion, _creation_time(registry, champion)) != (self.served.version, self.served.created):
+        if champion != self.served.version:
             self.served = _load(registry, champion)
             self._tell(f"Now serving version {champion.number} ({champion.label}).")
         elif self.problem:

@@ -30,6 +30,7 @@ class Version:
     number: int
     run_id: str  # empty where it was registered without a run
     label: str = field(compare=False)  # the name of its run, which may change while the version stays the same
+    created: int | None = None  # after a restore, another version may take the same number for the same run
 
 
 class ChampionChanged(Exception):
@@ -64,7 +65,7 @@ class Registry:
             return None
         run = self.store.find_run(found.run_id) if found.run_id else None
         label = (run.name if run else "") or found.tags.get(LABEL_TAG) or "no run"
-        return Version(number, found.run_id or "", label)
+        return Version(number, found.run_id or "", label, found.creation_timestamp)
 
     def champion(self) -> Version | None:
         _, number = self._state()
