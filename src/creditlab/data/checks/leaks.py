@@ -61,20 +61,23 @@ def after_outcome(dataset: Dataset) -> Iterator[Finding]:
     builtin = dataset.table.data.builtin
     known = SOURCES[builtin].after_outcome if builtin else ()
     columns = dataset.train.columns
-    to_date = {j: carries_signal(dataset, j) for j in range(len(columns)) if is_to_date(dataset, j)}
+    to_date = {j for j in range(len(columns)) if is_to_date(dataset, j)}
+    named = {j for j, column in enumerate(columns) if _AFTER_OUTCOME.search(column.name)}
+    predictive = {j for j in to_date if carries_signal(dataset, j)}
+    if predictive:
+        predictive |= {j for j in named - to_date if carries_signal(dataset, j)}
     for j, column in enumerate(columns):
-        is_named = j in to_date or _AFTER_OUTCOME.search(column.name)
         if column.name in known:
             message = f"'{column.name}' is known only after the outcome. Add it to data.drop before you deploy a model."
             yield Finding(WARNING, column.name, message)
-        elif to_date.get(j) or (is_named and any(to_date.values()) and carries_signal(dataset, j)):
+        elif j in predictive:
             what = "a payment or a balance to date" if j in to_date else "something recorded after the outcome"
             message = (
                 f"'{column.name}' looks like {what}, and it predicts the target. "
                 "Add it to data.drop, unless it is known at the time of the decision."
             )
             yield Finding(SEVERE, column.name, message)
-        elif is_named:
+        elif j in to_date or j in named:
             message = (
                 f"The name '{column.name}' suggests that it is recorded after the outcome. If so, add it to data.drop."
             )
