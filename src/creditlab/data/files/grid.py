@@ -116,11 +116,9 @@ def _records(rows: Iterable[NumberedRow], layout: Layout, request: Request) -> I
             raise UserError(f"Line {gap} has no values, and skipping it would move the later decisions. Remove it.")
         elif cells == layout.header:
             repeated += 1
-        elif len(cells) < width or len(cells) != (fields or len(cells)):
-            raise _wrong_width(number, len(cells), layout)
-        elif len(cells) == width:
+        elif len(cells) == width and fields in (None, width):
             yield cells
-        elif not filled(cells[width:]):
+        elif len(cells) > width and fields in (None, len(cells)) and not filled(cells[width:]):
             yield cells[:width]
         else:
             raise _wrong_width(number, len(cells), layout)
