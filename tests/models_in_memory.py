@@ -9,6 +9,7 @@ import threading
 import uvicorn
 
 from creditlab.data.dataset import load_dataset
+from creditlab.data.later.reading import ReadingKeys
 from creditlab.execution.serial import SerialExecutor
 from creditlab.export.files import TABLE_WRITERS, atomic_write
 from creditlab.search.checkpoint import Checkpoint
@@ -21,7 +22,7 @@ from creditlab.serving.app import Service
 from creditlab.serving.follower import ServedVersion
 from creditlab.tracking.formats.model_folder import MODEL, model_files
 from creditlab.tracking.registry.versions import Version, load_as_served
-from creditlab.verbs.common.row_source import ReadingKeys, RowSource
+from creditlab.verbs.common.row_source import RowSource
 from creditlab.verbs.predict.scoring import ChunkScorer
 from helpers import config_of, free_port, listening, wait_for
 

@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from creditlab.data.later.reading import ReadingKeys
 from creditlab.errors import UserError
-from creditlab.verbs.common.row_source import ReadingKeys, RowSource
+from creditlab.verbs.common.row_source import RowSource
 from models_in_memory import RIDGE, model_of, serving
 
 

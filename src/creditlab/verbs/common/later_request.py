@@ -6,10 +6,11 @@ from ...composition import Override
 from ...config.rules import require
 from ...data.later.judgement import LaterFacts
 from ...data.later.periods import PeriodRule
+from ...data.later.reading import ReadingKeys
 from ...errors import UserError, require_choice
 from ...invocation import option
 from .arguments import Rows, Settings, overrides_of
-from .row_source import ReadingKeys, RowSource
+from .row_source import RowSource
 
 _FACTS = [f"data.{field.name}" for field in fields(LaterFacts)]
 _READING = [f"data.{field.name}" for field in fields(ReadingKeys)]

@@ -10,6 +10,7 @@ from ...data.dataset import table_id
 from ...data.later.mismatches import FlagCounts
 from ...data.later.outcomes import LaterOutcomes
 from ...data.later.periods import periods_of_time
+from ...data.later.reading import ReadingKeys
 from ...data.schema.metadata_columns import MetadataColumns
 from ...errors import UserError
 from ...prepare.row_metadata import RowMetadata
@@ -20,7 +21,7 @@ from ...validation.evidence import EvaluatedModel
 from ...validation.later_outcomes import DecidingModel, as_sampled, with_judgement
 from ...validation.monitoring import LaterSample
 from .later_request import LaterRequest
-from .row_source import ReadingKeys, RowSource
+from .row_source import RowSource
 
 _ROWS_MATCHED = 2_000  # of each chunk, against the training rows
 _EXCESS_MATCHES = 0.2  # the share of rows by which matches must exceed those of the test set

@@ -18,8 +18,6 @@ from ...scoring.columns import BadInput
 from ...scoring.flags import ParsedInput
 from .arguments import Rows, Settings, frame_or_path, overrides_of
 
-__all__ = ["ReadingKeys", "RowSource", "bad_input_as_user_error"]
-
 
 @dataclass(frozen=True)
 class RowSource:
