@@ -47,11 +47,16 @@ def predict(model, origin, destination, strict=False, **keys):
     return scorer.counts
 
 
+def service_of(model, tell=print, **settings):
+    """The application that serves a model as version 1, without a store."""
+    served = ServedVersion(Version(1, "", "test"), model)
+    return Service(ServiceSettings("loans", version=1, **settings), served, None, tell)
+
+
 @contextlib.contextmanager
 def serving(model, folder, ours=True):
     """A function that posts a mapping as JSON, or a text as CSV, and returns the status and the reply."""
-    app = Service(ServiceSettings("loans", version=1), ServedVersion(Version(1, "", "test"), model), None, print)
-    with running(app if ours else _mlflows_app(model, folder)) as port:
+    with running(service_of(model) if ours else _mlflows_app(model, folder)) as port:
         yield functools.partial(_post, port)
 
 

@@ -12,16 +12,12 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from creditlab.serving import ServiceSettings
-from creditlab.serving.app import Service
 from creditlab.serving.bodies import JSON, PARQUET
-from creditlab.serving.follower import ServedVersion
 from creditlab.serving.line_file import append_lines
-from creditlab.tracking.registry.versions import Version
 from creditlab.verbs.common.row_source import RowSource
 from creditlab.verbs.predict.scoring import ChunkScorer
 from helpers import loans
-from models_in_memory import RIDGE, ask, model_of, running
+from models_in_memory import RIDGE, ask, model_of, running, service_of
 
 RECORD = {"income": 20_000, "age": 40, "debt": 0.6, "home": "rent", "region": "north"}
 ODD_VALUES = [
@@ -63,8 +59,7 @@ def post(model, log):
         status, reply, _ = ask(port, "/invocations", content, {"Content-Type": PARQUET if is_frame else JSON})
         return status, [one["probability"] for one in json.loads(reply).get("predictions", [])]
 
-    settings = ServiceSettings("loans", version=1, log=str(log))
-    with running(Service(settings, ServedVersion(Version(1, "", "test"), model), None, [].append)) as port:
+    with running(service_of(model, [].append, log=str(log))) as port:
         yield post
 
 

@@ -10,15 +10,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 from creditlab.errors import UserError
-from creditlab.serving import ServiceSettings
-from creditlab.serving.app import Service
 from creditlab.serving.bodies import CSV, JSON, PARQUET
-from creditlab.serving.follower import ServedVersion
-from creditlab.tracking.registry.versions import Version
 from creditlab.verbs.common.row_source import RowSource
 from creditlab.verbs.predict.scoring import ChunkScorer
 from helpers import loans
-from models_in_memory import RIDGE, ask, model_of, running
+from models_in_memory import RIDGE, ask, model_of, running, service_of
 
 
 @dataclass
@@ -53,8 +49,7 @@ class Routes:
 
 @contextlib.contextmanager
 def routes_of(model, folder):
-    settings = ServiceSettings("loans", version=1, log=str(folder / "log.jsonl"))
-    with running(Service(settings, ServedVersion(Version(1, "", "test"), model), None, print)) as port:
+    with running(service_of(model, log=str(folder / "log.jsonl"))) as port:
         yield Routes(model, folder, port)
 
 
