@@ -85,5 +85,4 @@ def searched(new_folder, tmp_path_factory):
 @pytest.fixture
 def copy(searched, tmp_path):
     """A copied folder must mend itself, so every test of one also tests that."""
-    shutil.copytree(searched.path, tmp_path / "copy of it")
-    return Folder(tmp_path / "copy of it")
+    return searched.copy_to(tmp_path / "copy of it")

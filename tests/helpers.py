@@ -7,6 +7,7 @@ import io
 import json
 import logging
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -164,6 +165,9 @@ class Done:
 class Folder:
     path: Path
     env: dict = field(default_factory=dict)
+
+    def copy_to(self, path):
+        return Folder(shutil.copytree(self.path, path))
 
     def start(self, *words, **options):
         command = [sys.executable, "-m", "creditlab", *map(str, words)]

@@ -2,7 +2,6 @@
 
 import inspect
 import re
-import shutil
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 import creditlab
 from creditlab.verbs import FUNCTIONS
-from helpers import Folder, loans
+from helpers import loans
 from searched import SCRIPT, customers
 
 
@@ -80,7 +79,7 @@ def original(new_folder):
 
 @pytest.fixture
 def store(original, tmp_path):
-    folder = Folder(shutil.copytree(original.path, tmp_path / "store"))
+    folder = original.copy_to(tmp_path / "store")
     with folder.inside():
         yield folder
 

@@ -2,7 +2,6 @@
 
 import logging
 import re
-import shutil
 
 import pytest
 from sqlalchemy import NullPool, create_engine
@@ -54,7 +53,7 @@ def test_commands_work_without_them_and_a_copy_writes_nothing_to_its_original(tm
     first.call("promote", "loans", "--force", "--reason", "a drill")
 
     theirs = sorted(first.path.glob("mlruns/**/*"))
-    copy = Folder(shutil.copytree(first.path, tmp_path / "copy"))
+    copy = first.copy_to(tmp_path / "copy")
     copy.call("predict", "loans", "loans.csv", "-o", "scored.csv")
     assert len(copy.csv("scored.csv")) == 400
     assert "paths cannot be updated" in copy.run("model=baseline", "label=second", status=1).err

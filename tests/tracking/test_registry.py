@@ -44,7 +44,7 @@ def original(new_folder):
 
 @pytest.fixture
 def local(original, tmp_path):
-    folder = Folder(shutil.copytree(original.path, tmp_path / "copy"))
+    folder = original.copy_to(tmp_path / "copy")
     folder.call("history", "loans")  # updates its paths
     return folder
 

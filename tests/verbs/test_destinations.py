@@ -1,7 +1,6 @@
 """What an output may replace."""
 
 import os
-import shutil
 
 import pandas as pd
 import pytest
@@ -11,7 +10,7 @@ import creditlab
 from creditlab import UserError
 from creditlab.export.earlier_outputs import is_earlier_output
 from creditlab.verbs.common.destination import TABLE_FORMATS, Destination
-from helpers import Folder, loans
+from helpers import loans
 
 OWN_FILES = {
     "scale.csv": "grade,upper\nA,0.1\nB,1\n",
@@ -39,7 +38,7 @@ def original(new_folder):
 
 @pytest.fixture
 def store(original, tmp_path):
-    folder = Folder(shutil.copytree(original.path, tmp_path / "moved"))
+    folder = original.copy_to(tmp_path / "moved")
     with folder.inside():
         yield folder
 

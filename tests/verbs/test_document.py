@@ -3,7 +3,6 @@
 import html
 import json
 import re
-import shutil
 
 import numpy as np
 import pytest
@@ -12,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 import creditlab
 from creditlab.verbs.document.notes import notes_widget
 from creditlab.verbs.document.sections.features import column_reasons
-from helpers import Folder, loans
+from helpers import loans
 
 MARKUP, CHINESE = "<img src=x onerror=alert(1)>", "月收入"
 REASON = "<b>agreed</b> by 委员会"
@@ -50,7 +49,7 @@ def forced(new_folder):
 
 @pytest.fixture
 def store(forced, tmp_path):
-    return Folder(shutil.copytree(forced.path, tmp_path / "copy"))
+    return forced.copy_to(tmp_path / "copy")
 
 
 def written(folder, **request):

@@ -70,7 +70,7 @@ def original(new_folder):
 
 @pytest.fixture
 def twins(original, tmp_path):
-    return [Folder(shutil.copytree(original.path, tmp_path / name)) for name in ("command", "function")]
+    return [original.copy_to(tmp_path / name) for name in ("command", "function")]
 
 
 def comparable(printed):

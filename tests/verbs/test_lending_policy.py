@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 import tarfile
@@ -69,7 +68,7 @@ def lender(new_folder):
 
 @pytest.fixture
 def store(lender, tmp_path):
-    return Folder(shutil.copytree(lender[0].path, tmp_path / "copy"))
+    return lender[0].copy_to(tmp_path / "copy")
 
 
 def test_run_and_promote_say_what_is_approved(lender):

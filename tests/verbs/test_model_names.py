@@ -1,12 +1,9 @@
 """A search has one name: that of its MLflow run, as it stands."""
 
-import shutil
-
 import pytest
 
 import creditlab
 from creditlab.errors import UserError
-from helpers import Folder
 
 pytestmark = pytest.mark.slow
 
@@ -26,7 +23,7 @@ def original(new_folder):
 
 @pytest.fixture
 def store(original, tmp_path):
-    folder = Folder(shutil.copytree(original.path, tmp_path / "copy"))
+    folder = original.copy_to(tmp_path / "copy")
     with folder.inside():
         yield folder
 

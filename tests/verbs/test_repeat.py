@@ -1,12 +1,9 @@
 """`run --repeat`, on sound searches and on planted faults."""
 
 import json
-import shutil
 
 import pandas as pd
 import pytest
-
-from helpers import Folder
 
 pytestmark = pytest.mark.slow
 
@@ -23,7 +20,7 @@ def original(new_folder):
 
 @pytest.fixture
 def store(original, tmp_path):
-    return Folder(shutil.copytree(original.path, tmp_path / "copy"))
+    return original.copy_to(tmp_path / "copy")
 
 
 def latest(folder, model):

@@ -1,7 +1,5 @@
 """Lending changes only as far as someone asked, and later outcomes are compared like with like."""
 
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 import creditlab
 from creditlab.data.example.lender import Lender
 from creditlab.errors import Refused, UserError
-from helpers import Folder, for_task
+from helpers import for_task
 
 pytestmark = pytest.mark.slow
 
@@ -48,7 +46,7 @@ def promoted(new_folder):
 
 @pytest.fixture
 def lender(promoted, tmp_path):
-    folder = Folder(shutil.copytree(promoted.path, tmp_path / "copy"))
+    folder = promoted.copy_to(tmp_path / "copy")
     with folder.inside():
         yield folder
 
