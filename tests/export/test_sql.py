@@ -13,9 +13,9 @@ from sqlglot import exp
 from creditlab.errors import Refused, UserError
 from creditlab.export.model_export.describe import describe
 from creditlab.export.model_export.description import Condition, InputSplit, ScoreTerm, SumOfTerms
-from creditlab.export.model_export.dialects import DIALECTS
 from creditlab.export.model_export.sql import QueryForm, write_query
 from creditlab.export.model_export.synthetic_rows import checks_file
+from creditlab.export.sql.dialects import DIALECTS
 from creditlab.scoring.scorers.boosting import booster
 from exported_models import (
     EXPORTED_MODELS,

@@ -8,9 +8,9 @@ import pytest
 
 from creditlab.errors import Refused
 from creditlab.export.model_export.describe import describe
-from creditlab.export.model_export.dialects import DIALECTS
 from creditlab.export.model_export.sql import QueryForm, write_points_query, write_query
 from creditlab.export.model_export.synthetic_rows import checks_file
+from creditlab.export.sql.dialects import DIALECTS
 from creditlab.verbs.export.verification import verify_query
 from exported_models import assert_same, in_duckdb, in_server, in_sqlite, prove, read_checks
 from models_in_memory import RIDGE

@@ -6,8 +6,8 @@ from functools import partial
 from sqlglot import exp
 
 from ...scoring.values import OTHER_MARK, level_key
-from .dialects import Dialect
-from .expressions import (
+from ..sql.dialects import Dialect
+from ..sql.expressions import (
     Expression,
     among,
     case,

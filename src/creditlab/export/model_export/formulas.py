@@ -7,8 +7,7 @@ import numpy as np
 from sqlglot import exp
 
 from ...scoring.features import LARGEST
-from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, ScoreTerm, rules
-from .expressions import (
+from ..sql.expressions import (
     Expression,
     among,
     bracketed,
@@ -25,6 +24,7 @@ from .expressions import (
     raw_column,
     times,
 )
+from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, ScoreTerm, rules
 from .inputs import Input, LevelInput
 
 _LONGEST_NAME = 26  # leaves room for a number within Oracle's 30 characters

@@ -14,8 +14,8 @@ from sqlglot import exp
 from ...data.sources.connections import QueryStopped
 from ...errors import UserError
 from ...invocation import option
+from ..sql.dialects import spell_for_sqlite
 from .cell_reader import AS_TEXT, IS_TEXT, STOP
-from .dialects import spell_for_sqlite
 from .sql import Query, QueryForm
 
 _AS_DOUBLE = "CL_AS_DOUBLE"

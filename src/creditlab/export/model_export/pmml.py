@@ -10,8 +10,8 @@ from sqlglot import exp
 
 from ... import __version__
 from ...errors import UserError
+from ..sql.expressions import Expression, case, compare, constant, is_blank, number, plus, ratio, raw_column
 from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, ScoreTerm, choices, rules
-from .expressions import Expression, case, compare, constant, is_blank, number, plus, ratio, raw_column
 from .formulas import Formulas
 from .inputs import Input, LevelInput, NumberInput
 from .pmml_formulas import element, expression, field_value, predicate

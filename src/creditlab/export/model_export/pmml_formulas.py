@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element
 
 from sqlglot import exp
 
+from ..sql.expressions import Expression
 from .description import Condition
-from .expressions import Expression
 from .inputs import Input
 
 _MOST_NESTED = 20

@@ -7,10 +7,10 @@ from sqlglot import exp
 
 from ...errors import UserError, require_choice
 from ...invocation import option
+from ..sql.dialects import COMMON_DIALECT, DIALECTS, Dialect
+from ..sql.expressions import SOURCE, Expression
 from .cell_reader import CellReader
 from .description import ModelDescription
-from .dialects import COMMON_DIALECT, DIALECTS, Dialect
-from .expressions import SOURCE, Expression
 from .formulas import Formulas
 
 _MARGIN = "    "

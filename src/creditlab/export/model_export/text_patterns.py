@@ -7,8 +7,8 @@ from itertools import product
 from sqlglot import exp
 
 from ...scoring.values import OTHER_MARK
-from .dialects import Dialect
-from .expressions import Expression, among, concatenated, constant, joined, replaced
+from ..sql.dialects import Dialect
+from ..sql.expressions import Expression, among, concatenated, constant, joined, replaced
 from .number_forms import PLAIN_NUMBER
 
 _DIGITS_AS_ZERO = dict.fromkeys(string.digits[1:], "0")

@@ -7,7 +7,7 @@ import pandas as pd
 from ...data.sources.connections import QueryStopped, driver_errors, parse_address, read_only_connection
 from ...errors import UserError
 from ...invocation import option
-from .dialects import DIALECTS
+from ..sql.dialects import DIALECTS
 
 _DIALECT_OF = {"postgresql": "postgres", "mariadb": "mysql", "mssql": "sqlserver", "databricks": "spark"}
 _ENGINE_OF = {"mysql": "MySQL", "mariadb": "MariaDB"}

@@ -7,7 +7,7 @@ import pandas as pd
 from sqlglot import exp
 
 from ...data.sources.connections import QueryStopped
-from .expressions import constant, double
+from ..sql.expressions import constant, double
 from .local_engine import LocalEngine
 from .proof_tables import with_one_type
 from .sql import Query

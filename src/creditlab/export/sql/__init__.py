@@ -1,0 +1,1 @@
+"""Writing SQL for any engine: expressions, dialects and the formulas of users."""
