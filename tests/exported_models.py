@@ -1,6 +1,7 @@
 """Models on awkward columns, and the engines that run their exports."""
 
 import io
+import os
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -8,10 +9,12 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import pytest
 import sqlalchemy
 
 from creditlab.export.model_export.describe import KINDS_WITH_REASONS, describe
 from creditlab.export.model_export.local_engine import LocalEngine
+from creditlab.export.model_export.pmml import write_document
 from creditlab.export.model_export.proof import QueryVerifier
 from creditlab.export.model_export.proof_tables import as_table
 from creditlab.export.model_export.synthetic_rows import synthetic_rows
@@ -143,6 +146,29 @@ def in_server(address, text, table):
         table.to_sql("applicants", connection, index_label="id", if_exists="replace", dtype=doubles)
         result = connection.execution_options(no_parameters=True).exec_driver_sql(text)
         return pd.DataFrame(result.all(), columns=list(result.keys())).sort_values("id", ignore_index=True)
+
+
+@pytest.fixture(scope="module")
+def java():
+    """In a process of its own, which leaves this one free to fork and to take signals."""
+    from jpmml_evaluator import _package_classpath
+    from jpmml_evaluator.py4j import Py4JBackend
+    from py4j.java_gateway import JavaGateway
+
+    quick_start = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+    classpath = os.pathsep.join(_package_classpath())
+    gateway = JavaGateway.launch_gateway(classpath=classpath, javaopts=quick_start, die_on_exit=True)
+    yield Py4JBackend(gateway)
+    gateway.shutdown()
+    gateway.java_process.kill()
+
+
+def in_jpmml(description, table, java, folder):
+    from jpmml_evaluator import make_evaluator
+
+    path = folder / "model.pmml"
+    path.write_text(write_document(description, "a <title>").text, "utf-8")
+    return make_evaluator(path, backend=java).verify().evaluateAll(table.astype(object), parallelism=1)
 
 
 def read_checks(content):

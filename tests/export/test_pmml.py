@@ -1,6 +1,5 @@
 """Exported PMML, run by JPMML against `predict`. It needs Java."""
 
-import os
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -11,32 +10,9 @@ import pytest
 from creditlab.errors import UserError
 from creditlab.export.model_export.describe import describe
 from creditlab.export.model_export.pmml import write_document
-from exported_models import EXPORTED_MODELS, assert_same, description_of, table_and_answers
+from exported_models import EXPORTED_MODELS, assert_same, description_of, in_jpmml, java, table_and_answers  # noqa: F401
 from helpers import loans
 from models_in_memory import RIDGE, model_of
-
-
-@pytest.fixture(scope="module")
-def java():
-    """In a process of its own, which leaves this one free to fork and to take signals."""
-    from jpmml_evaluator import _package_classpath
-    from jpmml_evaluator.py4j import Py4JBackend
-    from py4j.java_gateway import JavaGateway
-
-    quick_start = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
-    classpath = os.pathsep.join(_package_classpath())
-    gateway = JavaGateway.launch_gateway(classpath=classpath, javaopts=quick_start, die_on_exit=True)
-    yield Py4JBackend(gateway)
-    gateway.shutdown()
-    gateway.java_process.kill()
-
-
-def in_jpmml(description, table, java, folder):
-    from jpmml_evaluator import make_evaluator
-
-    path = folder / "model.pmml"
-    path.write_text(write_document(description, "a <title>").text, "utf-8")
-    return make_evaluator(path, backend=java).verify().evaluateAll(table.astype(object), parallelism=1)
 
 
 @pytest.mark.slow

@@ -28,7 +28,8 @@ from ..config.rules import require
 from ..errors import UserError, require_choice, unknown
 from ..invocation import option
 from .every_family import EVERY_FAMILY, with_every_family
-from .overrides import DELETE, LIST_KEYS, TEXT_KEYS, Override, is_hydras_own
+from .overrides import DELETE, FORMULA_KEYS, LIST_KEYS, TEXT_KEYS, Override, is_hydras_own
+from .sample_keys import keys_of_sample
 
 T = TypeVar("T")
 GROUPS = ("data", "model", "space", "search", "balance", "executor")
@@ -39,6 +40,8 @@ _OPEN = (
     "selection.at",
     "data.merge_classes",
     "data.missing",
+    "data.derive",
+    "data.exclude",
     "data.ordinal",
     "data.protected",
     "model.members",
@@ -83,9 +86,8 @@ class Composer:
 
     def config(self, overrides: Sequence[Override]) -> Config:
         content = deepcopy(self._compose("config", self._choices(overrides)))
-        return _typed(
-            Config, content, [(key, value) for key, value in overrides if key not in GROUPS or value is DELETE]
-        )
+        keys = [(key, value) for key, value in overrides if key not in GROUPS or value is DELETE]
+        return _typed(Config, content, [*keys_of_sample(content["data"], keys), *keys])
 
     def limits(self, overrides: Sequence[Override]) -> Limits:
         # A user's own file need not name the schema, and then holds only the keys that it sets.
@@ -206,6 +208,8 @@ def _set(content: dict[str, Any], key: str, value: Any) -> None:
         value = [] if value is None else [str(value)]
     elif key == "metric" and not isinstance(value, dict):
         value = _only_metrics(holder["metric"], value)
+    elif key in FORMULA_KEYS and value is None:
+        value = {}
     elif key in TEXT_KEYS and value is not None:
         value = str(value)
     holder[name] = _escaped(value, list(content))

@@ -56,8 +56,10 @@ LIST_KEYS = {
     "data.drop_classes",
     "data.benchmark",
 }
+FORMULA_KEYS = ("data.derive", "data.exclude")
 
-
+_FORMULA_PARTS = re.compile(r"""'[^']*'|"[^"]*"|[^'"(){},]+|.""", re.DOTALL)
+_NAMED_FORMULA = re.compile(r"""\s*("[^"]*"|'[^']*'|[^:]+?)\s*:(.*)""", re.DOTALL)
 _NEVER_SWEPT = ("label", "note", "data.url", "data.query")  # their commas are text
 _SWEEP_FUNCTION = re.compile(r"(choice|range|sort|shuffle|glob)\(.*\)")
 
@@ -106,6 +108,10 @@ def _parse(word: str, options: Options | None) -> list[Override]:
         return [(key, text)]
     if key.startswith("tags."):
         return [(key, _unquoted(text))]
+    if key.startswith(tuple(f"{name}." for name in FORMULA_KEYS)):
+        return [(key, _formula(text))]
+    if key in FORMULA_KEYS:
+        return [(key, one) for one in _formula_mappings(word, text, options)]
     if key == "tags" and text.startswith("{"):
         return [(key, one) for one in _mappings(word, text, options)]
     is_list = key in LIST_KEYS or key.startswith(("data.ordinal.", "data.missing."))
@@ -188,6 +194,39 @@ def _mappings(word: str, text: str, options: Options | None) -> list[Any]:
     if len(mappings) > 1 and options is None:
         raise _needs_multirun(word)
     return mappings
+
+
+def _formula_mappings(word: str, text: str, options: Options | None) -> list[dict[str, str]]:
+    """Parse `{NAME: FORMULA, ...}`, or several in a sweep. YAML would split a formula at its own commas."""
+    mappings = []
+    for one in _outer_items(text):
+        body = "" if one == "null" else one[1:-1] if one.startswith("{") and one.endswith("}") else "?"
+        entries = [_NAMED_FORMULA.fullmatch(entry) for entry in _outer_items(body) if entry]
+        if not all(entries):
+            key = word.partition("=")[0]
+            raise UserError(f"'{word}' cannot be read. Write \"{key}={{NAME: FORMULA, NAME: FORMULA}}\".")
+        mappings.append({_unquoted(entry[1]): _formula(entry[2]) for entry in entries if entry})
+    if len(mappings) > 1 and options is None:
+        raise _needs_multirun(word)
+    return mappings
+
+
+def _outer_items(text: str) -> list[str]:
+    """Split a text at the commas that are outside brackets and quotes."""
+    items, depth = [""], 0
+    for part in _FORMULA_PARTS.findall(text):
+        depth += (part in "({") - (part in ")}")
+        if part == "," and not depth:
+            items.append("")
+        else:
+            items[-1] += part
+    return [item.strip() for item in items]
+
+
+def _formula(text: str) -> str:
+    """Remove quotes that stand around a whole formula, but not those of the names at its two ends."""
+    text = text.strip()
+    return text if text[:1] in text[1:-1] else _unquoted(text)
 
 
 def _as_yaml(word: str, text: str, text_keys: Collection[str] = ()) -> Any:

@@ -65,6 +65,8 @@ class DataConfig:
     nominal: list[str] = field(default_factory=list)
     numeric: list[str] = field(default_factory=list)
     accept: list[str] = field(default_factory=list)
+    derive: dict[str, Any] = field(default_factory=dict)  # a formula for each new feature
+    exclude: dict[str, Any] = field(default_factory=dict)  # a condition for each label
 
     def __post_init__(self) -> None:
         self.missing = as_missing_codes(self.missing)
@@ -82,6 +84,12 @@ class DataConfig:
         lacking = [f"data.{key}" for key, value in profit_keys.items() if value is None]
         if 0 < len(lacking) < len(profit_keys):
             raise UserError(f"Profit needs {' and '.join(lacking)} too, as in data.loss_rate=0.6 data.margin=0.08.")
+        for key, formulas in (("derive", self.derive), ("exclude", self.exclude)):
+            for name, text in formulas.items():
+                needed = "a formula. In a YAML file, give each formula a line of its own"
+                require(
+                    isinstance(text, str) and bool(text.strip() and name.strip()), f"data.{key}.{name}", text, needed
+                )
         for name, order in self.ordinal.items():
             is_order = isinstance(order, list) and len(order) > 1
             require(

@@ -14,7 +14,7 @@ from ..errors import UserError, listing
 from ..prepare.fold import Fold
 from ..prepare.row_metadata import RowMetadata
 from ..prepare.sample import CodedRows
-from ..scoring.columns import read_columns
+from ..scoring.columns import raw_names, read_columns
 from ..tasks import Task
 from .schema.categories import in_order, with_levels
 from .schema.weights import sampling_weights
@@ -153,7 +153,8 @@ def load_dataset(config: Config, frame: pd.DataFrame | None = None) -> Dataset:
     split = _split(table, structure, config)
     metadata = replace(table.metadata, weight=sampling_weights(table, split.train))
     train_metadata = metadata.take(split.train)
-    cells = table.frame[list(dict.fromkeys(column.input_name for column in table.columns))].iloc[split.train]
+    names = [*raw_names(table.columns), *(column.input_name for column in table.columns)]
+    cells = table.frame[list(dict.fromkeys(names))].iloc[split.train]
     columns = [with_levels(column, cells) for column in table.columns]
     ordered = frozenset(j for j, column in enumerate(columns) if column.name in table.orders)
     for j in ordered:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -38,6 +38,9 @@ class Profile:
     correlations: list[dict[str, Any]]
     notes: list[str]
     moves: list[dict[str, Any]]  # each feature's PSI from the training rows to the test set, largest first
+    recipe: str = ""  # the text of the recipe that built the sample
+    exclusions: list[str] = field(default_factory=list)  # the labels of `data.exclude`
+    waterfall: list[dict[str, Any]] = field(default_factory=list)  # the fields of each `WaterfallStep`
 
 
 def thin(rows: int, most: int = _MOST_ROWS) -> slice:
@@ -87,6 +90,9 @@ def make_profile(dataset: Dataset) -> Profile:
         correlations=_strongest_pairs(dataset),
         notes=table.notes + _spelling_notes(dataset),
         moves=_moves(dataset),
+        recipe=table.provenance.recipe,
+        exclusions=list(table.data.exclude),
+        waterfall=table.provenance.waterfall,
     )
 
 

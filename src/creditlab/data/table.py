@@ -9,13 +9,15 @@ from ..config import Config, DataConfig
 from ..display.formats import counted
 from ..errors import UserError, listing
 from ..prepare.row_metadata import RowMetadata
-from ..scoring.columns import Column
+from ..scoring.columns import Column, raw_names
+from ..scoring.derived import DerivedColumn
 from ..scoring.values import level_key
 from ..tasks import Task
+from .derived_features import derived_kind, excluded_rows, learn_formulas, with_derived
 from .later.maturity import rarer_rate
 from .later.sampling import TrainingSampling
 from .schema.folds import GivenFolds, read_folds
-from .schema.kinds import Kind
+from .schema.kinds import USED, Kind
 from .schema.learn_columns import learn_kind, learn_marks, model_columns, summarise_columns
 from .schema.metadata_columns import MetadataColumns
 from .schema.roles import columns_with_roles, with_exact_names
@@ -24,6 +26,7 @@ from .schema.times import Times, read_times
 from .schema.weights import at_base_rate
 from .sources.raw_table import read_source, source_name
 from .sources.test_file import read_test_file
+from .waterfall import Provenance, trace_rows
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class ModellingTable:
 
     name: str
     data: DataConfig  # with columns named as in the frame
-    frame: pd.DataFrame  # raw cells; the index is the position in its file as read
+    frame: pd.DataFrame  # raw cells, then derived columns; the index is the position in its file as read
     kinds: list[Kind]  # one for each column of the frame
     columns: list[Column]  # those that models use; their categories are not learned yet
     orders: dict[str, list[str]]  # the categories of each ordinal column, in order
@@ -45,6 +48,7 @@ class ModellingTable:
     folds: GivenFolds | None
     in_test_file: np.ndarray | None  # (rows,) with data.test, the mask of its rows, which come last
     notes: list[str]  # what was skipped, renamed or left out
+    provenance: Provenance
 
 
 def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTable:
@@ -63,17 +67,27 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
     read = [name for name in frame.columns if name not in data.drop or name in roles or name == data.exposure]
     summaries = summarise_columns(frame, read, data)
     marks = learn_marks(summaries, data, raw.request.separator)
+    derived, exclusions = learn_formulas(frame, data, marks, raw.request)
+    excluded = excluded_rows(frame, exclusions)
+    if excluded:
+        frame = _without_excluded(frame, excluded, "the table")
     task, target = learn_target(frame, replace(config, data=data), marks)
+    provenance = trace_rows(raw.frame, data, task, target, marks, excluded, notes)
     y, known = target.read(frame)
     if not known.all():
         notes.append(
             f"Left out {counted(int((~known).sum()), 'row')} whose target is missing or in none of the classes."
         )
         frame = frame[known]
+    if len(frame) < len(raw.frame):
         summaries = summarise_columns(frame, summaries, data)
 
     kinds = [roles.get(name) or learn_kind(name, summaries, marks, data) for name in frame.columns]
     columns = model_columns(kinds, summaries, marks, raw.request.labels)
+    frame = with_derived(frame, derived)
+    for column in derived:
+        kinds.append(derived_kind(column, frame[column.name], data))
+        columns += [column] if kinds[-1].kind in USED else []
     if not columns:
         reasons = listing(f"{kind.name} ({kind.kind})" for kind in kinds)
         raise UserError(f"No column can be used as a feature: {reasons}. Keep one with data.numeric or data.nominal.")
@@ -83,7 +97,9 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
     # The test file is added only now, so that nothing is learned from it.
     in_test_file = None
     if data.test:
-        later, y_later = _test_rows(data, frame, task, y, target, columns, metadata_columns, notes)
+        readers = [*columns, *derived, *exclusions]
+        later, y_later = _test_rows(data, frame, task, y, target, readers, metadata_columns, notes)
+        later, y_later = _with_formulas(later, y_later, derived, exclusions, notes)
         in_test_file = np.arange(len(y) + len(y_later)) >= len(y)
         frame, y = pd.concat([frame, later]), np.concatenate([y, y_later])
     metadata = metadata_columns.read(frame)
@@ -116,7 +132,27 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
         folds=folds,
         in_test_file=in_test_file,
         notes=notes,
+        provenance=provenance,
     )
+
+
+def _without_excluded(frame: pd.DataFrame, excluded: dict[str, np.ndarray], name: str) -> pd.DataFrame:
+    kept = ~np.any(list(excluded.values()), axis=0)
+    if not kept.any():
+        counts = listing(f"'{label}' leaves out {int(rows.sum()):,}" for label, rows in excluded.items())
+        raise UserError(f"data.exclude leaves no row of {name}: {counts}. A condition names the rows to leave out.")
+    return frame[kept]
+
+
+def _with_formulas(
+    later: pd.DataFrame, y: np.ndarray, derived: list[DerivedColumn], exclusions: list[DerivedColumn], notes: list[str]
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Apply the exclusions to the rows of `data.test`, and add the derived columns."""
+    if exclusions:
+        kept = _without_excluded(later, excluded_rows(later, exclusions), "data.test")
+        notes.append(f"Left out {counted(len(later) - len(kept), 'row')} of data.test by data.exclude.")
+        later, y = kept, y[later.index.isin(kept.index)]
+    return with_derived(later, derived), y
 
 
 def _test_rows(
@@ -129,7 +165,7 @@ def _test_rows(
     metadata_columns: MetadataColumns,
     notes: list[str],
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    names = [*(column.input_name for column in columns), *metadata_columns.readers, data.time]
+    names = [*raw_names(columns), *metadata_columns.readers, data.time]
     needed = [name for name in dict.fromkeys(names) if name in frame.columns and name not in (None, data.weight)]
     classes, own_weight = task.strata(y), metadata_columns.read(frame).weight
     weight = own_weight if data.base_rate is None else at_base_rate(y, own_weight, data.base_rate)

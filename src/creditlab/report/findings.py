@@ -11,6 +11,7 @@ import pandas as pd
 from ..data.checks import Finding
 from ..data.profile import Profile
 from ..display.blocks import Answer, Block, Details, Table, Text
+from ..display.charts import Kind
 from ..display.formats import counted
 from ..errors import listing
 
@@ -42,9 +43,18 @@ def profile_blocks(profile: Mapping[str, Any]) -> Iterator[Block]:
         and not column["left_out_because"].startswith("it is data.")
     ]
     yield Text(f"{said} Left out: {listing(left_out, _MOST_SHOWN)}." if left_out else said)
+    yield waterfall_table(profile["waterfall"])
     yield from map(Text, profile["notes"][:_MOST_NOTES])
     later_notes = map(Text, profile["notes"][_MOST_NOTES:])
     yield Details("How the data was read", [*later_notes, columns_table(profile["columns"])])
+
+
+def waterfall_table(steps: Sequence[Mapping[str, Any]]) -> Table:
+    """Return the steps from the file to the sample. Nothing is drawn if there are none."""
+    frame = pd.DataFrame(steps).dropna(axis="columns", how="all")
+    kinds: dict[str, Kind] = {"left_out": "count", "rows": "count", "bad_rate": "share"}
+    headings = {"left_out": "left out", "rows": "rows left", "bad_rate": "bad rate"}
+    return Table(frame, "From the file to the sample", kinds, headings)
 
 
 def columns_table(columns: list[dict[str, Any]]) -> Table:

@@ -1,7 +1,7 @@
 """What was learned about reading each raw column, and reading by it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -45,8 +45,20 @@ class Column:
 
     @property
     def input_name(self) -> str:
-        """Return the column of the user's table that is read."""
+        """Return the name by which users know the column. The words of a number column go by that column's."""
         return self.words_of or self.name
+
+    @property
+    def raw_columns(self) -> Sequence["Column"]:
+        """Return the readers of the user's own columns that this one is made from."""
+        return [self]
+
+    def with_decimal(self, mark: str) -> "Column":
+        return replace(self, decimal=mark)
+
+    def read_from(self, cells: Mapping[str, pd.Series]) -> tuple[np.ndarray, np.ndarray]:
+        """Return what `read` does, given the cells of `raw_columns` by their `input_name`."""
+        return self.read(cells[self.input_name])
 
     def read(self, cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         """Return the cells as numbers or category codes (NaN if missing), and a mask of the unreadable or unseen ones.
@@ -57,15 +69,7 @@ class Column:
         if numbers is not None:
             infinite = np.isinf(numbers)
             return np.where(infinite | self._is_missing_code(numbers), np.nan, numbers), infinite
-        try:
-            positions, distinct = pd.factorize(cells)
-        except (TypeError, NotImplementedError):
-            raise BadInput(
-                f"Column '{self.input_name}' holds a list or an object. Give one value for each row."
-            ) from None
-        values = np.asarray(distinct, dtype=object).tolist() if self.widens_singles else plain_values(distinct)
-        if self.labels:
-            values = [self.labels.get(level_key(value), value) for value in values]
+        positions, values = self.distinct(cells)
         if self.words_of:
             codes = dict.fromkeys(self.missing, np.nan) | {level_key(word): n for n, word in enumerate(self.levels)}
             read = np.array([codes.get(level_key(value), 0) for value in values], dtype=float)
@@ -80,6 +84,17 @@ class Column:
             read[self._is_missing_code(read)] = np.nan
         # factorize gives position -1 to empty cells, which picks the appended entry.
         return np.append(read, np.nan)[positions], np.append(unreadable, False)[positions]
+
+    def distinct(self, cells: pd.Series) -> tuple[np.ndarray, list[object]]:
+        """Return each cell's position among the distinct values (-1 if it is empty), and those values."""
+        try:
+            positions, distinct = pd.factorize(cells)
+        except (TypeError, NotImplementedError):
+            raise BadInput(
+                f"Column '{self.input_name}' holds a list or an object. Give one value for each row."
+            ) from None
+        values = np.asarray(distinct, dtype=object).tolist() if self.widens_singles else plain_values(distinct)
+        return positions, [self.labels.get(level_key(value), value) for value in values] if self.labels else values
 
     def _plain_numbers(self, cells: pd.Series) -> np.ndarray | None:
         """Return the cells if they need no parsing (doubles, integers or a few plain numeric texts), or else None."""
@@ -160,17 +175,29 @@ def find_column(name: str, present: Iterable[object]) -> object | None:
     return next((label for label in labels if name_key(label) == key), None)
 
 
-def read_columns(columns: Sequence[Column], rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Apply `Column.read` to every column, and return its two results as matrices."""
-    labels = {column.input_name: find_column(column.input_name, rows.columns) for column in columns}
+def raw_names(columns: Iterable[Column]) -> list[str]:
+    """Return the names of the user's own columns that `columns` are made from, each once."""
+    return list(dict.fromkeys(raw.input_name for column in columns for raw in column.raw_columns))
+
+
+def raw_cells(columns: Sequence[Column], rows: pd.DataFrame) -> dict[str, pd.Series]:
+    """Return the cells that `columns` need, by name. Refuse rows that lack a column, or have it twice."""
+    labels = {name: find_column(name, rows.columns) for name in raw_names(columns)}
     absent = [f"'{name}'" for name, label in labels.items() if label is None]
     if absent:
         raise BadInput(f"The rows lack the column {', '.join(absent)}. Add it; its cells may be empty.")
+    cells = {name: rows[label] for name, label in labels.items()}
+    for name, own in cells.items():
+        if own.ndim > 1:
+            raise BadInput(f"Column '{name}' appears twice. Remove or rename one.")
+    return cells
+
+
+def read_columns(columns: Sequence[Column], rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Read or derive every column, and return the two results of `Column.read` as matrices."""
+    cells = raw_cells(columns, rows)
     coded = np.empty((len(rows), len(columns)), order="F")
     unreadable = np.empty(coded.shape, dtype=bool, order="F")
     for j, column in enumerate(columns):
-        cells = rows[labels[column.input_name]]
-        if cells.ndim > 1:
-            raise BadInput(f"Column '{column.input_name}' appears twice. Remove or rename one.")
-        coded[:, j], unreadable[:, j] = column.read(cells)
+        coded[:, j], unreadable[:, j] = column.read_from(cells)
     return coded, unreadable

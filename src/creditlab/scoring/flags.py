@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from .columns import Column
+
 
 class Flag(IntEnum):
     NONE = 0
@@ -37,14 +39,16 @@ class TrainingRange:
         return (values < self.low) | (values > self.high) | ((values > 0) & (values < self.least_positive))
 
 
-def cell_flags(coded: np.ndarray, failed: np.ndarray, nominal: bool, seen: TrainingRange | None) -> np.ndarray:
+def cell_flags(coded: np.ndarray, failed: np.ndarray, column: Column, seen: TrainingRange | None) -> np.ndarray:
     """Return the `Flag` of each cell of one column, from the two results of `Column.read`."""
     flags = np.zeros(len(coded), dtype=np.int8)
     if seen:
         flags[seen.out_of_range(coded)] = Flag.OUT_OF_RANGE
         if not seen.blanks:
             flags[np.isnan(coded)] = Flag.UNEXPECTED_BLANK
-    flags[failed] = Flag.UNSEEN_LEVEL if nominal else Flag.UNREADABLE
+    flags[failed] = Flag.UNREADABLE
+    if column.nominal:
+        flags[failed & (coded == len(column.levels))] = Flag.UNSEEN_LEVEL
     return flags
 
 

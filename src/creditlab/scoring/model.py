@@ -12,8 +12,9 @@ import pandas as pd
 
 from . import scorers
 from .card_lookup import CardLookup
-from .columns import BadInput, Column, read_columns
+from .columns import BadInput, Column, raw_names, read_columns
 from .contributions import contribution_columns
+from .derived import DerivedColumn, FormulaInput, column_from_dict
 from .flags import Flag, ParsedInput, TrainingRange, cell_flags
 from .outputs import Columns, Output, SurvivalOutput, output_columns, require_declines
 from .pipeline import Pipeline
@@ -34,7 +35,7 @@ FORMAT_VERSION = 3
 class StoredModel:
     """All that a logged model knows. Rows pass through `columns`, `pipeline`, `output` and `policy`, in turn."""
 
-    columns: list[Column]  # how each raw column is read
+    columns: list[Column]  # how each raw column is read, and how each derived one is worked out
     typical: np.ndarray  # (columns,) the median or the most common category's code, in training
     pipeline: Pipeline  # from read columns to raw scores
     output: Output  # from raw scores to probabilities and decisions
@@ -56,9 +57,24 @@ class StoredModel:
 
     @cached_property
     def inputs(self) -> list[Column]:
-        """Return the columns that new rows must have, each once."""
-        names = {self.columns[j].input_name for j in self.used}
-        return [column for column in self.columns if column.name in names]
+        """Return the raw columns that new rows must have, each once."""
+        names = set(raw_names(self.columns[j] for j in self.used))
+        return [column for column in self.known_inputs if column.name in names]
+
+    @property
+    def derived(self) -> list[DerivedColumn]:
+        """Return the derived columns that can change a score."""
+        return [column for j in self.used if isinstance(column := self.columns[j], DerivedColumn)]
+
+    @cached_property
+    def known_inputs(self) -> list[Column]:
+        """Return every raw column that the search could use, each once. A feature stands for a formula's input too."""
+        by_name: dict[str, Column] = {}
+        for column in self.columns:
+            for raw in () if column.words_of else column.raw_columns:
+                if raw is column or raw.name not in by_name:
+                    by_name[raw.name] = raw
+        return list(by_name.values())
 
     @property
     def typical_record(self) -> dict[str, Any]:
@@ -66,18 +82,20 @@ class StoredModel:
 
         Even a baseline's has one column.
         """
-        wanted = {column.name for column in self.inputs or self.columns[:1]}
-        record: dict[str, Any] = {}
-        for column, value in zip(self.columns, self.typical.tolist(), strict=True):
-            if column.name not in wanted:
-                continue
-            if np.isnan(value):
-                record[column.name] = None
-            elif column.nominal:
-                record[column.name] = column.levels[int(value)] if column.levels else None
-            else:
-                record[column.name] = value
-        return record
+        return {column.name: self.typical_cell(column) for column in self.inputs or self.known_inputs[:1]}
+
+    def typical_cell(self, column: Column) -> Any:
+        """Return the median or the most common category of one of `known_inputs`."""
+        if isinstance(column, FormulaInput):
+            return column.examples[0] if column.examples else None
+        value = float(self.typical[self._positions[column.name]])
+        if np.isnan(value) or (column.nominal and not column.levels):
+            return None
+        return column.levels[int(value)] if column.nominal else value
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {column.name: j for j, column in enumerate(self.columns)}
 
     def to_bytes(self) -> bytes:
         """Return the content of the model's file, which `load` reads."""
@@ -103,7 +121,7 @@ class StoredModel:
             if problem := probe_problem(state):
                 raise refusal(problem, state["libraries"])
         return cls(
-            columns=[Column(**column) for column in plain["columns"]],
+            columns=[column_from_dict(column) for column in plain["columns"]],
             typical=plain["typical"],
             pipeline=Pipeline.from_dict(plain["pipeline"]),
             output=plain["output"],
@@ -126,7 +144,7 @@ class StoredModel:
         coded[:, self.used], unreadable = read_columns([self.columns[j] for j in self.used], rows)
         for j, failed in zip(self.used, unreadable.T, strict=True):
             seen = self.seen[j] if self.seen else None
-            flags[:, j] = cell_flags(coded[:, j], failed, self.columns[j].nominal, seen)
+            flags[:, j] = cell_flags(coded[:, j], failed, self.columns[j], seen)
         return ParsedInput(coded, flags)
 
     def predict(

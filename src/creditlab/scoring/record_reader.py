@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .columns import Column
+from .columns import Column, raw_names
+from .derived import DerivedColumn, FormulaInput
 from .flags import Flag, TrainingRange, cell_flags
+from .formulas import evaluate
 from .records import matching_keys, unwrapped
 from .values import is_percent, read_number
 
@@ -44,10 +46,41 @@ class CellReader:
         return answer
 
     def _read_in_full(self, value: Any) -> tuple[float, int]:
-        cells = np.empty(1, dtype=object)
-        cells[0] = unwrapped(value)
-        coded, failed = self._column.read(pd.Series(cells, dtype=object))
-        return float(coded[0]), int(cell_flags(coded, failed, self._column.nominal, self._seen)[0])
+        coded, failed = self._column.read(_one_cell(value))
+        return float(coded[0]), int(cell_flags(coded, failed, self._column, self._seen)[0])
+
+
+class DerivedReader:
+    """Works out one derived column from a record."""
+
+    def __init__(self, column: DerivedColumn, seen: TrainingRange | None) -> None:
+        self._column = column
+        self._result = CellReader(column, seen)
+        self._numbers = {one.name: CellReader(one, None) for one in column.sources if not one.nominal}
+
+    def read(self, record: Mapping[str, Any]) -> tuple[float, int]:
+        """Return the number or category code, and its `Flag`."""
+        read = {source.name: self._input(source, record[source.name]) for source in self._column.sources}
+        [result] = evaluate(self._column.tree, {name: values for name, (values, _) in read.items()}, 1).tolist()
+        value, flag = self._result.read(None if result != result else result)
+        is_unreadable = any(failed for _, failed in read.values()) and flag != Flag.UNSEEN_LEVEL
+        return value, Flag.UNREADABLE if is_unreadable else flag
+
+    def _input(self, source: FormulaInput, value: Any) -> tuple[np.ndarray, bool]:
+        if not source.nominal:
+            number, flag = self._numbers[source.name].read(value)
+            return np.array([number]), flag == Flag.UNREADABLE
+        if (value is None or type(value) is str) and not source.labels:
+            cell, failed = source.read_cell(value)
+            return np.array([cell], dtype=float if source.date_format else object), failed
+        values, unreadable = source.read(_one_cell(value))
+        return values, bool(unreadable[0])
+
+
+def _one_cell(value: Any) -> pd.Series:
+    cells = np.empty(1, dtype=object)
+    cells[0] = unwrapped(value)
+    return pd.Series(cells, dtype=object)
 
 
 def _is_small(value: Any) -> bool:
@@ -61,8 +94,15 @@ class RecordReader:
 
     def __init__(self, columns: Sequence[Column], seen: Sequence[TrainingRange], used: Sequence[int]) -> None:
         self._width = len(columns)
-        self._cells = [(j, columns[j].input_name, CellReader(columns[j], seen[j] if seen else None)) for j in used]
-        self._names = dict.fromkeys(name for _, name, _ in self._cells)
+        self._names = dict.fromkeys(raw_names(columns[j] for j in used))
+        self._cells: list[tuple[int, str, CellReader]] = []
+        self._derived: list[tuple[int, DerivedReader]] = []
+        for j in used:
+            column, trained = columns[j], seen[j] if seen else None
+            if isinstance(column, DerivedColumn):
+                self._derived.append((j, DerivedReader(column, trained)))
+            else:
+                self._cells.append((j, column.input_name, CellReader(column, trained)))
 
     def read(self, record: Mapping[str, Any]) -> tuple[list[float], list[int]]:
         """Return the value and the `Flag` of each of the model's columns. An unused one is NaN and unflagged."""
@@ -73,4 +113,6 @@ class RecordReader:
         flags = [0] * self._width
         for j, name, reader in self._cells:
             values[j], flags[j] = reader.read(record[name])
+        for j, derived in self._derived:
+            values[j], flags[j] = derived.read(record)
         return values, flags

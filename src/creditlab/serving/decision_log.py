@@ -41,7 +41,7 @@ def log_lines(served: ServedVersion, model: StoredModel, rows: BodyRows, decisio
     """Return a line for each decision, from which a later reader gets the values that `model` has just read."""
     stamp = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "version": served.version.number}
     names = [column.name for column in model.inputs]
-    numbers = {column.name: column for column in model.columns if not column.nominal and not column.labels}
+    numbers = {column.name: column for column in model.known_inputs if not column.nominal and not column.labels}
     records = rows if isinstance(rows, list) else _records_of(rows)
     lines: list[str] = []
     for record, decision in zip(records, decisions, strict=True):

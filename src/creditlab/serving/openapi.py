@@ -5,6 +5,7 @@ from typing import Any
 from ..models.common.rare_categories import common_categories
 from ..scoring import StoredModel
 from ..scoring.columns import Column
+from ..scoring.derived import FormulaInput
 from .bodies import CSV, JSON, PARQUET, QUERY_KEYS
 from .decisions import PARAMETERS
 from .follower import ServedVersion
@@ -78,6 +79,9 @@ def _invocations(model: StoredModel) -> Schema:
 
 def _input(model: StoredModel, column: Column) -> Schema:
     """Describe one input. Categories are examples and not an enumeration, since other categories are scored too."""
+    if isinstance(column, FormulaInput) and column.nominal:
+        about = column.date_format.in_words if column.date_format else "text"
+        return {"type": ["string", "null"], "description": f"Formulas read it as {about}.", "examples": column.examples}
     if column.nominal:
         return {"type": ["string", "null"], "examples": common_categories(model, column)}
     return {"type": ["number", "null"]}

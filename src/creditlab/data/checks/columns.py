@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...display.formats import counted
 from ...scoring.columns import Column
+from ...scoring.derived import DerivedColumn
 from ...scoring.values import tidy
 from ..dataset import Dataset
 from ..profile import correlations, thin
@@ -80,7 +81,9 @@ def _matching_categories(coded: np.ndarray, columns: list[Column]) -> _Duplicate
 def unreadable_values(dataset: Dataset) -> Iterator[Finding]:
     """Find text in numeric features that is read as missing without being a known missing value."""
     for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True):
-        if column.nominal:
+        if isinstance(column, DerivedColumn):
+            yield from _unreadable_inputs(dataset, column)
+        if column.nominal or isinstance(column, DerivedColumn):
             continue
         cells = dataset.table.frame[column.name]
         # Only cells that gave no number, or are not in training, need a second look.
@@ -93,5 +96,18 @@ def unreadable_values(dataset: Dataset) -> Iterator[Finding]:
                 f"'{column.name}' has {counted(len(unreadable), 'non-numeric value')}, read as missing; the first is "
                 f"'{unreadable.iloc[0]}', in data row {unreadable.index[0] + 1}. "
                 f"Fix such values, list them as in {setting}, or add the column to data.nominal."
+            )
+            yield Finding(WARNING, column.name, message)
+
+
+def _unreadable_inputs(dataset: Dataset, column: DerivedColumn) -> Iterator[Finding]:
+    for source in column.sources:
+        cells = dataset.table.frame[source.name]
+        if source.value_type != "text" and len(unreadable := cells[source.read(cells)[1]]):
+            setting = missing_setting(dataset.table.data, source.name, [tidy(str(unreadable.iloc[0]))])
+            message = (
+                f"'{column.name}' takes {counted(len(unreadable), 'value')} of '{source.name}' as missing, because it "
+                f"needs a {source.value_type}; the first is '{unreadable.iloc[0]}', in data row "
+                f"{unreadable.index[0] + 1}. Fix such values, or list them as in {setting}."
             )
             yield Finding(WARNING, column.name, message)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import bdtr
 
 from ...metrics.classification import roc_auc
+from ...scoring.columns import raw_names
 from ..dataset import Dataset
 from ..profile import correlations, rank_correlations, thin
 from ..sources.builtin import SOURCES
@@ -62,7 +63,7 @@ def after_outcome(dataset: Dataset) -> Iterator[Finding]:
     known = SOURCES[builtin].after_outcome if builtin else ()
     columns = dataset.train.columns
     to_date = {j for j in range(len(columns)) if is_to_date(dataset, j)}
-    named = {j for j, column in enumerate(columns) if _AFTER_OUTCOME.search(column.name)}
+    named = {j for j, column in enumerate(columns) if any(map(sounds_later, [column.name, *raw_names([column])]))}
     predictive = {j for j in to_date if carries_signal(dataset, j)}
     if predictive:
         predictive |= {j for j in named - to_date if carries_signal(dataset, j)}
@@ -78,10 +79,17 @@ def after_outcome(dataset: Dataset) -> Iterator[Finding]:
             )
             yield Finding(SEVERE, column.name, message)
         elif j in to_date or j in named:
+            name = next(filter(sounds_later, raw_names([column])), column.name)
+            what = "it" if name == column.input_name else f"'{column.name}'"
             message = (
-                f"The name '{column.name}' suggests that it is recorded after the outcome. If so, add it to data.drop."
+                f"The name '{name}' suggests that it is recorded after the outcome. If so, add {what} to data.drop."
             )
             yield Finding(WARNING, column.name, message)
+
+
+def sounds_later(name: str) -> bool:
+    """Return whether a column's name suggests that it is recorded after the outcome."""
+    return bool(_AFTER_OUTCOME.search(name))
 
 
 def escalate_after_outcome(findings: list[Finding]) -> list[Finding]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ...scoring.derived import DerivedColumn
 from ..dataset import Dataset
 from ..schema.column_names import name_words
 from .finding import SEVERE, WARNING, Finding
@@ -65,10 +66,28 @@ def protected_attribute(dataset: Dataset) -> Iterator[Finding]:
         if column.words_of:
             continue  # its number column is reported
         found = [*_by_name(column.name), *_by_categories(column.levels)]
-        if found:
+        if isinstance(column, DerivedColumn) and not found:
+            yield from _in_formula(column)
+        elif found:
             attribute = min(found, key=_SOMETIMES_ALLOWED.__contains__)
             message = f"'{column.name}' looks like a protected attribute ({attribute}), but is used as a feature. {fix}"
             yield Finding(WARNING if attribute in _SOMETIMES_ALLOWED else SEVERE, column.name, message)
+
+
+def _in_formula(column: DerivedColumn) -> Iterator[Finding]:
+    """Find a formula that brings back a protected attribute, which may have been dropped as a feature."""
+    found = [
+        (attribute, source.name)
+        for source in column.sources
+        for attribute in (*_by_name(source.name), *_by_categories([*map(str, source.examples)]))
+    ]
+    if found:
+        attribute, name = min(found, key=lambda one: one[0] in _SOMETIMES_ALLOWED)
+        message = (
+            f"'{column.name}' is derived from '{name}', which looks like a protected attribute ({attribute}). "
+            "Remove it from the formula."
+        )
+        yield Finding(WARNING if attribute in _SOMETIMES_ALLOWED else SEVERE, column.name, message)
 
 
 def _by_name(name: str) -> Iterator[str]:

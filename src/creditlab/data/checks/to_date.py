@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
+from ...scoring.columns import raw_names
 from ..dataset import Dataset
 from ..profile import rank_correlations, thin
 from ..schema.column_names import name_words
@@ -45,7 +46,11 @@ def is_to_date(dataset: Dataset, j: int) -> bool:
     A plain name such as `paid_total` decides. One such as `balance`, which may be a bank account's, needs values that
     follow the amount lent and stay under it.
     """
-    name = dataset.train.columns[j].name
+    column = dataset.train.columns[j]
+    return any(_names_to_date(dataset, j, name) for name in {column.name, *raw_names([column])})
+
+
+def _names_to_date(dataset: Dataset, j: int, name: str) -> bool:
     words = name_words(name)
     phrase = " ".join(words)
     if _KNOWN_AT_THE_DECISION.search(phrase):

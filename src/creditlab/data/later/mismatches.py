@@ -6,6 +6,7 @@ import pandas as pd
 from ...errors import UserError
 from ...scoring import StoredModel
 from ...scoring.columns import Column, find_column
+from ...scoring.derived import DerivedColumn
 from ...scoring.flags import Flag, ParsedInput, TrainingRange
 from ...scoring.values import OTHER_MARK, read_numbers
 
@@ -59,7 +60,10 @@ class FlagCounts:
         flag = Flag(1 + int(self._counts[1:, j].argmax()))
         count = self._counts[flag, j]
         if count and count >= max(_COMMON * self.rows, min(_LEAST_COMMON_ROWS, self.rows)):
-            return _common_flag(flag, f"{count:,} of {self.rows:,} rows", trained)
+            share, column = f"{count:,} of {self.rows:,} rows", self._model.columns[j]
+            if flag == Flag.UNREADABLE and isinstance(column, DerivedColumn):
+                return _unreadable_inputs(column, share)
+            return _common_flag(flag, share, trained)
         if self.rows >= 20 and self._blanks[j] >= 0.9 * self.rows and trained.blanks < 0.4:
             return (
                 f"is blank in {self._blanks[j]:,} of {self.rows:,} rows, against {trained.blanks:.0%} in training. "
@@ -93,6 +97,15 @@ def _other_scale(ratio: float, trained: TrainingRange, values: np.ndarray) -> st
     )
 
 
+def _unreadable_inputs(column: DerivedColumn, share: str) -> str:
+    forms = [
+        f"'{one.name}' holds {one.date_format.in_words if one.date_format else 'numbers'}"
+        for one in column.sources
+        if one.value_type != "text"
+    ]
+    return f"cannot read an input of its formula in {share}. Check that {' and that '.join(forms)}."
+
+
 def _common_flag(flag: Flag, share: str, trained: TrainingRange) -> str:
     if flag == Flag.UNEXPECTED_BLANK:
         return (
@@ -111,21 +124,22 @@ def _common_flag(flag: Flag, share: str, trained: TrainingRange) -> str:
 def refuse_doubtful_marks(model: StoredModel, rows: pd.DataFrame) -> None:
     """Refuse rows that seem to use another decimal mark than the training file, which would misread 5,998."""
     readings = {}
-    for j in model.used:
-        column = model.columns[j]
-        cells = rows[find_column(column.input_name, rows.columns)]
+    seen = {column.name: trained for column, trained in zip(model.columns, model.seen, strict=False)}
+    numbers = {column.name: column for column in model.inputs}
+    for column in model.inputs:
+        cells = rows[find_column(column.name, rows.columns)]
         if not column.nominal and not pd.api.types.is_numeric_dtype(cells):
             texts = [
                 value for value in cells.iloc[:: len(cells) // _JUDGED_TEXTS + 1].tolist() if isinstance(value, str)
             ]
-            readings[j] = _BothMarks(texts, column)
+            readings[column.name] = _BothMarks(texts, column)
     shown_by_file = {one.shown_mark for one in readings.values()} - {None}
-    for j, one in readings.items():
-        column = model.columns[j]
+    for name, one in readings.items():
+        column = numbers[name]
         if not one.either.any() or one.shown_mark == column.decimal:
             continue
         other = OTHER_MARK[column.decimal]
-        if one.shown_mark or shown_by_file == {other} or (model.seen and one.other_fits_better(model.seen[j])):
+        if one.shown_mark or shown_by_file == {other} or (name in seen and one.other_fits_better(seen[name])):
             first = one.either.argmax()
             raise UserError(
                 f"In '{column.name}', '{one.texts[first].strip()}' would be read as {one.own[first]:g}, "

@@ -30,7 +30,7 @@ def request_for(model: StoredModel, keys: ReadingKeys, notes: list[str]) -> Requ
     """Return what a reader needs to find the model's columns. It adds to `notes` what it skips, renames or guesses."""
     trained = model.reading
     return Request(
-        wanted=[column.name for column in model.columns],
+        wanted=[column.name for column in model.known_inputs],
         header=trained.get("header") if keys.header is None else keys.header,
         sheet=keys.sheet,
         usual_sheet=trained.get("sheet"),
@@ -40,11 +40,11 @@ def request_for(model: StoredModel, keys: ReadingKeys, notes: list[str]) -> Requ
         usual_encoding=trained.get("encoding"),
         scoring=True,
         needed=[column.name for column in model.inputs],
-        levels={column.name: column.levels for column in model.columns if column.nominal},
+        levels={column.name: column.levels for column in model.known_inputs if column.nominal},
         notes=notes,
     )
 
 
 def with_decimal(model: StoredModel, mark: str) -> StoredModel:
     """Return a model that reads a number such as 1,234 with this decimal mark, whichever its training file had."""
-    return replace(model, columns=[replace(column, decimal=mark) for column in model.columns])
+    return replace(model, columns=[column.with_decimal(mark) for column in model.columns])

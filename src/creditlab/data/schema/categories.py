@@ -33,7 +33,8 @@ def with_levels(column: Column, training_rows: pd.DataFrame) -> Column:
     """Return `column` with the categories in the training rows. Any other kind of column is returned unchanged."""
     if not column.nominal or column.words_of:
         return column
-    return replace(learn_levels(column.name, training_rows[column.name], column.missing), labels=column.labels)
+    learned = learn_levels(column.name, training_rows[column.name], column.missing)
+    return replace(column, levels=learned.levels, spellings=learned.spellings)
 
 
 def in_order(column: Column, order: list[str]) -> Column:

@@ -64,6 +64,13 @@ def _with_dashes(value: object) -> str | None:
     return "-".join(parts.groups()) if parts else None
 
 
+def day_or_month_first(name: str, example: str) -> UserError:
+    return UserError(
+        f"In '{name}', '{example}' may have the day or the month first. "
+        "Set data.day_first=true or data.day_first=false."
+    )
+
+
 def read_dates(cells: pd.Series, day_first: bool | None) -> np.ndarray:
     """Return seconds since 1970, and NaN for a cell that is not a date."""
     positions, distinct = pd.factorize(cells)
@@ -75,10 +82,7 @@ def read_dates(cells: pd.Series, day_first: bool | None) -> np.ndarray:
             day_first = bool((parts[0] > 12).any())
             month_first = bool((parts[1] > 12).any())
             if day_first == month_first:
-                raise UserError(
-                    f"In '{cells.name}', '{texts[numeric].iloc[0]}' may have the day or the month first. "
-                    "Set data.day_first=true or data.day_first=false."
-                )
+                raise day_or_month_first(str(cells.name), texts[numeric].iloc[0])
         # pandas would quietly swap day and month wherever the stated order is impossible.
         months = parts[1] if day_first else parts[0]
         texts[months > 12] = ""

@@ -57,17 +57,16 @@ def model_columns(
         if kind.kind == "nominal":
             columns.append(Column(kind.name, nominal=True, missing=stats.missing, labels=own_labels))
             continue
-        words = words_among_numbers(stats)
-        number = Column(
-            kind.name,
-            nominal=False,
-            missing=sorted({*stats.missing, *map(level_key, words)}),
-            decimal=marks[kind.name],
-            hundred_percent=hundred_percent(stats, marks[kind.name]),
-            labels=own_labels,
-        )
-        columns += [number, *_word_column(number, stats, words, names)]
+        number = number_column(stats, marks[kind.name], own_labels)
+        columns += [number, *_word_column(number, stats, words_among_numbers(stats), names)]
     return columns
+
+
+def number_column(stats: ColumnStats, mark: str, labels: dict[str, str]) -> Column:
+    """Return the reader of a numeric column, for which the common words among its numbers are missing."""
+    missing = sorted({*stats.missing, *map(level_key, words_among_numbers(stats))})
+    percent = hundred_percent(stats, mark)
+    return Column(stats.name, nominal=False, missing=missing, decimal=mark, hundred_percent=percent, labels=labels)
 
 
 def _word_column(number: Column, stats: ColumnStats, words: dict[str, float], taken: set[str]) -> list[Column]:

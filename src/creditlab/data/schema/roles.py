@@ -59,7 +59,11 @@ def _named_by(data: DataConfig, key: str) -> list[str]:
 
 
 def with_exact_names(data: DataConfig, names: list[str]) -> DataConfig:
-    """Return `data` with every column name spelled as in `names`, and refuse names that are not there."""
+    """Return `data` with every column name spelled as in `names` or `data.derive`, and refuse any other name."""
+    for derived in data.derive:
+        if find_column(derived, names) is not None:
+            raise UserError(f"data.derive.{derived} has the name of another column. Give it a new name.")
+        names = [*names, derived]
 
     def exact(key: str, given: str) -> str:
         found = find_column(given, names) or next((n for n in names if _squeezed(n) == _squeezed(given)), None)

@@ -21,37 +21,66 @@ from ..sql.expressions import (
     raw_column,
     replaced,
 )
-from .formulas import Formulas
+from .derived_values import MOST_REPLACES, DerivedValues
+from .formulas import Formulas, plain_reading
 from .inputs import Input, LevelInput, NumberInput, folded
 from .number_forms import Affixes
-from .text_patterns import has_thousands, is_decimal, is_number
+from .text_patterns import digits_by_trimming, has_thousands, is_decimal, is_number
 
 CANNOT_READ = "creditlab cannot read a number in"  # how the error of a query begins
 # The functions that stand in for a dialect's templates when a query is translated.
-AS_TEXT, IS_TEXT, STOP = "CL_AS_TEXT", "CL_IS_TEXT", "CL_STOP"
-_MOST_REPLACES = 15  # in one formula, since SQLite's parser has a short stack
+AS_TEXT, IS_TEXT, STOP, FIRST_DIGITS = "CL_AS_TEXT", "CL_IS_TEXT", "CL_STOP", "CL_FIRST_DIGITS"
 _MOST_TEXT_COLUMNS = 200  # engines limit a query's columns
 _EXACT_CODE = re.compile(r"(?!-0$)-?[0-9.]{1,15}")  # a double tells it from every other
 
 
-class CellReader:
-    """Writes the formula of each input. Text in a numeric column that it cannot read stops the query."""
+class CellReader(DerivedValues):
+    """Writes the formula of each input. A number or a date that it cannot read stops the query."""
 
     def __init__(self, formulas: Formulas, dialect: Dialect) -> None:
+        super().__init__()
         self._formulas = formulas
         self._dialect = dialect
         self._depths: dict[str, int] = {}
         self._texts: dict[str, Expression] = {}
+        self._results: dict[str, Expression] = {}  # of the derived features, by name
+        self._readings: dict[Input, Expression] = {}
         self._working: list[dict[str, Expression]] = []
         self.stand_ins: dict[str, str] = {}  # for each use of one of the dialect's templates
 
     def stages(self) -> dict[str, dict[str, Expression]]:
-        """Return the stages that take the place of the formulas' `inputs`."""
+        """Return the stages that come before those of the formulas. The last defines their `input_names`."""
         inputs = {
-            name: self._level(source) if isinstance(source, LevelInput) else self._number(source)
+            name: self._derived(source) if source.sources else self.reading(source)
             for source, name in self._formulas.input_names.items()
         }
         return {f"reading_{n}": working for n, working in enumerate(self._working, start=1)} | {"inputs": inputs}
+
+    def reading(self, source: Input) -> Expression:
+        if source not in self._readings:
+            self._readings[source] = self._level(source) if isinstance(source, LevelInput) else self._number(source)
+        return self._readings[source].copy()
+
+    def trimmed(self, name: str) -> Expression:
+        return self._text(name).copy()
+
+    def unreadable_date(self, name: str) -> Expression:
+        message = concatenated(f"creditlab cannot read a date in {name}: ", self.trimmed(name))
+        return self._template(self._dialect.stop, STOP, message)
+
+    def part_of_text(self, text: Expression, start: int, size: int) -> Expression:
+        return exp.Anonymous(this=self._dialect.substring, expressions=[text.copy(), number(start), number(size)])
+
+    def first_digits(self, text: Expression) -> Expression:
+        if self._dialect.first_digits:
+            return self._template(self._dialect.first_digits, FIRST_DIGITS, text.copy())
+        return digits_by_trimming(text, partial(self.define, "rest"))
+
+    def _derived(self, source: Input) -> Expression:
+        """Return a derived feature's formula. Categories are read from its result, as from a cell."""
+        name = source.column.name
+        result = self._results[name] = self.define(f"derived {name}", self.result(source))
+        return self._level(source) if isinstance(source, LevelInput) else plain_reading(source, result.copy())
 
     def _level(self, source: LevelInput) -> Expression:
         name = source.column.input_name
@@ -70,7 +99,7 @@ class CellReader:
             return case(by_text, text)
         # 01, 1 and 1.00 are one category.
         own = self._text(name)
-        code = self._define(f"code {name}", case([(is_decimal(own, self._dialect), double(own.copy()))], exp.Null()))
+        code = self.define(f"code {name}", case([(is_decimal(own, self._dialect), double(own.copy()))], exp.Null()))
         return case([*by_text, *((among(code, codes), value) for codes, value in by_number)], text)
 
     def _number(self, source: NumberInput) -> Expression:
@@ -101,7 +130,7 @@ class CellReader:
         name, forms = source.column.input_name, source.forms
         bare = text = self._text(name)
         if forms.affixes:
-            bare = self._define(f"bare {name}", case([self._without(text, one) for one in forms.affixes], text.copy()))
+            bare = self.define(f"bare {name}", case([self._without(text, one) for one in forms.affixes], text.copy()))
         whens = []
         if source.column.decimal == ",":
             # The text 1.234 is over a thousand, but the number 1.234 prints the same.
@@ -111,10 +140,10 @@ class CellReader:
         for mark in forms.marks:
             if mark != source.column.decimal:
                 whens.append((is_number(with_point, self._dialect), with_point.copy()))
-            grouped = has_thousands(bare, mark, forms.separators, self._dialect, partial(self._define, f"shape {name}"))
+            grouped = has_thousands(bare, mark, forms.separators, self._dialect, partial(self.define, f"shape {name}"))
             removed = dict.fromkeys([*forms.separators, OTHER_MARK[mark]], "") | ({",": "."} if mark == "," else {})
             whens.append((grouped, replaced(bare.copy(), removed)))
-        return self._define(f"digits {name}", case(whens, with_point))
+        return self.define(f"digits {name}", case(whens, with_point))
 
     def _without(self, text: Expression, affixes: Affixes) -> tuple[Expression, Expression]:
         """Return a test for a text that has these affixes, and that text with their effect in their place."""
@@ -136,34 +165,34 @@ class CellReader:
         name = source.column.input_name
         text = self._text(name)
         letters = list(source.letters.items())
-        for start in range(0, len(letters), _MOST_REPLACES):
-            text = self._define(f"lower {name}", replaced(text.copy(), dict(letters[start : start + _MOST_REPLACES])))
+        for start in range(0, len(letters), MOST_REPLACES):
+            text = self.define(f"lower {name}", replaced(text.copy(), dict(letters[start : start + MOST_REPLACES])))
         return exp.Lower(this=text.copy())
 
     def _text(self, name: str) -> Expression:
         if name not in self._texts:
             text = exp.Trim(this=self._template(self._dialect.as_text, AS_TEXT, self._cell(name)))
             has_room = len(self._formulas.input_names) <= _MOST_TEXT_COLUMNS
-            self._texts[name] = self._define(f"text {name}", text) if has_room else text
+            self._texts[name] = self.define(f"text {name}", text) if has_room else text
         return self._texts[name]
 
     def _cell(self, name: str) -> Expression:
-        return raw_column(self._dialect.column_name(name))
+        return self._results[name].copy() if name in self._results else raw_column(self._dialect.column_name(name))
 
     def _template(self, template: str, stand_in: str, argument: Expression) -> Expression:
         written = self._dialect.write(argument)
         self.stand_ins[template.format(written)] = f"{stand_in}({written})"
         return exp.Var(this=template.format(written))
 
-    def _define(self, words: str, formula: Expression) -> Expression:
+    def define(self, words: str, value: Expression, *, is_text: bool = False) -> Expression:
         """Put a working value in the first stage that follows all those it refers to, and return its column."""
-        written = self._dialect.write(formula.copy())
+        written = self._dialect.write(value.copy())
         depth = max((self._depths[name] + 1 for name in re.findall(r"\w+", written) if name in self._depths), default=0)
         name = self._formulas.reserve(words)
         self._depths[name] = depth
         if depth == len(self._working):
             self._working.append({})
-        self._working[depth][name] = formula
+        self._working[depth][name] = value
         return exp.column(name)
 
 

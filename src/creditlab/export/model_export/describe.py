@@ -15,12 +15,13 @@ from ...models.scorecard.card import scorecard_of
 from ...scoring import StoredModel
 from ...scoring.boundaries import highest_in_grade, lowest_positive
 from ...scoring.columns import find_column, plain_values
+from ...scoring.derived import DerivedColumn
 from ...scoring.outputs import BinaryOutput, require_declines
 from ...scoring.scorers.blend import BlendState
 from ...scoring.scorers.scorecard import points_table
 from .description import ExportedReason, ModelDescription, PointsFormula, SumOfTerms
 from .families import DESCRIBERS, ExportInput, score_sum, tables_sum
-from .inputs import Input, level_input, number_input
+from .inputs import Input, formula_input, level_input, number_input
 from .number_forms import shape_of
 
 _EXPORTABLE = "SQL and PMML support scorecard, additive, logistic, elastic_net, tree, boosting and a blend of these"
@@ -36,7 +37,7 @@ def describe(
     """
     output = _require_exportable(model, reasons)
     met = _texts_met(model, chain([] if rows is None else [rows], more_rows))
-    inputs = {j: _input(model, j, met[model.columns[j].input_name]) for j in model.used}
+    inputs = _inputs(model, met)
     score = score_sum(model.pipeline, inputs)
     kind = model.pipeline.state["kind"]
     possible_reasons = _reasons(model, score) if reasons else []
@@ -101,6 +102,20 @@ def _texts_met(model: StoredModel, chunks: Iterable[pd.DataFrame]) -> dict[str, 
             else:
                 met[column.name] |= {shape_of(value): value for value in values if isinstance(value, str)}
     return {name: sorted(texts.values()) for name, texts in met.items()}
+
+
+def _inputs(model: StoredModel, met: Mapping[str, list[str]]) -> dict[int, Input]:
+    """Return the input of each column that the model uses, by its position."""
+    sources: dict[str, Input] = {}
+    inputs = {}
+    for j in model.used:
+        column = model.columns[j]
+        if not isinstance(column, DerivedColumn):
+            inputs[j] = _input(model, j, met[column.input_name])
+            continue
+        sources |= {one.name: formula_input(one, met[one.name]) for one in column.sources if one.name not in sources}
+        inputs[j] = replace(_input(model, j, []), sources=tuple(sources[one.name] for one in column.sources))
+    return inputs
 
 
 def _input(model: StoredModel, position: int, met: list[str]) -> Input:

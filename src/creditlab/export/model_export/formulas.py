@@ -21,11 +21,10 @@ from ..sql.expressions import (
     number,
     plus,
     ratio,
-    raw_column,
     times,
 )
 from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, ScoreTerm, rules
-from .inputs import Input, LevelInput
+from .inputs import Input, LevelInput, raw_inputs
 
 _LONGEST_NAME = 26  # leaves room for a number within Oracle's 30 characters
 _MOST_TERM_COLUMNS = 100  # engines limit a query's columns, and the depth of a sum
@@ -39,17 +38,16 @@ _REASON_PRECISION = 1e10  # reasons that agree to ten places tie
 class Formulas:
     """Builds the formulas of a description.
 
-    Each method adds the working values that its result needs to `stages`. Each refers only to earlier stages.
+    Each method adds the working values that its result needs to `stages`. Each refers only to earlier stages. The
+    query or the PMML document itself defines the values of `input_names`, before them.
     """
 
     def __init__(self, description: ModelDescription) -> None:
         self.description = description
-        order = ["inputs", "prepared", "terms", "totals", "log_odds", "probabilities", "reasons", "reason_ranks"]
+        order = ["prepared", "terms", "totals", "log_odds", "probabilities", "reasons", "reason_ranks"]
         self.stages: dict[str, dict[str, Expression]] = {name: {} for name in order}
-        self._taken = {one.column.input_name.lower() for one in description.inputs}
-        self.input_names = {
-            one: self.define("inputs", f"in {one.column.name}", _reading(one)) for one in description.inputs
-        }
+        self._taken = {one.column.input_name.lower() for one in raw_inputs(description.inputs)}
+        self.input_names = {one: self.reserve(f"in {one.column.name}") for one in description.inputs}
 
     def define(self, stage: str, words: str, formula: Expression) -> str:
         name = self.reserve(words)
@@ -199,22 +197,21 @@ class Formulas:
         return times(plus(scaled, -slope.mean), slope.coefficient)
 
 
-def _reading(source: Input) -> Expression:
-    """Return the formula that reads an input as a number or a category's text, or as NULL if it is missing.
+def plain_reading(source: Input, cell: Expression) -> Expression:
+    """Return the formula that reads a cell as a number or a category's text, or as NULL if it is missing.
 
     It knows only plain numbers and listed spellings, as PMML does. A query has the formula of `CellReader` instead.
     """
-    name = source.column.input_name
     whens: list[tuple[Expression, Expression]] = []
-    if source.blank_words:
-        whens.append((among(lowered_text(raw_column(name)), source.blank_words), exp.Null()))
+    if source.blank_words and (isinstance(source, LevelInput) or not source.sources):
+        whens.append((among(lowered_text(cell.copy()), source.blank_words), exp.Null()))
     if isinstance(source, LevelInput):
         for level, others in source.variants.items():
-            whens.append((among(lowered_text(raw_column(name)), others), constant(level)))
-        return case(whens, lowered_text(raw_column(name)))
+            whens.append((among(lowered_text(cell.copy()), others), constant(level)))
+        return case(whens, lowered_text(cell))
     if source.blank_codes:
-        whens.append((among(double(raw_column(name)), source.blank_codes), exp.Null()))
-    return case(whens, double(raw_column(name)))
+        whens.append((among(double(cell.copy()), source.blank_codes), exp.Null()))
+    return case(whens, double(cell))
 
 
 def _cap(power: float) -> float:

@@ -2,13 +2,14 @@
 
 import string
 from collections.abc import Collection, Container, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import pandas as pd
 
 from ...scoring.columns import Column
-from ...scoring.values import as_fraction, is_percent, level_key, read_number
+from ...scoring.derived import DerivedColumn, FormulaInput
+from ...scoring.values import TRUTH_WORDS, as_fraction, is_percent, level_key, read_number
 from .number_forms import NumberForms, learn_forms
 
 UNSEEN_TEXT = "an unseen category"
@@ -28,6 +29,7 @@ class NumberInput:
     blank_codes: list[float]  # numbers that do
     letters: dict[str, str]  # see `folded`
     forms: NumberForms
+    sources: tuple["Input", ...] = ()  # of a derived feature, in the order of its column's
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +42,35 @@ class LevelInput:
     blank_words: list[str]
     codes: np.ndarray  # (categories + 2,) what the model reads for each category, for an unseen one, and for a blank
     letters: dict[str, str]  # see `folded`
+    sources: tuple["Input", ...] = ()
+
+    @property
+    def gives_text(self) -> bool:
+        """Whether a derived feature's formula gives text, and not numbers that are used as categories."""
+        return isinstance(self.column, DerivedColumn) and self.column.gives_text
 
 
 Input = NumberInput | LevelInput
+
+
+def raw_inputs(inputs: Iterable[Input]) -> list[Input]:
+    """Return the inputs that read the user's own columns, with each derived feature replaced by its sources."""
+    return list(dict.fromkeys(raw for one in inputs for raw in one.sources or [one]))
+
+
+def formula_input(source: FormulaInput, met: Collection[str] = ()) -> Input:
+    """Describe how formulas read a raw column. A date is read as text first."""
+    column = Column(**{part.name: getattr(source, part.name) for part in fields(Column)})
+    if not source.nominal:
+        return number_input(column, met=[*met, *TRUTH_WORDS])
+    # A category may be spelled true for yes, but formulas compare only the texts themselves.
+    read = level_input(column, met)
+
+    def is_spelling(text: str, level: str) -> bool:
+        return level_key(column.labels.get(level_key(text), text)) == level_key(level)
+
+    variants = {level: [text for text in texts if is_spelling(text, level)] for level, texts in read.variants.items()}
+    return replace(read, variants={level: texts for level, texts in variants.items() if texts})
 
 
 def number_input(column: Column, words: Iterable[str] = (), met: Collection[str] = ()) -> NumberInput:

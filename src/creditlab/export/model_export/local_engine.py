@@ -14,8 +14,9 @@ from sqlglot import exp
 from ...data.sources.connections import QueryStopped
 from ...errors import UserError
 from ...invocation import option
+from ...scoring.formulas import DIGITS
 from ..sql.dialects import spell_for_sqlite
-from .cell_reader import AS_TEXT, IS_TEXT, STOP
+from .cell_reader import AS_TEXT, FIRST_DIGITS, IS_TEXT, STOP
 from .sql import Query, QueryForm
 
 _AS_DOUBLE = "CL_AS_DOUBLE"
@@ -27,6 +28,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "CONCAT": lambda *texts: "".join(texts),
     "REGEXP_LIKE": lambda text, pattern: bool(re.search(pattern, text)),
     AS_TEXT: str,
+    FIRST_DIGITS: lambda text: next(iter(re.findall(DIGITS, text)), None),
     IS_TEXT: lambda cell: isinstance(cell, str),
     _AS_DOUBLE: float,  # SQLite's own CAST reads a few texts as the next double
 }

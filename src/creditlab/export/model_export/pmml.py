@@ -10,11 +10,12 @@ from sqlglot import exp
 
 from ... import __version__
 from ...errors import UserError
-from ..sql.expressions import Expression, case, compare, constant, is_blank, number, plus, ratio, raw_column
+from ..sql.expressions import Expression, case, compare, constant, is_blank, number, plus, ratio
 from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, ScoreTerm, choices, rules
 from .formulas import Formulas
-from .inputs import Input, LevelInput, NumberInput
-from .pmml_formulas import element, expression, field_value, predicate
+from .inputs import Input, LevelInput, NumberInput, raw_inputs
+from .pmml_derived import DerivedFields
+from .pmml_formulas import derived_field, element, expression, field_value, predicate, typed
 
 SCORECARD_KINDS = ("scorecard", "additive")
 _NAMESPACE = "http://www.dmg.org/PMML-4_4"
@@ -61,7 +62,7 @@ def write_document(description: ModelDescription, title: str) -> PmmlDocument:
     ]
     model.body.insert(0, _schema(description.inputs, element("MiningField", name=_TARGET, usageType="target")))
     model.body.insert(1, element("Output", *model.results, *working, *final))
-    fields = [element("DataField", name=_TARGET, **_typed("double")), *map(_data_field, columns.values())]
+    fields = [element("DataField", name=_TARGET, **typed("double")), *map(_data_field, columns.values())]
     root = element(
         "PMML",
         element("Header", element("Application", name="creditlab", version=__version__), description=title),
@@ -80,7 +81,7 @@ def write_document(description: ModelDescription, title: str) -> PmmlDocument:
 
 def _columns(inputs: Iterable[Input]) -> dict[str, Input]:
     """Return the input for each of the user's columns. A column with both numbers and words arrives as text."""
-    numbers_first = sorted(inputs, key=lambda source: isinstance(source, LevelInput))
+    numbers_first = sorted(raw_inputs(inputs), key=lambda source: isinstance(source, LevelInput))
     return {source.column.input_name: source for source in numbers_first}
 
 
@@ -88,46 +89,39 @@ def _schema(inputs: Iterable[Input], *targets: Element) -> Element:
     return element("MiningSchema", *targets, *(element("MiningField", name=name) for name in _columns(inputs)))
 
 
-def _typed(data_type: str) -> dict[str, str]:
-    return {"optype": "continuous" if data_type == "double" else "categorical", "dataType": data_type}
-
-
 def _data_field(source: Input) -> Element:
     if isinstance(source, LevelInput):
-        return element("DataField", name=source.column.input_name, **_typed("string"))
+        return element("DataField", name=source.column.input_name, **typed("string"))
     # PMML compares these exactly. Taking all other text for missing would also blank a number such as $1,200.
     words = [form for word in source.blank_words for form in (word, word.upper(), word.title(), word.capitalize())]
     blanks: list[str | float] = [*dict.fromkeys([*words, "NaN"]), *source.blank_codes]
     values = [element("Value", value=blank, property="missing") for blank in blanks]
-    return element("DataField", *values, name=source.column.input_name, **_typed("double"))
+    return element("DataField", *values, name=source.column.input_name, **typed("double"))
 
 
 def _derived_fields(formulas: Formulas, columns: dict[str, Input]) -> list[Element]:
     """Return the working values that come before the model."""
-    fields = []
-    as_numbers = {}
+    numbers = {one.column.input_name for one in raw_inputs(formulas.input_names) if isinstance(one, NumberInput)}
+    as_numbers = {
+        name: formulas.reserve(f"number {name}")
+        for name, source in columns.items()
+        if name in numbers and isinstance(source, LevelInput)
+    }
+    derived = DerivedFields(formulas, as_numbers)
+    derived.fields += [derived_field(name, field_value(column)) for column, name in as_numbers.items()]
     for source, name in formulas.input_names.items():
-        column = source.column.input_name
-        formula = formulas.stages["inputs"][name]
-        if isinstance(columns[column], NumberInput):
-            formula = raw_column(column)  # its DataField lists the blanks
-        elif isinstance(source, NumberInput):
-            as_numbers[column] = f"{name}__number"
-            fields.append(element("DerivedField", field_value(column), name=as_numbers[column], **_typed("double")))
-        data_type = "string" if isinstance(source, LevelInput) else "double"
-        fields.append(element("DerivedField", expression(formula, as_numbers), name=name, **_typed(data_type)))
-    for stage in ("prepared", "terms"):
-        for name, formula in formulas.stages[stage].items():
-            fields.append(element("DerivedField", expression(formula, {}), name=name, **_typed("double")))
-    return fields
+        formula = derived.add(source) if source.sources else derived.reading(source)
+        derived.fields.append(derived_field(name, expression(formula, as_numbers), isinstance(source, LevelInput)))
+    terms = formulas.stages["prepared"] | formulas.stages["terms"]
+    return derived.fields + [derived_field(name, expression(formula, {})) for name, formula in terms.items()]
 
 
 def _output_field(name: str, data_type: str, value: Element, **attributes: str) -> Element:
-    return element("OutputField", value, name=name, feature="transformedValue", **_typed(data_type), **attributes)
+    return element("OutputField", value, name=name, feature="transformedValue", **typed(data_type), **attributes)
 
 
 def _predicted(name: str) -> Element:
-    return element("OutputField", name=name, feature="predictedValue", isFinalResult="false", **_typed("double"))
+    return element("OutputField", name=name, feature="predictedValue", isFinalResult="false", **typed("double"))
 
 
 def _regression(description: ModelDescription, formulas: Formulas) -> _Model:
@@ -216,7 +210,7 @@ def _scorecard(description: ModelDescription, formulas: Formulas) -> _Model:
     )
     codes = [formulas.reserve(f"code {place}") for place in range(1, description.reason_count + 1)]
     ranked = [
-        element("OutputField", name=name, feature="reasonCode", rank=place, isFinalResult="false", **_typed("string"))
+        element("OutputField", name=name, feature="reasonCode", rank=place, isFinalResult="false", **typed("string"))
         for place, name in enumerate(codes, start=1)
     ]
     return _Model(body, [_predicted(total), *ranked], outputs | _worded(description, codes, probability))

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 from sqlglot import exp
 
+from ...scoring.formulas import DIGITS
 from ..sql.expressions import Expression
 from .description import Condition
 from .inputs import Input
@@ -18,13 +19,14 @@ _FUNCTIONS: dict[type, str] = {
     exp.Div: "/",
     exp.And: "and",
     exp.Or: "or",
-    exp.Abs: "abs",
     exp.Exp: "exp",
     exp.Ln: "ln",
     exp.Trim: "trimBlanks",
+    exp.Not: "not",
 }
 _COMPARISONS: dict[type, str] = {
     exp.EQ: "equal",
+    exp.NEQ: "notEqual",
     exp.LT: "lessThan",
     exp.LTE: "lessOrEqual",
     exp.GT: "greaterThan",
@@ -59,6 +61,14 @@ def field_value(name: str) -> Element:
     return element("FieldRef", field=name)
 
 
+def typed(data_type: str) -> dict[str, str]:
+    return {"optype": "continuous" if data_type == "double" else "categorical", "dataType": data_type}
+
+
+def derived_field(name: str, value: Element, is_text: bool = False) -> Element:
+    return element("DerivedField", value, name=name, **typed("string" if is_text else "double"))
+
+
 def expression(formula: Expression, as_numbers: Mapping[str, str]) -> Element:
     """Translate a formula to PMML. `as_numbers` names the numeric field for each column that arrives as text."""
 
@@ -85,10 +95,15 @@ def expression(formula: Expression, as_numbers: Mapping[str, str]) -> Element:
                 return _constant(f"-{node.this.this}", "double")
             case exp.Neg():
                 return apply("*", _constant("-1", "double"), translate(node.this))
-            case exp.Lower():
+            case exp.Lower() | exp.Length() | exp.Substring() | exp.Replace() | exp.DPipe() | exp.RegexpExtract():
                 # PMML's text functions refuse a blank, where SQL's pass it on.
-                cell = node.find(exp.Column).name
-                return apply("if", apply("isNotMissing", field_value(cell)), apply("lowercase", translate(node.this)))
+                return apply("if", apply("isNotMissing", field_value(node.find(exp.Column).name)), of_text(node))
+            case exp.Abs():
+                return apply("if", apply("isNotMissing", translate(node.this)), apply("abs", translate(node.this)))
+            case exp.Coalesce():
+                *firsts, last = node.iter_expressions()
+                known = [(apply("isNotMissing", translate(one)), translate(one)) for one in firsts]
+                return _first_that_holds(known, translate(last))
             case exp.Floor():
                 # PMML's floor gives an integer, which engines hold in 32 bits.
                 remainder = apply("modulo", translate(node.this), _constant("1", "double"))
@@ -99,6 +114,28 @@ def expression(formula: Expression, as_numbers: Mapping[str, str]) -> Element:
                 whens = [(translate(when.this), translate(when.args["true"])) for when in node.args["ifs"]]
                 return _first_that_holds(whens, translate(node.args["default"]))
         raise TypeError(f"PMML has no {type(node).__name__}")
+
+    def of_text(node: Expression) -> Element:
+        match node:
+            case exp.Lower():
+                return apply("lowercase", of_text(node.this))
+            case exp.Length():
+                return apply("stringLength", of_text(node.this))
+            case exp.Substring():
+                places = [_constant(node.args[key].this, "integer") for key in ("start", "length")]
+                return apply("substring", of_text(node.this), *places)
+            case exp.Replace():
+                pattern = "".join(f"[{letter}]" for letter in node.expression.this)
+                return apply(
+                    "replace", of_text(node.this), _constant(pattern, "string"), translate(node.args["replacement"])
+                )
+            case exp.DPipe():
+                return apply("concat", *map(of_text, node.flatten()))
+            case exp.RegexpExtract():
+                whole, group = (_constant(text, "string") for text in (rf"^[^0-9]*({DIGITS})[\s\S]*$", "$1"))
+                has_digit = apply("matches", of_text(node.this), _constant("[0-9]", "string"))
+                return apply("if", has_digit, apply("replace", of_text(node.this), whole, group))
+        return translate(node)
 
     return translate(formula)
 

@@ -8,12 +8,13 @@ import pandas as pd
 
 from ...scoring import StoredModel
 from ...scoring.columns import Column, find_column, plain_values
+from ...scoring.derived import FormulaInput
 from ...scoring.flags import ParsedInput
 from ...scoring.values import level_key, read_number
-from .inputs import Input, NumberInput, folded, number_input
+from .inputs import Input, NumberInput, folded, number_input, raw_inputs
 from .number_forms import can_be_learned, is_plain, shape_of
 
-KeepsText = Callable[[Column, str], bool]  # whether a text in a numeric column is loaded as it is
+KeepsText = Callable[[Column, str], bool]  # whether a text in a column of numbers or dates is loaded as it is
 
 
 def as_table(
@@ -29,11 +30,15 @@ def as_table(
         positions, distinct = pd.factorize(raw)
         values = plain_values(distinct)
         if column.nominal:
-            table[column.name] = np.array([*map(str, values), None], dtype=object)[positions]
+            is_date = isinstance(column, FormulaInput) and column.date_format is not None
+            texts = [
+                None if is_date and keeps_text and not keeps_text(column, text) else text for text in map(str, values)
+            ]
+            table[column.name] = np.array([*texts, None], dtype=object)[positions]
             continue
         words = {level_key(word) for other in model.columns if other.words_of == column.name for word in other.levels}
         codes = number_input(column).blank_codes
-        position = model.columns.index(column)
+        position = model.columns.index(column) if column in model.columns else None
         numbers = np.full(len(values) + 1, np.nan)
         numbers[positions] = read.coded[:, position] if position in model.used else column.read(raw)[0]
         cells = [
@@ -59,10 +64,14 @@ class ReadableTexts:
 
     def __init__(self, inputs: Iterable[Input]) -> None:
         self.unreadable: dict[str, str] = {}  # an example for each column that has any
-        self._inputs = {one.column.name: one for one in inputs if isinstance(one, NumberInput)}
+        self._inputs = {one.column.name: one for one in raw_inputs(inputs) if isinstance(one, NumberInput)}
         self._is_learned = cache(lambda name, shape: can_be_learned(self._inputs[name].column, shape))
 
     def __call__(self, column: Column, text: str) -> bool:
+        if isinstance(column, FormulaInput) and column.date_format:
+            if is_unreadable := column.read_cell(text)[1]:
+                self.unreadable.setdefault(column.name, text)
+            return not is_unreadable
         source = self._inputs.get(column.name)
         if source is None or is_plain(text):
             return False

@@ -12,6 +12,7 @@ from ..sql.expressions import SOURCE, Expression
 from .cell_reader import CellReader
 from .description import ModelDescription
 from .formulas import Formulas
+from .inputs import raw_inputs
 
 _MARGIN = "    "
 _MOST_COMPILED_TESTS = 400  # in one stage; PostgreSQL's JIT takes a second for these, and far longer for more
@@ -86,7 +87,7 @@ def _statement(
     """Return the statement, and the stand-ins for its parts."""
     reader = CellReader(formulas, dialect)
     reading = reader.stages()
-    stages = reading | {stage: working for stage, working in formulas.stages.items() if stage not in reading}
+    stages = reading | formulas.stages
     stand_ins = reader.stand_ins
     source = form.aliased_source()
     steps = []
@@ -154,7 +155,7 @@ def _heading(title: str, engines: str) -> str:
     lines = [
         " ".join(title.split()),
         engines,
-        "It stops with an error on text that it cannot read as a number. cl_ columns are working values.",
+        "It stops with an error on text that it cannot read as a number or a date. cl_ columns are working values.",
     ]
     return "".join(f"-- {line}\n" for line in lines)
 
@@ -171,7 +172,7 @@ def _kept_columns(
     description: ModelDescription, keep: Sequence[str], outputs: Sequence[str], table: exp.Table, dialect: Dialect
 ) -> list[Expression]:
     """Return the columns to pass through. `*` cannot rename, so they are listed if one is named like an output."""
-    inputs = list(dict.fromkeys(one.column.input_name for one in description.inputs))
+    inputs = list(dict.fromkeys(one.column.input_name for one in raw_inputs(description.inputs)))
     if not keep and not any(name.lower() in outputs for name in inputs):
         return [_every_column(table)]
     kept = []

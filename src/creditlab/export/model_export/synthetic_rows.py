@@ -4,12 +4,17 @@ import io
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Context, Decimal
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...scoring import StoredModel
+from ...scoring.columns import Column
+from ...scoring.dates import DateFormat, iso_text
+from ...scoring.derived import DerivedColumn, FormulaInput
 from ...scoring.features import LARGEST
+from ...scoring.formulas import nodes
 from ..tables.spreadsheets import to_csv
 from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, choices
 from .inputs import UNSEEN_TEXT, Input, NumberInput
@@ -20,6 +25,7 @@ Changes = dict[str, Cell]  # by column: how a row differs from the typical one
 
 _MIXED_ROWS = 200
 _MOST_PATH_ROWS = 2_000
+_MOST_CONSTANTS = 50  # of one formula
 _PORTABLE = Context(prec=12)  # digits that come through any CSV reader unharmed
 _NEAR_ZERO = 1e-9
 
@@ -28,18 +34,49 @@ def synthetic_rows(model: StoredModel, description: ModelDescription, exact: boo
     """Build rows that change one cell at a time, then rows that reach each branch of a tree or pair, then mixtures.
 
     An edge is tried on both sides: by neighbouring doubles if `exact`, and otherwise by numbers of twelve digits.
+    A derived feature cannot be set, so its inputs are varied instead.
     """
     values = _values_to_try(model, description, exact)
+    by_column = [(source.column.input_name, cells) for source, cells in values.items() if not source.sources]
     rng = np.random.default_rng(0)
     changes: list[Changes] = [{}]
     for source, cells in values.items():
-        changes += [{source.column.input_name: cell} for cell in (*cells, *_other_spellings(source))]
+        changes += [
+            {source.column.input_name: cell} for cell in (*cells, *_other_spellings(source)) if not source.sources
+        ]
+    for name, cells in _formula_inputs(description).items():
+        changes += [{name: cell} for cell in cells]
+        by_column.append((name, [*cells, *dict(by_column).get(name, ())]))
     paths = [row for term in description.score.terms for row in _path_rows(term.value, values, {})]
     changes += [paths[j] for j in np.sort(rng.permutation(len(paths))[:_MOST_PATH_ROWS])]
     for _ in range(_MIXED_ROWS):
-        changes.append({source.column.input_name: cells[rng.integers(len(cells))] for source, cells in values.items()})
-    typical = {column.name: _typical(model, model.columns.index(column)) for column in model.inputs}
-    return pd.DataFrame([typical | change for change in changes], dtype=object)
+        changes.append({name: cells[rng.integers(len(cells))] for name, cells in by_column})
+    typical = {column.name: _typical(model, column) for column in model.inputs}
+    return pd.DataFrame([typical | change for change in changes], columns=list(typical), dtype=object)
+
+
+def _formula_inputs(description: ModelDescription) -> dict[str, list[Cell]]:
+    """Return values for the columns that feed formulas: common ones, the formulas' own constants, and awkward ones."""
+    tried: dict[str, list[Cell]] = {}
+    for column in (one.column for one in description.inputs if isinstance(one.column, DerivedColumn)):
+        for source in column.sources:
+            constants = [node[1] for node in nodes(column.tree) if node[0] == source.value_type][:_MOST_CONSTANTS]
+            tried.setdefault(source.name, []).extend(_values_of(source, constants))
+    return {name: list(dict.fromkeys([*cells, None])) for name, cells in tried.items()}
+
+
+def _values_of(source: FormulaInput, constants: list[Any]) -> list[Cell]:
+    if source.date_format:
+        days = [*map(source.date_format.read, source.examples), *constants]
+        # The last day of each kind of month, in the typical year and in the leap year before it.
+        year = days[0] // 10_000 if days else 2024
+        days += [*(10_000 * year + end for end in (131, 228, 430, 1231)), 10_000 * (year // 4 * 4) + 229]
+        real = [day for day in days if DateFormat().read(iso_text(day)) == day]
+        return [*map(iso_text, real), *map(source.date_format.write, real)]
+    if source.nominal:
+        texts = [text for text in (*source.examples, *constants) if any(map(str.isalnum, text))]
+        return [*texts, *(text.upper() for text in texts if text.isascii()), UNSEEN_TEXT]
+    return [_rounded(value) for value in (*source.examples, *constants, 0.0, -1.0)]
 
 
 def checks_file(
@@ -56,11 +93,9 @@ def checks_file(
     return to_csv(pd.concat([written, expected.add_prefix("expected_")], axis=1))
 
 
-def _typical(model: StoredModel, position: int) -> Cell:
-    column, value = model.columns[position], float(model.typical[position])
-    if np.isnan(value):
-        return None
-    return column.levels[int(value)] if column.nominal else _rounded(value)
+def _typical(model: StoredModel, column: Column) -> Cell:
+    cell = model.typical_cell(column)
+    return _rounded(cell) if isinstance(cell, float) else cell
 
 
 def _values_to_try(model: StoredModel, description: ModelDescription, exact: bool) -> dict[Input, list[Cell]]:
@@ -77,7 +112,7 @@ def _values_to_try(model: StoredModel, description: ModelDescription, exact: boo
     values: dict[Input, list[Cell]] = {}
     for source in description.inputs:
         if isinstance(source, NumberInput):
-            typical = _typical(model, model.columns.index(source.column))
+            typical = _typical(model, source.column)
             tried = numbers[source] | ({typical} if isinstance(typical, float) else set())
             values[source] = [*sorted(tried.difference(source.blank_codes)), None]
         else:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from ...scoring.formulas import DIGITS
 from .expressions import Expression, number
 
 
@@ -20,6 +21,7 @@ class Dialect:
     is_text: str  # whether a cell has a text type
     stop: str = "CAST({0} AS DOUBLE PRECISION)"  # a number that raises an error, with a message that is no number
     is_number: str | None = None  # whether a text is a plain number, where no pattern is needed to tell
+    first_digits: str | None = None  # a text's first match of `DIGITS`, or NULL; without it, LTRIM finds them
     has_regex: bool = True
     prints_exactly: bool = False  # a number's text has all its digits, and a single-precision one has no more
     stage: str = "(\n{0}\n)"  # some engines must be told to compute a stage once, or they copy it into later ones
@@ -60,6 +62,8 @@ class Dialect:
 
 
 _MATERIALIZED = "MATERIALIZED (\n{0}\n)"
+_REGEXP_SUBSTR = f"REGEXP_SUBSTR({{0}}, '{DIGITS}')"
+_FROM_FIRST_DIGIT = "SUBSTRING({0}, NULLIF(PATINDEX('%[0-9]%', {0}), 0), 4000)"
 _ORACLE_HOLDS_A_NUMBER = "REGEXP_LIKE(DUMP({0}), '^Typ=(2|100|101) ')"
 _ORACLE_NUMBER_FORMAT = f"FM{'9' * 29}0.{'9' * 30}"  # left to itself, it writes 0.5 as .5 or ,5
 
@@ -71,6 +75,7 @@ DIALECTS = {
         as_text='CAST({0} AS TEXT) COLLATE "C"',
         # COALESCE gives a domain's base type.
         is_text="CAST(PG_TYPEOF(COALESCE({0}, NULL)) AS TEXT) NOT IN ('numeric', 'real', 'double precision')",
+        first_digits=f"SUBSTRING({{0}} FROM '{DIGITS}')",
         prints_exactly=True,
         stage=_MATERIALIZED,
     ),
@@ -91,6 +96,7 @@ DIALECTS = {
         tested=True,
         as_text="CAST({0} AS TEXT)",
         is_text="(TYPEOF({0}) = 'VARCHAR' OR TYPEOF({0}) LIKE 'ENUM%')",
+        first_digits=f"NULLIF(REGEXP_EXTRACT({{0}}, '{DIGITS}'), '')",
         prints_exactly=True,
     ),
     "mysql": Dialect(
@@ -99,6 +105,7 @@ DIALECTS = {
         tested=True,
         as_text="CAST({0} AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin",
         is_text="CHARSET({0}) <> 'binary'",
+        first_digits=f"NULLIF({_REGEXP_SUBSTR}, '')",
         stop="EXP(1000 + LENGTH({0}))",
         stage="(\n{0}\n  LIMIT 18446744073709551615\n)",
     ),
@@ -108,6 +115,7 @@ DIALECTS = {
         tested=False,
         as_text="CAST({0} AS NVARCHAR(4000)) COLLATE Latin1_General_100_BIN2",
         is_text="CAST(SQL_VARIANT_PROPERTY({0}, 'BaseType') AS VARCHAR(30)) LIKE '%char'",
+        first_digits=f"LEFT({_FROM_FIRST_DIGIT}, PATINDEX('%[^0-9.]%', {_FROM_FIRST_DIGIT} + '_') - 1)",
         has_regex=False,
         substring="SUBSTRING",
     ),
@@ -120,6 +128,7 @@ DIALECTS = {
             "ELSE TO_CHAR({0}) END"
         ),
         is_text=f"NOT {_ORACLE_HOLDS_A_NUMBER}",
+        first_digits=_REGEXP_SUBSTR,
         folds_names_up=True,
     ),
     "snowflake": Dialect(
@@ -128,6 +137,7 @@ DIALECTS = {
         tested=False,
         as_text="CAST({0} AS VARCHAR)",
         is_text="TYPEOF(TO_VARIANT({0})) = 'VARCHAR'",
+        first_digits=_REGEXP_SUBSTR,
         folds_names_up=True,
     ),
     "bigquery": Dialect(
@@ -136,6 +146,7 @@ DIALECTS = {
         tested=False,
         as_text="CAST({0} AS STRING)",
         is_text="TYPEOF({0}) = 'STRING'",
+        first_digits=_REGEXP_SUBSTR,
         stop="CAST({0} AS FLOAT64)",
     ),
     "spark": Dialect(
@@ -144,6 +155,7 @@ DIALECTS = {
         tested=False,
         as_text="CAST({0} AS STRING)",
         is_text="TYPEOF({0}) = 'string'",
+        first_digits=f"NULLIF(REGEXP_EXTRACT({{0}}, '{DIGITS}', 0), '')",
         stop="RAISE_ERROR({0})",
     ),
 }

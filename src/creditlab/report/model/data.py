@@ -7,6 +7,8 @@ import pandas as pd
 from ...display.blocks import Block, Details, Table, Text
 from ...display.formats import counted
 from ...errors import listing
+from ...scoring import StoredModel
+from ...scoring.derived import DerivedColumn
 from ...validation.summary import SearchSummary
 from ..findings import columns_table, finding_blocks
 
@@ -24,6 +26,16 @@ def columns_details(summary: SearchSummary) -> Details:
     """Return the folded table of how each column of the file was read."""
     columns = [one | {"kind": _KINDS.get(one["kind"], one["kind"])} for one in summary.profile["columns"]]
     return Details("How each column was read", [columns_table(columns)], counted(len(columns), "column"))
+
+
+def formulas_table(model: StoredModel) -> Table:
+    """Return the formula of each derived feature that the model uses, with how its dates are written."""
+
+    def dates(column: DerivedColumn) -> str | None:
+        return "; ".join(f"{one.name}: {one.date_format.in_words}" for one in column.sources if one.date_format) or None
+
+    rows = [{"feature": one.name, "formula": one.formula, "reads": dates(one)} for one in model.derived]
+    return Table(pd.DataFrame(rows).dropna(axis="columns", how="all"), "Derived features")
 
 
 def correlation_blocks(summary: SearchSummary) -> Iterator[Block]:

@@ -66,7 +66,7 @@ def meaning_of_cutoff(task: Binary) -> str:
 def missing_codes_text(model: StoredModel) -> str:
     """Name the numbers that the model reads as missing. The text is empty if there are none."""
     said = []
-    for column in model.inputs:
+    for column in (*model.inputs, *model.derived):
         numbers = read_numbers(column.missing, ".")
         if codes := [f"{code:.15g}" for code in numbers[~np.isnan(numbers)]]:
             said.append(f"{joined(codes)} in '{column.name}'")

@@ -71,7 +71,7 @@ _FINDINGS = list_of(Record(Finding, "severity", "column", "message", "code", "ac
 _PROFILE = Record(
     Profile,
     *("name", "rows", "train_rows", "test_rows", "target", "balance"),
-    *("class_counts", "columns", "correlations", "notes", "moves"),
+    *("class_counts", "columns", "correlations", "notes", "moves", "recipe", "exclusions", "waterfall"),
 )
 SUMMARY = Record(
     # The store gives the name as it stands. The label stands in for it until then.

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ...composition import Composer, Override, make_job
+from ...data.proposals import propose
 from ..common.arguments import Rows, Settings, overrides_of, training_data
 from ..common.profiling import profile_dataset
 from .result import DataReport
@@ -31,4 +32,4 @@ def check(
     own_data: list[Override] = [] if frame is None and target is None else [("data", "file")]
     job = make_job(Composer(config_dir), [*own_data, *keys, *overrides_of(settings)])
     profiled = profile_dataset(job.searches[0], rows)
-    return DataReport(profiled.dataset.data_hash, profiled.profile, profiled.findings)
+    return DataReport(profiled.dataset.data_hash, profiled.profile, profiled.findings, propose(profiled.dataset))

@@ -7,10 +7,11 @@ import pandas as pd
 
 from ...data.checks import Finding
 from ...data.profile import Profile
+from ...data.proposals import Proposal
 from ...display.blocks import Answer, Block, Details, Heading, Table, Text
 from ...display.formats import counted
 from ...display.result import Result
-from ...report.findings import columns_table, finding_blocks, findings_frame, fix_first, profile_line
+from ...report.findings import columns_table, finding_blocks, findings_frame, fix_first, profile_line, waterfall_table
 
 _BRIEF_COLUMNS = 60
 _MOST_MOVES = 5
@@ -20,11 +21,12 @@ _MOST_MOVES = 5
 class DataReport(Result):
     """The data's profile, and the problems that were found in it."""
 
-    FIELDS = ("data_hash", "findings", "columns", "correlations", "moves", "notes")
+    FIELDS = ("data_hash", "findings", "columns", "correlations", "moves", "notes", "waterfall", "proposals")
 
     data_hash: str
     _profile: Profile
     _findings: list[Finding]
+    _proposals: list[Proposal]
 
     @property
     def findings(self) -> pd.DataFrame:
@@ -51,6 +53,27 @@ class DataReport(Result):
         """What was done in reading the data."""
         return self._profile.notes
 
+    @property
+    def waterfall(self) -> pd.DataFrame:
+        """The steps from the file to the sample, if a recipe or `data.exclude` left rows out."""
+        return pd.DataFrame(self._profile.waterfall)
+
+    @property
+    def proposals(self) -> pd.DataFrame:
+        """Keys that would make use of dates, identifiers and text. None of them has been applied."""
+        rows = [(one.key, one.value, one.information_value) for one in self._proposals]
+        return pd.DataFrame(rows, columns=["key", "value", "information_value"])
+
+    def _proposal_blocks(self) -> Iterator[Block]:
+        formulas = [one for one in self._proposals if one.key != "data.time"]
+        if formulas:
+            frame = pd.DataFrame([{"information value": one.information_value, "key": one.setting} for one in formulas])
+            yield Table(frame.dropna(axis="columns"), "Features that you could add, if they are known at the decision")
+        for one in self._proposals[len(formulas) :]:
+            yield Text(
+                f"'{one.value}' looks like the date of the decision. To validate on later rows, add {one.setting}"
+            )
+
     def blocks(self) -> Iterator[Block]:
         profile = self._profile
         yield Heading(profile_line(profile))
@@ -58,7 +81,9 @@ class DataReport(Result):
         if profile.moves:
             largest = ", ".join(f"{move['column']} {move['psi']:.3f}" for move in profile.moves[:_MOST_MOVES])
             yield Text(f"The largest shifts from the training rows to the test set, by PSI: {largest}.")
+        yield waterfall_table(profile.waterfall)
         yield from map(Text, self.notes)
+        yield from self._proposal_blocks()
         yield from finding_blocks(self._findings)
         if profile.correlations:
             yield Details("The strongest correlations", [Table(self.correlations)], "on the training rows")

@@ -12,10 +12,11 @@ from ...data.later.outcomes import LaterOutcomes
 from ...data.later.periods import periods_of_time
 from ...data.later.reading import ReadingKeys
 from ...data.schema.metadata_columns import MetadataColumns
-from ...errors import UserError
+from ...errors import UserError, listing
 from ...prepare.row_metadata import RowMetadata
 from ...scoring import StoredModel
-from ...scoring.columns import BadInput, find_column
+from ...scoring.columns import BadInput, find_column, raw_cells
+from ...scoring.derived import DerivedColumn
 from ...scoring.flags import Flag, ParsedInput
 from ...validation.evidence import EvaluatedModel
 from ...validation.later_outcomes import DecidingModel, as_sampled, with_judgement
@@ -79,7 +80,7 @@ def read_later_rows(
         y,
         has_outcome,
         metadata,
-        notes=outcomes.notes,
+        notes=[*outcomes.notes, *_exclusions_note(evaluated, source.name)],
         warnings=warnings,
         other_scores={key: np.concatenate(chunks) for key, chunks in other_scores.items()},
         new_levels=pd.concat(new_levels, ignore_index=True),
@@ -96,6 +97,13 @@ def read_later_rows(
     ).weighed()
 
 
+def _exclusions_note(evaluated: EvaluatedModel, name: str) -> list[str]:
+    """Say that exclusions are not repeated. One such as a range of dates would leave no later row."""
+    labels = evaluated.summary.profile["exclusions"]
+    said = f"The search left out rows by data.exclude ({listing(labels)}). All rows of {name} are used."
+    return [said] if labels else []
+
+
 def _read_by(model: StoredModel, rows: pd.DataFrame, source: RowSource) -> np.ndarray:
     [(_, read)] = RowSource(rows, ReadingKeys(decimal=source.keys.decimal)).read(model)
     return read.coded
@@ -106,7 +114,9 @@ def _new_levels(model: StoredModel, rows: pd.DataFrame, read: ParsedInput) -> pd
     levels = pd.DataFrame(index=range(len(rows)))
     for j in np.flatnonzero(read.count(Flag.UNSEEN_LEVEL)):
         column = model.columns[j]
-        cells = rows[find_column(column.input_name, rows.columns)].set_axis(levels.index)
+        raw = raw_cells([column], rows)
+        cells = column.work_out(raw)[0] if isinstance(column, DerivedColumn) else raw[column.input_name]
+        cells = cells.set_axis(levels.index)
         levels[column.name] = cells[read.flags[:, j] == Flag.UNSEEN_LEVEL].astype(str).str.strip()
     return levels
 

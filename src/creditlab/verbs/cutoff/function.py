@@ -155,7 +155,7 @@ def _readable_champion(name: str, resolved: ResolvedModel) -> Champion | None:
 
 def _decided_by(champion: Champion | None, model: StoredModel) -> DecidingModel | None:
     """Return the champion as the model that booked later loans, if it can score a file that `model` can."""
-    offered = {column.name for column in model.columns}
+    offered = {column.name for column in model.known_inputs}
     if champion is None or any(column.name not in offered for column in champion.model.inputs):
         return None
     with suppress(Unusable):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ...display.blocks import Answer, Block, Heading, NumberCell, Section, Table, Text
+from ...report.model.data import formulas_table
 from ...report.model.scorecard import card_frame, rare_categories, scale_blocks, scale_text, served_scale
 from ...report.model.tables import model_table
 from ...report.model.words import class_words, missing_codes_text, prediction_rule
@@ -24,6 +25,8 @@ def card_blocks(title: str, model: StoredModel, task: Task, test: HoldoutSet | N
     yield Answer("Decision", f"It predicts {prediction_rule(task, threshold)}.")
     yield Answer("Policy", policy_text(model.policy, threshold))
     yield Section("Scorecard", [model_table(card_frame(model, test), words)])
+    if model.derived:
+        yield Section("Derived features", [formulas_table(model)])
     if len(rare := rare_categories(model)):
         note = Text("These do not score like a new category. Their names may identify people.", "warning")
         yield Section("Rare categories", [note, Table(rare)])

@@ -33,8 +33,8 @@ def verify_query(
     frames = [stored, ("the synthetic rows", synthetic_rows(model, description, exact=True))]
     proof = [verifier.prove(name, [(rows, model.inspect(rows))], texts) for name, rows in frames]
     notes = [
-        f"The query stops on text such as '{text}', which {stored[0]} has in '{name}'. It was verified with a number "
-        "or NULL in its place, so your table needs the same."
+        f"The query stops on text such as '{text}', which {stored[0]} has in '{name}'. It was verified with a plain "
+        "value or NULL in its place, so your table needs the same."
         for name, text in texts.unreadable.items()
     ]
     if own_rows:

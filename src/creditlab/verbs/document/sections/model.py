@@ -9,6 +9,7 @@ from ....config.run import PrepareConfig
 from ....display.blocks import Answer, Block, Heading, Text
 from ....display.formats import metric_name, params_text
 from ....models import FAMILIES
+from ....report.model.data import formulas_table
 from ....report.model.scorecard import is_scorecard
 from ....report.model.words import class_words, missing_codes_text
 from ....report.policy import policy_text
@@ -37,6 +38,7 @@ def model_blocks(data: DocumentData) -> Iterator[Block]:
     if config.repeats > 1:
         measure += f", repeated {config.repeats} times"
     yield from data.details.feature_blocks()
+    yield formulas_table(model)
     yield Heading("How it was built")
     yield Answer("Search", f"{trials}{failed}, measured by {measure}.")
     yield Answer("Hyperparameters", params_text(summary.params) or "None.")

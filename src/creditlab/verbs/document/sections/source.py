@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ....data.checks.finding import SEVERE
-from ....display.blocks import Answer, Block, Bullets, Heading, Text
+from ....display.blocks import Answer, Block, Bullets, Code, Heading, Text
 from ....display.formats import counted, share_text
+from ....report.findings import waterfall_table
 from ....report.model.data import columns_details, findings_blocks
 from ....report.model.words import class_words
 from ....report.numbers import joined
@@ -29,12 +30,19 @@ def source_blocks(data: DocumentData) -> Iterator[Block]:
     yield from _periods(data)
     yield Answer("Test set", _test_set(data))
     yield Answer("Cross-validation", _folds(data))
-    if group:
+    if group and data.origin.config.data.time:
+        yield Answer("Customers", f"Rows with the same '{group}' count as one customer in every interval.")
+    elif group:
         yield Answer("Customers", f"Rows with the same '{group}' stay on the same side of every split.")
     yield Answer("Weights", _weights(data))
     yield Heading("Exclusions, and how the file was read")
     earlier = "Only the author can say what was excluded before the data reached creditlab."
-    yield Bullets([*(profile["notes"] or ["creditlab excluded no rows."]), earlier])
+    yield waterfall_table(profile["waterfall"])
+    nothing = [] if profile["waterfall"] else ["creditlab excluded no rows."]
+    yield Bullets([*(profile["notes"] or nothing), earlier])
+    if profile["recipe"]:
+        yield Heading("The recipe that built the sample")
+        yield Code(profile["recipe"])
     yield Heading("Findings")
     yield from findings_blocks(summary)
     yield columns_details(summary)
@@ -72,7 +80,7 @@ def _test_set(data: DocumentData) -> str:
     if config.data.test:
         return f"The rows of {Path(config.data.test).name}. creditlab does not require them to be from a later period."
     if config.data.time:
-        gap = f", after a gap of {config.data.time_gap}" if config.data.time_gap else ""
+        gap = f", after a gap of {config.data.time_gap}" if config.data.time_gap not in (None, "0") else ""
         return f"The latest rows by '{config.data.time}'{gap}."
     return f"A random {config.test_size:.0%} of the rows, drawn with the seed {config.seed}."
 
