@@ -16,6 +16,7 @@ from ..prepare.row_metadata import RowMetadata
 from ..prepare.sample import CodedRows
 from ..scoring.columns import raw_names, read_columns
 from ..tasks import Task
+from .panels import as_panel
 from .schema.categories import in_order, with_levels
 from .schema.weights import sampling_weights
 from .splits import Plan, Structure, make_plan, split_by_file, split_test
@@ -24,7 +25,7 @@ from .table import ModellingTable, load_table
 
 @dataclass(frozen=True)
 class Dataset:
-    """A table and its split. In a split by time, earlier rows of the test set's customers are in neither part."""
+    """A table and its split. In a split by time, some of the earlier rows may be in neither part."""
 
     table: ModellingTable
     train_rows: np.ndarray  # (training rows,) positions in the table
@@ -150,7 +151,13 @@ def load_dataset(config: Config, frame: pd.DataFrame | None = None) -> Dataset:
         structure = replace(structure, times=table.times.values, gap=table.times.gap)
     if table.folds:
         structure = replace(structure, given=table.folds.codes)
-    split = _split(table, structure, config)
+    structure, assumption = as_panel(structure, table)
+    table.notes.extend(filter(None, [assumption]))
+    try:
+        split = _split(table, structure, config)
+        plan = _plan(table, structure.take(split.train), config)
+    except UserError as error:
+        raise UserError(f"{error} {assumption}".strip()) from None
     metadata = replace(table.metadata, weight=sampling_weights(table, split.train))
     train_metadata = metadata.take(split.train)
     names = [*raw_names(table.columns), *(column.input_name for column in table.columns)]
@@ -160,14 +167,13 @@ def load_dataset(config: Config, frame: pd.DataFrame | None = None) -> Dataset:
     for j in ordered:
         columns[j] = in_order(columns[j], table.orders[columns[j].name])
     coded, _ = read_columns(columns, cells)
-    train_structure = structure.take(split.train)
     return Dataset(
         table=replace(table, task=table.task.with_training_rows(table.y[split.train], train_metadata)),
         train_rows=split.train,
         test_rows=split.valid,
         train=CodedRows(coded, table.y[split.train], columns, table.task.outcome, train_metadata.weight, ordered),
-        structure=train_structure,
-        plan=_plan(table, train_structure, config),
+        structure=structure.take(split.train),
+        plan=plan,
         metadata=metadata,
     )
 

@@ -17,16 +17,18 @@ class Structure:
 
     rows: int
     strata: np.ndarray | None = None  # (rows,) class codes from 0, kept in proportion on each side
-    groups: np.ndarray | None = None  # (rows,) customer codes; a customer is never on both sides
+    groups: np.ndarray | None = None  # (rows,) customer codes; a customer is on one side, except in a panel
     times: np.ndarray | None = None  # (rows,) numbers that put the rows in order; training comes first
     gap: float = 0.0  # the time that is left out before the validation rows
     given: np.ndarray | None = None  # (rows,) the user's own folds, as codes from 0; below 0 is never validated
+    is_panel: bool = False  # customers stay over time, so the gap alone keeps the two sides apart
 
     def take(self, rows: np.ndarray) -> "Structure":
         def cut(values: np.ndarray | None) -> np.ndarray | None:
             return None if values is None else values[rows]
 
-        return Structure(len(rows), cut(self.strata), cut(self.groups), cut(self.times), self.gap, cut(self.given))
+        arrays = cut(self.strata), cut(self.groups), cut(self.times)
+        return Structure(len(rows), *arrays, self.gap, cut(self.given), self.is_panel)
 
     @property
     def given_folds(self) -> np.ndarray:
@@ -176,12 +178,15 @@ def _holding_out(unit: np.ndarray, held: np.ndarray) -> Fold:
 def _in_time(structure: Structure, shares: list[float]) -> list[Fold]:
     """Return a fold for each cut: it trains on the earlier rows, and validates on those up to the next cut.
 
-    Rows with the same time stay together.
+    Rows with the same time stay together. A panel has few times, so its blocks may be fewer than asked for.
     """
     times = np.asarray(structure.times)
-    groups = structure.groups
+    groups = None if structure.is_panel else structure.groups
     ranks = [min(round(share * len(times)), len(times) - 1) for share in shares]
     cuts = [*np.sort(times)[ranks], np.inf]
+    if structure.is_panel:
+        distinct = sorted({cut for cut in cuts if cut - structure.gap > times.min()})
+        cuts = distinct if len(distinct) > min(len(shares), 2) else cuts
     folds = []
     for start, end in pairwise(cuts):
         before = times < start - structure.gap

@@ -19,6 +19,8 @@ from .finding import SEVERE, WARNING, Finding
 
 _SEVERE_SHARE = 0.1  # of the test rows
 _MOST_ROWS_EACH = 100
+_LEAST_REPEATS = 10
+_NEARLY_ALWAYS = 0.8
 # Correlations of the outcome. A town or a branch shifts its people's risk by far less than either.
 _ALIKE = 0.5
 _ALIKE_WITH_FIXED_FEATURES = 0.2
@@ -43,6 +45,9 @@ class _Suspect:
 def shared_customers(dataset: Dataset) -> Iterator[Finding]:
     """Find customers who have rows on both sides of the split, by a column's name or else by its pattern."""
     table = dataset.table
+    if dataset.metadata.groups is not None and dataset.structure.is_panel:
+        yield from _overlapping_windows(dataset, dataset.metadata.groups)
+        return
     if dataset.metadata.groups is not None:
         yield from _in_both_files(dataset, dataset.metadata.groups)
         return
@@ -81,6 +86,27 @@ def _in_both_files(dataset: Dataset, customers: np.ndarray) -> Iterator[Finding]
             "the training rows. Remove those rows to measure the model on new customers only."
         )
         yield Finding(WARNING, name, message)
+
+
+def _overlapping_windows(dataset: Dataset, customers: np.ndarray) -> Iterator[Finding]:
+    """Find a panel whose gap is too short: a customer's default then labels rows on both sides of the split."""
+    table, split = dataset.table, dataset.checked_split
+    if len(dataset.task.labels) != 2 or table.times is None:
+        return
+    classes = np.asarray(dataset.task.strata(table.y))
+    is_rare = classes == np.bincount(classes).argmin()
+    rows = pd.DataFrame({"customer": customers, "time": table.times.values, "rare": is_rare})
+    last = rows.iloc[split.train].sort_values("time").groupby("customer")["rare"].last()
+    first = rows.iloc[split.valid].sort_values("time").groupby("customer")["rare"].first()
+    again = first[first.index.isin(last.index[last])]
+    if len(again) >= _LEAST_REPEATS and again.mean() >= _NEARLY_ALWAYS:
+        name, label = str(table.data.group), dataset.task.labels[classes[is_rare][0]]
+        message = (
+            f"Of the {len(again):,} values of '{name}' that are '{label}' at the end of training and that return in "
+            f"{dataset.checked_name}, {again.mean():.0%} are '{label}' there too. One outcome seems to label rows on "
+            "both sides. Raise data.time_gap to the length of the outcome window, and leave out rows after a default."
+        )
+        yield Finding(SEVERE, name, message)
 
 
 def _shared(dataset: Dataset, codes: np.ndarray) -> np.ndarray:

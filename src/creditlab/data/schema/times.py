@@ -32,7 +32,7 @@ def read_times(frame: pd.DataFrame, data: DataConfig, summaries: Summaries, mark
     """Read `data.time` as dates or numbers. If it is `row_order`, the times are the rows' positions."""
     name = str(data.time)
     if name not in frame.columns:
-        return Times(np.arange(len(frame), dtype=float), _gap(data.time_gap, dates=False))
+        return Times(np.arange(len(frame), dtype=float), read_gap(data.time_gap, dates=False))
     dates = name not in marks or bool(are_compact_dates(summaries[name].sample).all())
     if dates:
         times = read_dates(frame[name], data.day_first)
@@ -44,10 +44,11 @@ def read_times(frame: pd.DataFrame, data: DataConfig, summaries: Summaries, mark
             f"data.time='{name}' has no date or number in {counted(int(lost.sum()), 'row')}; the first is data row "
             f"{frame.index[lost][0] + 1}, with '{frame[name][lost].iloc[0]}'. Fix or remove those rows."
         )
-    return Times(times, _gap(data.time_gap, dates), dates)
+    return Times(times, read_gap(data.time_gap, dates), dates)
 
 
-def _gap(text: str | None, dates: bool) -> float:
+def read_gap(text: str | None, dates: bool) -> float:
+    """Return `data.time_gap` in the unit of the times, which is seconds for dates."""
     if text is None:
         return 0.0
     found = _GAP.fullmatch(text.strip())
