@@ -7,11 +7,11 @@ from typing import Any
 import yaml
 
 from ..config import Job
+from ..config.yaml_text import load_yaml
 from ..errors import UserError, require_choice
 from .compose import Composer
 from .every_family import for_a_longer_search
 from .overrides import LIST_KEYS, TEXT_KEYS, Override
-from .yaml_text import load_yaml
 
 _STUDY_KEYS = ("description", "common", "searches", "published")
 

@@ -11,8 +11,8 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Glob
 from hydra.errors import HydraException
 
+from ..config.yaml_text import load_yaml
 from ..errors import UserError
-from .yaml_text import load_yaml
 
 Override = tuple[str, Any]
 DELETE = object()  # the value of `~key`
