@@ -15,6 +15,7 @@ MEASUREMENTS = {
     "readable": "test AUC of the scorecard and the additive model",
     "scale": "model=all on 45,000 and 450,000 rows",
     "files": "reading 150,000 and 1,500,000 rows, and scoring a million",
+    "samples": "creditlab sample on up to 50 million loan-months, against a hand-written DuckDB query",
     "serving": "one record in Python and over REST, and a minute under load through a promotion",
     "drift": "bank out of time, and monitoring its last rows",
     "periods": "false alarms and catches of monitor --by over twelve periods",

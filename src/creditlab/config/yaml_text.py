@@ -12,8 +12,12 @@ _KEPT = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 
 class _Loader(yaml.SafeLoader):
     text_keys: Collection[str] = ()
+    unique_keys = False
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        names = [str(key.value) for key, _ in node.value]
+        if self.unique_keys and (twice := [name for name in names if names.count(name) > 1]):
+            raise yaml.MarkedYAMLError(problem=f"the key '{twice[0]}' is there twice", problem_mark=node.start_mark)
         self.flatten_mapping(node)
         node.value = [(_as_text(key), self._value_node(key, value)) for key, value in node.value]
         return super().construct_mapping(node, deep)
@@ -38,10 +42,10 @@ def _as_text(node: yaml.Node) -> yaml.Node:
     return node
 
 
-def load_yaml(content: str | bytes, text_keys: Collection[str] = ()) -> Any:
+def load_yaml(content: str | bytes, text_keys: Collection[str] = (), *, unique_keys: bool = False) -> Any:
     """Parse YAML, keeping every key, and the values at or below `text_keys`, as the text that was written."""
     loader = _Loader(content)
-    loader.text_keys = text_keys
+    loader.text_keys, loader.unique_keys = text_keys, unique_keys
     try:
         return loader.get_single_data()
     finally:

@@ -55,3 +55,14 @@ def read_record(sample: str | None) -> RecipeRecord | None:
         )
     except (OSError, ValueError, LookupError, TypeError):
         raise UserError(f"'{path}' cannot be read. Run creditlab sample again, or delete that file.") from None
+
+
+def is_sample_or_record(path: Path) -> bool:
+    """Return whether a file is a sample's record, or a sample that is as its record describes it."""
+    try:
+        if path.name.endswith(ENDING):
+            return read_record(str(path).removesuffix(ENDING)) is not None
+        record = read_record(str(path))
+    except UserError:
+        return False
+    return record is not None and record.sample_digest == file_digest(path)

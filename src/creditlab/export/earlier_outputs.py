@@ -5,7 +5,6 @@ Its content tells a file's origin, on any machine and after any copy. A later ed
 
 import csv
 import filecmp
-import hashlib
 import json
 import os
 import zipfile
@@ -16,6 +15,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
+
+from ..data.recipe_record import file_digest, is_sample_or_record
 
 OFFICE_AUTHOR = "creditlab"  # Word and Excel replace the last author when they save a file
 _STAMP = "user.creditlab.sha256"
@@ -41,8 +42,7 @@ def was_edited(path: Path) -> bool:
 
 
 def _digest(path: Path) -> bytes:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest().encode()
+    return file_digest(path).encode()
 
 
 def is_placeholder(path: Path) -> bool:
@@ -52,6 +52,8 @@ def is_placeholder(path: Path) -> bool:
 
 def is_earlier_output(path: Path) -> bool:
     """Return whether a file is a page, an exported model or a table that a verb wrote for reading, not for editing."""
+    if is_sample_or_record(path):
+        return True
     if mark := _MARKS.get(path.suffix.lower()):
         with path.open("rb") as stream:
             return mark in stream.read(_OPENING_BYTES)

@@ -28,6 +28,8 @@ class Verb:
 
 VERBS = [
     Verb("example", BUILD, "write a synthetic loan book to practise on"),
+    Verb("vintages", BUILD, "show how loans go bad over time, to choose a horizon and a definition of bad"),
+    Verb("sample", BUILD, "build a modelling sample from applications, history and monthly performance"),
     Verb("check", BUILD, "describe the data and look for problems, without fitting a model"),
     Verb("run", BUILD, "search for the best model, and log every trial to MLflow"),
     Verb("compare", BUILD, "rank the searches of one data set or several, and test their differences"),

@@ -7,10 +7,13 @@ import pandas as pd
 
 from .events import Downturn, NewChannel
 from .lender import Lender
+from .raw_tables import raw_tables
 
 _GOODS_TO_ONE_KEPT = 8
 _LENDER = Lender(events=(Downturn("2025-09-01"), NewChannel("2025-12-01")))
 _OUTCOMES_END = "2026-01-01"
+_RAW_TABLES_END = "2026-12-31"
+_SHARED_TABLES = ("customers", "earlier_loans", "performance")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,22 @@ def make_book(seed: int = 0) -> Book:
         recent=_numbered(recent, first=300_001),
         applicants=_numbered(applicants.drop(columns="default"), first=400_001),
     )
+
+
+def make_raw_book(seed: int = 0) -> dict[str, pd.DataFrame]:
+    """Return other loans of the same lender and the same years as raw tables, by name."""
+    rng = np.random.default_rng([seed, 1])
+    spans = {
+        "applications": (18_000, "2024-01-01", "2025-06-30"),
+        "recent": (13_500, "2025-07-01", "2026-03-31"),
+        "today": (200, _RAW_TABLES_END, _RAW_TABLES_END),
+    }
+    parts = {
+        name: raw_tables(rng, _LENDER.draw(rng, *span), _RAW_TABLES_END, first_number=100_001 + 100_000 * n)
+        for n, (name, span) in enumerate(spans.items(), start=4)
+    }
+    shared = {name: pd.concat([getattr(part, name) for part in parts.values()]) for name in _SHARED_TABLES}
+    return {name: part.applications for name, part in parts.items()} | shared
 
 
 def _loans(rng: np.random.Generator, count: int, first_day: str, last_day: str) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from .events import Event
 from .risk import present_score, true_log_odds
 
 HORIZON_MONTHS = 12  # a loan that has not defaulted by then is good
-_FIRST_DEFAULT_MONTH = 3  # a default is three missed payments
+FIRST_DEFAULT_MONTH = 3  # a default is three missed payments
 _DAYS_IN_MONTH = 365 / 12
 _REFERENCE_APPLICANTS = 100_000
 
@@ -113,7 +113,7 @@ class Lender:
 
 def _known_on(applied: pd.Series, luck_over_pd: np.ndarray) -> np.ndarray:
     """Return the day on which each outcome is known. For defaults the ratio is uniform, so they spread evenly."""
-    months = _FIRST_DEFAULT_MONTH + (HORIZON_MONTHS - _FIRST_DEFAULT_MONTH) * np.minimum(luck_over_pd, 1)
+    months = FIRST_DEFAULT_MONTH + (HORIZON_MONTHS - FIRST_DEFAULT_MONTH) * np.minimum(luck_over_pd, 1)
     return np.asarray(applied.to_numpy() + np.round(months * _DAYS_IN_MONTH).astype("timedelta64[D]"))
 
 

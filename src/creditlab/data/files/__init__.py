@@ -30,7 +30,7 @@ def read_chunks(path: Path, request: Request) -> Iterator[pd.DataFrame]:
         if path.is_dir():
             yield from parquet.read_parquet(path, request)
         else:
-            with unpacked(path) as plain:
+            with unpacked(path, request.streaming) as plain:
                 yield from _by_content(plain, str(path), request)
     except UnicodeError:
         raise UserError(f"'{path}' has bytes that are not valid in its encoding. Set data.encoding.") from None

@@ -25,10 +25,13 @@ def is_workbook(path: Path, start: bytes) -> bool:
 
 
 @contextmanager
-def unpacked(path: Path) -> Iterator[Path]:
-    """Yield `path` itself or, if it is an archive, a temporary copy of the one file in it."""
+def unpacked(path: Path, streaming: bool = False) -> Iterator[Path]:
+    """Yield `path` itself or, if it is an archive, a temporary copy of the one file in it.
+
+    With `streaming` a plain file may have any size. An archive keeps its limit, since a small one could fill the disk.
+    """
     size = path.stat().st_size
-    check_bytes(size)
+    check_bytes(0 if streaming else size)
     with path.open("rb") as stream:
         start = stream.read(4)
         stream.seek(max(size - 4, 0))

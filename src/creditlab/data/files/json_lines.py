@@ -45,7 +45,7 @@ def _record(line: bytes, rename: Renamer) -> dict[str, Any] | None:
 def read_json_lines(path: Path, request: Request) -> Iterator[pd.DataFrame]:
     """Yield the table in chunks. Any line may add a key, so the file is read twice; an absent key is missing."""
     with path.open("rb") as stream:
-        check_lines(stream)
+        check_lines(stream, request.streaming)
     layouts = Counter(tuple(record) for record in _records(path, request))
     column_of = _columns_of_keys(layouts)
     columns = list(dict.fromkeys(column_of.values()))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...errors import UserError, listing
 from ..sources.limits import check_bytes, check_shape
-from .grid import CHUNK_BYTES, CHUNK_CELLS, column_names
+from .grid import CHUNK_BYTES, CHUNK_CELLS, column_names, rows_at_once
 from .request import Request
 
 MAGIC = b"PAR1"
@@ -26,8 +26,8 @@ def read_parquet(path: Path, request: Request) -> Iterator[pd.DataFrame]:
 
     parts = _parts(path) if path.is_dir() else {path: {}}
     try:
-        batch_rows = _rows_at_once(list(parts))
         schemas = [_schema(part) for part in parts]
+        batch_rows = rows_at_once(len(schemas[0]) or 1) if request.streaming else _rows_at_once(list(parts))
         _require_same_columns({part: schema.names for part, schema in zip(parts, schemas, strict=True)})
         schema = schemas[0] if len(parts) == 1 else pa.unify_schemas(schemas, promote_options="permissive")
         names = column_names(schema.names, request)
@@ -37,12 +37,20 @@ def read_parquet(path: Path, request: Request) -> Iterator[pd.DataFrame]:
                 batches = file.iter_batches(batch_rows) if file.metadata.num_rows else [file.schema_arrow.empty_table()]
                 for batch in batches:
                     unpacked += sum(column.nbytes for column in batch.columns if not pa.types.is_primitive(column.type))
-                    check_bytes(unpacked)
+                    check_bytes(0 if request.streaming else unpacked)
                     alike = batch if len(parts) == 1 else batch.select(schema.names).cast(schema)
                     frame = _frame(alike.rename_columns(names), schema, request)
                     yield frame.assign(**{key: value for key, value in partition.items() if key not in names})
     except pa.ArrowException as error:
         raise UserError(f"The Parquet file cannot be read: {error}. Check that it is complete.") from None
+
+
+def parquet_parts(path: Path) -> list[Path]:
+    """Return the Parquet files that a file or a folder stands for. A file in another format has none."""
+    if path.is_dir():
+        return list(_parts(path))
+    with path.open("rb") as stream:
+        return [path] if stream.read(len(MAGIC)) == MAGIC else []
 
 
 def _opened(part: Path) -> Any:

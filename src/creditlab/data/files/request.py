@@ -13,6 +13,7 @@ class Request:
     encoding: str | None = None
     notes: list[str] = field(default_factory=list)  # whatever was skipped, renamed or guessed
     header: bool | None = None  # None: there must be one, and it must not look like data
+    streaming: bool = False  # no chunk is kept, so rows and bytes have no limit where the format is read in chunks
 
     # Rows to be scored
     scoring: bool = False  # columns keep the file's exact types, since they will be written out again

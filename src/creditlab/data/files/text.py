@@ -6,7 +6,7 @@ from typing import BinaryIO, TextIO
 from charset_normalizer import from_bytes
 
 from ...errors import UserError
-from ..sources.limits import check_line, check_shape
+from ..sources.limits import MAX_LINE_BYTES, check_line, check_shape
 from .request import Request
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -19,7 +19,7 @@ def open_text(path: Path, request: Request) -> TextIO:
     if encoding != request.encoding:
         request.notes.append(f"Read the text as {encoding}, as in training. For another encoding, set data.encoding.")
     with path.open("rb") as stream:
-        check_lines(stream)
+        check_lines(stream, request.streaming)
     if encoding is None:
         # Empty chunks turn off the library's scoring of how much the text looks like prose. On a table, that score
         # takes UTF-8 with a £ for Windows-1252, and rejects Windows-1252 with a € in every row.
@@ -51,13 +51,13 @@ def _sample(path: Path) -> bytes:
     return head[: line_end + line_end % 2]
 
 
-def check_lines(stream: BinaryIO) -> None:
-    """Refuse a file that has too many lines or a line that is too long, without holding it in memory."""
+def check_lines(stream: BinaryIO, streaming: bool = False) -> None:
+    """Refuse a file that has too many lines or a line that is too long. If `streaming`, only its start is checked."""
     feeds = returns = unended = 0
-    while block := stream.read(2**20):
+    while (block := stream.read(2**20)) and not (streaming and stream.tell() > 2 * MAX_LINE_BYTES):
         feeds += block.count(b"\n")
         returns += block.count(b"\r")
-        check_shape(rows=(feeds or returns) - 1)
+        check_shape(rows=0 if streaming else (feeds or returns) - 1)
         last_end = max(block.rfind(b"\n"), block.rfind(b"\r"))
         unended = unended + len(block) if last_end < 0 else len(block) - last_end
         check_line(unended)

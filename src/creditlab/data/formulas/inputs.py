@@ -17,6 +17,7 @@ from ..schema.dates import are_compact_dates, day_or_month_first, is_date
 from ..schema.decimals import decimal_marks
 from ..schema.kinds import infer_kind
 from ..schema.learn_columns import number_column
+from .trees import Type
 
 _IN_DIGITS = (
     *(ISO, "YYYY-MM", "MM-YYYY", "YYYYMMDD", "YYYYMM", "MMYYYY"),
@@ -60,6 +61,11 @@ def with_examples(source: FormulaInput, cells: pd.Series) -> FormulaInput:
     return replace(source, examples=[iso_text(value) if source.date_format else value for value in picked])
 
 
+def as_type(empty: FormulaInput, assumed: Type) -> FormulaInput:
+    """Return the reader of a column without values, as the type that its formula needs."""
+    return replace(empty, nominal=assumed != "number", date_format=DateFormat() if assumed == "date" else None)
+
+
 def _holds_dates(stats: ColumnStats, mark: str | None) -> bool:
     if mark and stats.is_number.any():
         return bool(are_compact_dates(stats.numbers).mean() >= MOSTLY)
@@ -68,6 +74,8 @@ def _holds_dates(stats: ColumnStats, mark: str | None) -> bool:
 
 def _learn_format(stats: ColumnStats, day_first: bool | None) -> DateFormat:
     """Return the format that reads the most rows. Refuse if the day and the month could be in either order."""
+    if not np.isnan([DateFormat().read(value) for value in stats.sample]).any():
+        return DateFormat()
     texts = [str(value).lower() for value in stats.sample]
     if any(re.search(r"\dq[1-4]|[- ]q[1-4]", text) for text in texts):
         formats = [DateFormat(pattern, "quarters") for pattern in ("YYYY-MM", "YYYYMM")]

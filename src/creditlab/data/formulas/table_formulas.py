@@ -8,14 +8,13 @@ import pandas as pd
 from ...config import DataConfig
 from ...errors import UserError, unknown
 from ...scoring.columns import find_column
-from ...scoring.dates import DateFormat
 from ...scoring.derived import DerivedColumn, FormulaInput
 from ...scoring.formulas import Tree, columns_in, nodes
 from ...scoring.values import level_key
 from ..schema.column_stats import ColumnStats
 from ..schema.learn_columns import learn_marks, summarise_columns
 from ..schema.roles import columns_with_roles
-from .inputs import learn_input, with_examples
+from .inputs import as_type, learn_input, with_examples
 from .trees import Type, Typed, build_tree
 
 _NEVER_AN_INPUT = {
@@ -104,11 +103,6 @@ class TableFormulas:
             source = learn_input(stats, mark, self._data, self._labels.get(name))
             self._inputs[name] = source if stats.filled else as_type(source, assumed)
         return Typed(["column", name], self._inputs[name].value_type, self._inputs[name].decimal)
-
-
-def as_type(empty: FormulaInput, assumed: Type) -> FormulaInput:
-    """Return the reader of a column without values, as the type that its formula needs."""
-    return replace(empty, nominal=assumed != "number", date_format=DateFormat() if assumed == "date" else None)
 
 
 def _compared_texts(tree: Tree) -> list[str]:

@@ -1,7 +1,7 @@
 """From a formula's text to the tree that NumPy evaluates and SQL is written from, with every type checked."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Literal, NamedTuple
 
 from sqlglot import exp
@@ -47,14 +47,23 @@ class Typed(NamedTuple):
 Lookup = Callable[[str, Type], Typed]  # from a name, and the type to assume if it has none, to a column or a formula
 
 
-def build_tree(where: str, text: str, lookup: Lookup, wanted: Type = "any", *, summarises: bool = False) -> Typed:
+def build_tree(
+    where: str,
+    text: str,
+    lookup: Lookup,
+    wanted: Type = "any",
+    *,
+    summarises: bool = False,
+    unsummarised: Collection[str] = (),
+) -> Typed:
     """Return a formula's tree, or raise a `UserError` that starts with `where`.
 
-    With `summarises`, the formula describes several rows, and so names columns only within `SUMMARIES`.
+    With `summarises`, the formula describes several rows, and so names columns only within `SUMMARIES`. The
+    columns of `unsummarised` are the same in all those rows, and may stand anywhere.
     """
     try:
         node = parse(text, (*FUNCTIONS, *SUMMARIES) if summarises else FUNCTIONS)
-        typed = _Builder(lookup, needs_summary=summarises).typed(node, wanted)
+        typed = _Builder(lookup, summarises, unsummarised).typed(node, wanted)
         if sum(1 for _ in nodes(typed.tree)) > _MOST_NODES:
             raise FormulaError(f"It has over {_MOST_NODES:,} parts, which is the limit. Simplify it.")
     except (FormulaError, UserError) as error:
@@ -72,9 +81,10 @@ def names_in(text: str) -> list[str]:
 
 
 class _Builder:
-    def __init__(self, lookup: Lookup, needs_summary: bool = False) -> None:
+    def __init__(self, lookup: Lookup, needs_summary: bool = False, unsummarised: Collection[str] = ()) -> None:
         self._lookup = lookup
         self._needs_summary = needs_summary
+        self._unsummarised = unsummarised
 
     def typed(self, node: exp.Expr, wanted: Type = "any") -> Typed:
         """Build a tree of the wanted type. If any type will do, one that nothing decides is a number."""
@@ -135,9 +145,10 @@ class _Builder:
         )
 
     def _column(self, name: str, wanted: Type) -> Typed:
-        if self._needs_summary:
+        column = self._lookup(name, "number" if wanted == "condition" else wanted)
+        if self._needs_summary and column.tree[1] not in self._unsummarised:
             raise FormulaError(f"'{name}' has a value in each earlier row. Summarise it, as in avg(...) or last(...).")
-        return self._lookup(name, "number" if wanted == "condition" else wanted)
+        return column
 
     def _alike(self, parts: Sequence[exp.Expr], wanted: Type = "any") -> list[Typed]:
         """Build trees of one type. A constant takes the type of the others, as '2024-01-31' does beside a date."""

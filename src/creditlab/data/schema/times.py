@@ -16,6 +16,7 @@ from .learn_columns import Marks, Summaries
 
 _DAY = 86_400
 _SECONDS = {"d": _DAY, "w": 7 * _DAY, "m": 365.25 / 12 * _DAY, "q": 365.25 / 4 * _DAY, "y": 365.25 * _DAY}
+_MONTHS = {"m": 1, "q": 3, "y": 12}
 _GAP = re.compile(r"(\d+(?:\.\d+)?)\s*(d(?:ays?)?|w(?:eeks?)?|m(?:onths?)?|q(?:uarters?)?|y(?:ears?)?)?", re.IGNORECASE)
 
 
@@ -26,6 +27,37 @@ class Times:
     values: np.ndarray  # (rows,) numbers that put the rows in order; seconds, for dates
     gap: float  # in the same unit
     are_dates: bool = False
+
+
+@dataclass(frozen=True)
+class Duration:
+    """Whole calendar months, or else days."""
+
+    months: int = 0
+    days: int = 0
+
+    @property
+    def setting(self) -> str:
+        """The duration as `data.time_gap` takes it."""
+        return f"{self.months}months" if self.months else f"{self.days}days"
+
+    def __str__(self) -> str:
+        return counted(self.months, "month") if self.months else counted(self.days, "day")
+
+
+def read_duration(text: str) -> Duration | None:
+    """Read a period such as 12months or 90days. Return None unless it has a unit, and is 1 day to 100 years long."""
+    found = _GAP.fullmatch(text.strip())
+    if not found or not found[2] or not found[1].isdigit():
+        return None
+    count, unit = int(found[1]), found[2][0].lower()
+    if not 0 < count * _SECONDS[unit] <= 100 * _SECONDS["y"]:
+        return None
+    return (
+        Duration(months=count * _MONTHS[unit])
+        if unit in _MONTHS
+        else Duration(days=count * int(_SECONDS[unit] // _DAY))
+    )
 
 
 def read_times(frame: pd.DataFrame, data: DataConfig, summaries: Summaries, marks: Marks) -> Times:

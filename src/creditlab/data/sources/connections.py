@@ -9,7 +9,7 @@ from typing import Any
 from ...errors import CreditlabError, UserError
 from .credentials import redact
 
-_EXTRAS = {"postgresql": "postgres", "mysql": "mysql", "mariadb": "mysql", "duckdb": "duckdb"}  # by backend
+_EXTRAS = {"postgresql": "postgres", "mysql": "mysql", "mariadb": "mysql"}  # by backend
 
 
 class QueryStopped(CreditlabError):

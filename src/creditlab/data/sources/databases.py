@@ -39,8 +39,9 @@ def read_query(url: str | None, query: str, request: Request) -> Iterator[pd.Dat
             pickle.dump(chunk, spool)
             pieces += 1
             rows += len(chunk)
-            check_shape(rows=rows)
-            check_bytes(spool.tell())
+            if not request.streaming:
+                check_shape(rows=rows)
+                check_bytes(spool.tell())
         spool.seek(0)
         for _ in range(pieces):
             yield pickle.load(spool)

@@ -1,6 +1,7 @@
 """Reading a built-in data set, a file or a query into one frame of raw cells."""
 
 import re
+from collections.abc import Generator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,13 +40,19 @@ def _read(data: DataConfig, request: Request) -> pd.DataFrame:
         raise UserError(f"A query cannot be used with data={data.builtin}. Add data=sql to read from a database.")
     if data.builtin:
         return load_builtin(data.builtin)
+    return joined(source_chunks(data, request))
+
+
+def source_chunks(data: DataConfig, request: Request) -> Generator[pd.DataFrame, None, None]:
+    """Yield the file or the query that `data` names, in one or more chunks."""
     if data.path and data.query:
         raise UserError("Give data.path or data.query, not both.")
-    if data.query:
-        return joined(read_query(data.url, data.query, request))
-    if not data.path:
+    if not data.path and not data.query:
         raise UserError("data=file needs data.path=FILE, and data=sql needs data.url=URL and data.query=SQL.")
-    return joined(read_chunks(Path(data.path).expanduser(), request))
+    if data.query:
+        yield from read_query(data.url, data.query, request)
+    else:
+        yield from read_chunks(Path(str(data.path)).expanduser(), request)
 
 
 def source_name(data: DataConfig) -> str:

@@ -118,6 +118,10 @@ class FormulaWriter(ABC):
                 return self.named("length", double(exp.Length(this=self._once(operands[0], is_text=True))))
         raise ValueError(f"SQL has no {operation}")
 
+    def key_of(self, text: Expression) -> Expression:
+        """Return a text that is neither a column nor a constant in the form of `column_key`."""
+        return exp.Lower(this=text)
+
     def blank(self, value_type: str) -> Expression:
         return exp.Null() if value_type == "text" else double(exp.Null())
 
@@ -174,7 +178,7 @@ class FormulaWriter(ABC):
                 return self._choice(tree, self._key)
             case "blank":
                 return exp.Null()
-        return exp.Lower(this=self.value(tree))
+        return self.key_of(self.value(tree))
 
     def _choice(self, tree: Tree, write: Callable[[Tree], Expression]) -> Expression:
         operation, *operands, last = tree

@@ -3,17 +3,21 @@
 import hashlib
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...config import DataConfig
-from ..store.client import Store, open_store
 from ..store.location import database_file, tracking_uri
-from ..store.mlflow_api import MlflowException
+
+if TYPE_CHECKING:
+    from ..store.client import Store
 
 _PREFIX = "creditlab.data_file."
 
 
-def record_data_files(store: Store, experiment: str, data: DataConfig) -> None:
+def record_data_files(store: "Store", experiment: str, data: DataConfig) -> None:
     """Note a search's files. The paths of those beside a local store are relative, since they move with it."""
+    from ..store.mlflow_api import MlflowException
+
     known = store.client.get_experiment(experiment).tags
     for given in filter(None, (data.path, data.test)):
         path = Path(given).expanduser().resolve()
@@ -31,6 +35,8 @@ def searched_files() -> list[Path]:
     file = database_file(tracking_uri())
     if file and not file.exists():
         return []
+    from ..store.client import open_store  # MLflow is slow to import, and a new folder has no store yet
+
     with open_store() as store:
         paths = store.experiment_tags(_PREFIX)
     return [(file.parent if file else Path()) / path for path in paths]

@@ -10,6 +10,10 @@ def add_name(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the data's name: data.name, or the file's name without extension")
 
 
+def add_recipe(parser: ArgumentParser) -> None:
+    parser.add_argument("recipe", metavar="RECIPE", help="the YAML file that lists the tables")
+
+
 def add_rows(parser: ArgumentParser, about: str, keys: str = READING_KEYS) -> None:
     """Add the optional file of rows, and the keys that follow it."""
     parser.add_argument("rows", nargs="?", metavar="FILE", help=about)

@@ -1,0 +1,1 @@
+"""`creditlab sample`: a modelling sample from raw tables."""
