@@ -67,7 +67,8 @@ def trace_rows(
     # The recipe's bad rates are of its own outcome, without weights.
     is_alike = data.target == record.keys.get("target") and not data.weight
     earlier = [step if is_alike else step | {"bad_rate": None} for step in record.waterfall]
-    return Provenance(record.recipe, [*earlier, *steps[1 if is_alike else 0 :]])
+    earlier[-1] = earlier[-1] | {"bad_rate": steps[0]["bad_rate"]}  # those are the rows of the file
+    return Provenance(record.recipe, [*earlier, *steps[1:]])
 
 
 @dataclass

@@ -50,8 +50,8 @@ def profile_blocks(profile: Mapping[str, Any]) -> Iterator[Block]:
 
 
 def waterfall_table(steps: Sequence[Mapping[str, Any]]) -> Table:
-    """Return the steps from the file to the sample. Nothing is drawn if there are none."""
-    frame = pd.DataFrame(steps).dropna(axis="columns", how="all")
+    """Return the steps from the file to the sample. Nothing is drawn unless one follows the first."""
+    frame = pd.DataFrame(steps if len(steps) > 1 else []).dropna(axis="columns", how="all")
     kinds: dict[str, Kind] = {"left_out": "count", "rows": "count", "bad_rate": "share"}
     headings = {"left_out": "left out", "rows": "rows left", "bad_rate": "bad rate"}
     return Table(frame, "From the file to the sample", kinds, headings)

@@ -55,8 +55,7 @@ class SampleResult(Result):
             yield Answer("Keys for its rows", " ".join(settings))
             return
         counts = self._counts
-        if len(counts.waterfall) > 1:
-            yield waterfall_table(list(map(asdict, counts.waterfall)))
+        yield waterfall_table(list(map(asdict, counts.waterfall)))
         yield from map(Text, counts.notes)
         yield from (Text(warning, "warning") for warning in counts.warnings)
         size = f"{counted(counts.rows, 'row')} and {counted(len(self.columns), 'column')}"

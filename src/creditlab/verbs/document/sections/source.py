@@ -38,7 +38,7 @@ def source_blocks(data: DocumentData) -> Iterator[Block]:
     yield Heading("Exclusions, and how the file was read")
     earlier = "Only the author can say what was excluded before the data reached creditlab."
     yield waterfall_table(profile["waterfall"])
-    nothing = [] if profile["waterfall"] else ["creditlab excluded no rows."]
+    nothing = [] if len(profile["waterfall"]) > 1 else ["creditlab excluded no rows."]
     yield Bullets([*(profile["notes"] or nothing), earlier])
     if profile["recipe"]:
         yield Heading("The recipe that built the sample")
