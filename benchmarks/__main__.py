@@ -9,6 +9,7 @@ MEASUREMENTS = {
     "agreement": "the study's chosen settings over ten seeds, against R",
     "rivals": "the leader of model=all against AutoGluon: test AUC, CPU time, and the gates' verdict",
     "averaging": "what more seeds, fold models or a wider space would add to boosting, by cross-validation",
+    "history": "what a recipe's summaries of earlier loans add on the Zindi files",
     "honesty": "the corrected figure and the gates on pure noise",
     "ranks": "false alarms of the tests of mean ranks, on data sets and on seeds of one table",
     "safeguards": "gates and monitoring on simulated books, with and without planted faults",

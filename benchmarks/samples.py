@@ -64,7 +64,8 @@ COPY (
     FROM applications JOIN 'performance.{form}' USING (loan_id) GROUP BY ALL
   )
   SELECT a.* EXCLUDE (window_end), earlier_loans, mean_days_late,
-    CASE WHEN window_end > (SELECT MAX(last_row) FROM outcomes) THEN NULL WHEN is_bad THEN 'bad' ELSE 'good' END AS outcome
+    CASE WHEN window_end > (SELECT MAX(last_row) FROM outcomes) THEN NULL
+      WHEN is_bad THEN 'bad' ELSE 'good' END AS outcome
   FROM applications a JOIN history USING (loan_id) JOIN outcomes USING (loan_id)
   WHERE is_bad OR is_closed OR last_row >= window_end ORDER BY applied, loan_id
 ) TO 'by_hand.parquet'

@@ -164,6 +164,8 @@ def test_the_docs_own_classifier_and_study(folder):
 def test_the_tutorial_and_the_guides_that_follow_it_show_what_their_commands_print(tmp_path):
     folder = reader(tmp_path)
     ran = [one for name in WALKS["tutorial"] for one in run_page((ROOT / name).read_text("utf-8"), folder)]
-    assert {"example", "bins", "promote", "export", "document", "monitor"} <= {one.command.split()[1] for one in ran}
+    assert {"example", "sample", "bins", "promote", "export", "document", "monitor"} <= {
+        one.command.split()[1] for one in ran
+    }
     outdated = ["\n".join([f"$ {one.command}", *renewed(one)]) for one in ran if not is_true(one)]
     assert not outdated, "`make manual` updates the pages. These now print:\n\n" + "\n\n".join(outdated)

@@ -17,7 +17,7 @@ from models_in_memory import RIDGE, model_of
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", EXPORTED_MODELS)
-def test_jpmml_gives_the_answers_of_predict(name, java, tmp_path):
+def test_jpmml_gives_the_answers_of_predict(name, java, tmp_path):  # noqa: F811
     table, expected = table_and_answers(name)
     actual = in_jpmml(description_of(name), table, java, tmp_path)
     assert "errors" not in actual, actual["errors"].dropna().iloc[0]
@@ -25,7 +25,7 @@ def test_jpmml_gives_the_answers_of_predict(name, java, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_word_for_missing_is_missing_and_a_dressed_number_is_never_blanked(java, tmp_path):
+def test_a_word_for_missing_is_missing_and_a_dressed_number_is_never_blanked(java, tmp_path):  # noqa: F811
     rows = loans()
     rows["income"] = rows["income"].astype(object).mask(rows.index % 9 == 0, "No hit")
     model, _ = model_of(rows, *RIDGE)
@@ -35,7 +35,7 @@ def test_a_word_for_missing_is_missing_and_a_dressed_number_is_never_blanked(jav
 
 
 @pytest.mark.slow
-def test_a_column_may_have_over_a_thousand_categories(java, tmp_path):
+def test_a_column_may_have_over_a_thousand_categories(java, tmp_path):  # noqa: F811
     rng = np.random.default_rng(0)
     branch = np.arange(11_000) % 1_100
     rows = pd.DataFrame({"branch": branch, "default": rng.random(len(branch)) < np.where(branch % 2, 0.1, 0.6)})

@@ -71,3 +71,4 @@ def test_the_document_has_the_recipe_and_new_decisions_are_scored(folder):
     folder.call("document", "book", "-o", "document.html")
     page = (folder.path / "document.html").read_text("utf-8")
     assert "known_at: closed" in page and "vanished without closing" in page
+    assert "No notes say when a loan counts" not in page

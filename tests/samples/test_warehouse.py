@@ -72,7 +72,8 @@ def test_random_formulas_give_what_numpy_does(tmp_path, dialect, server, seed, r
     rows = awkward_rows(80)
     formulas = {f"f{j}": text for j, text in enumerate(random_formulas(20, seed))}
     features = "".join(f"\n      {name}: last({text})" for name, text in formulas.items())
-    recipe = f"table: a.csv\nid: n\nas_of: at\nhistory:\n  - table: h.csv\n    key: n\n    known_at: seen\n    features:{features}"
+    history = f"history:\n  - table: h.csv\n    key: n\n    known_at: seen\n    features:{features}"
+    recipe = f"table: a.csv\nid: n\nas_of: at\n{history}"
     dates = {name: pd.to_datetime(rows[name]) for name in ("opened", "closed on")}
     tables = {
         "a": pd.DataFrame({"n": rows.index + 1, "at": pd.Timestamp("2030-01-01")}),

@@ -13,6 +13,7 @@ import creditlab
 from creditlab.report.policy import OLD_OUTCOMES
 from creditlab.verbs import VERBS
 from helpers import LOANS, Folder, loans
+from recipes import awkward_tables, write_recipe
 
 QUICK = {"folds": 3, "executor": "serial", "search.trials": 1, "tracking.models": "best"}
 QUICK_KEYS = " ".join(f"{key}={value}" for key, value in QUICK.items())
@@ -26,6 +27,8 @@ def monitor_and_raise():
 # The command, the same call in Python, and the exit status.
 CASES = [
     ("example book", lambda: creditlab.example("book"), 0),
+    ("vintages recipe.yaml -o page.html", lambda: creditlab.vintages("recipe.yaml", "page.html"), 0),
+    ("sample recipe.yaml -o sample.csv", lambda: creditlab.sample("recipe.yaml", "sample.csv"), 0),
     (f"check {DATA_KEYS}", lambda: creditlab.check("loans.csv", "default"), 0),
     (
         f"run {DATA_KEYS} model=tree {QUICK_KEYS}",
@@ -62,6 +65,7 @@ def original(new_folder):
     folder = new_folder()
     loans(seed=1).to_csv(folder.path / "new.csv", index=False)
     loans(seed=2).assign(home="boat").to_csv(folder.path / "drifted.csv", index=False)
+    write_recipe(folder.path, awkward_tables(60))
     for model in ("baseline", "scorecard"):
         folder.run(f"model={model}", *QUICK_KEYS.split())
     folder.call("promote", "loans")

@@ -115,7 +115,7 @@ def _has_unit(stats: ColumnStats) -> bool:
 
 
 def _checked(dataset: Dataset, formulas: dict[str, str]) -> Iterator[Proposal]:
-    """Yield the formulas that are new, that vary, and about which the checks on leaks and protected groups are silent."""
+    """Yield the formulas that are new, that vary, and in which the checks find no leak and nothing protected."""
     table, train = dataset.table, dataset.train
     named = {re.sub(r"\W+", "_", name).strip("_"): text for name, text in formulas.items()}
     new = {name: text for name, text in named.items() if find_column(name, table.frame.columns) is None}

@@ -136,7 +136,7 @@ class BuiltSample:
             yield from (f"{table.name}: {note}" for note in table.request.notes)
         for history in self._plan.histories:
             if history.months_of_a_row:
-                yield f"'{history.known_at}' names no day, so a row of {history.table.name} counts once its period is over."
+                yield f"'{history.known_at}' names no day, so a row counts only once its period is over."
         for one in unmatched:
             if one["rows"]:
                 lack = "no match in {}, so its columns are blank" if one["part"] == "join" else "no earlier row in {}"

@@ -41,10 +41,11 @@ def require_unique(
 ) -> None:
     keys = _keys(engine, table, names)
     spellings = ", ".join(f"MIN({quoted(name)})" for name in names)
-    repeated = database.rows(
-        f"SELECT COUNT(*), COUNT(*) OVER (), {spellings} FROM {table.alias} "
-        f"WHERE {' AND '.join(f'{key} IS NOT NULL' for key in keys)} GROUP BY {', '.join(keys)} HAVING COUNT(*) > 1 ORDER BY ALL DESC LIMIT 1"
-    )
+    repeated = database.rows(f"""
+        SELECT COUNT(*), COUNT(*) OVER (), {spellings} FROM {table.alias}
+        WHERE {" AND ".join(f"{key} IS NOT NULL" for key in keys)}
+        GROUP BY {", ".join(keys)} HAVING COUNT(*) > 1 ORDER BY ALL DESC LIMIT 1
+    """)
     if repeated:
         [(count, others, *values)] = repeated
         key = " and ".join(f"{name} '{value}'" for name, value in zip(names, values, strict=True))

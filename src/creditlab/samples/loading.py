@@ -145,7 +145,8 @@ def _load_plain(database: Database, table: RecipeTable) -> None:
 
 def _parquet(database: Database, table: RecipeTable, parts: list[Path]) -> str:
     files = ", ".join(literal(part.absolute()) for part in parts)
-    options = f"union_by_name = true, hive_partitioning = {Path(str(table.source.path)).is_dir()}, hive_types_autocast = false"
+    is_folder = Path(str(table.source.path)).is_dir()
+    options = f"union_by_name = true, hive_partitioning = {is_folder}, hive_types_autocast = false"
     source = f"READ_PARQUET([{files}], {options})"
     if not set(_needed(table)) <= set(database.types(source)):
         raise _NotPlain

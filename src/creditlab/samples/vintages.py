@@ -107,7 +107,7 @@ class _Counter:
                 [
                     f"{day} AS start",
                     f"MIN({period}) FILTER ({period} > {day} AND {self._is_bad}) AS first_bad",
-                    f"CASE WHEN MAX({period}) = MAX({period}) FILTER (NOT {self._is_closed}) THEN MAX({period}) END AS last_open",
+                    f"CASE WHEN NOT ARG_MAX({self._is_closed}, {period}) THEN MAX({period}) END AS last_open",
                     f"COUNT({period}) > 0 AND NOT {was_bad} AND NOT {query.starts_too_early(day)} AS is_followed",
                 ],
                 "cl_decisions d CROSS JOIN cl_span",
@@ -147,7 +147,8 @@ class _Counter:
             ),
             counts AS (
               SELECT state, days, COUNT(*) AS count,
-                CASE exit WHEN -1 THEN '{BAD}' WHEN -2 THEN '{CLOSED}' ELSE FORMAT('{{:g}}', CAST(next AS DOUBLE)) END AS next
+                CASE exit WHEN -1 THEN '{BAD}' WHEN -2 THEN '{CLOSED}'
+                  ELSE FORMAT('{{:g}}', CAST(next AS DOUBLE)) END AS next
               FROM moves WHERE NOT is_closed AND days IS NOT NULL AND state IS NOT NULL GROUP BY ALL
             ),
             usual AS (SELECT days AS usual_days FROM counts GROUP BY days ORDER BY SUM(count) DESC, days LIMIT 1)

@@ -76,7 +76,7 @@ class TableFormulas:
         return DerivedColumn(name, nominal=is_text, formula=text, tree=typed.tree, gives_text=is_text)
 
     def _with_inputs(self, columns: list[DerivedColumn]) -> list[DerivedColumn]:
-        """Give the columns their sources. All share one reader of a raw column, which knows every text named beside it."""
+        """Give the columns their sources. They share a raw column's reader, which knows every text named beside it."""
         sources = {}
         for name in dict.fromkeys(name for column in columns for name in columns_in(column.tree)):
             source = with_examples(self._inputs[name], self._frame[name])

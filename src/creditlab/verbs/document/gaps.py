@@ -81,7 +81,9 @@ def _in_development(data: DocumentData) -> Iterator[Gap]:
     if not data.notes.strip():
         why = "The author gave no notes, so the intended use is not stated."
         yield Gap(GapCode.PURPOSE, "Purpose", why, "Run creditlab document with --notes notes.md.")
-    if data.decisions and not _notes_mention_default(data):
+    profile = data.summary.profile
+    is_in_recipe = profile["target"] == "outcome" and "\noutcome:" in profile["recipe"]
+    if data.decisions and not is_in_recipe and not _notes_mention_default(data):
         why = f"No notes say when a loan counts as '{data.summary.task.labels[1]}', or within what time."
         remedy = 'Define it in the notes, in a sentence with the word "default" or the name of the target.'
         yield Gap(GapCode.DEFAULT_DEFINITION, "Definition of default", why, remedy)

@@ -23,8 +23,9 @@ class ExampleFiles(FrameResult):
         yield Table(self.table, headings={"path": "file", "about": "contents"})
         yield Answer("Written", "a synthetic loan book, which describes no real person or lender")
         yield Answer("Next", "" if is_here else f"change to the folder '{self.folder}'")
-        yield NextStep(["check", "data=loans"], "describe the data, and look for problems")
-        yield NextStep(["run", "model=all", "data=loans"], "find the best model")
+        yield NextStep(["sample", "recipe.yaml", "-o", "book.csv"], "build a sample from the raw tables")
+        yield NextStep(["check", "data=loans"], "or describe the finished table, and look for problems")
+        yield NextStep(["run", "model=all", "data=loans"], "find its best model")
 
 
 def example(folder: str | Path = ".") -> ExampleFiles:

@@ -78,7 +78,8 @@ def judge_definition(cures: pd.DataFrame, outcome: Outcome) -> Conclusion:
     if bad.empty:
         return Conclusion(first["state"], f"{found} No state matches {definition}.")
     own = bad.iloc[0]
-    rate = f"It starts at state {own['state']:g}, from which {share_text(own['cure_rate'])} are cured."
+    cured = share_text(own["cure_rate"])
+    rate = f"The recipe's definition starts at state {own['state']:g}, from which {cured} are cured."
     if own["state"] == first["state"]:
         said = f"The data supports {definition}. {found}"
     elif own["state"] > first["state"]:

@@ -32,5 +32,6 @@ def vintages(recipe: str | Path, output: str | Path | None = None) -> Vintages:
     if destination is None:
         return result
     title = f"Vintages of {read.path.name}"
-    destination.write(page_bytes(title, result.page_blocks(title), destination.path))
+    blocks = result.page_blocks(title, every_month=destination.path.suffix.lower() == ".xlsx")
+    destination.write(page_bytes(title, blocks, destination.path))
     return replace(result, path=destination.path)

@@ -62,10 +62,10 @@ class Vintages(Result):
         yield from self._answers()
         yield Answer("Written", str(self.path or ""))
 
-    def page_blocks(self, title: str) -> Iterator[Block]:
+    def page_blocks(self, title: str, every_month: bool) -> Iterator[Block]:
         yield Heading(title)
         yield from self._answers()
-        yield from self._sections(every_month=True)
+        yield from self._sections(every_month)
 
     def _answers(self) -> Iterator[Answer]:
         yield Answer("Horizon", self._horizon.text)
@@ -91,7 +91,7 @@ class Vintages(Result):
         series = [Series(str(name), own["month_on_book"], own["ever_bad"]) for name, own in curves.groupby("cohort")]
         horizon = [Reference("the recipe's horizon", x=outcome.horizon.months)] if outcome.horizon.months else []
         axes = Axis("months on book", "count"), Axis("ever bad", "share", (0, None))
-        yield Charts([Figure("Vintage curves", *axes, series, horizon, wide=True)])
+        yield Charts([Figure("Ever bad, by cohort", *axes, series, horizon, wide=True)])
         wide = curves.pivot(index=["cohort", "loans"], columns="month_on_book", values="ever_bad")
         if not every_month:
             fitting = (step for step in (1, 3, 6, 12) if wide.shape[1] // step <= _MOST_PRINTED_MONTHS)
@@ -114,13 +114,12 @@ class Vintages(Result):
     def _cure_blocks(self) -> Iterator[Block]:
         yield Text(
             f"Of the loans that reach a state, the share that are up to date again, or repaid without having been bad, "
-            f"within {self._outcome.horizon}. Only loans that the table follows for so long are counted."
+            f"within {self._outcome.horizon}. Only loans that the table follows for so long are counted. "
+            "Brackets hold 95% intervals."
         )
         rates = self.cure_rates
         cured = [Estimate(*ends) for ends in zip(rates["cure_rate"], rates["low"], rates["high"], strict=True)]
-        frame = pd.DataFrame(
-            {"state": rates["state"].map("{:g}".format), "loans": rates["loans"], "cured [95% interval]": cured}
-        )
+        frame = pd.DataFrame({"state": rates["state"].map("{:g}".format), "loans": rates["loans"], "cured": cured})
         yield _shares_table(frame, "loans")
 
 

@@ -12,6 +12,7 @@ from ....errors import listing
 from ....models.scorecard.card import card_columns
 from ....report.model.data import correlation_blocks
 from ....report.row_names import importance_note
+from ....scoring.columns import raw_names
 from ..data import DocumentData
 
 _MOST_NAMED = 8
@@ -66,6 +67,8 @@ def column_reasons(data: DocumentData) -> pd.DataFrame:
             why = on_the_card.get(name) or _search_reason(data, name, name in used)
         else:
             why = _ROLES.get(column["kind"]) or column["left_out_because"]
+        if fed := [f"'{one.name}'" for one in data.model.derived if name in raw_names([one])]:
+            why = f"{why}; it feeds {listing(fed)}"
         rows.append(
             {
                 "column": name,
