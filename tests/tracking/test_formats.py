@@ -100,6 +100,8 @@ def test_each_file_has_the_keys_of_format_2(released, today, name):
             ".baseline.nested",
             ".benchmarks.performance.nested",
         }
+    if name in ("summary.json", "profile.json"):  # added by format 3
+        theirs |= {f"{'.profile' * (name == 'summary.json')}.{key}" for key in ("exclusions", "recipe", "waterfall")}
     if name == "trial_scores.npz":
         theirs |= {".later_repeats", ".outer"}  # added by format 3
     assert ours == theirs
