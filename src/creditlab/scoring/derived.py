@@ -78,8 +78,10 @@ class DerivedColumn(Column):
 
 def column_from_dict(plain: dict[str, Any]) -> Column:
     """Return a model's column, raw or derived, from its stored fields."""
-    if "formula" not in plain:
-        return Column(**plain)
+    return derived_from_dict(plain) if "formula" in plain else Column(**plain)
+
+
+def derived_from_dict(plain: dict[str, Any]) -> DerivedColumn:
     sources = [
         FormulaInput(**one | {"date_format": one["date_format"] and DateFormat(**one["date_format"])})
         for one in plain["sources"]

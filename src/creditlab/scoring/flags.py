@@ -54,10 +54,21 @@ def cell_flags(coded: np.ndarray, failed: np.ndarray, column: Column, seen: Trai
 
 @dataclass(frozen=True)
 class ParsedInput:
-    """Rows as a model reads them. Both arrays are (rows, all its columns); an unused column is NaN and unflagged."""
+    """Rows as a model reads them. `coded` and `flags` are (rows, all columns); an unused one is NaN and unflagged."""
 
     coded: np.ndarray  # numbers and category codes, NaN where missing
     flags: np.ndarray  # each cell's `Flag`
+    caught: np.ndarray  # (rows, rules) whether each of the policy's rules holds
+    unreadable_by_rule: np.ndarray  # (rows, rules) whether one of its inputs could not be read
+
+    @property
+    def is_flagged(self) -> np.ndarray:
+        return np.asarray(self.flags.any(axis=1) | self.unreadable_by_rule.any(axis=1))
+
+    def doubtful(self, used: list[int]) -> np.ndarray:
+        """Return the mask of the rows that a model should not approve alone. A new category is no such case."""
+        is_odd = (self.flags > Flag.UNSEEN_LEVEL).any(axis=1) | self.unreadable_by_rule.any(axis=1)
+        return np.asarray(is_odd | np.isnan(self.coded).all(axis=1) if len(used) > 1 else is_odd)
 
     def count(self, flag: Flag) -> np.ndarray:
         """Return the number of cells in each column that have this flag."""

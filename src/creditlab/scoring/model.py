@@ -12,7 +12,7 @@ import pandas as pd
 
 from . import scorers
 from .card_lookup import CardLookup
-from .columns import BadInput, Column, raw_names, read_columns
+from .columns import BadInput, Column, find_column, raw_names, read_columns
 from .contributions import contribution_columns
 from .derived import DerivedColumn, FormulaInput, column_from_dict
 from .flags import Flag, ParsedInput, TrainingRange, cell_flags
@@ -58,7 +58,7 @@ class StoredModel:
     @cached_property
     def inputs(self) -> list[Column]:
         """Return the raw columns that new rows must have, each once."""
-        names = set(raw_names(self.columns[j] for j in self.used))
+        names = set(raw_names([*(self.columns[j] for j in self.used), *self.policy.decisions.conditions]))
         return [column for column in self.known_inputs if column.name in names]
 
     @property
@@ -68,9 +68,9 @@ class StoredModel:
 
     @cached_property
     def known_inputs(self) -> list[Column]:
-        """Return every raw column that the search could use, each once. A feature stands for a formula's input too."""
+        """Return each raw column that the search could use or a rule uses. A feature's reader comes first."""
         by_name: dict[str, Column] = {}
-        for column in self.columns:
+        for column in (*self.columns, *self.policy.decisions.conditions):
             for raw in () if column.words_of else column.raw_columns:
                 if raw is column or raw.name not in by_name:
                     by_name[raw.name] = raw
@@ -135,17 +135,37 @@ class StoredModel:
 
         Unused columns are not needed, and are NaN.
         """
-        return self.inspect(rows).coded
+        return self._read_features(rows)[0]
 
     def inspect(self, rows: pd.DataFrame) -> ParsedInput:
-        """Read `rows` as `read` does, with a flag for each cell."""
+        """Read `rows` as `read` does, with a flag for each cell and with what each of the policy's rules catches."""
+        holds, unreadable = read_columns(self.policy.decisions.conditions, rows)
+        return ParsedInput(*self._read_features(rows), holds == 1, unreadable)
+
+    def _read_features(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         coded = np.full((len(rows), len(self.columns)), np.nan, order="F")
         flags = np.zeros(coded.shape, dtype=np.int8, order="F")
         coded[:, self.used], unreadable = read_columns([self.columns[j] for j in self.used], rows)
         for j, failed in zip(self.used, unreadable.T, strict=True):
             seen = self.seen[j] if self.seen else None
             flags[:, j] = cell_flags(coded[:, j], failed, self.columns[j], seen)
-        return ParsedInput(coded, flags)
+        return coded, flags
+
+    def with_rule_columns(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Return stored rows with a blank column for each that only a rule reads, and that the search did not keep."""
+        names = raw_names(self.policy.decisions.conditions)
+        return rows.assign(**{name: None for name in names if find_column(name, rows.columns) is None})
+
+    @property
+    def gives_decisions(self) -> bool:
+        """Whether the model gives the probability of a bad outcome, so that it approves, declines and refers."""
+        return self.output["task"] == "binary" and not self.output.get("positive_is_good")
+
+    def decide(self, read: ParsedInput, probability: np.ndarray) -> np.ndarray:
+        """Return the final decision on rows that `inspect` has read, and that have these PDs."""
+        assert self.output["task"] == "binary"
+        doubtful = read.doubtful(self.used)
+        return self.policy.decisions.decide(self.output["threshold"], probability, read.caught, doubtful)
 
     def predict(
         self,
@@ -169,7 +189,7 @@ class StoredModel:
 
         Returns:
             A data frame with the index of `rows`. For two classes it has `probability` and `prediction`, with
-            `points` for a scorecard and `grade` if the policy has grades.
+            `points` for a scorecard and `grade` if the policy has grades. A model of default also has `decision`.
 
         Raises:
             BadInput: A column is missing, or an option does not suit the model. This is a `ValueError`.
@@ -207,17 +227,14 @@ class StoredModel:
         """
         if not isinstance(record, Mapping):
             raise BadInput("score takes one dictionary of column names and values. For a data frame, use predict.")
-        values, flagged = self._record_reader.read(record)
-        read = ParsedInput(np.array([values]), np.array([flagged], dtype=np.int8))
+        read = self._record_reader.read(record)
         if self._card is None or explain or len(times):
             columns = self._columns(read, reasons=reasons, explain=explain, times=times)
         else:
-            columns = self._columns_from_card(self._card, values, reasons)
-        if contributions:
-            columns |= self._contribution_columns(read.coded)
-        scored = {name: cells.item() for name, cells in columns.items()}
+            columns = self._columns_from_card(self._card, read.coded[0].tolist(), reasons)
+        scored = {name: cells.item() for name, cells in self._completed(columns, read, reasons, contributions).items()}
         if flags:
-            scored["flags"] = self.flag_texts(read).item() if any(flagged) else ""
+            scored["flags"] = self.flag_texts(read).item() if read.is_flagged[0] else ""
         return scored
 
     def score_read(
@@ -232,11 +249,21 @@ class StoredModel:
     ) -> pd.DataFrame:
         """Score rows that `inspect` has read. The options are those of `predict`."""
         columns = self._columns(read, reasons=reasons, explain=explain, times=times)
-        if contributions:
-            columns |= self._contribution_columns(read.coded)
+        columns = self._completed(columns, read, reasons, contributions)
         if flags:
             columns["flags"] = self.flag_texts(read)
         return pd.DataFrame(columns)
+
+    def _completed(self, columns: Columns, read: ParsedInput, reasons: int, contributions: bool) -> Columns:
+        """Add the rules' reasons, any contributions and the final decision to the model's own outputs."""
+        if reasons and self.policy.decisions.rules:
+            own = {name: columns.pop(name) for name in list(columns) if name.startswith("reason_")}
+            columns |= self.policy.decisions.with_rule_first(own, read.caught)
+        if contributions:
+            columns |= self._contribution_columns(read.coded)
+        if self.gives_decisions:
+            columns["decision"] = self.decide(read, columns["probability"])
+        return columns
 
     def _columns(self, read: ParsedInput, *, reasons: int, explain: bool, times: Sequence[float]) -> Columns:
         if len(times):
@@ -253,7 +280,7 @@ class StoredModel:
 
     @cached_property
     def _record_reader(self) -> RecordReader:
-        return RecordReader(self.columns, self.seen, self.used)
+        return RecordReader(self.columns, self.seen, self.used, self.policy.decisions.conditions)
 
     @cached_property
     def _card(self) -> CardLookup | None:
@@ -285,7 +312,9 @@ class StoredModel:
             notes = np.array([f"; {self.columns[j].name}: {flag.words}" for flag in Flag], dtype=object)
             flagged = np.flatnonzero(read.flags[:, j])
             texts[flagged] += notes[read.flags[flagged, j]]
-        flagged = np.flatnonzero(read.flags.any(axis=1))
+        for condition, failed in zip(self.policy.decisions.conditions, read.unreadable_by_rule.T, strict=True):
+            texts[failed] += f"; {condition.name}: {Flag.UNREADABLE.words}"
+        flagged = np.flatnonzero(read.is_flagged)
         texts[flagged] = [text.removeprefix("; ") for text in texts[flagged]]
         return texts
 

@@ -10,10 +10,11 @@ from scipy.special import expit, logit
 
 from .boundaries import highest_in_grade
 from .columns import BadInput
+from .decisions import DecisionRules
 from .outputs import BinaryOutput, Columns, decided, log_odds
 from .values import name_key
 
-POLICY_FORMAT = 2
+POLICY_FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class ReasonText:
 
 @dataclass(frozen=True)
 class Policy:
-    """The points scale, recalibration, grades and reason texts of a version.
+    """The points scale, recalibration, grades, reason texts and decision rules of a version.
 
     The cut-off probability belongs here too, but stays in the model's output, where every format has it.
     """
@@ -67,6 +68,7 @@ class Policy:
     grades: list[Grade] = field(default_factory=list)  # safest first; the last reaches 1
     reason_texts: list[ReasonText] = field(default_factory=list)
     approval_rate: float | None = None  # if the cut-off was set as an approval rate; scoring does not use it
+    decisions: DecisionRules = field(default_factory=DecisionRules)
 
     def to_dict(self) -> dict[str, Any]:
         return {"format_version": POLICY_FORMAT, **asdict(self)}
@@ -81,6 +83,7 @@ class Policy:
             grades=[Grade(**grade) for grade in plain["grades"]],
             reason_texts=[ReasonText(**text) for text in plain["reason_texts"]],
             approval_rate=plain.get("approval_rate"),
+            decisions=DecisionRules.from_dict(plain["decisions"]) if "decisions" in plain else DecisionRules(),
         )
 
     def apply(self, output: BinaryOutput, scores: np.ndarray, columns: Columns) -> Columns:

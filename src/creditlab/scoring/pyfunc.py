@@ -33,7 +33,7 @@ class Pyfunc:
             raise MlflowException.invalid_parameter_value(str(error)) from None
 
     def _refuse_flagged(self, read: ParsedInput) -> None:
-        flagged = np.flatnonzero(read.flags.any(axis=1))
+        flagged = np.flatnonzero(read.is_flagged)
         if len(flagged):
             first = self.model.flag_texts(read)[flagged[0]]
             raise BadInput(f"{len(flagged)} rows are flagged; the first is row {flagged[0] + 1}, with {first}.")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from .columns import Column, raw_names
 from .derived import DerivedColumn, FormulaInput
-from .flags import Flag, TrainingRange, cell_flags
+from .flags import Flag, ParsedInput, TrainingRange, cell_flags
 from .formulas import evaluate
 from .records import matching_keys, unwrapped
 from .values import is_percent, read_number
@@ -92,9 +92,16 @@ def _is_small(value: Any) -> bool:
 class RecordReader:
     """Reads one record as `StoredModel.inspect` reads a data frame."""
 
-    def __init__(self, columns: Sequence[Column], seen: Sequence[TrainingRange], used: Sequence[int]) -> None:
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        seen: Sequence[TrainingRange],
+        used: Sequence[int],
+        conditions: Sequence[DerivedColumn],
+    ) -> None:
         self._width = len(columns)
-        self._names = dict.fromkeys(raw_names(columns[j] for j in used))
+        self._names = dict.fromkeys(raw_names([*(columns[j] for j in used), *conditions]))
+        self._rules = [DerivedReader(condition, None) for condition in conditions]
         self._cells: list[tuple[int, str, CellReader]] = []
         self._derived: list[tuple[int, DerivedReader]] = []
         for j in used:
@@ -104,8 +111,8 @@ class RecordReader:
             else:
                 self._cells.append((j, column.input_name, CellReader(column, trained)))
 
-    def read(self, record: Mapping[str, Any]) -> tuple[list[float], list[int]]:
-        """Return the value and the `Flag` of each of the model's columns. An unused one is NaN and unflagged."""
+    def read(self, record: Mapping[str, Any]) -> ParsedInput:
+        """Return the record as one row."""
         if not self._names.keys() <= record.keys():
             keys = matching_keys(list(record), list(self._names), "Record 1")
             record = {name: record[key] for name, key in zip(self._names, keys, strict=True)}
@@ -115,4 +122,6 @@ class RecordReader:
             values[j], flags[j] = reader.read(record[name])
         for j, derived in self._derived:
             values[j], flags[j] = derived.read(record)
-        return values, flags
+        rules = np.array([rule.read(record) for rule in self._rules]).reshape(1, len(self._rules), 2)
+        caught, unreadable = rules[..., 0] == 1, rules[..., 1] == Flag.UNREADABLE
+        return ParsedInput(np.array([values]), np.array([flags], dtype=np.int8), caught, unreadable)

@@ -74,6 +74,11 @@ def protected_attribute(dataset: Dataset) -> Iterator[Finding]:
             yield Finding(WARNING if attribute in _SOMETIMES_ALLOWED else SEVERE, column.name, message)
 
 
+def is_never_allowed(name: str) -> bool:
+    """Return whether a column's name suggests an attribute on which no lending decision may depend."""
+    return any(attribute not in _SOMETIMES_ALLOWED for attribute in _by_name(name))
+
+
 def _in_formula(column: DerivedColumn) -> Iterator[Finding]:
     """Find a formula that brings back a protected attribute, which may have been dropped as a feature."""
     found = [

@@ -1,7 +1,7 @@
 """Learning how formulas read a raw column: as numbers, as dates in one format, or as text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,8 @@ from ...config import DataConfig
 from ...errors import UserError
 from ...scoring.dates import ISO, DateFormat, iso_text
 from ...scoring.derived import FormulaInput
-from ...scoring.formulas import DIGITS
+from ...scoring.formulas import DIGITS, Tree, columns_in, nodes
+from ...scoring.values import level_key
 from ..schema.column_stats import COMMON, MOSTLY, ColumnStats
 from ..schema.dates import are_compact_dates, day_or_month_first, is_date
 from ..schema.decimals import decimal_marks
@@ -59,6 +60,20 @@ def with_examples(source: FormulaInput, cells: pd.Series) -> FormulaInput:
         return replace(source, examples=common or ["text 1"])
     picked = dict.fromkeys(np.quantile(values, _QUANTILES, method="lower").tolist() if len(values) else ())
     return replace(source, examples=[iso_text(value) if source.date_format else value for value in picked])
+
+
+def with_compared_texts(source: FormulaInput, trees: Sequence[Tree], cells: Iterable[object]) -> FormulaInput:
+    """Return a text column's reader with the texts that formulas compare beside it, and their spellings in `cells`."""
+    own = [node for tree in trees if source.name in columns_in(tree) for node in nodes(tree)]
+    comparisons = [node for node in own if node[0] in ("text_in", "same_text")]
+    named = {level_key(leaf[1]) for node in comparisons for leaf in nodes(node) if leaf[0] == "text"} - {
+        *source.missing
+    }
+    if source.value_type != "text":
+        return source
+    return replace(
+        source, levels=sorted(named), spellings=sorted({str(one) for one in cells if level_key(one) in named})
+    )
 
 
 def as_type(empty: FormulaInput, assumed: Type) -> FormulaInput:

@@ -9,12 +9,11 @@ from ...config import DataConfig
 from ...errors import UserError, unknown
 from ...scoring.columns import find_column
 from ...scoring.derived import DerivedColumn, FormulaInput
-from ...scoring.formulas import Tree, columns_in, nodes
-from ...scoring.values import level_key
+from ...scoring.formulas import columns_in
 from ..schema.column_stats import ColumnStats
 from ..schema.learn_columns import learn_marks, summarise_columns
 from ..schema.roles import columns_with_roles
-from .inputs import as_type, learn_input, with_examples
+from .inputs import as_type, learn_input, with_compared_texts, with_examples
 from .trees import Type, Typed, build_tree
 
 _NEVER_AN_INPUT = {
@@ -61,13 +60,9 @@ class TableFormulas:
             columns.append(self._column(where, name, text, typed))
         return self._with_inputs(columns)
 
-    def conditions(self, formulas: Mapping[str, str]) -> list[DerivedColumn]:
-        """Return a column of 1, 0 and blanks for each condition."""
-        columns = []
-        for label, text in formulas.items():
-            where = f"data.exclude.{label}"
-            columns.append(self._column(where, label, text, build_tree(where, text, self._lookup, "condition")))
-        return self._with_inputs(columns)
+    def condition(self, key: str, text: str) -> DerivedColumn:
+        """Return a column of 1, 0 and blanks, named by the key that gave it."""
+        return self._with_inputs([self._column(key, key, text, build_tree(key, text, self._lookup, "condition"))])[0]
 
     def _column(self, where: str, name: str, text: str, typed: Typed) -> DerivedColumn:
         if not columns_in(typed.tree):
@@ -80,12 +75,7 @@ class TableFormulas:
         sources = {}
         for name in dict.fromkeys(name for column in columns for name in columns_in(column.tree)):
             source = with_examples(self._inputs[name], self._frame[name])
-            trees = [column.tree for column in columns if name in columns_in(column.tree)]
-            named = {level_key(text) for tree in trees for text in _compared_texts(tree)} - set(source.missing)
-            if source.value_type == "text" and named:
-                spellings = [str(cell) for cell in self._stats[name].sample if level_key(cell) in named]
-                source = replace(source, levels=sorted(named), spellings=sorted(spellings))
-            sources[name] = source
+            sources[name] = with_compared_texts(source, [one.tree for one in columns], self._stats[name].sample)
         return [replace(column, sources=[sources[name] for name in columns_in(column.tree)]) for column in columns]
 
     def _lookup(self, given: str, assumed: Type) -> Typed:
@@ -103,8 +93,3 @@ class TableFormulas:
             source = learn_input(stats, mark, self._data, self._labels.get(name))
             self._inputs[name] = source if stats.filled else as_type(source, assumed)
         return Typed(["column", name], self._inputs[name].value_type, self._inputs[name].decimal)
-
-
-def _compared_texts(tree: Tree) -> list[str]:
-    comparisons = [node for node in nodes(tree) if node[0] in ("text_in", "same_text")]
-    return [leaf[1] for node in comparisons for leaf in nodes(node) if leaf[0] == "text"]

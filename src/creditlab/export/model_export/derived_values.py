@@ -37,6 +37,7 @@ class DerivedValues(FormulaWriter):
     def __init__(self) -> None:
         self._inputs: dict[str, Input] = {}
         self._readers: dict[str, FormulaInput] = {}
+        self.unreadable_dates: dict[str, Expression] = {}  # a test for each column of dates
         self._named: dict[str, Expression] = {}
 
     @abstractmethod
@@ -137,7 +138,11 @@ class DerivedValues(FormulaWriter):
         limits = [compare(exp.GTE, part, 1) for part in (year, month.copy(), day.copy())]
         limits += [compare(exp.LTE, month, 12), exp.LTE(this=day, expression=self._last_day(date))]
         whens = [(joined(exp.And, limits), date), (is_blank(lowered), exp.Null())]
-        return self.named(f"date {name}", case(whens, self.unreadable_date(name)))
+        checked = self.named(f"date {name}", case(whens, self.unreadable_date(name)))
+        self.unreadable_dates[name] = joined(
+            exp.And, [is_blank(checked.copy()), exp.Not(this=is_blank(lowered.copy()))]
+        )
+        return checked
 
     def _date_digits(self, text: Expression, layout: DateLayout, form: DateFormat) -> Expression:
         """Return the eight digits of a date in one layout."""

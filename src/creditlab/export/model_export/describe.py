@@ -16,10 +16,11 @@ from ...scoring import StoredModel
 from ...scoring.boundaries import highest_in_grade, lowest_positive
 from ...scoring.columns import find_column, plain_values
 from ...scoring.derived import DerivedColumn
+from ...scoring.flags import TrainingRange
 from ...scoring.outputs import BinaryOutput, require_declines
 from ...scoring.scorers.blend import BlendState
 from ...scoring.scorers.scorecard import points_table
-from .description import ExportedReason, ModelDescription, PointsFormula, SumOfTerms
+from .description import ExportedReason, FinalDecision, ModelDescription, PointsFormula, SumOfTerms
 from .families import DESCRIBERS, ExportInput, score_sum, tables_sum
 from .inputs import Input, formula_input, level_input, number_input
 from .number_forms import shape_of
@@ -37,13 +38,13 @@ def describe(
     """
     output = _require_exportable(model, reasons)
     met = _texts_met(model, chain([] if rows is None else [rows], more_rows))
-    inputs = _inputs(model, met)
+    inputs, conditions = _inputs(model, met)
     score = score_sum(model.pipeline, inputs)
     kind = model.pipeline.state["kind"]
     possible_reasons = _reasons(model, score) if reasons else []
     return ModelDescription(
         kind=kind,
-        inputs=list(inputs.values()),
+        inputs=[*inputs.values(), *conditions],
         score=score,
         points=_points(model, inputs) if kind == "scorecard" else None,
         calibration=_calibration(model, output),
@@ -52,6 +53,7 @@ def describe(
         grades=[replace(grade, upper=highest_in_grade(grade.upper)) for grade in model.policy.grades],
         reasons=possible_reasons,
         reason_count=min(reasons, len(possible_reasons)),
+        decision=_decision(model, output, inputs, conditions) if model.gives_decisions else None,
     )
 
 
@@ -104,18 +106,32 @@ def _texts_met(model: StoredModel, chunks: Iterable[pd.DataFrame]) -> dict[str, 
     return {name: sorted(texts.values()) for name, texts in met.items()}
 
 
-def _inputs(model: StoredModel, met: Mapping[str, list[str]]) -> dict[int, Input]:
-    """Return the input of each column that the model uses, by its position."""
-    sources: dict[str, Input] = {}
+def _inputs(model: StoredModel, met: Mapping[str, list[str]]) -> tuple[dict[int, Input], list[Input]]:
+    """Return the input of each column that the model uses, by its position, and the input of each rule."""
+    readers: dict[str, Input] = {}
+
+    def with_sources(result: Input, column: DerivedColumn) -> Input:
+        new = {repr(one): formula_input(one, met[one.name]) for one in column.sources if repr(one) not in readers}
+        readers.update(new)
+        return replace(result, sources=tuple(readers[repr(one)] for one in column.sources))
+
     inputs = {}
     for j in model.used:
         column = model.columns[j]
-        if not isinstance(column, DerivedColumn):
+        if isinstance(column, DerivedColumn):
+            inputs[j] = with_sources(_input(model, j, []), column)
+        else:
             inputs[j] = _input(model, j, met[column.input_name])
-            continue
-        sources |= {one.name: formula_input(one, met[one.name]) for one in column.sources if one.name not in sources}
-        inputs[j] = replace(_input(model, j, []), sources=tuple(sources[one.name] for one in column.sources))
-    return inputs
+    return inputs, [with_sources(number_input(one), one) for one in model.policy.decisions.conditions]
+
+
+def _decision(
+    model: StoredModel, output: BinaryOutput, inputs: Mapping[int, Input], conditions: list[Input]
+) -> FinalDecision:
+    decisions = model.policy.decisions
+    ranges = [(one, model.seen[j] if model.seen else TrainingRange(blanks=1.0)) for j, one in inputs.items()]
+    rules = list(zip(conditions, decisions.rules, strict=True))
+    return FinalDecision(rules, decisions.band(output["threshold"]), ranges if decisions.refers_flagged else [])
 
 
 def _input(model: StoredModel, position: int, met: list[str]) -> Input:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ...scoring.decisions import Rule
 from ...scoring.features import Feature
+from ...scoring.flags import TrainingRange
 from ...scoring.policy import Grade
 from .inputs import Input, NumberInput
 
@@ -77,6 +79,15 @@ class ExportedReason:
 
 
 @dataclass(frozen=True)
+class FinalDecision:
+    """What turns a PD into approve, decline or refer."""
+
+    rules: list[tuple[Input, Rule]]  # each with the input that is 1 where it holds
+    band: tuple[float, float]  # the PDs that are referred; the ends allow for rounding
+    features: list[tuple[Input, TrainingRange]]  # whose blank or extreme values are referred; empty if none are
+
+
+@dataclass(frozen=True)
 class ModelDescription:
     kind: str  # of the fitted state
     inputs: list[Input]
@@ -88,6 +99,7 @@ class ModelDescription:
     grades: list[Grade]
     reasons: list[ExportedReason]  # in the order that breaks ties
     reason_count: int
+    decision: FinalDecision | None = None  # None if the positive class is good
 
 
 def rules(outcome: BranchValue) -> Iterator[tuple[list[Condition], float]]:

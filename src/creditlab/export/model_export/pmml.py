@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 from xml.etree.ElementTree import Element, indent, tostring
 
@@ -12,6 +12,7 @@ from ... import __version__
 from ...errors import UserError
 from ..sql.expressions import Expression, case, compare, constant, is_blank, number, plus, ratio
 from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, ScoreTerm, choices, rules
+from .final_decision import with_decision
 from .formulas import Formulas
 from .inputs import Input, LevelInput, NumberInput, raw_inputs
 from .pmml_derived import DerivedFields
@@ -45,7 +46,8 @@ def write_document(description: ModelDescription, title: str) -> PmmlDocument:
     formulas = Formulas(description)
     model = _MODELS[description.kind](description, formulas)
     columns = _columns(description.inputs)
-    derived = _derived_fields(formulas, columns)
+    derived, unreadable = _derived_fields(formulas, columns)
+    model = replace(model, outputs=with_decision(model.outputs, description.decision, formulas.input_names, unreadable))
     working = [
         _output_field(name, "double", expression(formula, {}), isFinalResult="false")
         for stage in _AFTER_THE_MODEL
@@ -99,8 +101,8 @@ def _data_field(source: Input) -> Element:
     return element("DataField", *values, name=source.column.input_name, **typed("double"))
 
 
-def _derived_fields(formulas: Formulas, columns: dict[str, Input]) -> list[Element]:
-    """Return the working values that come before the model."""
+def _derived_fields(formulas: Formulas, columns: dict[str, Input]) -> tuple[list[Element], list[Expression]]:
+    """Return the working values that come before the model, and a test for each date that may be unreadable."""
     numbers = {one.column.input_name for one in raw_inputs(formulas.input_names) if isinstance(one, NumberInput)}
     as_numbers = {
         name: formulas.reserve(f"number {name}")
@@ -113,7 +115,8 @@ def _derived_fields(formulas: Formulas, columns: dict[str, Input]) -> list[Eleme
         formula = derived.add(source) if source.sources else derived.reading(source)
         derived.fields.append(derived_field(name, expression(formula, as_numbers), isinstance(source, LevelInput)))
     terms = formulas.stages["prepared"] | formulas.stages["terms"]
-    return derived.fields + [derived_field(name, expression(formula, {})) for name, formula in terms.items()]
+    derived.fields += [derived_field(name, expression(formula, {})) for name, formula in terms.items()]
+    return derived.fields, list(derived.unreadable_dates.values())
 
 
 def _output_field(name: str, data_type: str, value: Element, **attributes: str) -> Element:

@@ -93,6 +93,9 @@ class QueryVerifier:
         self, source: str, earlier_rows: int, table: pd.DataFrame, read: ParsedInput, actual: pd.DataFrame
     ) -> float:
         expected = self._model.score_read(read, reasons=self._reasons)[self._query.outputs]
+        if "decision" in expected:
+            # The table may have a blank in place of an unreadable value, which the model would have referred.
+            expected["decision"] = self._model.decide(self._model.inspect(table), expected["probability"].to_numpy())
         gaps = np.abs(actual["probability"].to_numpy(float) - expected["probability"].to_numpy())
         agrees = actual.astype(object) == expected.astype(object)
         agrees["probability"] = gaps <= TOLERANCE

@@ -11,6 +11,7 @@ from ..sql.dialects import COMMON_DIALECT, DIALECTS, Dialect
 from ..sql.expressions import SOURCE, Expression
 from .cell_reader import CellReader
 from .description import ModelDescription
+from .final_decision import with_decision
 from .formulas import Formulas
 from .inputs import raw_inputs
 
@@ -66,7 +67,7 @@ class Query:
 
 def write_query(description: ModelDescription, form: QueryForm, title: str) -> Query:
     formulas = Formulas(description)
-    outputs = formulas.all_outputs()
+    outputs = with_decision(formulas.all_outputs(), description.decision, formulas.input_names)
     dialect = form.dialect
     engines = f"For {dialect.engine}." if dialect.tested else f"Written for {dialect.engine}, but not tested in it."
     statement, stand_ins = _statement(formulas, outputs, form, dialect)

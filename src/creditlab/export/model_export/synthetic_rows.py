@@ -109,10 +109,14 @@ def _values_to_try(model: StoredModel, description: ModelDescription, exact: boo
                 edge = condition.equal if condition.below is None else condition.below
                 if edge is not None:
                     numbers[choice.input].update(_around(edge, exact))
+    for source, seen in description.decision.features if description.decision else ():
+        numbers[source].update(
+            near for end in (seen.low, seen.high) if abs(end) < LARGEST for near in _around(end, exact)
+        )
     values: dict[Input, list[Cell]] = {}
     for source in description.inputs:
         if isinstance(source, NumberInput):
-            typical = _typical(model, source.column)
+            typical = None if source.sources else _typical(model, source.column)
             tried = numbers[source] | ({typical} if isinstance(typical, float) else set())
             values[source] = [*sorted(tried.difference(source.blank_codes)), None]
         else:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ...display.blocks import Answer, Block, Heading, NumberCell, Section, Table, Text
+from ...report.decisions import referral_text, rules_table
 from ...report.model.data import formulas_table
 from ...report.model.scorecard import card_frame, rare_categories, scale_blocks, scale_text, served_scale
 from ...report.model.tables import model_table
@@ -24,7 +25,11 @@ def card_blocks(title: str, model: StoredModel, task: Task, test: HoldoutSet | N
     yield Answer("Missing values", missing_codes_text(model))
     yield Answer("Decision", f"It predicts {prediction_rule(task, threshold)}.")
     yield Answer("Policy", policy_text(model.policy, threshold))
+    if model.gives_decisions:
+        yield Answer("Referrals", referral_text(model.policy.decisions, threshold))
     yield Section("Scorecard", [model_table(card_frame(model, test), words)])
+    if model.policy.decisions.rules:
+        yield Section("Rules", [rules_table(model.policy.decisions)])
     if model.derived:
         yield Section("Derived features", [formulas_table(model)])
     if len(rare := rare_categories(model)):

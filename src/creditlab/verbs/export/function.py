@@ -74,7 +74,7 @@ def export_model(
     with open_store() as store, bad_input_as_user_error():
         champion = resolve_model(store, name)
         model, summary = champion.model, champion.search.summary
-        test, stored_rows = champion.search.held_out, champion.search.examples.frame
+        test, stored_rows = champion.search.held_out, model.with_rule_columns(champion.search.examples.frame)
         if is_workbook and not is_scorecard(model):
             raise UserError(
                 f"Only a scorecard is exported as a workbook, and the champion is {champion.label}. Write .sql or "
@@ -114,7 +114,7 @@ def _usual_reasons(model: StoredModel, is_pmml: bool) -> int:
     if model.output.get("positive_is_good"):
         return 0
     kind = model.pipeline.state["kind"]
-    has_texts = model.policy.reason_texts and kind in KINDS_WITH_REASONS
+    has_texts = (model.policy.reason_texts or model.policy.decisions.rules) and kind in KINDS_WITH_REASONS
     is_pmml_card = is_pmml and kind in SCORECARD_KINDS
     return _USUAL_REASONS if has_texts or is_pmml_card else 0
 

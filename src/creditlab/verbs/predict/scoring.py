@@ -30,7 +30,7 @@ class ChunkScorer:
             earlier = counts.rows
             counts.add(read)
             if self._strict and counts.flagged_rows:
-                first = int(read.flags.any(axis=1).argmax())
+                first = int(read.is_flagged.argmax())
                 flagged = f"Data row {earlier + first + 1} is flagged ({model.flag_texts(read)[first]})."
                 _refuse(flagged, *counts.mismatches())
             with bad_input_as_user_error():
