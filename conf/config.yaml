@@ -6,5 +6,6 @@ defaults:
   - optional space: ${model}
   - search: tpe
   - balance: oversample
+  - inference: none
   - executor: local
   - _self_

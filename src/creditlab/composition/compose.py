@@ -32,7 +32,7 @@ from .overrides import DELETE, FORMULA_KEYS, LIST_KEYS, TEXT_KEYS, Override, is_
 from .sample_keys import keys_of_sample
 
 T = TypeVar("T")
-GROUPS = ("data", "model", "space", "search", "balance", "executor")
+GROUPS = ("data", "model", "space", "search", "balance", "inference", "executor")
 # Below these, the names are the user's own.
 _OPEN = (
     "space",

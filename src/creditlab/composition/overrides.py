@@ -38,6 +38,8 @@ TEXT_KEYS = {
     "data.time",
     "data.weight",
     "data.test",
+    "data.rejects",
+    "data.declined",
     "data.exposure",
     "data.time_gap",
     "data.loss_rate",
@@ -108,6 +110,8 @@ def _parse(word: str, options: Options | None) -> list[Override]:
         return [(key, text)]
     if key.startswith("tags."):
         return [(key, _unquoted(text))]
+    if key == "data.declined":
+        return [(key, None if text == "null" else _formula(text))]
     if key.startswith(tuple(f"{name}." for name in FORMULA_KEYS)):
         return [(key, _formula(text))]
     if key in FORMULA_KEYS:

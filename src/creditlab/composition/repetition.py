@@ -7,7 +7,7 @@ from ..errors import UserError, listing
 from .compose import Composer
 from .overrides import Override, is_hydras_own
 
-_DATA_KEYS = ("path", "test", "url", "query", "header", "sheet", "separator", "encoding", "decimal")
+_DATA_KEYS = ("path", "test", "rejects", "url", "query", "header", "sheet", "separator", "encoding", "decimal")
 _KEYS = (*(f"data.{name}" for name in _DATA_KEYS), "executor", "executor.address", "workers")
 
 

@@ -54,6 +54,9 @@ class DataConfig:
     test: str | None = None
     sampled: bool | None = None  # whether `test` was sampled like the training rows
     mature: bool | None = None  # whether the blank outcomes of `test` will never be known
+    rejects: str | None = None  # a file of declined applicants
+    declined: str | None = None  # or a condition that marks them
+    declined_share: float | None = None  # of all applicants, if the rows and weights do not show it
     weight: str | None = None
     benchmark: list[str] = field(default_factory=list)
     protected: Any = None  # a name, a list of names, or names mapped to their cuts
@@ -74,6 +77,17 @@ class DataConfig:
         require(self.positive_is in (None, "bad", "good"), "data.positive_is", self.positive_is, "bad or good")
         if self.base_rate is not None:
             require_share("data.base_rate", self.base_rate)
+        if self.rejects and self.declined:
+            raise UserError("data.rejects and data.declined both give the declined applicants. Remove one.")
+        if self.declined_share is not None:
+            require_share("data.declined_share", self.declined_share)
+            if not self.has_declined:
+                raise UserError("data.declined_share needs the declined applicants, in data.rejects or data.declined.")
+        elif self.has_declined and self.base_rate is not None:
+            raise UserError(
+                "With data.base_rate the rows are a sample, so they do not show how many were declined. "
+                "Give that share of all applicants in data.declined_share."
+            )
         if self.time_gap is not None and not self.time:
             raise UserError("data.time_gap needs data.time: the column that puts the rows in time order.")
         if self.fold and self.time:
@@ -101,6 +115,10 @@ class DataConfig:
         for name, cuts in self.protected_cuts.items():
             numbers = isinstance(cuts, list) and all(type(cut) in (int, float) for cut in cuts)
             require(numbers, f"data.protected.{name}", cuts, "a list of cut points (numbers)")
+
+    @property
+    def has_declined(self) -> bool:
+        return bool(self.rejects or self.declined)
 
     @property
     def protected_cuts(self) -> dict[str, list[float]]:

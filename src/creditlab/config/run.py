@@ -10,6 +10,7 @@ from .rules import AUTO, require, require_count, require_switch
 
 SAMPLERS = ("tpe", "grid", "random", "genetic")
 BALANCES = ("oversample", "undersample", "smote", "weights", "sampler", "none")
+INFERENCES = ("none", "fuzzy", "parcelling", "reweighting")
 THRESHOLDS = (AUTO, "profit", "cost", "rate", "f1", "native")
 BUDGETS = ("full", "token", AUTO)
 TRANSFORMS = (AUTO, "zscore", "minmax", "log", "yeo_johnson", "none")
@@ -66,6 +67,22 @@ class BalanceConfig:
             return " ".join(f"balance.sampler.{name}={value}" for name, value in self.sampler.items())
         has_ratio = self.ratio != 1 and self.method != "none"
         return f"balance={self.method}" + (f" balance.ratio={self.ratio:g}" if has_ratio else "")
+
+
+@dataclass
+class InferenceConfig:
+    method: str = "none"
+    odds: float = 2.0  # how many times as risky as they look the declined are assumed to be
+
+    def __post_init__(self) -> None:
+        require_choice("inference", self.method, INFERENCES)
+        require(0 < self.odds <= 100, "inference.odds", self.odds, "above 0, and at most 100")
+
+    @property
+    def text(self) -> str:
+        """The inference as the keys that set it."""
+        has_odds = self.method in ("fuzzy", "parcelling")
+        return f"inference={self.method}" + (f" inference.odds={self.odds:g}" if has_odds else "")
 
 
 @dataclass
@@ -157,6 +174,7 @@ class Config:
     selection: SelectionConfig = field(default_factory=SelectionConfig)
     prepare: PrepareConfig = field(default_factory=PrepareConfig)
     balance: BalanceConfig = field(default_factory=BalanceConfig)
+    inference: InferenceConfig = field(default_factory=InferenceConfig)
     executor: ExecutorConfig = field(default_factory=ExecutorConfig)
     tracking: TrackingConfig = field(default_factory=TrackingConfig)
     metric: dict[str, Any] = field(default_factory=dict)  # the user's own, by name: `function` and `direction`
@@ -192,6 +210,8 @@ class Config:
             require_count("workers", self.workers, 1)
         if self.executor.kind == "serial" and self.search.trial_timeout:
             raise UserError("search.trial_timeout needs workers that can be stopped. Remove executor=serial.")
+        if self.inference.method != "none" and not self.data.has_declined:
+            raise UserError(f"inference={self.inference.method} needs data.rejects=FILE or data.declined=CONDITION.")
         if "profit" in (self.objective, self.threshold) and self.data.exposure is None:
             raise UserError("Profit needs data.exposure=COLUMN, data.loss_rate and data.margin.")
         probability = isinstance(self.threshold, float) and 0 < self.threshold < 1

@@ -12,8 +12,8 @@ from ..config import BalanceConfig, Config
 from ..display.formats import counted
 from ..errors import UserError, listing
 from ..prepare.fold import Fold
-from ..prepare.row_metadata import RowMetadata
-from ..prepare.sample import CodedRows
+from ..prepare.row_metadata import RowMetadata, or_ones
+from ..prepare.sample import CodedRows, DeclinedRows
 from ..scoring.columns import raw_names, read_columns
 from ..tasks import Task
 from .panels import as_panel
@@ -78,6 +78,12 @@ class Dataset:
         return read_columns(self.train.columns, self.test_frame)[0]
 
     @cached_property
+    def declined_coded(self) -> np.ndarray:
+        """All the declined applicants as numbers (declined rows, columns)."""
+        assert self.table.declined is not None
+        return read_columns(self.train.columns, self.table.declined.frame)[0]
+
+    @cached_property
     def data_hash(self) -> str:
         """A hash of the values that models see. The same table in another file format has the same hash."""
         coded = np.empty((len(self.table.y), len(self.train.columns)))
@@ -95,6 +101,9 @@ class Dataset:
             values for values in (metadata.gain, metadata.loss, *metadata.benchmarks.values()) if values is not None
         ]
         parts = [*map(canonical_bytes, numbers), *(groups.tobytes() for groups in metadata.protected.values())]
+        if declined := self.table.declined:
+            own = self.declined_coded, declined.metadata.weight, declined.times, np.array([declined.share])
+            parts += [canonical_bytes(values) for values in own if values is not None]
         return digest(*parts)[:16] if parts else ""
 
     @cached_property
@@ -167,7 +176,7 @@ def load_dataset(config: Config, frame: pd.DataFrame | None = None) -> Dataset:
     for j in ordered:
         columns[j] = in_order(columns[j], table.orders[columns[j].name])
     coded, _ = read_columns(columns, cells)
-    return Dataset(
+    dataset = Dataset(
         table=replace(table, task=table.task.with_training_rows(table.y[split.train], train_metadata)),
         train_rows=split.train,
         test_rows=split.valid,
@@ -176,6 +185,20 @@ def load_dataset(config: Config, frame: pd.DataFrame | None = None) -> Dataset:
         plan=plan,
         metadata=metadata,
     )
+    return replace(dataset, train=_with_declined(dataset, config.seed)) if table.declined else dataset
+
+
+def _with_declined(dataset: Dataset, seed: int) -> CodedRows:
+    """Return the training rows with their share of the declined, which is what inference may learn from."""
+    table, declined = dataset.table, dataset.table.declined
+    assert declined is not None and declined.metadata.weight is not None
+    in_file = np.ones(len(table.y), dtype=bool) if table.in_test_file is None else ~table.in_test_file
+    weight = or_ones(dataset.metadata.weight, len(table.y)) * in_file
+    order = np.random.default_rng(seed).permutation(len(declined.frame))
+    scaled = declined.metadata.weight * weight.sum() * declined.share / (1 - declined.share)
+    times = None if declined.times is None or table.times is None else (declined.times[order], table.times.values)
+    everyone = DeclinedRows(dataset.declined_coded[order], scaled[order], *times or (None, None))
+    return replace(dataset.train, declined=everyone.beside(dataset.train_rows, weight))
 
 
 def outer_plan(dataset: Dataset, config: Config) -> Plan:

@@ -1,7 +1,7 @@
 """Adding the features of `data.derive` to a table, and finding the rows of `data.exclude`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -16,17 +16,34 @@ from .files import Request
 from .schema.kinds import Kind
 
 
-def learn_formulas(
-    frame: pd.DataFrame, data: DataConfig, marks: Mapping[str, str], request: Request
-) -> tuple[list[DerivedColumn], list[DerivedColumn]]:
-    """Return the derived columns, and a column for each exclusion."""
-    if not data.derive and not data.exclude:
-        return [], []
+@dataclass(frozen=True)
+class Formulas:
+    """The formulas of a table's `data.` keys."""
+
+    derived: list[DerivedColumn] = field(default_factory=list)
+    exclusions: dict[str, DerivedColumn] = field(default_factory=dict)  # by label
+    declined: DerivedColumn | None = None
+
+    @property
+    def columns(self) -> list[DerivedColumn]:
+        """The formulas that any other file of the same rows must be able to work out."""
+        return [*self.derived, *self.exclusions.values()]
+
+    def excluded(self, frame: pd.DataFrame) -> dict[str, np.ndarray]:
+        return {label: rows_where(frame, condition) for label, condition in self.exclusions.items()}
+
+
+def learn_formulas(frame: pd.DataFrame, data: DataConfig, marks: Mapping[str, str], request: Request) -> Formulas:
+    if not (data.derive or data.exclude or data.declined):
+        return Formulas()
     from .formulas.table_formulas import TableFormulas  # sqlglot is slow to import
 
     formulas = TableFormulas(frame, data, marks, request.labels)
-    derived = [_with_keys(column, data) for column in formulas.derive(data.derive)]
-    return derived, formulas.conditions(data.exclude)
+    return Formulas(
+        [_with_keys(column, data) for column in formulas.derive(data.derive)],
+        {label: formulas.condition(f"data.exclude.{label}", text) for label, text in data.exclude.items()},
+        formulas.condition("data.declined", data.declined) if data.declined else None,
+    )
 
 
 def _with_keys(column: DerivedColumn, data: DataConfig) -> DerivedColumn:
@@ -56,18 +73,15 @@ def derived_kind(column: DerivedColumn, results: pd.Series, data: DataConfig) ->
     return Kind(column.name, "nominal" if column.nominal else "number", f"derived: {column.formula}")
 
 
-def excluded_rows(frame: pd.DataFrame, conditions: Sequence[DerivedColumn]) -> dict[str, np.ndarray]:
-    """Return the mask of each exclusion, by its label. A row whose condition is blank stays."""
-    cells = raw_cells(conditions, frame)
-    masks = {}
-    for condition in conditions:
-        results, unreadable = condition.work_out(cells)
-        if (undecided := unreadable & results.isna().to_numpy()).any():
-            row = int(undecided.argmax())
-            values = ", ".join(f"{one.name}='{cells[one.name].iloc[row]}'" for one in condition.sources)
-            raise UserError(
-                f"data.exclude.{condition.name} cannot read data row {frame.index[row] + 1} ({values}). "
-                "Fix that value, or list it in data.missing."
-            )
-        masks[condition.name] = results.to_numpy() == 1
-    return masks
+def rows_where(frame: pd.DataFrame, condition: DerivedColumn) -> np.ndarray:
+    """Return the mask of the rows that meet a condition. A blank does not, and an unreadable value is refused."""
+    cells = raw_cells([condition], frame)
+    results, unreadable = condition.work_out(cells)
+    if (undecided := unreadable & results.isna().to_numpy()).any():
+        row = int(undecided.argmax())
+        values = ", ".join(f"{one.name}='{cells[one.name].iloc[row]}'" for one in condition.sources)
+        raise UserError(
+            f"{condition.name} cannot read data row {frame.index[row] + 1} ({values}). "
+            "Fix that value, or list it in data.missing."
+        )
+    return results.to_numpy() == 1

@@ -10,15 +10,15 @@ from ..display.formats import counted
 from ..errors import UserError, listing
 from ..prepare.row_metadata import RowMetadata
 from ..scoring.columns import Column, raw_names
-from ..scoring.derived import DerivedColumn
 from ..scoring.values import level_key
 from ..tasks import Task
-from .derived_features import derived_kind, excluded_rows, learn_formulas, with_derived
+from .declined import DeclinedTable, declined_table, marks_of_decline, read_rejects
+from .derived_features import Formulas, derived_kind, learn_formulas, rows_where, with_derived
 from .later.maturity import rarer_rate
 from .later.sampling import TrainingSampling
 from .schema.folds import GivenFolds, read_folds
 from .schema.kinds import USED, Kind
-from .schema.learn_columns import learn_kind, learn_marks, model_columns, summarise_columns
+from .schema.learn_columns import Marks, Summaries, learn_kind, learn_marks, model_columns, summarise_columns
 from .schema.metadata_columns import MetadataColumns
 from .schema.roles import columns_with_roles, with_exact_names
 from .schema.target import TargetReader, learn_target
@@ -49,6 +49,7 @@ class ModellingTable:
     in_test_file: np.ndarray | None  # (rows,) with data.test, the mask of its rows, which come last
     notes: list[str]  # what was skipped, renamed or left out
     provenance: Provenance
+    declined: DeclinedTable | None
 
 
 def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTable:
@@ -67,12 +68,21 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
     read = [name for name in frame.columns if name not in data.drop or name in roles or name == data.exposure]
     summaries = summarise_columns(frame, read, data)
     marks = learn_marks(summaries, data, raw.request.separator)
-    derived, exclusions = learn_formulas(frame, data, marks, raw.request)
-    excluded = excluded_rows(frame, exclusions)
+    formulas = learn_formulas(frame, data, marks, raw.request)
+    derived, excluded = formulas.derived, formulas.excluded(frame)
     if excluded:
         frame = _without_excluded(frame, excluded, "the table")
+    steps = {f"{label}: {data.exclude[label]}": rows for label, rows in excluded.items()}
+    rejects = read_rejects(data, list(frame.columns), formulas, notes) if data.rejects else None
+    if formulas.declined:
+        steps[f"declined: {data.declined}"] = rows_where(raw.frame, formulas.declined)
+        is_declined = rows_where(frame, formulas.declined)
+        if is_declined.all():
+            raise UserError("data.declined is true in every row. Give the condition that marks the declined.")
+        rejects, frame = frame[is_declined], frame[~is_declined]
+    accepted = frame
     task, target = learn_target(frame, replace(config, data=data), marks)
-    provenance = trace_rows(raw.frame, data, task, target, marks, excluded, notes)
+    provenance = trace_rows(raw.frame, data, task, target, marks, steps, notes)
     y, known = target.read(frame)
     if not known.all():
         notes.append(
@@ -88,18 +98,23 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
     for column in derived:
         kinds.append(derived_kind(column, frame[column.name], data))
         columns += [column] if kinds[-1].kind in USED else []
+    if rejects is not None:
+        rejects = with_derived(rejects, derived)
+        kinds, columns = _without_marks_of_decline(kinds, columns, frame, rejects, data, notes)
     if not columns:
         reasons = listing(f"{kind.name} ({kind.kind})" for kind in kinds)
         raise UserError(f"No column can be used as a feature: {reasons}. Keep one with data.numeric or data.nominal.")
     metadata_columns = MetadataColumns.learn(frame, data, summaries, marks)
     orders = _orders(frame, data, columns)
+    declined = None if rejects is None else declined_table(rejects, accepted, data, metadata_columns, notes)
+    if declined and data.time in declined.frame and declined.frame[data.time].notna().all():
+        declined = replace(declined, times=_declined_times(declined.frame, frame, data, summaries, marks))
 
     # The test file is added only now, so that nothing is learned from it.
     in_test_file = None
     if data.test:
-        readers = [*columns, *derived, *exclusions]
-        later, y_later = _test_rows(data, frame, task, y, target, readers, metadata_columns, notes)
-        later, y_later = _with_formulas(later, y_later, derived, exclusions, notes)
+        later, y_later = _test_rows(data, frame, task, y, target, columns, formulas, metadata_columns, notes)
+        later, y_later = _with_formulas(later, y_later, formulas, notes)
         in_test_file = np.arange(len(y) + len(y_later)) >= len(y)
         frame, y = pd.concat([frame, later]), np.concatenate([y, y_later])
     metadata = metadata_columns.read(frame)
@@ -133,6 +148,7 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
         in_test_file=in_test_file,
         notes=notes,
         provenance=provenance,
+        declined=declined,
     )
 
 
@@ -145,14 +161,41 @@ def _without_excluded(frame: pd.DataFrame, excluded: dict[str, np.ndarray], name
 
 
 def _with_formulas(
-    later: pd.DataFrame, y: np.ndarray, derived: list[DerivedColumn], exclusions: list[DerivedColumn], notes: list[str]
+    later: pd.DataFrame, y: np.ndarray, formulas: Formulas, notes: list[str]
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Apply the exclusions to the rows of `data.test`, and add the derived columns."""
-    if exclusions:
-        kept = _without_excluded(later, excluded_rows(later, exclusions), "data.test")
+    if formulas.exclusions:
+        kept = _without_excluded(later, formulas.excluded(later), "data.test")
         notes.append(f"Left out {counted(len(later) - len(kept), 'row')} of data.test by data.exclude.")
         later, y = kept, y[later.index.isin(kept.index)]
-    return with_derived(later, derived), y
+    return with_derived(later, formulas.derived), y
+
+
+def _without_marks_of_decline(
+    kinds: list[Kind],
+    columns: list[Column],
+    accepted: pd.DataFrame,
+    declined: pd.DataFrame,
+    data: DataConfig,
+    notes: list[str],
+) -> tuple[list[Kind], list[Column]]:
+    """Leave out the features that the old decision set, unless the user has named them as features."""
+    free = [column for column in columns if column.name not in (*data.numeric, *data.nominal)]
+    marks = marks_of_decline(free, accepted, declined) if len(declined) else {}
+    notes += [
+        f"Left out '{name}', because {why}. If it is known before the decision, add it to data.numeric or data.nominal."
+        for name, why in marks.items()
+    ]
+    kinds = [Kind(one.name, "set by the decision", marks[one.name]) if one.name in marks else one for one in kinds]
+    return kinds, [column for column in columns if column.input_name not in marks]
+
+
+def _declined_times(
+    declined: pd.DataFrame, accepted: pd.DataFrame, data: DataConfig, summaries: Summaries, marks: Marks
+) -> np.ndarray:
+    """Read the times of the declined beside those of the accepted, which may settle the order of day and month."""
+    name = str(data.time)
+    return read_times(pd.concat([declined[[name]], accepted[[name]]]), data, summaries, marks).values[: len(declined)]
 
 
 def _test_rows(
@@ -162,15 +205,18 @@ def _test_rows(
     y: np.ndarray,
     target: TargetReader,
     columns: list[Column],
+    formulas: Formulas,
     metadata_columns: MetadataColumns,
     notes: list[str],
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    names = [*raw_names(columns), *metadata_columns.readers, data.time]
+    names = [*raw_names([*columns, *formulas.columns]), *metadata_columns.readers, data.time]
     needed = [name for name in dict.fromkeys(names) if name in frame.columns and name not in (None, data.weight)]
     classes, own_weight = task.strata(y), metadata_columns.read(frame).weight
     weight = own_weight if data.base_rate is None else at_base_rate(y, own_weight, data.base_rate)
     rate = rarer_rate(classes, weight)
-    later, y_later, its_notes = read_test_file(data, target, list(map(str, needed)), list(frame.columns), rate)
+    later, y_later, its_notes = read_test_file(
+        data, target, list(map(str, needed)), list(frame.columns), rate, formulas.declined
+    )
     has_weights = data.weight in later.columns
     sampling = TrainingSampling.from_rows(classes, weight, data.weight, data.base_rate is not None)
     notes += filter(None, [*its_notes, sampling.assumption(data.sampled, has_weights, "data.test")])

@@ -53,8 +53,8 @@ def trace_rows(
     if data.weight:
         weight = Column(data.weight, nominal=False, decimal=marks.get(data.weight, ".")).read(frame[data.weight])[0]
     waterfall = _Waterfall(bad, weight)
-    for label, rows in excluded.items():
-        waterfall.leave_out(f"{label}: {data.exclude[label]}", rows, always=True)
+    for step, rows in excluded.items():
+        waterfall.leave_out(step, rows, always=True)
     waterfall.leave_out("no outcome, or one in neither class", ~known)
     waterfall.leave_out("a weight of 0", weight == 0)
     steps = [asdict(step) for step in waterfall.steps]

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..scoring.features import compute_features
 from .balance import balance
+from .inference import reweighted, with_inferred_rows
 from .learn import learn_features
 from .recipe import Recipe
 from .row_metadata import NO_METADATA, RowMetadata
@@ -56,7 +57,10 @@ class PreparedFold:
 
 
 def prepare_sample(rows: CodedRows, recipe: Recipe) -> Sample:
-    """Learn the preprocessing from `rows`, apply it to them, and balance the classes."""
+    """Learn the preprocessing from `rows`, apply it to them, balance the classes, and infer the declined."""
+    method = recipe.inference.method if rows.declined and len(rows.declined.weight) else "none"
+    if method == "reweighting":
+        rows = reweighted(rows, recipe)
     features = learn_features(rows, recipe)
     X = compute_features(features, rows.coded)
     sample = Sample(
@@ -71,7 +75,8 @@ def prepare_sample(rows: CodedRows, recipe: Recipe) -> Sample:
     )
     if recipe.target_encoding:
         sample = target_encoded(sample)
-    return balance(sample, recipe.balance, recipe.keep_rows)
+    sample = balance(sample, recipe.balance, recipe.keep_rows)
+    return with_inferred_rows(sample, rows, recipe) if method in ("fuzzy", "parcelling") else sample
 
 
 def prepare_fold(

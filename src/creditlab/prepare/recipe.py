@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal, cast
 
-from ..config import AUTO, BalanceConfig, PrepareConfig
+from ..config import AUTO, BalanceConfig, InferenceConfig, PrepareConfig
 
 Scale = Literal["none", "zscore", "minmax"]
 Reshape = Literal["none", "log", "yeo_johnson"]
@@ -45,6 +45,7 @@ class Recipe:
     target_encoding: bool = False  # a feature with many categories becomes the target's mean in each
     unseen_level: bool = False  # add one category, with no rows, for those not seen in training
     balance: BalanceConfig = field(default_factory=lambda: BalanceConfig("none"))
+    inference: InferenceConfig = field(default_factory=InferenceConfig, repr=False)
     keep_rows: bool = False  # rows that a sampler removes stay, with a weight of 0
     seed: int = 0
 

@@ -10,6 +10,7 @@ import numpy as np
 from ..scoring.columns import Column
 from ..scoring.features import Feature
 from ..scoring.outputs import TaskName
+from .row_metadata import or_ones
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,28 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class DeclinedRows:
+    """The declined applicants who go with some accepted rows, in random order."""
+
+    coded: np.ndarray
+    weight: np.ndarray  # on the scale of the accepted rows' weights
+    times: np.ndarray | None = None
+    accepted_times: np.ndarray | None = None
+
+    def beside(self, rows: np.ndarray, accepted_weight: np.ndarray) -> "DeclinedRows":
+        """Return those who go with a part of the accepted: as large a share of them, and none from a later time."""
+        kept, chosen, times = np.arange(len(self.weight)), accepted_weight[rows], None
+        if self.times is not None and self.accepted_times is not None:
+            times = self.accepted_times[rows]
+            latest = times.max(initial=-np.inf)
+            kept, accepted_weight = kept[self.times <= latest], accepted_weight[self.accepted_times <= latest]
+        kept = kept[: round(len(kept) * chosen.sum() / accepted_weight.sum()) if len(chosen) else 0]
+        return DeclinedRows(
+            self.coded[kept], self.weight[kept], None if self.times is None else self.times[kept], times
+        )
+
+
+@dataclass(frozen=True)
 class CodedRows:
     """Columns coded as numbers, and their target, before any preprocessing."""
 
@@ -31,10 +54,12 @@ class CodedRows:
     outcome: Outcome
     weight: np.ndarray | None = None  # (rows,) sampling weights
     ordered: frozenset[int] = frozenset()  # the nominal columns whose categories are in order
+    declined: DeclinedRows | None = None  # only inference reads them
 
     def take(self, rows: np.ndarray) -> "CodedRows":
         weight = None if self.weight is None else self.weight[rows]
-        return replace(self, coded=self.coded[rows], y=self.y[rows], weight=weight)
+        declined = self.declined and self.declined.beside(rows, or_ones(self.weight, len(self.y)))
+        return replace(self, coded=self.coded[rows], y=self.y[rows], weight=weight, declined=declined)
 
 
 @dataclass(frozen=True)
@@ -44,7 +69,7 @@ class Sample:
     X: np.ndarray  # (rows, features) prepared numbers and category codes; NaN only if not imputed
     y: np.ndarray  # as in `CodedRows`; of two classes, 1 is positive
     balancing: np.ndarray  # (rows,) the factor that balancing gives each row, such as how often it was drawn
-    origin: np.ndarray  # (rows,) position in the rows before balancing; -1 for a synthetic row
+    origin: np.ndarray  # (rows,) position in the rows before balancing; -1 for a synthetic or an inferred row
     features: list[Feature]  # one for each column of `X`
     outcome: Outcome
     seed: int = 0  # for anything random in a fit

@@ -26,11 +26,13 @@ def hyperparameters(params: Params) -> Params:
 
 
 def recipe_of(config: Config, family: Family) -> Recipe:
-    return resolve_recipe(family.needs, config.prepare, config.balance, config.seed)
+    recipe = resolve_recipe(family.needs, config.prepare, config.balance, config.seed)
+    return replace(recipe, inference=config.inference)
 
 
 def recipe_key(recipe: Recipe) -> str:
     """Return a text that tells one search's recipes apart, and is the same in every process."""
+    # Inference is the same for all of them, and stored checkpoints are keyed without it.
     return repr(replace(recipe, unpooled=frozenset()))
 
 

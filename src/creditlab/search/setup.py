@@ -12,6 +12,7 @@ from ..errors import TrialFailed, UserError, require_choice
 from ..models import make_family
 from ..models.family import Family, Params
 from ..prepare.fold import Fold
+from ..prepare.inference import reweighted
 from ..prepare.learn import copy_name
 from ..prepare.recipe import Recipe, unsuited_keys
 from ..prepare.sampler import build_sampler
@@ -123,6 +124,7 @@ def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
     if config.search.budget == "token":
         space = parse_space({}, (family.budget.token or {}) | config.model.params, columns)
     recipes = _checked_recipes(config, dataset, family, space)
+    _check_inference(config, dataset, recipes[0])
 
     search_plan, final_plan = _plans(config, dataset, family)
     setup = Setup(
@@ -162,6 +164,20 @@ def _checked_recipes(config: Config, dataset: Dataset, family: Family, space: Sp
     for method in sorted({recipe.balance.method for recipe in recipes.values()}):
         family.check_setup(first, [column.name for column in dataset.train.columns], method)
     return list(recipes.values())
+
+
+def _check_inference(config: Config, dataset: Dataset, recipe: Recipe) -> None:
+    declined, method = dataset.table.declined, config.inference.method
+    if method != "none" and declined and dataset.table.times and declined.times is None:
+        raise UserError(
+            f"With data.time, inference needs '{dataset.table.data.time}' for every declined applicant, so that no "
+            "fold learns from later ones. Add it, or remove data.time."
+        )
+    if method == "reweighting":
+        try:
+            reweighted(dataset.train, recipe)
+        except TrialFailed as error:
+            raise UserError(f"{error}.") from None
 
 
 def _check_plans(setup: Setup, recipes: list[Recipe]) -> None:

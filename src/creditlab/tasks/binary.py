@@ -63,6 +63,8 @@ class Binary(Task[BinaryOutput]):
         "data.negative",
         "data.positive_is",
         "data.benchmark",
+        "data.rejects",
+        "data.declined",
         "data.exposure",
     )
 

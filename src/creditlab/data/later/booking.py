@@ -42,24 +42,30 @@ class Risks:
 
 
 def find_booking(
-    rows: Risks, blank: np.ndarray, validation: Risks, cutoffs: list[float], stated: bool | None
+    rows: Risks,
+    blank: np.ndarray,
+    validation: Risks,
+    cutoffs: list[float],
+    stated: bool | None,
+    excused: np.ndarray | bool = False,
 ) -> Booking | None:
     """Return the cut-off under which the rows were booked, or None if they stand for all applicants.
 
     `cutoffs` are the PDs that the lender has approved under, with the present one first. `stated` is `data.booked`.
+    `excused` marks the rows that may lack an outcome whatever their PD.
     """
     if stated is False:
         return None
-    ascending = sorted(set(cutoffs))
+    ascending, judged = sorted(set(cutoffs)), rows.take(~(blank & excused))
     if absent := [cut for cut in ascending if _ends_at(cut, rows, validation)]:
         loosest, has_declined = absent[0], False
-    elif blank.any() and (lacking := _without_outcomes(ascending, rows.take(~blank), rows)):
+    elif blank.any() and (lacking := _without_outcomes(ascending, rows.take(~blank), judged)):
         loosest, has_declined = lacking[-1], True
     else:
         return Booking(cutoffs[0], has_declined=False) if stated else None
     # A file may span a change of cut-off. Only under the stricter one is it complete.
     booked = rows.take(~blank) if not blank.all() else rows
-    return Booking(complete_under(booked, rows if has_declined else validation, cutoffs, loosest), has_declined)
+    return Booking(complete_under(booked, judged if has_declined else validation, cutoffs, loosest), has_declined)
 
 
 def complete_under(booked: Risks, everyone: Risks, cutoffs: list[float], loosest: float) -> float:

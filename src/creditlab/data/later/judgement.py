@@ -35,6 +35,7 @@ class LendingDecisions:
     rows: Risks
     validation: Risks
     cutoffs: list[float]  # the present one first
+    stopped: np.ndarray | None = None  # the mask of the rows that a rule or a referral may have kept from a loan
 
 
 @dataclass(frozen=True)
@@ -70,23 +71,31 @@ def judge_outcomes(
     """
     everyone = np.ones(len(blank), dtype=bool)
 
+    stopped = decisions.stopped if decisions else None
+    expected = everyone if stopped is None or stopped.all() else ~stopped  # to have an outcome, if approved
+
     def booking_of(rows: np.ndarray) -> tuple[Booking | None, np.ndarray]:
         if decisions is None or not rows.any():
             return None, everyone
         found = find_booking(
-            decisions.rows.take(rows), blank[rows], decisions.validation, decisions.cutoffs, facts.booked
+            decisions.rows.take(rows),
+            blank[rows],
+            decisions.validation,
+            decisions.cutoffs,
+            facts.booked,
+            ~expected[rows],
         )
         return found, decisions.rows.probability < found.threshold if found else everyone
 
     booking, approved = booking_of(everyone)
     mature, notes = everyone, []
-    awaited = blank[approved]
+    awaited = blank[approved & expected]
     if blank.all() or not awaited.any():
         pass
     elif facts.mature:
         notes.append(f"As data.mature=true, the {counted(int(awaited.sum()), 'blank outcome')} will never be known.")
     elif periods:
-        mature, notes = _mature_rows(periods, blank, approved, rarer_rate)
+        mature, notes = _mature_rows(periods, blank, approved & expected, rarer_rate)
         if booking and booking.has_declined and not mature.all():
             # Young loans also lack outcomes unevenly, so they could pass for declined applicants.
             booking, approved = booking_of(mature)

@@ -31,7 +31,7 @@ class FlagCounts:
 
     def add(self, read: ParsedInput) -> None:
         self.rows += len(read.flags)
-        self.flagged_rows += int(read.flags.any(axis=1).sum())
+        self.flagged_rows += int(read.is_flagged.sum())
         self._counts += [read.count(flag) for flag in Flag]
         self._blanks += np.isnan(read.coded).sum(axis=0)
         for j, kept in self._values.items():

@@ -47,4 +47,7 @@ def request_for(model: StoredModel, keys: ReadingKeys, notes: list[str]) -> Requ
 
 def with_decimal(model: StoredModel, mark: str) -> StoredModel:
     """Return a model that reads a number such as 1,234 with this decimal mark, whichever its training file had."""
-    return replace(model, columns=[column.with_decimal(mark) for column in model.columns])
+    decisions = model.policy.decisions
+    rules = [replace(rule, condition=rule.condition.with_decimal(mark)) for rule in decisions.rules]
+    policy = replace(model.policy, decisions=replace(decisions, rules=rules))
+    return replace(model, columns=[column.with_decimal(mark) for column in model.columns], policy=policy)

@@ -16,7 +16,9 @@ from .dates import are_compact_dates, is_date
 Role = Literal[
     "target", "event time", "id", "group", "fold", "time", "weight", "benchmark", "protected", "loss rate", "margin"
 ]
-ColumnKind = Literal["number", "nominal", "constant", "identifier", "date", "free text", "dropped"] | Role
+ColumnKind = (
+    Literal["number", "nominal", "constant", "identifier", "date", "free text", "dropped", "set by the decision"] | Role
+)
 USED: tuple[ColumnKind, ...] = ("number", "nominal")  # the kinds that models see
 
 _ID_NAME = re.compile(

@@ -151,6 +151,7 @@ def _refuse_lending_keys(data: DataConfig, positive: str) -> None:
         return
     for given, needs, fix in (
         (data.exposure, "Profit needs", "remove data.exposure, data.loss_rate and data.margin"),
+        (data.has_declined, "Declined applicants need", "remove data.rejects and data.declined"),
         (data.protected_cuts, "Impact ratios need", "move the columns of data.protected to data.drop"),
     ):
         if given:

@@ -1,7 +1,7 @@
 """Reading a built-in data set, a file or a query into one frame of raw cells."""
 
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,9 +22,12 @@ class RawTable:
     request: Request  # with what the reader found and noted
 
 
-def read_source(data: DataConfig, frame: pd.DataFrame | None = None) -> RawTable:
-    """Return `frame` if it is given, and otherwise read the built-in data, file or query that `data` names."""
-    request = Request(wanted=[data.target or ""], **data.file_keys())
+def read_source(data: DataConfig, frame: pd.DataFrame | None = None, wanted: Sequence[str] = ()) -> RawTable:
+    """Return `frame` if it is given, and otherwise read the built-in data, file or query that `data` names.
+
+    The header is the row with the target's name, or else with the names in `wanted`.
+    """
+    request = Request(wanted=list(wanted) or [data.target or ""], **data.file_keys())
     if frame is None:
         frame = _read(data, request)
     else:

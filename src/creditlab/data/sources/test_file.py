@@ -8,7 +8,9 @@ import pandas as pd
 from ...config import DataConfig
 from ...display.formats import counted
 from ...errors import UserError, listing
-from ...scoring.columns import find_column
+from ...scoring.columns import find_column, raw_names
+from ...scoring.derived import DerivedColumn
+from ..derived_features import rows_where
 from ..later.judgement import LaterFacts, judge_outcomes
 from ..later.outcomes import LaterOutcomes
 from ..later.periods import periods_of_time
@@ -17,7 +19,12 @@ from .raw_table import read_source
 
 
 def read_test_file(
-    data: DataConfig, target: TargetReader, needed: list[str], optional: list[str], rarer_rate: float
+    data: DataConfig,
+    target: TargetReader,
+    needed: list[str],
+    optional: list[str],
+    rarer_rate: float,
+    declined: DerivedColumn | None,
 ) -> tuple[pd.DataFrame, np.ndarray, list[str]]:
     """Return the rows that have a mature outcome (with the training file's column names), their outcomes, and notes."""
     raw = read_source(replace(data, path=data.test, query=None, url=None, builtin=None))
@@ -25,6 +32,8 @@ def read_test_file(
     if absent := [f"'{name}'" for name in (*target.names, *needed) if labels[name] is None]:
         raise UserError(f"data.test lacks the column {listing(absent)}. Add it there, or leave it out with data.drop.")
     frame = pd.DataFrame({name: raw.frame[label] for name, label in labels.items() if label is not None})
+    if declined and set(raw_names([declined])) <= set(frame.columns):
+        frame = frame[~rows_where(frame, declined)]
     y, known, blank = LaterOutcomes(target).read(frame)
     if not len(y):
         raise UserError(f"data.test has no row with an outcome in '{target.column.name}'. Name another file.")

@@ -10,6 +10,7 @@ from ...prepare.row_metadata import RowMetadata
 from ...search.result import TrialScores
 from ...validation.evidence import EvaluatedModel, HoldoutSet, OutOfFoldPredictions, RowIdentity
 from ...validation.monitoring import ReferenceDistributions
+from ...validation.stored_applicants import DeclinedApplicants, ValidatedCells
 from ...validation.training_sample import TrainingSample
 from .files import (
     DISTRIBUTIONS_FILE,
@@ -20,7 +21,7 @@ from .files import (
     VALIDATED_ROWS_FILE,
     encode,
 )
-from .records import Codec, Record, list_of
+from .records import Codec, Record, list_of, optional
 
 
 def _plain_cells(cells: pd.Series) -> np.ndarray | list[str | float | None]:
@@ -51,8 +52,14 @@ TRAINING_SAMPLE = Record(
     side=("metadata", ROW_METADATA),
     predicted=_PREDICTED,
 )
+_FRAME: Codec[Any] = Codec(_CELLS.write, pd.DataFrame)
+DECLINED = Record(DeclinedApplicants, "share", "scores", "apparent_log_odds", frame=_FRAME, metadata=ROW_METADATA)
 VALIDATED_ROWS = Record(
-    OutOfFoldPredictions, "rows", "sizes", "y", "predictions", "benchmarks", side=("metadata", ROW_METADATA)
+    OutOfFoldPredictions,
+    *("rows", "sizes", "y", "predictions", "benchmarks"),
+    side=("metadata", ROW_METADATA),
+    cells=optional(Record(ValidatedCells, "positions", frame=_FRAME)),
+    declined=optional(DECLINED),
 )
 IDENTITY = Record(
     RowIdentity, "tables", "test_rows", "train_ids", "test_ids", "train_count", "train_values", "hashed_columns"

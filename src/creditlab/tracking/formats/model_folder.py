@@ -107,7 +107,16 @@ def _outputs(model: StoredModel, row: dict[str, Any]) -> tuple[tuple[str, str], 
     """Return each output's name and type. They are cached, since scoring a row for every trial is too slow."""
     output: Mapping[str, Any] = model.output
     has_grades = bool(model.policy.grades)
-    kind = repr([model.pipeline.state["kind"], output["task"], output.get("labels"), output.get("times"), has_grades])
+    kind = repr(
+        [
+            model.pipeline.state["kind"],
+            output["task"],
+            output.get("labels"),
+            output.get("times"),
+            has_grades,
+            model.gives_decisions,
+        ]
+    )
     if kind not in _outputs_by_kind:
         types = model.predict(pd.DataFrame([row])).dtypes
         _outputs_by_kind[kind] = tuple((str(name), _TYPES.get(dtype.kind, "string")) for name, dtype in types.items())

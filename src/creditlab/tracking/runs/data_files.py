@@ -19,7 +19,7 @@ def record_data_files(store: "Store", experiment: str, data: DataConfig) -> None
     from ..store.mlflow_api import MlflowException
 
     known = store.client.get_experiment(experiment).tags
-    for given in filter(None, (data.path, data.test)):
+    for given in filter(None, (data.path, data.test, data.rejects)):
         path = Path(given).expanduser().resolve()
         if store.file and path.is_relative_to(store.file.parent):
             path = path.relative_to(store.file.parent)

@@ -29,6 +29,7 @@ _INCIDENTAL = (
     "search.fresh",
     "data.path",
     "data.test",
+    "data.rejects",
     "data.url",
     "data.query",
     "model.space",
@@ -38,7 +39,7 @@ _INCIDENTAL = (
 # Where it ran is not logged as a parameter: a parameter cannot change, and a search may be finished somewhere else.
 _NO_PARAMETERS = (
     *("executor.", "workers", "model.space", "search.fresh", "data.path", "data.test", "data.url"),
-    *("tags.", "note"),  # a later command may change these too
+    *("data.rejects", "tags.", "note"),  # a later command may change these too
 )
 _CORE_LIBRARIES = ("mlflow", "optuna", "hydra-core", "imbalanced-learn", "pandas", "numpy", "scipy")
 _EXTRA_LIBRARIES = ("catboost", "xgboost", "xgboost-cpu")

@@ -71,8 +71,8 @@ def _original(search: StoredSearch, asked: Repetition, scratch: Path, has_frame:
         kept = scratch / f"{search.run_id}_{_BINS_FILE}"
         kept.write_bytes(search.read(_BINS_FILE))
         params["bins"] = str(kept)
-    if has_frame and "test" in asked.data:
-        data = replace(data, test=asked.data["test"])
+    if has_frame:
+        data = replace(data, **{key: asked.data[key] for key in ("test", "rejects") if key in asked.data})
     config = replace(
         config,
         data=replace(data, name=search.summary.name),
@@ -89,7 +89,7 @@ def _data_today(origin: Origin, given: dict[str, Any]) -> DataConfig:
         data = replace(data, builtin=None, url=None, query=None)
     elif given.get("query"):
         data = replace(data, builtin=None, path=None)
-    files = {key: _found(origin, key) for key in ("path", "test") if getattr(data, key) and key not in given}
+    files = {key: _found(origin, key) for key in ("path", "test", "rejects") if getattr(data, key) and key not in given}
     data = replace(data, **given | files)  # type: ignore[arg-type]
     if not (data.builtin or data.path or data.query):
         raise UserError("That search was given a data frame. Name a file that holds the same rows: data.path=FILE")

@@ -36,7 +36,7 @@ class Recorder(Listener):
         self._runs = runs
         self._progress = progress
         self._oof = OutOfFold.from_dataset(setup.dataset, setup.search_plan)
-        self._models = ModelMaker(setup.dataset)
+        self._models = ModelMaker(setup.dataset, setup.recipe)
         self._varied = setup.space.varied
         self._first_folds = 0  # how many folds a pruned trial has, once there is one
         self._without_first_folds: list[tuple[Trial, Future[None]]] = []  # each with its writing

@@ -26,6 +26,7 @@ from ...tracking.runs.settings import config_yaml, settings_as_parameters, versi
 from ...validation.cross_validation.performance import performance_of, shown_rows
 from ...validation.evidence import EvaluatedModel, HoldoutSet, OutOfFoldPredictions, RowIdentity
 from ...validation.monitoring import ReferenceDistributions
+from ...validation.stored_applicants import DeclinedApplicants, ValidatedCells
 from ...validation.summary import SearchSummary
 from ...validation.training_sample import TrainingSample
 from ..common.profiling import ProfiledDataset
@@ -37,9 +38,10 @@ def make_candidate(
 ) -> EvaluatedModel:
     """Evaluate a search's winner, without drawing any picture."""
     dataset, task = setup.dataset, setup.dataset.task
-    benchmarks = profiled.benchmarks
+    benchmarks, of_accepted = profiled.benchmarks, result.winner.cv.output
     held_out = replace(
-        HoldoutSet.from_dataset(dataset, model), benchmarks={name: one.test for name, one in benchmarks.items()}
+        HoldoutSet.from_dataset(dataset, model, of_accepted),
+        benchmarks={name: one.test for name, one in benchmarks.items()},
     )
     performance = performance_of(dataset, result.winner.cv, result.corrected, held_out.predictions, setup.config.seed)
     nested = result.nested.scores.estimates if result.nested else {}
@@ -75,6 +77,10 @@ def make_candidate(
     if isinstance(task, Binary) or not dataset.has_test_set:
         of_benchmarks = {name: one.out_of_fold for name, one in benchmarks.items()}
         validated = OutOfFoldPredictions.from_dataset(dataset, result.winner.cv.predictions, of_benchmarks)
+        if task.is_pd and (dataset.table.declined or dataset.metadata.protected):
+            validated = replace(validated, cells=ValidatedCells.from_dataset(dataset))
+        if dataset.table.declined and of_accepted["task"] == "binary":
+            validated = replace(validated, declined=DeclinedApplicants.from_dataset(dataset, model, of_accepted))
     sample = (
         None if dataset.has_test_set else TrainingSample.from_folds(dataset, model, result.winner.evaluation.scores)
     )
@@ -102,7 +108,7 @@ def conclude(
     trials = trials_frame(result)
     y, predictions, metadata = shown_rows(dataset, result.winner.cv, test.predictions)
     shown = "test set" if dataset.has_test_set else "cross-validation"
-    charts = task.charts(y, predictions, model.output, metadata)
+    charts = task.charts(y, predictions, result.winner.cv.output, metadata)
     confusion = task.confusion(y, predictions, metadata)
     artifacts = search_artifacts(setup, result, trials) + winner_artifacts(setup, result, model)
     summary = replace(

@@ -43,6 +43,8 @@ def search_notes(setup: Setup, result: SearchResult) -> list[str]:
     notes = [*result.notes, *result.pipeline.state.get("warnings", [])]
     if setup.dataset.train.weight is not None and setup.family.instead_of_weights:
         notes.append(setup.family.instead_of_weights)
+    if (inference := setup.config.inference).method != "none":
+        notes.append(f"It was fitted with {inference.text}. Every metric and gate uses the accepted applicants alone.")
     if errors:
         notes.append(f"{len(errors)} of {trials} trials failed. The first error: {errors[0].rstrip('.')}.")
     if pruned := sum(trial.pruned for trial in result.trials):
