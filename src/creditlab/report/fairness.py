@@ -43,7 +43,17 @@ def fairness_conclusion(audit: Audit) -> str:
     if benchmarks:
         ratios = joined([f"{one.ratio:{_RATIO}} under {one.label}" for one in benchmarks])
         said += f"; at the same approval rate, the ratio is {ratios}"
-    return f"{said}. {_fairest_sentence(audit)}" if affected.is_notable else f"{said}."
+    fairest = _fairest_sentence(audit) if affected.is_notable and not audit.final_rows else ""
+    return " ".join(filter(None, [f"{said}.", fairest, *_basis(audit)]))
+
+
+def _basis(audit: Audit) -> Iterator[str]:
+    if audit.final_rows:
+        yield f"These are the final decisions on {audit.final_rows}, and a referral is not an approval."
+    if audit.lacks_declined:
+        yield "The declined are left out, because they lack a protected column."
+    if audit.unmeasured_rules:
+        yield f"This leaves out {counted(audit.unmeasured_rules, 'rule')} whose columns the search did not keep."
 
 
 def _doubt(disparity: Disparity, audit: Audit) -> str:

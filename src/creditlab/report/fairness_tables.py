@@ -35,9 +35,10 @@ def group_name(one: Disparity | GroupFigures) -> str:
 def decision_blocks(audit: Audit, most_groups: int | None = None) -> Iterator[Block]:
     """Yield the parts of the audit that depend on the cut-off: the other scores, and the decisions by group."""
     rule = cutoff_rule(Cutoff(audit.threshold, audit.points, [], []))
+    rows = audit.final_rows or "the cross-validation rows"
     unless = ", unless they name the test set" if audit.has_test_set else ""
     yield Text(
-        f"The cut-off of {audit.label} is to approve {rule}. Figures are from the cross-validation rows{unless}. "
+        f"The cut-off of {audit.label} is to approve {rule}. Figures are from {rows}{unless}. "
         "An impact ratio is a group's approval rate divided by that of its reference group.",
         "note",
     )

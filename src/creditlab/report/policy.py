@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..display.blocks import Answer, Block, Table, Text
 from ..display.charts import Kind
+from ..display.formats import counted
 from ..errors import listing
 from ..scoring.policy import Policy
 from ..validation.policy.change import Change
@@ -16,8 +17,12 @@ from ..validation.policy.study import Cutoff, CutoffStudy
 from ..validation.policy.swap_set import SwapSet
 from .numbers import share_with_interval, with_interval
 
-ONLY_THE_ACCEPTED = (
+_ONLY_THE_ACCEPTED = (
     "Outcomes are known only for applicants who were accepted, so these rates say nothing about declined applicants."
+)
+_THROUGH_THE_DOOR = (
+    "Approval rates are of all applicants, the declined included. Outcomes are known only for those who were "
+    "accepted, so the measured bad rates and profits are theirs."
 )
 OLD_OUTCOMES = (
     "These bad rates and profits come from the outcomes that the model was built on, weighted to its recalibrated "
@@ -32,9 +37,17 @@ BASIS_OF_CHOICE = {
 CUTOFF_KINDS: dict[str, Kind] = {
     "threshold": "share",
     "approval_rate": "share",
+    "of_accepted": "share",
+    "of_declined": "share",
     "bad_rate": "share",
     "profit": "amount",
     "points": "count",
+}
+DOOR_HEADINGS = {
+    "of_accepted": "of the accepted",
+    "of_declined": "of the declined",
+    "bad_rate": "known bad rate",
+    "profit": "profit per accepted applicant",
 }
 CUTOFF_HEADINGS = {
     "approval_rate": "approval rate",
@@ -53,12 +66,20 @@ def cutoff_rule(cutoff: Cutoff) -> str:
     return f"at {cutoff.points} points or more (a probability of default under {100 * cutoff.threshold:.3g}%)"
 
 
+def whose_rates(study: CutoffStudy) -> str:
+    """Say whether the rates of a study count the declined."""
+    return _THROUGH_THE_DOOR if study.door else _ONLY_THE_ACCEPTED
+
+
 def approval_text(approval: Approval) -> str:
     """Describe one cut-off's effect on one set of rows."""
     if math.isnan(approval.bad_rate.value):
-        return f"On {approval.rows}: nobody is approved."
+        return f"On {approval.rows}: nobody {'who was accepted before ' if approval.of_declined else ''}is approved."
     share, row = ("share of the booked loans kept", "loan") if approval.is_of_booked else ("approval rate", "applicant")
     said = f"On {approval.rows}: {share} {share_with_interval(approval.approval_rate)}, "
+    if approval.of_declined is not None:
+        said = f"{said[:-2]} through the door, and {approval.of_declined:.1%} of those declined before. "
+        said += "Among the accepted: "
     said += f"bad rate of the approved {share_with_interval(approval.bad_rate)}"
     return f"{said}, profit per {row} {with_interval(approval.profit, _MONEY)}." if approval.profit else f"{said}."
 
@@ -173,4 +194,11 @@ def policy_text(policy: Policy, threshold: float | None) -> str:
         parts.append(f"{len(policy.grades)} grades")
     if policy.reason_texts:
         parts.append(f"{len({text.code for text in policy.reason_texts})} reason codes")
+    rules = policy.decisions
+    if rules.rules:
+        parts.append(counted(len(rules.rules), "rule"))
+    if threshold is not None and (rules.refer_from or rules.refer_to):
+        parts.append(f"refers a PD from {rules.refer_from or threshold:.2%} to {rules.refer_to or threshold:.2%}")
+    if not rules.refers_flagged:
+        parts.append("does not refer flagged inputs")
     return "; ".join(parts)

@@ -13,9 +13,11 @@ from ..data.schema.portable import portable_cells
 from ..prepare.row_metadata import RowMetadata
 from ..scoring import StoredModel
 from ..scoring.columns import read_columns
+from ..scoring.outputs import Output
 from ..scoring.values import level_key
 from ..tasks.task import Predictions
 from .cross_validation.out_of_fold import OutOfFold
+from .stored_applicants import DeclinedApplicants, ValidatedCells
 from .summary import SearchSummary
 
 if TYPE_CHECKING:
@@ -36,13 +38,16 @@ class HoldoutSet:
     benchmarks: dict[str, Predictions] = field(default_factory=dict)  # by name
 
     @classmethod
-    def from_dataset(cls, dataset: Dataset, model: StoredModel) -> "HoldoutSet":
-        """Score the test set. This is the only place where a winner is scored on it."""
+    def from_dataset(cls, dataset: Dataset, model: StoredModel, output: Output | None = None) -> "HoldoutSet":
+        """Score the test set. This is the only place where a winner is scored on it.
+
+        `output` is the calibration to the accepted, by which metrics judge a model that inference has moved.
+        """
         frame, coded, count = dataset.test_frame, dataset.test_coded, len(dataset.test_rows)
         if not dataset.has_test_set:
             # Many models refuse to score no rows, so one training row gives the columns and shapes, and is cut off.
             frame, coded = dataset.table.frame.iloc[dataset.train_rows[:1]], dataset.train.coded[:1]
-        predictions = dataset.task.predictions(model.output, model.pipeline.score(coded))
+        predictions = dataset.task.predictions(output or model.output, model.pipeline.score(coded))
         predictions = {name: values[:count] for name, values in predictions.items()}
         predicted = model.predict(frame).reset_index(drop=True).iloc[:count]
         cells = pd.DataFrame(portable_cells(dataset.train.columns, frame, coded)).iloc[:count]
@@ -62,6 +67,8 @@ class OutOfFoldPredictions:
     metadata: RowMetadata
     predictions: Predictions
     benchmarks: dict[str, Predictions] = field(default_factory=dict)  # by name
+    cells: ValidatedCells | None = None  # kept if there are declined applicants or protected columns
+    declined: DeclinedApplicants | None = None
 
     @classmethod
     def from_dataset(

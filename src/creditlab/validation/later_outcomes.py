@@ -10,6 +10,7 @@ from ..data.later.maturity import rarer_rate
 from ..data.later.periods import Periods
 from ..data.later.sampling import TrainingSampling
 from ..invocation import option
+from ..scoring.boundaries import lowest_positive
 from ..tasks.binary import Binary
 from .evidence import EvaluatedModel
 from .monitoring.rows import LaterSample
@@ -23,15 +24,28 @@ class DecidingModel:
     evaluated: EvaluatedModel
     earlier_cutoffs: tuple[float, ...] = ()  # of its earlier versions, as PDs under its present policy
 
-    def decisions(self, probability: np.ndarray, weight: np.ndarray | None) -> LendingDecisions:
-        """Return its decisions on later rows, to which it gives these PDs."""
-        model, samples = self.evaluated.model, own_samples(self.evaluated)
-        validation = Risks(
-            np.concatenate([rows.probability(model.policy) for rows in samples]),
-            np.concatenate([rows.weight for rows in samples]),
-        )
+    def decisions(
+        self, probability: np.ndarray, weight: np.ndarray | None, caught: np.ndarray | bool = False
+    ) -> LendingDecisions:
+        """Return its decisions on later rows, to which it gives these PDs. `caught` marks those that a rule decided."""
+        model, samples, rows = self.evaluated.model, own_samples(self.evaluated), Risks(probability, weight)
         cutoffs = [binary_output(model)["threshold"], *self.earlier_cutoffs]
-        return LendingDecisions(Risks(probability, weight), validation, cutoffs)
+        accepted, door = (
+            Risks(
+                np.concatenate([one.probability(model.policy) for one in part]),
+                np.concatenate([one.weight for one in part]),
+            )
+            for part in (samples, [one.door for one in samples])
+        )
+        # Beside all applicants, loans of the old policy would seem to have been booked under this cut-off.
+        now, then = (
+            one.total(cutoffs[0], np.inf)[0] / max(one.total(0, np.inf)[0], 1e-300) for one in (rows, accepted)
+        )
+        validation = accepted if now >= then / 2 > 0 else door
+        low, high = model.policy.decisions.band(cutoffs[0])
+        cutoffs += [low] if low < lowest_positive(cutoffs[0]) else []
+        stopped = caught | ((probability >= low) & (probability < high))
+        return LendingDecisions(rows, validation, cutoffs, stopped)
 
 
 def as_sampled(rows: LaterSample, evaluated: EvaluatedModel, name: str, stated: bool | None) -> LaterSample:

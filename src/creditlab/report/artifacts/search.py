@@ -53,6 +53,8 @@ def fitted_winner(setup: Setup, result: SearchResult, model: StoredModel) -> Fit
         differences.append(f"on a sample of {len(rows):,} rows")
     if dataset.task.outcome.classes and setup.recipe.balance.method != "none":
         differences.append("on balanced classes")
+    if setup.recipe.inference.method != "none":
+        differences.append("with reject inference")
     return FittedWinner(
         model,
         dataset.task.labels,

@@ -9,8 +9,10 @@ from scipy.special import expit, logit
 from ...metrics.significance import UNKNOWN, Estimate
 from ...prepare.row_metadata import RowMetadata
 from ...scoring.boundaries import lowest_positive
+from ...scoring.decisions import APPROVE
 from ...scoring.outputs import log_odds
-from ..evidence import EvaluatedModel
+from ..evidence import EvaluatedModel, OutOfFoldPredictions
+from ..policy.applicants import StoredApplicants, screen
 from ..policy.rows import binary_output, points_scale_of
 from .crossed import crossed_columns, most_approved, with_crossed_groups
 from .disparities import Disparity, most_affected
@@ -36,6 +38,9 @@ class Audit:
     crossed: list[str]  # the columns of `groups` that cross two protected columns
     alternatives: list[Alternative] = field(default_factory=list)  # the audited model first
     fairest: FairestAlternative | None = None
+    final_rows: str = ""  # the rows' name, if it is of final decisions or counts the declined
+    lacks_declined: bool = False  # whether the search has declined applicants, but not their protected columns
+    unmeasured_rules: int = 0  # how many rules it leaves out, because the stored rows lack their columns
 
     @property
     def has_test_set(self) -> bool:
@@ -73,17 +78,37 @@ class Auditor:
     def __init__(self, evaluated: EvaluatedModel) -> None:
         assert evaluated.validated is not None
         self.evaluated, self.rows, self.test = evaluated, evaluated.validated, evaluated.held_out
+        self.final_rows, self._unmeasured, self._approvable = "", 0, np.ones(len(self.rows.y), dtype=bool)
+        declined = self.rows.declined
+        has_declined = declined is not None and set(declined.metadata.protected) == set(self.rows.metadata.protected)
+        self._lacks_declined = declined is not None and not has_declined
+        if has_declined or evaluated.model.policy.decisions.has_rules_or_band:
+            self._use(StoredApplicants.of(evaluated, has_declined))
         self.crossed = crossed_columns(self.rows.metadata)
         self.groups = groups_of(with_crossed_groups(self.rows.metadata))
-        self.test_groups = groups_of(with_crossed_groups(self.test.metadata)) if len(self.test.y) else []
+        self.test_groups = groups_of(with_crossed_groups(self.test.metadata)) if self._is_tested else []
         self.probability = self.rows.predictions["probability"]
         if len(self.rows.sizes) > 1:
             # Each fold's stored PDs have a calibration of their own, but cut-offs are set on that of the final model.
             self.probability = expit(log_odds(binary_output(evaluated.model), self.rows.predictions["rank"]))
 
+    def _use(self, applicants: StoredApplicants) -> None:
+        """Audit the final decisions on these applicants. A referral is not an approval."""
+        model, rows, count = self.evaluated.model, applicants.rows, len(applicants.frame)
+        screening = screen(model, applicants.frame)
+        self._approvable = screening.decide(model, rows.probability(model.policy), threshold=1.0) == APPROVE
+        self.rows = OutOfFoldPredictions(
+            np.arange(count), [count], rows.y, rows.metadata, {"probability": expit(rows.log_odds)}
+        )
+        self.final_rows, self._unmeasured = rows.name, len(screening.unmeasured)
+
+    @property
+    def _is_tested(self) -> bool:
+        return len(self.test.y) > 0 and not self.final_rows
+
     def approved(self, threshold: float) -> np.ndarray:
         """Return the mask of the cross-validation rows that the cut-off approves."""
-        return self.probability < lowest_positive(threshold)
+        return (self.probability < lowest_positive(threshold)) & self._approvable
 
     def at(self, threshold: float | None = None, *, scoring: bool = True) -> Audit:
         """Audit one cut-off. Without `scoring`, the slower figures on how well each group is scored are left out."""
@@ -98,8 +123,10 @@ class Auditor:
             pairs = zip(figures, groups, strict=True)
             figures = [with_scoring(one, group, y, self.probability, metadata) for one, group in pairs]
         points = self._points_at(threshold)
-        if points is None:
-            approved_in_test = self.test.predictions["probability"] < lowest_positive(threshold)
+        if not self._is_tested:
+            approved_in_test = np.zeros(0, dtype=bool)
+        elif points is None:
+            approved_in_test = self.test.predicted["probability"].to_numpy() < lowest_positive(threshold)
         else:
             approved_in_test = self.test.predicted["points"].to_numpy() >= points
         references = {group.column: group.name for group in groups if group.is_reference}
@@ -117,6 +144,9 @@ class Auditor:
             proxies=summary.proxies,
             used=[model.columns[j].name for j in model.used],
             crossed=self.crossed,
+            final_rows=self.final_rows,
+            lacks_declined=self._lacks_declined,
+            unmeasured_rules=self._unmeasured,
         )
 
     def _points_at(self, threshold: float) -> int | None:

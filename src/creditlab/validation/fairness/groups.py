@@ -11,6 +11,7 @@ from ...metrics.significance import UNKNOWN, Estimate, delong_interval, with_err
 from ...metrics.small_samples import effective_rows, guard_auc
 from ...prepare.row_metadata import RowMetadata, or_ones
 from ...prepare.weighted import standard_deviation
+from ..policy.final_decisions import NO_OUTCOME
 
 MIN_ROWS = 30  # a smaller group is not judged
 
@@ -100,15 +101,15 @@ def decision_figures(group: Group, y: np.ndarray, approved: np.ndarray, metadata
 def with_scoring(
     figures: GroupFigures, group: Group, y: np.ndarray, probability: np.ndarray, metadata: RowMetadata
 ) -> GroupFigures:
-    """Add the figures on how well the group is scored."""
-    members = group.members
+    """Add the figures on how well the group is scored, from its rows with an outcome."""
+    members = group.members & (y != NO_OUTCOME)
     if not group.judged:
         return figures
     return replace(
         figures,
         score_difference=_score_difference(group, probability, metadata),
         roc_auc=_auc(y[members], probability[members], metadata.take(members)),
-        observed_rate=share_in(y, members, metadata),
+        observed_rate=share_in(y == 1, members, metadata),
         predicted_rate=mean_among(probability, members, metadata).value,
     )
 

@@ -20,6 +20,9 @@ def impact_ratio_holds(audit: Audit | None, least: float) -> Gate:
     limit = f"at least {least:g}"
     if audit is None:
         return Gate(GateCode.IMPACT_RATIO, NOT_JUDGED, "the search had no data.protected", limit, required=True)
+    if audit.unmeasured_rules:
+        why = f"the search kept no column for {counted(audit.unmeasured_rules, 'rule')}"
+        return Gate(GateCode.IMPACT_RATIO, NOT_JUDGED, why, limit, required=True)
     compared, crossed = audit.compared(crossed=False), audit.compared(crossed=True)
     if not compared:
         return Gate(

@@ -21,7 +21,14 @@ class Baseline:
 
     @classmethod
     def for_rows(cls, champion: EvaluatedModel, reference: ReferenceDistributions, later: LaterSample) -> "Baseline":
-        summary, model, rows = champion.summary, champion.model, example_rows(champion)
+        # Rows that all have an outcome were all accepted. Unless this model chose them, the old policy did.
+        are_applicants = later.booking is not None or not later.has_outcome.all()
+        summary, model, rows = champion.summary, champion.model, example_rows(champion, are_applicants)
+        if not rows.has_outcome.all():
+            weight = rows.metadata.weight
+            reference = ReferenceDistributions.learn(
+                model, rows.coded, weight, first_output(model, rows.scores(model)), weight
+            )
         performance = summary.performance.corrected[summary.task.headline]
         if later.booking:
             performance = validated_auc(champion, later.booking.threshold)

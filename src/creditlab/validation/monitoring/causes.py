@@ -76,7 +76,8 @@ def find_causes(
 ) -> Causes:
     """Look among the features for the cause of an episode. `rows` are all the monitored rows."""
     rows = rows.take(rows.in_periods(episode.periods) & (True if rows.mature is None else rows.mature))
-    test = baseline.rows.take(_evenly_spaced(baseline.rows, _MOST_TEST_ROWS))
+    test = baseline.rows.take(baseline.rows.has_outcome)
+    test = test.take(_evenly_spaced(test, _MOST_TEST_ROWS))
     changed = _changed_features(result, episode)
     if not champion.summary.has_test_set:
         # The model has learned the outcomes of its training rows, so a change to them would seem to cost too much.

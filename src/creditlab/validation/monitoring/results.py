@@ -12,6 +12,7 @@ from ...data.later.booking import Booking
 from ...metrics.rates import OverallCalibration
 from ...metrics.significance import Estimate
 from ..level import LevelCheck
+from ..policy.final_decisions import FinalDecisions
 from ..policy.grades import BackTest
 
 SCORE = "(score)"
@@ -202,6 +203,7 @@ class Monitoring:
     groups: pd.DataFrame = field(default_factory=pd.DataFrame)  # impact ratios, where the rows have protected columns
     decisions: Decisions | None = None
     decisions_before: Decisions | None = None  # on the test set, or else in cross-validation
+    final_decisions: FinalDecisions | None = None  # of the whole policy
     periods: list[Period] = field(default_factory=list)  # earliest first
     weighted: bool = False
     of_training_rows: bool = False  # a pass then says nothing about new applicants

@@ -15,6 +15,9 @@ from ...prepare.row_metadata import NO_METADATA, RowMetadata
 from ...scoring import StoredModel
 from ...scoring.outputs import output_columns
 from ..evidence import EvaluatedModel
+from ..policy.applicants import screen, with_benchmarks
+from ..policy.final_decisions import NO_OUTCOME, FinalDecisions, Screening
+from ..policy.rows import Declined, ScoredRows
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,23 @@ class ReferenceDistributions:
         """Learn the distributions of a search's winner, with or without a test set."""
         own, sample = evaluated.examples, evaluated.sample
         scores = first_output(evaluated.model, sample.expected_scores) if sample else own.predicted.iloc[:, 0]
+        train = dataset.train
+        return cls.learn(evaluated.model, train.coded, train.weight, np.asarray(scores, float), own.metadata.weight)
+
+    @classmethod
+    def learn(
+        cls,
+        model: StoredModel,
+        coded: np.ndarray,
+        weight: np.ndarray | None,
+        scores: np.ndarray,
+        score_weight: np.ndarray | None,
+    ) -> "ReferenceDistributions":
         columns = [
-            Distribution.learn(values, len(column.levels) if column.nominal else None, dataset.train.weight)
-            for column, values in zip(dataset.train.columns, dataset.train.coded.T, strict=True)
+            Distribution.learn(values, len(column.levels) if column.nominal else None, weight)
+            for column, values in zip(model.columns, coded.T, strict=True)
         ]
-        return cls(columns, Distribution.learn(np.asarray(scores, float), weight=own.metadata.weight))
+        return cls(columns, Distribution.learn(scores, weight=score_weight))
 
 
 @dataclass(frozen=True)
@@ -56,10 +71,21 @@ class LaterSample:
     approved: np.ndarray | None = None  # the mask of the rows under the cut-off of `booking`; None means all
     common_threshold: float | None = None  # if the declined are absent, the PD under which no period lacks applicants
     expected_scores: np.ndarray | None = None  # only for training rows, whose own scores may be too extreme
+    screening: Screening | None = None  # by the rules and flags of a model of default
 
     def scores(self, model: StoredModel) -> np.ndarray:
         """Return the raw scores of the rows."""
         return model.pipeline.score(self.coded) if self.expected_scores is None else self.expected_scores
+
+    def final_decisions(self, name: str, model: StoredModel) -> FinalDecisions | None:
+        """Measure the model's whole policy, unless these are booked loans only."""
+        if self.screening is None or self.is_booked_only:
+            return None
+        y = np.full(len(self.coded), NO_OUTCOME)
+        y[self.has_outcome] = self.y
+        y = y if self.mature is None else np.where(self.mature, y, NO_OUTCOME)
+        probability = model.outputs(self.coded, self.scores(model))["probability"]
+        return FinalDecisions.measure(name, model, self.screening, probability, y, self.metadata)
 
     @property
     def usable(self) -> np.ndarray:
@@ -91,6 +117,7 @@ class LaterSample:
             mature=None if self.mature is None else self.mature[kept],
             approved=None if self.approved is None else self.approved[kept],
             expected_scores=None if self.expected_scores is None else self.expected_scores[kept],
+            screening=self.screening and self.screening.take(kept),
         )
 
     def as_selected(self) -> "LaterSample":
@@ -113,19 +140,29 @@ class LaterSample:
 
 
 def comparable_rows(model: StoredModel, rows: LaterSample, threshold: float | None) -> np.ndarray:
-    """Return the mask of the rows whose stability is checked: those with a PD under `threshold`, if there are any."""
+    """Return the mask of the rows whose stability is checked: those under `threshold` that no rule stops, if any."""
     everyone = np.ones(len(rows.coded), dtype=bool)
     if threshold is None:
         return everyone
     under = model.outputs(rows.coded, rows.scores(model))["probability"] < threshold
+    if rows.screening:
+        under &= ~rows.screening.caught.any(axis=1)
     return under if under.any() else everyone
 
 
-def example_rows(champion: EvaluatedModel) -> LaterSample:
+def example_rows(champion: EvaluatedModel, with_declined: bool = False) -> LaterSample:
     """Return the champion's test set, or else its sample of training rows, in the same form as new rows."""
-    own, scores = champion.examples, champion.sample.expected_scores if champion.sample else None
-    has_outcome = np.ones(len(own.y), dtype=bool)
-    return LaterSample(champion.model.read(own.frame), own.y, has_outcome, own.metadata, expected_scores=scores)
+    model, own = champion.model, champion.examples
+    scores = champion.sample.expected_scores if champion.sample else None
+    frame, metadata = with_benchmarks(own.frame, own.metadata, champion), own.metadata
+    if with_declined and champion.validated and (declined := champion.validated.declined):
+        frame = pd.concat([frame, with_benchmarks(declined.frame, declined.metadata, champion)], ignore_index=True)
+        theirs = Declined.scored(model, declined)
+        metadata = ScoredRows("", own.y, metadata, np.zeros(len(own.y)), declined=theirs).door.metadata
+        scores = None if scores is None else np.append(scores, declined.scores)
+    screening = screen(model, frame) if model.policy.decisions.rules else None
+    has_outcome = np.arange(len(frame)) < len(own.y)
+    return LaterSample(model.read(frame), own.y, has_outcome, metadata, expected_scores=scores, screening=screening)
 
 
 def first_output(model: StoredModel, scores: np.ndarray) -> np.ndarray:

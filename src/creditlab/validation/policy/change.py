@@ -1,6 +1,7 @@
 """What a change of champion does to lending, measured on rows that both models have scored."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ...scoring.columns import BadInput
 from ..evidence import EvaluatedModel
 from ..gates.shared_rows import unseen_by
 from ..later_outcomes import DecidingModel
-from .rows import ScoredRows, binary_output, cross_validation_rows
+from .rows import Declined, ScoredRows, binary_output, cross_validation_rows
 
 _LEAST_UNSEEN = 200  # with fewer rows that are new to both models, their training rows are used too
 
@@ -48,13 +49,13 @@ class CommonRows:
         """Measure the change between the two models, each with its policy."""
 
         def mean(values: np.ndarray) -> float:
-            return float(np.average(values, weights=self.after.weight))
+            return float(np.average(values, weights=self.after.door.weight))
 
-        old, new = self.before.probability(before.policy), self.after.probability(after.policy)
+        old, new = self.before.door.probability(before.policy), self.after.door.probability(after.policy)
         was_approved = old < lowest_positive(binary_output(before)["threshold"])
         is_approved = new < lowest_positive(binary_output(after)["threshold"])
         return Change(
-            name=self.after.name,
+            name=self.after.name + " and the declined" * bool(self.after.declined),
             rows=len(old),
             newly_declined=int((was_approved & ~is_approved).sum()),
             newly_approved=int((is_approved & ~was_approved).sum()),
@@ -78,6 +79,23 @@ def succession(before: DecidingModel | StoredModel, after: EvaluatedModel | Stor
     the old model's if the new one was built on booked loans, which say nothing of the approval rate. A search
     without a test set gives a sample of its training rows instead.
     """
+    found = _accepted_by_both(before, after)
+    old = before.evaluated if isinstance(before, DecidingModel) else before
+    return replace(found, common=_with_declined(found.common, old, after)) if found.common else found
+
+
+def _with_declined(common: CommonRows, *pair: EvaluatedModel | StoredModel) -> CommonRows:
+    """Give both sides the same declined applicants, if either search has them and the other model can read them."""
+    models = [one.model if isinstance(one, EvaluatedModel) else one for one in pair]
+    sides: list[Declined | None] = [None, None]
+    for owner in pair:
+        if isinstance(owner, EvaluatedModel) and owner.validated and (stored := owner.validated.declined):
+            with suppress(BadInput):
+                sides = [Declined.scored(model, stored, by_another=model is not owner.model) for model in models]
+    return CommonRows(replace(common.before, declined=sides[0]), replace(common.after, declined=sides[1]))
+
+
+def _accepted_by_both(before: DecidingModel | StoredModel, after: EvaluatedModel | StoredModel) -> Succession:
     old = before.evaluated if isinstance(before, DecidingModel) else before
     if isinstance(old, EvaluatedModel) and isinstance(after, EvaluatedModel) and _share_folds(old, after):
         return Succession(CommonRows(*(cross_validation_rows(one.model, one.validated) for one in (old, after))))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...metrics.significance import Estimate
+from ...metrics.weighted import ratio
 from ...scoring.boundaries import clearly_above, lowest_positive
 from ...scoring.policy import Policy
 from ...tasks.binary import earnings
@@ -21,16 +22,22 @@ class Approval:
     bad_rate: Estimate  # among the approved
     profit: Estimate | None  # the mean for an applicant, approved or not
     is_of_booked: bool = False  # the rate and the profit are then of booked loans, since the applicants are unknown
+    of_declined: float | None = None  # the share approved of those declined before, who count in no bad rate or profit
 
 
 def approval_at(rows: ScoredRows, policy: Policy, threshold: float) -> Approval:
     limit = lowest_positive(threshold)
-    approved, everyone = rows.probability(policy) < limit, rows.applicants or rows
-    approval_rate = everyone.share(everyone.probability(policy) < limit, np.ones(len(everyone.y), dtype=bool))
+    approved, accepted = rows.probability(policy) < limit, rows.applicants or rows
+
+    def share_of(some: ScoredRows) -> Estimate:
+        return some.share(some.probability(policy) < limit, np.ones(len(some.y), dtype=bool))
+
     profit = rows.mean(approved * earnings(rows.y, rows.metadata)) if rows.can_measure_profit else None
     if profit and rows.applicants and approved.any():
-        profit = profit.scaled(approval_rate.value / np.average(approved, weights=rows.weight))
-    return Approval(rows.name, approval_rate, rows.share(rows.y, approved), profit, not rows.has_approval_rate)
+        profit = profit.scaled(share_of(accepted).value / np.average(approved, weights=rows.weight))
+    of_declined = share_of(rows.declined.rows).value if rows.declined else None
+    bad_rate = rows.share(rows.y, approved)
+    return Approval(rows.name, share_of(accepted.door), bad_rate, profit, not rows.has_approval_rate, of_declined)
 
 
 def every_cutoff(rows: ScoredRows, policy: Policy) -> pd.DataFrame:
@@ -38,33 +45,41 @@ def every_cutoff(rows: ScoredRows, policy: Policy) -> pd.DataFrame:
 
     The columns are `threshold`, `approval_rate` and `bad_rate`. A policy that decides by points adds `points`, the
     lowest approved score, and rows with an exposure and a margin add `profit`. For booked loans it ends at the
-    cut-off that they were booked under.
+    cut-off that they were booked under. With declined applicants, `approval_rate` is through the door, and
+    `of_accepted` and `of_declined` are its parts; the bad rate and the profit are still those of the accepted.
     """
-    probability = rows.probability(policy)
     if policy.points_scale:
-        assert rows.points is not None
-        points = np.unique(rows.points).astype(int)[::-1]
+        assert rows.door.points is not None
+        points = np.unique(rows.door.points).astype(int)[::-1]
         table = pd.DataFrame({"threshold": [policy.threshold_at(one) for one in points], "points": points})
     else:
-        distinct = np.unique(probability)
+        distinct = np.unique(rows.door.probability(policy))
         end = max(rows.highest_known, clearly_above(distinct[-1])) if rows.booked else 1
         following = np.append(distinct[1:], end)
         # No cut-off can part two probabilities that differ only by rounding.
         has_room = np.append(following[:-1] >= clearly_above(distinct[:-1]), True)
         table = pd.DataFrame({"threshold": _short_number_between(distinct[has_room], following[has_room])})
 
-    def approved_mean(of: ScoredRows, amounts: np.ndarray | float) -> np.ndarray:
-        risk = probability if of is rows else of.probability(policy)
-        order = np.argsort(risk, kind="stable")
-        totals = np.append(0, np.cumsum((of.weight / of.weight.sum() * amounts)[order]))
-        return totals[np.searchsorted(risk[order], lowest_positive(table["threshold"].to_numpy()), side="left")]
+    def approved(of: ScoredRows, amounts: np.ndarray | float = 1) -> np.ndarray:
+        return approved_mean(of, policy, table["threshold"].to_numpy(), amounts)
 
-    share = approved_mean(rows, 1).clip(max=1)
-    table["approval_rate"] = approved_mean(rows.applicants, 1).clip(max=1) if rows.applicants else share
-    table["bad_rate"] = approved_mean(rows, rows.y) / share
+    share = approved(rows).clip(max=1)
+    of_accepted = approved(rows.applicants).clip(max=1) if rows.applicants else share
+    table["approval_rate"] = approved((rows.applicants or rows).door).clip(max=1) if rows.declined else of_accepted
+    if rows.declined:
+        table["of_accepted"], table["of_declined"] = of_accepted, approved(rows.declined.rows).clip(max=1)
+    table["bad_rate"] = ratio(approved(rows, rows.y), share, np.nan)
     if rows.can_measure_profit:
-        table["profit"] = approved_mean(rows, earnings(rows.y, rows.metadata)) * (table["approval_rate"] / share)
+        table["profit"] = approved(rows, earnings(rows.y, rows.metadata)) * ratio(of_accepted, share)
     return table
+
+
+def approved_mean(rows: ScoredRows, policy: Policy, thresholds: np.ndarray, amounts: np.ndarray | float) -> np.ndarray:
+    """Return for each cut-off the mean amount of a row, where one that is not approved counts as 0."""
+    risk = rows.probability(policy)
+    order = np.argsort(risk, kind="stable")
+    totals = np.append(0, np.cumsum((rows.weight / rows.weight.sum() * amounts)[order]))
+    return np.asarray(totals[np.searchsorted(risk[order], lowest_positive(thresholds), side="left")])
 
 
 def _short_number_between(low: np.ndarray, high: np.ndarray) -> np.ndarray:
@@ -85,8 +100,9 @@ def nearest_to(table: pd.DataFrame, approval_rate: float) -> int:
 
 def cheapest(table: pd.DataFrame, miss_cost: float, alarm_cost: float) -> int:
     """Return the index of the cut-off with the lowest total cost of approved defaults and declined good customers."""
-    bads = table["approval_rate"] * table["bad_rate"]
-    goods = table["approval_rate"] - bads
+    approved = table.get("of_accepted", table["approval_rate"])
+    bads = approved * table["bad_rate"]
+    goods = approved - bads
     return int((miss_cost * bads - alarm_cost * goods).idxmin())
 
 

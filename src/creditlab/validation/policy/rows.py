@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -15,6 +16,8 @@ from ...scoring.outputs import BinaryOutput, log_odds
 from ...scoring.policy import PointsScale, Policy
 from ...scoring.scorers.scorecard import ScorecardState
 from ..evidence import EvaluatedModel, HoldoutSet, OutOfFoldPredictions
+from ..stored_applicants import DeclinedApplicants
+from .final_decisions import NO_OUTCOME, FinalDecisions
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class ScoredRows:
     booked: bool = False  # whether these are approved loans only, so that no share of them is an approval rate
     applicants: "ScoredRows | None" = None  # the rows that give approval rates, if these do not; their `y` is unused
     highest_known: float = 1.0  # with booked loans, the PD from which there are no outcomes
+    declined: "Declined | None" = None  # the applicants whom the policy of that time declined
+    final_decisions: FinalDecisions | None = None  # of the whole later file that these rows come from
 
     @classmethod
     def from_scores(
@@ -60,6 +65,25 @@ class ScoredRows:
     def weight(self) -> np.ndarray:
         return or_ones(self.metadata.weight, len(self.y))
 
+    @cached_property
+    def door(self) -> "ScoredRows":
+        """All who came through the door: these rows, and then the declined, whose `y` is `NO_OUTCOME`."""
+        if self.declined is None:
+            return self
+        theirs, share = self.declined.rows, self.declined.share
+        weight = np.append((1 - share) * self.weight / self.weight.sum(), share * theirs.weight / theirs.weight.sum())
+        ours, groups = self.metadata.protected, self.metadata.groups
+        if groups is not None:
+            groups = np.append(groups, groups.max() + 1 + np.arange(len(theirs.y)))
+        protected = {
+            name: np.append(ours[name], own) for name, own in theirs.metadata.protected.items() if name in ours
+        }
+        metadata = RowMetadata(weight * len(weight), groups, protected=protected)
+        points = None if self.points is None or theirs.points is None else np.append(self.points, theirs.points)
+        return ScoredRows(
+            self.name, np.append(self.y, theirs.y), metadata, np.append(self.log_odds, theirs.log_odds), points
+        )
+
     @property
     def has_approval_rate(self) -> bool:
         return not self.booked or self.applicants is not None
@@ -79,13 +103,31 @@ class ScoredRows:
         return share_among(events, among, self.metadata)
 
 
+@dataclass(frozen=True)
+class Declined:
+    """Declined applicants, as one model scores them."""
+
+    rows: ScoredRows
+    share: float  # of all applicants
+    apparent_log_odds: np.ndarray
+
+    @classmethod
+    def scored(cls, model: StoredModel, stored: DeclinedApplicants, by_another: bool = False) -> "Declined":
+        """Score them by the model of the search that stored them, or `by_another`, which may raise `BadInput`."""
+        scores = model.pipeline.score(model.read(stored.frame)) if by_another else stored.scores
+        y = np.full(len(scores), NO_OUTCOME)
+        rows = ScoredRows.from_scores("the declined", model, y, stored.metadata, scores, None)
+        return cls(rows, stored.share, stored.apparent_log_odds)
+
+
 def cross_validation_rows(model: StoredModel, rows: OutOfFoldPredictions | None) -> ScoredRows:
     """Return a binary search's cross-validation rows, with the benchmarks' scores to compare with."""
     assert rows is not None
     scored = ScoredRows.from_scores(
         "the cross-validation rows", model, rows.y, rows.metadata, rows.predictions["rank"], None
     )
-    return replace(scored, rivals={key: one["rank"] for key, one in rows.benchmarks.items()})
+    declined = Declined.scored(model, rows.declined) if rows.declined else None
+    return replace(scored, rivals={key: one["rank"] for key, one in rows.benchmarks.items()}, declined=declined)
 
 
 def holdout_rows(model: StoredModel, rows: HoldoutSet) -> ScoredRows:
@@ -98,8 +140,9 @@ def holdout_rows(model: StoredModel, rows: HoldoutSet) -> ScoredRows:
 def own_samples(evaluated: EvaluatedModel) -> list[ScoredRows]:
     """Return a binary search's cross-validation rows, and then its test set if it has one."""
     model = evaluated.model
+    validated = cross_validation_rows(model, evaluated.validated)
     tested = [holdout_rows(model, evaluated.held_out)] if evaluated.summary.has_test_set else []
-    return [cross_validation_rows(model, evaluated.validated), *tested]
+    return [validated, *(replace(rows, declined=validated.declined) for rows in tested)]
 
 
 def binary_output(model: StoredModel) -> BinaryOutput:

@@ -9,6 +9,7 @@ from ...scoring import StoredModel
 from ...scoring.policy import Policy
 from ...tasks.binary import Binary
 from .cutoffs import Approval, approval_at, cheapest, every_cutoff, nearest_to, thinned
+from .door import DoorStudy, against_old_decisions, study_door
 from .rows import ScoredRows, binary_output, points_scale_of
 from .swap_set import SwapSet, swap_set
 
@@ -25,13 +26,15 @@ class Cutoff:
     points: int | None  # the lowest approved score, if points decide
     labels: list[str]  # negative, then positive
     approvals: list[Approval]
+    old_decisions: pd.DataFrame | None = None  # the swap set against them, if the declined are known
 
     @classmethod
     def on(cls, samples: list[ScoredRows], model: StoredModel) -> "Cutoff":
         output, policy = binary_output(model), model.policy
         threshold = output["threshold"]
         approvals = [approval_at(rows, policy, threshold) for rows in samples]
-        return cls(threshold, policy.lowest_approved(threshold), [str(label) for label in output["labels"]], approvals)
+        old = against_old_decisions(samples[0], policy, threshold) if samples[0].declined else None
+        return cls(threshold, policy.lowest_approved(threshold), list(map(str, output["labels"])), approvals, old)
 
     def numbers(self) -> dict[str, float]:
         """Return the cut-off and its effect on the first set of rows, with the ends of each interval."""
@@ -54,6 +57,7 @@ class CutoffStudy:
     recommended: Cutoff
     present: Cutoff
     swap_sets: dict[str, list[SwapSet]]  # by rival, on each set of rows
+    door: DoorStudy | None = None
 
 
 def study_cutoffs(
@@ -72,7 +76,7 @@ def study_cutoffs(
         for rival in samples[0].rivals
     }
     recommended = Cutoff.on(samples, with_cutoff(model, policy, threshold))
-    return CutoffStudy(table, chosen, basis, recommended, present, swap_sets)
+    return CutoffStudy(table, chosen, basis, recommended, present, swap_sets, study_door(samples[0], policy, table))
 
 
 def _choose(table: pd.DataFrame, task: Binary, approve: float | None, present_rate: float) -> tuple[Basis, int]:

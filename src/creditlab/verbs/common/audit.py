@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...models import BASELINE
+from ...scoring import StoredModel
 from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import Store
 from ...validation.fairness.alternatives import as_good_trials, with_alternatives
@@ -29,28 +30,35 @@ def audit_of_ranking(store: Store, comparison: Comparison) -> Audit | None:
 
 
 def audit_with_alternatives(
-    search: StoredSearch, comparison: Comparison, threshold: float | None = None
+    search: StoredSearch, comparison: Comparison, threshold: float | None = None, served: StoredModel | None = None
 ) -> Audit | None:
     """Audit a search, and compare it with the other models and the benchmarks at the same approval rate.
 
-    `comparison` ranks the search's split. `threshold` is by default the search's own.
+    `comparison` ranks the search's split. `threshold` is by default the search's own. `served` is the model with
+    the policy whose final decisions are audited.
     """
-    return next(iter(audits_at(search, comparison, [threshold])), None)
+    return next(iter(audits_at(search, comparison, [threshold], served=served)), None)
 
 
 def audits_at(
-    search: StoredSearch, comparison: Comparison, thresholds: Sequence[float | None], main: int = 0
+    search: StoredSearch,
+    comparison: Comparison,
+    thresholds: Sequence[float | None],
+    main: int = 0,
+    served: StoredModel | None = None,
 ) -> list[Audit]:
     """Audit a search at each threshold, if it can be audited. Only audit `main` says how each group is scored."""
     evaluated = search.evaluated_model()
     if not is_auditable(evaluated):
         return []
     own = next(row for row in comparison.rows if row.summary and row.summary.run_id == search.run_id)
-    auditor = Auditor(evaluated)
+    auditor = Auditor(replace(evaluated, model=served or evaluated.model))
     audits = [
         replace(auditor.at(threshold, scoring=position == main), label=own.label)
         for position, threshold in enumerate(thresholds)
     ]
+    if auditor.final_rows:  # other models have no stored scores for these rows
+        return audits
     return with_alternatives(auditor, audits, list(_rivals(search, with_reference(comparison, own), own)))
 
 

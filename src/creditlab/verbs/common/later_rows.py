@@ -21,6 +21,7 @@ from ...scoring.flags import Flag, ParsedInput
 from ...validation.evidence import EvaluatedModel
 from ...validation.later_outcomes import DecidingModel, as_sampled, with_judgement
 from ...validation.monitoring import LaterSample
+from ...validation.policy.final_decisions import Screening
 from .later_request import LaterRequest
 from .row_source import RowSource
 
@@ -44,6 +45,7 @@ def read_later_rows(
     outcomes = LaterOutcomes(evaluated.summary.target)
     parts, metadata_parts, sampled, new_levels, period_cells, time_cells, decided = [], [], [], [], [], [], []
     other_scores: dict[str, list[np.ndarray]] = {key: [] for key in others}
+    caught, doubtful, caught_then = [], [], []
     flag_counts = FlagCounts(evaluated.model)
     for rows, read in source.read(evaluated.model):
         if not len(rows):
@@ -59,12 +61,15 @@ def read_later_rows(
         if time_column and (label := find_column(time_column, rows.columns)) is not None:
             time_cells.append(rows[label])
         flag_counts.add(read)
+        caught.append(read.caught)
+        doubtful.append(read.doubtful(evaluated.model.used))
         for key, other in others.items():
-            other_scores[key].append(other.pipeline.score(_read_by(other, rows, source)))
+            other_scores[key].append(other.pipeline.score(_read_by(other, rows, source).coded))
         if deciding:
             model = deciding.evaluated.model
-            coded = read.coded if model is evaluated.model else _read_by(model, rows, source)
-            decided.append(model.outputs(coded, model.pipeline.score(coded))["probability"])
+            then = read if model is evaluated.model else _read_by(model, rows, source)
+            decided.append(model.outputs(then.coded, model.pipeline.score(then.coded))["probability"])
+            caught_then.append(then.caught.any(axis=1))
     if not parts:
         raise UserError(f"'{source.name}' has a header but no rows. Check the file or the query.")
     coded, y, has_outcome, blank = map(np.concatenate, zip(*parts, strict=True))
@@ -86,12 +91,15 @@ def read_later_rows(
         new_levels=pd.concat(new_levels, ignore_index=True),
         periods=by.read(pd.concat(period_cells)) if by else None,
         are_training_rows=are_training_rows,
+        screening=Screening(np.vstack(caught), np.concatenate(doubtful)) if evaluated.model.gives_decisions else None,
     )
     sample = as_sampled(sample, evaluated, source.name, facts.sampled)
     in_time = sample.periods if sample.periods and sample.periods.are_times else None
     if in_time is None and time_cells and blank.any():
         in_time = periods_of_time(pd.concat(time_cells), request.day_first)
-    decisions = deciding.decisions(np.concatenate(decided), sample.metadata.weight) if deciding else None
+    decisions = None
+    if deciding:
+        decisions = deciding.decisions(np.concatenate(decided), sample.metadata.weight, np.concatenate(caught_then))
     return with_judgement(
         sample, evaluated, source.name, blank=blank, facts=facts, periods=in_time, decisions=decisions
     ).weighed()
@@ -104,9 +112,9 @@ def _exclusions_note(evaluated: EvaluatedModel, name: str) -> list[str]:
     return [said] if labels else []
 
 
-def _read_by(model: StoredModel, rows: pd.DataFrame, source: RowSource) -> np.ndarray:
+def _read_by(model: StoredModel, rows: pd.DataFrame, source: RowSource) -> ParsedInput:
     [(_, read)] = RowSource(rows, ReadingKeys(decimal=source.keys.decimal)).read(model)
-    return read.coded
+    return read
 
 
 def _new_levels(model: StoredModel, rows: pd.DataFrame, read: ParsedInput) -> pd.DataFrame:

@@ -13,6 +13,8 @@ from ...tasks.binary import Binary
 from ...tracking.runs.stored_search import StoredSearch
 from ...validation.later_outcomes import DecidingModel
 from ...validation.monitoring import LaterSample
+from ...validation.policy.applicants import StoredApplicants
+from ...validation.policy.final_decisions import FinalDecisions
 from ...validation.policy.recalibration import at_recalibrated_risk
 from ...validation.policy.rows import ScoredRows, cross_validation_rows, holdout_rows, unrecalibrated
 from ...validation.policy.study import Cutoff
@@ -43,7 +45,8 @@ def search_samples(search: StoredSearch, model: StoredModel) -> list[ScoredRows]
     """Return a binary search's cross-validation rows, and then its test set if it has one."""
     samples = [out_of_fold(search, model)]
     if search.summary.has_test_set:
-        samples.append(replace(holdout_rows(model, search.held_out), metadata=search.test_population()))
+        tested = holdout_rows(model, search.held_out)
+        samples.append(replace(tested, metadata=search.test_population(), declined=samples[0].declined))
     return samples
 
 
@@ -53,6 +56,11 @@ def cutoff_of(search: StoredSearch, model: StoredModel, booked: bool = False) ->
         return None
     samples = [replace(rows, booked=booked) for rows in search_samples(search, model)]
     return Cutoff.on([at_recalibrated_risk(rows, model.policy) for rows in samples], model)
+
+
+def final_decisions_of(search: StoredSearch, model: StoredModel) -> FinalDecisions | None:
+    """Measure the model's whole policy on the applicants that its search keeps. Return None unless it gives PDs."""
+    return StoredApplicants.of(search.evaluated_model()).final_decisions(model) if search.summary.task.is_pd else None
 
 
 def later(
@@ -84,10 +92,10 @@ def later(
     def scored(sample: LaterSample, y: np.ndarray) -> ScoredRows:
         return ScoredRows.from_coded(f"the rows of {source.name}", model, y, sample.metadata, sample.coded)
 
-    usable = read.take(read.usable)
+    usable, final = read.take(read.usable), read.final_decisions(f"the rows of {source.name}", model)
     scales = {benchmark.name: benchmark.scale for benchmark in summary.benchmarks}
     rivals = {name: scales[name].scores(values) for name, values in usable.metadata.benchmarks.items()}
-    rows = replace(scored(usable, usable.y), rivals=rivals | usable.other_scores)
+    rows = replace(scored(usable, usable.y), rivals=rivals | usable.other_scores, final_decisions=final)
     if read.booking is None:
         return rows
     assert deciding is not None and read.mature is not None

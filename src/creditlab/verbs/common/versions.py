@@ -62,11 +62,14 @@ def reload_gate(search: StoredSearch, model: StoredModel, source: ModelSource, l
     test = evaluated.examples
     if model.output["task"] == "binary":
         policy = model.policy
-        stored = {str(name): values.to_numpy() for name, values in test.predicted.items()}
+        stored = {str(name): values.to_numpy() for name, values in test.predicted.items() if name != "decision"}
         expected = policy.apply(model.output, test.predictions["rank"], stored)
         if not (policy.points_scale or policy.recalibration):
             # Probabilities that were calculated again would repeat any fault in the model's calibration.
             expected["probability"] = stored["probability"]
+        test = replace(test, frame=model.with_rule_columns(test.frame))
+        if model.gives_decisions:
+            expected["decision"] = model.decide(model.inspect(test.frame), expected["probability"])
         test = replace(test, predicted=pd.DataFrame(expected))
     return reloads(load_as_served(_download(search, source)), replace(evaluated, held_out=test), limits)
 

@@ -13,7 +13,7 @@ from ...report.cutoff_control import STEPS, cutoff_slider, fairness_slider
 from ...report.fairness import fairness_concerns, fairness_conclusion
 from ...report.fairness_tables import score_blocks
 from ...report.model.details import ModelDetails
-from ...report.policy import ONLY_THE_ACCEPTED, cutoff_rule, meaning_of_labels, recommendation
+from ...report.policy import cutoff_rule, meaning_of_labels, recommendation, whose_rates
 from ...report.ranking.charts import charted_rows, featured
 from ...report.ranking.verdict import is_fit_to_promote
 from ...scoring.policy import Policy
@@ -54,6 +54,11 @@ class CutoffReport:
             return None
         own = details[best.source.run_id]
         samples = [replace(rows, rivals={}) for rows in search_samples(own.search, own.model)]
+        if samples[0].declined and not all(
+            (rows := StoredSearch(own.search.store, row.source.run_id).validated) and rows.declined
+            for row in charted_rows(comparison)
+        ):  # one slider cannot mix two kinds of approval rate
+            samples = [replace(rows, declined=None) for rows in samples]
         return cls(comparison, details, best, study_cutoffs(samples, own.model, task, best.label, approve=None))
 
     @cached_property
@@ -78,9 +83,14 @@ class CutoffReport:
     def _every_cutoff_of(self, row: RankingRow) -> pd.DataFrame:
         source = self._details_of(row)
         rows = out_of_fold(source.search, source.model)
+        declined = rows.declined if self.study.door else None
         if not row.benchmark:
+            rows = replace(rows, declined=declined)
             return every_cutoff(rows, by_whole_points(source.model))
-        of_benchmark = replace(rows, log_odds=rows.rivals[row.benchmark.name], points=None)
+        if declined:
+            scores = row.benchmark.scale.scores(declined.rows.metadata.benchmarks[row.benchmark.name])
+            declined = replace(declined, rows=replace(declined.rows, log_odds=scores, points=None))
+        of_benchmark = replace(rows, log_odds=rows.rivals[row.benchmark.name], points=None, declined=declined)
         return every_cutoff(of_benchmark, Policy()).drop(columns="threshold")
 
     @property
@@ -93,7 +103,7 @@ class CutoffReport:
         registry = Registry(self._search.store, self.comparison.name)
         with suppress(Unusable):
             if version := registry.champion():
-                request = PolicyRequest(threshold=0.5, reason_texts=[])  # so that nothing else carries over or fails
+                request = PolicyRequest(threshold=0.5, reason_texts=[], rules=[], band=[])  # so that these cannot fail
                 return choose_policy(self._search, request, load_version(registry, version), None).model.policy
         return Policy()
 
@@ -171,6 +181,6 @@ class CutoffReport:
             "approval rate.",
             _RECALIBRATED if commands and "points" not in self._stops and self._inherited_policy.recalibration else "",
             meaning_of_labels(study.present),
-            ONLY_THE_ACCEPTED,
+            whose_rates(study),
         ]
         yield Text(" ".join(filter(None, notes)), "note")

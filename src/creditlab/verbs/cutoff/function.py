@@ -32,7 +32,7 @@ from ..common.destination import TABLE_FORMATS, Destination, EditableDestination
 from ..common.later_request import LaterRequest
 from ..common.ranking import latest_summaries
 from ..common.resolver import ResolvedModel, resolve_model
-from ..common.scored_rows import binary_task, later, out_of_fold, search_samples
+from ..common.scored_rows import binary_task, final_decisions_of, later, out_of_fold, search_samples
 from .result import CutoffResult
 
 _USUAL_GRADES = 10
@@ -135,6 +135,7 @@ def _study(
         _description=resolved.description,
         _approve_instead=_approval_rate(search, model, study) if may_be_recalibrated else None,
         _study=study,
+        _final=samples[0].final_decisions if request else final_decisions_of(search, model),
         _simpler={
             row.label: row.label if complexity(row.family) < complexity(summary.family) else summary.label
             for row in rivals

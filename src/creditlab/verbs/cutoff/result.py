@@ -8,10 +8,11 @@ import pandas as pd
 
 from ...display.blocks import Answer, Block, Heading, NextStep, Table, Text
 from ...display.result import Result
+from ...report.decisions import door_blocks, final_decision_blocks
 from ...report.numbers import joined
 from ...report.policy import (
     BASIS_OF_CHOICE,
-    ONLY_THE_ACCEPTED,
+    DOOR_HEADINGS,
     approval_text,
     back_test_blocks,
     cutoff_blocks,
@@ -19,21 +20,24 @@ from ...report.policy import (
     recommendation,
     swap_sentences,
     swap_table,
+    whose_rates,
 )
 from ...validation.policy.cutoffs import thinned
+from ...validation.policy.final_decisions import FinalDecisions
 from ...validation.policy.grades import BackTest
 from ...validation.policy.study import BOOKED_SHARE, CutoffStudy
+from ..common.decision_fields import DecisionFields
 
 _SHOWN_STEPS = 10
 
 
 @dataclass(frozen=True, repr=False)
-class CutoffResult(Result):
+class CutoffResult(DecisionFields, Result):
     """What each cut-off of one model would do."""
 
     FIELDS = (
         *("label", "run_id", "version", "verdict", "notes", "recommended"),
-        *("table", "swap_sets", "proposed_grades", "back_test"),
+        *("table", "swap_sets", "old_decisions", "decisions", "rules", "proposed_grades", "back_test"),
     )
 
     name: str
@@ -47,13 +51,15 @@ class CutoffResult(Result):
     _study: CutoffStudy
     _simpler: dict[str, str]  # for each rival model, the label of the simpler of the two
     _back_test: BackTest | None
+    _final: FinalDecisions | None  # at the present cut-off
     _table_file: str | Path | None = None
     _grades_file: str | Path | None = None
 
     @property
     def table(self) -> pd.DataFrame:
         """A row for each cut-off, the strictest first."""
-        table = self._study.table.reset_index(drop=True)
+        table, door = self._study.table, self._study.door
+        table = (table.join(door.scenarios) if door else table).reset_index(drop=True)
         return table.rename(columns={"approval_rate": BOOKED_SHARE}) if self._is_of_booked else table
 
     @property
@@ -71,6 +77,14 @@ class CutoffResult(Result):
         return {rival: swap_sets[0].cells for rival, swap_sets in self._study.swap_sets.items()}
 
     @property
+    def old_decisions(self) -> pd.DataFrame | None:
+        """The swap set of the chosen cut-off against the old decisions, if the search had declined applicants."""
+        return self._study.recommended.old_decisions
+
+    def _final_decisions(self) -> FinalDecisions | None:
+        return self._final
+
+    @property
     def back_test(self) -> pd.DataFrame | None:
         """The predicted and observed default rates of the proposed grades, or else of the champion's."""
         return self._back_test.table if self._back_test else None
@@ -79,7 +93,7 @@ class CutoffResult(Result):
     def verdict(self) -> str:
         """The recommendation and the swap sets, as one paragraph."""
         swaps = [sentence for rival in self.swap_sets for sentence in self._swap_sentences(rival)]
-        return " ".join([*self.notes, *recommendation(self._study), ONLY_THE_ACCEPTED, *swaps])
+        return " ".join([*self.notes, *recommendation(self._study), whose_rates(self._study), *swaps])
 
     def _swap_sentences(self, rival: str) -> list[str]:
         return swap_sentences(self._study.swap_sets[rival], self.label, rival, self._simpler.get(rival))
@@ -93,12 +107,15 @@ class CutoffResult(Result):
         share, row = ("booked loans kept", "loan") if self._is_of_booked else ("approval rate", "applicant")
         yield Table(
             shown.assign(mark=["< chosen" if index == study.chosen else "" for index in shown.index]),
-            kinds=dict.fromkeys(["threshold", "approval_rate", "bad_rate"], "share"),
+            kinds=dict.fromkeys(["threshold", "approval_rate", "of_accepted", "of_declined", "bad_rate"], "share"),
             headings={"threshold": "approve PD under", "approval_rate": share, "bad_rate": "bad rate"}
-            | {"profit": f"profit per {row}", "mark": ""},
+            | {"profit": f"profit per {row}", "mark": ""}
+            | (DOOR_HEADINGS if study.door else {}),
         )
         yield from cutoff_blocks(study.present, "Present cut-off")
-        yield Text(ONLY_THE_ACCEPTED, "note")
+        yield Text(whose_rates(study), "note")
+        yield from door_blocks(study, study.recommended, "the chosen")
+        yield from final_decision_blocks(self._final)
         for rival, swap_sets in study.swap_sets.items():
             yield swap_table(swap_sets[0], f"Swap set against {rival}, at the chosen approval rate")
             yield from map(Text, self._swap_sentences(rival))

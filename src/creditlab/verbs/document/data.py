@@ -14,6 +14,7 @@ from ...tracking.runs.repeat_runs import PastRepeat
 from ...tracking.runs.test_set_uses import TestSetUse
 from ...validation.fairness.audit import Audit
 from ...validation.gates import Gate
+from ...validation.policy.final_decisions import FinalDecisions
 from ...validation.policy.grades import BackTest
 from ...validation.policy.sample_rates import SampleRates
 from ...validation.policy.study import CutoffStudy
@@ -32,6 +33,7 @@ class DecisionAnalysis:
     study: CutoffStudy
     swap_sets: dict[str, list[SwapSet]]  # by benchmark, at the cut-off in force
     back_test: BackTest | None  # of the grades, on the last of those
+    final: FinalDecisions | None
 
 
 @dataclass(frozen=True)

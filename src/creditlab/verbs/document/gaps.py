@@ -161,8 +161,9 @@ def _in_decisions(data: DocumentData) -> Iterator[Gap]:
     elif small := _small_groups(data.audit):
         why = f"These have too few applicants to judge: {', '.join(small)}."
         yield Gap(GapCode.SMALL_GROUPS, "Small protected groups", why, "Search on more data.")
-    why = "Outcomes are known only for applicants who were accepted, and no reject inference was made."
-    yield Gap(GapCode.DECLINED_APPLICANTS, "Declined applicants", why)
+    if not data.decisions.study.door:
+        why = "Outcomes are known only for applicants who were accepted, and no reject inference was made."
+        yield Gap(GapCode.DECLINED_APPLICANTS, "Declined applicants", why, "Search with data.rejects=FILE.")
 
 
 def _small_groups(audit: Audit) -> list[str]:

@@ -30,7 +30,7 @@ from ...validation.ranking.comparison import Comparison, rank, with_reference, w
 from ..common.audit import audit_with_alternatives
 from ..common.gates import among_its_rivals, gates_for
 from ..common.resolver import ResolvedModel
-from ..common.scored_rows import search_samples
+from ..common.scored_rows import final_decisions_of, search_samples
 from .data import DecisionAnalysis, DocumentData, RegistryStatus, moment_text
 
 
@@ -46,7 +46,7 @@ def gather(name: str, resolved: ResolvedModel, notes: str) -> DocumentData:
     if not status.promotion:
         other = None if status.is_champion else champion
         status = replace(status, preview=_preview(search, rivals, registry, other, threshold))
-    if audit := audit_with_alternatives(search, rivals, threshold):
+    if audit := audit_with_alternatives(search, rivals, threshold, model):
         # The decisions are the same, but a reader knows the cut-off on the scale that is served.
         audit = replace(audit, threshold=binary_output(model)["threshold"])
     return DocumentData(
@@ -120,4 +120,5 @@ def _decisions(search: StoredSearch, model: StoredModel) -> DecisionAnalysis | N
             for rival in test.rivals
         },
         back_test=back_test(policy, test.y, test.probability(policy), test.metadata) if policy.grades else None,
+        final=final_decisions_of(search, model),
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...display.blocks import Answer, Banner, Block, Bullets, Charts, Details, Heading, Section, Text
 from ...display.formats import counted
+from ...report.decisions import final_decision_answers, final_decision_blocks
 from ...report.policy import back_test_blocks
 from . import charts, openings, tables
 from .advice import closing_advice, steps
@@ -33,6 +34,7 @@ def monitoring_blocks(report: MonitoringReport) -> Iterator[Block]:
     yield Answer("Result", monitoring_verdict(result), "plain" if result.passed else "error")
     for conclusion in conclusions(report):
         yield Answer(conclusion.label, conclusion.brief, "warning" if conclusion.is_concern else "plain")
+    yield from final_decision_answers(result.final_decisions)
     yield from closing_advice(report)
 
 
@@ -46,6 +48,8 @@ def _main_sections(report: MonitoringReport) -> Iterator[Section]:
         yield Section("Failed checks", _failures(report))
     if result.periods:
         yield Section("By period", _periods(report))
+    if decisions := list(final_decision_blocks(result.final_decisions)):
+        yield Section("Rules and referrals", decisions)
 
 
 def _failures(report: MonitoringReport) -> Iterator[Block]:

@@ -11,6 +11,8 @@ from ...display.result import Result
 from ...errors import Refused
 from ...export.pages import page_bytes
 from ...validation.monitoring.tables import groups_frame, moves_frame, periods_frame, readings_frame
+from ...validation.policy.final_decisions import FinalDecisions
+from ..common.decision_fields import DecisionFields
 from ..common.destination import Destination
 from .blocks import monitoring_blocks
 from .report import MonitoringReport
@@ -20,12 +22,12 @@ OUTPUT_FORMATS = (".html", ".xlsx")
 
 
 @dataclass(frozen=True, repr=False)
-class MonitoringResult(Result):
+class MonitoringResult(DecisionFields, Result):
     """Whether the champion still works on new applicants. A table that does not apply is None."""
 
     FIELDS = (
         *("passed", "verdict", "run_id", "notes", "readings", "columns", "moves", "score_shifts"),
-        *("periods", "bands", "grades", "fairness", "history"),
+        *("periods", "bands", "grades", "decisions", "rules", "fairness", "history"),
     )
 
     run_id: str
@@ -84,6 +86,9 @@ class MonitoringResult(Result):
         """The predicted and observed default rates, by grade."""
         outcomes = self._report.result.outcomes
         return outcomes.grades.table if outcomes and outcomes.grades else None
+
+    def _final_decisions(self) -> FinalDecisions | None:
+        return self._report.result.final_decisions
 
     @property
     def fairness(self) -> pd.DataFrame | None:

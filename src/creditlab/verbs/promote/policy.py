@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ...data.sources.policy_tables import NONE, PolicyTable, read_grades, read_reason_texts
+from ...data.sources.rules_file import WrittenRule
 from ...errors import UserError, listing
 from ...invocation import option
 from ...scoring import StoredModel
@@ -24,6 +25,7 @@ from ...validation.summary import SearchSummary
 from ..common.arguments import check_share
 from ..common.scored_rows import binary_task, out_of_fold
 from ..common.succession import predicts_the_same
+from .decision_rules import carried_over, rules_for, with_band
 
 _SAME_RATE = 0.1  # two searches of one table have this default rate in common, unless they are weighted differently
 
@@ -37,6 +39,9 @@ class PolicyRequest:
     points: int | None = None
     grades: list[Grade] | None = None
     reason_texts: list[ReasonText] | None = None
+    rules: list[WrittenRule] | None = None
+    band: list[float] | None = None  # the ends of the referred band
+    flagged: bool | None = None  # whether doubtful inputs are referred
 
     def __post_init__(self) -> None:
         if len(self._cutoffs) > 1:
@@ -94,15 +99,29 @@ def choose_policy(
     _require_texts(model, carried_over=request.reason_texts is None)
     chosen = _with_recalibration(search, model, champion) if champion else ChosenPolicy(model)
     if request.sets_cutoff:
-        return replace(chosen, model=_with_asked_cutoff(search, chosen.model, request, succession))
-    if champion is None:
-        return chosen
-    model, kept = _with_champions_cutoff(search, chosen.model, champion, succession)
-    return replace(chosen, model=model, cutoff_origin=f"{kept} as version {champion.version.number}")
+        chosen = replace(chosen, model=_with_asked_cutoff(search, chosen.model, request, succession))
+    elif champion:
+        model, kept = _with_champions_cutoff(search, chosen.model, champion, succession)
+        chosen = replace(chosen, model=model, cutoff_origin=f"{kept} as version {champion.version.number}")
+    is_same_search = champion is not None and champion.version.run_id == search.run_id
+    return replace(chosen, model=_with_rules(search.summary, chosen.model, request, standing, is_same_search))
+
+
+def _with_rules(
+    summary: SearchSummary, model: StoredModel, request: PolicyRequest, standing: Policy, is_same_search: bool
+) -> StoredModel:
+    decisions = with_band(standing.decisions, request.band, binary_output(model)["threshold"])
+    if request.rules is not None:
+        decisions = replace(decisions, rules=rules_for(request.rules, model, summary))
+    elif not is_same_search:
+        decisions = replace(decisions, rules=carried_over(decisions.rules, model, summary))
+    if request.flagged is not None:
+        decisions = replace(decisions, refers_flagged=request.flagged)
+    return replace(model, policy=replace(model.policy, decisions=decisions))
 
 
 def _refuse_unsuited(summary: SearchSummary, request: PolicyRequest) -> None:
-    asked = [name for name, value in vars(request).items() if value is not None]
+    asked = ["refer_below" if name == "band" else name for name, value in vars(request).items() if value is not None]
     if summary.task.name != "binary" and asked:
         raise UserError(f"A {summary.task.name} model has no threshold, grades or reasons. Remove {option(asked[0])}.")
     for name in asked:
@@ -145,7 +164,8 @@ def _with_champions_cutoff(
     common = succession.common
     present = approval_at(common.before, standing, threshold).approval_rate
     if present.low <= standing.approval_rate <= present.high and not succession.is_booked:
-        kept = _approving(model, out_of_fold(search, model), standing.approval_rate)
+        own = replace(out_of_fold(search, model), declined=common.after.declined)
+        kept = _approving(model, own, standing.approval_rate)
     else:
         # A recalibration or other applicants have moved the rate since it was set. Lending stays as it is now.
         kept = _approving(model, common.after, present.value)

@@ -10,6 +10,7 @@ from scipy.special import expit
 from ...config import Gates
 from ...report.policy import policy_text
 from ...scoring import StoredModel
+from ...scoring.columns import BadInput
 from ...tasks.task import Predictions
 from ...tracking.registry.champion import Champion, load_version
 from ...tracking.registry.history import Entry, check_reason
@@ -20,7 +21,9 @@ from ...validation.fairness.audit import Audit, audit
 from ...validation.gates import FAILED, NOT_JUDGED, Gate, GateCode
 from ...validation.gates.impact import impact_ratio_holds
 from ...validation.gates.lending import approvals_hold
+from ...validation.policy.applicants import StoredApplicants
 from ...validation.policy.change import Change, CommonRows
+from ...validation.policy.final_decisions import FinalDecisions
 from ...validation.policy.grades import BackTest, back_test
 from ...validation.policy.recalibration import at_recalibrated_risk
 from ...validation.policy.rows import unrecalibrated_threshold
@@ -29,7 +32,7 @@ from ...validation.ranking.comparison import Comparison
 from ...validation.summary import SearchSummary
 from ..common.audit import audit_with_alternatives
 from ..common.gates import among_its_rivals, gates_for
-from ..common.scored_rows import binary_task, cutoff_of, search_samples
+from ..common.scored_rows import binary_task, cutoff_of, final_decisions_of, search_samples
 from ..common.succession import UNREADABLE, succession_of
 from ..common.versions import RELOAD_SKIPPED, register_champion, reload_gate, store_for_registry
 from .policy import PolicyRequest, choose_policy
@@ -51,6 +54,8 @@ class Promotion:
     change: Change | None = None  # from that champion, if some applicants can be scored by both
     cutoff_origin: str = ""  # if it was kept from the champion
     warnings: list[str] = field(default_factory=list)
+    final: FinalDecisions | None = None  # of its whole policy
+    final_before: FinalDecisions | None = None  # of the champion's, on the same applicants
 
     @property
     def refusing(self) -> list[Gate]:
@@ -112,6 +117,8 @@ class _Attempt:
             change=common.change(champion.model, model) if champion and common else None,
             cutoff_origin=chosen.cutoff_origin,
             warnings=[*chosen.warnings, *([_extrapolated(search.summary)] if is_booked else [])],
+            final=final_decisions_of(search, model),
+            final_before=self._final_decisions_by(champion, model) if champion and succession else None,
         )
         if champion and self._is(champion, model):
             return replace(promotion, version=champion.version.number, already=True)
@@ -119,12 +126,11 @@ class _Attempt:
         gates = self._gates(version, threshold, is_booked)
         if promotion.replaces_pds:
             gates.append(approvals_hold(promotion.change, self.limits, self.request.sets_cutoff))
-        if is_booked:
-            gates = [
-                self._impact_among(common, threshold) if one.code == GateCode.IMPACT_RATIO else one for one in gates
-            ]
-        else:
-            promotion = replace(promotion, audit=audit_with_alternatives(search, self._rivals, threshold))
+        if not is_booked:
+            promotion = replace(promotion, audit=audit_with_alternatives(search, self._rivals, threshold, model))
+        if (least := self.limits.min_impact_ratio) is not None:
+            impact = self._impact_among(common, model) if is_booked else impact_ratio_holds(promotion.audit, least)
+            gates = [impact if one.code == GateCode.IMPACT_RATIO else one for one in gates]
         if self._is_refused(gates):
             return replace(promotion, gates=[*gates, RELOAD_SKIPPED])
         source = store_for_registry(search, model)
@@ -134,17 +140,30 @@ class _Attempt:
         number = register_champion(self.registry, search, model, source, self._entry(model, gates, version), gates)
         return replace(promotion, gates=gates, version=number)
 
-    def _impact_among(self, applicants: CommonRows | None, threshold: float | None) -> Gate:
+    def _final_decisions_by(self, champion: Champion, model: StoredModel) -> FinalDecisions | None:
+        """Return what the champion's policy does to this search's applicants, if either policy has rules or a band."""
+        if not any(one.policy.decisions.has_rules_or_band for one in (champion.model, model)):
+            return None
+        applicants = StoredApplicants.of(self.search.evaluated_model())
+        with suppress(BadInput):
+            if champion.version.run_id != self.search.run_id:
+                applicants = applicants.scored_by(champion.model)
+            return applicants.final_decisions(champion.model)
+        return None
+
+    def _impact_among(self, applicants: CommonRows | None, model: StoredModel) -> Gate:
         """Judge the impact ratio on the champion's applicants. Among booked loans, nearly every group is approved."""
         least = self.limits.min_impact_ratio
         assert least is not None
-        if applicants is None or not applicants.after.metadata.protected:
-            figure = "its rows are booked loans, and there are no applicants with protected columns"
+        if applicants is None or not applicants.after.metadata.protected or model.policy.decisions.has_rules_or_band:
+            lacking = "final decisions" if applicants and applicants.after.metadata.protected else "protected columns"
+            figure = f"its rows are booked loans, and there are no applicants with {lacking}"
             return Gate(GateCode.IMPACT_RATIO, NOT_JUDGED, figure, f"at least {least:g}", required=True)
         rows, count = applicants.after, len(applicants.after.y)
         predictions: Predictions = {"rank": rows.log_odds, "probability": expit(rows.log_odds)}
         scored = OutOfFoldPredictions(np.arange(count), [count], rows.y, rows.metadata, predictions)
-        return impact_ratio_holds(audit(replace(self.search.evaluated_model(), validated=scored), threshold), least)
+        evaluated = replace(self.search.evaluated_model(), validated=scored)
+        return impact_ratio_holds(audit(evaluated, unrecalibrated_threshold(model)), least)
 
     def _readable(self, version: Version | None) -> Champion | None:
         with suppress(Unusable):

@@ -9,12 +9,15 @@ from ...display.blocks import Answer, Block, Details, Heading, NextStep, Text
 from ...display.result import FrameResult
 from ...errors import Refused
 from ...invocation import option
+from ...report.decisions import final_decision_answers, final_decision_blocks
 from ...report.fairness import audit_blocks, brief_audit, groups_table
 from ...report.findings import fix_first, standing_warnings
 from ...report.gates import gates_table, how_to_override, unjudged_text
 from ...report.policy import OLD_OUTCOMES, back_test_blocks, change_answers, cutoff_blocks, cutoff_rule, policy_text
 from ...report.row_names import CALIBRATED_HERE, unseen_name
 from ...validation.gates import NOT_JUDGED, Gate, GateCode
+from ...validation.policy.final_decisions import FinalDecisions
+from ..common.decision_fields import DecisionFields
 from .promotion import Promotion
 
 _COLUMNS = ["name", "result", "figure", "limit", "evidence", "code"]
@@ -38,10 +41,22 @@ _FIXES_IF_NOT_JUDGED = {
 }
 
 
-class PromotionResult(FrameResult):
+class PromotionResult(DecisionFields, FrameResult):
     """The gates, as a data frame that also knows what was promoted."""
 
-    FIELDS = ("version", "label", "run_id", "already", "verdict", "change", "table", "back_test", "fairness")
+    FIELDS = (
+        "version",
+        "label",
+        "run_id",
+        "already",
+        "verdict",
+        "change",
+        "table",
+        "decisions",
+        "rules",
+        "back_test",
+        "fairness",
+    )
     _metadata = ["_data_name", "_promotion", "_forced"]  # noqa: RUF012 (pandas' own hook)
 
     _data_name: str
@@ -91,6 +106,9 @@ class PromotionResult(FrameResult):
         """The approval rate and the mean PD of the champion before and of this model, on the same rows."""
         return self._promotion.change.numbers() if self._promotion.change else None
 
+    def _final_decisions(self) -> FinalDecisions | None:
+        return self._promotion.final
+
     @property
     def back_test(self) -> pd.DataFrame | None:
         """The predicted and observed default rate of each grade, on the test set or else in cross-validation."""
@@ -120,6 +138,7 @@ class PromotionResult(FrameResult):
         if policy.recalibration and promotion.cutoff:
             yield Text(OLD_OUTCOMES, "warning")
         yield from (Text(warning, "warning") for warning in promotion.warnings)
+        yield from final_decision_blocks(promotion.final)
         if promotion.audit:
             yield from brief_audit(promotion.audit)
             yield Details("Protected groups", audit_blocks(promotion.audit))
@@ -146,7 +165,9 @@ class PromotionResult(FrameResult):
             yield from change_answers(promotion.change)
         else:
             first = promotion.cutoff.approvals[0]
-            yield Answer("Approval rate", f"{first.approval_rate.value:.1%}, on {first.rows}")
+            declined = "" if first.of_declined is None else " and the declined"
+            yield Answer("Approval rate", f"{first.approval_rate.value:.1%}, on {first.rows}{declined}")
+        yield from final_decision_answers(promotion.final, promotion.final_before)
 
 
 def _fix_for(gate: Gate) -> str:

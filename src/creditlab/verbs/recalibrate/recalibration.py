@@ -82,7 +82,8 @@ def _register(
     least_ratio = request.limits.min_impact_ratio or _promotions_impact_limit(champion)
     gates = _gates(champion, model, rows, request)
     if least_ratio and search.summary.task.is_pd:
-        gates.append(impact_ratio_holds(audit(search.evaluated_model(), unrecalibrated_threshold(model)), least_ratio))
+        served = replace(search.evaluated_model(), model=model)
+        gates.append(impact_ratio_holds(audit(served, unrecalibrated_threshold(model)), least_ratio))
     if request.is_refused(gates):
         return None, [*gates, RELOAD_SKIPPED]
     source = store_for_registry(search, model)

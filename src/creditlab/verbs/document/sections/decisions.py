@@ -7,15 +7,18 @@ import pandas as pd
 
 from ....display.blocks import Block, Heading, Table, Text
 from ....display.formats import share_text
+from ....report.decisions import door_blocks, final_decision_blocks, referral_text, rules_table
 from ....report.model.words import meaning_of_cutoff, prediction_rule
 from ....report.policy import (
     CUTOFF_HEADINGS,
     CUTOFF_KINDS,
+    DOOR_HEADINGS,
     OLD_OUTCOMES,
     back_test_blocks,
     back_test_table,
     cutoff_rule,
     reasons_table,
+    whose_rates,
 )
 from ....report.row_names import CALIBRATED_HERE, unseen_name
 from ....tasks import Binary
@@ -40,7 +43,11 @@ def decisions_text(data: DocumentData) -> str:
     cutoff = data.decisions.study.present
     tested = cutoff.approvals[-1]
     said = f"It approves {cutoff_rule(cutoff)}. On {tested.rows} it approves {share_text(tested.approval_rate.value)}"
-    if tested.approval_rate.value:
+    if tested.of_declined is not None:
+        said += f" of all applicants, and {share_text(tested.of_declined)} of those who were declined before"
+        if tested.bad_rate.value >= 0:
+            said += f". Of the approved whose outcome is known, {share_text(tested.bad_rate.value)} default"
+    elif tested.approval_rate.value:
         said += f" of applicants, of whom {share_text(tested.bad_rate.value)} default"
     return (
         f"{said}. That bad rate is an estimate at the recalibrated level of risk."
@@ -63,6 +70,15 @@ def policy_blocks(data: DocumentData, decisions: DecisionAnalysis) -> Iterator[B
         yield Text(f"{said}, so its figures there are slightly optimistic.", "note")
     yield _cutoffs_table(study)
     yield from not_assessed(data, GapCode.PROFIT, GapCode.DECLINED_APPLICANTS)
+    if study.door:
+        yield Heading("Declined applicants")
+        yield Text(f"{whose_rates(study)} {_inference_text(data)}")
+        yield from door_blocks(study, study.present, "the present")
+    yield Heading("Rules and referrals")
+    yield Text("" if policy.decisions.rules else "The policy has no rules.")
+    yield rules_table(policy.decisions)
+    yield Text(referral_text(policy.decisions, study.present.threshold))
+    yield from final_decision_blocks(decisions.final)
     yield Heading("Grades")
     yield from _grade_blocks(decisions.back_test, unseen_name(data.summary), is_recalibrated=bool(policy.recalibration))
     if decisions.back_test and not data.summary.has_test_set and not policy.recalibration:
@@ -71,6 +87,15 @@ def policy_blocks(data: DocumentData, decisions: DecisionAnalysis) -> Iterator[B
     yield Heading("Decline reasons")
     yield reasons_table(policy)
     yield from not_assessed(data, GapCode.DECLINE_REASONS)
+
+
+def _inference_text(data: DocumentData) -> str:
+    inference = data.origin.config.inference
+    if inference.method == "none":
+        return "The model was fitted on the accepted alone, without reject inference."
+    return (
+        f"The model was fitted with reject inference ({inference.text}). No metric or gate counts an inferred outcome."
+    )
 
 
 def _grade_blocks(test: BackTest | None, rows: str, is_recalibrated: bool) -> Iterator[Block]:
@@ -115,9 +140,13 @@ def _approvals_table(study: CutoffStudy) -> Table:
         for name, cutoff in cutoffs.items()
         for approval in cutoff.approvals
     )
-    return Table(pd.DataFrame(rows), kinds=CUTOFF_KINDS, headings=CUTOFF_HEADINGS)
+    return Table(pd.DataFrame(rows), kinds=CUTOFF_KINDS, headings=_headings(study))
 
 
 def _cutoffs_table(study: CutoffStudy) -> Table:
     table = thinned(study.table, _CUTOFF_STEPS, study.chosen)
-    return Table(table, "Other cut-offs, in cross-validation", CUTOFF_KINDS, CUTOFF_HEADINGS)
+    return Table(table, "Other cut-offs, in cross-validation", CUTOFF_KINDS, _headings(study))
+
+
+def _headings(study: CutoffStudy) -> dict[str, str]:
+    return CUTOFF_HEADINGS | DOOR_HEADINGS if study.door else CUTOFF_HEADINGS
