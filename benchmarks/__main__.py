@@ -13,6 +13,7 @@ MEASUREMENTS = {
     "honesty": "the corrected figure and the gates on pure noise",
     "ranks": "false alarms of the tests of mean ranks, on data sets and on seeds of one table",
     "safeguards": "gates and monitoring on simulated books, with and without planted faults",
+    "declined": "reject inference on the simulated lender, judged on the true outcomes of all applicants",
     "readable": "test AUC of the scorecard and the additive model",
     "scale": "model=all on 45,000 and 450,000 rows",
     "files": "reading 150,000 and 1,500,000 rows, and scoring a million",

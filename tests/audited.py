@@ -3,8 +3,10 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 from scipy.special import logit
 
+from creditlab.scoring.policy import Policy
 from creditlab.validation.evidence import OutOfFoldPredictions
 
 
@@ -15,5 +17,6 @@ def audited_model(y, probability, threshold, metadata, folds=4):
     rows = OutOfFoldPredictions(np.arange(len(y)), sizes, y, metadata, predictions)
     summary = SimpleNamespace(label="model", threshold=threshold, proxies=[], task=SimpleNamespace(is_pd=True))
     output = {"task": "binary", "slope": 1.0, "intercept": 0.0, "shift": 0.0}
-    model = SimpleNamespace(used=[], output=output, pipeline=SimpleNamespace(state={"kind": "linear"}))
-    return SimpleNamespace(validated=rows, held_out=rows, summary=summary, model=model)
+    model = SimpleNamespace(used=[], output=output, policy=Policy(), pipeline=SimpleNamespace(state={"kind": "linear"}))
+    test = SimpleNamespace(**vars(rows), predicted=pd.DataFrame({"probability": probability}))
+    return SimpleNamespace(validated=rows, held_out=test, summary=summary, model=model)

@@ -12,12 +12,14 @@ import pandas as pd
 import pytest
 import sqlalchemy
 
+from creditlab.data.sources.rules_file import match_rules, read_rules
 from creditlab.export.model_export.describe import KINDS_WITH_REASONS, describe
 from creditlab.export.model_export.local_engine import LocalEngine
 from creditlab.export.model_export.pmml import write_document
 from creditlab.export.model_export.proof import QueryVerifier
 from creditlab.export.model_export.proof_tables import as_table
 from creditlab.export.model_export.synthetic_rows import synthetic_rows
+from creditlab.scoring.decisions import DecisionRules
 from creditlab.scoring.features import Feature
 from creditlab.scoring.pipeline import Pipeline
 from creditlab.scoring.policy import Grade, PointsScale, Policy, ReasonText, Recalibration
@@ -33,6 +35,10 @@ FAMILIES = {
     "tree": ("model=tree", "model.params.leaves=25", "prepare.transform=log"),
     "boosting": ("model=boosting", "model.params.trees=12", "model.params.leaves=12", "model.params.learning_rate=0.3"),
 }
+RULES = [
+    {"when": "band = 'low' and months > 50", "then": "decline", "reason": "It's a low band", "code": "P1"},
+    {"when": "debt / income > 0.5 or balance is null", "then": "refer", "reason": "Check <debts>"},
+]
 WITH_POLICY = ("scorecard with a policy", "additive with a policy", "elastic_net with a policy")
 EXPORTED_MODELS = (*FAMILIES, *WITH_POLICY, "blend")
 
@@ -81,7 +87,9 @@ def _with_policy(model):
     state = model.pipeline.state
     shared = {"income": "Can't afford it", "debt": "Can't afford it"}
     texts = [shared.get(column.name, f"Your {column.name}") for column in model.inputs]
+    rules = match_rules(read_rules(RULES), model, dict.fromkeys(applicants(), "number"), {})
     policy = Policy(
+        decisions=DecisionRules(rules, refer_from=0.15, refer_to=0.3),
         recalibration=Recalibration(slope=0.9, shift=0.3, error=0, basis="a given rate"),
         grades=[Grade("A", 0.05), Grade("B'", 0.3), Grade("C", 1.0)],
         reason_texts=[

@@ -12,4 +12,4 @@ def stored_fit(frame, name, *words):
     pipeline = Pipeline(train.features, setup.family.fit(train, setup.family.complete(setup.space.fixed)))
     rows = setup.dataset.train
     output = setup.dataset.task.fit_output(rows.y, pipeline.score(rows.coded))
-    return ModelMaker(setup.dataset).make(pipeline, output)
+    return ModelMaker(setup.dataset, setup.recipe).make(pipeline, output)

@@ -92,7 +92,7 @@ def search(frame: pd.DataFrame, *words: str, members: tuple[Searched, ...] = ())
     else:
         with SerialExecutor() as executor, closing(Checkpoint()) as checkpoint:
             result = Search(setup, executor, checkpoint, Listener()).run()
-    model = ModelMaker(setup.dataset).make(result.pipeline, result.winner.cv.output)
+    model = ModelMaker(setup.dataset, setup.recipe).make(result.pipeline, result.winner.cv.output)
     candidate = make_candidate(setup, profiled, result, model, run_id=repr(words))
     member = Member(
         setup.label, setup.objective, result.pipeline, result.trial_scores, 0, 0, setup.dataset.task.own_metrics

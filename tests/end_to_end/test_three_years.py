@@ -31,13 +31,13 @@ SETTINGS = {
 }
 
 
-def develop(rows, label):
-    creditlab.run(rows, "default", name="loans", model="scorecard", settings=SETTINGS | {"label": label})
+def develop(rows, label, name="loans", **keys):
+    creditlab.run(rows, "default", name=name, model="scorecard", settings=SETTINGS | {"label": label} | keys)
 
 
-def scored(applications):
+def scored(applications, name="loans"):
     """The truth about each applicant, with the present champion's PD and decision."""
-    given = creditlab.predict("loans", applications.rows)
+    given = creditlab.predict(name, applications.rows)
     truth = {"true_pd": applications.true_pd, "bad": applications.bad, "old_policy": applications.approved}
     month = applications.rows["applied"].dt.strftime("%Y-%m")
     return pd.DataFrame(
@@ -80,6 +80,16 @@ def years(request, new_folder):
         develop(saw.second_loans, "second")
         saw.second_promotion = creditlab.promote("loans", model="second")
         saw.second = scored(new)
+
+        # The same first search, by a lender who kept the declined applications.
+        past.rows[~past.approved].to_csv("rejects.csv", index=False)
+        develop(saw.first_loans, "first", "door", **{"data.rejects": "rejects.csv"})
+        creditlab.promote("door", approve=0.8)
+        saw.door_cutoff = creditlab.cutoff("door")
+        saw.door = scored(new, "door")
+        saw.door_calm = creditlab.monitor(
+            "door", new.decided(saw.door["approved"]).seen_on("2026-06-30"), by="applied:month"
+        )
     return saw
 
 
@@ -225,3 +235,24 @@ def test_its_promotion_reports_applicants_and_its_pds_are_true_of_booked_loans(y
             assert_near(f"{name} {when}", change[f"{name}_{when}"], values.mean(), error)
     loans = months(years.second[years.first["approved"]], "2027-01", "2027-12")
     assert_true_level("mean PD of loans", loans["pd"].mean(), loans, (1 - TEST_SHARE) * defaults_in(years.second_loans))
+
+
+def test_with_the_declined_the_approval_rate_is_that_of_all_applicants(years):
+    rows, reported = years.door, years.door_cutoff
+    error, one_point = (
+        mean_error(rows["approved"], years.first_loans),
+        rows["pd"].round(9).value_counts(normalize=True).max(),
+    )
+    assert_near("asked approval rate through the door", 0.8, rows["approved"].mean(), error + one_point / 2)
+    assert_near("approval rate through the door", reported.recommended["approval_rate"], rows["approved"].mean(), error)
+    assert years.first["approved"].mean() < rows["approved"].mean() - 0.03
+    swapped_in = rows["approved"] & ~rows["old_policy"]
+    share = reported.old_decisions.set_index("approved_by")["share"]["only the cut-off"]
+    assert_near("approved among the declined", share, swapped_in.mean(), mean_error(swapped_in, years.first_loans))
+    assert failed_checks(years.door_calm) <= {"performance_drop", *LEVEL_CHECKS}
+
+
+def test_the_scenarios_hold_the_true_bad_rate_of_approving_everyone(years):
+    everyone, truth = years.door_cutoff.table.iloc[-1], months(years.door, "2025-01", "2025-06")["true_pd"].mean()
+    print(f"bad rate of everyone: {everyone.filter(like='bad_rate').to_dict()}, truth {truth:.3%}")
+    assert everyone["bad_rate"] < everyone["bad_rate_x1"] < truth < everyone["bad_rate_x4"]

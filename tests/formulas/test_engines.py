@@ -72,7 +72,7 @@ def test_the_formulas_use_every_operation_and_give_both_values_and_blanks():
 @pytest.mark.parametrize("seed", SEEDS[:4])
 def test_one_record_is_read_as_in_a_batch(seed):
     model, rows = model_with(seed), ROWS.head(40)
-    read = [model._record_reader.read(record)[0] for record in rows.to_dict("records")]
+    read = [model._record_reader.read(record).coded[0] for record in rows.to_dict("records")]
     np.testing.assert_array_equal(read, model.read(rows))
 
 

@@ -67,5 +67,5 @@ def test_a_real_difference_still_decides_and_no_score_moves(logistic, shift):
     model = replace(logistic, output=logistic.output | {"shift": shift})
     own = model.score(RECORDS[0])["probability"]
     above, below = (cut_at(model, float(expit(logit(own) + step))).score(RECORDS[0]) for step in (1e-8, -1e-8))
-    assert above == {"probability": own, "prediction": "no", "grade": "A"}
+    assert above == {"probability": own, "prediction": "no", "grade": "A", "decision": "approve"}
     assert below == {"probability": own, "prediction": "yes", "grade": "B"}

@@ -13,7 +13,7 @@ from creditlab.scoring.columns import BadInput
 from creditlab.scoring.policy import Policy
 from creditlab.verbs.common.row_source import RowSource
 from creditlab.verbs.predict.scoring import ChunkScorer
-from exported_models import applicants, model_named
+from exported_models import RULES, applicants, model_named
 from helpers import for_task, loans
 from stored import stored_fit
 
@@ -54,7 +54,7 @@ def test_points_are_lines_of_the_card_and_add_up(name):
         assert points.dtype.kind == "i"
         assert set(points) <= set(card.loc[card["column"] == column, "points"])
     # Reasons are ranked before the points are rounded.
-    declined = scored[scored["reason_1"] != ""]
+    declined = scored[~scored["reason_1"].isin(["", *(rule["reason"] for rule in RULES)])]
     named = [parts.at[row, reason] for row, reason in declined["reason_1"].items()]
     assert len(named) > 50
     assert (named - parts.loc[declined.index].min(axis=1)).between(0, 1).all()

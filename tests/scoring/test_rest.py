@@ -63,7 +63,7 @@ def test_strict_names_the_row_and_the_column(ours):
 def test_a_value_that_was_not_understood_is_named_unasked(ours):
     records = [RECORD, RECORD | {"home": "rent."}]
     status, reply = ours({"inputs": records})
-    assert (status, list(reply["predictions"][1])) == (200, ["probability", "prediction"])
+    assert (status, list(reply["predictions"][1])) == (200, ["probability", "prediction", "decision"])
     assert "row 2, with home: unseen level" in reply["warnings"][0]
     assert "warnings" not in ours({"inputs": records, "params": {"flags": True}})[1]
 

@@ -118,7 +118,7 @@ def test_the_description_has_the_models_columns_and_an_example_that_works(port, 
     assert set(schemas["Record"]["properties"]["home"]["examples"]) == {"own", "rent", "family"}
     example = description["paths"]["/invocations"]["post"]["requestBody"]["content"]["application/json"]["example"]
     [decision] = json.loads(ask(port, "/invocations", json.dumps(example).encode(), JSON)[1])["predictions"]
-    assert list(decision) == schemas["Decision"]["required"] == ["probability", "prediction", "points"]
+    assert list(decision) == schemas["Decision"]["required"] == ["probability", "prediction", "points", "decision"]
 
 
 def test_a_token_guards_all_but_health(model):

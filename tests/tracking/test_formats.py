@@ -102,6 +102,8 @@ def test_each_file_has_the_keys_of_format_2(released, today, name):
         }
     if name in ("summary.json", "profile.json"):  # added by format 3
         theirs |= {f"{'.profile' * (name == 'summary.json')}.{key}" for key in ("exclusions", "recipe", "waterfall")}
+    if name == "validated_rows.npz":  # added by format 3
+        ours = {key for key in ours if not key.startswith((".cells", ".declined"))}
     if name == "trial_scores.npz":
         theirs |= {".later_repeats", ".outer"}  # added by format 3
     assert ours == theirs
