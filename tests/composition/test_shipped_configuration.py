@@ -20,7 +20,8 @@ class TestShippedConfiguration:
         group = path.parent.name
         names = [*FAMILIES, "xgboost", "catboost"]
         model = max((name for name in names if path.stem.startswith(name)), key=len) if group == "space" else "svm"
-        for config in make_job(COMPOSER, [("model", model), (group, path.stem)]).searches:
+        declined = [("data.rejects", "rejects.csv")] * (group == "inference")
+        for config in make_job(COMPOSER, [("model", model), (group, path.stem), *declined]).searches:
             family = (
                 make_family(config.model, "binary") if config.model.estimator else family_class(config.model.name)()
             )

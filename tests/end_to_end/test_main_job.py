@@ -63,7 +63,7 @@ def test_the_parents_figures_follow_from_its_files(main_job):
     folder, _ = main_job
     [parent] = folder.runs("search")
     logged, test = parent.data.metrics, folder.csv(folder.artifact(parent, "test_predictions.csv"))
-    assert list(test.columns) == ["row", "actual", "probability", "prediction"]
+    assert list(test.columns) == ["row", "actual", "probability", "prediction", "decision"]
     assert logged["test_roc_auc"] == pytest.approx(metrics.roc_auc_score(test["actual"], test["probability"]))
     assert logged["test_f1"] == pytest.approx(metrics.f1_score(test["actual"], test["prediction"], pos_label=2))
     by_fold = [

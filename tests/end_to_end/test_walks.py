@@ -45,6 +45,7 @@ def test_promote_predict_serve_promote_another_and_roll_back(copy):
         "points",
         "reason_1",
         "reason_2",
+        "decision",
         "flags",
     ]
     assert (scored["reason_1"].notna() == (scored["prediction"] == "yes")).all()

@@ -3,7 +3,6 @@
 from pathlib import Path
 from types import SimpleNamespace
 
-import mlflow
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +10,9 @@ import pytest
 import creditlab
 from creditlab.data.example.lender import Lender, OldPolicy
 from creditlab.errors import Refused, UserError
+from creditlab.tracking.registry.champion import load_champion
+from creditlab.tracking.registry.versions import load_as_served
+from creditlab.tracking.store.client import open_store
 from exported_models import in_sqlite
 
 RULES = """
@@ -89,8 +91,8 @@ def test_one_record_mlflow_and_sql_give_the_same_decisions(lender, inside):
     rows, expected = NEW.rows.drop(columns="applied").head(300), lender.scored["decision"].head(300).tolist()
     model = creditlab.load_champion("loans")
     assert [model.score(record)["decision"] for record in rows.to_dict("records")] == expected
-    mlflow.set_tracking_uri(f"sqlite:///{Path.cwd()}/mlflow.db")
-    assert mlflow.pyfunc.load_model("models:/loans@champion").predict(rows)["decision"].tolist() == expected
+    with open_store() as store:
+        assert load_as_served(load_champion(store, "loans").folder).predict(rows)["decision"].tolist() == expected
     creditlab.export_model("loans", "loans.sql", dialect="sqlite")
     assert in_sqlite(Path("loans.sql").read_text(), rows)["decision"].tolist() == expected
 

@@ -68,4 +68,4 @@ def test_a_real_difference_still_decides_and_no_score_moves(logistic, shift):
     own = model.score(RECORDS[0])["probability"]
     above, below = (cut_at(model, float(expit(logit(own) + step))).score(RECORDS[0]) for step in (1e-8, -1e-8))
     assert above == {"probability": own, "prediction": "no", "grade": "A", "decision": "approve"}
-    assert below == {"probability": own, "prediction": "yes", "grade": "B"}
+    assert below == {"probability": own, "prediction": "yes", "grade": "B", "decision": "decline"}

@@ -76,7 +76,11 @@ def test_the_winner_is_a_logged_model_that_scores_its_example(store, monkeypatch
     for uri in (f"models:/{logged.model_id}", f"runs:/{trials_of(store)[0].info.run_id}/model"):
         model = mlflow.pyfunc.load_model(uri)
         outputs = model.metadata.get_output_schema()
-        assert [(one.name, one.type.name) for one in outputs] == [("probability", "double"), ("prediction", "string")]
+        assert [(one.name, one.type.name) for one in outputs] == [
+            ("probability", "double"),
+            ("prediction", "string"),
+            ("decision", "string"),
+        ]
         assert list(model.predict(model.input_example)) == outputs.input_names()
     rows = store.csv("loans.csv")
     training = rows.drop(store.csv(store.artifact(search, "test_predictions.csv"))["row"])
