@@ -19,23 +19,28 @@ from .mlflow_internals import create_tables
 from .moves import follow_move
 from .schema import upgrade_copy, upgrade_with_backup
 
+_FAST_BLOCKS: list[Engine] = []  # one for each open block of `fast_commits`
+
 
 @contextmanager
 def fast_commits(engine: Engine) -> Iterator[None]:
     """Let commits skip the wait for the disk, which is safe with a write-ahead log. A trial makes seven commits."""
-
-    def relax(connection: sqlite3.Connection, _: Any) -> None:
-        if connection.execute("PRAGMA journal_mode").fetchone() == ("wal",):
-            connection.execute("PRAGMA synchronous = NORMAL")
-
+    # The listener stays, since removing one can break a connection in another thread.
+    if not event.contains(engine, "connect", _relax):
+        event.listen(engine, "connect", _relax)
     # MLflow shares the engine with the user's own clients, so no connection is kept from before or for after.
-    event.listen(engine, "connect", relax)
+    _FAST_BLOCKS.append(engine)
     engine.dispose()
     try:
         yield
     finally:
-        event.remove(engine, "connect", relax)
+        _FAST_BLOCKS.remove(engine)
         engine.dispose()
+
+
+def _relax(connection: sqlite3.Connection, _: Any) -> None:
+    if _FAST_BLOCKS and connection.execute("PRAGMA journal_mode").fetchone() == ("wal",):
+        connection.execute("PRAGMA synchronous = NORMAL")
 
 
 def flush(file: Path) -> None:
