@@ -12,6 +12,7 @@ import pandas as pd
 from ..common import show
 from .booked_loans import monitored_files
 from .drills import noise_leader, noise_promoted, sound_book, worse_challenger
+from .validation import validated_book
 
 RATES = (0.01, 0.05, 0.3)
 SEEDS_BY_ROWS = {1_000: 40, 10_000: 30, 50_000: 20}
@@ -78,12 +79,17 @@ def booked() -> None:
     _show_cells(cells)
 
 
+def validate() -> None:
+    drills = {f"{rate:.0%}": partial(validated_book, rate, 100) for rate in (0.01, 0.05, 0.15)}
+    _show_cells({rate: _counts(_repeat(drill, 200)) for rate, drill in drills.items()})
+
+
 def leader() -> None:
     show(_repeat(noise_leader, 96).agg(["mean", "sem"]).reset_index(names=""))
 
 
 def main(*parts: str) -> None:
-    for part in (books, challengers, noise, leader, weighted, booked):
+    for part in (books, challengers, noise, leader, weighted, booked, validate):
         if not parts or part.__name__ in parts:
             print(f"\n{part.__name__}", flush=True)
             part()

@@ -7,12 +7,12 @@ import pandas as pd
 from ..display.blocks import Answer, Block, Table, Text
 from ..display.charts import Kind
 from ..display.formats import share_text
-from ..metrics.significance import Estimate
 from ..scoring.decisions import DecisionRules
 from ..validation.policy.cutoffs import thinned
 from ..validation.policy.door import LEAST_ACCEPTED, LEAST_ACCEPTED_SHARE, ODDS, DoorStudy
 from ..validation.policy.final_decisions import FinalDecisions
 from ..validation.policy.study import Cutoff, CutoffStudy
+from .intervals import with_intervals
 from .numbers import joined
 
 _STEPS = 10
@@ -49,7 +49,7 @@ def final_decision_blocks(final: FinalDecisions | None) -> Iterator[Block]:
         return
     headings = {"rows": "caught alone", "rows_after": "after earlier rules", "share_after": "their share"}
     yield Table(
-        _with_intervals(final.rules), f"Rules, on {final.rows}", _KINDS, headings | {"bad_rate": "known bad rate"}
+        with_intervals(final.rules), f"Rules, on {final.rows}", _KINDS, headings | {"bad_rate": "known bad rate"}
     )
     if unmeasured := [str(rule) for rule in final.rules["rule"][final.rules["rows"].isna()]]:
         yield Text(
@@ -58,13 +58,7 @@ def final_decision_blocks(final: FinalDecisions | None) -> Iterator[Block]:
             "warning",
         )
     headings = {"rows": "applicants", "bad_rate": "known bad rate"}
-    yield Table(_with_intervals(final.decisions), f"Final decisions, on {final.rows}", _KINDS, headings)
-
-
-def _with_intervals(table: pd.DataFrame) -> pd.DataFrame:
-    ends = ["bad_rate_low", "bad_rate_high"]
-    rates = [None if pd.isna(row[0]) else Estimate(*row) for row in table[["bad_rate", *ends]].to_numpy(float)]
-    return table.drop(columns=ends).assign(bad_rate=rates)
+    yield Table(with_intervals(final.decisions), f"Final decisions, on {final.rows}", _KINDS, headings)
 
 
 def final_decision_answers(now: FinalDecisions | None, before: FinalDecisions | None = None) -> Iterator[Answer]:

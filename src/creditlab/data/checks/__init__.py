@@ -7,6 +7,7 @@ from ...scoring import StoredModel
 from ...scoring.usage import used_columns
 from ...scoring.values import name_key
 from ..dataset import Dataset
+from .benchmarks import reversed_benchmark
 from .binned_codes import has_bins_for
 from .codes import code_as_number
 from .columns import few_positives, near_duplicate_columns, unreadable_values
@@ -38,6 +39,7 @@ _FUNCTIONS = (
     unreadable_values,
     code_as_number,
     protected_attribute,
+    reversed_benchmark,
 )
 CHECKS = {check.__name__: check for check in _FUNCTIONS}
 # These concern only the feature that they name. A leak or a weight says something about the whole file.

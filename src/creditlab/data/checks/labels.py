@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ...tasks import Binary
+from ...config import DataConfig
+from ...tasks import Binary, Task
 from ..dataset import Dataset
 from .finding import SEVERE, Finding
 
@@ -25,10 +26,12 @@ def positive_class(dataset: Dataset) -> Iterator[Finding]:
 
     Points, approvals and decline reasons all assume that the positive class is the bad outcome.
     """
-    if not isinstance(dataset.task, Binary):
-        return
-    data, target = dataset.table.data, dataset.table.target.column.name
-    negative, positive = map(str, dataset.task.labels)
+    if isinstance(dataset.task, Binary):
+        yield from doubts_on_class(dataset.task, dataset.table.data, dataset.table.target.column.name)
+
+
+def doubts_on_class(task: Task, data: DataConfig, target: str) -> Iterator[Finding]:
+    negative, positive = map(str, task.labels)
     is_guessed = not (data.positive or data.negative)
     if is_guessed and _words(negative) in _YES and _words(positive) in _NO:
         message = (

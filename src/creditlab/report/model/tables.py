@@ -8,9 +8,9 @@ import pandas as pd
 from ...display.blocks import Block, Heading, NumberCell, Table, Text
 from ...display.charts import Kind
 from ...display.formats import metric_name, number_text, read_table
-from ...metrics.significance import Estimate
 from ...validation.summary import SearchSummary
 from ..artifacts.artifact import Artifact
+from ..intervals import with_intervals
 from ..row_names import unseen_name
 from .words import ClassWords
 
@@ -73,10 +73,7 @@ def model_table(frame: pd.DataFrame, words: ClassWords, max_rows: int | None = N
     served = ["coefficient"] if "term" in frame and "standard_error" not in frame else []
     for name in frame.select_dtypes(float).columns.intersection([*_SCORING_DIGITS, *served]):
         frame = frame.assign(**{name: [_exact_cell(value, _SCORING_DIGITS.get(name, 7)) for value in frame[name]]})
-    for name in [name for name in frame if {f"{name}_low", f"{name}_high"} <= set(frame)]:
-        ends = [f"{name}_low", f"{name}_high"]
-        estimates = [None if pd.isna(one[0]) else Estimate(*one) for one in frame[[name, *ends]].to_numpy().tolist()]
-        frame = frame.drop(columns=ends).assign(**{name: estimates})
+    frame = with_intervals(frame)
     headings = {name: _heading(name) for name in frame} | class_headings(words)
     if "card" in frame:
         headings["coefficient"] = "served coefficient"

@@ -92,8 +92,21 @@ def assess_benchmark(dataset: Dataset, name: str, seed: int) -> ScoredBenchmark:
     test = task.predictions(cv.output, scale.scores(dataset.test_metadata.benchmarks[name]))
     shown_y, shown, metadata = shown_rows(dataset, cv, test)
     charts = task.charts(shown_y, shown, cv.output, metadata)
+    note = _note(name, scale, values)
+    if scale.is_probability and task.is_pd:
+        given = np.where(
+            np.isnan(metadata.benchmarks[name]), shown["probability"], metadata.benchmarks[name].clip(0, 1)
+        )
+        as_given = {one.name: one for one in task.charts(shown_y, {**shown, "probability": given}, cv.output, metadata)}
+        charts = [as_given[one.name] if one.name == "calibration" else one for one in charts]
+        known = ~np.isnan(values)
+        mean, rate = (np.average(one[known], weights=weight[known]) for one in (values, y))
+        note += (
+            f" As a PD it averages {mean:.2%}, against {rate:.2%} observed. The calibration chart shows it "
+            "as it stands, and the metrics after refitting. To test it, use creditlab validate."
+        )
     performance = unsearched_performance(dataset, oof, cv, test, seed)
-    benchmark = Benchmark(name, scale, performance, charts, _note(name, scale, values))
+    benchmark = Benchmark(name, scale, performance, charts, note)
     return ScoredBenchmark(benchmark, cv.predictions, test)
 
 

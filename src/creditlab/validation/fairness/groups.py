@@ -108,7 +108,7 @@ def with_scoring(
     return replace(
         figures,
         score_difference=_score_difference(group, probability, metadata),
-        roc_auc=_auc(y[members], probability[members], metadata.take(members)),
+        roc_auc=guarded_auc(y[members], probability[members], metadata.take(members)),
         observed_rate=share_in(y == 1, members, metadata),
         predicted_rate=mean_among(probability, members, metadata).value,
     )
@@ -143,7 +143,8 @@ def _score_difference(group: Group, probability: np.ndarray, metadata: RowMetada
     return with_error(own.value - theirs.value, float(np.hypot(own.error, theirs.error))).scaled(1 / spread)
 
 
-def _auc(y: np.ndarray, probability: np.ndarray, metadata: RowMetadata) -> Estimate:
+def guarded_auc(y: np.ndarray, probability: np.ndarray, metadata: RowMetadata) -> Estimate:
+    """Return the AUC with DeLong's interval, widened where a class has few rows."""
     if np.bincount(y, minlength=2).min() < 2:
         return UNKNOWN
     auc = delong_interval(y, probability, metadata.weight)

@@ -40,8 +40,8 @@ def back_test(policy: Policy, y: np.ndarray, probability: np.ndarray, metadata: 
     table = scale.join(pd.concat([_rates(bands).set_axis(filled), _rates(whole).set_axis([len(policy.grades)])]))
     table = table.fillna({"rows": 0, "share": 0}).astype({"rows": int})
     names = [policy.grades[position].name for position in filled]
-    reversed_pairs = [(names[safer], names[riskier]) for safer, riskier in _reversed_pairs(bands)]
-    return BackTest(table, float(bands.share @ bands.share), reversed_pairs)
+    out_of_order = [(names[safer], names[riskier]) for safer, riskier in reversed_pairs(bands)]
+    return BackTest(table, float(bands.share @ bands.share), out_of_order)
 
 
 def scale_table(grades: list[Grade]) -> pd.DataFrame:
@@ -60,7 +60,7 @@ def _rates(bands: Bands) -> pd.DataFrame:
     )
 
 
-def _reversed_pairs(bands: Bands) -> list[tuple[int, int]]:
+def reversed_pairs(bands: Bands) -> list[tuple[int, int]]:
     """Find the pairs of grades that are out of order, by Fisher's one-sided test with Bonferroni's correction."""
     from scipy.stats import hypergeom
 

@@ -19,6 +19,7 @@ from ...tracking.runs.data_files import searched_files
 from ...tracking.store.location import store_paths
 
 TABLE_FORMATS = tuple(TABLE_WRITERS)
+PAGE_FORMATS = (".html", ".docx", ".xlsx")
 
 
 class Destination:

@@ -1,0 +1,1 @@
+"""`creditlab validate`: the back-test of any score, as it stands."""
