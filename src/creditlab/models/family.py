@@ -82,6 +82,7 @@ class Family(ABC, Generic[StateT]):
     reads_columns: bool = True  # if not, sampling rows and selecting columns mean nothing to it
     selects_columns: bool = False  # forward selection, unless the user turns it off
     calibrated: bool = False  # its scores are already the log-odds to report
+    is_fixed: bool = False  # the user gave the model itself, so there is nothing to search or to learn
     shares_exactly: bool = True  # if not, a candidate's last digits depend on which others reach `fit_many` with it
     instead_of_weights: str = ""  # for the user, where it cannot take fractional weights as they are
     memory_bytes: int = 500 * 2**20  # for matrices that candidates share

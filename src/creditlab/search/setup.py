@@ -123,6 +123,10 @@ def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
     space = parse_space({name: spec[name] for name in spec if name not in idle}, config.model.params, columns)
     if config.search.budget == "token":
         space = parse_space({}, (family.budget.token or {}) | config.model.params, columns)
+    if family.is_fixed:
+        space = parse_space({}, config.model.params, columns)
+        if config.inference.method != "none" or config.selection.columns or _chooses_columns(config, family):
+            raise UserError("A given card learns nothing. Remove inference= and the selection. keys.")
     recipes = _checked_recipes(config, dataset, family, space)
     _check_inference(config, dataset, recipes[0])
 

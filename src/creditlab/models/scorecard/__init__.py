@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 
-from ...errors import TrialFailed, listing
+from ...errors import TrialFailed, UserError, listing
 from ...prepare.fold import PreparedFold
 from ...prepare.recipe import PreprocessingRequirements
 from ...prepare.sample import CodedRows, Sample
@@ -16,6 +17,8 @@ from ..bins.special_codes import check_special_codes
 from ..family import Budget, Family, Params, Setting, all_but
 from .binning import Binner
 from .bins_reader import load_bins, parse_bins
+from .card_reader import FixedCard, read_card
+from .fixed import fixed_state
 from .partition import follows, trend_of
 from .rule import BinRule
 from .selection import ColumnChooser
@@ -32,6 +35,7 @@ class ScorecardFamily(Family[ScorecardState]):
         "max_columns": Setting(None, least=1, whole=True, optional=True),
         "special_codes": Setting(None),
         "bins": Setting(None),
+        "card": Setting(None),
         "base_score": Setting(600, least=-float("inf")),
         "base_odds": Setting(50, above=0),
         "points_to_double": Setting(20, above=0),
@@ -40,14 +44,28 @@ class ScorecardFamily(Family[ScorecardState]):
     needs = PreprocessingRequirements(scale="none", clip=False, impute=False, accepts_missing=True, raw=True, bins=True)
     budget = Budget(sample=50_000, cost=0.5)
     _rules: Mapping[str, BinRule] = {}  # from the bins file, by column
+    _card: FixedCard | None = None
 
     def read_files(self, params: Params, rows: CodedRows) -> None:
+        if params.get("card") is not None:
+            self._read_card(params, rows)
         if params.get("bins") is None:
             return
         content = load_bins(params["bins"])
         self.files = {"bins.yaml": content}
         self._rules = parse_bins(content, params["bins"], rows)
         self.needs = replace(self.needs, unpooled=frozenset(self._rules))
+
+    def _read_card(self, params: Params, rows: CodedRows) -> None:
+        card = read_card(params["card"], rows.columns)
+        if others := [name for name in params if name != "card" and (name not in _SCALING or name in card.scale)]:
+            raise UserError(f"The given card is used as it is. Remove model.params.{others[0]}.")
+        for name, value in card.scale.items():
+            self.settings[name].check(name, value)
+        path = Path(params["card"])
+        self._card, self.files = card, {f"card{path.suffix}": path.read_bytes()}
+        self.needs = replace(self.needs, unpooled=frozenset(card.lines))
+        self.calibrated = self.is_fixed = True
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
         super().check_setup(params, columns, balance)
@@ -57,9 +75,13 @@ class ScorecardFamily(Family[ScorecardState]):
         return all_but(params, "penalty", "max_columns", *_SCALING)
 
     def fit(self, train: Sample, params: Params) -> ScorecardState:
+        if self._card:
+            return fixed_state(self._card, train, params)
         return self._cards(CardFitter(train, self._bin(train, params)), [params])[0]
 
     def fit_many(self, train: Sample, group: Sequence[Params]) -> list[ScorecardState]:
+        if self._card:
+            return super().fit_many(train, group)
         return self._cards(CardFitter(train, self._shared_bins(train, group[0])), group)
 
     def score_additions(
@@ -85,6 +107,8 @@ class ScorecardFamily(Family[ScorecardState]):
         return train.memo[key]
 
     def _bin(self, train: Sample, params: Params) -> list[BinnedFeature]:
+        if params["card"] is not None:
+            raise TrialFailed("card cannot be searched: name one file with model.params.card")
         if params["bins"] is not None and not self.files:
             raise TrialFailed("bins cannot be searched: name one file with model.params.bins")
         # A row drawn twice is no more evidence than once, so bins and their counts use each real row once.

@@ -94,7 +94,7 @@ def _lines(column: CardColumn, test: LabelledRows | None) -> pd.DataFrame:
     part, feature = column.part, column.feature
     lines: dict[str, object] = {"column": column.name, "bin": bin_names(part, feature, column.column)}
     lines["points"] = column.points
-    lines |= _training_statistics(part["counts"], part["weights"], part["woe"])
+    lines |= _training_statistics(part["counts"], part["weights"], part.get("observed_woe", part["woe"]))
     if test:
         lines |= _test_statistics(bins_of(part, feature.compute(test.coded[:, feature.source])), len(part["woe"]), test)
     return pd.DataFrame(lines)

@@ -43,6 +43,7 @@ class BinnedFeature(Bins, Evidence):
 class Characteristic(BinnedFeature):
     coefficient: float  # of the weight of evidence, in the log-odds of positive; never above 0
     why: str  # the reason that it was kept or dropped
+    observed_woe: NotRequired[np.ndarray]  # of a given card, whose `woe` holds its points as log-odds
 
 
 class ScoreBands(TypedDict):

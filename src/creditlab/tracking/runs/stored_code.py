@@ -1,4 +1,4 @@
-"""The user's code as a search stored it, so that a repeat does not depend on today's files."""
+"""The user's code and files as a search stored them, since today's may have been edited."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -26,3 +26,15 @@ def with_stored_code(config: Config, search: StoredSearch, scratch: Path) -> Con
         for name, metric in search.summary.task.own_metrics.items()
     }
     return replace(config, model=model, metric=metrics, code=[])
+
+
+def with_stored_files(config: Config, search: StoredSearch, scratch: Path) -> Config:
+    """Do the same for the search's code, and for its bins file or given card."""
+    config, params = with_stored_code(config, search, scratch), dict(config.model.params)
+    for key in ("bins", "card") if not config.model.estimator else ():
+        if params.get(key) is not None:
+            name = "bins.yaml" if key == "bins" else f"card{Path(params[key]).suffix}"
+            kept = scratch / f"{search.run_id}_{name}"
+            kept.write_bytes(search.read(name))
+            params[key] = str(kept)
+    return replace(config, model=replace(config.model, params=params))

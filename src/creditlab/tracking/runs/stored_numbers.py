@@ -31,7 +31,7 @@ def stored_numbers(search: StoredSearch) -> dict[str, Any]:
     test, headline = load(search, TEST_ROWS_FILE), search.summary.task.headline
     return {
         **_performance(summary["figures"], headline),
-        "winner": {name: value for name, value in summary["params"].items() if name != "bins"},
+        "winner": {name: value for name, value in summary["params"].items() if name not in ("bins", "card")},
         **{name: summary[name] for name in _OF_THE_SUMMARY},
         "importance": search.importance,
         "charts": _chart_points(summary["charts"], withdrawn),

@@ -18,7 +18,7 @@ from ...search.method import is_current
 from ...tracking.runs.origin import Origin, find_search, members_of
 from ...tracking.runs.repeat_runs import log_repeat
 from ...tracking.runs.settings import versions_json
-from ...tracking.runs.stored_code import with_stored_code
+from ...tracking.runs.stored_code import with_stored_files
 from ...tracking.runs.stored_numbers import stored_numbers
 from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import open_store
@@ -30,8 +30,6 @@ from ..run.preparation import prepare_job
 from ..run.progress import Progress
 from .result import RepeatResult
 from .text import libraries_note, method_note, reproducibility_text
-
-_BINS_FILE = "bins.yaml"
 
 
 @dataclass(frozen=True)
@@ -63,20 +61,13 @@ def rerun(asked: Repetition, progress: Progress, frame: pd.DataFrame | None = No
 
 def _original(search: StoredSearch, asked: Repetition, scratch: Path, has_frame: bool) -> _Original:
     origin = Origin.from_search(search)
-    config = with_stored_code(origin.config, search, scratch)
+    config = with_stored_files(origin.config, search, scratch)
     data = config.data if has_frame else _data_today(origin, asked.data)
-    params = dict(config.model.params)
-    if params.get("bins") is not None:
-        # The user's own file may have been edited since.
-        kept = scratch / f"{search.run_id}_{_BINS_FILE}"
-        kept.write_bytes(search.read(_BINS_FILE))
-        params["bins"] = str(kept)
     if has_frame:
         data = replace(data, **{key: asked.data[key] for key in ("test", "rejects") if key in asked.data})
     config = replace(
         config,
         data=replace(data, name=search.summary.name),
-        model=replace(config.model, params=params),
         executor=asked.executor,
         workers=asked.workers,
     )
