@@ -23,6 +23,7 @@ from .guard import TokenGuard
 from .openapi import describe
 from .refusals import Refusal, invalid
 from .settings import ServiceSettings
+from .shadow import Shadow
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +44,7 @@ class Service(FastAPI):
         self._tell = tell
         self._follower = Follower(settings.name, first, tell)
         self._log = DecisionLog(Path(settings.log)) if settings.log else None
+        self._shadow = Shadow(settings.name, Path(settings.log), tell) if settings.log and settings.shadow else None
         self._most_bytes = settings.max_body_mb * 2**20
         super().__init__(
             title="creditlab",
@@ -62,7 +64,8 @@ class Service(FastAPI):
 
     @asynccontextmanager
     async def _running(self, _: FastAPI) -> AsyncIterator[None]:
-        with self._follower.following() if self._settings.version is None else nullcontext():
+        following = self._follower.following() if self._settings.version is None else nullcontext()
+        with following, self._shadow.running() if self._shadow else nullcontext():
             yield
 
     async def _health(self, _: Request) -> Response:
@@ -87,6 +90,8 @@ class Service(FastAPI):
             reply, lines = await self._scored(served, request)
             # Nothing is awaited between the log and the reply, so a stop cannot come between them.
             self._write_log(lines)
+            if self._shadow:
+                self._shadow.offer(lines)
             return reply
         except Refusal as refusal:
             return _refused(served, refusal)

@@ -49,7 +49,7 @@ def log_lines(served: ServedVersion, model: StoredModel, rows: BodyRows, decisio
         entry = {(name := respelt.get(key, key)): _logged(value, numbers.get(name)) for key, value in record.items()}
         if served.outcomes:
             served.outcomes.set_aside(entry)
-        entry |= {_PREFIX + key: _as_scalar(value) for key, value in (stamp | decision).items()}
+        entry |= {_PREFIX + key: as_scalar(value) for key, value in (stamp | decision).items()}
         lines.append(json.dumps(entry) + "\n")
         if len(lines[-1]) > MAX_LINE_BYTES:
             limit = f"{MAX_LINE_BYTES // 2**20} MB"
@@ -64,7 +64,7 @@ def _records_of(frame: pd.DataFrame) -> list[Record]:
 
 def _logged(value: Any, number_column: Column | None) -> Any:
     """Return an input as it is logged. Requests may differ in their decimal marks, but a file is read with one."""
-    scalar = _as_scalar(value)
+    scalar = as_scalar(value)
     if not isinstance(scalar, str):
         return scalar
     if number_column and ("." in scalar or "," in scalar or not scalar.isascii()):
@@ -74,7 +74,7 @@ def _logged(value: Any, number_column: Column | None) -> Any:
     return scalar or None
 
 
-def _as_scalar(value: Any) -> Any:
+def as_scalar(value: Any) -> Any:
     if isinstance(value, (str, int)) or (isinstance(value, float) and math.isfinite(value)):
         return value
     return None if pd.isna(value) is True else exact_text(value)

@@ -21,10 +21,13 @@ class ServiceSettings:
     workers: int = 1
     log: str | None = None  # the path of the decision log
     max_body_mb: int = 16
+    shadow: bool = False
 
     def __post_init__(self) -> None:
         require_count(option("workers"), self.workers, 1)
         require_count(option("max_body_mb"), self.max_body_mb, 1)
+        if self.shadow and not self.log:
+            raise UserError(f"{option('shadow')} writes only to the decision log. Add {option('log')}.")
         if self.version is not None:
             require_count(option("version"), self.version, 1)
 

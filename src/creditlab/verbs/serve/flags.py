@@ -18,3 +18,4 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--max-body-mb", type=int, default=16, metavar="N", help="refuse larger requests (default: %(default)s)"
     )
+    parser.add_argument("--shadow", action="store_true", help="also score with the challenger, for the log only")

@@ -14,6 +14,7 @@ def serve(
     workers: int = 1,
     log: str | Path | None = None,
     max_body_mb: int = 16,
+    shadow: bool = False,
 ) -> None:
     """Serve the champion over REST until interrupted, following promotions and rollbacks.
 
@@ -25,10 +26,11 @@ def serve(
         workers: The number of processes.
         log: A .jsonl file to which each decision is appended.
         max_body_mb: The size of the largest request that is accepted, in megabytes.
+        shadow: Whether to also score each request with the challenger, for the log only.
     """
     log_path = str(log) if log else None
     serving.serve(
         serving.ServiceSettings(
-            name, host, port, version=version, workers=workers, log=log_path, max_body_mb=max_body_mb
+            name, host, port, version=version, workers=workers, log=log_path, max_body_mb=max_body_mb, shadow=shadow
         )
     )
