@@ -89,7 +89,7 @@ def test_each_verbs_section_has_its_flags_and_no_others(verb):
 
 
 def test_every_result_field_is_under_its_verb():
-    verb_of = {"repeat": "run", "load": "bins"}  # these folders have a function, but no verb
+    verb_of = {"repeat": "run", "load": "bins", "sign_off": "sign-off"}  # these folders are not named like a verb
     classes = list(result_classes())
     assert {"promote", "monitor", "repeat"} <= {folder for folder, _ in classes}
     missing = [

@@ -116,7 +116,7 @@ def test_a_history_entry_has_the_keys_of_format_2_and_each_gates_code(released, 
         return {path for path in paths if not path.startswith(".gates.evidence.")}
 
     visible = {".promote"}  # the tag that MLflow's UI shows names the action
-    assert keys(today) == keys(released["format_2"]) | {".gates.code", ".min_impact_ratio"} | visible
+    assert keys(today) == keys(released["format_2"]) | {".gates.code", ".min_impact_ratio", ".proposed_by"} | visible
 
 
 def test_a_renamed_field_keeps_its_stored_key():

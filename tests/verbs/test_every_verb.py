@@ -55,13 +55,20 @@ CASES = [
     ("export loans -o model.sql", lambda: creditlab.export_model("loans", "model.sql"), 0),
     ("monitor loans drifted.csv -o page.html", monitor_and_raise, 3),
     ("document loans -o page.html", lambda: creditlab.document("loans", "page.html"), 0),
+    ("diff loans 1 champion new.csv", lambda: creditlab.diff("loans", 1, "champion", "new.csv"), 0),
+    (
+        "validate new.csv --outcome default --score debt --safe low -o page.html",
+        lambda: creditlab.validate("new.csv", outcome="default", score="debt", safe="low", output="page.html"),
+        0,
+    ),
+    ("sign-off loans --reason why", lambda: creditlab.sign_off("loans", reason="why"), 0),
     ("history loans", lambda: creditlab.history("loans"), 0),
 ]
 
 
 @pytest.fixture(scope="module")
 def original(new_folder):
-    """A store whose champion is a recalibrated scorecard."""
+    """A store whose champion is a recalibrated scorecard, with a challenger."""
     folder = new_folder()
     loans(seed=1).to_csv(folder.path / "new.csv", index=False)
     loans(seed=2).assign(home="boat").to_csv(folder.path / "drifted.csv", index=False)
@@ -70,6 +77,7 @@ def original(new_folder):
         folder.run(f"model={model}", *QUICK_KEYS.split())
     folder.call("promote", "loans")
     folder.call("recalibrate", "loans", "--rate", "0.4")
+    folder.call("recalibrate", "loans", "--rate", "0.35", "--propose")
     return folder
 
 

@@ -68,7 +68,7 @@ class _VerbsByJob(argparse.RawDescriptionHelpFormatter):
 
 def flags_of(verb: Verb) -> ModuleType:
     """Import the module that declares a verb's flags."""
-    return import_module(f"..verbs.{verb.name}.flags", __package__)
+    return import_module(f"..verbs.{verb.folder}.flags", __package__)
 
 
 def make_parser() -> argparse.ArgumentParser:

@@ -84,9 +84,12 @@ class Composer:
         # A user's files may change between two calls in a notebook. The packaged ones do not.
         self._composed = {} if folders else _PACKAGED
 
-    def config(self, overrides: Sequence[Override]) -> Config:
+    def config(self, overrides: Sequence[Override], like: Config | None = None) -> Config:
+        """Compose a search's configuration. The settings of `like` stand in for the defaults."""
         content = deepcopy(self._compose("config", self._choices(overrides)))
         keys = [(key, value) for key, value in overrides if key not in GROUPS or value is DELETE]
+        if like is not None:
+            content |= _inherited(like, {key for key, _ in overrides}, list(content))
         return _typed(Config, content, [*keys_of_sample(content["data"], keys), *keys])
 
     def limits(self, overrides: Sequence[Override]) -> Limits:
@@ -133,6 +136,14 @@ class Composer:
                 name: self._loader.repository.load_config(f"metric/{name}") for name in self._group_options("metric")
             }
             return {name: OmegaConf.to_container(file.config, resolve=False) for name, file in files.items() if file}
+
+
+def _inherited(like: Config, given: Collection[str], sections: Sequence[str]) -> dict[str, Any]:
+    """Return the sections of a stored configuration, except those for which a file was picked, and this run's own."""
+    fresh = {"executor", "workers", "note", "tags", *(group for group in GROUPS if group in given and group != "data")}
+    fresh |= {"space", "label", "selection", "prepare"} if "model" in given else set()
+    stored = dataclasses.asdict(dataclasses.replace(like, search=dataclasses.replace(like.search, fresh=False)))
+    return {name: _escaped(value, sections) for name, value in stored.items() if name not in fresh}
 
 
 def _complete_model(content: dict[str, Any], file_name: str, own_spaces: Collection[str]) -> None:

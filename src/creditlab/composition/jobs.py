@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from ..config import Job
+from ..config import Config, Job
 from ..config.yaml_text import load_yaml
 from ..errors import UserError, require_choice
 from .compose import Composer
@@ -16,13 +16,13 @@ from .overrides import LIST_KEYS, TEXT_KEYS, Override
 _STUDY_KEYS = ("description", "common", "searches", "published")
 
 
-def make_job(composer: Composer, overrides: Sequence[Override]) -> Job:
-    """Return the searches that the overrides ask for."""
+def make_job(composer: Composer, overrides: Sequence[Override], like: Config | None = None) -> Job:
+    """Return the searches that the overrides ask for. The settings of `like` stand in for the defaults."""
     given = dict(overrides)
     if "experiments" in given:
         others = [(key, value) for key, value in overrides if key != "experiments"]
         return _study(composer, str(given["experiments"]), others)
-    config = composer.config(overrides)
+    config = composer.config(overrides, like)
     if not config.model.members:
         return Job([config])
     _refuse_single_model_keys(overrides, f"model={config.model.name}")
@@ -32,7 +32,7 @@ def make_job(composer: Composer, overrides: Sequence[Override]) -> Job:
     for name, own in config.model.members.items():
         keys = for_a_longer_search(name, own or {}) if sets_the_length else own or {}
         label = f"{config.label} {name}" if config.label else config.label
-        searches.append(composer.config([("model", name), *keys.items(), *shared, ("label", label)]))
+        searches.append(composer.config([("model", name), *keys.items(), *shared, ("label", label)], like))
     return Job(searches, several=True, skips_unsuited=True)
 
 

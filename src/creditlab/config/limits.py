@@ -20,6 +20,7 @@ class Gates:
     max_level_gap: float = 0.2
     max_approval_change: float = 0.05
     max_odds_shift: float = 3.0
+    second_approver: bool | None = None  # None keeps the registered model's setting
 
     def __post_init__(self) -> None:
         require_share("gates.alpha", self.alpha)

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..display.blocks import Table
+from ..display.blocks import NextStep, Table
 from ..invocation import option
 from ..validation.gates import NOT_JUDGED, Gate, GateCode
 
@@ -25,3 +25,9 @@ def gates_table(gates: Sequence[Gate] | Sequence[Mapping[str, Any]], title: str 
     """Return the table of gates that were just judged, or that the history recorded."""
     frame = pd.DataFrame(gates, columns=["name", "result", "figure", "limit"])
     return Table(frame, title, headings={"name": "gate", "figure": "measured", "limit": "required"})
+
+
+def review_steps(name: str, has_champion: bool) -> list[NextStep]:
+    """Return the commands that follow a proposal."""
+    steps = [NextStep(["diff", name, "champion", "challenger"], "see what would change")] * has_champion
+    return [*steps, NextStep(["sign-off", name, "--reason", "TEXT"], "make it the champion")]

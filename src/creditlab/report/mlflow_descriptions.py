@@ -154,7 +154,9 @@ def _inputs_text(model: StoredModel) -> str:
 
 def version_text(summary: SearchSummary, model: StoredModel, entry: Entry, gates: Sequence[Gate], link: str) -> str:
     """Describe a promotion or a recalibration. `link` is the address of the logged model, or empty if there is none."""
-    how = ("recalibrated" if entry.action == "recalibrate" else "promoted") + f" by {escape_markdown(entry.who)}"
+    how = {"recalibrate": "recalibrated", "propose": "proposed"}.get(
+        entry.action, "promoted"
+    ) + f" by {escape_markdown(entry.who)}"
     reason = escape_markdown(entry.reason) or "none given"
     scores = _scores_text(summary) + _cut_off_text(summary, entry.threshold, entry.policy)
     paragraphs = [

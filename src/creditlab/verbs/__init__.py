@@ -25,6 +25,10 @@ class Verb:
     function: str = ""  # its name in Python, if that is not `name`
     ends: bool = True  # a server runs until it is stopped, and has no result
 
+    @property
+    def folder(self) -> str:
+        return self.name.replace("-", "_")
+
 
 VERBS = [
     Verb("example", BUILD, "write a synthetic loan book to practise on"),
@@ -38,18 +42,21 @@ VERBS = [
     Verb("clean", BUILD, "remove the models of losing trials, to free disk space"),
     Verb("cutoff", DECIDE, "show what each cut-off approves and earns, and recommend one"),
     Verb("promote", DECIDE, "make the best model the champion, if it passes the gates"),
+    Verb("sign-off", DECIDE, "make the proposed challenger the champion, or refuse it", function="sign_off"),
     Verb("recalibrate", DECIDE, "adjust the champion's probabilities to a new default rate, as a new version"),
     Verb("rollback", DECIDE, "restore the previous champion"),
     Verb("predict", SCORE, "score a file with the champion"),
     Verb("serve", SCORE, "serve the champion over REST, following promotions and rollbacks", ends=False),
     Verb("export", SCORE, "write the champion as SQL or PMML, with rows to test it on", function="export_model"),
     Verb("monitor", REVIEW, "check the champion on new applicants and their outcomes"),
+    Verb("validate", REVIEW, "test any PD or score against its outcomes, without refitting it"),
+    Verb("diff", REVIEW, "show what changed between two models or versions"),
     Verb("document", REVIEW, "write the model development document, for a validator"),
     Verb("history", REVIEW, "list promotions, recalibrations and rollbacks"),
 ]
 
 # The module of each public function. The last three have no verb of their own.
-FUNCTIONS = {verb.function or verb.name: f"{__name__}.{verb.name}.function" for verb in VERBS} | {
+FUNCTIONS = {verb.function or verb.name: f"{__name__}.{verb.folder}.function" for verb in VERBS} | {
     "repeat": f"{__name__}.repeat.function",
     "load_search": f"{__name__}.load.function",
     "load_champion": f"{__name__}.load.function",

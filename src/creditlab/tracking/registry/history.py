@@ -26,7 +26,7 @@ _LONGEST_ENTRY = 4_700  # a registry tag holds 5,000 characters, and a claim add
 class Entry:
     """A change of champion that creditlab made."""
 
-    action: Literal["promote", "recalibrate", "rollback"]
+    action: Literal["promote", "recalibrate", "rollback", "propose", "refuse"]  # the last two move no champion
     version: int
     run_id: str
     label: str
@@ -37,6 +37,7 @@ class Entry:
     policy: str = ""  # the policy besides the threshold, in words
     gates: list[dict[str, Any]] = field(default_factory=list)  # the fields of each `Gate`
     min_impact_ratio: float | None = None  # the limit that it was judged under
+    proposed_by: str = ""  # if `who` signed it off
     who: str = field(default_factory=user_name)
     when: str = field(default_factory=lambda: datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S UTC"))
 
@@ -61,7 +62,7 @@ class Entry:
 _ENTRY = Record(
     Entry,
     *("action", "version", "run_id", "label", "previous", "reason", "forced", "threshold", "policy", "who", "when"),
-    "min_impact_ratio",
+    *("min_impact_ratio", "proposed_by"),
     gates=list_of(Record(dict, "code", "name", "result", "figure", "limit", "evidence", "required")),
 )
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from ...scoring import StoredModel
 from ...tracking.registry.champion import Champion, load_version
 from ...tracking.registry.versions import Unusable
 from ...validation.later_outcomes import DecidingModel
@@ -25,3 +26,13 @@ def deciding_model(champion: Champion) -> DecidingModel | None:
                 own = unrecalibrated_threshold(load_version(registry, version).model)
                 cutoffs += [champion.model.policy.recalibrated(own)] if own else []
     return DecidingModel(replace(search.evaluated_model(), model=champion.model), tuple(cutoffs))
+
+
+def decided_by(champion: Champion | None, model: StoredModel) -> DecidingModel | None:
+    """Return the champion as the model that booked later loans, if it can score a file that `model` can."""
+    offered = {column.name for column in model.known_inputs}
+    if champion is None or any(column.name not in offered for column in champion.model.inputs):
+        return None
+    with suppress(Unusable):
+        return deciding_model(champion)
+    return None

@@ -32,6 +32,16 @@ def add_force(parser: ArgumentParser, verb: str) -> None:
     parser.add_argument("--force", action="store_true", help=f"{verb} although a gate fails; needs --reason")
 
 
+def add_propose(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--propose", action="store_true", help="register it as the challenger, which waits for sign-off"
+    )
+
+
+def add_version(parser: ArgumentParser) -> None:
+    parser.add_argument("--version", type=int, metavar="N", help="this registered version (default: the champion)")
+
+
 def add_settings(parser: ArgumentParser, about: str) -> None:
     parser.add_argument("settings", nargs="*", default=[], metavar="KEY=VALUE", help=about)
 

@@ -5,13 +5,14 @@ registered version, so it applies only to the champion, or to a `version` that i
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ...errors import UserError, require_choice, unknown
 from ...invocation import option
 from ...scoring import StoredModel
 from ...tracking.registry.champion import Champion, load_version
-from ...tracking.registry.versions import Registry, Version
+from ...tracking.registry.versions import Registry, Unusable, Version
 from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import Store
 from ...validation.ranking.comparison import rank
@@ -89,6 +90,16 @@ def resolve_model(
         raise UserError(f"'{name}' has no version {version}. Its history lists the versions.")
     loaded = load_version(registry, registered)
     return ResolvedModel(loaded.model, loaded, champion)
+
+
+def readable_champion(name: str, resolved: ResolvedModel) -> Champion | None:
+    """Return the present champion, whichever model was resolved."""
+    if isinstance(resolved.source, Champion) and resolved.source.version == resolved.champion:
+        return resolved.source
+    if resolved.champion:
+        with suppress(Unusable):
+            return load_version(Registry(resolved.search.store, name), resolved.champion)
+    return None
 
 
 def find_search(

@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -15,6 +16,7 @@ from ...scoring.policy import Policy
 from ...scoring.storage import with_output
 from ...tracking.formats.model_folder import DATA_FILE, MODEL, model_files
 from ...tracking.registry.history import Entry
+from ...tracking.registry.proposals import Proposals, Terms
 from ...tracking.registry.versions import LABEL_TAG, Registry, load_as_served
 from ...tracking.runs.logged_models import ChangedCopy, ModelSource, log_changed_copy, winner_source
 from ...tracking.runs.search_runs import tagged
@@ -56,7 +58,7 @@ def store_for_registry(search: StoredSearch, model: StoredModel) -> ModelSource:
     return log_changed_copy(store, search.run_id, copy)
 
 
-def reload_gate(search: StoredSearch, model: StoredModel, source: ModelSource, limits: Gates) -> Gate:
+def reload_gate(search: StoredSearch, model: StoredModel, source: ModelSource | Path, limits: Gates) -> Gate:
     """Check that the model that MLflow loads from `source` gives the stored predictions, under `model`'s policy."""
     evaluated = search.evaluated_model()
     test = evaluated.examples
@@ -71,7 +73,17 @@ def reload_gate(search: StoredSearch, model: StoredModel, source: ModelSource, l
         if model.gives_decisions:
             expected["decision"] = model.decide(model.inspect(test.frame), expected["probability"])
         test = replace(test, predicted=pd.DataFrame(expected))
-    return reloads(load_as_served(_download(search, source)), replace(evaluated, held_out=test), limits)
+    folder = source if isinstance(source, Path) else _download(search, source)
+    return reloads(load_as_served(folder), replace(evaluated, held_out=test), limits)
+
+
+def unstored_reload_gate(search: StoredSearch, model: StoredModel, limits: Gates) -> Gate:
+    """Judge the same gate on a temporary copy, so that the store is not changed."""
+    with TemporaryDirectory(prefix="creditlab-", ignore_cleanup_errors=True) as scratch:
+        for name, content in model_files(model).items():
+            Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(scratch, name).write_bytes(content)
+        return reload_gate(search, model, Path(scratch, MODEL), limits)
 
 
 def _download(search: StoredSearch, source: ModelSource) -> Path:
@@ -82,18 +94,27 @@ def _download(search: StoredSearch, source: ModelSource) -> Path:
 
 
 def register_champion(
-    registry: Registry, search: StoredSearch, model: StoredModel, source: ModelSource, entry: Entry, gates: list[Gate]
+    registry: Registry,
+    search: StoredSearch,
+    model: StoredModel,
+    source: ModelSource,
+    entry: Entry,
+    gates: list[Gate],
+    proposed: Terms | None = None,
 ) -> int:
     """Register a new version, make it the champion, and return its number, which replaces the one in `entry`.
 
-    Raises `ChampionChanged` if another promotion came first.
+    If it is `proposed`, it becomes the challenger instead. Raises `ChampionChanged` if another promotion came first.
     """
-    summary = search.summary
+    summary, entry = search.summary, replace(entry, action="propose") if proposed else entry
     link = logged_model_page(source.experiment, source.model_id) if source.model_id else ""
     description = version_text(summary, model, entry, gates, link)
     tags = {LABEL_TAG: summary.label, **tagged(forced=str(entry.forced).lower(), **headline_scores(summary))}
     with registry.turn():
         registry.require_alias_at(entry.previous)
         number = registry.register(source, description, tags)
-        registry.set_champion(replace(entry, version=number))
+        if proposed:
+            Proposals(registry).propose(replace(entry, version=number), proposed)
+        else:
+            registry.set_champion(replace(entry, version=number))
     return number

@@ -1,6 +1,5 @@
 """The cut-off table of a model, with its swap sets."""
 
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,8 +13,6 @@ from ...models import complexity
 from ...report.policy import OLD_OUTCOMES
 from ...report.row_names import CALIBRATED_HERE, NO_TEST_SET
 from ...scoring import StoredModel
-from ...tracking.registry.champion import Champion, load_version
-from ...tracking.registry.versions import Registry, Unusable
 from ...tracking.runs.stored_search import StoredSearch
 from ...tracking.store.client import open_store
 from ...validation.later_outcomes import DecidingModel
@@ -27,11 +24,11 @@ from ...validation.policy.study import CutoffStudy, by_whole_points, study_cutof
 from ...validation.ranking.comparison import rank
 from ...validation.ranking.rows import RankingRow, find_rows
 from ..common.arguments import Rows, Settings, check_share
-from ..common.deciding_model import deciding_model
+from ..common.deciding_model import decided_by
 from ..common.destination import TABLE_FORMATS, Destination, EditableDestination
 from ..common.later_request import LaterRequest
 from ..common.ranking import latest_summaries
-from ..common.resolver import ResolvedModel, resolve_model
+from ..common.resolver import ResolvedModel, readable_champion, resolve_model
 from ..common.scored_rows import binary_task, final_decisions_of, later, out_of_fold, search_samples
 from .result import CutoffResult
 
@@ -100,9 +97,9 @@ def _study(
     summary = search.summary
     task = binary_task(summary, "A cut-off")
     rivals = _rivals(search, name, against)
-    champion = _readable_champion(name, resolved)
+    champion = readable_champion(name, resolved)
     if request:
-        samples = [_later_sample(request, search, model, rivals, _decided_by(champion, model))]
+        samples = [_later_sample(request, search, model, rivals, decided_by(champion, model))]
         _check_approval_rate(samples[0], model, approve)
     else:
         samples = [at_recalibrated_risk(rows, model.policy) for rows in _own_samples(search, model, rivals)]
@@ -143,25 +140,6 @@ def _study(
         },
         _back_test=grades.back_test(policy, last.y, last.probability(policy), last.metadata) if policy.grades else None,
     )
-
-
-def _readable_champion(name: str, resolved: ResolvedModel) -> Champion | None:
-    if isinstance(resolved.source, Champion):
-        return resolved.source
-    if resolved.champion:
-        with suppress(Unusable):
-            return load_version(Registry(resolved.search.store, name), resolved.champion)
-    return None
-
-
-def _decided_by(champion: Champion | None, model: StoredModel) -> DecidingModel | None:
-    """Return the champion as the model that booked later loans, if it can score a file that `model` can."""
-    offered = {column.name for column in model.known_inputs}
-    if champion is None or any(column.name not in offered for column in champion.model.inputs):
-        return None
-    with suppress(Unusable):
-        return deciding_model(champion)
-    return None
 
 
 def _check_approval_rate(rows: ScoredRows, model: StoredModel, approve: float | None) -> None:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pandas as pd
 
 from ...metrics.rates import Bands
+from ...report.difference import Difference
 from ...report.model.details import ModelDetails
 from ...scoring import StoredModel
 from ...tracking.registry.history import Entry, Move
@@ -92,6 +93,7 @@ class DocumentData:
     monitoring: pd.DataFrame  # a row for each monitoring run of any version of its search
     test_set_uses: list[TestSetUse]
     repeats: list[PastRepeat]
+    predecessor: tuple[int, Difference] | None  # the version that this one replaced, or would replace
 
     @property
     def title(self) -> str:

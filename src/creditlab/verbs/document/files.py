@@ -6,7 +6,7 @@ from pathlib import Path
 from ...display.blocks import Block
 from ...display.outline import map_blocks
 from ...export.pages import page_bytes
-from ..common.destination import Destination
+from ..common.destination import PAGE_FORMATS, Destination
 from .appendix import appendix_path, shortened
 
 
@@ -14,7 +14,7 @@ class DocumentFiles:
     """Where a document is written. Making it refuses a path that cannot be used, as `Destination` does."""
 
     def __init__(self, path: str | Path, *inputs: str | Path | None) -> None:
-        self._document = Destination(path, (".html", ".docx", ".xlsx"), *inputs)
+        self._document = Destination(path, PAGE_FORMATS, *inputs)
         is_workbook = self._document.path.suffix.lower() == ".xlsx"
         self._appendix = None if is_workbook else Destination(appendix_path(Path(path)), (".xlsx",), *inputs)
 

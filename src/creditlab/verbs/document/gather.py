@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...config import Gates
 from ...errors import UserError
 from ...metrics.rates import Bands, rate_bands
+from ...report.difference import Difference
 from ...report.model.details import ModelDetails
 from ...scoring import StoredModel
 from ...tasks.binary import Binary
@@ -28,8 +29,9 @@ from ...validation.policy.study import study_cutoffs
 from ...validation.policy.swap_set import swap_set
 from ...validation.ranking.comparison import Comparison, rank, with_reference, with_test_differences
 from ..common.audit import audit_with_alternatives
+from ..common.difference import stored_difference
 from ..common.gates import among_its_rivals, gates_for
-from ..common.resolver import ResolvedModel
+from ..common.resolver import ResolvedModel, resolve_model
 from ..common.scored_rows import final_decisions_of, search_samples
 from .data import DecisionAnalysis, DocumentData, RegistryStatus, moment_text
 
@@ -63,7 +65,17 @@ def gather(name: str, resolved: ResolvedModel, notes: str) -> DocumentData:
         monitoring=monitoring_history(search),
         test_set_uses=looks_at_test_rows(search) if search.summary.has_test_set else [],
         repeats=past_repeats(search),
+        predecessor=_predecessor(name, resolved, status),
     )
+
+
+def _predecessor(name: str, resolved: ResolvedModel, status: RegistryStatus) -> tuple[int, Difference] | None:
+    number = status.entries[-1].previous if status.entries else status.champion
+    if resolved.version is not None and number and number != resolved.version:
+        with suppress(UserError):  # it may have been deleted
+            earlier = resolve_model(resolved.search.store, name, version=number)
+            return number, stored_difference(earlier, resolved)
+    return None
 
 
 def _version_of_search(resolved: ResolvedModel, registry: Registry, history: list[Move]) -> int | None:

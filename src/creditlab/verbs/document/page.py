@@ -51,6 +51,9 @@ def _sections(data: DocumentData) -> Iterator[Section]:
         said = "The cut-off is the one in force. The predicted rates and score gaps are from before the recalibration."
         audit.insert(1, Text(said, "note"))
     yield Section("Fairness", [*audit, *not_assessed(data, GapCode.FAIRNESS, GapCode.SMALL_GROUPS)])
+    if data.predecessor:
+        number, difference = data.predecessor
+        yield Section(f"What changed from version {number}", [*difference.answers(), *difference.blocks()])
     yield Section("Gates, overrides and history", record.gate_blocks(data))
     if data.summary.has_test_set:
         yield Section("Use of the test set", record.uses_of_test_set_blocks(data))

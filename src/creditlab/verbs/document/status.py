@@ -35,6 +35,7 @@ def status(data: DocumentData) -> str:
         how = "by force" if promotion.forced else "through the gates"
         subject = "It" if registry.is_champion else f"Version {registry.version}"
         said += f" {subject} was promoted {how} on {promotion.when[:10]} by {promotion.who}"
+        said += f", as proposed by {promotion.proposed_by}" if promotion.proposed_by else ""
         said += "".join(f", and recalibrated on {entry.when[:10]}" for entry in registry.recalibrations[-1:]) + "."
     return said
 

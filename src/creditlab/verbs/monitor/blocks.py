@@ -23,8 +23,7 @@ def monitoring_blocks(report: MonitoringReport) -> Iterator[Block]:
     result = report.result
     yield Heading(report.title)
     size = counted(result.rows, "row") + (f" in {counted(len(result.periods), 'period')}" if result.periods else "")
-    model = f"version {report.version} ({report.summary.label})"
-    yield Text(f"{report.source}: {size}, checked on {report.day} against {model}.", "note")
+    yield Text(f"{report.source}: {size}, checked on {report.day} against {report.model_name}.", "note")
     if not report.summary.has_test_set:
         yield Text(_NO_TEST_SET, "note")
     yield Banner(yes_or_no(report), "error" if not result.passed else "warning" if possible_fall(result) else "plain")

@@ -30,13 +30,17 @@ class Commands:
     overrides: list[Override]  # of the limits
     config_dir: str | Path | None
     gates: Gates
+    model: str | None = None
+    version: int | None = None
 
     def on_the_file(self, verb: str) -> list[str]:
         """Return the words that give a verb the monitored rows, read and divided in the same way."""
         path, by = self.request.source.path, self.request.by
         keys = [_word(key, value) for key, value in self.data_keys.items() if key not in _QUERY_KEYS]
         limits = [] if verb == "cutoff" else self._limits()
-        return [verb, self.name, str(path or _ANY_FILE), *keys, *limits, *(["--by", by] if by else [])]
+        flags = {"--by": by, "--model": self.model, "--version": self.version if verb == "monitor" else None}
+        given = [word for flag, value in flags.items() if value for word in (flag, str(value))]
+        return [verb, self.name, str(path or _ANY_FILE), *keys, *limits, *given]
 
     def _limits(self) -> list[str]:
         folder = ["--config-dir", str(self.config_dir)] if self.config_dir else []

@@ -19,7 +19,7 @@ class MonitoringReport:
     name: str
     source: str  # the name of the monitored file or query
     day: date
-    version: int
+    version: int | None  # None for a search's own model
     summary: SearchSummary
     recalibration: Recalibration | None
     result: Monitoring
@@ -32,6 +32,10 @@ class MonitoringReport:
     @property
     def title(self) -> str:
         return f"{self.name}: does the model still work?"
+
+    @property
+    def model_name(self) -> str:
+        return f"version {self.version} ({self.summary.label})" if self.version else f"the search {self.summary.label}"
 
     @property
     def headline(self) -> str:

@@ -25,8 +25,9 @@ def run_labels(report: MonitoringReport) -> RunLabels:
         outcome = "passed" if result.outcomes else "passed, without outcomes"
     lines = [f"- {one.label}: {escape_markdown(one.brief)}" for one in conclusions(report)]
     lines += [f"- Fix first: {escape_markdown(step.action)}" for step in steps(report)[:1]]
+    subject = f"version {report.version}" if report.version else escape_markdown(report.model_name)
     paragraphs = [
-        f"**Does version {report.version} still work?** {escape_markdown(yes_or_no(report))}",
+        f"**Does {subject} still work?** {escape_markdown(yes_or_no(report))}",
         "" if result.passed else _FAILED_STATUS,
         "\n".join(lines),
         f"{escape_markdown(monitoring_verdict(result))} The artifact `monitoring.html` has the details.",

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser
 
-from ..common.flags import add_model, add_name, add_output, add_rows
+from ..common.flags import add_model, add_name, add_output, add_rows, add_version
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -10,6 +10,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add_rows(parser, "any file that run reads; leave it out for data.url and data.query")
     add_output(parser, ".csv, .tsv, .parquet or .xlsx", required=True)
     add_model(parser, "the champion")
+    add_version(parser)
     parser.add_argument(
         "--strict",
         action="store_true",

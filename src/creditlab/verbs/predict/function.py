@@ -60,6 +60,7 @@ def predict(
     rows: Rows | None = None,
     *,
     model: str | None = None,
+    version: int | None = None,
     reasons: int = 0,
     contributions: bool = False,
     explain: bool = False,
@@ -76,6 +77,7 @@ def predict(
         name: The data's name.
         rows: The applicants, as a data frame or a file's path.
         model: The label or family of a search to score with, at its own cut-off, in place of the champion.
+        version: A registered version to score with, in place of the champion.
         reasons: The number of reasons to give for each decline.
         contributions: Whether to add a base and each feature's points or contribution, which add up to the score.
         explain: For a rules model, whether to give each class's nearest rule.
@@ -87,7 +89,7 @@ def predict(
     source = RowSource.from_arguments(rows, settings)
     destination = None if output is None else Destination(output, TABLE_FORMATS, source.path)
     with open_store() as store:
-        resolved = resolve_model(store, name, model=model)
+        resolved = resolve_model(store, name, model=model, version=version)
         description = resolved.description
         import_lightgbm_alone(resolved.model)
         options = {"reasons": reasons, "contributions": contributions, "explain": explain}

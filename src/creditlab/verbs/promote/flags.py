@@ -7,6 +7,7 @@ from ..common.flags import (
     add_force,
     add_model,
     add_name,
+    add_propose,
     add_ranking,
     add_reason,
     add_run,
@@ -30,5 +31,7 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--refer-below", metavar="P", help="refer PDs from this up to the cut-off; or none")
     parser.add_argument("--refer-above", metavar="P", help="refer PDs from the cut-off up to this; or none")
     parser.add_argument("--flagged", choices=["refer", "approve"], help="for doubtful inputs; at first, refer")
+    parser.add_argument("--dry-run", action="store_true", help="judge every gate, and change nothing")
+    add_propose(parser)
     add_force(parser, "promote")
     add_reason(parser)

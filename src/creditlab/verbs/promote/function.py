@@ -6,12 +6,14 @@ from pathlib import Path
 from ...composition import Composer
 from ...data.sources.policy_tables import PolicyTable
 from ...data.sources.rules_file import RulesSource, read_rules
+from ...errors import UserError
+from ...invocation import option
 from ...tracking.store.client import open_store
 from ..common.arguments import Settings, builtin_value, overrides_of
 from ..common.resolver import find_search
 from .decision_rules import band_of, refers_flagged
 from .policy import PolicyRequest
-from .promotion import promote_search
+from .promotion import Mode, promote_search
 from .result import PromotionResult
 
 
@@ -31,6 +33,8 @@ def promote(
     refer_below: float | str | None = None,
     refer_above: float | str | None = None,
     flagged: str | None = None,
+    dry_run: bool = False,
+    propose: bool = False,
     by: str | None = None,
     split: str | None = None,
     settings: Settings = None,
@@ -55,6 +59,8 @@ def promote(
         refer_below: The PD under the cut-off from which applicants are referred; or "none".
         refer_above: The PD over the cut-off up to which applicants are referred; or "none".
         flagged: "refer" or "approve", for an applicant under the cut-off whose inputs are doubtful.
+        dry_run: Whether to only judge the gates, and change nothing.
+        propose: Whether to register the version as the challenger, for `sign_off`, and keep the champion.
         by: The metric that decides which search is best. By default it is the searches' objective.
         split: The id of the split to look in. By default it is that of the latest search.
         settings: Limits of the gates, as in `{"gates.max_calibration_error": 0.05}`.
@@ -63,12 +69,17 @@ def promote(
     Raises:
         Refused: A gate failed. The error's `result` has the gates.
     """
+    if dry_run and propose:
+        raise UserError(f"Give only one of {option('dry_run')} and {option('propose')}.")
+    mode: Mode = "dry run" if dry_run else "propose" if propose else "promote"
     limits = Composer(config_dir).limits(overrides_of(settings)).gates
     request = PolicyRequest(*builtin_value([threshold, approve, points])).with_tables(grades, reason_texts)
     written = None if rules is None else read_rules(rules)
     request = replace(request, rules=written, band=band_of(refer_below, refer_above), flagged=refers_flagged(flagged))
     with open_store() as store:
-        promotion = promote_search(find_search(store, name, model, run, by, split), limits, request, force, reason)
+        promotion = promote_search(
+            find_search(store, name, model, run, by, split), limits, request, force, reason, mode
+        )
     result = PromotionResult.from_promotion(name, promotion, force)
     result.raise_if_failed()
     return result

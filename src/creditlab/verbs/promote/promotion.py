@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from scipy.special import expit
@@ -14,6 +15,7 @@ from ...scoring.columns import BadInput
 from ...tasks.task import Predictions
 from ...tracking.registry.champion import Champion, load_version
 from ...tracking.registry.history import Entry, check_reason
+from ...tracking.registry.proposals import Proposals, Terms
 from ...tracking.registry.versions import ChampionChanged, Registry, Unusable, Version
 from ...tracking.runs.stored_search import StoredSearch
 from ...validation.evidence import OutOfFoldPredictions
@@ -34,8 +36,10 @@ from ..common.audit import audit_with_alternatives
 from ..common.gates import among_its_rivals, gates_for
 from ..common.scored_rows import binary_task, cutoff_of, final_decisions_of, search_samples
 from ..common.succession import UNREADABLE, succession_of
-from ..common.versions import RELOAD_SKIPPED, register_champion, reload_gate, store_for_registry
-from .policy import PolicyRequest, choose_policy
+from ..common.versions import RELOAD_SKIPPED, register_champion, reload_gate, store_for_registry, unstored_reload_gate
+from .policy import ChosenPolicy, PolicyRequest, choose_policy
+
+Mode = Literal["promote", "propose", "dry run"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,8 @@ class Promotion:
     cutoff: Cutoff | None  # for a binary target
     back_test: BackTest | None  # of its grades, on the test set or else in cross-validation
     gates: list[Gate] = field(default_factory=list)
-    version: int | None = None  # None where it was refused
+    version: int | None = None  # None where it was refused, and in a dry run
+    mode: Mode = "promote"
     already: bool = False
     audit: Audit | None = None  # of protected groups at its cut-off, unless it is the champion already
     replaces_pds: bool = False  # whether it and the champion before it both give PDs
@@ -71,19 +76,36 @@ def _extrapolated(summary: SearchSummary) -> str:
 
 
 def promote_search(
-    search: StoredSearch, limits: Gates, request: PolicyRequest, force: bool = False, reason: str = ""
+    search: StoredSearch,
+    limits: Gates,
+    request: PolicyRequest,
+    force: bool = False,
+    reason: str = "",
+    mode: Mode = "promote",
 ) -> Promotion:
     """Promote the search if it passes. The gates are judged first, so the registry never has to be undone."""
     check_reason(reason, required=force)
     if limits.min_impact_ratio is not None and search.summary.task.name == "binary":
         binary_task(search.summary, "gates.min_impact_ratio")
     registry = Registry(search.store, search.store.name_of(search.run_id))
-    attempt = _Attempt(registry, search, limits, request, force, reason)
+    attempt = _Attempt(registry, search, limits, request, force, reason, mode)
+    if mode == "dry run":
+        return attempt.against(registry.champion())
     with registry.locked():
+        if mode == "promote":
+            Proposals(registry).refuse_alone(limits.second_approver)
         while True:
             # If another promoter comes first, the gates are judged again, against the new champion.
             with suppress(ChampionChanged):
                 return attempt.against(registry.champion())
+
+
+def judge_again(challenger: Champion, champion: Version | None, limits: Gates, sets_cutoff: bool) -> Promotion:
+    """Judge a registered version with its own policy against today's champion, and change nothing."""
+    request = PolicyRequest(threshold=0.5 if sets_cutoff else None)  # only the gate on approvals reads it
+    return _Attempt(challenger.registry, challenger.search, limits, request, True, "", "dry run", challenger).against(
+        champion
+    )
 
 
 @dataclass(frozen=True)
@@ -96,6 +118,8 @@ class _Attempt:
     request: PolicyRequest
     force: bool
     reason: str
+    mode: Mode
+    registered: Champion | None = None  # the version to judge, in place of a new one
 
     @cached_property
     def _rivals(self) -> Comparison:
@@ -105,7 +129,8 @@ class _Attempt:
         """Judge the gates against the champion `version`, and register the model unless they refuse it."""
         search, champion = self.search, self._readable(version)
         succession = succession_of(champion, search) if champion else None
-        chosen = choose_policy(search, self.request, champion, succession)
+        given = self.registered
+        chosen = ChosenPolicy(given.model) if given else choose_policy(search, self.request, champion, succession)
         model, is_booked = chosen.model, bool(succession and succession.is_booked)
         common = succession.common if succession else None
         promotion = Promotion(
@@ -113,6 +138,7 @@ class _Attempt:
             model,
             cutoff_of(search, model, is_booked),
             self._back_test(model),
+            mode=self.mode,
             replaces_pds=succession is not None,
             change=common.change(champion.model, model) if champion and common else None,
             cutoff_origin=chosen.cutoff_origin,
@@ -120,7 +146,7 @@ class _Attempt:
             final=final_decisions_of(search, model),
             final_before=self._final_decisions_by(champion, model) if champion and succession else None,
         )
-        if champion and self._is(champion, model):
+        if champion and not given and self._is(champion, model):
             return replace(promotion, version=champion.version.number, already=True)
         threshold = unrecalibrated_threshold(model)
         gates = self._gates(version, threshold, is_booked)
@@ -133,11 +159,18 @@ class _Attempt:
             gates = [impact if one.code == GateCode.IMPACT_RATIO else one for one in gates]
         if self._is_refused(gates):
             return replace(promotion, gates=[*gates, RELOAD_SKIPPED])
+        if given:
+            return replace(promotion, gates=[*gates, reload_gate(search, model, given.folder, self.limits)])
+        if self.mode == "dry run":
+            return replace(promotion, gates=[*gates, unstored_reload_gate(search, model, self.limits)])
         source = store_for_registry(search, model)
         gates.append(reload_gate(search, model, source, self.limits))
         if self._is_refused(gates):
             return replace(promotion, gates=gates)
-        number = register_champion(self.registry, search, model, source, self._entry(model, gates, version), gates)
+        terms = Terms("promote", asdict(self.limits), self.request.sets_cutoff) if self.mode == "propose" else None
+        number = register_champion(
+            self.registry, search, model, source, self._entry(model, gates, version), gates, terms
+        )
         return replace(promotion, gates=gates, version=number)
 
     def _final_decisions_by(self, champion: Champion, model: StoredModel) -> FinalDecisions | None:

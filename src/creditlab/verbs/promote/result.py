@@ -12,7 +12,7 @@ from ...invocation import option
 from ...report.decisions import final_decision_answers, final_decision_blocks
 from ...report.fairness import audit_blocks, brief_audit, groups_table
 from ...report.findings import fix_first, standing_warnings
-from ...report.gates import gates_table, how_to_override, unjudged_text
+from ...report.gates import gates_table, how_to_override, review_steps, unjudged_text
 from ...report.policy import OLD_OUTCOMES, back_test_blocks, change_answers, cutoff_blocks, cutoff_rule, policy_text
 from ...report.row_names import CALIBRATED_HERE, unseen_name
 from ...validation.gates import NOT_JUDGED, Gate, GateCode
@@ -71,7 +71,7 @@ class PromotionResult(DecisionFields, FrameResult):
 
     @property
     def version(self) -> int | None:
-        """The champion's version, or None where the promotion was refused."""
+        """The version that was promoted or proposed. It is None where it was refused, and in a dry run."""
         return self._promotion.version
 
     @property
@@ -92,14 +92,29 @@ class PromotionResult(DecisionFields, FrameResult):
     @property
     def verdict(self) -> str:
         """What happened, in a sentence."""
-        if self.version is None:
+        if self._is_refused:
             failed = ", ".join(gate.name for gate in self._promotion.refusing)
-            return f"Promotion of {self.label} was refused, and nothing was changed. Gates not passed: {failed}."
+            refused = "would be refused" if self._promotion.mode == "dry run" else "was refused"
+            return f"Promotion of {self.label} {refused}, and nothing was changed. Gates not passed: {failed}."
+        unjudged = unjudged_text(self._promotion.gates)
+        if self.version is None:
+            how = "be promoted by force" if self._promotion.refusing else "pass the gates"
+            return f"{self.label} would {how}. This was a dry run, so nothing was changed.{unjudged}"
+        if self._is_proposed:
+            said = f"Version {self.version} ({self.label}) is now the challenger of {self._data_name}"
+            return f"{said}, and waits for sign-off.{unjudged}"
         champion = f"Version {self.version} ({self.label}) is {'already' if self.already else 'now'} the champion"
         if self.already:
             return f"{champion} of {self._data_name}. Nothing was changed."
-        unjudged = unjudged_text(self._promotion.gates)
         return f"{champion} of {self._data_name}{', by force' if self._forced else ''}.{unjudged}"
+
+    @property
+    def _is_refused(self) -> bool:
+        return self.version is None and bool(self._promotion.refusing) and not self._forced
+
+    @property
+    def _is_proposed(self) -> bool:
+        return self._promotion.mode == "propose" and not self.already
 
     @property
     def change(self) -> dict[str, str | float] | None:
@@ -121,7 +136,7 @@ class PromotionResult(DecisionFields, FrameResult):
 
     def raise_if_failed(self) -> None:
         """Raise `Refused` if the promotion was refused."""
-        if self.version is None:
+        if self._is_refused:
             failed = "; ".join(f"{gate.name} ({gate.figure})" for gate in self._promotion.refusing)
             fix = _fix_for(self._promotion.refusing[0])
             raise Refused(f"Promotion refused. Gates not passed: {failed}. {fix} {how_to_override()}", self)
@@ -142,16 +157,20 @@ class PromotionResult(DecisionFields, FrameResult):
         if promotion.audit:
             yield from brief_audit(promotion.audit)
             yield Details("Protected groups", audit_blocks(promotion.audit))
-        yield Answer("Result", self.verdict, "error" if self.version is None else "plain")
+        yield Answer("Result", self.verdict, "error" if self._is_refused else "plain")
         yield from self._lending()
         if promotion.summary.blocking:
             yield from fix_first(promotion.summary.findings)
-        elif self.version is None:
+        elif self._is_refused:
             yield Answer("Fix first", _fix_for(promotion.refusing[0]))
-        if self.version is None:
+        if self._is_refused:
             yield Answer("Next", f"Promote again after the fix. {how_to_override()}")
             return
         yield Answer("Policy", policy_text(policy, promotion.cutoff.threshold) if promotion.cutoff else "")
+        if self._is_proposed:
+            yield from review_steps(self._data_name, has_champion=promotion.replaces_pds)
+        if self._is_proposed or self.version is None:
+            return
         yield NextStep(["predict", self._data_name, "FILE", "-o", "scored.csv"], "score a file")
         yield NextStep(["serve", self._data_name], "score over REST")
 

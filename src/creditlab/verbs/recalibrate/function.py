@@ -8,6 +8,7 @@ from ...errors import UserError
 from ...invocation import option
 from ...tracking.registry.champion import load_version
 from ...tracking.registry.history import check_reason
+from ...tracking.registry.proposals import Proposals
 from ...tracking.registry.versions import ChampionChanged, Registry
 from ...tracking.store.client import open_store
 from ..common.arguments import Rows, Settings, builtin_value
@@ -23,6 +24,7 @@ def recalibrate(
     by: str | None = None,
     rate: float | None = None,
     slope: bool = False,
+    propose: bool = False,
     force: bool = False,
     reason: str = "",
     settings: Settings = None,
@@ -36,6 +38,7 @@ def recalibrate(
         by: "COLUMN", "COLUMN:month" or "COLUMN:quarter", to leave out the periods whose outcomes are incomplete.
         rate: The default rate to adjust to, in place of `rows`.
         slope: Whether to also fit the slope of the log-odds to the outcomes.
+        propose: Whether to register the version as the challenger, for `sign_off`, and keep the champion.
         force: Whether to recalibrate although a gate fails. It needs `reason`.
         reason: Why, for the history.
         settings: Limits of the gates, and the `data.` keys that describe the file or give a query in its place.
@@ -55,11 +58,15 @@ def recalibrate(
         raise UserError(
             f"A slope is fitted to outcomes. Give them in place of {option('rate')}, or leave out {option('slope')}."
         )
-    request = RecalibrationRequest(later, rate, slope, Composer(config_dir).limits(overrides).gates, force, reason)
+    request = RecalibrationRequest(
+        later, rate, slope, Composer(config_dir).limits(overrides).gates, force, reason, propose
+    )
     result = None
     with open_store() as store:
         registry = Registry(store, name)
         with registry.locked():
+            if not propose:
+                Proposals(registry).refuse_alone(request.limits.second_approver)
             while result is None:
                 # If another promotion comes first, the new champion is the one to recalibrate.
                 with suppress(ChampionChanged):

@@ -10,6 +10,7 @@ from ...report.policy import policy_text
 from ...scoring import StoredModel
 from ...tracking.registry.champion import Champion
 from ...tracking.registry.history import Entry
+from ...tracking.registry.proposals import Terms
 from ...validation.fairness.audit import audit
 from ...validation.gates import Gate
 from ...validation.gates.impact import impact_ratio_holds
@@ -36,6 +37,7 @@ class RecalibrationRequest:
     limits: Gates
     force: bool
     reason: str
+    propose: bool = False
 
     def is_refused(self, gates: list[Gate]) -> bool:
         return not self.force and any(gate.refuses for gate in gates)
@@ -67,6 +69,7 @@ def recalibrate_champion(champion: Champion, request: RecalibrationRequest) -> R
         _recalibration=policy.recalibration,
         _gates=gates,
         _forced=request.force,
+        _is_proposed=request.propose and not already,
         _is_pd=task.is_pd,
         _change=CommonRows(applicants, applicants).change(before, after),
         _cutoff=Cutoff.on([rows], after) if request.later and task.is_pd else None,
@@ -103,7 +106,8 @@ def _register(
         gates=[asdict(gate) for gate in gates],
         min_impact_ratio=least_ratio,
     )
-    return register_champion(champion.registry, search, model, source, entry, gates), gates
+    terms = Terms("recalibrate", asdict(request.limits)) if request.propose else None
+    return register_champion(champion.registry, search, model, source, entry, gates, terms), gates
 
 
 def _gates(champion: Champion, model: StoredModel, rows: ScoredRows, request: RecalibrationRequest) -> list[Gate]:

@@ -8,7 +8,7 @@ import pandas as pd
 from ...display.blocks import Answer, Block, NextStep, Text
 from ...display.result import Result
 from ...errors import Refused
-from ...report.gates import gates_table, how_to_override, unjudged_text
+from ...report.gates import gates_table, how_to_override, review_steps, unjudged_text
 from ...report.policy import change_answers, cutoff_blocks
 from ...scoring.policy import Recalibration
 from ...validation.gates import Gate, GateCode
@@ -36,6 +36,7 @@ class RecalibrationResult(Result):
     _recalibration: Recalibration
     _gates: list[Gate]
     _forced: bool
+    _is_proposed: bool
     _is_pd: bool
     _change: Change
     _cutoff: Cutoff | None  # only with later rows, since a given rate makes the search's own outcomes obsolete
@@ -88,13 +89,16 @@ class RecalibrationResult(Result):
             yield from cutoff_blocks(self._cutoff)
             if self._lowest_approved and not self._cutoff:
                 yield Text(f"The scorecard keeps its points, and {self._lowest_approved} or more are now approved.")
-            if self._is_pd:
-                yield NextStep(["cutoff", self.name, "FILE"], "review the cut-off on recent outcomes")
-            yield NextStep(["rollback", self.name], "undo this")
+            yield from review_steps(self.name, has_champion=True) if self._is_proposed else self._next_steps()
         yield from self._answers()
         if self.version is None:
             yield Answer("Fix first", _FIXES[self._refusing[0].code])
             yield Answer("Next", f"Recalibrate again after the fix. {how_to_override()}")
+
+    def _next_steps(self) -> Iterator[NextStep]:
+        if self._is_pd:
+            yield NextStep(["cutoff", self.name, "FILE"], "review the cut-off on recent outcomes")
+        yield NextStep(["rollback", self.name], "undo this")
 
     def _answers(self) -> Iterator[Answer]:
         if self.already:
@@ -107,7 +111,10 @@ class RecalibrationResult(Result):
         else:
             done = f"version {self.version}, recalibrated to {self._recalibration.basis}"
             unjudged = unjudged_text(self._gates)
-            yield Answer("Champion", f"{done}{', by force' if self._forced else ''}{unjudged and '.'}{unjudged}")
+            yield Answer(
+                "Challenger" if self._is_proposed else "Champion",
+                f"{done}{', by force' if self._forced else ''}{unjudged and '.'}{unjudged}",
+            )
         if self._is_pd:
             yield from change_answers(self._change)
         else:

@@ -39,6 +39,9 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--repeat", metavar="RUN", help="run this stored search again and compare; data.path=FILE if the data has moved"
     )
+    parser.add_argument(
+        "--like", metavar="NAME|RUN", help="search data.path=FILE with this champion's or run's settings"
+    )
     parser.add_argument("--cfg", "-c", choices=["job"], help="print the configuration instead of running")
     parser.add_argument("--package", "-p", metavar="KEY", help="with --cfg: only this part")
     parser.add_argument("--resolve", action="store_true", help="with --cfg: accepted; values are always resolved")
@@ -52,6 +55,7 @@ def call(
     config_dir: str | None,
     multirun: bool,
     repeat: str | None,
+    like: str | None,
     cfg: str | None,
     package: str | None,
     resolve: bool,
@@ -61,6 +65,8 @@ def call(
     from ...composition import Composer, make_job, parse_settings, sweep, swept_values
     from .function import run, run_multiple
 
+    if like is not None and (repeat or multirun or cfg or info):
+        raise UserError("--like does not go with --repeat, --multirun, --cfg or --info. Remove them.")
     if repeat is not None:
         if multirun or cfg or info:
             raise UserError("--repeat does not go with --multirun, --cfg or --info. Remove them.")
@@ -68,7 +74,7 @@ def call(
 
         return repeat_search(repeat, settings=parse_settings(settings), config_dir=config_dir)
     if not (multirun or cfg or info):
-        return run(model=None, settings=parse_settings(settings), config_dir=config_dir)
+        return run(model=None, like=like, settings=parse_settings(settings), config_dir=config_dir)
     composer = Composer(config_dir)
     variants = sweep(settings, composer.options) if multirun else [list(parse_settings(settings).items())]
     if info:

@@ -27,6 +27,7 @@ def run(
     name: str | None = None,
     model: str | Sequence[str] | None = "all",
     test: Rows | None = None,
+    like: str | None = None,
     settings: Settings = None,
     config_dir: str | Path | None = None,
     progress: bool | None = None,
@@ -41,19 +42,29 @@ def run(
         name: The data's name, under which its searches and champion are stored. By default it is the file's name.
         model: A family, a list of families, or "all". With None, `settings` or the configuration decides.
         test: The test set, in place of a random split.
+        like: A name or a run id. The settings of its champion or search are used, with its model unless you name one.
         settings: Any keys of `creditlab run`, as in `{"search.trials": 10}` or `{"search": {"trials": 10}}`.
         config_dir: A folder of your configuration files, in addition to ./conf.
         progress: Whether to show progress. By default it is shown in a notebook or a terminal.
     """
     rows, keys = training_data(frame, test, target, name)
-    if rows is not None and name is None and "data.name" not in dict(overrides_of(settings)):
+    if rows is not None and name is None and like is None and "data.name" not in dict(overrides_of(settings)):
         raise UserError("A data frame has no name to store its searches under. Give one, as in name='loans'.")
     own_data: list[Override] = [] if frame is None and target is None else [("data", "file")]
-    job = _job(Composer(config_dir), model, [*own_data, *keys, *overrides_of(settings)])
+    composer, overrides = Composer(config_dir), [*own_data, *keys, *overrides_of(settings)]
+    if like is None:
+        job = _job(composer, model, overrides)
+    elif isinstance(model, str | None):
+        from .like import job_like
+
+        job = job_like(composer, like, [("model", model)] * (model not in (None, "all")) + overrides, rows is not None)
+    else:
+        raise UserError("like takes one model, and not a list. Name one, or leave it out.")
     files = {key: value for key, value in keys if key in ("data.path", "data.test")}
     recorded = files | builtin_value(settings or {}) or None
     source = "None" if rows is None else "frame"
-    call = f"creditlab.run({source}, {target!r}, name={name!r}, model={model!r}, settings={recorded!r})"
+    call = f"creditlab.run({source}, {target!r}, name={name!r}, model={model!r}, settings={recorded!r}"
+    call += f", like={like!r})" if like else ")"
     return _run_jobs([job], [{}], command_line() or call, rows, progress)[0]
 
 

@@ -1,0 +1,1 @@
+"""`creditlab diff`: what changed between two models."""

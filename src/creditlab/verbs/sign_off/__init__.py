@@ -1,0 +1,1 @@
+"""`creditlab sign-off`: the decision on a proposed challenger."""
