@@ -135,7 +135,7 @@ def test_the_whole_flow_on_a_shared_server_that_goes_down(folder, postgres, tmp_
             ("ui",),
         ]
         printed += [text for words in steps for done in [folder.process(*words)] for text in (done.out, done.err)]
-        assert "finished trials" in printed[2]
+        assert "finished trial" in printed[2]  # of the trials that were being written, only one may have finished
         assert folder.numbers() == local_numbers
         printed += [repr(run.data) for run in folder.runs()]
     assert len(folder.csv("out.csv")) == 400
