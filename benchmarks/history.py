@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .common import CREDITLAB, empty_folder, process, show
 
-_RECIPE = """
+ZINDI_RECIPE = """
 table: {folder}/zindi_loans.csv
 id: systemloanid
 as_of: creationdate
@@ -34,7 +34,7 @@ def main() -> None:
     }
     for name, keys in searches.items():
         with empty_folder():
-            Path("recipe.yaml").write_text(_RECIPE.format(folder=folder))
+            Path("recipe.yaml").write_text(ZINDI_RECIPE.format(folder=folder))
             process(*CREDITLAB, "sample", "recipe.yaml", "-o", "sample.csv")
             output = process(*CREDITLAB, *_SEARCH, *keys, "--json").output
         answer = json.JSONDecoder().raw_decode(output[output.index("{") :])[0]["answer"]

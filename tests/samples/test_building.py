@@ -6,6 +6,7 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 import pytest
+from benchmarks.history import ZINDI_RECIPE
 from pandas.testing import assert_frame_equal
 
 import creditlab
@@ -149,23 +150,9 @@ def test_the_examples_recipe_recovers_the_lenders_truth(tmp_path, rate):
     assert result.waterfall["left_out"].sum() == (~drawn.approved).sum()
 
 
-ZINDI = """
-table: {folder}/zindi_loans.csv
-id: systemloanid
-as_of: creationdate
-history:
-  - table: {folder}/zindi_previous_loans.csv
-    key: customerid
-    known_at: closeddate
-    features:
-      earlier_loans: count(*)
-      mean_days_late: avg(days_between(firstduedate, firstrepaiddate))
-"""
-
-
 def test_zindis_loans_that_closed_after_the_application_do_not_count(tmp_path):
     folder = shared("as_published/zindi_loans.csv").parent.absolute()
-    creditlab.sample(write_recipe(tmp_path, {}, ZINDI.format(folder=folder)), tmp_path / "zindi.csv")
+    creditlab.sample(write_recipe(tmp_path, {}, ZINDI_RECIPE.format(folder=folder)), tmp_path / "zindi.csv")
     rows = pd.read_csv(tmp_path / "zindi.csv")
     pairs = rows[["customerid", "creationdate"]].merge(
         pd.read_csv(folder / "zindi_previous_loans.csv"), on="customerid"

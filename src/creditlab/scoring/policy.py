@@ -100,19 +100,19 @@ class Policy:
         if self.points_scale:
             assert points is not None
             own = self.points_scale.log_odds(points)
-        return self._recalibrated(own)
+        return self.recalibrated_log_odds(own)
 
-    def _recalibrated(self, odds: np.ndarray) -> np.ndarray:
+    def recalibrated_log_odds(self, odds: np.ndarray) -> np.ndarray:
         return self.recalibration.slope * odds + self.recalibration.shift if self.recalibration else odds
 
     def recalibrated(self, probability: float) -> float:
         """Return the policy's PD for a PD of the search's own model."""
-        return float(expit(self._recalibrated(logit(probability)))) if self.recalibration else probability
+        return float(expit(self.recalibrated_log_odds(logit(probability)))) if self.recalibration else probability
 
     def threshold_at(self, points: int) -> float:
         """Return the cut-off probability that approves these points and more. It lies between two whole points."""
         assert self.points_scale is not None
-        return float(expit(self._recalibrated(self.points_scale.log_odds(points - 0.5))))
+        return float(expit(self.recalibrated_log_odds(self.points_scale.log_odds(points - 0.5))))
 
     def lowest_approved(self, threshold: float) -> int | None:
         """Return the fewest points that this cut-off approves, where points decide."""

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from ...errors import UserError
 from ...invocation import option
-from ..store.mlflow_api import unless_missing
 from .history import Entry
 from .versions import Registry, Version
 
@@ -32,13 +31,9 @@ class Proposals:
         self._registry = registry
         self._client, self._name = registry.client, registry.name
 
-    def _state(self) -> tuple[dict[str, str], dict[str, Any]]:
-        found = None if set(self._name) & set("/:") else unless_missing(self._client.get_registered_model, self._name)
-        return (found.tags, found.aliases) if found else ({}, {})
-
     @property
     def needs_second_approver(self) -> bool:
-        return self._state()[0].get(_SECOND_APPROVER) == "true"
+        return self._registry.tags_and_aliases()[0].get(_SECOND_APPROVER) == "true"
 
     def keep_second_approver(self, is_needed: bool) -> None:
         self._client.set_registered_model_tag(self._name, _SECOND_APPROVER, str(is_needed).lower())
@@ -51,12 +46,12 @@ class Proposals:
             )
 
     def challenger(self) -> Version | None:
-        number = self._state()[1].get(CHALLENGER)
+        number = self._registry.tags_and_aliases()[1].get(CHALLENGER)
         return self._registry.version(int(number)) if number else None
 
     def pending(self) -> tuple[Version, Entry, Terms]:
         """Return the challenger with its proposal."""
-        version, tags = self.challenger(), self._state()[0]
+        version, tags = self.challenger(), self._registry.tags_and_aliases()[0]
         if version is None or f"{_ENTRY}{version.number}.propose" not in tags:
             self._registry.store.existing_experiment(self._name)
             raise UserError(f"'{self._name}' has no proposed challenger. Propose one with promote {option('propose')}.")
@@ -66,7 +61,11 @@ class Proposals:
         return version, Entry.from_json(tags[f"{_ENTRY}{version.number}.propose"]), Terms(**terms)
 
     def entries(self) -> list[Entry]:
-        found = (Entry.from_json(text) for key, text in self._state()[0].items() if key.startswith(_ENTRY))
+        found = (
+            Entry.from_json(text)
+            for key, text in self._registry.tags_and_aliases()[0].items()
+            if key.startswith(_ENTRY)
+        )
         return sorted(found, key=lambda entry: (entry.version, entry.action))
 
     def propose(self, entry: Entry, terms: Terms) -> None:

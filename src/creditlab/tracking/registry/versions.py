@@ -50,13 +50,16 @@ class Registry:
         self._holder = ""
         self._claim: Claim | None = None
 
+    def tags_and_aliases(self) -> tuple[dict[str, str], dict[str, Any]]:
+        """Return those of the registered model. They are empty if it does not exist."""
+        registered = unless_missing(self.client.get_registered_model, self.name) if self._is_allowed() else None
+        return ({}, {}) if registered is None else (registered.tags, registered.aliases)
+
     def _state(self) -> tuple[dict[str, str], int | None]:
         """Return the registered model's tags, and the version that has the alias."""
-        registered = unless_missing(self.client.get_registered_model, self.name) if self._is_allowed() else None
-        if registered is None:
-            return {}, None
-        champion = registered.aliases.get(CHAMPION)
-        return registered.tags, int(champion) if champion else None
+        tags, aliases = self.tags_and_aliases()
+        champion = aliases.get(CHAMPION)
+        return tags, int(champion) if champion else None
 
     def _is_allowed(self) -> bool:
         return set(self.name).isdisjoint("/:")

@@ -50,7 +50,7 @@ def assess(champion: EvaluatedModel, baseline: Baseline, rows: LaterSample, limi
         groups=impact_ratios(scored),
         decisions=scored.decisions(),
         decisions_before=MonitoredScores.from_sample(champion, baseline.rows).decisions(),
-        final_decisions=rows.final_decisions("these rows", champion.model),
+        final_decisions=rows.final_decisions("these rows", champion.model, scored.scores),
         periods=periods,
         weighted=rows.metadata.weight is not None,
         of_training_rows=rows.are_training_rows,

@@ -77,14 +77,18 @@ class LaterSample:
         """Return the raw scores of the rows."""
         return model.pipeline.score(self.coded) if self.expected_scores is None else self.expected_scores
 
-    def final_decisions(self, name: str, model: StoredModel) -> FinalDecisions | None:
-        """Measure the model's whole policy, unless these are booked loans only."""
-        if self.screening is None or self.is_booked_only:
-            return None
+    def outcomes_among(self, kept: np.ndarray | None) -> np.ndarray:
+        """Return every row's outcome, or `NO_OUTCOME` if it has none or is outside the mask `kept`."""
         y = np.full(len(self.coded), NO_OUTCOME)
         y[self.has_outcome] = self.y
-        y = y if self.mature is None else np.where(self.mature, y, NO_OUTCOME)
-        probability = model.outputs(self.coded, self.scores(model))["probability"]
+        return y if kept is None else np.where(kept, y, NO_OUTCOME)
+
+    def final_decisions(self, name: str, model: StoredModel, scores: np.ndarray | None = None) -> FinalDecisions | None:
+        """Measure the model's whole policy, unless these are booked loans only. Give the raw `scores` if known."""
+        if self.screening is None or self.is_booked_only:
+            return None
+        y = self.outcomes_among(self.mature)
+        probability = model.outputs(self.coded, self.scores(model) if scores is None else scores)["probability"]
         return FinalDecisions.measure(name, model, self.screening, probability, y, self.metadata)
 
     @property

@@ -14,7 +14,7 @@ from ...scoring.boundaries import lowest_positive
 from ...scoring.policy import Policy
 from .cutoffs import approved_mean
 from .final_decisions import NO_OUTCOME
-from .rows import Declined, ScoredRows
+from .rows import ScoredRows
 
 ODDS = (1, 2, 4)
 LEAST_ACCEPTED, LEAST_ACCEPTED_SHARE = 30, 0.1  # in a band of the score, for its risk to be known
@@ -37,7 +37,8 @@ def study_door(rows: ScoredRows, policy: Policy, table: pd.DataFrame) -> DoorStu
         return None
     thresholds, share, theirs = table["threshold"].to_numpy(), declined.share, declined.rows
     own_bads = (table["of_accepted"] * table["bad_rate"].fillna(0)).to_numpy()
-    risks = {odds: times_the_odds(_apparent_risk(declined, policy), odds) for odds in ODDS}
+    apparent = expit(policy.recalibrated_log_odds(declined.apparent_log_odds))
+    risks = {odds: times_the_odds(apparent, odds) for odds in ODDS}
     scenarios = pd.DataFrame(index=table.index)
     for odds, risk in risks.items():
         bads = (1 - share) * own_bads + share * approved_mean(theirs, policy, thresholds, risk)
@@ -65,11 +66,6 @@ def against_old_decisions(rows: ScoredRows, policy: Policy, threshold: float) ->
         for name, own in (members | {"neither": ~now & ~before}).items()
     )
     return pd.DataFrame(cells, columns=["approved_by", "rows", "share", "bad_rate"])
-
-
-def _apparent_risk(declined: Declined, policy: Policy) -> np.ndarray:
-    line, odds = policy.recalibration, declined.apparent_log_odds
-    return np.asarray(expit(line.slope * odds + line.shift if line else odds))
 
 
 def _unknown_ranges(door: ScoredRows, policy: Policy) -> list[tuple[float, float]]:

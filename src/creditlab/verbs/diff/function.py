@@ -77,9 +77,7 @@ def _on_later_rows(name: str, old: ResolvedModel, new: ResolvedModel, request: L
     pair = [replace(one.search.evaluated_model(), model=one.model) for one in (old, new)]
     samples = [read_later_rows(request, evaluated, columns, {}, deciding) for evaluated in pair]
     read, sides = samples[1], []
-    y = np.full(len(read.coded), NO_OUTCOME)
-    y[read.has_outcome] = read.y
-    y[~read.usable] = NO_OUTCOME
+    y = read.outcomes_among(read.usable)
     for evaluated, sample in zip(pair, samples, strict=True):
         assert sample.screening is not None
         sides.append((sample.coded, sample.screening))

@@ -15,7 +15,7 @@ from ...tracking.store.provenance import monitored_data
 from ...validation.monitoring import Baseline, assess
 from ...validation.monitoring.diagnosis import diagnose
 from ..common.arguments import Rows, Settings
-from ..common.deciding_model import decided_by, deciding_model
+from ..common.deciding_model import decided_by
 from ..common.destination import Destination
 from ..common.later_request import LaterRequest, data_keys_and_limits
 from ..common.later_rows import read_later_rows
@@ -71,7 +71,7 @@ def _monitor(name: str, resolved: ResolvedModel, commands: Commands, limits: Mon
     is_champion = champion is not None and champion.version.number == resolved.version
     evaluated = replace(search.evaluated_model(), model=resolved.model)
     metadata_columns = MetadataColumns.from_dict(search.summary.metadata_columns).for_monitoring()
-    deciding = deciding_model(champion) if champion and is_champion else decided_by(champion, resolved.model)
+    deciding = decided_by(champion, resolved.model)
     rows = read_later_rows(request, evaluated, metadata_columns, {}, deciding).as_selected()
     baseline = Baseline.for_rows(evaluated, search.reference_distributions(), rows)
     result = assess(evaluated, baseline, rows, limits)
