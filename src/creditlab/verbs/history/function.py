@@ -86,7 +86,7 @@ def history(name: str) -> History:
         rows = [_row(move, registry) for move in registry.history()]
         proposals = Proposals(registry)
         for entry in proposals.entries():
-            later = (j for j, row in enumerate(rows) if row.get("when", "") > entry.when or _signs_off(row, entry))
+            later = (j for j, row in enumerate(rows) if _follows(row, entry))
             rows.insert(next(later, len(rows)), asdict(entry))
         waiting = proposals.challenger()
         if not rows:
@@ -98,8 +98,12 @@ def history(name: str) -> History:
     return result
 
 
-def _signs_off(row: dict[str, Any], proposal: Entry) -> bool:
-    return row["version"] == proposal.version and row["action"] != "propose"
+def _follows(row: dict[str, Any], review: Entry) -> bool:
+    """Return whether a row came after a proposal or refusal. Within one second, the versions give the order."""
+    when = row.get("when", "")
+    if row["action"] not in ("promote", "recalibrate"):
+        return bool(when > review.when)
+    return bool(row["version"] == review.version or (when, row["version"]) > (review.when, review.version))
 
 
 def _row(move: Move, registry: Registry) -> dict[str, Any]:
