@@ -42,6 +42,8 @@ class DataConfig:
     merge_classes: dict[str, Any] = field(default_factory=dict)
     drop_classes: list[str] = field(default_factory=list)
     event_time: str | None = None
+    entry_time: str | None = None  # the loan's age when it was first observed
+    competing: list[str] = field(default_factory=list)  # the labels of the exits that are not default
     times: list[float] = field(default_factory=list)
     base_rate: float | None = None
     costs: Costs = field(default_factory=Costs)
@@ -77,6 +79,7 @@ class DataConfig:
         require(self.positive_is in (None, "bad", "good"), "data.positive_is", self.positive_is, "bad or good")
         if self.base_rate is not None:
             require_share("data.base_rate", self.base_rate)
+        require(all(time >= 0 for time in self.times), "data.times", self.times, "times of 0 or more")
         if self.rejects and self.declined:
             raise UserError("data.rejects and data.declined both give the declined applicants. Remove one.")
         if self.declined_share is not None:

@@ -21,7 +21,7 @@ def as_panel(structure: Structure, table: ModellingTable) -> tuple[Structure, st
     """Return the structure, marked as a panel if it is one, and what had to be assumed for that."""
     if structure.groups is None or table.times is None:
         return structure, ""
-    if table.data.time_gap is not None:
+    if table.data.time_gap is not None or table.task.outcome.period_rows:  # such a row's outcome covers no later one
         return replace(structure, is_panel=True), ""
     times = pd.Series(table.times.values)
     earlier = times < times.median()

@@ -20,6 +20,7 @@ from .schema.folds import GivenFolds, read_folds
 from .schema.kinds import USED, Kind
 from .schema.learn_columns import Marks, Summaries, learn_kind, learn_marks, model_columns, summarise_columns
 from .schema.metadata_columns import MetadataColumns
+from .schema.period_rows import rows_at_risk
 from .schema.roles import columns_with_roles, with_exact_names
 from .schema.target import TargetReader, learn_target
 from .schema.times import Times, read_times
@@ -82,6 +83,8 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
         rejects, frame = frame[is_declined], frame[~is_declined]
     accepted = frame
     task, target = learn_target(frame, replace(config, data=data), marks)
+    if target.loan and not data.group:
+        data = replace(data, group=target.loan)
     provenance = trace_rows(raw.frame, data, task, target, marks, steps, notes)
     y, known = target.read(frame)
     if not known.all():
@@ -89,6 +92,7 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
             f"Left out {counted(int((~known).sum()), 'row')} whose target is missing or in none of the classes."
         )
         frame = frame[known]
+    frame, y = _until_exit(frame, y, target, notes)
     if len(frame) < len(raw.frame):
         summaries = summarise_columns(frame, summaries, data)
 
@@ -101,6 +105,7 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
     if rejects is not None:
         rejects = with_derived(rejects, derived)
         kinds, columns = _without_marks_of_decline(kinds, columns, frame, rejects, data, notes)
+    columns += [column for column in target.columns if column.name == task.outcome.age]
     if not columns:
         reasons = listing(f"{kind.name} ({kind.kind})" for kind in kinds)
         raise UserError(f"No column can be used as a feature: {reasons}. Keep one with data.numeric or data.nominal.")
@@ -114,7 +119,7 @@ def load_table(config: Config, frame: pd.DataFrame | None = None) -> ModellingTa
     in_test_file = None
     if data.test:
         later, y_later = _test_rows(data, frame, task, y, target, columns, formulas, metadata_columns, notes)
-        later, y_later = _with_formulas(later, y_later, formulas, notes)
+        later, y_later = _until_exit(*_with_formulas(later, y_later, formulas, notes), target, notes)
         in_test_file = np.arange(len(y) + len(y_later)) >= len(y)
         frame, y = pd.concat([frame, later]), np.concatenate([y, y_later])
     metadata = metadata_columns.read(frame)
@@ -158,6 +163,16 @@ def _without_excluded(frame: pd.DataFrame, excluded: dict[str, np.ndarray], name
         counts = listing(f"'{label}' leaves out {int(rows.sum()):,}" for label, rows in excluded.items())
         raise UserError(f"data.exclude leaves no row of {name}: {counts}. A condition names the rows to leave out.")
     return frame[kept]
+
+
+def _until_exit(
+    frame: pd.DataFrame, y: np.ndarray, target: TargetReader, notes: list[str]
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Leave out the rows of a loan-period table that follow a loan's exit."""
+    if not (target.loan and target.time):
+        return frame, y
+    kept = rows_at_risk(frame[target.loan], target.time.read(frame[target.time.name])[0], y[:, 1], notes)
+    return frame[kept], y[kept]
 
 
 def _with_formulas(
@@ -209,7 +224,7 @@ def _test_rows(
     metadata_columns: MetadataColumns,
     notes: list[str],
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    names = [*raw_names([*columns, *formulas.columns]), *metadata_columns.readers, data.time]
+    names = [*raw_names([*columns, *formulas.columns]), *metadata_columns.readers, data.time, target.loan]
     needed = [name for name in dict.fromkeys(names) if name in frame.columns and name not in (None, data.weight)]
     classes, own_weight = task.strata(y), metadata_columns.read(frame).weight
     weight = own_weight if data.base_rate is None else at_base_rate(y, own_weight, data.base_rate)

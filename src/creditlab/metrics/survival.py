@@ -1,37 +1,49 @@
-"""Curves and metrics for times that may be censored."""
+"""Curves and metrics for times that may be censored. `event` is `CENSORED`, `DEFAULTED` or `COMPETING`."""
 
 import numpy as np
 
 from ..prepare.row_metadata import or_ones
+from ..prepare.sample import CENSORED, COMPETING, DEFAULTED
+from ..scoring.curves import curves_from_hazards
 from ..scoring.scorers.common import step_values
 from .weighted import ratio
 
 
 def kaplan_meier(time: np.ndarray, event: np.ndarray, at: np.ndarray, weight: np.ndarray | None = None) -> np.ndarray:
-    """Return the probability of surviving beyond each time in `at`."""
+    """Return the probability of no exit of either kind by each time in `at`."""
     times, events, _, at_risk = _life_table(time, event, weight)
     return step_values(times, np.cumprod(1 - events / at_risk), at, 1.0)
 
 
-def _chance_uncensored(time: np.ndarray, event: np.ndarray, at: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
+def aalen_johansen(time: np.ndarray, event: np.ndarray, at: np.ndarray, weight: np.ndarray | None = None) -> np.ndarray:
+    """Return the probability of default by each time in `at`, where a competing exit rules it out."""
+    times, exits, _, at_risk = _life_table(time, event, weight)
+    defaults = _life_table(time, event == DEFAULTED, weight)[1]
+    return step_values(times, curves_from_hazards(defaults / at_risk, (exits - defaults) / at_risk)[1], at, 0.0)
+
+
+def chance_uncensored(time: np.ndarray, event: np.ndarray, at: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
     """Return the probability of not being censored by each time in `at`. At a tied time, events come first."""
     times, events, censored, at_risk = _life_table(time, event, weight)
     return np.maximum(step_values(times, np.cumprod(1 - ratio(censored, at_risk - events)), at, 1.0), 1e-12)
 
 
 def _life_table(time: np.ndarray, event: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray, ...]:
-    """Return the distinct times, and at each the weight of the events, of the censored rows and of those at risk."""
+    """Return the distinct times, and at each the weight of the exits, of the censored rows and of those at risk."""
     weight = or_ones(weight, len(time))
     times, moment = np.unique(time, return_inverse=True)
+    censored = event == CENSORED
     at_risk = np.bincount(moment, weight)[::-1].cumsum()[::-1]
-    return times, np.bincount(moment, weight * event), np.bincount(moment, weight * (1 - event)), at_risk
+    return times, np.bincount(moment, weight * ~censored), np.bincount(moment, weight * censored), at_risk
 
 
 def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, weightings: np.ndarray) -> np.ndarray:
     """Return Harrell's C for each weighting, in n log n steps.
 
-    A pair counts when one row has the event and the other lasts longer, or is censored at the same time.
+    A pair counts when one row has the event and the other lasts longer, or is censored at the same time. A row with
+    a competing exit never defaults, so it outlasts every default (Wolbers and others, 2009).
     """
+    time, event = np.where(event == COMPETING, np.inf, time), event == DEFAULTED
     lasting = 2 * np.unique(time, return_inverse=True)[1] + (event == 0)
     ranks = np.unique(risk, return_inverse=True)[1]
     events = np.flatnonzero(event)
@@ -60,9 +72,15 @@ def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, weighting
 def integrated_brier_losses(
     time: np.ndarray, event: np.ndarray, curves: np.ndarray, grid: np.ndarray, weight: np.ndarray | None = None
 ) -> np.ndarray:
-    """Return each row's Brier loss averaged over `grid`, weighted for censoring (Graf and others, 1999)."""
-    until_event = _chance_uncensored(time, event, np.nextafter(time, -np.inf), weight)
-    until_grid = _chance_uncensored(time, event, grid, weight)
+    """Return each row's Brier loss averaged over `grid`, weighted for censoring (Graf and others, 1999).
+
+    `curves` has the chance of no default by each time of `grid`.
+    """
+    # The rows that are open at the very end must outlast it, or none would stand for the survivors.
+    time = np.where((event == CENSORED) & (time == time.max()), np.inf, time)
+    until_event = chance_uncensored(time, event, np.nextafter(time, -np.inf), weight)
+    until_grid = chance_uncensored(time, event, grid, weight)
     ended = time[:, None] <= grid
-    losses = np.where(ended, (event / until_event)[:, None] * curves**2, (1 - curves) ** 2 / until_grid)
+    of_exits = ((event != CENSORED) / until_event)[:, None] * (curves - (event != DEFAULTED)[:, None]) ** 2
+    losses = np.where(ended, of_exits, (1 - curves) ** 2 / until_grid)
     return np.trapezoid(losses, grid, axis=1) / np.ptp(grid) if len(grid) > 1 else losses[:, 0]

@@ -9,9 +9,10 @@ from .catalogue import BASELINE, ENSEMBLE, FAMILIES, complexity
 
 if TYPE_CHECKING:
     from ..config import ModelConfig
+    from ..prepare.sample import CodedRows
     from .family import Family
 
-__all__ = ["BASELINE", "ENSEMBLE", "FAMILIES", "complexity", "family_class", "make_family", "suits"]
+__all__ = ["BASELINE", "ENSEMBLE", "FAMILIES", "complexity", "family_class", "make_family", "suits", "suits_rows"]
 
 
 def family_class(name: str) -> "type[Family]":
@@ -21,6 +22,10 @@ def family_class(name: str) -> "type[Family]":
 
 def suits(name: str, task: str) -> bool:
     return name not in FAMILIES or task in family_class(name).tasks
+
+
+def suits_rows(name: str, rows: "CodedRows") -> bool:
+    return suits(name, rows.outcome.task) and not (name in FAMILIES and family_class(name)().objection(rows))
 
 
 def make_family(

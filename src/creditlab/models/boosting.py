@@ -8,11 +8,12 @@ import numpy as np
 from ..errors import TrialFailed
 from ..prepare.recipe import PreprocessingRequirements
 from ..prepare.sample import Sample
-from ..scoring.scorers.boosting import BoostingState, score
-from .common.monotone import check_monotone
-from .family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
+from ..scoring import scorers
+from ..scoring.scorers.boosting import BoostingState
+from .common.links import LIGHTGBM_OBJECTIVES, link_of
+from .common.monotone import check_monotone, monotone_directions
+from .family import AMOUNTS, CLASSIFICATION, Budget, Family, Params, Setting, all_but
 
-_OBJECTIVES = {0: "regression", 2: "binary"}  # by the number of classes
 _PATIENCE = 50  # trees without improvement before stopping early
 
 
@@ -29,7 +30,7 @@ class Boosting(Family[BoostingState]):
         "early_stopping": Setting(0.0, least=0, most=0.5),
         "monotone": Setting(None),
     }
-    tasks = (*CLASSIFICATION, "regression")
+    tasks = (*CLASSIFICATION, *AMOUNTS)
     needs = PreprocessingRequirements(
         scale="none", impute=False, accepts_missing=True, clip=False, accepts_encoding=True
     )
@@ -51,13 +52,15 @@ class Boosting(Family[BoostingState]):
         for params in group:
             trees = int(np.argmin(losses[: params["trees"]])) + 1 if losses else params["trees"]
             text = booster.model_to_string(num_iteration=trees)
-            states.append({"kind": "boosting", "text": text, "trees": trees, "requirements": ["lightgbm"]})
+            states.append(
+                {"kind": "boosting", "text": text, "trees": trees, "requirements": ["lightgbm"], **link_of(train)}
+            )
         return states
 
     def score_many(self, states: Sequence[BoostingState], X: np.ndarray) -> list[np.ndarray]:
         # Reading a model's text costs more than scoring with it.
         longest = max(states, key=lambda state: state["trees"])
-        return [score({**longest, "trees": state["trees"]}, X) for state in states]
+        return [scorers.score(BoostingState({**longest, "trees": state["trees"]}), X) for state in states]
 
 
 def _train(train: Sample, params: Params) -> tuple[Any, list[float]]:
@@ -85,14 +88,9 @@ def _train(train: Sample, params: Params) -> tuple[Any, list[float]]:
 
 
 def _options(train: Sample, params: Params) -> Params:
-    monotone = params["monotone"] or {}
-    nominal = [feature.name for feature in train.features if feature.kind == "nominal" and feature.term in monotone]
-    if nominal:
-        raise TrialFailed(f"'{nominal[0]}' is categorical, and only a numeric feature can be monotone")
     classes = train.outcome.classes
-    directions = [monotone.get(feature.term, 0) if feature.kind == "number" else 0 for feature in train.features]
     return {
-        "objective": _OBJECTIVES.get(classes, "multiclass"),
+        "objective": LIGHTGBM_OBJECTIVES[train.outcome.task],
         "num_class": classes if classes > 2 else 1,
         "learning_rate": params["learning_rate"],
         "num_leaves": params["leaves"],
@@ -103,7 +101,7 @@ def _options(train: Sample, params: Params) -> Params:
         "lambda_l2": params["l2"],
         "extra_trees": params["thresholds"] == "random",
         "min_data_per_group": 20,  # LightGBM's 100 forbids most splits of categories in a small table
-        "monotone_constraints": directions,
+        "monotone_constraints": monotone_directions(params["monotone"], train.features),
         "seed": train.seed,
         "deterministic": True,
         "force_col_wise": True,

@@ -42,7 +42,7 @@ _ENTRIES = (
     FamilyEntry(
         "linear",
         "Linear",
-        "least-squares regression, for a numeric target",
+        "least squares for an amount, or a fractional logit",
         readable=True,
         libraries={"scikit-learn": "sklearn.linear_model"},
         diagnostics="linear:linear_artifacts",
@@ -60,6 +60,13 @@ _ENTRIES = (
         "Cox proportional hazards, for the time to default",
         readable=True,
         diagnostics="linear:cox_artifacts",
+    ),
+    FamilyEntry(
+        "hazard",
+        "Hazard",
+        "discrete-time hazards of default and prepayment over a loan's age",
+        readable=True,
+        diagnostics="hazard:hazard_artifacts",
     ),
     FamilyEntry("tree", "Tree", "one pruned decision tree", readable=True, diagnostics="tree:tree_artifacts"),
     FamilyEntry(
@@ -87,6 +94,13 @@ _ENTRIES = (
     ),
     FamilyEntry("forest", "Forest", "a random forest or extra trees", libraries={"scikit-learn": "sklearn.ensemble"}),
     FamilyEntry("boosting", "Boosting", "gradient-boosted trees", libraries={"lightgbm": "lightgbm"}),
+    FamilyEntry(
+        "two_stage",
+        "TwoStage",
+        "the chance of any loss times its size, for a fraction",
+        libraries={"lightgbm": "lightgbm"},
+        diagnostics="linear:two_stage_artifacts",
+    ),
     FamilyEntry(
         ENSEMBLE, "Ensemble", "a blend of the other families' best models", diagnostics="blend:blend_artifacts"
     ),

@@ -6,12 +6,12 @@ from ..errors import TrialFailed
 from ..prepare.recipe import PreprocessingRequirements
 from ..prepare.sample import Sample
 from ..scoring.scorers.blend import BlendState
-from .family import CLASSIFICATION, Family, Params, Setting
+from .family import AMOUNTS, CLASSIFICATION, Family, Params, Setting
 
 
 class Ensemble(Family[BlendState]):
     settings: ClassVar = {"shrinkage": Setting(80.0, above=0)}
-    tasks = (*CLASSIFICATION, "regression")
+    tasks = (*CLASSIFICATION, *AMOUNTS)
     needs = PreprocessingRequirements(accepts_missing=True, balanced=False)
     reads_columns = False
 

@@ -18,6 +18,7 @@ from ..scoring.scorers.common import State
 Params = dict[str, Any]
 StateT = TypeVar("StateT", bound=State)
 CLASSIFICATION: tuple[TaskName, ...] = ("binary", "multiclass")
+AMOUNTS: tuple[TaskName, ...] = ("regression", "fraction")
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,10 @@ class Family(ABC, Generic[StateT]):
 
         It is called once, before `needs` is looked at. Workers get what it keeps, and never open a user's file.
         """
+
+    def objection(self, rows: CodedRows) -> str:
+        """Say why the family cannot model these rows of one of its `tasks`, and what to do. Empty text means it can."""
+        return "cannot follow loans from different ages or over periods. Use model=hazard." if rows.outcome.age else ""
 
     def check_setup(self, params: Params, columns: Sequence[str], balance: str) -> None:
         """Raise `UserError`, before any work, for a set-up that can never be fitted.

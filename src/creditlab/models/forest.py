@@ -11,7 +11,7 @@ from ..scoring.features import with_indicators
 from ..scoring.scorers.common import in_blocks, leaf_scores
 from ..scoring.scorers.forest import ForestState, tree_values
 from .common.leaves import share_floor
-from .family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
+from .family import AMOUNTS, CLASSIFICATION, Budget, Family, Params, Setting, all_but
 
 
 class Forest(Family[ForestState]):
@@ -21,7 +21,7 @@ class Forest(Family[ForestState]):
         "min_leaf": Setting(3, least=1, whole=True),
         "thresholds": Setting("best", choices=("best", "random")),
     }
-    tasks = (*CLASSIFICATION, "regression")
+    tasks = (*CLASSIFICATION, *AMOUNTS)
     needs = PreprocessingRequirements(scale="none", clip=False, accepts_encoding=True)
     budget = Budget(
         sample=5_000,

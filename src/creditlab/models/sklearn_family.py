@@ -19,7 +19,7 @@ from ..scoring.stored_code import decode_sources
 from ..user_code import Factory
 from ..user_code.pickling import pickled
 from .common.leaves import share_floor
-from .family import CLASSIFICATION, Family, Params
+from .family import AMOUNTS, CLASSIFICATION, Family, Params
 
 CODE_FOLDER = "code"  # among a run's files
 _FLOOR_ROWS = 500
@@ -30,10 +30,10 @@ _AS_READ = PreprocessingRequirements(scale="none", impute=False, accepts_missing
 
 
 class SklearnFamily(Family[ForeignState]):
-    tasks = (*CLASSIFICATION, "regression")
+    tasks = (*CLASSIFICATION, *AMOUNTS)
 
     def __init__(self, model: ModelConfig, task: str, code: Sequence[str], space: Mapping[str, Any]) -> None:
-        self.task = task
+        self.task = "regression" if task in AMOUNTS else task  # as the user's code is told it
         self.takes_frame = model.input == "frame"
         values = [model.params, space or model.space]
         self.factory = Factory.from_config("model.estimator", model.estimator, [*model.code, *code], values)
@@ -116,6 +116,8 @@ class SklearnFamily(Family[ForeignState]):
             "libraries": self.libraries,
             "warnings": warnings,
         }
+        if train.outcome.task == "fraction":
+            state["link"] = "clip"
         if problem := probe_problem(state):
             raise TrialFailed(f"a pickled copy of {self.factory.name} must score as the original does, but {problem}")
         return state

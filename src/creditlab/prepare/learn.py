@@ -6,6 +6,7 @@ import numpy as np
 
 from ..config import AUTO
 from ..scoring.features import LARGEST, Feature, yeo_johnson
+from ..scoring.horizons import age_feature
 from .extremes import bounds
 from .recipe import Recipe, Reshape, Switch
 from .sample import CodedRows
@@ -29,6 +30,9 @@ def learn_features(rows: CodedRows, recipe: Recipe) -> list[Feature]:
     nominal = [column.nominal for column in rows.columns]
     strong = strongest_columns(rows.coded, nominal, rows.y, rows.outcome.classes, recipe.max_features or len(nominal))
     for source, column in enumerate(rows.columns):
+        if column.name == rows.outcome.age:
+            features.append(age_feature(column.name, source))
+            continue
         if not strong[source] and column.name not in recipe.unpooled:
             continue
         raw = rows.coded[:, source]

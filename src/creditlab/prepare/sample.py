@@ -12,6 +12,9 @@ from ..scoring.features import Feature
 from ..scoring.outputs import TaskName
 from .row_metadata import or_ones
 
+# How a time to default ends.
+CENSORED, DEFAULTED, COMPETING = 0, 1, 2
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -20,6 +23,9 @@ class Outcome:
     task: TaskName = "binary"
     classes: int = 2  # 0 where the target is not a class
     times: tuple[float, ...] = ()  # the times at which survival is predicted
+    competing: bool = False  # loans also leave in a way that rules out a default
+    age: str | None = None  # the column of the loans' present age, if they are not all seen from the start
+    period_rows: bool = False  # each row is the one period that ends at that age
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,7 @@ class CodedRows:
     """Columns coded as numbers, and their target, before any preprocessing."""
 
     coded: np.ndarray  # (rows, columns) numbers and category codes; NaN where missing
-    y: np.ndarray  # (rows,) class codes or amounts; for survival (rows, 2), the time and 1 for an event
+    y: np.ndarray  # (rows,) class codes or amounts; for survival (rows, 2), the time observed and how it ended
     columns: list[Column]  # how each column of `coded` was read
     outcome: Outcome
     weight: np.ndarray | None = None  # (rows,) sampling weights
@@ -92,8 +98,8 @@ class Sample:
         return np.where(self.y[:, None] == np.arange(self.outcome.classes), self.weight[:, None], 0.0)
 
     def positions(self, terms: Collection[str]) -> list[int]:
-        """Return the positions of the columns of `X` that belong to `terms`."""
-        return [j for j, feature in enumerate(self.features) if feature.term in terms]
+        """Return the positions of the columns of `X` that belong to `terms`, and that of any present age."""
+        return [j for j, one in enumerate(self.features) if one.term in terms or one.term == self.outcome.age]
 
     def keep(self, positions: list[int]) -> "Sample":
         """Return this sample with only the features at these positions."""

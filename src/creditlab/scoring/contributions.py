@@ -16,7 +16,8 @@ from .scorers.scorecard import ScorecardState, earned_points
 _FAMILIES = {
     "binary": "scorecard, additive, logistic, elastic_net, boosting",
     "regression": "additive, linear, elastic_net, boosting",
-    "survival": "cox",
+    "fraction": "additive, linear, elastic_net, boosting",
+    "survival": "cox, hazard",
 }
 
 
@@ -25,8 +26,8 @@ def contribution_columns(
 ) -> Columns:
     """Return the base, and a part for each of the `used` columns.
 
-    They add up to a scorecard's `points`, another two-class model's `log_odds` (which is returned too), a
-    regression's `prediction`, or a survival model's `risk`.
+    They add up to a scorecard's `points`, the `log_odds` of another two-class model or of a fraction (which is
+    returned too), a regression's `prediction`, or a survival model's `risk`.
     """
     if output["task"] == "binary" and pipeline.state["kind"] == "scorecard":
         points, earned = earned_points(cast(ScorecardState, pipeline.state), pipeline.inputs(coded), output)
@@ -41,6 +42,9 @@ def contribution_columns(
             f"{instead}, or use a model of one of these families: {_FAMILIES[output['task']]}."
         )
     base, parts = scorer.base(pipeline.state), pipeline.exact_contributions(coded)
+    if output["task"] == "fraction":
+        summed = scorers.scorer_for(pipeline.state).score(pipeline.state, pipeline.inputs(coded))
+        return {"log_odds": summed} | _named("contribution", base, parts, columns, used)
     if output["task"] != "binary":
         return _named("contribution", base, parts, columns, used)
     served = policy.log_odds(log_odds(output, pipeline.score(coded)), None)

@@ -8,6 +8,8 @@ import numpy as np
 
 from .columns import Column
 
+LATE_TIME = "time: beyond training"
+
 
 class Flag(IntEnum):
     NONE = 0
@@ -60,10 +62,11 @@ class ParsedInput:
     flags: np.ndarray  # each cell's `Flag`
     caught: np.ndarray  # (rows, rules) whether each of the policy's rules holds
     unreadable_by_rule: np.ndarray  # (rows, rules) whether one of its inputs could not be read
+    is_late: np.ndarray | bool = False  # (rows,) whether a time to default is asked past those of training
 
     @property
     def is_flagged(self) -> np.ndarray:
-        return np.asarray(self.flags.any(axis=1) | self.unreadable_by_rule.any(axis=1))
+        return np.asarray(self.flags.any(axis=1) | self.unreadable_by_rule.any(axis=1) | self.is_late)
 
     def doubtful(self, used: list[int]) -> np.ndarray:
         """Return the mask of the rows that a model should not approve alone. A new category is no such case."""

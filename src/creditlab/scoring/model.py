@@ -15,12 +15,12 @@ from .card_lookup import CardLookup
 from .columns import BadInput, Column, find_column, raw_names, read_columns
 from .contributions import contribution_columns
 from .derived import DerivedColumn, FormulaInput, column_from_dict
-from .flags import Flag, ParsedInput, TrainingRange, cell_flags
-from .outputs import Columns, Output, SurvivalOutput, output_columns, require_declines
+from .flags import LATE_TIME, Flag, ParsedInput, TrainingRange, cell_flags
+from .horizons import at_times, beyond_training
+from .outputs import Columns, Output, output_columns, require_declines
 from .pipeline import Pipeline
 from .policy import Policy, leading_names
 from .record_reader import RecordReader
-from .scorers.common import State
 from .scorers.foreign import probe_problem, refusal
 from .scorers.protocols import HasExplanation, HasExtraColumns
 from .scorers.scorecard import ScorecardState
@@ -140,7 +140,8 @@ class StoredModel:
     def inspect(self, rows: pd.DataFrame) -> ParsedInput:
         """Read `rows` as `read` does, with a flag for each cell and with what each of the policy's rules catches."""
         holds, unreadable = read_columns(self.policy.decisions.conditions, rows)
-        return ParsedInput(*self._read_features(rows), holds == 1, unreadable)
+        coded, flags = self._read_features(rows)
+        return ParsedInput(coded, flags, holds == 1, unreadable, beyond_training(self, coded))
 
     def _read_features(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         coded = np.full((len(rows), len(self.columns)), np.nan, order="F")
@@ -184,7 +185,7 @@ class StoredModel:
             reasons: The most reasons to give for each positive decision: feature names, or the policy's reason texts.
             explain: Whether to add each class's nearest rule. Only a rules model can.
             flags: Whether to add a column `flags`, which names each row's values that are unlike the training data.
-            times: For a survival model, the times at which to report survival instead of the stored ones.
+            times: For a survival model, the times at which to report its curves instead of the stored ones.
             contributions: Whether to add a base and each feature's points or contribution, which add up to the score.
 
         Returns:
@@ -194,9 +195,9 @@ class StoredModel:
         Raises:
             BadInput: A column is missing, or an option does not suit the model. This is a `ValueError`.
         """
-        scored = self.score_read(
-            self.inspect(rows), reasons=reasons, explain=explain, flags=flags, times=times, contributions=contributions
-        )
+        model = at_times(self, times)
+        options = {"explain": explain, "flags": flags, "contributions": contributions}
+        scored = model.score_read(model.inspect(rows), reasons=reasons, **options)
         return scored.set_axis(rows.index)
 
     def score(
@@ -216,7 +217,7 @@ class StoredModel:
             reasons: The most reasons to give for a positive decision: feature names, or the policy's reason texts.
             explain: Whether to add each class's nearest rule. Only a rules model can.
             flags: Whether to add `flags`, which names the values that are unlike the training data.
-            times: For a survival model, the times at which to report survival instead of the stored ones.
+            times: For a survival model, the times at which to report its curves instead of the stored ones.
             contributions: Whether to add a base and each feature's points or contribution, which add up to the score.
 
         Returns:
@@ -229,7 +230,10 @@ class StoredModel:
             raise BadInput("score takes one dictionary of column names and values. For a data frame, use predict.")
         read = self._record_reader.read(record)
         if self._card is None or explain or len(times):
-            columns = self._columns(read, reasons=reasons, explain=explain, times=times)
+            model = at_times(self, times)
+            if model.output["task"] == "survival":
+                read = replace(read, is_late=beyond_training(model, read.coded))
+            columns = model._columns(read, reasons=reasons, explain=explain)
         else:
             columns = self._columns_from_card(self._card, read.coded[0].tolist(), reasons)
         scored = {name: cells.item() for name, cells in self._completed(columns, read, reasons, contributions).items()}
@@ -244,11 +248,10 @@ class StoredModel:
         reasons: int = 0,
         explain: bool = False,
         flags: bool = False,
-        times: Sequence[float] = (),
         contributions: bool = False,
     ) -> pd.DataFrame:
         """Score rows that `inspect` has read. The options are those of `predict`."""
-        columns = self._columns(read, reasons=reasons, explain=explain, times=times)
+        columns = self._columns(read, reasons=reasons, explain=explain)
         columns = self._completed(columns, read, reasons, contributions)
         if flags:
             columns["flags"] = self.flag_texts(read)
@@ -265,9 +268,7 @@ class StoredModel:
             columns["decision"] = self.decide(read, columns["probability"])
         return columns
 
-    def _columns(self, read: ParsedInput, *, reasons: int, explain: bool, times: Sequence[float]) -> Columns:
-        if len(times):
-            return self._at_times(times)._columns(read, reasons=reasons, explain=explain, times=())
+    def _columns(self, read: ParsedInput, *, reasons: int, explain: bool) -> Columns:
         result = self.outputs(read.coded, self.pipeline.score(read.coded))
         if explain:
             result |= self._explanation(read.coded)
@@ -314,17 +315,10 @@ class StoredModel:
             texts[flagged] += notes[read.flags[flagged, j]]
         for condition, failed in zip(self.policy.decisions.conditions, read.unreadable_by_rule.T, strict=True):
             texts[failed] += f"; {condition.name}: {Flag.UNREADABLE.words}"
+        texts[np.broadcast_to(read.is_late, len(texts))] += f"; {LATE_TIME}"
         flagged = np.flatnonzero(read.is_flagged)
         texts[flagged] = [text.removeprefix("; ") for text in texts[flagged]]
         return texts
-
-    def _at_times(self, times: Sequence[float]) -> "StoredModel":
-        if self.output["task"] != "survival":
-            raise BadInput("Only a survival model takes times. Leave them out.")
-        # Every survival state has `times`, whatever its kind.
-        state = cast(State, {**self.pipeline.state, "times": np.array(times)})
-        output: SurvivalOutput = {**self.output, "grid": times, "times": times}
-        return replace(self, pipeline=replace(self.pipeline, state=state), output=output)
 
     def _extra_columns(self, coded: np.ndarray) -> Columns:
         scorer = scorers.scorer_for(self.pipeline.state)

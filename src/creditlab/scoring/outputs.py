@@ -8,8 +8,9 @@ from scipy.special import expit, softmax
 
 from .boundaries import raised_to
 from .columns import BadInput
+from .curves import split_curves
 
-TaskName = Literal["binary", "multiclass", "regression", "survival"]
+TaskName = Literal["binary", "multiclass", "regression", "fraction", "survival"]
 Columns = dict[str, np.ndarray]  # by name, each with one value a row
 
 
@@ -37,11 +38,11 @@ class MulticlassOutput(TypedDict):
 class RegressionOutput(TypedDict):
     """The raw score is the prediction."""
 
-    task: Literal["regression"]
+    task: Literal["regression", "fraction"]
 
 
 class SurvivalOutput(TypedDict):
-    """The raw scores are a risk, then the chance of lasting to each time of `grid`."""
+    """The raw scores are a risk, then the curves of `split_curves` at the times of `grid`."""
 
     task: Literal["survival"]
     grid: Sequence[float]
@@ -78,7 +79,7 @@ def output_columns(output: Output, scores: np.ndarray) -> Columns:
         return decided(output, expit(log_odds(output, scores)))
     if output["task"] == "multiclass":
         return _multiclass(output, scores)
-    if output["task"] == "regression":
+    if output["task"] == "regression" or output["task"] == "fraction":
         return {"prediction": scores}
     if output["task"] == "survival":
         return _survival(output, scores)
@@ -100,5 +101,8 @@ def _multiclass(output: MulticlassOutput, scores: np.ndarray) -> Columns:
 
 
 def _survival(output: SurvivalOutput, scores: np.ndarray) -> Columns:
-    curves = dict(zip(output["grid"], scores[:, 1:].T, strict=True))
-    return {"risk": scores[:, 0], **{f"survival_{time:g}": curves[time] for time in output["times"]}}
+    columns = {"risk": scores[:, 0]}
+    for name, curve in zip(("survival", "default"), split_curves(scores[:, 1:], len(output["grid"])), strict=True):
+        at = dict(zip(output["grid"], curve.T, strict=True))
+        columns |= {f"{name}_{time:g}": at[time] for time in output["times"]}
+    return columns

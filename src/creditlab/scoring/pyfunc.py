@@ -8,6 +8,7 @@ import pandas as pd
 
 from .columns import BadInput
 from .flags import ParsedInput
+from .horizons import at_times
 from .model import StoredModel
 from .records import frame_of_records, unwrapped, with_spellings_joined
 
@@ -24,10 +25,11 @@ class Pyfunc:
         strict = options.pop("strict", False)
         try:
             rows = self._as_frame(model_input)
-            read = self.model.inspect(rows)
+            model = at_times(self.model, options.pop("times", ()))
+            read = model.inspect(rows)
             if strict:
                 self._refuse_flagged(read)
-            return self.model.score_read(read, **options).set_axis(rows.index)
+            return model.score_read(read, **options).set_axis(rows.index)
         except BadInput as error:
             # The scoring server turns this one exception type into a 400 reply with our words.
             raise MlflowException.invalid_parameter_value(str(error)) from None

@@ -8,13 +8,13 @@ import numpy as np
 
 from .features import indicator_owners
 from .pipeline import Pipeline
-from .scorers import additive, rules
+from .scorers import additive, rules, scorer_for
 from .scorers.blend import BlendState
 from .scorers.boosting import BoostingState
 from .scorers.common import State
 from .scorers.forest import ForestState
 from .scorers.linear import LinearPredictor
-from .scorers.one_versus_all import OneVersusAllState
+from .scorers.protocols import HasMembers
 from .scorers.scorecard import ScorecardState, earns_points
 from .scorers.tree import TreeState
 
@@ -39,6 +39,12 @@ def _with_coefficients(state: LinearPredictor) -> Iterable[int]:
     return indicator_owners(state["sizes"], state["drop_first"])[state["coefficients"] != 0]
 
 
+def _used_by_exits(state: Any) -> Iterable[int]:
+    """Return the features of a Cox or hazard model: those of each way to leave, and any present age."""
+    age = [] if state.get("age") is None else [state["age"]]
+    return [*_with_coefficients(state), *_with_coefficients(state.get("competing", state)), *age]
+
+
 def _with_points(state: ScorecardState) -> Iterable[int]:
     return [j for j, part in enumerate(state["parts"]) if earns_points(part)]
 
@@ -60,9 +66,9 @@ def _split_by_boosting(state: BoostingState) -> Iterable[int]:
     return set(map(int, " ".join(kept).split()))
 
 
-def _used_by_any_class(state: OneVersusAllState) -> Iterable[int] | None:
+def _used_by_any_member(state: State) -> Iterable[int] | None:
     used: set[int] = set()
-    for member in state["members"]:
+    for member in cast(HasMembers, scorer_for(state)).members(state):
         own = _used_features(member)
         if own is None:
             return None
@@ -74,11 +80,13 @@ _FINDERS: dict[str, Callable[[Any], Iterable[int] | None]] = {
     "additive": additive.used_features,
     "boosting": _split_by_boosting,
     "constant": lambda state: [],
-    "cox": _with_coefficients,
+    "cox": _used_by_exits,
+    "hazard": _used_by_exits,
     "forest": _split_by_forest,
     "linear": _with_coefficients,
-    "one_versus_all": _used_by_any_class,
+    "one_versus_all": _used_by_any_member,
     "rules": lambda state: np.flatnonzero(rules.mined_features(state)),
     "scorecard": _with_points,
     "tree": _split_by_tree,
+    "two_stage": _used_by_any_member,
 }

@@ -108,6 +108,8 @@ def set_up(config: Config, dataset: Dataset, lenient: bool = False) -> Setup:
     columns = [column.name for column in dataset.train.columns]
     spec = with_dotted_names(config.space or config.model.space)
     family = make_family(config.model, task.name, config.code, hyperparameters(spec))
+    if objection := family.objection(dataset.train):
+        raise UserError(f"model={config.model.name} {objection}")
     family.memory_bytes = config.search.memory_mb * 2**20
     family.required_columns = frozenset(config.selection.columns)
     family.read_files(config.model.params, dataset.train)

@@ -1,6 +1,8 @@
 """A fitted pipeline as the model that is stored and served."""
 
+from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -10,8 +12,10 @@ from ..prepare.learn import typical_values
 from ..prepare.recipe import Recipe
 from ..scoring import StoredModel
 from ..scoring.flags import TrainingRange
+from ..scoring.horizons import age_range
 from ..scoring.outputs import Output
 from ..scoring.pipeline import Pipeline
+from ..scoring.scorers.hazard import HazardState
 from .door_calibration import DoorCalibration
 
 
@@ -33,12 +37,25 @@ class ModelMaker:
         train = self._dataset.train
         return [describe(values, column.nominal) for column, values in zip(train.columns, train.coded.T, strict=True)]
 
+    def _ranges(self, pipeline: Pipeline) -> list[TrainingRange]:
+        """Return the ranges outside which a value is flagged.
+
+        A hazard model's end where the data does: an economy that it never saw is a guess, however near it is.
+        """
+        if pipeline.state["kind"] != "hazard":
+            return self._seen
+        state = cast(HazardState, pipeline.state)
+        ranges = [replace(seen, low=seen.smallest, high=seen.largest) for seen in self._seen]
+        if state["age"] is not None:
+            ranges[pipeline.features[state["age"]].source] = age_range(state)
+        return ranges
+
     def make(self, pipeline: Pipeline, output: Output) -> StoredModel:
         return StoredModel(
             columns=self._dataset.train.columns,
             typical=self._typical,
             pipeline=pipeline,
             output=self._door.of(pipeline, output) if self._door else output,
-            seen=self._seen,
+            seen=self._ranges(pipeline),
             reading=self._dataset.table.data.file_keys(),
         )

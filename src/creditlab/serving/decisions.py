@@ -33,7 +33,7 @@ PARAMETERS = {
     "flags": _switch("Name the values that are unlike the training data."),
     "strict": _switch("Refuse a request with any value that is unlike the training data."),
     "times": RequestParameter(
-        "For a survival model: report survival at these times.",
+        "For a survival model: report survival and the chance of default at these times.",
         {"type": "array", "items": {"type": "number"}},
         "a list of numbers",
         lambda value: type(value) is list and all(type(time) in (int, float) for time in value),

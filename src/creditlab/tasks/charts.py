@@ -66,6 +66,21 @@ _EMPTY_CHARTS = {
         note="A sample of the rows. On the dotted line, the prediction equals the actual value.",
         diagonal=True,
     ),
+    "mean_by_band": Figure(
+        "Predicted and observed mean",
+        Axis("Predicted mean", "share"),
+        Axis("Observed mean", "share"),
+        [],
+        note="Rows in up to ten bands of the prediction. On the dotted line, the predicted mean is right.",
+        diagonal=True,
+    ),
+    "incidence": Figure(
+        "Observed defaults by predicted risk",
+        Axis("Time"),
+        Axis("Share that has defaulted", "share"),
+        [],
+        note="The Aalen-Johansen estimate, in which a loan that left in another way cannot default.",
+    ),
     "survival": Figure(
         "Observed survival by predicted risk", Axis("Time"), Axis("Share without the event", "share"), []
     ),

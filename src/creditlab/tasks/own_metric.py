@@ -141,6 +141,9 @@ def _check_rows(outcome: Outcome) -> list[tuple[np.ndarray, np.ndarray, np.ndarr
         elif outcome.task == "regression":
             predicted = np.exp(risk) / rate
             y = predicted * rng.lognormal(0, 0.5, _CHECK_ROWS)
+        elif outcome.task == "fraction":
+            predicted = expit(risk + np.log(rate / (1 - rate)))
+            y = rng.binomial(5, predicted) / 5
         else:
             predicted = risk
             y = np.column_stack([rng.exponential(np.exp(-risk)) / rate, rng.uniform(size=_CHECK_ROWS) < 0.5])

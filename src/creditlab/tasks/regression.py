@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,14 +11,14 @@ from ..display.formats import number_text
 from ..metrics.significance import Estimate
 from ..metrics.weighted import MetricValues, mean, ratio
 from ..prepare.row_metadata import NO_METADATA, RowMetadata
-from ..scoring.outputs import RegressionOutput
+from ..scoring.outputs import RegressionOutput, TaskName
 from .charts import chart
 from .task import HIGHER, LOWER, Predictions, Task
 
 
 @dataclass(frozen=True)
 class Regression(Task[RegressionOutput]):
-    name = "regression"
+    name: ClassVar[TaskName] = "regression"
     headline = "rmse"
     own_metric_input = "value"
 

@@ -24,8 +24,9 @@ from .own_metric import OwnMetric
 #   probability  of the positive class; with more classes, rows x classes
 #   y_pred       the predicted class's code
 #   value        the predicted amount
-#   curves       rows x times: the probability of no event until then
-PredictionName = Literal["rank", "probability", "y_pred", "value", "curves"]
+#   curves       rows x times: the probability of no exit until then
+#   incidence    rows x times: the probability of default until then, where that is not one minus `curves`
+PredictionName = Literal["rank", "probability", "y_pred", "value", "curves", "incidence"]
 Predictions = dict[PredictionName, np.ndarray]
 OutputT = TypeVar("OutputT", bound=Output)
 HIGHER, LOWER = 1, -1
@@ -134,7 +135,7 @@ class Task(ABC, Generic[OutputT]):
     ) -> Estimate:
         """Return `estimate` within the metric's range, with a wider interval where the rows are few."""
         if own := self.own_metrics.get(name):
-            return own.small_sample_interval(estimate, effective_rows(np.ones(len(y), dtype=bool), metadata))
+            return own.small_sample_interval(estimate, self.independent_rows(y, metadata))
         return self.built_in_interval(name, estimate, y, predictions, metadata)
 
     def range_of(self, name: str) -> tuple[float, float]:
@@ -169,6 +170,10 @@ class Task(ABC, Generic[OutputT]):
     def strata(self, y: np.ndarray) -> np.ndarray | None:
         """Return the codes (n,) whose shares every split keeps, or None if splits are not stratified."""
         return y
+
+    def independent_rows(self, y: np.ndarray, metadata: RowMetadata) -> float:
+        """Return the number of independent, unweighted rows that hold as much evidence as these."""
+        return effective_rows(np.ones(len(y), dtype=bool), metadata)
 
     def describe_population(self, y: np.ndarray, weight: np.ndarray) -> str:
         """Describe the target with weights, to follow the text of `describe`."""

@@ -1,4 +1,4 @@
-"""The check for a time-to-event table that has a row for each loan and period, instead of one for each loan."""
+"""The check for a time-to-event table whose rows are periods, but would be read as separate loans."""
 
 from collections.abc import Iterator
 
@@ -22,16 +22,17 @@ def period_rows(dataset: Dataset) -> Iterator[Finding]:
 
     It describes the file's layout, and a random split cuts the histories apart, so the test rows count too.
     """
-    if not isinstance(dataset.task, Survival):
+    if not isinstance(dataset.task, Survival) or dataset.task.age:
         return
     table = dataset.table
     for name, codes in _identifying_columns(dataset):
-        if _are_histories(codes, table.y[:, 0], table.y[:, 1]):
+        if _are_histories(codes, table.y[:, 0], table.y[:, 1] > 0):
             time = table.data.event_time
             message = (
                 f"The data has one row for each loan and period: rows with the same '{name}' count up in '{time}' "
                 "until the event. Each row would be taken as a separate loan, so the risk would be wrong. "
-                f"Keep one row for each loan, with its last '{time}', its outcome, and its features at the start."
+                f"Use model=hazard, with the loan's column in data.id and '{time}' counting every period in steps of "
+                f"1. Or keep one row for each loan, with its last '{time}', its outcome and its features at the start."
             )
             yield Finding(SEVERE, name, message)
             return
@@ -52,7 +53,7 @@ def _are_histories(codes: np.ndarray, times: np.ndarray, events: np.ndarray) -> 
     In a history, no time repeats and no row without the event follows one with it. Separate loans can look like that
     too, so the times must also rise in equal steps, or the events must come last far more often than by chance.
     """
-    rows = pd.DataFrame({"code": codes, "time": times, "event": events})
+    rows = pd.DataFrame({"code": codes, "time": times, "event": events.astype(int)})
     rows = rows[rows["code"].duplicated(keep=False)].sort_values(["code", "time"])
     if len(rows) < len(codes) / 2:
         return False

@@ -63,6 +63,8 @@ def protected_attribute(dataset: Dataset) -> Iterator[Finding]:
     if dataset.task.is_pd:
         fix = "Add it to data.protected to leave it out of the models and compare its groups."
     for column in dataset.train.columns:
+        if column.name == dataset.task.outcome.age:
+            continue  # it is the loan's age, and not a person's
         if column.words_of:
             continue  # its number column is reported
         found = [*_by_name(column.name), *_by_categories(column.levels)]

@@ -64,6 +64,10 @@ class TableFormulas:
         """Return a column of 1, 0 and blanks, named by the key that gave it."""
         return self._with_inputs([self._column(key, key, text, build_tree(key, text, self._lookup, "condition"))])[0]
 
+    def number(self, key: str, text: str) -> DerivedColumn:
+        """Return a column of numbers, named by the key that gave it."""
+        return self._with_inputs([self._column(key, key, text, build_tree(key, text, self._lookup, "number"))])[0]
+
     def _column(self, where: str, name: str, text: str, typed: Typed) -> DerivedColumn:
         if not columns_in(typed.tree):
             raise UserError(f'{where} ({text}) uses no column. Put a name with spaces in "double quotes".')

@@ -7,7 +7,7 @@ from ...errors import UserError
 from ...scoring import StoredModel
 from ...scoring.columns import Column, find_column
 from ...scoring.derived import DerivedColumn
-from ...scoring.flags import Flag, ParsedInput, TrainingRange
+from ...scoring.flags import LATE_TIME, Flag, ParsedInput, TrainingRange
 from ...scoring.values import OTHER_MARK, read_numbers
 
 _COMMON = 0.1  # of the rows
@@ -26,6 +26,7 @@ class FlagCounts:
         self.rows = 0
         self.flagged_rows = 0
         self._counts = np.zeros((len(Flag), len(model.columns)), dtype=int)
+        self._late_rows = 0
         self._blanks = np.zeros(len(model.columns), dtype=int)
         self._values = {j: np.empty(0) for j in model.used if not model.columns[j].nominal}
 
@@ -33,6 +34,7 @@ class FlagCounts:
         self.rows += len(read.flags)
         self.flagged_rows += int(read.is_flagged.sum())
         self._counts += [read.count(flag) for flag in Flag]
+        self._late_rows += int(np.sum(read.is_late))
         self._blanks += np.isnan(read.coded).sum(axis=0)
         for j, kept in self._values.items():
             if len(kept) < _SAMPLE:
@@ -46,6 +48,7 @@ class FlagCounts:
             for flag, j in np.argwhere(self._counts).tolist()
             if flag != Flag.NONE
         ]
+        found += [(LATE_TIME, self._late_rows)] if self._late_rows else []
         return sorted(found, key=lambda item: -item[1])
 
     def mismatches(self) -> list[str]:
@@ -112,8 +115,9 @@ def _common_flag(flag: Flag, share: str, trained: TrainingRange) -> str:
             f"is blank in {share}, but was never blank in training. Check that it was not lost in an export or a join."
         )
     if flag == Flag.OUT_OF_RANGE:
+        far = "" if trained.high == trained.largest else "far "
         return (
-            f"is far outside its training range ({trained.smallest:g} to {trained.largest:g}) in {share}. "
+            f"is {far}outside its training range ({trained.smallest:g} to {trained.largest:g}) in {share}. "
             "Check its unit, and whether it holds a code for missing values."
         )
     if flag == Flag.UNSEEN_LEVEL:

@@ -33,7 +33,7 @@ class LaterOutcomes:
         self._absent = [name for name, label in labels.items() if label is None]
         if self._absent:
             return np.empty(0), np.zeros(len(rows), dtype=bool), np.ones(len(rows), dtype=bool)
-        columns = [self.target.column, self.target.time] if self.target.time else [self.target.column]
+        columns = self.target.columns
         cells = pd.DataFrame({column.name: self._readable(column, rows[labels[column.name]]) for column in columns})
         y, known = self.target.read(cells)
         self._counts.update(rows=len(rows), without=int((~known).sum()))

@@ -14,7 +14,18 @@ from .column_stats import MOSTLY, ColumnStats, words_among_numbers
 from .dates import are_compact_dates, is_date
 
 Role = Literal[
-    "target", "event time", "id", "group", "fold", "time", "weight", "benchmark", "protected", "loss rate", "margin"
+    "target",
+    "event time",
+    "entry time",
+    "id",
+    "group",
+    "fold",
+    "time",
+    "weight",
+    "benchmark",
+    "protected",
+    "loss rate",
+    "margin",
 ]
 ColumnKind = (
     Literal["number", "nominal", "constant", "identifier", "date", "free text", "dropped", "set by the decision"] | Role

@@ -1,6 +1,10 @@
-"""Whether the words of an outcome's label mean something good or something bad."""
+"""An outcome's labels: which ones a key names, and whether their words mean something good or something bad."""
 
 import re
+from collections.abc import Sequence
+
+from ...errors import unknown
+from ...scoring.values import level_key
 
 _NEGATION = r"\b(?P<negation>(?:not?|non|never) (?:\w+ )??)?"
 _GOOD = re.compile(
@@ -35,3 +39,12 @@ def _sense(words: str) -> int:
 
 def _sign(number: int) -> int:
     return (number > 0) - (number < 0)
+
+
+def label_positions(key: str, given: Sequence[object], levels: list[str]) -> list[int]:
+    """Return the positions in `levels` of the labels that a key names, and refuse any other."""
+    keys = [level_key(level) for level in levels]
+    for label in given:
+        if level_key(label) not in keys:
+            raise unknown(f"label in {key}", label, levels)
+    return sorted({keys.index(level_key(label)) for label in given})

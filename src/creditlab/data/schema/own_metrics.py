@@ -19,7 +19,7 @@ def with_own_metrics(task: Task, config: Config) -> Task:
     metrics = {}
     for name, given in config.metric.items():
         given = _checked(str(name), given)
-        if task.name in given["task"]:
+        if any(isinstance(task, TASKS[kind]) for kind in given["task"]):  # a fraction is also an amount
             metrics[name] = OwnMetric.from_config(name, given, config.code, task.outcome)
     return replace(task, own_metrics=metrics)
 

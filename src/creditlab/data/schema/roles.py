@@ -17,6 +17,7 @@ ROW_ORDER = "row_order"  # as data.time, where no column has this name
 _ROLES: dict[str, Role] = {
     "target": "target",
     "event_time": "event time",
+    "entry_time": "entry time",
     "id": "id",
     "group": "group",
     "fold": "fold",
@@ -27,7 +28,7 @@ _ROLES: dict[str, Role] = {
     "loss_rate": "loss rate",
     "margin": "margin",
 }
-_ONE_NAME = ("target", "event_time", "id", "group", "fold", "time", "weight", "exposure")
+_ONE_NAME = ("target", "event_time", "entry_time", "id", "group", "fold", "time", "weight", "exposure")
 _NUMBER_OR_NAME = ("loss_rate", "margin")
 _SEVERAL_NAMES = ("drop", "nominal", "numeric", "benchmark")
 

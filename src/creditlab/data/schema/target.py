@@ -1,7 +1,6 @@
 """Reading the target column: the task that it implies, and each row's outcome."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any
 
@@ -9,19 +8,23 @@ import numpy as np
 import pandas as pd
 
 from ...config import Config, DataConfig
-from ...errors import UserError, listing, require_choice, unknown
+from ...errors import UserError, listing, require_choice
+from ...prepare.sample import CENSORED, COMPETING, DEFAULTED
 from ...scoring.columns import Column, find_column
 from ...scoring.values import level_key
-from ...tasks import TASKS, Binary, Multiclass, Regression, Survival, Task
+from ...tasks import TASKS, Binary, Fraction, Multiclass, Regression, Survival, Task
 from ..sources.limits import MAX_CLASSES, refuse_past
 from .categories import learn_levels
 from .column_stats import ColumnStats, holds_numbers, summarise_column
 from .decimals import decimal_marks
+from .exits import exit_codes
+from .label_words import label_positions
 from .learn_columns import hundred_percent
 from .own_metrics import with_own_metrics
+from .period_rows import loan_of_period_rows
 
 _CLEARLY_AN_AMOUNT = 20  # distinct whole numbers
-_EVENT_WORDS = {"1", "yes", "y", "true"}
+_A_YEAR = 12.0  # periods
 
 
 @dataclass(frozen=True)
@@ -31,17 +34,16 @@ class TargetReader:
     column: Column
     classes: list[float]  # each label's class, NaN where it is left out; empty for an amount
     time: Column | None = None
+    entry: Column | None = None  # the age from which a row was observed
+    loan: str | None = None  # the column that names the loan, in a table with a row for each loan and period
 
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "TargetReader":
-        return cls(Column(**stored["column"]), stored["classes"], Column(**stored["time"]) if stored["time"] else None)
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+    @property
+    def columns(self) -> list[Column]:
+        return [column for column in (self.column, self.time, self.entry) if column]
 
     @property
     def names(self) -> list[str]:
-        return [self.column.name, self.time.name] if self.time else [self.column.name]
+        return [column.name for column in self.columns]
 
     def read(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Return the outcomes of the rows that have one, and the mask of those rows."""
@@ -50,10 +52,20 @@ class TargetReader:
             # A missing value (-1) and an unseen label both pick the appended NaN.
             values = np.array([*self.classes, np.nan])[np.nan_to_num(values, nan=-1).astype(int)]
         if self.time:
-            times, _ = self.time.read(frame[find_column(self.time.name, frame.columns)])
-            values = np.column_stack([times, values])
+            values = np.column_stack([self._time_observed(frame), values])
         known = ~np.isnan(values.reshape(len(frame), -1)).any(axis=1)
         return values[known].astype(int if self.classes and not self.time else float), known
+
+    def _time_observed(self, frame: pd.DataFrame) -> np.ndarray:
+        end, *start = (one.read(frame[find_column(one.name, frame.columns)])[0] for one in self.columns[1:])
+        if self.loan:
+            return np.where(np.isnan(end), np.nan, 1.0)
+        if start and (is_early := end < start[0]).any():
+            raise UserError(
+                f"A row ends at {end[is_early][0]:g} in '{self.names[1]}', before it starts at "
+                f"{start[0][is_early][0]:g} in '{self.names[2]}'. Both must be the loan's age."
+            )
+        return end - start[0] if start else end
 
 
 def learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) -> tuple[Task, TargetReader]:
@@ -73,9 +85,17 @@ def _learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) ->
             f"The target '{stats.name}' has {'only one value' if stats.distinct else 'no values'}. "
             "Name another column with data.target."
         )
-    name = data.task or _infer_task(stats, data)
+    name = data.task or _infer_task(frame, stats, data, marks)
     require_choice("data.task", name, TASKS)
     _refuse_unsuited_keys(TASKS[name], config)
+    if name == Fraction.name:
+        column = _fraction_column(stats, marks)
+        if (wrong := _outside_bounds(frame, column)) is not None:
+            raise UserError(
+                f"'{stats.name}' has '{wrong}', but a fraction must be a number from 0 to 1. Divide a percentage by "
+                "100 and limit the values to that range, or set data.task=regression."
+            )
+        return Fraction(), TargetReader(column, [])
     if name == Regression.name:
         return Regression(), TargetReader(_amount_column(frame, stats, marks), [])
 
@@ -85,12 +105,12 @@ def _learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) ->
         labels, classes = _many_classes(column.levels, data)
         return Multiclass(_typed(labels, frame[data.target])), TargetReader(column, classes)
     codes = column.read(frame[data.target])[0]
-    labels, classes = _two_classes(column, np.bincount(codes[~np.isnan(codes)].astype(int)), data)
-    typed = _typed(labels, frame[data.target])
+    counts = np.bincount(codes[~np.isnan(codes)].astype(int))
     if name == Binary.name:
+        labels, classes = _two_classes(column, counts, data)
         _refuse_lending_keys(data, labels[1])
         task = Binary(
-            typed,
+            _typed(labels, frame[data.target]),
             threshold=config.threshold_rule,
             miss_cost=data.costs.false_negative,
             alarm_cost=data.costs.false_positive,
@@ -98,31 +118,58 @@ def _learn_target(frame: pd.DataFrame, config: Config, marks: dict[str, str]) ->
             positive_is_good=data.positive_is == "good",
         )
         return task, TargetReader(column, classes)
+    return _learn_survival(frame, column, counts, data, marks)
 
+
+def _learn_survival(
+    frame: pd.DataFrame, column: Column, counts: np.ndarray, data: DataConfig, marks: dict[str, str]
+) -> tuple[Survival, TargetReader]:
     if data.event_time is None:
         raise UserError(
             "A survival target needs data.event_time: the column with the time until the event or censoring."
         )
-    time_stats = summarise_column(frame[data.event_time], data.missing_in(data.event_time))
-    time_column = _amount_column(frame, time_stats, marks)
-    reader = TargetReader(column, classes, time_column)
+    time = _time_column(frame, data.event_time, data, marks)
+    entry = _time_column(frame, data.entry_time, data, marks) if data.entry_time else None
+    loan = None if entry else loan_of_period_rows(frame, time, data)
+    exits = exit_codes(column, counts, data)
+    reader = TargetReader(column, list(map(float, exits)), time, entry, loan)
+
+    def label(*codes: int) -> str:
+        return " | ".join(level for level, code in zip(column.levels, exits, strict=True) if code in codes)
+
     times = reader.read(frame)[0][:, 0]
-    if times.min() < 0:
-        raise UserError(
-            f"'{data.event_time}' has a negative time, {times.min():g}. Fix it, or list it in data.missing."
-        )
-    grid = np.unique(np.quantile(times, np.linspace(0.05, 0.9, 18), method="lower")).tolist()
+    if not len(times):
+        raise UserError(f"No row has a value in all of {listing(reader.names)}. Check these columns.")
     quartiles = np.unique(np.quantile(times, [0.25, 0.5, 0.75], method="lower")).tolist()
-    return Survival(typed, grid, list(data.times) or quartiles), reader
+    task = Survival(
+        _typed([label(CENSORED, COMPETING), label(DEFAULTED)], frame[data.target]),
+        grid=np.unique(np.quantile(times, np.linspace(0.05, 0.9, 18), method="lower")).tolist(),
+        times=list(data.times) or ([_A_YEAR] if loan else quartiles),
+        competing=label(COMPETING),
+        censored=label(CENSORED) if data.competing else "",
+        age=time.name if loan else data.entry_time,
+        period_rows=loan is not None,
+    )
+    return task, reader
 
 
-def _infer_task(stats: ColumnStats, data: DataConfig) -> str:
+def _time_column(frame: pd.DataFrame, name: str, data: DataConfig, marks: dict[str, str]) -> Column:
+    column = _amount_column(frame, summarise_column(frame[name], data.missing_in(name)), marks)
+    times = column.read(frame[name])[0]
+    if (times < 0).any():
+        raise UserError(f"'{name}' has a negative time, {np.nanmin(times):g}. Fix it, or list it in data.missing.")
+    return column
+
+
+def _infer_task(frame: pd.DataFrame, stats: ColumnStats, data: DataConfig, marks: dict[str, str]) -> str:
     if data.event_time:
         return Survival.name
     if data.positive or data.negative or stats.distinct == 2:
         return Binary.name
     if not holds_numbers(stats) or data.merge_classes or data.drop_classes:
         return Multiclass.name
+    if _outside_bounds(frame, _fraction_column(stats, marks)) is None:
+        return Fraction.name
     if stats.distinct > _CLEARLY_AN_AMOUNT:
         return Regression.name
     raise UserError(
@@ -161,11 +208,24 @@ def _refuse_lending_keys(data: DataConfig, positive: str) -> None:
             )
 
 
-def _amount_column(frame: pd.DataFrame, stats: ColumnStats, marks: dict[str, str]) -> Column:
+def _number_column(stats: ColumnStats, marks: dict[str, str]) -> Column:
     mark = marks.get(stats.name) or decimal_marks({stats.name: stats.sample}, None)[stats.name]
-    column = Column(
-        stats.name, nominal=False, missing=stats.missing, decimal=mark, hundred_percent=hundred_percent(stats, mark)
-    )
+    percent = hundred_percent(stats, mark)
+    return Column(stats.name, nominal=False, missing=stats.missing, decimal=mark, hundred_percent=percent)
+
+
+def _fraction_column(stats: ColumnStats, marks: dict[str, str]) -> Column:
+    return replace(_number_column(stats, marks), hundred_percent=1.0)
+
+
+def _outside_bounds(frame: pd.DataFrame, column: Column) -> object | None:
+    """Return the first cell that is neither blank nor a number from 0 to 1, or None."""
+    values, unreadable = column.read(frame[column.name])
+    return next(iter(frame[column.name][unreadable | (values < 0) | (values > 1)]), None)
+
+
+def _amount_column(frame: pd.DataFrame, stats: ColumnStats, marks: dict[str, str]) -> Column:
+    column = _number_column(stats, marks)
     _, unreadable = column.read(frame[stats.name])
     if unreadable.any():
         raise UserError(
@@ -175,28 +235,18 @@ def _amount_column(frame: pd.DataFrame, stats: ColumnStats, marks: dict[str, str
     return column
 
 
-def _positions(key: str, given: Sequence[object], levels: list[str]) -> list[int]:
-    keys = [level_key(level) for level in levels]
-    for label in given:
-        if level_key(label) not in keys:
-            raise unknown(f"label in {key}", label, levels)
-    return sorted({keys.index(level_key(label)) for label in given})
-
-
 def _two_classes(column: Column, counts: np.ndarray, data: DataConfig) -> tuple[list[str], list[float]]:
     """Return the negative and the positive label, and each original label's class: 0, 1, or NaN if left out."""
     levels = column.levels
-    positive = _positions("data.positive", data.positive, levels)
-    negative = _positions("data.negative", data.negative, levels)
+    positive = label_positions("data.positive", data.positive, levels)
+    negative = label_positions("data.negative", data.negative, levels)
     if not positive and not negative:
         if len(levels) > 2:
             raise UserError(
                 f"'{column.name}' has {len(levels)} classes: {listing(levels)}. "
                 "Name the positive ones with data.positive."
             )
-        events = [i for i, level in enumerate(levels) if data.event_time and level_key(level) in _EVENT_WORDS]
-        rarer = 1 if counts[1] <= counts[0] else 0
-        positive = events or [rarer]
+        positive = [1 if counts[1] <= counts[0] else 0]
     both = set(positive) & set(negative)
     if both:
         raise UserError(f"'{levels[both.pop()]}' is in both data.positive and data.negative. Remove it from one.")
@@ -216,9 +266,9 @@ def _many_classes(levels: list[str], data: DataConfig) -> tuple[list[str], list[
     """Return the labels after merging and dropping, and each original label's class, or NaN if left out."""
     names: list[str | None] = list(levels)
     for merged, members in data.merge_classes.items():
-        for i in _positions("data.merge_classes", members if isinstance(members, list) else [members], levels):
+        for i in label_positions("data.merge_classes", members if isinstance(members, list) else [members], levels):
             names[i] = str(find_column(str(merged), levels) or merged)
-    for i in _positions("data.drop_classes", data.drop_classes, levels):
+    for i in label_positions("data.drop_classes", data.drop_classes, levels):
         names[i] = None
     labels = list(dict.fromkeys(name for name in names if name is not None))
     if len(labels) < 3:

@@ -20,8 +20,7 @@ from matplotlib.ticker import AutoLocator, PercentFormatter
 from matplotlib.transforms import offset_copy
 from PIL import Image, ImageDraw, ImageFont
 
-from ...metrics.charts import Chart
-from ..charts import Axis, Figure, Series, thinned_series
+from ..charts import Figure, Series
 from .labels import choose_fonts, distinct_literals, inches_for, literal
 
 _PAIRS = [colormaps["tab20"](position) for position in range(20)]
@@ -151,11 +150,8 @@ def _draw(chart: Figure, width: float, height: float) -> tuple[Any, list[Any]]:
     return axes, handles
 
 
-def chart_png(chart: Figure | Chart) -> bytes:
+def chart_png(chart: Figure) -> bytes:
     """Draw a chart of lines or dots. Bars, bands and reference lines are drawn only on pages."""
-    if isinstance(chart, Chart):
-        series = [thinned_series(*line) for line in chart.lines]
-        chart = Figure(chart.title, Axis(chart.x_label), Axis(chart.y_label, "share"), series)
     axes, _ = _draw(chart, 5.2, 4.0)
     return png(axes.figure)
 

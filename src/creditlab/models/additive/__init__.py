@@ -10,8 +10,9 @@ from ...prepare.recipe import PreprocessingRequirements
 from ...prepare.sample import Sample
 from ...scoring.scorers.additive import AdditiveState
 from ..bins.special_codes import check_special_codes
+from ..common.links import link_of
 from ..common.monotone import check_monotone
-from ..family import Budget, Family, Params, Setting
+from ..family import AMOUNTS, Budget, Family, Params, Setting
 from .grid import make_axis
 from .tables import TableBuilder, effect_size
 from .trees import BaggedTreeGrower
@@ -31,7 +32,7 @@ class Additive(Family[AdditiveState]):
         "l2": Setting(1.0, least=0),
         "bags": Setting(5, least=2, whole=True),
     }
-    tasks = ("binary", "regression")
+    tasks = ("binary", *AMOUNTS)
     needs = PreprocessingRequirements(scale="none", clip=False, impute=False, accepts_missing=True, raw=True, bins=True)
     budget = Budget(sample=40_000)
 
@@ -54,7 +55,7 @@ class Additive(Family[AdditiveState]):
         state = TableBuilder(axes, weight, grower.leaves(pairs)).state()
         if train.outcome.classes:
             state["intercept"] += _log_odds(train.y, train.weight) - _log_odds(real.y, weight)
-        return state
+        return {**state, **link_of(train)}
 
 
 def _strong_pairs(state: AdditiveState) -> list[list[int]]:

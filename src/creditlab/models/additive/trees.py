@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...prepare.sample import Sample
+from ..common.links import LIGHTGBM_OBJECTIVES
 from ..family import Params
 from .grid import BinGrid
 
@@ -99,7 +100,7 @@ class BaggedTreeGrower:
     def _options(self, bag: int) -> Params:
         min_leaf = self._params["min_leaf"] or max(_LEAF_ROWS, round(_LEAF_SHARE * len(self._X)))
         return {
-            "objective": "binary" if self._train.outcome.classes else "regression",
+            "objective": LIGHTGBM_OBJECTIVES[self._train.outcome.task],
             "max_depth": 2,
             "num_leaves": 4,
             "learning_rate": self._params["learning_rate"],

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ...metrics.survival import kaplan_meier
-from ...prepare.sample import Sample
+from ...metrics.survival import aalen_johansen, kaplan_meier
+from ...prepare.sample import COMPETING, DEFAULTED, Outcome, Sample
+from ...scoring.curves import MOST_PERIODS, curves_from_hazards
 from ...scoring.scorers.common import LeafFormat
 
 _MOST_KNOTS = 256
@@ -31,7 +32,7 @@ def share_floor(train: Sample) -> float:
 
 
 def describe_groups(train: Sample, groups: list[np.ndarray]) -> GroupValues:
-    """Return class shares, a mean or a Kaplan-Meier curve for each group of rows, as `leaf_scores` reads them."""
+    """Return class shares, a mean or the observed curves for each group of rows, as `leaf_scores` reads them."""
     y, weight = train.y, train.weight
     classes = train.outcome.classes
     if classes:
@@ -39,6 +40,15 @@ def describe_groups(train: Sample, groups: list[np.ndarray]) -> GroupValues:
         return {"holds": "shares", "values": counts / counts.sum(axis=1, keepdims=True), "floor": share_floor(train)}
     if y.ndim == 1:
         return {"holds": "mean", "values": np.array([[np.average(y[rows], weights=weight[rows])] for rows in groups])}
-    knots = time_knots(y[:, 0])
-    curves = np.array([kaplan_meier(y[rows, 0], y[rows, 1], knots, weight[rows]) for rows in groups])
+    knots = np.arange(1.0, MOST_PERIODS + 1) if train.outcome.period_rows else time_knots(y[:, 0])
+    curves = np.array([_curves(train.outcome, y[rows], weight[rows], knots) for rows in groups])
     return {"holds": "curve", "values": curves, "knots": knots, "times": np.array(train.outcome.times)}
+
+
+def _curves(outcome: Outcome, y: np.ndarray, weight: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """Return the Kaplan-Meier curve and any Aalen-Johansen curve. Single periods give a constant hazard instead."""
+    if outcome.period_rows:
+        rates = (np.full(len(knots), np.average(y[:, 1] == code, weights=weight)) for code in (DEFAULTED, COMPETING))
+        return np.concatenate(curves_from_hazards(*rates))
+    estimators = [kaplan_meier, aalen_johansen] if outcome.competing else [kaplan_meier]
+    return np.concatenate([estimator(y[:, 0], y[:, 1], knots, weight) for estimator in estimators])

@@ -6,7 +6,8 @@ import numpy as np
 
 from ...prepare.sample import Sample
 from ...scoring.features import Feature, with_indicators
-from ...scoring.scorers.linear import LinearState
+from ...scoring.scorers.linear import LinearPredictor, LinearState
+from .links import link_of
 
 
 def design_names(features: Sequence[Feature], drop_first: bool = True) -> list[str]:
@@ -22,13 +23,18 @@ def design_names(features: Sequence[Feature], drop_first: bool = True) -> list[s
 
 
 def linear_state(train: Sample, coefficients: np.ndarray, intercept: float, drop_first: bool = True) -> LinearState:
+    return {"kind": "linear", **linear_predictor(train, coefficients, intercept, drop_first), **link_of(train)}
+
+
+def linear_predictor(
+    train: Sample, coefficients: np.ndarray, intercept: float, drop_first: bool = True
+) -> LinearPredictor:
     key = ("design means", drop_first)
     if key not in train.memo:
         real = train.take(train.origin >= 0)
         design = with_indicators(real.X, train.sizes, drop_first)
         train.memo[key] = np.average(design, axis=0, weights=real.sampling_weight)
     return {
-        "kind": "linear",
         "sizes": train.sizes,
         "drop_first": drop_first,
         "coefficients": coefficients,

@@ -5,13 +5,13 @@ from scipy.sparse import csr_array
 
 
 class PartialLikelihood:
-    """The likelihood of `design` (rows, terms). `y` has each row's time, and 1 for an event."""
+    """The likelihood of `design` (rows, terms). `y` has each row's time, and `code` for an event."""
 
-    def __init__(self, design: np.ndarray, y: np.ndarray, weight: np.ndarray) -> None:
+    def __init__(self, design: np.ndarray, y: np.ndarray, weight: np.ndarray, code: int = 1) -> None:
         self.times, self._time_index = np.unique(y[:, 0], return_inverse=True)
         self._design = design
         self._weight = weight
-        self._event = weight * y[:, 1]
+        self._event = weight * (y[:, 1] == code)
         self._deaths = np.bincount(self._time_index, self._event)
 
     def cumulative_hazard(self, beta: np.ndarray) -> np.ndarray:

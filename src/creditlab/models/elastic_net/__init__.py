@@ -11,13 +11,13 @@ from ...scoring.features import with_indicators
 from ...scoring.scorers.linear import LinearState
 from ..common.linear_state import linear_state
 from ..common.one_versus_all import TwoClassFamily
-from ..family import CLASSIFICATION, Budget, Params, Setting, all_but
+from ..family import AMOUNTS, CLASSIFICATION, Budget, Params, Setting, all_but
 from .solvers import Solution, penalised_least_squares, penalised_logistic
 
 
 class ElasticNet(TwoClassFamily[LinearState]):
     settings: ClassVar = {"penalty": Setting(0.01, above=0), "l1_ratio": Setting(0.5, least=0, most=1)}
-    tasks = (*CLASSIFICATION, "regression")
+    tasks = (*CLASSIFICATION, *AMOUNTS)
     needs = PreprocessingRequirements(copies=True)
     budget = Budget(sample=20_000, token={"penalty": 0.005, "l1_ratio": 0.3}, cost=0.2)
     shares_exactly = False
@@ -31,9 +31,10 @@ class ElasticNet(TwoClassFamily[LinearState]):
     def fit_many(self, train: Sample, group: Sequence[Params]) -> list[LinearState]:
         # Every category gets an indicator, so that the penalty favours none of them.
         design = with_indicators(train.X, train.sizes, drop_first=False)
-        solve = penalised_logistic if train.outcome.classes else penalised_least_squares
+        is_amount = train.outcome.task == "regression"
+        solve = penalised_least_squares if is_amount else penalised_logistic
         # An amount is fitted in standard deviations, so one range of penalties suits any unit.
-        unit = 1.0 if train.outcome.classes else float(np.sqrt(np.cov(train.y, aweights=train.weight, ddof=0))) or 1.0
+        unit = (float(np.sqrt(np.cov(train.y, aweights=train.weight, ddof=0))) or 1.0) if is_amount else 1.0
         l1_ratio = group[0]["l1_ratio"]
         solution = Solution(np.zeros(design.shape[1]))
         states = {}

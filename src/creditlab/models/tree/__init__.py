@@ -10,7 +10,7 @@ from ...prepare.recipe import PreprocessingRequirements
 from ...prepare.sample import Sample
 from ...scoring.scorers.tree import Split, TreeState
 from ..common.leaves import GroupValues, describe_groups
-from ..family import CLASSIFICATION, Budget, Family, Params, Setting, all_but
+from ..family import AMOUNTS, CLASSIFICATION, Budget, Family, Params, Setting, all_but
 from .criteria import IMPURITIES, criterion_for
 from .grow import GrownNode, TreeLimits, grow
 from .prune import pruning_path
@@ -36,7 +36,7 @@ class Tree(Family[TreeState]):
         "shrinkage": Setting(0, least=0),
         "max_depth": Setting(30, least=1, whole=True),
     }
-    tasks = (*CLASSIFICATION, "regression", "survival")
+    tasks = (*CLASSIFICATION, *AMOUNTS, "survival")
     needs = PreprocessingRequirements(scale="none", clip=False)
     budget = Budget(
         sample=50_000,

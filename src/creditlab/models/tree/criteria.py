@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import xlogy
 
-from ...prepare.sample import Sample
+from ...metrics.survival import chance_uncensored
+from ...prepare.sample import COMPETING, DEFAULTED, Sample
 from ..common.leaves import time_knots
 
 IMPURITIES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
@@ -82,10 +83,24 @@ class SquaredError(Criterion):
         return sums[:, [1]] / sums[:, [0]]
 
 
+class FractionDeviance(SquaredError):
+    """The deviance of the Bernoulli quasi-likelihood. Sums are the weight, the total, and the saturated likelihood."""
+
+    def __init__(self, train: Sample) -> None:
+        y = train.y
+        self.moments = train.weight, train.weight * y, train.weight * (xlogy(y, y) + xlogy(1 - y, 1 - y))
+
+    def cost(self, sums: np.ndarray) -> np.ndarray:
+        mean = (sums[..., 1] / sums[..., 0]).clip(0, 1)
+        return 2 * (sums[..., 2] - sums[..., 0] * (xlogy(mean, mean) + xlogy(1 - mean, 1 - mean)))
+
+
 class LogRank(Criterion):
     """The log-rank criterion, for survival.
 
     Sums are the events at each time, then the rows at risk at each time. A gain is the log-rank chi-square.
+    After a competing exit, a row stays at risk for as long as it would have been observed, as in Gray's test (1988).
+    A split therefore separates the chances of default, whichever of the two hazards causes the difference.
     """
 
     most_thresholds = 256
@@ -96,14 +111,22 @@ class LogRank(Criterion):
         self.times = len(knots)
         self.time_index = np.searchsorted(knots, train.y[:, 0])
         self.weight = train.weight
-        self.event = train.weight * train.y[:, 1]
+        time, end = train.y.T
+        self.event = train.weight * (end == DEFAULTED)
+        self.has_competing = train.outcome.competing
+        self.observed = chance_uncensored(time, end, np.nextafter(knots, -np.inf), train.weight)
+        self.staying = train.weight * (end == COMPETING) / self.observed[self.time_index]
 
     def sums(self, rows: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
         cells = groups * self.times + self.time_index[rows]
         shape = (count, self.times)
         events = np.bincount(cells, self.event[rows], count * self.times).reshape(shape)
         exits = np.bincount(cells, self.weight[rows], count * self.times).reshape(shape)
-        return np.hstack([events, exits[:, ::-1].cumsum(axis=1)[:, ::-1]])
+        at_risk = exits[:, ::-1].cumsum(axis=1)[:, ::-1]
+        if self.has_competing:
+            staying = np.bincount(cells, self.staying[rows], count * self.times).reshape(shape)
+            at_risk = at_risk + (staying.cumsum(axis=1) - staying) * self.observed
+        return np.hstack([events, at_risk])
 
     def size(self, sums: np.ndarray) -> np.ndarray:
         return sums[..., self.times]
@@ -128,4 +151,4 @@ class LogRank(Criterion):
 def criterion_for(train: Sample, impurity: str) -> Criterion:
     if train.outcome.classes:
         return Impurity(train, impurity)
-    return SquaredError(train) if train.y.ndim == 1 else LogRank(train)
+    return {"regression": SquaredError, "fraction": FractionDeviance, "survival": LogRank}[train.outcome.task](train)

@@ -49,6 +49,8 @@ def node_text(state: TreeState, node: int, labels: Sequence[object]) -> str:
         says = f"{value[shown]:.0%} {labels[shown]}"
     elif state["holds"] == "mean":
         says = f"mean {value[0]:.4g}"
+    elif len(value) > len(state["knots"]):
+        says = f"{value[-1]:.0%} default by {state['knots'][-1]:g}"
     else:
         says = f"{value[-1]:.0%} survive to {state['knots'][-1]:g}"
     return f"{says}, n={state['weights'][node]:,.0f}"

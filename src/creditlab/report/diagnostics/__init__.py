@@ -11,6 +11,7 @@ __all__ = ["FittedWinner", "StoredWinner", "diagnostic_pictures", "diagnostics"]
 
 _PICTURES = {
     "additive": "additive:pair_pictures",
+    "hazard": "hazard:hazard_pictures",
     "logistic": "logistic:logistic_pictures",
     "tree": "tree:tree_pictures",
 }

@@ -38,7 +38,10 @@ def additive_artifacts(fitted: FittedWinner[AdditiveState]) -> list[Artifact]:
 
 def _scale(winner: FittedWinner[AdditiveState] | StoredWinner) -> str:
     """Name what the tables add up to."""
-    return f"the log-odds of '{winner.labels[1]}'" if winner.model.output["task"] == "binary" else "the prediction"
+    task = winner.model.output["task"]
+    if task == "binary":
+        return f"the log-odds of '{winner.labels[1]}'"
+    return "the log-odds of the prediction" if task == "fraction" else "the prediction"
 
 
 def shape_pictures(winner: StoredWinner) -> list[Artifact]:

@@ -50,6 +50,8 @@ class FittedWinner(Generic[StateT]):
         """Say how a table's intercept and coefficients give the model's answer."""
         output = self.model.output
         adding_up = f"is the intercept plus each {coefficient} times its {term}."
+        if output["task"] == "fraction":
+            return f"The score {adding_up} The prediction is 1 / (1 + exp(-score))."
         if output["task"] != "binary":
             return f"The prediction {adding_up}"
         event = f"'{self.labels[1]}'" if output.get("positive_is_good") else "default"

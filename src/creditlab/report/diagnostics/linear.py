@@ -7,12 +7,21 @@ import pandas as pd
 
 from ...scoring.scorers.cox import CoxState
 from ...scoring.scorers.linear import LinearState
+from ...scoring.scorers.two_stage import TwoStageState, members
 from ..artifacts.artifact import Artifact, table
 from .coefficients import refitted_table, served_table
 from .coefficients.terms import linear_terms, preparation_artifacts
 from .fitted import FittedWinner
 
 _PENALISED = "The coefficients are shrunk by a penalty, so they have no standard errors or p-values."
+_STAGES_NOTE = (
+    "Each stage's log odds are its intercept plus each coefficient times its term, and its value is "
+    "1 / (1 + exp(-log odds)). The prediction is the chance of any loss times the size."
+)
+_HAZARDS_NOTE = (
+    "The chance of each exit at each time, for a row whose risks are 0. Multiply each by exp of its own risk. The "
+    "chance of default by a time is the sum, up to it, of the chance of default times that of no earlier exit."
+)
 _BASELINE_NOTE = (
     "For a row whose risk is 0. Take the last line whose time is not after the time wanted; before the first line, "
     "survival is 1. A row's survival is the baseline survival to the power exp(risk)."
@@ -32,6 +41,21 @@ def elastic_net_artifacts(fitted: FittedWinner[LinearState]) -> list[Artifact]:
     return [coefficients, *preparation_artifacts(terms, fitted.model.columns)]
 
 
+def two_stage_artifacts(fitted: FittedWinner[TwoStageState]) -> list[Artifact]:
+    if fitted.state["chance"]["kind"] != "linear":
+        return []
+    chance, size = (
+        linear_terms(replace(fitted.model.pipeline, state=stage), fitted.train.coded) for stage in members(fitted.state)
+    )
+    frame = served_table(chance).frame.rename(columns={"coefficient": "chance_coefficient"})
+    frame["size_coefficient"] = served_table(size).frame["coefficient"]
+    in_either = replace(chance, served=np.abs(chance.served) + np.abs(size.served))
+    return [
+        table("stage_coefficients", "Coefficients of the two stages", frame, _STAGES_NOTE),
+        *preparation_artifacts(in_either, fitted.model.columns),
+    ]
+
+
 def cox_artifacts(fitted: FittedWinner[CoxState]) -> list[Artifact]:
     state = fitted.state
     terms = linear_terms(fitted.model.pipeline, fitted.train.coded)
@@ -41,10 +65,22 @@ def cox_artifacts(fitted: FittedWinner[CoxState]) -> list[Artifact]:
     means = (state["means"] / terms.rescaling).round(14) + 0.0
     coefficients = replace(coefficients, frame=coefficients.frame.assign(term_mean=means))
     adding_up = f"To work out the risk, add up each {coefficients.served_column} times (its term minus the term mean)."
-    return [
+    artifacts = [
         coefficients.artifact(adding_up, *state["warnings"]),
         *preparation_artifacts(terms, fitted.model.columns),
-        table("baseline_survival", "Baseline survival", _baseline_survival(state), _BASELINE_NOTE),
+    ]
+    if "competing" not in state:
+        return [*artifacts, table("baseline_survival", "Baseline survival", _baseline_survival(state), _BASELINE_NOTE)]
+    other = state["competing"]
+    columns = {"term": terms.names, "coefficient": other["coefficients"] * terms.rescaling, "term_mean": means}
+    steps = {
+        name: np.diff(one["cumulative_hazard"], prepend=0)
+        for name, one in (("default_hazard", state), ("competing_hazard", other))
+    }
+    return [
+        *artifacts,
+        table("competing_coefficients", "Coefficients of the competing exit", pd.DataFrame(columns)),
+        table("baseline_hazards", "Baseline hazards", pd.DataFrame({"time": state["knots"], **steps}), _HAZARDS_NOTE),
     ]
 
 

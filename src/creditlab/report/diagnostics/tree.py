@@ -6,10 +6,11 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
+from ...display.charts import Axis, Figure, thinned_series
 from ...display.pictures.labels import literal
 from ...display.pictures.plots import chart_png, new_figure, png
-from ...metrics.charts import Chart, line
 from ...models.tree.words import branch_texts, leaf_rules, node_text
+from ...scoring.curves import split_curves
 from ...scoring.scorers.tree import TreeState
 from ..artifacts.artifact import Artifact, table
 from .fitted import FittedWinner, StoredWinner
@@ -40,11 +41,16 @@ def tree_pictures(winner: StoredWinner) -> list[Artifact]:
     note = _SHARES_NOTE if state["holds"] == "shares" else ""
     artifacts = [Artifact("tree.png", "The tree", _drawn(winner, state, leaves), note)]
     if state["holds"] == "curve":
+        knots, start = state["knots"], 1
+        curves, title, share = state["values"], "Survival curve of each leaf", "Share without the event"
+        if curves.shape[1] > len(knots):
+            curves, start = split_curves(curves, len(knots))[1], 0
+            title, share = "Defaults in each leaf", "Share that has defaulted"
         lines = [
-            line(f"leaf {n}", np.append(0, state["knots"]), np.append(1, state["values"][leaf]), "steps")
+            thinned_series(f"leaf {n}", np.append(0, knots), np.append(start, curves[leaf]), "steps")
             for n, leaf in enumerate(leaves, 1)
         ]
-        chart = Chart("leaves", "Survival curve of each leaf", "Time", "Share without the event", lines)
+        chart = Figure(title, Axis("Time"), Axis(share, "share"), lines)
         artifacts.append(Artifact("leaf_curves.png", chart.title, chart_png(chart)))
     return artifacts
 

@@ -26,12 +26,15 @@ _ROWS_BY_TABLE = {
     "points": 160,
     "coefficients": 100,
     "numeric_terms": 100,
+    "hazard_coefficients": 100,
     "baseline_survival": 60,
+    "baseline_hazards": 60,
+    "age_curves": 60,
     "influence": 10,
     "pruning_path": 10,
 }
 _CHARTED_TABLES = ("shapes", "pairs")  # these have hundreds of rows
-_MAIN_PICTURES = ("tree", "leaf_curves", "pairs_1")  # no chart or table of the page repeats these
+_MAIN_PICTURES = ("tree", "leaf_curves", "hazards", "pairs_1")  # no chart or table of the page repeats these
 _PANELS = ("diagnostics/bins_", "diagnostics/shapes_")  # pictures that the charts of each feature repeat
 _WIDE_PICTURES = ("tree", "bins", "shapes", "pairs")
 

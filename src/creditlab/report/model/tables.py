@@ -44,7 +44,7 @@ _HEADINGS = {
     "woe": "WoE",
 }
 _COLUMNS_BY_KIND: dict[Kind, tuple[str, ...]] = {
-    "count": ("negatives", "positives", "rows", "rows_inside", "rows_outside"),
+    "count": ("negatives", "positives", "rows", "rows_inside", "rows_outside", "open_loans"),
     "share": (
         *("share", "bad_rate", "test_share", "test_bad_rate"),
         *("support", "confidence", "share_inside_of_class", "share_outside_not_of_class"),
@@ -55,6 +55,8 @@ _COLUMNS_BY_KIND: dict[Kind, tuple[str, ...]] = {
 # The significant digits of the columns from which a row is scored by hand.
 _SCORING_DIGITS = {
     **dict.fromkeys(("served_coefficient", "term_mean", "cumulative_hazard", "baseline_survival"), 7),
+    **dict.fromkeys(("default_log_odds", "competing_log_odds", "competing_coefficient"), 7),
+    **dict.fromkeys(("default_hazard", "competing_hazard", "chance_coefficient", "size_coefficient"), 7),
     **dict.fromkeys(("blank_value", "minimum", "maximum", "power", "centre", "scale", "time"), 10),
 }
 _KINDS = {name: kind for kind, names in _COLUMNS_BY_KIND.items() for name in names}

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import cast
 
 import numpy as np
+from scipy.special import expit
 
 from . import (  # noqa: F401
     additive,
@@ -18,6 +19,7 @@ from . import (  # noqa: F401
     cox,
     foreign,
     forest,
+    hazard,
     knn,
     linear,
     naive_bayes,
@@ -26,6 +28,7 @@ from . import (  # noqa: F401
     scorecard,
     svm,
     tree,
+    two_stage,
 )
 from .common import State
 from .protocols import HasMembers, Scorer
@@ -36,7 +39,10 @@ def scorer_for(state: State) -> Scorer:
 
 
 def score(state: State, X: np.ndarray) -> np.ndarray:
-    return scorer_for(state).score(state, X)
+    scores = scorer_for(state).score(state, X)
+    if "link" not in state:
+        return scores
+    return expit(scores) if state["link"] == "logit" else scores.clip(0, 1)
 
 
 def states_within(state: State) -> Iterator[State]:

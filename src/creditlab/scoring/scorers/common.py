@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
 
 import numpy as np
 
+from ..curves import split_curves
+
 if TYPE_CHECKING:
     from typing_extensions import ReadOnly
 
@@ -17,6 +19,7 @@ class FitNotes(TypedDict, total=False):
     warnings: list[str]  # sentences for the user
     converged: bool  # true if absent
     requirements: list[str]  # packages that scoring needs beyond NumPy, SciPy and pandas
+    link: Literal["logit", "clip"]  # for a fraction: what brings the scorer's result between 0 and 1
 
 
 class State(FitNotes):
@@ -34,7 +37,7 @@ class HasFloor(TypedDict):
 class LeafFormat(HasFloor):
     """How to read the values that describe a group of training rows, such as a leaf."""
 
-    holds: Literal["shares", "mean", "curve"]  # one value for each class; a single value; one for each knot
+    holds: Literal["shares", "mean", "curve"]  # one value for each class; a single value; those of `split_curves`
     knots: NotRequired[np.ndarray]  # of a curve: the rising times at which it is known
     times: NotRequired[np.ndarray]  # of a curve: the times at which scores report it
 
@@ -62,12 +65,21 @@ def step_values(knots: np.ndarray, values: np.ndarray, times: np.ndarray, start:
     return padded[..., np.searchsorted(knots, times, side="right")]
 
 
+def curves_at(knots: np.ndarray, values: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Return the curves of `split_curves` at other times, in the same layout."""
+    survival, default = split_curves(values, len(knots))
+    if values.shape[-1] == len(knots):
+        return step_values(knots, survival, times, 1.0)
+    return np.hstack([step_values(knots, survival, times, 1.0), step_values(knots, default, times, 0.0)])
+
+
 def leaf_scores(state: LeafFormat, values: np.ndarray) -> np.ndarray:
     """Return raw scores from what a group of training rows says: class shares, a mean, or a survival curve."""
     if state["holds"] == "shares":
         return share_margin(state, values)
     if state["holds"] == "mean":
         return values[:, 0]
+    knots = state["knots"]
     # Risk is the time expected to be lost to the event by the end of follow-up.
-    risk = ((1 - values[:, :-1]) * np.diff(state["knots"])).sum(axis=1)
-    return np.column_stack([risk, step_values(state["knots"], values, state["times"], 1.0)])
+    risk = (split_curves(values, len(knots))[1][:, :-1] * np.diff(knots)).sum(axis=1)
+    return np.column_stack([risk, curves_at(knots, values, np.abs(state["times"]))])  # `LAST_PERIOD` is like any other

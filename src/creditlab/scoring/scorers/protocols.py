@@ -19,8 +19,8 @@ class Scorer(Protocol):
 
         - Binary: (rows,) margins. Above 0 the fitted model itself says positive.
         - Multiclass: (rows, classes), highest for the likeliest class.
-        - Regression: (rows,) predictions.
-        - Survival: (rows, 1 + times). A risk, then the chance of lasting to each of `state["times"]`.
+        - Regression and fractions: (rows,) predictions, before the state's `link`.
+        - Survival: a risk, then the curves of `split_curves` at `state["times"]`, side by side.
         """
 
 

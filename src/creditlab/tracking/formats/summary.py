@@ -9,7 +9,7 @@ from ...data.schema.target import TargetReader
 from ...display.charts import Figure, Series
 from ...metrics.significance import Estimate
 from ...scoring.columns import Column
-from ...tasks import Binary, Multiclass, Regression, Survival, Task
+from ...tasks import Binary, Fraction, Multiclass, Regression, Survival, Task
 from ...tasks.charts import chart
 from ...tasks.own_metric import OwnMetric
 from ...validation.cross_validation.benchmark import Benchmark, BenchmarkScale
@@ -49,7 +49,10 @@ _TASKS: dict[str, Record[Any]] = {
     ),
     "multiclass": Record(Multiclass, "labels", own_metrics=_OWN_METRICS),
     "regression": Record(Regression, "labels", own_metrics=_OWN_METRICS),
-    "survival": Record(Survival, "labels", "grid", "times", own_metrics=_OWN_METRICS),
+    "fraction": Record(Fraction, "labels", own_metrics=_OWN_METRICS),
+    "survival": Record(
+        Survival, "labels", "grid", "times", "competing", "censored", "age", "period_rows", own_metrics=_OWN_METRICS
+    ),
 }
 _TASK: Codec[Task[Any]] = Codec(
     lambda task: {"name": task.name} | _TASKS[task.name].write(task), lambda stored: _TASKS[stored["name"]].read(stored)
@@ -82,7 +85,7 @@ SUMMARY = Record(
     figures=("performance", _PERFORMANCE),
     baseline=_PERFORMANCE,
     task_settings=("task", _TASK),
-    target=Record(TargetReader, "classes", column=_COLUMN, time=optional(_COLUMN)),
+    target=Record(TargetReader, "classes", "loan", column=_COLUMN, time=optional(_COLUMN), entry=optional(_COLUMN)),
     profile=as_fields(_PROFILE),
     findings=_FINDINGS,
     charts=_CHARTS,

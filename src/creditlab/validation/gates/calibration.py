@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ...config import Gates
-from ...display.formats import number_text, share_text
+from ...display.formats import counted, number_text, share_text
 from ...metrics.rates import rate_bands
 from ..calibration import check_calibration, count_of_events, intercept_error
 from ..evidence import EvaluatedModel
@@ -55,13 +55,17 @@ def _level_holds(evaluated: EvaluatedModel, limits: Gates) -> Gate:
         evaluated, rows.y, rows.predictions, rows.metadata, tolerance=limits.max_level_gap, alpha=limits.alpha
     )
     figure = level_text(evaluated.summary.task, level) + source_text(evaluated.summary)
-    if not level.failed and not level.is_precise:
+    limit, holds = f"a gap of at most {share_text(level.allowed)}", not (level.failed or level.wrong_bands)
+    if level.bands is not None:
+        figure += f"; wrong in {len(level.wrong_bands)} of {counted(len(level.bands), 'band')}"
+        limit += "; in none"
+    if holds and not level.is_precise:
         return Gate(GateCode.CALIBRATION, NOT_JUDGED, f"{figure}: too few rows to judge", "more rows")
     return judged(
         GateCode.CALIBRATION,
-        not level.failed,
+        holds,
         figure,
-        f"a gap of at most {share_text(level.allowed)}",
+        limit,
         predicted=level.predicted,
         observed=level.observed,
         gap=level.gap,

@@ -21,7 +21,8 @@ def not_worse_than_champion(evaluated: EvaluatedModel, champion: EvaluatedModel 
     if champion is None:
         return Gate(GateCode.CHAMPION, NOT_JUDGED, "there is no champion yet")
     task, theirs = evaluated.summary.task, champion.summary.task
-    if theirs.name != task.name or str(theirs.labels).casefold() != str(task.labels).casefold():
+    is_alike = isinstance(task, type(theirs)) or isinstance(theirs, type(task))  # a fraction is also an amount
+    if not is_alike or str(theirs.labels).casefold() != str(task.labels).casefold():
         figure = f"the champion predicts {theirs.name} {theirs.labels}, this model {task.name} {task.labels}"
         return Gate(GateCode.CHAMPION, FAILED, figure, "the same kind of target")
     if champion.summary.run_id == evaluated.summary.run_id:

@@ -29,8 +29,9 @@ def reloads(served: Any, evaluated: EvaluatedModel, limits: Gates) -> Gate:
     """Require that `served`, the model as MLflow loads it, reproduces the predictions for the test set."""
     expected = evaluated.held_out.predicted
     actual = served.predict(evaluated.held_out.frame)
-    # The code in a model of an earlier release gives no decision.
-    expected = expected[list(actual)] if "decision" not in actual and set(actual) < set(expected) else expected
+    # An earlier release stored, and its code gives, no `decision` and no `default_<time>`.
+    newer = [name for name in set(actual) ^ set(expected) if name == "decision" or name.startswith("default_")]
+    expected, actual = (one.drop(columns=newer, errors="ignore") for one in (expected, actual))
     numbers = [name for name in expected if pd.api.types.is_float_dtype(expected[name])]
     gaps = (actual[numbers] - expected[numbers]).abs() / expected[numbers].abs().clip(lower=1)
     gap = float(gaps.to_numpy().max())

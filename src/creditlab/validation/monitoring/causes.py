@@ -129,7 +129,7 @@ def _replays(
 
     seen, before = outcomes_of(rows), outcomes_of(as_booked(test))
     assert seen is not None and before is not None
-    scale = max(float(np.abs(test.y).mean()), 1e-300) if champion.summary.task.name == Regression.name else None
+    scale = max(float(np.abs(test.y).mean()), 1e-300) if isinstance(champion.summary.task, Regression) else None
     gap, limit = _gap(champion, seen, code, scale), (seen.reading(code) or episode.evidence).limit
     allowed = math.log(limit) if code == CheckCode.ODDS_RATIO else limit
     replays = []

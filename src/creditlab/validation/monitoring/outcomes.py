@@ -58,10 +58,19 @@ def assess_outcomes(
     if pairs is not None:
         return _with_rates(outcomes, champion, pairs, metadata, limits)
     means = check_level(champion, y, predictions, metadata, tolerance=limits.max_level_gap, alpha=limits.alpha)
+    readings = [CheckResult(CheckCode.LEVEL_GAP, "the whole book", means.gap, means.allowed), *_of_bands(means.bands)]
+    outcomes = replace(outcomes, means=means, bands=means.bands)
     if not means.failed and not means.is_precise:
-        return replace(outcomes, means=means, not_judged=[*outcomes.not_judged, "the level needs more outcomes"])
-    reading = CheckResult(CheckCode.LEVEL_GAP, "the whole book", means.gap, means.allowed)
-    return replace(outcomes, means=means, readings=[*outcomes.readings, reading])
+        readings = [one for one in readings if one.failed]
+        outcomes = replace(outcomes, not_judged=[*outcomes.not_judged, "the level needs more outcomes"])
+    return replace(outcomes, readings=outcomes.readings + readings)
+
+
+def _of_bands(bands: pd.DataFrame | None) -> list[CheckResult]:
+    return [
+        CheckResult(CheckCode.RATE_GAP, f"band {band.band}", abs(band.observed - band.predicted), band.allowed_gap)
+        for band in (() if bands is None else bands.itertuples())
+    ]
 
 
 def _ranking(
@@ -96,13 +105,7 @@ def _with_rates(
         pairs, metadata, tolerance=limits.max_odds_ratio, alpha=limits.alpha, model_error=model_error
     )
     bands = bands_frame(rate_bands(*pairs, metadata), limits, model_error)
-    readings = [
-        CheckResult(CheckCode.ODDS_RATIO, "the whole book", whole.factor, whole.allowed),
-        *(
-            CheckResult(CheckCode.RATE_GAP, f"band {b.band}", abs(b.observed - b.predicted), b.allowed_gap)
-            for b in bands.itertuples()
-        ),
-    ]
+    readings = [CheckResult(CheckCode.ODDS_RATIO, "the whole book", whole.factor, whole.allowed), *_of_bands(bands)]
     not_judged = list(outcomes.not_judged)
     if not whole.enough_events:
         readings = [one for one in readings if one.failed]

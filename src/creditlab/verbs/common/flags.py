@@ -76,3 +76,10 @@ def add_reason(parser: ArgumentParser) -> None:
 def add_address(parser: ArgumentParser, port: int) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s, this machine only")
     parser.add_argument("--port", type=int, default=port, help="default: %(default)s")
+
+
+def add_horizon(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--times", type=float, nargs="+", default=[], metavar="T", help="for a survival model: the times to predict at"
+    )
+    parser.add_argument("--age", metavar="COLUMN", help="for a hazard model: the loan's age, from which times count")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,8 @@ from ...data.dataset import table_id
 from ...data.later.mismatches import FlagCounts
 from ...data.later.outcomes import LaterOutcomes
 from ...data.later.periods import periods_of_time
-from ...data.later.reading import ReadingKeys
 from ...data.schema.metadata_columns import MetadataColumns
+from ...data.schema.period_rows import rows_at_risk
 from ...errors import UserError, listing
 from ...prepare.row_metadata import RowMetadata
 from ...scoring import StoredModel
@@ -23,7 +24,6 @@ from ...validation.later_outcomes import DecidingModel, as_sampled, with_judgeme
 from ...validation.monitoring import LaterSample
 from ...validation.policy.final_decisions import Screening
 from .later_request import LaterRequest
-from .row_source import RowSource
 
 _ROWS_MATCHED = 2_000  # of each chunk, against the training rows
 _EXCESS_MATCHES = 0.2  # the share of rows by which matches must exceed those of the test set
@@ -42,10 +42,11 @@ def read_later_rows(
     """
     source, by, facts = request.source, request.period_rule, request.facts
     time_column = next((one["column"] for one in evaluated.summary.profile["columns"] if one["kind"] == "time"), "")
-    outcomes = LaterOutcomes(evaluated.summary.target)
+    target = evaluated.summary.target
+    outcomes = LaterOutcomes(target)
     parts, metadata_parts, sampled, new_levels, period_cells, time_cells, decided = [], [], [], [], [], [], []
     other_scores: dict[str, list[np.ndarray]] = {key: [] for key in others}
-    caught, doubtful, caught_then = [], [], []
+    caught, doubtful, caught_then, loan_cells = [], [], [], []
     flag_counts = FlagCounts(evaluated.model)
     for rows, read in source.read(evaluated.model):
         if not len(rows):
@@ -60,14 +61,16 @@ def read_later_rows(
             period_cells.append(by.cells(rows))
         if time_column and (label := find_column(time_column, rows.columns)) is not None:
             time_cells.append(rows[label])
+        if target.loan and (label := find_column(target.loan, rows.columns)) is not None:
+            loan_cells.append(rows[label])
         flag_counts.add(read)
         caught.append(read.caught)
         doubtful.append(read.doubtful(evaluated.model.used))
         for key, other in others.items():
-            other_scores[key].append(other.pipeline.score(_read_by(other, rows, source).coded))
+            other_scores[key].append(other.pipeline.score(source.parse(other, rows).coded))
         if deciding:
             model = deciding.evaluated.model
-            then = read if model is evaluated.model else _read_by(model, rows, source)
+            then = read if model is evaluated.model else source.parse(model, rows)
             decided.append(model.outputs(then.coded, model.pipeline.score(then.coded))["probability"])
             caught_then.append(then.caught.any(axis=1))
     if not parts:
@@ -93,6 +96,8 @@ def read_later_rows(
         are_training_rows=are_training_rows,
         screening=Screening(np.vstack(caught), np.concatenate(doubtful)) if evaluated.model.gives_decisions else None,
     )
+    if loan_cells and len(y):
+        sample = _until_exit(sample, pd.concat(loan_cells), evaluated)
     sample = as_sampled(sample, evaluated, source.name, facts.sampled)
     in_time = sample.periods if sample.periods and sample.periods.are_times else None
     if in_time is None and time_cells and blank.any():
@@ -105,16 +110,20 @@ def read_later_rows(
     ).weighed()
 
 
+def _until_exit(sample: LaterSample, loans: pd.Series, evaluated: EvaluatedModel) -> LaterSample:
+    """Take the outcomes from the rows of a loan-period table that follow a loan's exit, as the search did."""
+    known, notes = sample.has_outcome.copy(), list(sample.notes)
+    age = [column.name for column in evaluated.model.columns].index(str(evaluated.summary.task.outcome.age))
+    kept = rows_at_risk(loans[known], sample.coded[known, age], sample.y[:, 1], notes)
+    known[sample.has_outcome] = kept
+    return replace(sample, y=sample.y[kept], has_outcome=known, notes=notes)
+
+
 def _exclusions_note(evaluated: EvaluatedModel, name: str) -> list[str]:
     """Say that exclusions are not repeated. One such as a range of dates would leave no later row."""
     labels = evaluated.summary.profile["exclusions"]
     said = f"The search left out rows by data.exclude ({listing(labels)}). All rows of {name} are used."
     return [said] if labels else []
-
-
-def _read_by(model: StoredModel, rows: pd.DataFrame, source: RowSource) -> ParsedInput:
-    [(_, read)] = RowSource(rows, ReadingKeys(decimal=source.keys.decimal)).read(model)
-    return read
 
 
 def _new_levels(model: StoredModel, rows: pd.DataFrame, read: ParsedInput) -> pd.DataFrame:

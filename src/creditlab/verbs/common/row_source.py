@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...data.files import read_chunks
+from ...data.files import Request, read_chunks
 from ...data.files.names import has_doubles, unique_names
 from ...data.later.mismatches import refuse_doubtful_marks
 from ...data.later.reading import ReadingKeys, request_for, with_decimal
@@ -57,17 +57,19 @@ class RowSource:
 
     def read(self, model: StoredModel) -> Iterator[tuple[pd.DataFrame, ParsedInput]]:
         """Yield each chunk both raw and as `model` reads it. There is at least one, which may have no rows."""
-        if self.keys.decimal:
-            model = with_decimal(model, self.keys.decimal)
-        with bad_input_as_user_error():
-            for rows in self._chunks(model):
-                read = model.inspect(rows)
-                if not self.keys.decimal:
-                    refuse_doubtful_marks(model, rows)
-                yield rows, read
+        for rows in self.chunks(request_for(model, self.keys, self.notes)):
+            yield rows, self.parse(model, rows)
 
-    def _chunks(self, model: StoredModel) -> Iterator[pd.DataFrame]:
-        request = request_for(model, self.keys, self.notes)
+    def parse(self, model: StoredModel, rows: pd.DataFrame) -> ParsedInput:
+        """Return one of this source's chunks as `model` reads it."""
+        with bad_input_as_user_error():
+            if self.keys.decimal:
+                return with_decimal(model, self.keys.decimal).inspect(rows)
+            read = model.inspect(rows)
+            refuse_doubtful_marks(model, rows)
+            return read
+
+    def chunks(self, request: Request) -> Iterator[pd.DataFrame]:
         if isinstance(self.origin, pd.DataFrame):
             names = list(map(str, self.origin.columns))
             return iter(

@@ -10,6 +10,7 @@ import pandas as pd
 from ...display.blocks import Table, Text
 from ...display.formats import counted
 from ...report.model.words import has_good_positive_class
+from ...tasks import Fraction
 from ...validation.fairness.audit import Audit
 from ...validation.gates import NOT_JUDGED, GateCode
 from ...validation.monitoring.tables import ranking_metric
@@ -100,7 +101,7 @@ def _in_development(data: DocumentData) -> Iterator[Gap]:
     if not data.summary.has_test_set and data.summary.task.outcome.classes:
         why = "The probabilities were calibrated on all rows, so none are left to check them."
         yield Gap(GapCode.CALIBRATION, "Calibration", why, "Monitor a later file with outcomes.")
-    elif not data.decisions and not data.test_bands:
+    elif not (data.decisions or data.test_bands or isinstance(data.summary.task, Fraction)):
         why = f"For a {data.summary.task.name} model, only the overall level is checked."
         yield Gap(GapCode.CALIBRATION, "Calibration by band of risk", why)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ...display.blocks import Answer, NextStep
 from ...display.formats import cell_text, number_text, share_text
 from ...report.numbers import joined, value_text
+from ...tasks import Regression
 from ...validation.monitoring import SCORE, CheckCode
 from ...validation.monitoring.causes import Replay
 from ...validation.monitoring.diagnosis import Problem
@@ -102,7 +103,7 @@ def _replayed_effect(report: MonitoringReport, problem: Problem, replay: Replay)
     if problem is report.diagnosis.performance:
         before, after = (value_text(as_ranking_metric(one.performance, report.headline)) for one in both)
         return f"its {ranking_name(report.headline)} goes from {before} to {after}"
-    write = number_text if report.summary.task.name == "regression" else share_text
+    write = number_text if isinstance(report.summary.task, Regression) else share_text
     before, after = (write(one.mean_outcomes[1]) for one in both)
     return f"its predicted {level_name(report)} goes from {before} to {after}"
 

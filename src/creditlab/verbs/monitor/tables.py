@@ -34,6 +34,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(_SHARES, "share"),
     **dict.fromkeys(("rows", "predicted_positives", "observed_positives"), "count"),
     "jeffreys_p": "p",
+    "t_test_p": "p",
 }
 _HEADINGS = {
     "approval_rate": "approved",
@@ -42,6 +43,7 @@ _HEADINGS = {
     "observed_positives": "observed",
     "predicted_positives": "predicted",
     "psi": "score PSI",
+    "t_test_p": "paired t-test p",
 }
 
 

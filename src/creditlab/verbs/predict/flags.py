@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser
 
-from ..common.flags import add_model, add_name, add_output, add_rows, add_version
+from ..common.flags import add_horizon, add_model, add_name, add_output, add_rows, add_version
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -21,6 +21,4 @@ def add_flags(parser: ArgumentParser) -> None:
         "--contributions", action="store_true", help="add each feature's points or contribution, and the base"
     )
     parser.add_argument("--explain", action="store_true", help="for a rules model: each class's nearest rule")
-    parser.add_argument(
-        "--times", type=float, nargs="+", default=[], metavar="T", help="for a survival model: the times to predict at"
-    )
+    add_horizon(parser)

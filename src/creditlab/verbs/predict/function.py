@@ -11,11 +11,12 @@ from ...display.blocks import Answer, Block, Table, Text
 from ...display.formats import counted
 from ...display.result import Result
 from ...invocation import option
+from ...scoring.horizons import at_times, from_age
 from ...tracking.store.client import open_store
 from ..common.arguments import Rows, Settings, builtin_value
 from ..common.destination import TABLE_FORMATS, Destination
 from ..common.resolver import resolve_model
-from ..common.row_source import RowSource
+from ..common.row_source import RowSource, bad_input_as_user_error
 from .libraries import import_lightgbm_alone
 from .scoring import ChunkScorer
 
@@ -65,6 +66,7 @@ def predict(
     contributions: bool = False,
     explain: bool = False,
     times: Sequence[float] = (),
+    age: str | None = None,
     strict: bool = False,
     output: str | Path | None = None,
     settings: Settings = None,
@@ -82,18 +84,19 @@ def predict(
         contributions: Whether to add a base and each feature's points or contribution, which add up to the score.
         explain: For a rules model, whether to give each class's nearest rule.
         times: For a survival model, the times to predict at.
+        age: For a hazard model, the column of each loan's present age, from which the times count.
         strict: Whether to refuse the rows if any is flagged.
         output: A file to write, a chunk at a time: .csv, .tsv, .parquet or .xlsx. A summary is then returned.
         settings: The keys for reading the file, or `data.url` and `data.query` in its place.
     """
     source = RowSource.from_arguments(rows, settings)
     destination = None if output is None else Destination(output, TABLE_FORMATS, source.path)
-    with open_store() as store:
+    with open_store() as store, bad_input_as_user_error():
         resolved = resolve_model(store, name, model=model, version=version)
         description = resolved.description
         import_lightgbm_alone(resolved.model)
         options = {"reasons": reasons, "contributions": contributions, "explain": explain}
-        scorer = ChunkScorer(resolved.model, strict, times=builtin_value(times), **options)
+        scorer = ChunkScorer(at_times(from_age(resolved.model, age), builtin_value(times)), strict, **options)
     if destination is None:
         scored = pd.concat(scorer.chunks(source), ignore_index=not isinstance(rows, pd.DataFrame))
     else:

@@ -9,6 +9,7 @@ from ...data.later.mismatches import FlagCounts
 from ...errors import UserError
 from ...invocation import option
 from ...scoring import StoredModel
+from ..common.output_names import free_names
 from ..common.row_source import RowSource, bad_input_as_user_error
 
 
@@ -35,7 +36,7 @@ class ChunkScorer:
                 _refuse(flagged, *counts.mismatches())
             with bad_input_as_user_error():
                 added = model.score_read(read, flags=True, **self._options).set_axis(rows.index)
-            self.renamed = _free_names(list(rows.columns), list(added.columns))
+            self.renamed = free_names(list(rows.columns), list(added.columns))
             yield pd.concat([rows.rename(columns=self.renamed), added], axis=1)
         if self._strict and counts.mismatches():
             _refuse(*counts.mismatches())
@@ -43,12 +44,3 @@ class ChunkScorer:
 
 def _refuse(*sentences: str) -> None:
     raise UserError(f"{' '.join(sentences[:4])} Fix it, or leave out {option('strict')}. Nothing was written.")
-
-
-def _free_names(own: list[str], outputs: list[str]) -> dict[str, str]:
-    renamed = {}
-    for name in (name for name in own if name in outputs):
-        renamed[name] = f"{name} (input)"
-        while renamed[name] in own:
-            renamed[name] += " (input)"
-    return renamed

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ...config import Job
 from ...errors import UserError
-from ...models import suits
+from ...models import suits_rows
 from ...report.findings import accept_setting
 from ...search.setup import Setup, set_up
 from ..common.profiling import ProfiledDataset, profile_dataset
@@ -27,7 +27,7 @@ def prepare_job(job: Job, frame: pd.DataFrame | None = None) -> list[tuple[Setup
         if key not in read:
             read[key] = profile_dataset(config, frame)
         profiled = read[key]
-        if not job.skips_unsuited or suits(str(config.model.name), profiled.dataset.task.name):
+        if not job.skips_unsuited or suits_rows(str(config.model.name), profiled.dataset.train):
             ready.append((set_up(config, profiled.dataset, lenient=job.skips_unsuited), profiled))
     return ready
 

@@ -9,7 +9,8 @@ from scipy.special import ndtr, ndtri
 
 from ....display.formats import counted
 from ....errors import listing
-from ....prepare.sample import CodedRows
+from ....models.family import AMOUNTS
+from ....prepare.sample import DEFAULTED, CodedRows
 from ...artifacts.artifact import Artifact, table
 from ...numbers import joined
 from .refit import Refit, RefitFailed, refit
@@ -153,8 +154,8 @@ def _cautions(fit: Refit, names: pd.Series, rows: CodedRows, groups: np.ndarray 
         (few, f"The interval may be too narrow for {{}}: fewer than {_FEW} {who} decide the estimate."),
     )
     notes = [text.format(listing(map(repr, names[mask]), _MOST_NAMED)) for mask, text in reasons if mask.any()]
-    if rows.outcome.task != "regression":
-        is_rare = rows.y[:, 1] == 1 if rows.y.ndim > 1 else rows.y == np.bincount(rows.y).argmin()
+    if rows.outcome.task not in AMOUNTS:
+        is_rare = rows.y[:, 1] == DEFAULTED if rows.y.ndim > 1 else rows.y == np.bincount(rows.y).argmin()
         events, terms = is_rare.sum() if groups is None else len(np.unique(groups[is_rare])), len(names) - 1
         if events < _EVENTS_PER_TERM * terms:
             outcome = "the event" if rows.y.ndim > 1 else "the rarer outcome"

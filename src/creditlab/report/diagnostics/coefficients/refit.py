@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from scipy.special import logit
 
 from ....models.common.partial_likelihood import PartialLikelihood
+from ....models.family import AMOUNTS
 from ....models.logistic.design import independent_columns
 from ....prepare.row_metadata import or_ones
 from ....scoring.outputs import TaskName
@@ -59,7 +60,7 @@ def refit(
     Logistic and Cox fits of independent, equally weighted rows get the usual standard errors. All others get the
     sandwich estimator, clustered by `groups`. Raises `RefitFailed` if there is no usable fit.
     """
-    robust = task == "regression" or weight is not None or groups is not None
+    robust = task in AMOUNTS or weight is not None or groups is not None
     weight = or_ones(weight, len(y))
     weight = weight / weight.mean()
     customer = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
@@ -166,7 +167,7 @@ def _maximise(model: Any, start: np.ndarray, **options: Any) -> np.ndarray:
     return model.fit(near, method="newton", maxiter=5, ridge_factor=0, **options).params
 
 
-_FITS = {"binary": _logistic, "regression": _least_squares, "survival": _cox}
+_FITS = {"binary": _logistic, "regression": _least_squares, "fraction": _logistic, "survival": _cox}
 
 
 def _separating(maximum: _Maximum, inverse: np.ndarray, to_terms: np.ndarray, ranges: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from ....display.blocks import Block, Charts, Heading, NumberCell, Table, Text
 from ....display.charts import Kind
 from ....display.formats import metric_name, share_text
 from ....metrics.jeffreys import jeffreys_p
+from ....metrics.mean_bands import mean_bands
 from ....metrics.rates import Bands
 from ....report.model.data import stability_blocks
 from ....report.model.words import class_words, has_good_positive_class, prediction_rule
@@ -15,6 +16,7 @@ from ....report.numbers import share_with_interval, value_text, with_interval
 from ....report.ranking.charts import performance_figures
 from ....report.ranking.tables import final_scores
 from ....report.row_names import unseen_name
+from ....tasks import Fraction
 from ....validation.gates import GateCode
 from ...monitor.tables import history_block
 from ..data import DocumentData
@@ -145,7 +147,21 @@ def _calibration(data: DocumentData) -> Iterator[Block]:
         where = " on the test set" if data.summary.has_test_set else ""
         levels = (gate for gate in data.registry.gates if gate.code == GateCode.CALIBRATION)
         yield from (Text(f"The overall level{where}: {gate.figure} ({gate.result}).") for gate in levels)
+        if isinstance(data.summary.task, Fraction):
+            yield _means_table(data)
     yield from not_assessed(data, GapCode.CALIBRATION, GapCode.RECALIBRATION)
+
+
+def _means_table(data: DocumentData) -> Table:
+    rows = data.details.search.evaluated_model().unseen
+    bands = mean_bands(rows.y, rows.predictions["value"], rows.metadata)
+    means = {"predicted mean": bands.predicted, "observed mean": bands.observed}
+    frame = pd.DataFrame(
+        {"band": range(1, len(bands.rows) + 1), "rows": bands.rows, **means, "paired t-test p": bands.p_values()}
+    )
+    return Table(
+        frame, f"Bands in {unseen_name(data.summary)}", {**dict.fromkeys(means, "share"), "paired t-test p": "p"}
+    )
 
 
 def _bands_frame(bands: Bands) -> pd.DataFrame:

@@ -1,0 +1,1 @@
+name: two_stage
