@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..config import Config
+from ..config import Config, DataConfig
 from ..display.formats import counted
 from ..errors import UserError, unknown
 from ..invocation import option
 from ..prepare.row_metadata import RowMetadata
 from ..scoring.columns import Column, find_column
 from ..scoring.values import is_percent
+from ..tasks import Task
 from .checks.labels import doubts_on_class
 from .later.judgement import LaterFacts, judge_outcomes
 from .later.maturity import rarer_rate
@@ -37,6 +38,7 @@ class ScoreColumns:
     grade: str | None = None
     by: str | None = None
     segment: str | None = None
+    fractions: Sequence[str] = ()  # predictions of an outcome from 0 to 1, in place of PDs and scores
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def load_scored_table(config: Config, frame: pd.DataFrame | None, asked: ScoreCo
     raw = read_source(config.data, frame)
     frame, notes = raw.frame, raw.request.notes
     data = with_exact_names(config.data, list(frame.columns))
-    given = [*asked.pds, *asked.scores, *filter(None, (asked.grade, asked.segment))]
+    given = [*asked.pds, *asked.scores, *asked.fractions, *filter(None, (asked.grade, asked.segment))]
     exact = {name: str(find_column(name, frame.columns) or "") for name in given}
     for name in given:
         if not exact[name]:
@@ -68,12 +70,12 @@ def load_scored_table(config: Config, frame: pd.DataFrame | None, asked: ScoreCo
             raise UserError(f"'{name}' is the outcome, so it cannot have another role. Name another column.")
     summaries = summarise_columns(frame, list(dict.fromkeys([*columns_with_roles(data), *exact.values()])), data)
     marks = learn_marks(summaries, data, raw.request.separator)
-    task, target = learn_target(frame, replace(config, data=replace(data, task="binary")), marks)
-    for doubt in doubts_on_class(task, data, str(data.target)):
-        raise UserError(doubt.message)
-    if not task.is_pd:
-        raise UserError("A validation needs the bad outcome in data.positive. Remove data.positive_is=good.")
-    notes.append(f"'{task.labels[1]}' in '{data.target}' counts as a default. To change that, give data.positive.")
+    task, target = learn_target(
+        frame, replace(config, data=replace(data, task="fraction" if asked.fractions else "binary")), marks
+    )
+    if not asked.fractions:
+        _require_bad_class(task, data)
+        notes.append(f"'{task.labels[1]}' in '{data.target}' counts as a default. To change that, give data.positive.")
 
     def numbers(name: str) -> np.ndarray:
         if exact[name] not in marks:
@@ -91,15 +93,16 @@ def load_scored_table(config: Config, frame: pd.DataFrame | None, asked: ScoreCo
             np.nan_to_num(column.read(frame[exact[name]])[0], nan=-1).astype(int)
         ]
 
-    values = {name: numbers(name) for name in (*asked.pds, *asked.scores)}
-    for name in asked.pds:
+    values = {name: numbers(name) for name in (*asked.pds, *asked.scores, *asked.fractions)}
+    for name in (*asked.pds, *asked.fractions):
         if (wrong := values[name][(values[name] < 0) | (values[name] > 1)]).size:
+            other = "limit it to between 0 and 1" if asked.fractions else f"use {option('score')}"
             raise UserError(
-                f"'{name}' holds {wrong[0]:g}, which is no probability. "
-                f"Divide a percentage by 100, or use {option('score')}."
+                f"'{name}' holds {wrong[0]:g}, which is no {'fraction' if asked.fractions else 'probability'}. "
+                f"Divide a percentage by 100, or {other}."
             )
     outcomes, known = target.read(frame)
-    y = np.full(len(frame), -1)
+    y = np.full(len(frame), -1, outcomes.dtype)
     y[known] = outcomes
     metadata = MetadataColumns.learn(frame, data, summaries, marks).read(frame)
     rule = PeriodRule(asked.by, data.day_first) if asked.by else None
@@ -108,7 +111,7 @@ def load_scored_table(config: Config, frame: pd.DataFrame | None, asked: ScoreCo
         source_name(data),
         np.isnan(target.column.read(frame[data.target])[0]),
         LaterFacts(mature=data.mature),
-        rarer_rate=rarer_rate(outcomes, metadata.take(known).weight),
+        rarer_rate=rarer_rate(task.strata(outcomes), metadata.take(known).weight),
         periods=periods,
         decisions=None,
         periods_option=f"{option('by')} a date",
@@ -123,10 +126,12 @@ def load_scored_table(config: Config, frame: pd.DataFrame | None, asked: ScoreCo
     is_scored = ~np.isnan(list(values.values())).any(axis=0)
     kept = is_scored & (weight > 0)
     if not is_scored.all():
-        lost = counted(int((y[~is_scored] == 1).sum()), "default")
+        lost = counted(int((y[~is_scored] > 0).sum()), "outcome" if asked.fractions else "default")
+        lost += " above 0" if asked.fractions else ""
         notes.append(f"Left out {counted(int((~is_scored).sum()), 'row')} without a score, with {lost}.")
     if len(np.unique(y[kept & (y >= 0)])) < 2:
-        raise UserError("The scored rows need both good and bad outcomes. Check the outcome and the scores.")
+        needed = "different outcomes" if asked.fractions else "both good and bad outcomes"
+        raise UserError(f"The scored rows need {needed}. Check the outcome and the scores.")
     metadata = replace(metadata, weight=weight / weight[kept].mean(), groups=ids if groups is None else groups)
     segments = {asked.segment: texts(asked.segment)} if asked.segment else {}
     return ScoredTable(
@@ -141,3 +146,10 @@ def load_scored_table(config: Config, frame: pd.DataFrame | None, asked: ScoreCo
         segments={name: column[kept] for name, column in (segments | dict(metadata.protected)).items()},
         notes=[*notes, *judgement.notes],
     )
+
+
+def _require_bad_class(task: Task, data: DataConfig) -> None:
+    for doubt in doubts_on_class(task, data, str(data.target)):
+        raise UserError(doubt.message)
+    if not task.is_pd:
+        raise UserError("A validation needs the bad outcome in data.positive. Remove data.positive_is=good.")

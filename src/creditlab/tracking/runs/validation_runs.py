@@ -18,7 +18,7 @@ def log_validation(store: Store, table: ScoredTable, found: Assessment, params: 
     failed, whole = int((found.checks["light"] == RED).sum()), found.parts.iloc[0]
     tags = tagged(role="validate", passed=str(not failed).lower(), format_version=FORMAT_VERSION)
     run = store.start_run(store.experiment_for(table.name, table.target), f"validate {', '.join(table.values)}", tags)
-    metrics = whole[["rows", "defaults", "auc", "predicted", "observed"]].dropna().astype(float)
+    metrics = whole.reindex(["rows", "defaults", "auc", "predicted", "observed"]).dropna().astype(float)
     figures = {f"validation_{name}": value for name, value in metrics.items()} | {"limits_failed": failed}
     store.log(run, {key: value for key, value in params.items() if value}, figures, {})
     tables = {"checks.csv": found.checks, "parts.csv": found.parts, "grades.csv": found.grades}

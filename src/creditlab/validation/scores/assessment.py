@@ -29,22 +29,26 @@ class Assessment:
     checks: pd.DataFrame
     parts: pd.DataFrame  # all rows, then each period, segment and protected group
     grades: pd.DataFrame  # or tenths of the score, safest first
-    pairs: pd.DataFrame
-    concentration: tuple[float, float] | None
-    migration: Migration | None
+    pairs: pd.DataFrame = field(default_factory=pd.DataFrame)
+    concentration: tuple[float, float] | None = None
+    migration: Migration | None = None
     out_of_order: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def is_of_fractions(self) -> bool:
+        return "defaults" not in self.grades
 
 
 def assess_scores(
     table: ScoredTable, pds: Collection[str], safe_is_high: bool, initial_auc: float | None
 ) -> Assessment:
     """Validate each score of the table. `pds` names those that are PDs, and `initial_auc` is that of the first."""
-    scores: list[_Score] = []
+    scores: list[MeasuredScore] = []
     for name, values in table.values.items():
         risk = logit(values.clip(1e-15, 1 - 1e-15)) if name in pds else -values if safe_is_high else values
-        scale = scores[0].scale if scores and table.grades is not None else _scale_of(table, risk)
+        scale = scores[0].scale if scores and table.grades is not None else scale_of(table, risk)
         rows = ScoredRows(name, table.y, table.metadata, risk)
-        scores.append(_Score(table, rows, name in pds, scale, None if scores else initial_auc))
+        scores.append(MeasuredScore(table, rows, name in pds, scale, None if scores else initial_auc))
     parts, grades = [one.parts() for one in scores], [one.grades() for one in scores]
     first, has_grades, moved = scores[0], table.grades is not None, None
     names, positions = first.scale
@@ -64,17 +68,17 @@ def assess_scores(
     )
 
 
-def _scale_of(table: ScoredTable, risk: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """Return the grades in the order of their mean score, or else tenths of the score, and each row's position."""
+def scale_of(table: ScoredTable, risk: np.ndarray, bands: np.ndarray | None = None) -> tuple[list[str], np.ndarray]:
+    """Return the grades in the order of their mean score, or else `bands` or tenths, and each row's position."""
     if table.grades is None:
-        bands = score_bands(risk, weight=table.metadata.weight)
+        bands = score_bands(risk, weight=table.metadata.weight) if bands is None else bands
         return [f"band {number}" for number in range(1, bands.max() + 2)], bands
     names = pd.Series(risk).groupby(table.grades).mean().sort_values(kind="stable").index
     return list(map(str, names)), names.get_indexer(pd.Index(table.grades))
 
 
 @dataclass
-class _Score:
+class MeasuredScore:
     """Measures one score, and collects its tests."""
 
     table: ScoredTable
@@ -122,7 +126,7 @@ class _Score:
                 "rows": int(members.sum()),
             }
             is_period = self.table.periods is not None and column == self.table.periods.column
-            record |= self._outcomes(label, members, is_period)
+            record |= self.outcomes(label, members, is_period)
             if is_period and self.table.periods and self.table.periods.are_times:
                 weight = self.rows.weight[members]
                 counts = (
@@ -147,7 +151,7 @@ class _Score:
         for column, values in self.table.segments.items():
             yield from ((column, str(name), values == name) for name in np.unique(values))
 
-    def _outcomes(self, label: str, members: np.ndarray, is_period: bool) -> dict[str, float]:
+    def outcomes(self, label: str, members: np.ndarray, is_period: bool) -> dict[str, float]:
         rows, known = self.rows, members & (self.rows.y >= 0)
         if not known.any():
             return {}

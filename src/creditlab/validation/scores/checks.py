@@ -15,6 +15,7 @@ GREEN, AMBER, RED = "green", "amber", "red"
 WHOLE = "all rows"
 ALPHA = 0.05  # for one false red light: half among the tests of all rows, and half among those of their parts
 LEAST_AUC, ODDS_FACTOR = 0.55, 1.25
+MEAN_GAP = 0.1  # of a fraction, as a share of its predicted mean
 AMBER_PSI, RED_PSI = 0.1, 0.25
 
 

@@ -12,6 +12,7 @@ from ...invocation import option
 from ...tracking.runs.validation_runs import PAGE, log_validation
 from ...tracking.store.client import open_store
 from ...validation.scores.assessment import assess_scores
+from ...validation.scores.fractions import assess_fractions
 from ..common.arguments import Rows, Settings, builtin_value, overrides_of, training_data
 from ..common.destination import PAGE_FORMATS, Destination
 from .result import ValidationResult
@@ -40,6 +41,7 @@ def validate(
     outcome: str,
     pd: str | Sequence[str] = (),
     score: str | Sequence[str] = (),
+    fraction: str | Sequence[str] = (),
     safe: str | None = None,
     grade: str | None = None,
     id: str | None = None,
@@ -53,9 +55,10 @@ def validate(
 
     Args:
         rows: The scored rows, as a data frame or a file's path.
-        outcome: The column that says whether the loan defaulted.
+        outcome: The column that says whether the loan defaulted, or that holds its true fraction.
         pd: One or more columns of PDs.
         score: One or more columns of scores that are no PDs.
+        fraction: In place of both, one or more columns of predicted fractions, such as losses given default.
         safe: "high" or "low": which end of `score` is safe.
         grade: The column of rating grades.
         id: The column of customers, to follow their grades from period to period.
@@ -65,8 +68,8 @@ def validate(
         output: A file for the report: .html, .docx or .xlsx.
         settings: `data.` keys, such as `data.positive`, `data.weight` and `data.protected`.
     """
-    pds, scores = ([names] if isinstance(names, str) else list(names) for names in (pd, score))
-    _check(pds, scores, safe, initial_auc := builtin_value(initial_auc))
+    pds, scores, fractions = ([names] if isinstance(names, str) else list(names) for names in (pd, score, fraction))
+    _check(pds, scores, fractions, safe, initial_auc := builtin_value(initial_auc))
     overrides = overrides_of(settings)
     for key, _ in overrides:
         require_choice("key", ".".join(key.split(".")[:2]), [f"data.{name}" for name in _KEYS])
@@ -74,12 +77,13 @@ def validate(
     config = Composer().config([("data", "file"), *keys, ("data.id", id), *overrides])
     destination = None if output is None else Destination(output, PAGE_FORMATS, config.data.path)
     try:
-        table = load_scored_table(config, frame, ScoreColumns(pds, scores, grade, by, segment))
+        table = load_scored_table(config, frame, ScoreColumns(pds, scores, grade, by, segment, fractions))
     except UserError as error:  # the reader names the keys of a search
-        raise UserError(str(error).replace("data.target", option("outcome")).replace("data.id", option("id"))) from None
-    assessment = assess_scores(table, pds, safe == "high", initial_auc)
+        message = str(error).replace("data.target", option("outcome")).replace("data.id", option("id"))
+        raise UserError(message.replace(", or set data.task=regression", "")) from None
+    assessment = assess_fractions(table) if fractions else assess_scores(table, pds, safe == "high", initial_auc)
     notes = list(table.notes)
-    if grade and id and by and assessment.migration is None:
+    if grade and id and by and not fractions and assessment.migration is None:
         notes.append(
             f"No migration is shown. It needs periods in time, with each '{id}' at most once in each, and some in two."
         )
@@ -88,6 +92,7 @@ def validate(
         "outcome": outcome,
         "pd": pds,
         "score": scores,
+        "fraction": fractions,
         "safe": safe,
         "grade": grade,
         "by": by,
@@ -101,10 +106,15 @@ def validate(
     return replace(result, run_id=run_id, _written=output)
 
 
-def _check(pds: list[str], scores: list[str], safe: str | None, initial_auc: float | None) -> None:
-    if not pds and not scores:
-        raise UserError(f"Name the column to validate, with {option('pd')} or {option('score')}.")
-    if len({*pds, *scores}) < len(pds) + len(scores):
+def _check(
+    pds: list[str], scores: list[str], fractions: list[str], safe: str | None, initial_auc: float | None
+) -> None:
+    if not (names := [*pds, *scores, *fractions]):
+        raise UserError(f"Name the column to validate, with {option('pd')}, {option('score')} or {option('fraction')}.")
+    if fractions and (pds or scores or initial_auc is not None):
+        others = f"{option('pd')}, {option('score')} and {option('initial_auc')}"
+        raise UserError(f"{option('fraction')} has an outcome of its own. Leave out {others}.")
+    if len(set(names)) < len(names):
         raise UserError("A column is named twice as a PD or a score. Name it once.")
     if bool(scores) != (safe is not None):
         raise UserError(

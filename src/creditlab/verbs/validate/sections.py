@@ -9,7 +9,7 @@ from ...display.charts import Axis, Figure, Kind, Series
 from ...errors import listing
 from ...report.intervals import with_intervals
 from ...validation.scores.assessment import BOUND_CONFIDENCE, Assessment
-from ...validation.scores.checks import ALPHA, GREEN, LEAST_AUC, ODDS_FACTOR, RED, RED_PSI
+from ...validation.scores.checks import ALPHA, GREEN, LEAST_AUC, MEAN_GAP, ODDS_FACTOR, RED, RED_PSI
 from ...validation.scores.migration import Migration
 
 MEANINGS = {
@@ -17,9 +17,18 @@ MEANINGS = {
     "initial_auc": "ranks worse than at first",
     "pd_too_low": "is too low",
     "pd_too_high": "is too high",
+    "mean_too_low": "is too low",
+    "mean_too_high": "is too high",
     "stability": "has shifted since the first period",
 }
-_KINDS: dict[str, Kind] = {"rows": "count", "defaults": "count", "p": "p", "adjusted_p": "p", "jeffreys_p": "p"}
+_KINDS: dict[str, Kind] = {
+    "rows": "count",
+    "defaults": "count",
+    "p": "p",
+    "adjusted_p": "p",
+    "jeffreys_p": "p",
+    "t_test_p": "p",
+}
 _KINDS |= dict.fromkeys(("share", "predicted", "observed", "bound"), "share")
 _HEADINGS = {
     "auc": "AUC",
@@ -31,9 +40,17 @@ _HEADINGS = {
     "auc_difference": "difference in AUC",
     "bound": "prudent PD",
 }
+_OF_FRACTIONS = {"predicted": "predicted mean", "observed": "observed mean", "t_test_p": "paired t-test p"}
 _LIGHTS = (
     f"A light is amber if its test alone raises a doubt. It is red if the gap matters and stays significant at "
-    f"{ALPHA:.0%} among all the tests. What matters is an AUC under {LEAST_AUC} or under the initial one, odds that "
+    f"{ALPHA:.0%} among all the tests."
+)
+_FRACTION_LIGHTS = (
+    f"What matters is a mean that is wrong by {MEAN_GAP:.0%} of the prediction, an AUC under {LEAST_AUC}, and a PSI "
+    f"over {RED_PSI}. The AUC is that of telling the outcomes above their mean from the others."
+)
+_PD_LIGHTS = (
+    f"What matters is an AUC under {LEAST_AUC} or under the initial one, odds that "
     f"are wrong by a factor of {ODDS_FACTOR}, and a PSI over {RED_PSI}. Defaults are assumed to be independent, so a "
     "bad year for the whole economy can fail a PD that is right over the cycle."
 )
@@ -41,6 +58,8 @@ _LIGHTS = (
 
 def score_text(whole: pd.Series) -> str:
     """Describe one score on all rows."""
+    if "defaults" not in whole:
+        return f"a mean of {whole['observed']:.1%} observed, and {whole['predicted']:.1%} predicted"
     said = f"{whole['defaults']:,.0f} defaults, a rate of {whole['observed']:.2%}"
     said += "" if pd.isna(whole["predicted"]) else f" against a mean PD of {whole['predicted']:.2%}"
     return said if pd.isna(whole["auc"]) else f"{said}; AUC {whole['auc']:.3f}, Gini {2 * whole['auc'] - 1:.3f}"
@@ -51,20 +70,22 @@ def sections(found: Assessment) -> Iterator[Section]:
     noted = checks[checks["light"] != GREEN].sort_values("light", key=lambda light: light != RED, kind="stable")
     lights: list[Block] = [
         Table(noted, "Red and amber lights", _KINDS, _HEADINGS, brief_rows=12),
-        Text(_LIGHTS, "note"),
+        Text(f"{_LIGHTS} {_FRACTION_LIGHTS if found.is_of_fractions else _PD_LIGHTS}", "note"),
     ]
     if found.concentration and (checks["check"] == "initial_auc").any():
         lights.append(Text("The AUC that is held against the initial one is that of the grades.", "note"))
     yield Section("Traffic lights", [*lights, Details("Every test", [Table(checks, "Every test", _KINDS, _HEADINGS)])])
     yield Section("Discrimination, calibration and stability", _parts(found))
-    yield Section("Grades" if found.concentration else "Tenths of the score", _grades(found))
+    bands = "Bands of the prediction" if found.is_of_fractions else "Tenths of the score"
+    yield Section("Grades" if found.concentration else bands, _grades(found))
     if found.migration:
         yield Section("Migration", _migration(found.migration))
 
 
 def _table(frame: pd.DataFrame, title: str) -> Table:
     frame = with_intervals(frame).dropna(axis="columns", how="all")
-    return Table(frame.drop(columns="score") if frame["score"].nunique() == 1 else frame, title, _KINDS, _HEADINGS)
+    headings = _HEADINGS | (_OF_FRACTIONS if "t_test_p" in frame else {})
+    return Table(frame.drop(columns="score") if frame["score"].nunique() == 1 else frame, title, _KINDS, headings)
 
 
 def _parts(found: Assessment) -> Iterator[Block]:
@@ -83,25 +104,26 @@ def _parts(found: Assessment) -> Iterator[Block]:
 
 def _rates_figure(table: pd.DataFrame, names: str, label: str) -> Figure:
     first = table[table["score"] == table["score"].iloc[0]]
-    series = [
-        Series("default rate", first[names], first["observed"], "dots", first["observed_low"], first["observed_high"])
-    ]
+    what = "observed mean" if "t_test_p" in table else "default rate"
+    series = [Series(what, first[names], first["observed"], "dots", first["observed_low"], first["observed_high"])]
     of_pds = table.dropna(subset="predicted").groupby("score", sort=False)
     series += [Series(f"mean of {name}", rows[names], rows["predicted"], "marked") for name, rows in of_pds]
-    return Figure(f"Default rate by {label}", Axis(label, "text"), Axis("rate", "share", (0, None)), series)
+    return Figure(f"{what.capitalize()} by {label}", Axis(label, "text"), Axis("rate", "share", (0, None)), series)
 
 
 def _grades(found: Assessment) -> Iterator[Block]:
-    yield _table(found.grades, "Safest first")
+    yield _table(found.grades, "Lowest first" if found.is_of_fractions else "Safest first")
     if found.concentration:
         yield Charts([_rates_figure(found.grades, "grade", "grade")])
     else:  # each score has tenths of its own
         yield Charts(
             [
-                _rates_figure(rows, "grade", f"tenth of {name}")
+                _rates_figure(rows, "grade", f"{'band' if found.is_of_fractions else 'tenth'} of {name}")
                 for name, rows in found.grades.groupby("score", sort=False)
             ]
         )
+    if found.is_of_fractions:
+        return
     yield Text(
         f"The prudent PD is Pluto and Tasche's upper bound at {BOUND_CONFIDENCE:.0%}, for a grade with few defaults. "
         "It pools the grade with all riskier ones, so it is far too high where those have many.",
