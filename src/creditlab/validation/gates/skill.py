@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from ...config import Gates
 from ...display.formats import metric_name
-from ...metrics.significance import Estimate, pooled, with_error, z_score
+from ...metrics.significance import UNKNOWN, Estimate, pooled, with_error, z_score
 from ..calibration import LEAST_EVENTS
 from ..evidence import EvaluatedModel
 from ..policy.approved_auc import aucs_under
@@ -24,7 +24,7 @@ def beats_baseline(evaluated: EvaluatedModel, corrected: Estimate, limits: Gates
     The gains in cross-validation and on the test set come from different rows, so they are pooled.
     """
     summary, rows = evaluated.summary, evaluated.unseen
-    task, name = summary.task, summary.task.headline
+    task, name, performance = summary.task, summary.task.headline, summary.performance
     counts = summary.profile["class_counts"]
     if counts and min(counts.values()) < limits.min_positives and len(counts) == 2:
         label = min(counts, key=counts.__getitem__)
@@ -32,20 +32,25 @@ def beats_baseline(evaluated: EvaluatedModel, corrected: Estimate, limits: Gates
         limit = f"{limits.min_positives} rows of each class"
         return Gate(GateCode.BASELINE, NOT_JUDGED, figure, limit, {"positives": counts[label]}, required=True)
 
-    def gain_over(baseline: Estimate, model: Estimate, chance_error: float | None) -> Estimate:
+    def gain_over(baseline: Estimate, model: Estimate, chance_error: float | None, r2_error: float) -> Estimate:
         gain = task.directions[name] * (model.value - baseline.value)
         if chance_error is None:
-            return with_error(gain, math.hypot(model.error, baseline.error))
+            # Both RMSEs rise and fall with the spread of the same rows. R² is free of that, so its error is paired.
+            return with_error(gain, r2_error * baseline.value**2 / max(baseline.value + model.value, 1e-300))
         # A few positives that happen to rank well give a narrow interval, so a useless score's error is the minimum.
         return with_error(gain, float(np.fmax(model.error_towards(baseline.value), chance_error)))
 
     by_chance = task.chance_error(rows.y, rows.metadata)
+    of_folds, of_test = (one.get("r2", UNKNOWN).error for one in (performance.corrected, performance.test_intervals))
+    of_folds *= _CROSS_VALIDATED
     if summary.has_test_set:
         on_folds = by_chance and _CROSS_VALIDATED * by_chance / math.sqrt(evaluated.train_to_test)
-        tested = gain_over(summary.baseline.test_intervals[name], summary.performance.test_intervals[name], by_chance)
-        gain = pooled([gain_over(summary.baseline.corrected[name], corrected, on_folds), tested])
+        tested = gain_over(summary.baseline.test_intervals[name], performance.test_intervals[name], by_chance, of_test)
+        gain = pooled([gain_over(summary.baseline.corrected[name], corrected, on_folds, of_folds), tested])
     else:
-        gain = gain_over(summary.baseline.corrected[name], corrected, by_chance and _CROSS_VALIDATED * by_chance)
+        gain = gain_over(
+            summary.baseline.corrected[name], corrected, by_chance and _CROSS_VALIDATED * by_chance, of_folds
+        )
     needed = -ndtri(limits.alpha) * gain.error
     figure, limit = (
         f"{metric_name(name)} {gain_text(gain.value)}{source_text(summary)}",

@@ -23,7 +23,7 @@ from .promotion import Promotion
 _COLUMNS = ["name", "result", "figure", "limit", "evidence", "code"]
 _FIXES = {
     GateCode.DATA_CHECKS: "Fix the severe findings, or accept them with data.accept if the data is right.",
-    GateCode.BASELINE: "Add rows of the rarer outcome, or features that predict it better.",
+    GateCode.BASELINE: "Add rows, above all of any rare outcome, or features that predict it better.",
     GateCode.BENCHMARK: "Keep the present score, or add features that predict better.",
     GateCode.TEST_SET: "Check how the test set differs from the training rows. Consider data.time or data.group.",
     GateCode.CALIBRATION: "Check data.weight and the test set's period, or search again with objective=log_loss.",
