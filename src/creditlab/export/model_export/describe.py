@@ -1,4 +1,4 @@
-"""A stored model as a `ModelDescription`."""
+"""A stored model as a `Description`."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -18,29 +18,49 @@ from ...scoring.columns import find_column, plain_values
 from ...scoring.derived import DerivedColumn
 from ...scoring.flags import TrainingRange
 from ...scoring.outputs import BinaryOutput, require_declines
+from ...scoring.pipeline import Pipeline
 from ...scoring.scorers.blend import BlendState
+from ...scoring.scorers.common import State
+from ...scoring.scorers.hazard import HazardState, exits
 from ...scoring.scorers.scorecard import points_table
-from .description import ExportedReason, FinalDecision, ModelDescription, PointsFormula, SumOfTerms
-from .families import DESCRIBERS, ExportInput, score_sum, tables_sum
+from .description import (
+    AmountDescription,
+    Description,
+    ExportedReason,
+    FinalDecision,
+    HazardDescription,
+    ModelDescription,
+    PointsFormula,
+    SumOfTerms,
+)
+from .families import DESCRIBERS, ExportInput, amount_members, score_sum, tables_sum
+from .hazard_formulas import MOST_EXPORTED_PERIODS
 from .inputs import Input, formula_input, level_input, number_input
 from .number_forms import shape_of
 
-_EXPORTABLE = "SQL and PMML support scorecard, additive, logistic, elastic_net, tree, boosting and a blend of these"
+_EXPORTABLE = (
+    "These can: scorecard, additive, logistic, linear, elastic_net, tree, boosting, two_stage, and a blend of them. "
+    "For a time to default, only hazard can"
+)
 KINDS_WITH_REASONS = ("scorecard", "additive", "linear")  # their reasons are their terms
 
 
 def describe(
     model: StoredModel, reasons: int = 0, rows: pd.DataFrame | None = None, more_rows: Iterable[pd.DataFrame] = ()
-) -> ModelDescription:
+) -> Description:
     """Describe a model for export, with up to `reasons` reasons.
 
     The spellings of categories and the forms of numbers in `rows` and `more_rows` are recognised too.
     """
-    output = _require_exportable(model, reasons)
+    _require_exportable(model, reasons)
     met = _texts_met(model, chain([] if rows is None else [rows], more_rows))
     inputs, conditions = _inputs(model, met)
+    kind, output = model.pipeline.state["kind"], model.output
+    if output["task"] == "survival":
+        return _hazard(model.pipeline, inputs, list(output["times"]))
+    if output["task"] != "binary":
+        return AmountDescription(kind, list(inputs.values()), amount_members(model.pipeline, inputs))
     score = score_sum(model.pipeline, inputs)
-    kind = model.pipeline.state["kind"]
     possible_reasons = _reasons(model, score) if reasons else []
     return ModelDescription(
         kind=kind,
@@ -62,20 +82,26 @@ class UnsupportedFamily(UserError):
 
 
 def is_exportable(model: StoredModel) -> bool:
-    """Return whether a two-class model's family, or that of each member of a blend, can be exported."""
-    return model.pipeline.state["kind"] in DESCRIBERS and not _unsupported_members(model)
+    """Return whether a model's family, or that of each member of a blend, can be exported."""
+    if model.output["task"] == "survival":
+        return model.pipeline.state["kind"] == "hazard"
+    return _has_sums(model.pipeline.state) and not _unsupported_members(model)
+
+
+def _has_sums(state: State) -> bool:
+    return state["kind"] in (*DESCRIBERS, "two_stage")
 
 
 def _unsupported_members(model: StoredModel) -> list[str]:
     state = model.pipeline.state
     members = cast(BlendState, state)["members"] if state["kind"] == "blend" else []
-    return [member["label"] for member in members if member["pipeline"]["state"]["kind"] not in DESCRIBERS]
+    return [member["label"] for member in members if not _has_sums(member["pipeline"]["state"])]
 
 
-def _require_exportable(model: StoredModel, reasons: int) -> BinaryOutput:
+def _require_exportable(model: StoredModel, reasons: int) -> None:
     state = model.pipeline.state
-    if model.output["task"] != "binary":
-        raise UserError(f"Only a two-class model can be exported, and this one has a {model.output['task']} target.")
+    if model.output["task"] == "multiclass":
+        raise UserError("A model of more than two classes cannot be exported. Use creditlab predict or serve.")
     if not is_exportable(model):
         members = _unsupported_members(model)
         subject = f"This blend includes {listing(members)}, which" if members else "This family"
@@ -83,12 +109,24 @@ def _require_exportable(model: StoredModel, reasons: int) -> BinaryOutput:
     if reasons < 0:
         raise UserError("The number of reasons cannot be negative.")
     if reasons:
+        if model.output["task"] != "binary":
+            raise UserError(f"Reasons need a two-class model. Leave out {option('reasons')}.")
         require_declines(model.output)
     if reasons and state["kind"] not in KINDS_WITH_REASONS:
         raise UserError(
             f"Only scorecard, additive, logistic and elastic_net can export reasons. Leave out {option('reasons')}."
         )
-    return model.output
+
+
+def _hazard(pipeline: Pipeline, inputs: Mapping[int, Input], times: list[float]) -> HazardDescription:
+    if max(times) > MOST_EXPORTED_PERIODS:
+        raise UserError(
+            f"A query reaches at most {MOST_EXPORTED_PERIODS} periods ahead. Give earlier {option('times')}."
+        )
+    state, fitted = cast(HazardState, pipeline.state), ExportInput(inputs, pipeline.features)
+    sums = [(DESCRIBERS["linear"](one, fitted), one["curve"]) for one in exits(state)]
+    age = None if state["age"] is None else inputs[pipeline.features[state["age"]].source]
+    return HazardDescription("hazard", list(inputs.values()), sums, state["first_age"], age, times)
 
 
 def _texts_met(model: StoredModel, chunks: Iterable[pd.DataFrame]) -> dict[str, list[str]]:

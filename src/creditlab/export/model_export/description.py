@@ -1,8 +1,10 @@
-"""What every exported model is: an intercept and a sum of terms, then a calibration and a policy."""
+"""What every exported model is: sums of terms, and what turns those into its outputs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from ...scoring.decisions import Rule
 from ...scoring.features import Feature
@@ -88,9 +90,24 @@ class FinalDecision:
 
 
 @dataclass(frozen=True)
-class ModelDescription:
+class Description:
+    """What the description of a model of any task has."""
+
     kind: str  # of the fitted state
     inputs: list[Input]
+    reason_count: int = field(default=0, kw_only=True)
+    decision: FinalDecision | None = field(default=None, kw_only=True)  # only a model of default has one
+
+    @property
+    def terms(self) -> list[ScoreTerm]:
+        """The terms of all its sums."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class ModelDescription(Description):
+    """A model of two classes: one sum, then a calibration and a policy."""
+
     score: SumOfTerms
     points: PointsFormula | None
     calibration: list[tuple[float, float]]  # slopes and shifts that, in turn, make log-odds of the score or points
@@ -98,8 +115,41 @@ class ModelDescription:
     labels: list[Any]  # negative, then positive
     grades: list[Grade]
     reasons: list[ExportedReason]  # in the order that breaks ties
-    reason_count: int
-    decision: FinalDecision | None = None  # None if the positive class is good
+
+    @property
+    def terms(self) -> list[ScoreTerm]:
+        return self.score.terms
+
+
+@dataclass(frozen=True)
+class Factor:
+    score: SumOfTerms
+    is_log_odds: bool  # if so, the factor is the fraction that the score stands for
+
+
+@dataclass(frozen=True)
+class AmountDescription(Description):
+    """A model of an amount or a fraction: the weighted sum of a blend's members, each a product of its stages."""
+
+    members: list[tuple[float, list[Factor]]]
+
+    @property
+    def terms(self) -> list[ScoreTerm]:
+        return [term for _, factors in self.members for factor in factors for term in factor.score.terms]
+
+
+@dataclass(frozen=True)
+class HazardDescription(Description):
+    """A hazard model, as `scoring/scorers/hazard.py` scores it."""
+
+    exits: list[tuple[SumOfTerms, np.ndarray]]  # the risk and the curve of default, and of any competing exit
+    first_age: int
+    age: Input | None
+    times: list[float]
+
+    @property
+    def terms(self) -> list[ScoreTerm]:
+        return [term for risk, _ in self.exits for term in risk.terms]
 
 
 def rules(outcome: BranchValue) -> Iterator[tuple[list[Condition], float]]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...scoring.features import Feature, indicator_owners
 from ...scoring.pipeline import Pipeline
+from ...scoring.scorers import two_stage
 from ...scoring.scorers.additive import AdditiveState, Pair
 from ...scoring.scorers.blend import BlendState
 from ...scoring.scorers.boosting import BoostingState, booster
@@ -17,7 +18,7 @@ from ...scoring.scorers.linear import LinearState
 from ...scoring.scorers.scorecard import Bins, ScorecardState, bins_of
 from ...scoring.scorers.tree import TreeState, is_threshold_split
 from .branching import Router, branch
-from .description import BranchValue, InputSplit, LinearTerm, ScoreTerm, SumOfTerms
+from .description import BranchValue, Factor, InputSplit, LinearTerm, ScoreTerm, SumOfTerms
 from .inputs import Input, NumberInput
 
 _LIGHTGBM_ZERO = float(np.float32(1e-35))  # LightGBM takes anything no larger for 0
@@ -185,3 +186,16 @@ DESCRIBERS: dict[str, Callable[[Any, ExportInput], SumOfTerms]] = {
 
 def score_sum(pipeline: Pipeline, inputs: Mapping[int, Input], weight: float = 1.0) -> SumOfTerms:
     return DESCRIBERS[pipeline.state["kind"]](pipeline.state, ExportInput(inputs, pipeline.features, weight))
+
+
+def amount_members(pipeline: Pipeline, inputs: Mapping[int, Input]) -> list[tuple[float, list[Factor]]]:
+    """Return the `members` of an `AmountDescription`. A model that is no blend is its only member."""
+    state: Any = pipeline.state
+    if state["kind"] == "blend":
+        return [
+            (float(one["weight"] * one["slope"]), factors)
+            for one in state["members"]
+            for _, factors in amount_members(Pipeline.from_dict(one["pipeline"]), inputs)
+        ]
+    stages = two_stage.members(state) if state["kind"] == "two_stage" else [state]
+    return [(1.0, [Factor(score_sum(replace(pipeline, state=one), inputs), "link" in one) for one in stages])]

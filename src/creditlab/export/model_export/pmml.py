@@ -11,9 +11,9 @@ from sqlglot import exp
 from ... import __version__
 from ...errors import UserError
 from ..sql.expressions import Expression, case, compare, constant, is_blank, number, plus, ratio
+from .class_formulas import ClassFormulas
 from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, ScoreTerm, choices, rules
 from .final_decision import with_decision
-from .formulas import Formulas
 from .inputs import Input, LevelInput, NumberInput, raw_inputs
 from .pmml_derived import DerivedFields
 from .pmml_formulas import derived_field, element, expression, field_value, predicate, typed
@@ -43,7 +43,7 @@ class _Model:
 
 
 def write_document(description: ModelDescription, title: str) -> PmmlDocument:
-    formulas = Formulas(description)
+    formulas = ClassFormulas(description)
     model = _MODELS[description.kind](description, formulas)
     columns = _columns(description.inputs)
     derived, unreadable = _derived_fields(formulas, columns)
@@ -101,7 +101,7 @@ def _data_field(source: Input) -> Element:
     return element("DataField", *values, name=source.column.input_name, **typed("double"))
 
 
-def _derived_fields(formulas: Formulas, columns: dict[str, Input]) -> tuple[list[Element], list[Expression]]:
+def _derived_fields(formulas: ClassFormulas, columns: dict[str, Input]) -> tuple[list[Element], list[Expression]]:
     """Return the working values that come before the model, and a test for each date that may be unreadable."""
     numbers = {one.column.input_name for one in raw_inputs(formulas.input_names) if isinstance(one, NumberInput)}
     as_numbers = {
@@ -127,7 +127,7 @@ def _predicted(name: str) -> Element:
     return element("OutputField", name=name, feature="predictedValue", isFinalResult="false", **typed("double"))
 
 
-def _regression(description: ModelDescription, formulas: Formulas) -> _Model:
+def _regression(description: ModelDescription, formulas: ClassFormulas) -> _Model:
     terms = formulas.terms(description.score.terms, "score")
     score = formulas.reserve("score")
     outputs, probability = formulas.decisions(score)
@@ -141,14 +141,14 @@ def _regression_model(terms: Sequence[str], intercept: float) -> Element:
     return element("RegressionModel", table, functionName="regression")
 
 
-def _tree(description: ModelDescription, formulas: Formulas) -> _Model:
+def _tree(description: ModelDescription, formulas: ClassFormulas) -> _Model:
     terms = description.score.terms
     body = _tree_model(cast(InputSplit, terms[0].value) if terms else 0.0, description.score.intercept, formulas)
     score = formulas.reserve("score")
     return _Model(body, [_predicted(score)], formulas.decisions(score)[0])
 
 
-def _tree_model(root: BranchValue, intercept: float, formulas: Formulas) -> Element:
+def _tree_model(root: BranchValue, intercept: float, formulas: ClassFormulas) -> Element:
     def node(conditions: list[Condition], outcome: BranchValue) -> Element:
         test = predicate(conditions, formulas.input_names)
         if not isinstance(outcome, InputSplit):
@@ -159,7 +159,7 @@ def _tree_model(root: BranchValue, intercept: float, formulas: Formulas) -> Elem
     return element("TreeModel", node([], root), functionName="regression", missingValueStrategy="none")
 
 
-def _sum_of_models(description: ModelDescription, formulas: Formulas) -> _Model:
+def _sum_of_models(description: ModelDescription, formulas: ClassFormulas) -> _Model:
     """Build a MiningModel. It adds up one regression for the linear terms, and a tree for each other term."""
     terms = description.score.terms
     linear = [term for term in terms if isinstance(term.value, LinearTerm)]
@@ -177,7 +177,7 @@ def _sum_of_models(description: ModelDescription, formulas: Formulas) -> _Model:
     return _Model(body, [_predicted(score)], formulas.decisions(score)[0])
 
 
-def _scorecard(description: ModelDescription, formulas: Formulas) -> _Model:
+def _scorecard(description: ModelDescription, formulas: ClassFormulas) -> _Model:
     """Build a PMML Scorecard. Its partial scores are unrounded points, which give the probability and the reasons."""
     points = description.points
     unit = points.per_score if points and points.per_score else 1.0
@@ -236,7 +236,7 @@ def _worded(description: ModelDescription, codes: Sequence[str], probability: st
     return outputs
 
 
-_MODELS: dict[str, Callable[[ModelDescription, Formulas], _Model]] = {
+_MODELS: dict[str, Callable[[ModelDescription, ClassFormulas], _Model]] = {
     **dict.fromkeys(SCORECARD_KINDS, _scorecard),
     "linear": _regression,
     "tree": _tree,

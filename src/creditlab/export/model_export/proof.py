@@ -15,11 +15,11 @@ from ...scoring import StoredModel
 from ...scoring.columns import find_column
 from ...scoring.flags import ParsedInput
 from .cell_reader import CANNOT_READ
-from .description import ModelDescription
+from .description import Description
 from .proof_tables import KeepsText, as_table, every_text
 from .sql import Query
 
-TOLERANCE = 1e-9  # of a probability; every other output must be equal
+TOLERANCE = 1e-9  # of a probability, or as a share of a larger number; every other output must be equal
 _SHOWN_CELLS = 12
 
 
@@ -39,13 +39,13 @@ class Agreement:
 
     source: str
     rows: int
-    largest_gap: float  # between two probabilities
+    largest_gap: float  # in the units of `TOLERANCE`
     engine: str  # which ran the query
     translated: bool  # whether it ran a translation, and not the text that was exported
 
 
 class QueryVerifier:
-    def __init__(self, model: StoredModel, description: ModelDescription, query: Query, engine: Engine) -> None:
+    def __init__(self, model: StoredModel, description: Description, query: Query, engine: Engine) -> None:
         self._model = model
         self._reasons = description.reason_count
         self._query = query
@@ -96,9 +96,10 @@ class QueryVerifier:
         if "decision" in expected:
             # The table may have a blank in place of an unreadable value, which the model would have referred.
             expected["decision"] = self._model.decide(self._model.inspect(table), expected["probability"].to_numpy())
-        gaps = np.abs(actual["probability"].to_numpy(float) - expected["probability"].to_numpy())
+        numbers = ["probability"] if "probability" in expected else list(expected)
+        gaps = np.abs(actual[numbers].to_numpy(float) - expected[numbers]) / expected[numbers].abs().clip(lower=1)
         agrees = actual.astype(object) == expected.astype(object)
-        agrees["probability"] = gaps <= TOLERANCE
+        agrees[numbers] = gaps <= TOLERANCE
         if not agrees.all(axis=None):
             row, output = np.argwhere(~agrees.to_numpy())[0]
             cells = table.iloc[[row], :_SHOWN_CELLS].to_dict("records")[0]
@@ -108,4 +109,4 @@ class QueryVerifier:
                 f"{agrees.columns[output]} is {actual.iat[row, output]}, not {expected.iat[row, output]}. "
                 "If a value is written in a new way there, write it as in training. Nothing was written."
             )
-        return float(gaps.max(initial=0))
+        return float(gaps.to_numpy().max(initial=0))

@@ -9,10 +9,13 @@ from ...errors import UserError, require_choice
 from ...invocation import option
 from ..sql.dialects import COMMON_DIALECT, DIALECTS, Dialect
 from ..sql.expressions import SOURCE, Expression
+from .amount_formulas import amount_outputs
 from .cell_reader import CellReader
-from .description import ModelDescription
+from .class_formulas import ClassFormulas
+from .description import AmountDescription, Description, HazardDescription, ModelDescription
 from .final_decision import with_decision
 from .formulas import Formulas
+from .hazard_formulas import hazard_outputs
 from .inputs import raw_inputs
 
 _MARGIN = "    "
@@ -65,18 +68,28 @@ class Query:
         return stages + select + first + last.removesuffix(";\n")
 
 
-def write_query(description: ModelDescription, form: QueryForm, title: str) -> Query:
+def _outputs(description: Description) -> tuple[Formulas, dict[str, Expression]]:
+    if isinstance(description, ModelDescription):
+        own = ClassFormulas(description)
+        return own, with_decision(own.all_outputs(), description.decision, own.input_names)
     formulas = Formulas(description)
-    outputs = with_decision(formulas.all_outputs(), description.decision, formulas.input_names)
+    if isinstance(description, HazardDescription):
+        return formulas, hazard_outputs(description, formulas)
+    assert isinstance(description, AmountDescription)
+    return formulas, amount_outputs(description, formulas)
+
+
+def write_query(description: Description, form: QueryForm, title: str) -> Query:
+    formulas, outputs = _outputs(description)
     dialect = form.dialect
     engines = f"For {dialect.engine}." if dialect.tested else f"Written for {dialect.engine}, but not tested in it."
     statement, stand_ins = _statement(formulas, outputs, form, dialect)
     return Query(_heading(title, engines) + statement, form, list(outputs), stand_ins)
 
 
-def write_points_query(description: ModelDescription) -> str:
+def write_points_query(description: Description) -> str:
     """Write a scorecard as a query that adds only `points` to the table `applicants`, in SQL that most engines run."""
-    formulas = Formulas(description)
+    formulas = ClassFormulas(description)
     outputs: dict[str, Expression] = {"points": exp.column(formulas.points())}
     heading = _heading("A scorecard's points, written by creditlab.", f"For {COMMON_DIALECT.engine}.")
     return heading + _statement(formulas, outputs, QueryForm(), COMMON_DIALECT)[0]
@@ -170,7 +183,7 @@ def _every_column(table: exp.Table) -> Expression:
 
 
 def _kept_columns(
-    description: ModelDescription, keep: Sequence[str], outputs: Sequence[str], table: exp.Table, dialect: Dialect
+    description: Description, keep: Sequence[str], outputs: Sequence[str], table: exp.Table, dialect: Dialect
 ) -> list[Expression]:
     """Return the columns to pass through. `*` cannot rename, so they are listed if one is named like an output."""
     inputs = list(dict.fromkeys(one.column.input_name for one in raw_inputs(description.inputs)))

@@ -16,7 +16,7 @@ from ...scoring.derived import DerivedColumn, FormulaInput
 from ...scoring.features import LARGEST
 from ...scoring.formulas import nodes
 from ..tables.spreadsheets import to_csv
-from .description import BranchValue, Condition, InputSplit, LinearTerm, ModelDescription, choices
+from .description import BranchValue, Condition, Description, HazardDescription, InputSplit, LinearTerm, choices
 from .inputs import UNSEEN_TEXT, Input, NumberInput
 from .proof_tables import with_one_type
 
@@ -30,7 +30,7 @@ _PORTABLE = Context(prec=12)  # digits that come through any CSV reader unharmed
 _NEAR_ZERO = 1e-9
 
 
-def synthetic_rows(model: StoredModel, description: ModelDescription, exact: bool) -> pd.DataFrame:
+def synthetic_rows(model: StoredModel, description: Description, exact: bool) -> pd.DataFrame:
     """Build rows that change one cell at a time, then rows that reach each branch of a tree or pair, then mixtures.
 
     An edge is tried on both sides: by neighbouring doubles if `exact`, and otherwise by numbers of twelve digits.
@@ -47,7 +47,7 @@ def synthetic_rows(model: StoredModel, description: ModelDescription, exact: boo
     for name, cells in _formula_inputs(description).items():
         changes += [{name: cell} for cell in cells]
         by_column.append((name, [*cells, *dict(by_column).get(name, ())]))
-    paths = [row for term in description.score.terms for row in _path_rows(term.value, values, {})]
+    paths = [row for term in description.terms for row in _path_rows(term.value, values, {})]
     changes += [paths[j] for j in np.sort(rng.permutation(len(paths))[:_MOST_PATH_ROWS])]
     for _ in range(_MIXED_ROWS):
         changes.append({name: cells[rng.integers(len(cells))] for name, cells in by_column})
@@ -55,7 +55,7 @@ def synthetic_rows(model: StoredModel, description: ModelDescription, exact: boo
     return pd.DataFrame([typical | change for change in changes], columns=list(typical), dtype=object)
 
 
-def _formula_inputs(description: ModelDescription) -> dict[str, list[Cell]]:
+def _formula_inputs(description: Description) -> dict[str, list[Cell]]:
     """Return values for the columns that feed formulas: common ones, the formulas' own constants, and awkward ones."""
     tried: dict[str, list[Cell]] = {}
     for column in (one.column for one in description.inputs if isinstance(one.column, DerivedColumn)):
@@ -79,9 +79,7 @@ def _values_of(source: FormulaInput, constants: list[Any]) -> list[Cell]:
     return [_rounded(value) for value in (*source.examples, *constants, 0.0, -1.0)]
 
 
-def checks_file(
-    model: StoredModel, description: ModelDescription, outputs: Sequence[str], keep: Sequence[str]
-) -> bytes:
+def checks_file(model: StoredModel, description: Description, outputs: Sequence[str], keep: Sequence[str]) -> bytes:
     """Return a CSV file of synthetic inputs, with the model's own value for each of `outputs`."""
     rows = synthetic_rows(model, description, exact=False).drop_duplicates(ignore_index=True).apply(with_one_type)
     numbers = pd.DataFrame({name: rows.index + 1 for name in ("check_row", *keep) if name not in rows})
@@ -98,10 +96,10 @@ def _typical(model: StoredModel, column: Column) -> Cell:
     return _rounded(cell) if isinstance(cell, float) else cell
 
 
-def _values_to_try(model: StoredModel, description: ModelDescription, exact: bool) -> dict[Input, list[Cell]]:
+def _values_to_try(model: StoredModel, description: Description, exact: bool) -> dict[Input, list[Cell]]:
     """Return the values to try for each input: sorted numbers or categories, and then a missing value."""
     numbers: dict[Input, set[float]] = {source: {0.0} for source in description.inputs}
-    for term in description.score.terms:
+    for term in description.terms:
         if isinstance(term.value, LinearTerm):
             numbers[term.value.input].update(_along(term.value))
         for choice in choices(term.value):
@@ -109,6 +107,9 @@ def _values_to_try(model: StoredModel, description: ModelDescription, exact: boo
                 edge = condition.equal if condition.below is None else condition.below
                 if edge is not None:
                     numbers[choice.input].update(_around(edge, exact))
+    if isinstance(description, HazardDescription) and description.age:
+        ages = range(description.first_age - 2, description.first_age + len(description.exits[0][1]) + 1)
+        numbers[description.age].update([*map(float, ages), ages[len(ages) // 2] + 0.5])
     for source, seen in description.decision.features if description.decision else ():
         numbers[source].update(
             near for end in (seen.low, seen.high) if abs(end) < LARGEST for near in _around(end, exact)

@@ -15,7 +15,10 @@ from ..common.resolver import ResolvedModel
 
 def best_exportable(store: Store, name: str, champion: ResolvedModel) -> str:
     """Name the best search on the champion's split that can be exported, with its difference from the champion."""
-    search_one = "Run model=boosting or model=scorecard on the same data, and promote it."
+    families = {"binary": "boosting or model=scorecard", "survival": "hazard"}.get(
+        champion.model.output["task"], "boosting"
+    )
+    search_one = f"Run model={families} on the same data, and promote it."
     try:
         own = champion.search.summary
     except Unusable:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from ..common.flags import READING_KEYS, add_name, add_output, add_settings
+from ..common.flags import READING_KEYS, add_horizon, add_name, add_output, add_settings
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -23,5 +23,6 @@ def add_flags(parser: ArgumentParser) -> None:
         metavar="N",
         help="reasons for each decline (default: 3 with reason texts or in a PMML scorecard)",
     )
+    add_horizon(parser)
     parser.add_argument("--verify", type=Path, metavar="FILE", help="also verify the query on these rows")
     parser.add_argument("--verify-url", metavar="ADDRESS", help="verify the query in this database, read-only")

@@ -4,10 +4,12 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ...errors import UserError
 from ...export.model_export.describe import KINDS_WITH_REASONS, UnsupportedFamily, describe
+from ...export.model_export.description import ModelDescription
 from ...export.model_export.pmml import SCORECARD_KINDS, write_document
 from ...export.model_export.sql import QueryForm, write_query
 from ...export.model_export.synthetic_rows import checks_file
@@ -18,8 +20,9 @@ from ...report.model.scorecard import is_scorecard
 from ...report.numbers import joined
 from ...report.row_names import examples_name
 from ...scoring import StoredModel
+from ...scoring.horizons import at_times, from_age, last_time
 from ...tracking.store.client import open_store
-from ..common.arguments import Rows, Settings
+from ..common.arguments import Rows, Settings, builtin_value
 from ..common.destination import Destination
 from ..common.resolver import resolve_model
 from ..common.row_source import RowSource, bad_input_as_user_error
@@ -39,6 +42,8 @@ def export_model(
     table: str | None = None,
     keep: Sequence[str] = (),
     reasons: int | None = None,
+    times: Sequence[float] = (),
+    age: str | None = None,
     verify: Rows | None = None,
     verify_url: str | None = None,
     settings: Settings = None,
@@ -52,6 +57,8 @@ def export_model(
         table: For SQL, the table that the query reads. The default is "applicants".
         keep: For SQL, the only columns to return beside the outputs. By default all are returned.
         reasons: The number of reasons for each decline. The default is 3 with reason texts or in a PMML scorecard.
+        times: For a hazard model, the times to predict at.
+        age: For a hazard model, the column of each loan's present age, from which the times count.
         verify: For SQL, more rows on which to verify the query, as a data frame or a file's path. The query
             learns their spellings and their forms of numbers.
         verify_url: For SQL, the address of your own database, in which to verify the query. It is only read.
@@ -73,8 +80,12 @@ def export_model(
     form = QueryForm(_dialect(dialect, database), table or QueryForm.table, keep)
     with open_store() as store, bad_input_as_user_error():
         champion = resolve_model(store, name)
-        model, summary = champion.model, champion.search.summary
+        model, summary = at_times(from_age(champion.model, age), builtin_value(times)), champion.search.summary
         test, stored_rows = champion.search.held_out, model.with_rule_columns(champion.search.examples.frame)
+        if age is not None:
+            stored_rows = _with_ages(stored_rows, age, champion.model)
+        if not is_sql and model.output["task"] not in ("binary", "multiclass"):
+            raise UserError(f"A {summary.task.name} model is exported only as SQL. Write a .sql file.")
         if is_workbook and not is_scorecard(model):
             raise UserError(
                 f"Only a scorecard is exported as a workbook, and the champion is {champion.label}. Write .sql or "
@@ -95,6 +106,7 @@ def export_model(
         content = page_bytes(title, card_blocks(title, model, summary.task, test), path)
         outputs, proof, notes = list(model.predict(pd.DataFrame([model.typical_record]), reasons=reasons)), [], []
     else:
+        assert isinstance(description, ModelDescription)
         document = write_document(description, title)
         content, outputs, proof = document.text.encode(), document.outputs, []
         notes = ["The PMML was not run here. Score the test file in your own engine before you rely on it."]
@@ -108,6 +120,11 @@ def export_model(
         checks_draft.write_bytes(checks)
     assert champion.version is not None
     return ExportResult(champion.version, champion.label, path, checks_path, outputs, proof, notes)
+
+
+def _with_ages(rows: pd.DataFrame, name: str, model: StoredModel) -> pd.DataFrame:
+    """Give stored rows the column of the present age, with each age of the model's curves in turn."""
+    return rows.assign(**{name: np.arange(len(rows)) % (last_time(model.pipeline.state) + 1)})
 
 
 def _usual_reasons(model: StoredModel, is_pmml: bool) -> int:

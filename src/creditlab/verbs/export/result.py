@@ -38,6 +38,9 @@ class ExportResult(Result):
         for one in self.proof[:1]:
             yield Answer("Run in", f"{one.engine}, {'after translation' if one.translated else 'as written'}")
         for one in self.proof:
-            same = f"the same decisions as the model on {one.source} ({counted(one.rows, 'row')})"
-            yield Answer("Verified", f"{same}, and probabilities within {one.largest_gap:.1e}")
+            rows, within = f"{one.source} ({counted(one.rows, 'row')})", f"within {one.largest_gap:.1e}"
+            if "probability" in self.outputs:
+                yield Answer("Verified", f"the same decisions as the model on {rows}, and probabilities {within}")
+            else:
+                yield Answer("Verified", f"the model's outputs on {rows}, {within}")
         yield Answer("Test file", f"{self.checks_path} has synthetic inputs and their expected outputs")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ...export.model_export.description import ModelDescription
+from ...export.model_export.description import Description
 from ...export.model_export.local_engine import LocalEngine
 from ...export.model_export.proof import Agreement, QueryVerifier
 from ...export.model_export.proof_tables import ReadableTexts
@@ -17,7 +17,7 @@ from ..common.row_source import RowSource, bad_input_as_user_error
 
 def verify_query(
     model: StoredModel,
-    description: ModelDescription,
+    description: Description,
     query: Query,
     stored: tuple[str, pd.DataFrame],
     own_rows: RowSource | None,
