@@ -7,6 +7,7 @@ from importlib.resources import files
 import pandas as pd
 
 from .book import make_book, make_raw_book
+from .lifetimes import loss_tables
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class ExampleFile:
 
 @cache
 def example_files() -> list[ExampleFile]:
-    book, raw = make_book(), make_raw_book()
+    book, raw, losses = make_book(), make_raw_book(), loss_tables()
     return [
         _table("raw/applications.csv", "applications from January 2024 to June 2025", raw["applications"]),
         _table("raw/recent.csv", "applications from the nine months after that", raw["recent"]),
@@ -38,6 +39,10 @@ def example_files() -> list[ExampleFile]:
         _shipped("reasons.csv", "decline reasons, worded for customers"),
         _shipped("notes.md", "the author's notes for the development document"),
         _shipped("conf/data/loans.yaml", "the role of each column of loans.csv, for data=loans"),
+        _table("losses/loan_months.csv", "loan-months through a recession, with prepayments", losses["loan_months"]),
+        _table("losses/defaults.csv", "defaults among them, with the share that was lost", losses["defaults"]),
+        _table("losses/open_loans.csv", "loans that are still open", losses["open_loans"]),
+        _table("losses/scenarios.csv", "months of unemployment, in three scenarios", losses["scenarios"]),
     ]
 
 
