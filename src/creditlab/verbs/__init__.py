@@ -48,6 +48,7 @@ VERBS = [
     Verb("predict", SCORE, "score a file with the champion"),
     Verb("serve", SCORE, "serve the champion over REST, following promotions and rollbacks", ends=False),
     Verb("export", SCORE, "write the champion as SQL or PMML, with rows to test it on", function="export_model"),
+    Verb("expected-loss", SCORE, "work out a book's 12-month and lifetime expected loss", function="expected_loss"),
     Verb("monitor", REVIEW, "check the champion on new applicants and their outcomes"),
     Verb("validate", REVIEW, "test any PD or score against its outcomes, without refitting it"),
     Verb("diff", REVIEW, "show what changed between two models or versions"),
