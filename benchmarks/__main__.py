@@ -18,6 +18,7 @@ MEASUREMENTS = {
     "scale": "model=all on 45,000 and 450,000 rows",
     "files": "reading 150,000 and 1,500,000 rows, and scoring a million",
     "samples": "creditlab sample on up to 50 million loan-months, against a hand-written DuckDB query",
+    "losses": "expected-loss against the loss that then occurs, and on a million loans",
     "serving": "one record in Python and over REST, and a minute under load through a promotion",
     "drift": "bank out of time, and monitoring its last rows",
     "periods": "false alarms and catches of monitor --by over twelve periods",

@@ -97,6 +97,8 @@ def for_task(task, rows=400):
         frame["default"] = pd.qcut(risk, [0, 0.5, 0.8, 1], ["A", "B", "C"]).astype(str)
     elif task == "regression":
         frame["default"] = (100 * risk).round(2)
+    elif task == "fraction":
+        frame["default"] = ((risk - 1.2) / 3).clip(0, 1).round(4)
     elif task == "survival":
         event, exit_ = rng.exponential(150 * np.exp(-risk)), rng.uniform(5, 60, rows)
         frame = frame.assign(default=(event <= exit_) * 1, months=np.ceil(np.minimum(event, exit_)))

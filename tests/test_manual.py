@@ -19,7 +19,7 @@ from creditlab.display.result import Result
 from creditlab.tracking.runs.settings import flat_settings
 from creditlab.validation.gates import GateCode
 from creditlab.validation.monitoring.results import CheckCode
-from creditlab.verbs import FUNCTIONS
+from creditlab.verbs import FUNCTIONS, VERBS
 from helpers import ROOT
 from transcripts import WALKS, is_true, reader, renewed, run_page
 
@@ -89,7 +89,7 @@ def test_each_verbs_section_has_its_flags_and_no_others(verb):
 
 
 def test_every_result_field_is_under_its_verb():
-    verb_of = {"repeat": "run", "load": "bins", "sign_off": "sign-off"}  # these folders are not named like a verb
+    verb_of = {"repeat": "run", "load": "bins"} | {verb.folder: verb.name for verb in VERBS}
     classes = list(result_classes())
     assert {"promote", "monitor", "repeat"} <= {folder for folder, _ in classes}
     missing = [

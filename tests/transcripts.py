@@ -24,7 +24,7 @@ from helpers import ROOT, Folder
 
 # The pages of a walk share one folder, in this order.
 WALKS = {
-    "tutorial": ["docs/tutorial.md", "docs/promotion.md", "docs/method.md", "docs/checks.md"],
+    "tutorial": ["docs/tutorial.md", "docs/promotion.md", "docs/method.md", "docs/checks.md", "docs/losses.md"],
     "readme": ["README.md"],
 }
 GAP = "..."

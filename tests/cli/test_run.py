@@ -40,7 +40,7 @@ def test_awkward_names_on_the_command_line(folder):
         ("objective=auc", "roc_auc"),
         ("threshold=2", "between 0 and 1"),
         ("model=cox", "does not suit a binary target. Choose from: baseline, scorecard"),
-        ("data.target=debt model=tree threshold=f1", "threshold does not apply to a regression target"),
+        ("data.target=income model=tree threshold=f1", "threshold does not apply to a regression target"),
         ("model=svm,knn", "Add -m"),
         ("model=all space=svm", "belongs to one model"),
         ("prepare.impute=false", "cannot follow prepare.impute"),

@@ -229,12 +229,12 @@ def test_a_row_on_the_cutoff_is_declined_by_the_query_too():
 
 def test_what_cannot_be_exported_says_what_can():
     bayes, _ = model_of(loans(), "model=naive_bayes")
-    with pytest.raises(UserError, match=r"cannot be exported\. SQL and PMML support scorecard, additive"):
+    with pytest.raises(UserError, match=r"cannot be exported\. These can: scorecard, additive"):
         describe(bayes)
     member = {"label": "naive_bayes", "weight": 1, "slope": 1, "pipeline": bayes.pipeline.to_dict()}
     with pytest.raises(UserError, match="blend includes naive_bayes"):
         describe(replace(bayes, pipeline=replace(bayes.pipeline, state={"kind": "blend", "members": [member]})))
-    with pytest.raises(UserError, match="two-class"):
-        describe(model_of(for_task("regression")[0], "model=tree")[0])
+    with pytest.raises(UserError, match="more than two classes"):
+        describe(model_of(for_task("multiclass")[0], "model=tree")[0])
     with pytest.raises(UserError, match="Leave out `reasons`"):
         describe(model_named("boosting"), reasons=2)

@@ -44,7 +44,7 @@ class TestTree:
         weight = rng.uniform(0.5, 1.5, size=600)  # with equal weights splits tie, and scikit-learn then draws lots
         state = fit(
             "tree",
-            sample_of(X, y, outcome=Outcome("any", classes), weight=weight),
+            sample_of(X, y, outcome=Outcome("multiclass" if classes else "regression", classes), weight=weight),
             leaves=99,
             impurity=impurity,
             min_leaf=20,
@@ -64,7 +64,11 @@ class TestTree:
         rng = np.random.default_rng(0)
         x = rng.integers(0, 7, 500)
         y = np.array([rng.choice(classes, p=shares) for shares in rng.dirichlet(np.ones(classes), 7)[x]])
-        state = fit("tree", sample_of(x[:, None], y, [7], Outcome("any", classes)), max_depth=1)
+        state = fit(
+            "tree",
+            sample_of(x[:, None], y, [7], Outcome("multiclass" if classes else "regression", classes)),
+            max_depth=1,
+        )
 
         def deviance(labels):
             counts = np.bincount(labels)
@@ -76,7 +80,10 @@ class TestTree:
     @pytest.mark.parametrize("classes", [2, 3])
     def test_five_hundred_levels(self, classes):
         x = np.arange(10_000) % 500
-        state = fit("tree", sample_of(x[:, None], x % classes, [500], Outcome("any", classes)))
+        state = fit(
+            "tree",
+            sample_of(x[:, None], x % classes, [500], Outcome("multiclass" if classes else "regression", classes)),
+        )
         assert state["path"][0] == [classes, pytest.approx(0, abs=1e-6)]
 
     def test_shrinkage_by_hand(self):

@@ -116,4 +116,4 @@ def test_a_survival_tree_has_a_curve_for_each_leaf(monkeypatch):
     drawn = []
     monkeypatch.setattr(tree_pictures, "chart_png", drawn.append)
     diagnostic_pictures("tree", StoredWinner(fitted.model, fitted.labels, None))
-    assert len({tuple(line.y) for line in drawn[0].lines}) == 3
+    assert len({tuple(line.y) for line in drawn[0].series}) == 3

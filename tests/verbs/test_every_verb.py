@@ -12,7 +12,7 @@ import pytest
 import creditlab
 from creditlab.report.policy import OLD_OUTCOMES
 from creditlab.verbs import VERBS
-from helpers import LOANS, Folder, loans
+from helpers import LOANS, Folder, for_task, loans
 from recipes import awkward_tables, write_recipe
 
 QUICK = {"folds": 3, "executor": "serial", "search.trials": 1, "tracking.models": "best"}
@@ -52,6 +52,13 @@ CASES = [
         lambda: creditlab.predict("loans", "drifted.csv", reasons=2, output="out.csv"),
         0,
     ),
+    (
+        "expected-loss new.csv --pd lives --lgd 0.5 --exposure income --age 3 --term 20 --rate 5% --stage 2 -o out.csv",
+        lambda: creditlab.expected_loss(
+            "new.csv", pd="lives", lgd=0.5, exposure="income", age=3, term=20, rate=0.05, stage=2, output="out.csv"
+        ),
+        0,
+    ),
     ("export loans -o model.sql", lambda: creditlab.export_model("loans", "model.sql"), 0),
     ("monitor loans drifted.csv -o page.html", monitor_and_raise, 3),
     ("document loans -o page.html", lambda: creditlab.document("loans", "page.html"), 0),
@@ -78,6 +85,10 @@ def original(new_folder):
     folder.call("promote", "loans")
     folder.call("recalibrate", "loans", "--rate", "0.4")
     folder.call("recalibrate", "loans", "--rate", "0.35", "--propose")
+    lives, keys = for_task("survival")
+    lives.to_csv(folder.path / "lives.csv", index=False)
+    folder.run("data.path=lives.csv", "model=hazard", *keys, *QUICK_KEYS.split())
+    folder.call("promote", "lives")
     return folder
 
 

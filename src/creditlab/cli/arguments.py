@@ -97,7 +97,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def _job_help(job: str) -> str:
-    return "\n".join([f"{job}:", *(f"  {verb.name:<13}{verb.help}" for verb in VERBS if verb.job == job)])
+    return "\n".join([f"{job}:", *(f"  {verb.name:<15}{verb.help}" for verb in VERBS if verb.job == job)])
 
 
 def parse(argv: Sequence[str]) -> Command:

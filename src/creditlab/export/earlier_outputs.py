@@ -74,7 +74,7 @@ def _was_last_saved_by_us(path: Path) -> bool:
 
 
 def _are_our_columns(names: list[str]) -> bool:
-    is_scored = names[-1] == "flags" and not {"prediction", "risk"}.isdisjoint(names)
+    is_scored = names[-1] == "flags" and not {"prediction", "risk", "loss_lifetime"}.isdisjoint(names)
     is_ranking = names[:3] == ["rank", "label", "model"] and "run_id" in names
     is_cutoffs = names[0] == "threshold" and "bad_rate" in names
     is_checks = "check_row" in names and names[-1].startswith("expected_")

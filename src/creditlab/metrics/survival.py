@@ -6,6 +6,7 @@ from ..prepare.row_metadata import or_ones
 from ..prepare.sample import CENSORED, COMPETING, DEFAULTED
 from ..scoring.curves import curves_from_hazards
 from ..scoring.scorers.common import step_values
+from .classification import roc_auc
 from .weighted import ratio
 
 
@@ -43,6 +44,8 @@ def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, weighting
     A pair counts when one row has the event and the other lasts longer, or is censored at the same time. A row with
     a competing exit never defaults, so it outlasts every default (Wolbers and others, 2009).
     """
+    if np.ptp(time) == 0:  # as in a loan-period table, where this much faster way gives the same number
+        return roc_auc((event == DEFAULTED).astype(int), risk, weightings)
     time, event = np.where(event == COMPETING, np.inf, time), event == DEFAULTED
     lasting = 2 * np.unique(time, return_inverse=True)[1] + (event == 0)
     ranks = np.unique(risk, return_inverse=True)[1]

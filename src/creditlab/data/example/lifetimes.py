@@ -63,6 +63,12 @@ class Portfolio:
         rows = rows.assign(balance=_balance(rows, rows["months_on_book"] - 1), status=status)
         return rows.assign(lgd=_loss_given_default(rng, rows[status == "default"]))
 
+    def losses(self, rng: np.random.Generator, unemployment: np.ndarray) -> pd.Series:
+        """Return the present value of what each loan loses in the coming months, in one draw of the future."""
+        rows = self.follow(rng, unemployment, NOW)
+        lost = rows["balance"] * rows["lgd"] * (1 + rows["rate"]) ** (-(rows["month"] - NOW + 1) / 12)
+        return lost.groupby(rows["loan_id"]).sum()
+
     def open_after(self, history: pd.DataFrame) -> "Portfolio":
         """Return the loans that are still running at the end of `history`."""
         last = history.query("month == month.max() and status == 'open' and months_on_book < term")

@@ -42,11 +42,13 @@ class Output:
             return cls(key, class_words(summary.task).probability)
         if key.startswith("probability_"):
             return cls(key, f"probability of '{key.removeprefix('probability_')}'")
-        return cls(key, "risk score" if key == "risk" else f"prediction of '{summary.profile['target']}'")
+        if key.startswith("default_"):
+            return cls(key, f"chance of default within a time of {key.removeprefix('default_')}")
+        return cls(key, f"prediction of '{summary.profile['target']}'")
 
     @property
     def is_share(self) -> bool:
-        return self.key.startswith("probability")
+        return self.key.startswith(("probability", "default_"))
 
     def text(self, value: float) -> str:
         return share_text(value) if self.is_share else number_text(round(value, 12))

@@ -135,4 +135,6 @@ def _outputs(predicted: pd.DataFrame) -> pd.DataFrame:
     by_class = predicted.filter(regex="^probability_")
     if by_class.shape[1]:
         return by_class
-    return predicted[[next(name for name in ("probability", "risk", "prediction") if name in predicted)]]
+    # Unlike the risk, the chance of default by the last time also follows the age and any competing exit.
+    names = "probability", *predicted.filter(regex="^default_").columns[-1:], "risk", "prediction"
+    return predicted[[next(name for name in names if name in predicted)]]
