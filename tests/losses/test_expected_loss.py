@@ -162,7 +162,7 @@ def test_files_as_people_save_them_and_small_blocks_give_the_same_result(store, 
 
 
 def test_what_training_did_not_see_is_flagged_for_the_loans_that_reach_it(store):
-    crash = SCENARIOS.assign(jobless=[5, 5, 5, 7.5], gdp=1)
+    crash = SCENARIOS.assign(jobless=[5, 5, 5, 7.5], gdp="falls")
     result = worked_out(store, BOOK.assign(left=[30, 18, 6, 8, 0]), scenarios=crash, lgd=0.4)
     flags = [{flag.partition(":")[0] for flag in text.split("; ") if flag} for text in result.loans["flags"]]
     assert flags == [{"jobless", "time"}, {"jobless"}, set(), set(), set()]

@@ -1,5 +1,6 @@
 """Reading scenarios: weighted paths of economic features, by month from now."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -42,8 +43,8 @@ class Scenario:
         return reader.with_decimal(self.decimal).read(self.cells[find_column(reader.input_name, self.cells.columns)])[0]
 
 
-def read_scenarios(source: Path | str | pd.DataFrame) -> list[Scenario]:
-    """Read a table with the columns `scenario`, `weight` and `period`, and one for each feature."""
+def read_scenarios(source: Path | str | pd.DataFrame, inputs: Collection[str], notes: list[str]) -> list[Scenario]:
+    """Read a table with the columns `scenario`, `weight` and `period`, and any of the models' `inputs`."""
     flag, request = option("scenarios"), Request(list(_KEYS), header=True)
     frame = source if isinstance(source, pd.DataFrame) else read_file(Path(source), request)
     frame = frame.rename(columns=str).reset_index(drop=True)
@@ -54,6 +55,7 @@ def read_scenarios(source: Path | str | pd.DataFrame) -> list[Scenario]:
             f"{flag} needs rows with the columns {listing(_KEYS)} and at least one feature, each once. "
             f"It has {len(frame):,} rows of {listing(frame.columns)}."
         )
+    features = _used(features, inputs, notes)
     data = DataConfig(numeric=[*map(str, labels[1:]), *features])
     marks = learn_marks(summarise_columns(frame, data.numeric, data), data, request.separator)
     numbers = {
@@ -78,6 +80,17 @@ def read_scenarios(source: Path | str | pd.DataFrame) -> list[Scenario]:
         weight = float(weights.obj[rows].max() / total)
         scenarios.append(Scenario(name, weight, periods[rows], frame.loc[rows, features], marks[features[0]]))
     return scenarios
+
+
+def _used(features: list[str], inputs: Collection[str], notes: list[str]) -> list[str]:
+    used = [name for name in features if find_column(name, inputs) is not None]
+    unused = (
+        f"Neither model uses {listing(repr(name) for name in features if name not in used)} of {option('scenarios')}."
+    )
+    if not used:
+        raise UserError(f"{unused} Name each column as the feature that it is.")
+    notes += [unused] if used != features else []
+    return used
 
 
 def _total_weight(weights: "pd.api.typing.SeriesGroupBy", names: pd.Series) -> float:

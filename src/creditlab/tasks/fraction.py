@@ -24,16 +24,6 @@ class Fraction(Regression):
         ends = f"{share_text(np.mean(y == 0))} are 0 and {share_text(np.mean(y == 1))} are 1"
         return f"a fraction with a mean of {y.mean():.3f}; {ends}"
 
-    def fit_output(
-        self,
-        y: np.ndarray,
-        scores: np.ndarray,
-        calibrated: bool = False,
-        near: RegressionOutput | None = None,
-        metadata: RowMetadata = NO_METADATA,
-    ) -> RegressionOutput:
-        return {"task": "fraction"}
-
     def charts(
         self, y: np.ndarray, predictions: Predictions, output: RegressionOutput, metadata: RowMetadata = NO_METADATA
     ) -> list[Figure]:

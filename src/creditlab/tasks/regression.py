@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 
@@ -46,7 +46,7 @@ class Regression(Task[RegressionOutput]):
         near: RegressionOutput | None = None,
         metadata: RowMetadata = NO_METADATA,
     ) -> RegressionOutput:
-        return {"task": "regression"}
+        return cast(RegressionOutput, {"task": self.name})
 
     def predictions(self, output: RegressionOutput, scores: np.ndarray) -> Predictions:
         return {"value": scores}

@@ -62,7 +62,6 @@ def expected_loss(
     table = None if output is None else Destination(output, TABLE_FORMATS, *inputs)
     report = None if page is None else Destination(page, PAGE_FORMATS, *inputs, output)
     columns = {"exposure": str(exposure), "age": str(age), "term": str(term), "rate": str(rate), "stage": str(stage)}
-    economy = [Scenario()] if paths is None else read_scenarios(paths)
     fixed_lgd = as_number(str(lgd))
     if fixed_lgd is not None and not 0 <= fixed_lgd <= 1:
         raise UserError(f"{option('lgd')} must be from 0 to 1, such as 0.45 or 45%, but is {lgd}.")
@@ -70,7 +69,11 @@ def expected_loss(
     with open_store() as store, bad_input_as_user_error():
         of_pd = load_used_model(store, "pd", pd)
         of_lgd = load_used_model(store, "lgd", str(lgd)) if fixed_lgd is None else None
-        warnings = [] if paths is None else list(scenario_warnings(economy, of_pd, of_lgd))
+        economy, warnings = [Scenario()], list[str]()
+        if paths is not None:
+            features = [column.name for used in (of_pd, of_lgd) if used for column in used.model.inputs]
+            economy = read_scenarios(paths, features, warnings)
+            warnings += scenario_warnings(economy, of_pd, of_lgd)
         severity = of_lgd.model if of_lgd else float(fixed_lgd or 0)
         book = BookCalculation(source, of_pd.model, severity, economy, columns, amortise=amortise, segment=segment)
         loans = None

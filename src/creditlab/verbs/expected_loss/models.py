@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...errors import UserError, listing
+from ...errors import UserError
 from ...invocation import option
 from ...losses.moving_rows import inputs_among
 from ...losses.scenarios import Scenario
 from ...scoring import StoredModel
-from ...scoring.columns import find_column
 from ...tracking.store.client import Store
 from ..common.resolver import resolve_model
 
@@ -47,18 +46,13 @@ def load_used_model(store: Store, role: str, given: str) -> UsedModel:
 
 
 def scenario_warnings(scenarios: Sequence[Scenario], pd: UsedModel, lgd: UsedModel | None) -> Iterator[str]:
-    """Refuse scenarios that would change nothing or be misread, and yield what a reader of the result must know."""
+    """Refuse scenarios that the PD model cannot follow, and yield what a reader of the result must know."""
     flag, features = option("scenarios"), list(scenarios[0].cells.columns)
     moved = [(used, one) for used in filter(None, (pd, lgd)) for one in inputs_among(used.model, features)]
-    unused = [f"'{name}'" for name in features if find_column(name, [one.name for _, one in moved]) is None]
-    if not moved:
-        raise UserError(f"Neither model uses {listing(unused)} of {flag}. Name each column as the feature that it is.")
     if not inputs_among(pd.model, features):
         yield f"The PD model uses no feature of {flag}, so the PDs are the same in every scenario."
     elif pd.model.pipeline.state["kind"] != "hazard":
         raise UserError(f"Only model=hazard follows features that change, and '{pd.name}' is {pd.label}. Promote one.")
-    if unused:
-        yield f"Neither model uses {listing(unused)} of {flag}."
     for used, column in moved:
         if column.nominal or column not in used.model.columns:
             continue  # each loan's own flags show these
