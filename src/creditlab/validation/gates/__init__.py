@@ -3,12 +3,10 @@
 from ...config import Gates
 from ...metrics.significance import Estimate
 from ..evidence import EvaluatedModel
-from ..fairness.audit import audit
 from .benchmark import beats_benchmark
 from .calibration import calibrated
 from .champion import not_worse_than_champion
 from .gate import FAILED, NOT_JUDGED, PASSED, Gate, GateCode
-from .impact import impact_ratio_holds
 from .integrity import clean_data, reloads
 from .skill import beats_baseline, test_confirms
 
@@ -23,13 +21,13 @@ def check_gates(
     threshold: float | None = None,
     is_booked: bool = False,
 ) -> list[Gate]:
-    """Judge every gate that can be judged before the model is registered.
+    """Judge the gates on a search's data and scores. Those on its policy and its stored files come after them.
 
     `corrected` is the model's headline metric, adjusted for picking the best of the searches. `threshold` is the cut-
     off that it will be served with, if that is not the search's own. `is_booked` says that its test set
     holds only loans that the champion approved.
     """
-    gates = [
+    return [
         clean_data(evaluated.summary),
         beats_baseline(evaluated, corrected, limits),
         *(beats_benchmark(evaluated, corrected, one, limits) for one in evaluated.summary.benchmarks),
@@ -37,6 +35,3 @@ def check_gates(
         calibrated(evaluated, limits),
         not_worse_than_champion(evaluated, champion, limits),
     ]
-    if limits.min_impact_ratio is not None:
-        gates.append(impact_ratio_holds(audit(evaluated, threshold), limits.min_impact_ratio))
-    return gates

@@ -23,7 +23,7 @@ def gates_for(
     threshold: float | None,
     is_booked: bool = False,
 ) -> list[Gate]:
-    """Judge every gate that comes before registration. `threshold` replaces the search's own cut-off."""
+    """Judge the gates on a search's data and scores. `threshold` replaces the search's own cut-off."""
     corrected = rivals.score_as_chosen(search.summary)
     theirs = champion.evaluated_model() if champion else None
     return check_gates(search.evaluated_model(), corrected, theirs, limits, threshold, is_booked)

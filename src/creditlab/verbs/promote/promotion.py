@@ -88,7 +88,7 @@ def promote_search(
     if limits.min_impact_ratio is not None and search.summary.task.name == "binary":
         binary_task(search.summary, "gates.min_impact_ratio")
     registry = Registry(search.store, search.store.name_of(search.run_id))
-    attempt = _Attempt(registry, search, limits, request, force, reason, mode)
+    attempt = _Attempt(registry, search, limits, request, request.sets_cutoff, mode, force, reason)
     if mode == "dry run":
         return attempt.against(registry.champion())
     with registry.locked():
@@ -102,10 +102,8 @@ def promote_search(
 
 def judge_again(challenger: Champion, champion: Version | None, limits: Gates, sets_cutoff: bool) -> Promotion:
     """Judge a registered version with its own policy against today's champion, and change nothing."""
-    request = PolicyRequest(threshold=0.5 if sets_cutoff else None)  # only the gate on approvals reads it
-    return _Attempt(challenger.registry, challenger.search, limits, request, True, "", "dry run", challenger).against(
-        champion
-    )
+    attempt = _Attempt(challenger.registry, challenger.search, limits, challenger, sets_cutoff, "dry run", force=True)
+    return attempt.against(champion)
 
 
 @dataclass(frozen=True)
@@ -115,11 +113,11 @@ class _Attempt:
     registry: Registry
     search: StoredSearch
     limits: Gates
-    request: PolicyRequest
-    force: bool
-    reason: str
+    subject: PolicyRequest | Champion  # the policy of a new version, or a version that is registered already
+    sets_cutoff: bool
     mode: Mode
-    registered: Champion | None = None  # the version to judge, in place of a new one
+    force: bool
+    reason: str = ""
 
     @cached_property
     def _rivals(self) -> Comparison:
@@ -129,8 +127,10 @@ class _Attempt:
         """Judge the gates against the champion `version`, and register the model unless they refuse it."""
         search, champion = self.search, self._readable(version)
         succession = succession_of(champion, search) if champion else None
-        given = self.registered
-        chosen = ChosenPolicy(given.model) if given else choose_policy(search, self.request, champion, succession)
+        if isinstance(self.subject, Champion):
+            given, chosen = self.subject, ChosenPolicy(self.subject.model)
+        else:
+            given, chosen = None, choose_policy(search, self.subject, champion, succession)
         model, is_booked = chosen.model, bool(succession and succession.is_booked)
         common = succession.common if succession else None
         promotion = Promotion(
@@ -150,13 +150,12 @@ class _Attempt:
             return replace(promotion, version=champion.version.number, already=True)
         threshold = unrecalibrated_threshold(model)
         gates = self._gates(version, threshold, is_booked)
-        if promotion.replaces_pds:
-            gates.append(approvals_hold(promotion.change, self.limits, self.request.sets_cutoff))
         if not is_booked:
             promotion = replace(promotion, audit=audit_with_alternatives(search, self._rivals, threshold, model))
         if (least := self.limits.min_impact_ratio) is not None:
-            impact = self._impact_among(common, model) if is_booked else impact_ratio_holds(promotion.audit, least)
-            gates = [impact if one.code == GateCode.IMPACT_RATIO else one for one in gates]
+            gates.append(self._impact_among(common, model) if is_booked else impact_ratio_holds(promotion.audit, least))
+        if promotion.replaces_pds:
+            gates.append(approvals_hold(promotion.change, self.limits, self.sets_cutoff))
         if self._is_refused(gates):
             return replace(promotion, gates=[*gates, RELOAD_SKIPPED])
         if given:
@@ -167,7 +166,7 @@ class _Attempt:
         gates.append(reload_gate(search, model, source, self.limits))
         if self._is_refused(gates):
             return replace(promotion, gates=gates)
-        terms = Terms("promote", asdict(self.limits), self.request.sets_cutoff) if self.mode == "propose" else None
+        terms = Terms("promote", asdict(self.limits), self.sets_cutoff) if self.mode == "propose" else None
         number = register_champion(
             self.registry, search, model, source, self._entry(model, gates, version), gates, terms
         )
