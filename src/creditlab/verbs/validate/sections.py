@@ -74,7 +74,8 @@ def sections(found: Assessment) -> Iterator[Section]:
     ]
     if found.concentration and (checks["check"] == "initial_auc").any():
         lights.append(Text("The AUC that is held against the initial one is that of the grades.", "note"))
-    yield Section("Traffic lights", [*lights, Details("Every test", [Table(checks, "Every test", _KINDS, _HEADINGS)])])
+    every = Details("Every test", [Table(checks, kinds=_KINDS, headings=_HEADINGS)])
+    yield Section("Traffic lights", [*lights, every])
     yield Section("Discrimination, calibration and stability", _parts(found))
     bands = "Bands of the prediction" if found.is_of_fractions else "Tenths of the score"
     yield Section("Grades" if found.concentration else bands, _grades(found))
