@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..common import show
 from .booked_loans import monitored_files
-from .drills import noise_leader, noise_promoted, sound_book, worse_challenger
+from .drills import noise_fraction_promoted, noise_leader, noise_promoted, sound_book, worse_challenger
 from .validation import validated_book
 
 RATES = (0.01, 0.05, 0.3)
@@ -68,6 +68,10 @@ def _challengers(cells: list[tuple[float, bool]], goods_one_in: int = 1) -> None
 
 def noise() -> None:
     show({"positives": n, **_counts(_repeat(partial(noise_promoted, n), 100))} for n in (5, 13, 20, 50, 500))
+    show(
+        {"rows": rows, "any loss": share, **_counts(_repeat(partial(noise_fraction_promoted, rows, share), 200))}
+        for rows, share in ((100, 0.5), (500, 0.5), (1_500, 0.5), (1_500, 0.02))
+    )
 
 
 def booked() -> None:

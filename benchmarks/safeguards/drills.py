@@ -84,6 +84,14 @@ def noise_promoted(positives: int, seed: int) -> dict[str, bool]:
     return {"promoted": not search(frame, *words).refused()}
 
 
+def noise_fraction_promoted(rows: int, any_loss: float, seed: int) -> dict[str, bool]:
+    """Judge a model of an LGD that no feature predicts. `any_loss` is the share of defaults that lose something."""
+    frame = noise(rows, round(rows * any_loss), 2 + seed % 4, seed)
+    frame["bad"] *= np.random.default_rng(seed).beta(1, 1.5, rows)
+    words = "model=elastic_net", "search.trials=5", "prepare.copies=false", "folds=5", "data.positive=null"
+    return {"promoted": not search(frame, *words).refused()}
+
+
 def noise_leader(seed: int) -> dict[str, float]:
     """Search every family on pure noise, and return the AUCs with and without the adjustment for picking the best."""
     frame = noise(500, 150, 5, seed)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from benchmarks.safeguards.drills import noise_fraction_promoted
 from numpy.testing import assert_allclose
 from scipy.special import expit
 from scipy.stats import ttest_rel
@@ -105,6 +106,11 @@ def test_a_bands_p_value_is_that_of_the_paired_t_test():
     assert_allclose(mean_bands(y, truth, band=band).p_values(), expected)
     twice = RowMetadata(groups=np.tile(np.arange(300), 2))
     assert_allclose(mean_bands(np.tile(y, 2), np.tile(truth, 2), twice, np.tile(band, 2)).p_values(), expected)
+
+
+@pytest.mark.parametrize(("rows", "any_loss"), [(100, 0.5), (1500, 0.02)])
+def test_the_gates_refuse_a_fraction_that_nothing_predicts(rows, any_loss):
+    assert not any(noise_fraction_promoted(rows, any_loss, seed)["promoted"] for seed in range(5))
 
 
 @pytest.mark.slow
