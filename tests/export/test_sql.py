@@ -229,7 +229,7 @@ def test_a_row_on_the_cutoff_is_declined_by_the_query_too():
 
 def test_what_cannot_be_exported_says_what_can():
     bayes, _ = model_of(loans(), "model=naive_bayes")
-    with pytest.raises(UserError, match=r"cannot be exported\. These can: scorecard, additive"):
+    with pytest.raises(UserError, match=r"cannot be exported as SQL or PMML\. These can: scorecard, additive"):
         describe(bayes)
     member = {"label": "naive_bayes", "weight": 1, "slope": 1, "pipeline": bayes.pipeline.to_dict()}
     with pytest.raises(UserError, match="blend includes naive_bayes"):

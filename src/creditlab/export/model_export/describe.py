@@ -105,7 +105,7 @@ def _require_exportable(model: StoredModel, reasons: int) -> None:
     if not is_exportable(model):
         members = _unsupported_members(model)
         subject = f"This blend includes {listing(members)}, which" if members else "This family"
-        raise UnsupportedFamily(f"{subject} cannot be exported. {_EXPORTABLE}.")
+        raise UnsupportedFamily(f"{subject} cannot be exported as SQL or PMML. {_EXPORTABLE}.")
     if reasons < 0:
         raise UserError("The number of reasons cannot be negative.")
     if reasons:
