@@ -68,6 +68,11 @@ def test_functions_give_the_released_answers(release, store, title):
     today = ask(store, *question)
     if title.startswith("gates of"):
         today, then = (answer | {"self": as_released(answer["self"], title)} for answer in (today, then))
+    if title == "gates of losses":
+        # The release took the errors of the two RMSEs as independent, and so asked for too large a gain.
+        paired, unpaired = today["self"][1]["evidence"], then["self"][1]["evidence"]
+        assert 0 < paired["needed"] < unpaired.pop("needed")
+        assert abs(paired["gain"] - unpaired.pop("gain")) < paired["needed"]
     if title == "monitoring by month":
         # The release did not check the latest periods together.
         today["readings"] = [one for one in today["readings"] if " to " not in str(one["period"])]
