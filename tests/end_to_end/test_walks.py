@@ -86,7 +86,7 @@ def test_promote_predict_serve_promote_another_and_roll_back(copy):
     [
         ("multiclass", ["probability", "prediction", "probability_A", "probability_B", "probability_C"]),
         ("regression", ["prediction"]),
-        ("survival", ["risk", "survival_6", "survival_12"]),
+        ("survival", ["risk", "survival_6", "survival_12", "default_6", "default_12"]),
     ],
 )
 def test_other_targets_go_the_whole_way(folder, task, outputs):

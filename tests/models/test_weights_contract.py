@@ -36,7 +36,9 @@ def test_a_sampling_weight_of_three_is_three_rows(name, task):
     # Whether blanks carry a signal is a test, whose certainty comes from the rows.
     setup = setup_for(name, task, frame, [*words, "prepare.missing_indicator=true", "prepare.missing_level=true"])
     rows = setup.dataset.train
-    weight = np.where(rows.coded[:, 0] > np.median(rows.coded[:, 0]), 3, 1)
+    # A fraction's range is narrow, so its weights follow the target, which moves the predictions most.
+    heavier = rows.y if task == "fraction" else rows.coded[:, 0]
+    weight = np.where(heavier > np.median(heavier), 3, 1)
     weighted = scores_of(setup, replace(rows, weight=weight.astype(float)))
     repeated = scores_of(setup, rows.take(np.repeat(np.arange(len(weight)), weight)))
     assert_allclose(weighted, repeated, atol=SOLVER_TOLERANCE.get(name, 1e-6))

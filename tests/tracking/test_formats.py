@@ -95,6 +95,7 @@ def test_each_file_has_the_keys_of_format_2(released, today, name):
         theirs |= {f".findings.{key}" for key in ("severity", "column", "message", "code", "accepted")}
         theirs |= {".task_settings.default_rate", ".task_settings.positive_is_good", ".seed"}  # added by format 3
         theirs |= {".target.entry", ".target.loan"}
+        theirs |= {f".task_settings.{key}" for key in ("censored", "competing", "period_rows", "age")}
         theirs |= {
             ".task_settings.own_metrics",
             ".figures.nested",
