@@ -41,7 +41,7 @@ def from_age(model: "StoredModel", name: str | None) -> "StoredModel":
     if model.pipeline.state["kind"] != "hazard":
         raise BadInput("Only a hazard model predicts from a loan's present age. Leave it out, or use model=hazard.")
     state, features = cast(HazardState, model.pipeline.state), model.pipeline.features
-    own = None if state["age"] is None else features[state["age"]].source
+    own = age_source(model.pipeline)
     if find_column(name, raw_names(one for j, one in enumerate(model.columns) if j != own)) is not None:
         raise BadInput(f"'{name}' is a feature of the model, so it cannot be the loan's age too. Name another column.")
     if own is not None:
@@ -63,10 +63,16 @@ def from_age(model: "StoredModel", name: str | None) -> "StoredModel":
     )
 
 
+def age_source(pipeline: Pipeline) -> int | None:
+    """Return the position of the model's column of the present age. Only a hazard model can have one."""
+    feature = cast(HazardState, pipeline.state).get("age")
+    return None if feature is None else pipeline.features[feature].source
+
+
 def age_column(model: "StoredModel") -> str | None:
     """Return the name of the column from which a hazard model reads the present age, if it has one."""
-    position = cast(HazardState, model.pipeline.state).get("age")
-    return None if position is None else model.columns[model.pipeline.features[position].source].name
+    source = age_source(model.pipeline)
+    return None if source is None else model.columns[source].name
 
 
 def age_feature(name: str, source: int) -> Feature:
@@ -89,8 +95,6 @@ def beyond_training(model: "StoredModel", coded: np.ndarray) -> np.ndarray | boo
     """Return the mask of the rows whose curves are reported past `last_time`."""
     if model.output["task"] != "survival":
         return False
-    state: Any = model.pipeline.state
-    now = np.zeros(len(coded))
-    if state.get("age") is not None:
-        now = np.nan_to_num(coded[:, model.pipeline.features[state["age"]].source])
-    return np.asarray(now + max(model.output["times"]) > last_time(state))
+    source = age_source(model.pipeline)
+    now = np.zeros(len(coded)) if source is None else np.nan_to_num(coded[:, source])
+    return np.asarray(now + max(model.output["times"]) > last_time(model.pipeline.state))

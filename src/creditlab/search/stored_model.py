@@ -12,7 +12,7 @@ from ..prepare.learn import typical_values
 from ..prepare.recipe import Recipe
 from ..scoring import StoredModel
 from ..scoring.flags import TrainingRange
-from ..scoring.horizons import age_range
+from ..scoring.horizons import age_range, age_source
 from ..scoring.outputs import Output
 from ..scoring.pipeline import Pipeline
 from ..scoring.scorers.hazard import HazardState
@@ -44,10 +44,9 @@ class ModelMaker:
         """
         if pipeline.state["kind"] != "hazard":
             return self._seen
-        state = cast(HazardState, pipeline.state)
         ranges = [replace(seen, low=seen.smallest, high=seen.largest) for seen in self._seen]
-        if state["age"] is not None:
-            ranges[pipeline.features[state["age"]].source] = age_range(state)
+        if (source := age_source(pipeline)) is not None:
+            ranges[source] = age_range(cast(HazardState, pipeline.state))
         return ranges
 
     def make(self, pipeline: Pipeline, output: Output) -> StoredModel:

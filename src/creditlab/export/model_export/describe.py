@@ -17,6 +17,7 @@ from ...scoring.boundaries import highest_in_grade, lowest_positive
 from ...scoring.columns import find_column, plain_values
 from ...scoring.derived import DerivedColumn
 from ...scoring.flags import TrainingRange
+from ...scoring.horizons import age_source
 from ...scoring.outputs import BinaryOutput, require_declines
 from ...scoring.pipeline import Pipeline
 from ...scoring.scorers.blend import BlendState
@@ -125,7 +126,8 @@ def _hazard(pipeline: Pipeline, inputs: Mapping[int, Input], times: list[float])
         )
     state, fitted = cast(HazardState, pipeline.state), ExportInput(inputs, pipeline.features)
     sums = [(DESCRIBERS["linear"](one, fitted), one["curve"]) for one in exits(state)]
-    age = None if state["age"] is None else inputs[pipeline.features[state["age"]].source]
+    source = age_source(pipeline)
+    age = None if source is None else inputs[source]
     return HazardDescription("hazard", list(inputs.values()), sums, state["first_age"], age, times)
 
 
