@@ -9,9 +9,10 @@ import pandas as pd
 
 from ...errors import UserError, listing
 from ...invocation import option
-from ...scoring.columns import Column, find_column
+from ...scoring.columns import Column
 from ...scoring.policy import Grade, ReasonText
 from ..files import Request, read_file
+from .named_columns import with_columns_named
 
 PolicyTable: TypeAlias = Path | str | pd.DataFrame
 NONE = "none"  # in place of a file: drop what would carry over
@@ -66,12 +67,10 @@ def _is_none(source: PolicyTable) -> bool:
 def _cells(source: PolicyTable, flag: str, names: list[str]) -> pd.DataFrame:
     """Return the named columns as text, and refuse a table in which any of their cells is empty."""
     frame = source if isinstance(source, pd.DataFrame) else read_file(Path(source), Request(names, header=True))
-    labels = [find_column(name, frame.columns) for name in names]
-    if None in labels:
-        raise UserError(f"{flag} needs the columns {listing(names)}, but has {listing(frame.columns)}. Rename them.")
+    frame = with_columns_named(frame, names, flag)
     if frame.empty:
         raise UserError(f"{flag} has a header but no rows. Fill it in.")
-    cells = frame[labels].set_axis(names, axis=1).reset_index(drop=True).astype("str").fillna("").map(str.strip)
+    cells = frame[names].reset_index(drop=True).astype("str").fillna("").map(str.strip)
     for name in names:
         empty = cells.index[cells[name] == ""]
         if len(empty):

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ...data.files import Request, read_file
-from ...errors import UserError, listing, unknown
+from ...data.sources.named_columns import MissingColumns, with_columns_named
+from ...errors import UserError, unknown
 from ...prepare.learn import MISSING_LEVEL, UNSEEN_LEVEL
 from ...scoring.columns import Column, find_column
 from ...scoring.values import level_key, read_number
@@ -52,10 +53,10 @@ def read_card(path: Any, columns: list[Column]) -> FixedCard:
     table, rare = _sheet(path, ["feature", "bin", "points"], usual="Scorecard"), pd.DataFrame(columns=["feature"])
     scale = {}
     if Path(path).suffix.lower() == ".xlsx":
-        with suppress(_Absent):
+        with suppress(MissingColumns):
             settings = _sheet(path, ["setting", "value"], usual="Scale and cut-off")
             scale = {_SCALE[name]: _number(value) for name, value in settings.to_numpy()[:, :2] if name in _SCALE}
-        with suppress(_Absent):
+        with suppress(MissingColumns):
             rare = _sheet(path, ["feature", "category", "bin"], usual="Rare categories")
     by_name, lines, base = {column.name: column for column in columns}, {}, 0.0
     for name, own in table.groupby("feature", sort=False):
@@ -75,16 +76,9 @@ def read_card(path: Any, columns: list[Column]) -> FixedCard:
     return FixedCard(base, lines, scale, "exact points" in table)
 
 
-class _Absent(UserError):
-    """The file has no table with these columns."""
-
-
 def _sheet(path: str, names: list[str], usual: str) -> pd.DataFrame:
     frame = read_file(Path(path), Request(names, header=True, usual_sheet=usual))
-    labels = [find_column(name, frame.columns) for name in names]
-    if None in labels:
-        raise _Absent(f"'{path}' needs the columns {listing(names)}, but has {listing(frame.columns)}. Rename them.")
-    frame = frame.rename(columns=dict(zip(labels, names, strict=True))).dropna(how="all")
+    frame = with_columns_named(frame, names, f"'{path}'").dropna(how="all")
     return frame[[*names, *frame.columns.difference(names)]].astype("str").fillna("").map(str.strip)
 
 
