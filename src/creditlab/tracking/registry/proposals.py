@@ -46,12 +46,16 @@ class Proposals:
             )
 
     def challenger(self) -> Version | None:
-        number = self._registry.tags_and_aliases()[1].get(CHALLENGER)
+        return self._challenger_among(self._registry.tags_and_aliases()[1])
+
+    def _challenger_among(self, aliases: dict[str, Any]) -> Version | None:
+        number = aliases.get(CHALLENGER)
         return self._registry.version(int(number)) if number else None
 
     def pending(self) -> tuple[Version, Entry, Terms]:
         """Return the challenger with its proposal."""
-        version, tags = self.challenger(), self._registry.tags_and_aliases()[0]
+        tags, aliases = self._registry.tags_and_aliases()
+        version = self._challenger_among(aliases)
         if version is None or f"{_ENTRY}{version.number}.propose" not in tags:
             self._registry.store.existing_experiment(self._name)
             raise UserError(f"'{self._name}' has no proposed challenger. Propose one with promote {option('propose')}.")
