@@ -196,8 +196,8 @@ class StoredModel:
             BadInput: A column is missing, or an option does not suit the model. This is a `ValueError`.
         """
         model = at_times(self, times)
-        options = {"explain": explain, "flags": flags, "contributions": contributions}
-        scored = model.score_read(model.inspect(rows), reasons=reasons, **options)
+        read = model.inspect(rows)
+        scored = model.score_read(read, reasons=reasons, explain=explain, flags=flags, contributions=contributions)
         return scored.set_axis(rows.index)
 
     def score(
